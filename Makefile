@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(CURDIR)/$(VENV)/bin
+PYTEST := "$(BIN)/python" -m pytest -q -n 2
+NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval-sanitize.cfg --dist loadscope
+
+# Lessons call `ascendlab` from shell cells.
+export PATH := $(BIN):$(PATH)
+
+.PHONY: lab test test-slow test-all lint notebooks bench
+
+lab: $(VENV)/.test
+	ascendlab lab workbook $(LAB_ARGS)
+
+test: $(VENV)/.test
+	$(PYTEST) -m "not slow"
+	$(PYTEST) $(NBVAL) notebooks/*.ipynb
+
+test-slow: $(VENV)/.dev
+	$(PYTEST) -m slow
+
+test-all: test test-slow
+
+lint: $(VENV)/.dev
+	ruff check .
+	ruff format --check --exclude '*.ipynb' --exclude '*.md' .
+	mypy
+	git ls-files -z 'ascendlab/*.h' 'ascendlab/*.cpp' | xargs -0 clang-format --dry-run --Werror
+	python tools/check_cpp_warnings.py
+
+notebooks: $(VENV)/.test
+	python tools/store_notebooks.py $(or $(ONLY),notebooks/*.ipynb)
+
+bench: $(VENV)/.test
+	@for name in benchmarks/bench_*.py; do python -m benchmarks.$$(basename $$name .py) || exit; done
+
+$(VENV)/bin/python:
+	$(PYTHON) -m venv $(VENV)
+
+# One stamp for each set of extras, so that a learner never installs the linters.
+$(VENV)/.%: pyproject.toml | $(VENV)/bin/python
+	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check -e ".[$*]"
+	touch $@

@@ -1,0 +1,3 @@
+from ascendlab.cli import main
+
+main(prog_name="ascendlab")

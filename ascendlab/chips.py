@@ -1,0 +1,103 @@
+"""The chips that ascendlab models, as data. Figures are those of CANN's platform files."""
+
+from dataclasses import dataclass, replace
+
+from ascendlab.errors import ArgumentError
+
+KIB = 1 << 10
+MIB = 1 << 20
+GIB = 1 << 30
+
+
+@dataclass(frozen=True)
+class Chip:
+    name: str
+    family: str
+    """The name in `AddConfig`, msopgen and package folders."""
+    arch: int
+    """The value of `__NPU_ARCH__`."""
+    cube_cores: int
+    vector_cores: int
+    clock_mhz: int
+    ub_bytes: int
+    l1_bytes: int
+    l0a_bytes: int
+    l0b_bytes: int
+    l0c_bytes: int
+    l2_bytes: int
+    memory_bytes: int
+    shares_host_memory: bool = False
+    """True on a board whose programs run on the chip's own CPU (run mode ACL_DEVICE)."""
+
+    @property
+    def split_cores(self) -> bool:
+        """Whether cube and vector units are separate cores, as on Atlas A2 and A3."""
+        return self.arch == 2201
+
+
+_910B1 = Chip(
+    name="Ascend910B1",
+    family="ascend910b",
+    arch=2201,
+    cube_cores=24,
+    vector_cores=48,
+    clock_mhz=1850,
+    ub_bytes=192 * KIB,
+    l1_bytes=512 * KIB,
+    l0a_bytes=64 * KIB,
+    l0b_bytes=64 * KIB,
+    l0c_bytes=128 * KIB,
+    l2_bytes=192 * MIB,
+    memory_bytes=64 * GIB,
+)
+_910B3 = replace(_910B1, name="Ascend910B3", cube_cores=20, vector_cores=40, clock_mhz=1800)
+_310B4 = replace(
+    _910B1,
+    name="Ascend310B4",
+    family="ascend310b",
+    arch=3002,
+    cube_cores=1,
+    vector_cores=1,
+    clock_mhz=500,
+    ub_bytes=248 * KIB,
+    l1_bytes=1024 * KIB,
+    l2_bytes=4 * MIB,
+    memory_bytes=8 * GIB,  # The platform file gives none; this is the smaller Orange Pi AIpro.
+    shares_host_memory=True,
+)
+
+CHIPS = (
+    _910B1,
+    replace(_910B1, name="Ascend910B2", clock_mhz=1800),
+    _910B3,
+    replace(_910B3, name="Ascend910B4", clock_mhz=1500, l2_bytes=96 * MIB, memory_bytes=32 * GIB),
+    replace(_910B1, name="Ascend910_9391", family="ascend910_93"),
+    _310B4,
+    replace(_310B4, name="Ascend310B1", clock_mhz=1224),
+    replace(
+        _310B4,
+        name="Ascend310P3",
+        family="ascend310p",
+        arch=2002,
+        cube_cores=8,
+        vector_cores=8,
+        clock_mhz=1060,
+        ub_bytes=256 * KIB,
+        l0c_bytes=256 * KIB,
+        l2_bytes=16 * MIB,
+        memory_bytes=24 * 10**9,
+        shares_host_memory=False,
+    ),
+)
+DEFAULT_CHIP = _910B1
+
+_BY_NAME = {chip.name.lower(): chip for chip in CHIPS} | {"ascend910_93": CHIPS[4]}
+
+
+def find_chip(name: str) -> Chip:
+    """The chip called `name`, in any letter case."""
+    chip = _BY_NAME.get(str(name).strip().lower())
+    if chip is None:
+        known = ", ".join(chip.name for chip in CHIPS)
+        raise ArgumentError(f"{name!r} is not a chip that ascendlab models. Choose one of {known}.")
+    return chip

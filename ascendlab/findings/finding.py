@@ -1,0 +1,58 @@
+"""A finding and the source lines that it points at."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+Severity = Literal["error", "warning", "note"]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A line of the learner's code. It carries its own text, so it can be shown on any machine."""
+
+    file: str
+    line: int
+    text: str = ""
+    token: str = ""
+    """The word in `text` to underline; the whole line when it is empty or absent."""
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    severity: Severity
+    message: str
+    place: Place | None = None
+    related: tuple[Place, ...] = ()
+    context: str = ""
+    """Which cores or how often, such as "core 0; the same on 7 more cores"."""
+    notes: tuple[str, ...] = ()
+    on_npu: str = ""
+    """What a board is expected to show; empty for what is usual for the kind."""
+    help: str = ""
+
+    @property
+    def file(self) -> str | None:
+        return self.place.file if self.place else None
+
+    @property
+    def line(self) -> int | None:
+        return self.place.line if self.place else None
+
+    def to_json(self) -> dict[str, Any]:
+        return {"file": self.file, "line": self.line} | asdict(self)
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Finding":
+        return cls(
+            kind=fields["kind"],
+            severity=fields["severity"],
+            message=fields["message"],
+            place=Place(**fields["place"]) if fields["place"] else None,
+            related=tuple(Place(**place) for place in fields["related"]),
+            context=fields["context"],
+            notes=tuple(fields["notes"]),
+            on_npu=fields["on_npu"],
+            help=fields["help"],
+        )

@@ -1,0 +1,90 @@
+"""Finds the C++ compiler and runs it."""
+
+import hashlib
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from ascendlab.errors import AscendLabError
+
+COMPILE_SECONDS = 300
+
+_HOW_TO_INSTALL = (
+    "Install g++ 11 or later (Debian, Ubuntu and WSL: `sudo apt install g++`; Fedora and openEuler: "
+    "`sudo dnf install gcc-c++`; conda: `conda install -c conda-forge cxx-compiler`). "
+    "The aclnn and OM routes work from Python without one."
+)
+
+
+class ToolchainError(AscendLabError):
+    """The compiler is missing, or cannot build ascendlab's own code."""
+
+
+@dataclass(frozen=True)
+class Compiler:
+    command: tuple[str, ...]
+    version: str
+    identity: str
+    """Changes with the compiler and with this CPU's instruction set. Part of every cache key."""
+
+    def run(
+        self, arguments: Sequence[str | Path], *, stdin: bytes = b"", cwd: Path | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
+        return _run([*self.command, *map(str, arguments)], stdin, cwd)
+
+    def check(self, arguments: Sequence[str | Path], *, stdin: bytes = b"", cwd: Path | None = None) -> None:
+        """Run it on code of our own, where a failure is the machine's fault and not the learner's."""
+        result = self.run(arguments, stdin=stdin, cwd=cwd)
+        if result.returncode:
+            output = result.stderr.decode(errors="replace")[:3000]
+            raise ToolchainError(f"{self.version} could not build ascendlab's own code:\n{output}")
+
+    @property
+    def addr2line(self) -> str | None:
+        return shutil.which(os.fsdecode(self.run(["-print-prog-name=addr2line"]).stdout.strip()))
+
+
+def _run(command: list[str], stdin: bytes, cwd: Path | None) -> subprocess.CompletedProcess[bytes]:
+    pipe = subprocess.PIPE
+    # Diagnostics are parsed, so they must be in English with plain quotes.
+    env = os.environ | {"LC_ALL": "C"}
+    with subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, start_new_session=True
+    ) as process:
+        try:
+            stdout, stderr = process.communicate(stdin, timeout=COMPILE_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise ToolchainError(f"The compiler was stopped after {COMPILE_SECONDS} s.") from None
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+    return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
+
+
+@cache
+def _probe(command: tuple[str, ...]) -> Compiler:
+    macros = _run([*command, "-march=native", "-xc++", "-dM", "-E", "-"], b"", None)
+    if macros.returncode:
+        reason = macros.stderr.decode(errors="replace").strip()[:500]
+        raise ToolchainError(f"`{shlex.join(command)}` does not compile C++: {reason}\n{_HOW_TO_INSTALL}")
+    version = _run([*command, "--version"], b"", None).stdout.decode(errors="replace").partition("\n")[0]
+    identity = hashlib.sha256(repr((command, version, sorted(macros.stdout.splitlines()))).encode())
+    return Compiler(command, version, identity.hexdigest())
+
+
+def find_compiler() -> Compiler:
+    """`$CXX` when it is set, and nothing else; otherwise the first of c++, g++ and clang++."""
+    if chosen := shlex.split(os.environ.get("CXX", "")):
+        if not (path := shutil.which(chosen[0])):
+            raise ToolchainError(f"CXX names the compiler `{chosen[0]}`, which is not there. {_HOW_TO_INSTALL}")
+        return _probe((path, *chosen[1:]))
+    for name in ("c++", "g++", "clang++"):
+        if path := shutil.which(name):
+            return _probe((path,))
+    raise ToolchainError(f"Kernels and C++ programs need a C++ compiler, and none was found. {_HOW_TO_INSTALL}")

@@ -1,0 +1,17 @@
+# conda env create -f environment.yml && conda activate ascendlab && ascendlab lab
+name: ascendlab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.10
+  - cxx-compiler
+  - cmake
+  - make
+  - jupyterlab>=4.0
+  - numpy>=1.26
+  - matplotlib-base>=3.8
+  - ipywidgets>=8.1
+  - pip
+  - pip:
+      - -e .[test]

@@ -1,0 +1,43 @@
+"""Run lessons and store them with their outputs, in the form that is committed."""
+
+import hashlib
+import sys
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+from ascendlab.files import write_atomically
+
+# Without a running kernel a stored widget shows "model not found" in place of its picture.
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+
+
+def store(path: Path) -> None:
+    notebook = nbformat.read(path, as_version=4)
+    NotebookClient(
+        notebook,
+        timeout=600,
+        kernel_name="python3",
+        record_timing=False,
+        coalesce_streams=True,
+        store_widget_state=False,
+        resources={"metadata": {"path": path.parent}},
+    ).execute()
+    notebook.metadata = nbformat.from_dict(METADATA)
+    notebook.nbformat_minor = 5
+    for index, cell in enumerate(notebook.cells):
+        cell.setdefault("id", hashlib.sha256(f"{index}{cell.source}".encode()).hexdigest()[:8])
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop(WIDGET_VIEW, None)
+    write_atomically(path, nbformat.writes(notebook) + "\n")
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        print(name, flush=True)
+        store(Path(name))
