@@ -1,0 +1,31 @@
+// The log and check macros of operator host code. As at CANN's default log level, only errors are shown.
+#pragma once
+
+#include <cstdio>
+
+#include "graph/ge_error_codes.h"
+
+#define ASCENDLAB_OP_LOG(shown, ...)           \
+    do {                                       \
+        if (shown) {                           \
+            std::fputs("[ERROR] ", stderr);    \
+            std::fprintf(stderr, __VA_ARGS__); \
+            std::fputc('\n', stderr);          \
+        }                                      \
+    } while (false)
+
+#define OP_LOGD(op, ...) ASCENDLAB_OP_LOG(false, __VA_ARGS__)
+#define OP_LOGI(op, ...) ASCENDLAB_OP_LOG(false, __VA_ARGS__)
+#define OP_LOGW(op, ...) ASCENDLAB_OP_LOG(false, __VA_ARGS__)
+#define OP_LOGE(op, ...) ASCENDLAB_OP_LOG(true, __VA_ARGS__)
+
+#define OP_CHECK_IF(condition, log, action) \
+    do {                                    \
+        if (condition) {                    \
+            log;                            \
+            action;                         \
+        }                                   \
+    } while (false)
+
+#define OP_CHECK_NULL_WITH_CONTEXT(context, pointer) \
+    OP_CHECK_IF((pointer) == nullptr, OP_LOGE(context, "%s is null.", #pointer), return ge::GRAPH_FAILED)

@@ -1,0 +1,122 @@
+// What a tiling function may ask about the chip. Header-only: the figures are the ASCENDLAB_* macros
+// that every compile gets.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+
+#ifndef ASCENDLAB_ARCH
+#error "This header needs the chip's figures. Compile with ascendlab run, bisheng or a project's build.sh."
+#endif
+
+namespace fe {
+class PlatFormInfos {};
+}  // namespace fe
+
+enum class NpuArch : uint32_t {
+    DAV_1001 = 1001,
+    DAV_2002 = 2002,
+    DAV_2201 = 2201,
+    DAV_3002 = 3002,
+    DAV_3510 = 3510,
+    DAV_RESV = 0xFFFF
+};
+
+namespace platform_ascendc {
+
+enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, BT = 8, RESERVED };
+enum class ReservedSize { RESERVED_SIZE_8K, RESERVED_SIZE_16K, RESERVED_SIZE_32K };
+enum class SocVersion {
+    ASCEND910,
+    ASCEND910B,
+    ASCEND310P,
+    ASCEND310B,
+    ASCEND950,
+    ASCEND910_95 = ASCEND950,
+    ASCEND910_93 = 12,
+    RESERVED_VERSION = 99999
+};
+
+class PlatformAscendC {
+public:
+    explicit PlatformAscendC(fe::PlatFormInfos*) {}
+
+    uint32_t GetCoreNum() const { return ASCENDLAB_VECTOR_CORES; }
+    uint32_t GetCoreNumAic() const { return ASCENDLAB_CUBE_CORES; }
+    uint32_t GetCoreNumAiv() const { return ASCENDLAB_VECTOR_CORES; }
+    // Only the 310P has vector cores besides its AI Cores.
+    uint32_t GetCoreNumVector() const { return ASCENDLAB_ARCH == 2002 ? 7 : 0; }
+
+    // How many blocks cover `slices` vector tasks when a block is one cube core with its vector cores.
+    uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const {
+        if (cubeCores == 0 || cubeCores > vectorCores) return slices;
+        const uint32_t perBlock = vectorCores / cubeCores;
+        const uint32_t blocks = (slices + perBlock - 1) / perBlock;
+        return perBlock == 2 && blocks > cubeCores ? 0 : blocks;
+    }
+    uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const {
+        return CalcTschNumBlocks(slices, cubeCores, vectorCores);
+    }
+
+    uint32_t GetLibApiWorkSpaceSize() const { return (kSplitCores ? 16U : 2U) << 20; }
+    uint32_t GetResCubeGroupWorkSpaceSize() const { return kSplitCores ? 1U << 20 : UINT32_MAX; }
+    uint32_t GetResGroupBarrierWorkSpaceSize() const { return GetResCubeGroupWorkSpaceSize(); }
+
+    void GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const {
+        const uint64_t keptBySystem = kSplitCores ? 256 : 0;
+        switch (memory) {
+            case CoreMemType::L0_A: bytes = ASCENDLAB_L0A_BYTES; break;
+            case CoreMemType::L0_B: bytes = ASCENDLAB_L0B_BYTES; break;
+            case CoreMemType::L0_C: bytes = ASCENDLAB_L0C_BYTES; break;
+            case CoreMemType::L1: bytes = ASCENDLAB_L1_BYTES - keptBySystem; break;
+            case CoreMemType::L2: bytes = ASCENDLAB_L2_BYTES; break;
+            case CoreMemType::UB: bytes = ASCENDLAB_UB_BYTES - keptBySystem - reservedUb_; break;
+            case CoreMemType::HBM: bytes = ASCENDLAB_MEMORY_BYTES; break;
+            case CoreMemType::BT: bytes = ASCENDLAB_ARCH == 2002 ? 0 : 1024; break;
+            case CoreMemType::RESERVED: bytes = 0; break;
+        }
+    }
+    void ReserveLocalMemory(ReservedSize size) { reservedUb_ = 8192U << static_cast<int>(size); }
+
+    // Atlas A3 answers ASCEND910B too, as it does in CANN.
+    SocVersion GetSocVersion() const {
+        if (kSplitCores) return SocVersion::ASCEND910B;
+        return ASCENDLAB_ARCH == 2002 ? SocVersion::ASCEND310P : SocVersion::ASCEND310B;
+    }
+    NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(ASCENDLAB_ARCH); }
+
+private:
+    static constexpr bool kSplitCores = ASCENDLAB_ARCH == 2201;
+    uint32_t reservedUb_ = 0;
+};
+
+class PlatformAscendCManager {
+public:
+    static PlatformAscendC* GetInstance() {
+        static PlatformAscendC platform(nullptr);
+        return &platform;
+    }
+
+    // There is one chip in a program, so a tiling made for another would not fit the cores that run it.
+    static PlatformAscendC* GetInstance(const char* soc) {
+        static bool told = false;
+        if (soc != nullptr && !told && !IsThisChip(soc)) {
+            told = true;
+            std::fprintf(stderr,
+                         "ascendlab: PlatformAscendCManager::GetInstance(\"%s\") answers for %s, the chip "
+                         "that runs this program. Choose another with --soc or ASCENDLAB_SOC.\n",
+                         soc, ASCENDLAB_SOC_NAME);
+        }
+        return GetInstance();
+    }
+
+private:
+    static bool IsThisChip(const char* soc) {
+        const char* ours = ASCENDLAB_SOC_NAME;
+        while (*soc != '\0' && (*soc | 0x20) == (*ours | 0x20)) ++soc, ++ours;
+        return *soc == '\0' && *ours == '\0';
+    }
+};
+
+}  // namespace platform_ascendc
