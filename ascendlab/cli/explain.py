@@ -8,7 +8,9 @@ from ascendlab.findings.kinds import all_kinds
 
 
 def _example(section: str) -> str:
-    return textwrap.indent("\n".join(line for line in section.splitlines() if not line.startswith("```")), "    ")
+    return textwrap.indent(
+        "\n".join(line for line in section.splitlines() if not line.startswith("```")), "    "
+    )
 
 
 @click.command("explain")

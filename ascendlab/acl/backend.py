@@ -1,0 +1,117 @@
+"""A backend: one device, reached through the C functions of AscendCL."""
+
+import ctypes
+from collections import deque
+from collections.abc import Callable
+from threading import get_native_id
+
+from ascendlab import abi
+from ascendlab.acl.binding import Binding
+from ascendlab.chips import Chip
+from ascendlab.emulator import Emulator
+from ascendlab.errors import AscendLabError
+from ascendlab.findings.sink import Sink
+
+_ALREADY_INITIALIZED = abi.CONSTANTS["ACL_ERROR_REPEAT_INITIALIZE"]
+
+
+class AclError(AscendLabError):
+    """An AscendCL call returned a `status` other than success."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Backend:
+    """What all backends share. A subclass says where its C functions are, through `address_of`."""
+
+    name: str
+    emulator: Emulator | None = None
+    """The emulated device's own state, for what only it can do; None on hardware."""
+
+    def __init__(self, chip: Chip, findings: Sink) -> None:
+        self.chip, self.findings = chip, findings
+        self.c = Binding(self)
+        """The C functions, as in `backend.c.aclrtMalloc`."""
+        self._dropped: deque[tuple[Callable[[], object], int]] = deque()
+
+    def __repr__(self) -> str:
+        return f"<{self.name} backend: {'emulated ' if self.emulator else ''}{self.chip.name}>"
+
+    def address_of(self, function: abi.Function) -> int:
+        raise NotImplementedError
+
+    def after_call(self) -> None:
+        """Nothing outlives a call into a real library."""
+
+    def check(self, status: int) -> None:
+        """Raise `AclError`, with the runtime's own message, unless `status` is success."""
+        if status:
+            recent = (self.c.aclGetRecentErrMsg() or "").strip()
+            reason = recent.partition("\n")[0] if self.emulator else recent
+            if str(status) not in reason:
+                reason = f"The call returned {abi.describe_status(status)}. {'' if self.emulator else reason}"
+            raise AclError(status, reason.strip())
+
+    def ready(self) -> None:
+        """Make sure that this thread can use the device, whatever earlier cells have set up or torn down."""
+        if self.c.aclrtGetCurrentContext(ctypes.c_void_p()):
+            if (status := self.c.aclInit(None)) != _ALREADY_INITIALIZED:
+                self.check(status)
+            self.check(self.c.aclrtSetDevice(0))
+            self.c.aclGetRecentErrMsg()
+        self.collect()
+
+    def synchronize(self, stream: object = None) -> None:
+        """Wait for `stream`, or the default one, and raise if its work failed."""
+        self.ready()
+        self.check(self.c.aclrtSynchronizeStream(stream))
+        self.collect()
+
+    def adopt(self, address: int, name: str) -> None:
+        """A handle now owns the device memory at `address`."""
+
+    def drop(self, release: Callable[[], object], address: int = 0) -> None:
+        """Call `release` as soon as it is safe: no queued work may still use the memory at `address`."""
+        self._dropped.append((release, address))
+        self.collect()
+
+    def collect(self) -> None:
+        if not self._dropped or (in_use := self._in_use()) is None:
+            return
+        dropped, self._dropped = self._dropped, deque()
+        for release, address in dropped:
+            if address in in_use:
+                self._dropped.append((release, address))
+            else:
+                release()
+
+    def _in_use(self) -> set[int] | None:
+        """The allocations that queued work still needs; None if nothing can be released at this moment."""
+        self.c.aclrtSynchronizeDevice()
+        return set()
+
+
+class EmulatedBackend(Backend):
+    name = "cpu"
+    emulator: Emulator
+
+    def __init__(self, chip: Chip) -> None:
+        self.emulator = Emulator(chip)
+        super().__init__(chip, self.emulator.findings)
+
+    def address_of(self, function: abi.Function) -> int:
+        return self.emulator.address_of(function)
+
+    def after_call(self) -> None:
+        if self.emulator.escaped and (error := self.emulator.escaped.pop(get_native_id(), None)):
+            raise error
+
+    def adopt(self, address: int, name: str) -> None:
+        if block := self.emulator.memory.find(address):
+            block.managed, block.name = True, name
+
+    def _in_use(self) -> set[int] | None:
+        # The garbage collector can drop a handle in the middle of another call.
+        return None if self.emulator.site else self.emulator.addresses_in_use()

@@ -1,0 +1,90 @@
+"""The C functions as Python callables. It is the same code whether the emulator or CANN is behind them."""
+
+import ctypes
+import os
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from ascendlab import abi
+from ascendlab.acl.arguments import COUNTED_BY, converter, length
+from ascendlab.errors import ArgumentError
+
+
+class Library(Protocol):
+    def address_of(self, function: abi.Function) -> int:
+        """A pointer to the C function. Raises an `AscendLabError` if there is none."""
+
+    def after_call(self) -> None:
+        """Raises what went wrong in the last call and could not cross the C frames."""
+
+
+def _counted(function: abi.Function) -> list[tuple[int, int, bool]]:
+    names = [parameter.name for parameter in function.parameters]
+    return [
+        (index, names.index(COUNTED_BY[name]), abi.pointee(c_type) == "void")
+        for index, (c_type, name) in enumerate(function.parameters)
+        if COUNTED_BY.get(name) in names
+    ]
+
+
+def _explain(function: abi.Function, arguments: tuple[Any, ...]) -> ArgumentError:
+    if len(arguments) != len(function.parameters):
+        count = len(function.parameters)
+        return ArgumentError(
+            f"{function.name} takes {count} arguments, not {len(arguments)}: {function.prototype}"
+        )
+    for parameter, value in zip(function.parameters, arguments, strict=True):
+        try:
+            abi.ctype(parameter.type).from_param(converter(parameter)(value))
+        except (TypeError, ValueError, ctypes.ArgumentError) as error:
+            what = f"{function.name} cannot take this {type(value).__name__} as `{' '.join(parameter)}`"
+            return ArgumentError(f"{what}: {error}.")
+    return ArgumentError(f"These arguments do not fit {function.prototype}")
+
+
+def bind(function: abi.Function, library: Library) -> Callable[..., Any]:
+    gives_text = abi.pointee(function.returns) == "char"
+    returns = ctypes.c_char_p if gives_text else abi.ctype(function.returns)
+    prototype = ctypes.CFUNCTYPE(returns, *(abi.ctype(parameter.type) for parameter in function.parameters))
+    pointer, after_call = prototype(library.address_of(function)), library.after_call
+    converters, counted = [converter(parameter) for parameter in function.parameters], _counted(function)
+
+    def call(*arguments: Any) -> Any:
+        try:
+            values = [convert(value) for convert, value in zip(converters, arguments, strict=True)]
+        except ArgumentError:
+            raise
+        except (TypeError, ValueError, ctypes.ArgumentError):
+            raise _explain(function, arguments) from None
+        for buffer, count, in_bytes in counted:
+            held = length(arguments[buffer], in_bytes=in_bytes)
+            if held is not None and values[count] > held:
+                unit = "bytes" if in_bytes else "elements"
+                raise ArgumentError(
+                    f"{function.name}: `{function.parameters[count].name}` is {values[count]}, and "
+                    f"`{function.parameters[buffer].name}` holds only {held} {unit}."
+                )
+        try:
+            result = pointer(*values)
+        except ctypes.ArgumentError:
+            raise _explain(function, arguments) from None
+        after_call()
+        return os.fsdecode(result) if gives_text and result is not None else result
+
+    call.__name__ = call.__qualname__ = function.name
+    call.__doc__ = function.prototype
+    return call
+
+
+class Binding:
+    """Has each function of the table as an attribute, bound on first use."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name not in abi.FUNCTIONS:
+            raise AttributeError(name)
+        call = bind(abi.FUNCTIONS[name], self._library)
+        setattr(self, name, call)
+        return call

@@ -1,0 +1,28 @@
+"""The few C library calls that Python does not wrap, or wraps too narrowly."""
+
+import ctypes
+from ctypes import c_char_p, c_int, c_int64, c_size_t, c_uint, c_void_p
+from typing import Any
+
+_LIBRARY = ctypes.CDLL(None, use_errno=True)
+
+
+def _declare(name: str, returns: Any, *parameters: Any) -> Any:
+    return ctypes.CFUNCTYPE(returns, *parameters, use_errno=True)((name, _LIBRARY))
+
+
+memfd_create = _declare("memfd_create", c_int, c_char_p, c_uint)  # conda's Python has no os.memfd_create.
+mmap = _declare("mmap", c_void_p, c_void_p, c_size_t, c_int, c_int, c_int, c_int64)
+munmap = _declare("munmap", c_int, c_void_p, c_size_t)
+mprotect = _declare("mprotect", c_int, c_void_p, c_size_t, c_int)
+msync = _declare("msync", c_int, c_void_p, c_size_t, c_int)
+fallocate = _declare("fallocate", c_int, c_int, c_int, c_int64, c_int64)
+malloc = _declare("malloc", c_void_p, c_size_t)
+dladdr1 = _declare("dladdr1", c_int, c_void_p, c_void_p, c_void_p, c_int)
+
+MAP_FAILED = c_void_p(-1).value
+MFD_CLOEXEC = 1
+MS_ASYNC = 1
+PROT_NONE = 0
+PUNCH_HOLE = 3
+RTLD_DL_LINKMAP = 2

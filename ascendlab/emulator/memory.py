@@ -1,0 +1,220 @@
+"""Device memory: one shared mapping, and the table of what was allocated in it."""
+
+import ctypes
+import mmap
+import os
+import resource
+import weakref
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ascendlab.chips import GIB, MIB
+from ascendlab.dtypes import Array
+from ascendlab.emulator import libc
+from ascendlab.emulator.refusal import Refusal
+from ascendlab.emulator.sites import Site
+from ascendlab.errors import AscendLabError
+
+Kind = Literal["device", "pinned", "shared"]
+"""From `aclrtMalloc`, `aclrtMallocHost`, or `GmAlloc` (which host and device may both touch)."""
+
+PAGE = mmap.PAGESIZE
+_READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
+_OUT_OF_MEMORY = 207001
+# Far from anything that a fresh process maps, so that a kernel's runner can use the same addresses.
+_FIRST_SLOT, _SLOT, _SLOTS = 0x1240_0000_0000, 128 * GIB, 256
+_RESERVED = 96 * GIB
+_LARGE = MIB
+_QUARANTINED_SMALL_BLOCKS = 256
+_QUARANTINED_LARGE_BYTES = 32 * MIB
+_KEPT_BYTES = 512 * MIB
+
+
+@dataclass(eq=False, slots=True)
+class Allocation:
+    address: int
+    size: int
+    """The bytes that were asked for."""
+    padded_size: int
+    span: int
+    """The bytes up to the next allocation: the padded size and a gap of at least a page."""
+    kind: Kind
+    site: Site | None
+    name: str = ""
+    written: bool = False
+    """Whether anything has written to it, or could have without the emulator seeing."""
+    freed: bool = False
+    freed_at: Site | None = None
+    managed: bool = False
+    """Owned by a Python handle, which frees it."""
+
+
+def _map(fd: int, size: int, hint: int | None, protection: int) -> int:
+    address: int = libc.mmap(hint, size, protection, mmap.MAP_SHARED, fd, 0)
+    if address == libc.MAP_FAILED:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return address
+
+
+def _map_in_free_slot(fd: int, size: int, protection: int) -> int:
+    for hint in range(_FIRST_SLOT, _FIRST_SLOT + _SLOTS * _SLOT, _SLOT):
+        if (address := _map(fd, size, hint, protection)) == hint:
+            return address
+        libc.munmap(address, size)
+    return _map(fd, size, None, protection)
+
+
+def _release(fd: int, size: int, addresses: set[int]) -> None:
+    for address in addresses:
+        libc.munmap(address, size)
+    os.close(fd)
+
+
+def _address_space() -> int:
+    limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+    return _RESERVED if limit == resource.RLIM_INFINITY else min(_RESERVED, limit // 4 & -PAGE)
+
+
+def _span(padded_size: int) -> int:
+    """Whole pages in one of eight sizes to each doubling, so that a freed block fits a later request."""
+    needed = padded_size + PAGE
+    step = max(PAGE, 1 << (needed.bit_length() - 4))
+    return -(-needed // step) * step
+
+
+class DeviceMemory:
+    """A sparse file `fd` of `size` bytes, mapped at `base`. Fresh allocations hold zeros.
+
+    When `hidden`, the pages at `base` fault unless they are the host's to touch, and the emulator goes
+    through a second mapping. A forked kernel must first make `base` accessible with `mprotect`.
+    """
+
+    def __init__(self, chip_bytes: int, *, hidden: bool = False) -> None:
+        self.hidden, self.size = hidden, _address_space()
+        self.capacity = min(chip_bytes, self.size // 2, os.sysconf("SC_PHYS_PAGES") * PAGE)
+        self.used = 0
+        self.fd: int = libc.memfd_create(b"ascendlab-device", libc.MFD_CLOEXEC)
+        try:
+            os.ftruncate(self.fd, self.size)
+            self.base = _map_in_free_slot(self.fd, self.size, libc.PROT_NONE if hidden else _READ_WRITE)
+            self._window = _map(self.fd, self.size, None, _READ_WRITE) if hidden else self.base
+        except OSError as error:
+            raise AscendLabError(f"Cannot reserve address space for device memory: {error}.") from error
+        buffer = (ctypes.c_char * self.size).from_address(self._window)
+        weakref.finalize(buffer, _release, self.fd, self.size, {self.base, self._window}).atexit = False
+        self._bytes: Array = np.frombuffer(memoryview(buffer), np.uint8)
+        self._top = self.base + 16 * PAGE
+        self._starts: list[int] = []
+        self._blocks: dict[int, Allocation] = {}
+        self._small: deque[Allocation] = deque()
+        self._large: deque[Allocation] = deque()
+        self._reusable: dict[int, list[Allocation]] = {}
+        self._kept: dict[Allocation, None] = {}  # Reusable blocks that still have their pages, oldest first.
+        self._kept_bytes = 0
+
+    def __contains__(self, address: int) -> bool:
+        return 0 <= address - self.base < self.size
+
+    def allocations(self) -> Iterator[Allocation]:
+        """In order of address: the live ones, and the freed ones whose address is not yet in use again."""
+        return iter(list(self._blocks.values()))
+
+    def find(self, address: int) -> Allocation | None:
+        """The allocation that holds `address`, or whose gap does."""
+        if not self._starts or not self._starts[0] <= address < self._top:
+            return None
+        return self._blocks[self._starts[bisect_right(self._starts, address) - 1]]
+
+    def reachable(self, address: int) -> int:
+        """The address through which the emulator itself may touch `address`, of host or device."""
+        return address - self.base + self._window if address in self else address
+
+    def view(self, address: int, size: int) -> Array:
+        """These bytes, without a copy."""
+        return self._bytes[address - self.base :][:size]
+
+    def array(
+        self,
+        address: int,
+        shape: tuple[int, ...],
+        dtype: np.dtype[np.generic],
+        strides: tuple[int, ...] | None,
+    ) -> Array:
+        """A NumPy view whose first element is at `address`. Its strides count bytes."""
+        return np.ndarray(shape, dtype, self._bytes, address - self.base, strides)
+
+    def allocate(
+        self, size: int, kind: Kind = "device", site: Site | None = None, *, name: str = "", padding: int = 32
+    ) -> Allocation:
+        padded = -(-size // 32) * 32 + padding
+        span = _span(padded)
+        address = self._take(span) if self.used + padded <= self.capacity else None
+        if address is None:
+            raise Refusal(
+                _OUT_OF_MEMORY,
+                f"{size} bytes were asked for, and {self.capacity - self.used} are free",
+                notes=["the emulated device has the chip's memory or this machine's, whichever is less"],
+            )
+        block = Allocation(address, size, padded, span, kind, site, name, written=kind != "device")
+        self._blocks[address] = block
+        self.used += padded
+        if self.hidden and kind != "device":
+            libc.mprotect(address, padded, _READ_WRITE)
+        return block
+
+    def free(self, block: Allocation, site: Site | None = None) -> None:
+        block.freed, block.freed_at = True, site
+        self.used -= block.padded_size
+        if self.hidden and block.kind != "device":
+            libc.mprotect(block.address, block.padded_size, libc.PROT_NONE)
+        if block.span < _LARGE:
+            self._small.append(block)
+            if len(self._small) > _QUARANTINED_SMALL_BLOCKS:
+                self._recycle(self._small.popleft())
+        else:
+            self._large.append(block)
+            while sum(waiting.span for waiting in self._large) > _QUARANTINED_LARGE_BYTES:
+                self._recycle(self._large.popleft())
+
+    def _take(self, span: int) -> int | None:
+        if reusable := self._reusable.get(span):
+            old = reusable.pop()
+            if old in self._kept:
+                self._forget_pages(old)
+                ctypes.memset(self.reachable(old.address), 0, old.padded_size)
+                self._discard(old.address + old.padded_size, span - old.padded_size)
+            else:
+                self._discard(old.address, span)
+            return old.address
+        if self._top + span > self.base + self.size:
+            return None
+        self._starts.append(self._top)
+        self._top += span
+        return self._starts[-1]
+
+    def _recycle(self, block: Allocation) -> None:
+        self._reusable.setdefault(block.span, []).append(block)
+        if not block.written:
+            self._discard(block.address, block.span)
+            return
+        # Clearing pages is several times faster than faulting new ones in.
+        self._kept[block] = None
+        self._kept_bytes += block.span
+        while self._kept_bytes > _KEPT_BYTES:
+            oldest = next(iter(self._kept))
+            self._forget_pages(oldest)
+            self._discard(oldest.address, oldest.span)
+
+    def _forget_pages(self, block: Allocation) -> None:
+        del self._kept[block]
+        self._kept_bytes -= block.span
+
+    def _discard(self, address: int, size: int) -> None:
+        """Zero these bytes, and give their whole pages back to the system."""
+        if libc.fallocate(self.fd, libc.PUNCH_HOLE, address - self.base, size):
+            ctypes.memset(self.reachable(address), 0, size)

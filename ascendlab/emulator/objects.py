@@ -1,0 +1,77 @@
+"""The opaque handles that C code holds: tensors, streams, executors and the rest."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ascendlab.emulator.refusal import INVALID_PARAM, Refusal
+from ascendlab.emulator.sites import Site
+
+_STEP = 16
+_REMEMBERED = 1024
+
+
+class Held(NamedTuple):
+    kind: str
+    """The C type, such as "aclTensor"."""
+    value: Any
+    site: Site | None
+    """Where it was created; for a handle that is gone, where it was destroyed."""
+
+
+class Objects:
+    """A handle is a number that is never given out twice, so a stale or foreign one is always caught."""
+
+    def __init__(self, first: int) -> None:
+        self._issued = range(first, first, _STEP)
+        self._live: dict[int, Held] = {}
+        self._gone: dict[int, Held] = {}
+
+    def __iter__(self) -> Iterator[tuple[int, Held]]:
+        return iter(list(self._live.items()))
+
+    def __contains__(self, handle: int) -> bool:
+        return handle in self._live
+
+    def add(self, kind: str, value: object, site: Site | None) -> int:
+        handle = self._issued.stop
+        self._issued = range(self._issued.start, handle + _STEP, _STEP)
+        self._live[handle] = Held(kind, value, site)
+        return handle
+
+    def replace(self, handle: int, value: object) -> None:
+        self._live[handle] = self._live[handle]._replace(value=value)
+
+    def remove(self, handle: int, site: Site | None) -> None:
+        self._gone[handle] = Held(self._live.pop(handle).kind, None, site)
+        if len(self._gone) >= 2 * _REMEMBERED:
+            self._gone = dict(list(self._gone.items())[_REMEMBERED:])
+
+    def gone(self, handle: int) -> Held | None:
+        """What is still known of a destroyed handle."""
+        return self._gone.get(handle)
+
+    def get(
+        self, handle: int, kind: str, name: str, status: int = INVALID_PARAM, null: int | None = None
+    ) -> Any:
+        """What the argument `name` stands for. Anything but a live `kind` is refused with `status`."""
+        held = self._live.get(handle)
+        if held and held.kind == kind:
+            return held.value
+        if not handle:
+            raise Refusal(null or status, f"`{name}` is a null pointer")
+        if held:
+            message = f"`{name}` is an `{held.kind}`, where an `{kind}` is needed"
+            raise Refusal(status, message, related=[(held.site, "created here")])
+        if handle in self._issued:
+            gone = self._gone.get(handle)
+            raise Refusal(
+                status,
+                f"`{name}` is an `{gone.kind if gone else kind}` that was already destroyed",
+                kind="use-after-free",
+                related=[(gone and gone.site, "destroyed here")],
+            )
+        raise Refusal(
+            status,
+            f"`{name}` is not an `{kind}` that this device created",
+            help="check that the call which should have set it succeeded, on this same backend and chip",
+        )

@@ -1,0 +1,58 @@
+"""The report of a program's run, and the journal that it is assembled from.
+
+A program may die at any moment, so it appends one line of JSON to the journal as each thing happens.
+"""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from ascendlab.files import write_atomically
+from ascendlab.findings.finding import Finding
+
+VERSION = 1
+JOURNAL_VARIABLE = "ASCENDLAB_JOURNAL"
+
+
+def append_to_journal(journal: Path, what: Literal["finding", "launch"], fields: dict[str, Any]) -> None:
+    with journal.open("ab", buffering=0) as file:
+        file.write(json.dumps({what: fields}).encode() + b"\n")
+
+
+@dataclass
+class Report:
+    findings: list[Finding] = field(default_factory=list)
+    launches: list[dict[str, Any]] = field(default_factory=list)
+    program_status: int | None = None
+    """As a shell gives it (128 + N for signal N); None if the program was never started."""
+
+    @classmethod
+    def from_journal(cls, journal: Path) -> "Report":
+        report = cls()
+        with journal.open("rb") as lines:
+            for line in lines:
+                with suppress(ValueError):  # A killed program may leave half a line.
+                    entry = json.loads(line)
+                    if "finding" in entry:
+                        report.findings.append(Finding.from_json(entry["finding"]))
+                    else:
+                        report.launches.append(entry["launch"])
+        return report
+
+    @property
+    def exit_status(self) -> int:
+        """The program's own, or 1 if that is 0 and a finding is an error."""
+        return self.program_status or int(any(finding.severity == "error" for finding in self.findings))
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "version": VERSION,
+            "findings": [finding.to_json() for finding in self.findings],
+            "launches": self.launches,
+            "program_status": self.program_status,
+        }
+
+    def write(self, path: Path) -> None:
+        write_atomically(path, json.dumps(self.to_json(), indent=1) + "\n")

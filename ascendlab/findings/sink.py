@@ -1,0 +1,66 @@
+"""Where a backend's findings go: to whoever is capturing them, to a run's journal, or to the user."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ascendlab.findings.finding import Finding
+from ascendlab.findings.render import show
+from ascendlab.findings.report import append_to_journal
+
+_MOST_FROM_ONE_LINE = 5
+_MOST_REMEMBERED = 10_000
+
+
+def _previous_cell() -> object:
+    ipython = sys.modules.get("IPython")
+    return getattr(ipython and ipython.get_ipython(), "last_execution_result", None)
+
+
+class Sink:
+    """Passes on each finding once. In a notebook, each run of a cell starts afresh."""
+
+    def __init__(self, journal: Path | None = None) -> None:
+        self._journal = journal
+        self._captures: list[tuple[list[Finding], set[object], bool]] = []
+        self._seen: set[object] = set()
+        self._per_line: Counter[object] = Counter()
+        self._cell: object = None
+
+    def report(self, finding: Finding) -> None:
+        line = (finding.kind, finding.severity, finding.file, finding.line)
+        identity = (line, finding.message)
+        for found, seen, passes_on in reversed(self._captures):
+            if identity not in seen:
+                seen.add(identity)
+                found.append(finding)
+            if not passes_on:
+                return
+        if (cell := _previous_cell()) is not self._cell or len(self._seen) > _MOST_REMEMBERED:
+            self._cell, self._seen, self._per_line = cell, set(), Counter()
+        if identity in self._seen or self._per_line[line] >= _MOST_FROM_ONE_LINE:
+            return
+        self._seen.add(identity)
+        self._per_line[line] += 1
+        if self._journal:
+            append_to_journal(self._journal, "finding", finding.to_json())
+        else:
+            show(finding)
+
+    def record_launch(self, launch: dict[str, Any]) -> None:
+        """Add one object to the `launches` of the report, if one is being written."""
+        if self._journal:
+            append_to_journal(self._journal, "launch", launch)
+
+    @contextmanager
+    def capture(self, *, show: bool = False) -> Iterator[list[Finding]]:
+        """Collect the findings of a `with` block in a list. With `show`, they are also passed on."""
+        capture: tuple[list[Finding], set[object], bool] = ([], set(), show)
+        self._captures.append(capture)
+        try:
+            yield capture[0]
+        finally:
+            self._captures = [other for other in self._captures if other is not capture]

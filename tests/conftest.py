@@ -1,0 +1,44 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from ascendlab.acl.backend import EmulatedBackend
+from ascendlab.acl.switch import use
+from ascendlab.chips import DEFAULT_CHIP
+
+settings.register_profile("ascendlab", derandomize=True, deadline=None, database=None)
+settings.load_profile("ascendlab")
+
+
+def pytest_configure(config):
+    # xdist's workers inherit the variable, so they share one home and the one-time builds happen once.
+    if not os.environ.get("ASCENDLAB_HOME"):
+        home = os.environ["ASCENDLAB_HOME"] = tempfile.mkdtemp(prefix="ascendlab-tests-")
+        config.add_cleanup(lambda: shutil.rmtree(home, ignore_errors=True))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of reference material beside the repository, which a fresh clone does not have."""
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the reference material in ../shared, which is not part of the repository")
+    return folder
+
+
+@pytest.fixture
+def backend():
+    """A new emulated device, as the default backend for one test."""
+    with use(EmulatedBackend(DEFAULT_CHIP)) as fresh:
+        yield fresh
+
+
+@pytest.fixture
+def found(backend):
+    """The findings that `backend` reports during the test."""
+    with backend.findings.capture() as findings:
+        yield findings
