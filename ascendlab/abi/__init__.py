@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ascendlab.abi.declarations import Function, Header, Parameter, parse
+from ascendlab.aclnn import OPERATORS
 
 __all__ = [
     "CONSTANTS",
@@ -18,11 +19,16 @@ __all__ = [
     "Parameter",
     "ctype",
     "describe_status",
+    "format_code",
     "format_name",
     "pointee",
 ]
 
-HEADERS = parse(Path(__file__).with_name("table.txt").read_text(encoding="utf-8"))
+_OPERATOR_SECTIONS = "".join(
+    f"[{operator.header_path} libopapi.so]\ninclude aclnn/aclnn_base.h;{''.join(operator.prototypes)}\n"
+    for operator in OPERATORS.values()
+)
+HEADERS = parse(Path(__file__).with_name("table.txt").read_text(encoding="utf-8") + _OPERATOR_SECTIONS)
 EMULATOR_HEADER = "ascendlab/emulator.h"
 
 FUNCTIONS = {function.name: function for header in HEADERS.values() for function in header.functions}
@@ -44,6 +50,10 @@ def describe_status(status: int) -> str:
 def format_name(code: int) -> str:
     """An `aclFormat` without its prefix, such as "ND"."""
     return _FORMAT_NAMES.get(code) or f"aclFormat {code}"
+
+
+def format_code(name: str) -> int:
+    return next((code for code, known in _FORMAT_NAMES.items() if known == name), -1)
 
 
 def _plain(c_type: str) -> str:

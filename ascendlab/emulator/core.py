@@ -11,7 +11,7 @@ from ascendlab.chips import DEFAULT_CHIP, Chip
 from ascendlab.emulator.contexts import Contexts
 from ascendlab.emulator.memory import DeviceMemory
 from ascendlab.emulator.objects import Objects
-from ascendlab.emulator.refusal import INTERNAL_ERROR, Refusal, Related
+from ascendlab.emulator.refusal import INTERNAL_ERROR, INVALID_PARAM, Refusal, Related
 from ascendlab.emulator.sites import Site, python_site
 from ascendlab.emulator.streams import Stream, Streams, Task
 from ascendlab.findings import Finding, Severity
@@ -82,6 +82,14 @@ class Emulator:
             starts = {start for _, task in self.streams.pending() for start, _ in (*task.reads, *task.writes)}
             starts.update(address for addresses in self.planned.values() for address in addresses)
             return {block.address for block in map(self.memory.find, starts) if block}
+
+    def host_pointer(self, address: int, name: str) -> int:
+        """`address`, which the runtime is about to read on the host."""
+        block = self.memory.find(address)
+        if block and block.kind == "device" and not self.chip.shares_host_memory:
+            message = f"`{name}` points at device memory, and this call reads it on the host"
+            raise Refusal(INVALID_PARAM, message, kind="host-reads-device", related=[(block.site, "allocated here")])
+        return self.memory.reachable(address)
 
     def c_string(self, text: str, owner: object) -> int:
         """The address of `text`, valid until `owner` asks for another text."""

@@ -13,6 +13,9 @@ MODULES = (
     "device_calls",
     "memory_calls",
     "stream_calls",
+    "tensor_calls",
+    "executors",
+    "aclnn_calls",
     "program_calls",
 )
 

@@ -27,8 +27,9 @@ PAGE = mmap.PAGESIZE
 _READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
 _OUT_OF_MEMORY = 207001
 # Far from anything that a fresh process maps, so that a kernel's runner can use the same addresses.
-_FIRST_SLOT, _SLOT, _SLOTS = 0x1240_0000_0000, 128 * GIB, 256
-_RESERVED = 96 * GIB
+_FIRST_SLOT, _SLOT, _SLOTS = 0x1240_0000_0000, 512 * GIB, 128
+_RESERVED = 384 * GIB
+_LEAST_GAP = MIB
 _LARGE = MIB
 _QUARANTINED_SMALL_BLOCKS = 256
 _QUARANTINED_LARGE_BYTES = 32 * MIB
@@ -42,7 +43,7 @@ class Allocation:
     """The bytes that were asked for."""
     padded_size: int
     span: int
-    """The bytes up to the next allocation: the padded size and a gap of at least a page."""
+    """The bytes up to the next allocation: the padded size and a gap as large again, or 1 MiB."""
     kind: Kind
     site: Site | None
     name: str = ""
@@ -82,9 +83,9 @@ def _address_space() -> int:
 
 def _span(padded_size: int) -> int:
     """Whole pages in one of eight sizes to each doubling, so that a freed block fits a later request."""
-    needed = padded_size + PAGE
-    step = max(PAGE, 1 << (needed.bit_length() - 4))
-    return -(-needed // step) * step
+    step = max(PAGE, 1 << padded_size.bit_length() >> 4)
+    rounded = -(-padded_size // step) * step
+    return rounded + max(rounded, _LEAST_GAP)  # A wrong offset then lands in the gap, and not in a neighbour.
 
 
 class DeviceMemory:
@@ -96,7 +97,7 @@ class DeviceMemory:
 
     def __init__(self, chip_bytes: int, *, hidden: bool = False) -> None:
         self.hidden, self.size = hidden, _address_space()
-        self.capacity = min(chip_bytes, self.size // 2, os.sysconf("SC_PHYS_PAGES") * PAGE)
+        self.capacity = min(chip_bytes, self.size // 4, os.sysconf("SC_PHYS_PAGES") * PAGE)
         self.used = 0
         self.fd: int = libc.memfd_create(b"ascendlab-device", libc.MFD_CLOEXEC)
         try:
@@ -172,13 +173,13 @@ class DeviceMemory:
         self.used -= block.padded_size
         if self.hidden and block.kind != "device":
             libc.mprotect(block.address, block.padded_size, libc.PROT_NONE)
-        if block.span < _LARGE:
+        if block.padded_size < _LARGE:
             self._small.append(block)
             if len(self._small) > _QUARANTINED_SMALL_BLOCKS:
                 self._recycle(self._small.popleft())
         else:
             self._large.append(block)
-            while sum(waiting.span for waiting in self._large) > _QUARANTINED_LARGE_BYTES:
+            while sum(waiting.padded_size for waiting in self._large) > _QUARANTINED_LARGE_BYTES:
                 self._recycle(self._large.popleft())
 
     def _take(self, span: int) -> int | None:
@@ -204,7 +205,7 @@ class DeviceMemory:
             return
         # Clearing pages is several times faster than faulting new ones in.
         self._kept[block] = None
-        self._kept_bytes += block.span
+        self._kept_bytes += block.padded_size
         while self._kept_bytes > _KEPT_BYTES:
             oldest = next(iter(self._kept))
             self._forget_pages(oldest)
@@ -212,7 +213,7 @@ class DeviceMemory:
 
     def _forget_pages(self, block: Allocation) -> None:
         del self._kept[block]
-        self._kept_bytes -= block.span
+        self._kept_bytes -= block.padded_size
 
     def _discard(self, address: int, size: int) -> None:
         """Zero these bytes, and give their whole pages back to the system."""

@@ -1,6 +1,5 @@
 """The opaque handles that C code holds: tensors, streams, executors and the rest."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ascendlab.emulator.refusal import INVALID_PARAM, Refusal
@@ -26,11 +25,8 @@ class Objects:
         self._live: dict[int, Held] = {}
         self._gone: dict[int, Held] = {}
 
-    def __iter__(self) -> Iterator[tuple[int, Held]]:
-        return iter(list(self._live.items()))
-
-    def __contains__(self, handle: int) -> bool:
-        return handle in self._live
+    def __len__(self) -> int:
+        return len(self._live)
 
     def add(self, kind: str, value: object, site: Site | None) -> int:
         handle = self._issued.stop
@@ -45,6 +41,9 @@ class Objects:
         self._gone[handle] = Held(self._live.pop(handle).kind, None, site)
         if len(self._gone) >= 2 * _REMEMBERED:
             self._gone = dict(list(self._gone.items())[_REMEMBERED:])
+
+    def held(self, handle: int) -> Held | None:
+        return self._live.get(handle)
 
     def gone(self, handle: int) -> Held | None:
         """What is still known of a destroyed handle."""

@@ -1,0 +1,91 @@
+"""One operator's declaration, from which its prototypes, header, checks and reference page follow."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ascendlab.aclnn.plan import Plan, Value
+from ascendlab.aclnn.rules import Invalid, listed
+from ascendlab.aclnn.values import Tensor
+from ascendlab.chips import Chip
+from ascendlab.dtypes import BFLOAT16, DType
+
+Body = Callable[..., Value | None]
+"""Takes a `Plan` and the arguments. Checks them, and returns the result, or None if there is nothing to do."""
+
+_RESULTS = "uint64_t* workspaceSize, aclOpExecutor** executor"
+_SECOND_PHASE = "void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream"
+
+
+def has_bfloat16(chip: Chip) -> bool:
+    return chip.split_cores
+
+
+@dataclass(frozen=True)
+class Operator:
+    name: str
+    parameters: str
+    """As in C, up to the workspace size. A name that ends in `Optional` may be null."""
+    formula: str
+    dtypes: Mapping[str, tuple[DType, ...]]
+    """Names of parameters, and the types that they take. Others take what the rules allow."""
+    body: Body
+    in_place: str = ""
+    """The first parameter of the Inplace form, which stands for `self` and `out`; "" if there is none."""
+    header: str = ""
+    missing_on: tuple[str, ...] = ()
+    """Chip families for which the vendor's documentation does not list it."""
+
+    @property
+    def header_path(self) -> str:
+        return f"aclnnop/{self.header or f'aclnn_{self.name.lower()}.h'}"
+
+    @cached_property
+    def forms(self) -> dict[str, str]:
+        """The name of each second phase, and the parameters of its first."""
+        forms = {f"aclnn{self.name}": self.parameters}
+        if self.in_place:
+            others = [text for text in self.parameters.split(", ")[1:] if not text.endswith(" out")]
+            forms[f"aclnnInplace{self.name}"] = ", ".join([self.in_place, *others])
+        return forms
+
+    @property
+    def prototypes(self) -> list[str]:
+        return [
+            f"aclnnStatus {prototype};"
+            for name, parameters in self.forms.items()
+            for prototype in (f"{name}GetWorkspaceSize({parameters}, {_RESULTS})", f"{name}({_SECOND_PHASE})")
+        ]
+
+    @cached_property
+    def _allowed(self) -> dict[str, tuple[DType, ...]]:
+        return {name: allowed for names, allowed in self.dtypes.items() for name in names.split()}
+
+    def plan(self, chip: Chip, arguments: Mapping[str, Any]) -> Plan:
+        """The first phase. `arguments` are those of the form with `out`, in order."""
+        for name, argument in arguments.items():
+            if isinstance(argument, tuple):
+                self._check(chip, argument, self._allowed.get(name))
+        plan = Plan(chip)
+        if result := self.body(plan, *arguments.values()):
+            plan.finish(result, arguments["out"])
+        return plan
+
+    def _check(self, chip: Chip, argument: Any, allowed: tuple[DType, ...] | None) -> None:
+        name, dtype = argument.name, argument.dtype
+        if allowed and dtype not in allowed:
+            takes = listed((other for other in allowed if other is not BFLOAT16 or has_bfloat16(chip)), "or")
+            raise Invalid(f"`{name}` is {dtype}, and {self.name} takes only {takes} there")
+        if not dtype.size:
+            raise Invalid(f"`{name}` has {dtype}, which is not a type of number that {self.name} can use")
+        if allowed and dtype is BFLOAT16 and not has_bfloat16(chip):
+            assumed = " (assumed for this chip)" * (chip.family == "ascend310b")
+            raise Invalid(f"`{name}` is bfloat16, which needs an Atlas A2 or A3, not an {chip.name}{assumed}")
+        if isinstance(argument, Tensor) and min(argument.shape, default=0) < 0:
+            raise Invalid(f"`{name}` has shape {list(argument.shape)}, with a negative size")
+
+
+def operator(name: str, parameters: str, **fields: Any) -> Callable[[Body], Operator]:
+    """Declares an operator. The function's docstring is its rules on the reference page."""
+    return lambda body: Operator(name, parameters, body=body, **fields)

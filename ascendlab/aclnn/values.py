@@ -1,0 +1,81 @@
+"""What an operator is given: descriptions of tensors, and scalars."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ascendlab.dtypes import FLOAT32, Array, DType, cast
+
+Shape = tuple[int, ...]
+
+_EPSILON = float(np.finfo(np.float32).eps)
+
+
+def row_major(shape: Shape) -> Shape:
+    strides, step = [], 1
+    for dim in reversed(shape):
+        strides.append(step)
+        step *= dim
+    return tuple(reversed(strides))
+
+
+class Tensor(NamedTuple):
+    shape: Shape
+    dtype: DType
+    strides: Shape
+    offset: int
+    format: str
+    storage_shape: Shape
+    address: int
+    name: str = ""
+    """The parameter that it was passed as."""
+    handle: int = 0
+
+    @classmethod
+    def dense(cls, shape: Shape, dtype: DType, address: int, name: str = "", format: str = "ND") -> "Tensor":
+        return cls(shape, dtype, row_major(shape), 0, format, shape, address, name)
+
+    @property
+    def empty(self) -> bool:
+        return 0 in self.shape
+
+    @property
+    def contiguous(self) -> bool:
+        step = 1
+        for dim, stride in zip(reversed(self.shape), reversed(self.strides), strict=True):
+            if dim != 1 and stride != step:
+                return False
+            step *= dim
+        return True
+
+    @property
+    def extent(self) -> tuple[int, int]:
+        """The lowest element of the storage that it touches, and one past the highest."""
+        low = high = self.offset
+        for dim, stride in zip(self.shape, self.strides, strict=True):
+            if stride < 0:
+                low += (dim - 1) * stride
+            else:
+                high += (dim - 1) * stride
+        return low, high + 1
+
+    @property
+    def nbytes(self) -> int:
+        return math.prod(self.shape) * self.dtype.size
+
+
+class Scalar(NamedTuple):
+    value: Array
+    dtype: DType
+    as_float: float
+    """As a C `float`, which is how the operators look for 0 and 1."""
+    name: str = ""
+
+    @classmethod
+    def of(cls, value: Array, dtype: DType) -> "Scalar":
+        with np.errstate(all="ignore"):
+            return cls(value, dtype, float(cast(value, FLOAT32)) if dtype.size else math.nan)
+
+    def near(self, number: int) -> bool:
+        return abs(self.as_float - number) <= _EPSILON

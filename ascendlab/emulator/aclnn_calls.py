@@ -1,0 +1,70 @@
+"""Entry points: both phases of every built-in aclnn operator, made from its declaration."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ascendlab import abi
+from ascendlab.aclnn import OPERATORS
+from ascendlab.aclnn.declaration import Operator
+from ascendlab.aclnn.rules import Invalid
+from ascendlab.aclnn.values import Scalar, Tensor
+from ascendlab.emulator.core import Emulator
+from ascendlab.emulator.executors import Executor, check_results, hand_over, second_phase
+from ascendlab.emulator.operator_tasks import array_of
+from ascendlab.emulator.refusal import ACLNN_NULLPTR, Refusal
+from ascendlab.emulator.tensor_calls import get
+
+_FORMS = {name: operator for operator in OPERATORS.values() for name in operator.forms}
+
+
+def _first_phase(form: str, operator: Operator) -> Callable[..., None]:
+    parameters = [(name, abi.pointee(c_type)) for c_type, name in abi.FUNCTIONS[f"{form}GetWorkspaceSize"].parameters[:-2]]
+    roles = [name for _, name in abi.FUNCTIONS[f"aclnn{operator.name}GetWorkspaceSize"].parameters[:-2]]
+
+    def first_phase(emulator: Emulator, *arguments: int) -> None:
+        *given, size_result, executor_result = arguments
+        for (name, kind), value in zip(parameters, given, strict=True):
+            if kind and not value and not name.endswith("Optional"):
+                raise Refusal(ACLNN_NULLPTR, f"`{name}` is a null pointer")
+        check_results(size_result, executor_result)
+        values: dict[str, Any] = {}
+        inputs = []
+        for (name, kind), value in zip(parameters, given, strict=True):
+            if not kind or not value:
+                values[name] = None if kind else value
+            elif kind == "aclTensor":
+                values[name] = Tensor._make((*get(emulator, value, kind, name)[:-2], name, value))
+                inputs += [values[name]] * (name != "out")
+            else:
+                values[name] = Scalar._make((*get(emulator, value, kind, name)[:-1], name))
+        if "selfRef" in values:
+            values = {role: values.get(role, values["selfRef"]) for role in roles}
+        try:
+            plan = operator.plan(emulator.chip, values)
+        except Invalid as invalid:
+            raise Refusal(invalid.status, invalid.message, help=invalid.help) from None
+        if emulator.chip.family in operator.missing_on:
+            message = f"the vendor's documentation does not list {operator.name} for an {emulator.chip.name}"
+            emulator.report("unsupported", "warning", message, on_npu="it may find no kernel, and return 561003")
+
+        def run(inputs: list[Tensor], outputs: list[Tensor], workspace: int) -> int:
+            if not plan.does_nothing:
+                arrays = {tensor.name: array_of(emulator, tensor) for tensor in inputs if tensor.name in plan.reads}
+                plan.run(arrays, array_of(emulator, outputs[0]))
+            return 0
+
+        out = values["out"]
+        untouched = {tensor.name for tensor in inputs} - plan.reads
+        untouched = untouched | {out.name} if plan.does_nothing else untouched - {out.name}
+        executor = Executor(form, inputs, [out], plan.workspace_size, run, untouched)
+        executor.can_repeat = bool(plan.steps) or plan.does_nothing
+        hand_over(emulator, executor, size_result, executor_result)
+
+    return first_phase
+
+
+def __getattr__(name: str) -> Callable[..., None]:
+    form = name.removesuffix("GetWorkspaceSize")
+    if form not in _FORMS:
+        raise AttributeError(name)
+    return second_phase if form == name else _first_phase(form, _FORMS[form])

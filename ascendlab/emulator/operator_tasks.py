@@ -1,0 +1,119 @@
+"""Queues an operator, by whichever route it came, after checking the memory behind its tensors."""
+
+from collections.abc import Callable, Sequence
+
+from ascendlab.abi import CONSTANTS
+from ascendlab.aclnn.plan import KernelFault
+from ascendlab.aclnn.values import Tensor
+from ascendlab.dtypes import Array
+from ascendlab.emulator.core import Emulator
+from ascendlab.emulator.streams import Span, Stream, Task
+
+DEVICE_FAULT = CONSTANTS["ACL_ERROR_RT_VECTOR_CORE_EXCEPTION"]
+
+
+def array_of(emulator: Emulator, tensor: Tensor) -> Array:
+    """The elements of a tensor that was checked by `queue_operator`, without a copy."""
+    size = tensor.dtype.size
+    # An axis of one element may have any stride at all.
+    strides = tuple(stride * size * (dim > 1) for dim, stride in zip(tensor.shape, tensor.strides, strict=True))
+    start = emulator.memory.base if tensor.empty else tensor.address + tensor.offset * size
+    return emulator.memory.array(start, tensor.shape, tensor.dtype.numpy, strides)
+
+
+def _span(tensor: Tensor) -> Span:
+    low, high = tensor.extent
+    return tensor.address + low * tensor.dtype.size, tensor.address + high * tensor.dtype.size
+
+
+def _check_memory(emulator: Emulator, tensor: Tensor, span: Span) -> bool:
+    """Report what is wrong with the memory behind `tensor`, and say whether the device can still use it."""
+    name, block = tensor.name, emulator.memory.find(tensor.address)
+    held = emulator.objects.held(tensor.handle)
+    described = (held and held.site, f"`{name}` was described here")
+    if block is None or block.kind == "pinned" and not emulator.chip.shares_host_memory:
+        emulator.report(
+            "device-reads-host" if tensor.address else "invalid-argument",
+            "error",
+            f"`{name}` points at host memory, which the device cannot reach"
+            if tensor.address
+            else f"`{name}` has a null data pointer",
+            related=[described],
+            on_npu="expect a fault, reported by the next synchronisation",
+            help="give it memory from `aclrtMalloc`, and copy the data there with `aclrtMemcpy`",
+        )
+        return False
+    made = (block.site, f"{block.size} bytes were allocated here")
+    start, end = span[0] - block.address, span[1] - block.address
+    if block.freed:
+        related = [made, (block.freed_at, "freed here")]
+        emulator.report("use-after-free", "error", f"`{name}` points at memory that was already freed", related=related)
+        return False
+    if start < 0 or end > block.size:
+        padded = start >= 0 and end <= block.padded_size
+        emulator.report(
+            "out-of-bounds",
+            "warning" if padded else "error",
+            f"`{name}` is {tensor.dtype} {list(tensor.shape)} and covers bytes {start} to {end} "
+            f"of an allocation of {block.size} bytes",
+            related=[made, described],
+            notes=["nothing compares a tensor's description with its memory"],
+            on_npu="no error, since the allocation's padding covers it; the extra elements hold whatever is there"
+            if padded
+            else "wrong values or a neighbour overwritten, in silence, or a fault at the next synchronisation",
+            help="check the data type, shape, strides and offset against what was allocated",
+        )
+        return padded
+    if tensor.nbytes > emulator.memory.capacity:
+        message = f"`{name}` is a view of {tensor.nbytes} bytes, more than the device has to make it contiguous in"
+        emulator.report("invalid-argument", "error", message, related=[described])
+        return False
+    return True
+
+
+def queue_operator(
+    emulator: Emulator,
+    stream: Stream,
+    name: str,
+    inputs: Sequence[Tensor],
+    outputs: Sequence[Tensor],
+    run: Callable[[], int],
+    workspace: Tensor | None = None,
+    *,
+    checks_reads: bool = True,
+) -> None:
+    """`run` is called when the stream gets there, unless a tensor's memory is unusable: then the task faults.
+
+    Without `checks_reads`, it is left to `run` to notice inputs that nothing has written.
+    """
+    inputs = [tensor for tensor in inputs if not tensor.empty]
+    written = [tensor for tensor in (*outputs, workspace) if tensor and not tensor.empty]
+    reads, writes = list(map(_span, inputs)), list(map(_span, written))
+    usable = [_check_memory(emulator, *pair) for pair in zip(inputs + written, reads + writes, strict=True)]
+    site = emulator.site
+
+    def checked_run() -> int:
+        if not all(usable):
+            return DEVICE_FAULT
+        for tensor in inputs if checks_reads else ():
+            if (block := emulator.memory.find(tensor.address)) and not block.written:
+                emulator.report(
+                    "uninitialized",
+                    "warning",
+                    f"`{name}` reads `{tensor.name}`, to which nothing has been written",
+                    site=site,
+                    related=[(block.site, "allocated here")],
+                    on_npu="it holds whatever was there before, not the zeros that it holds here",
+                    help="copy the input to the device with `aclrtMemcpy` first",
+                )
+        try:
+            return run()
+        except KernelFault as fault:
+            on_npu = f"expect the next synchronisation to return {fault.status}"
+            emulator.report("invalid-argument", "error", f"in `{name}`, {fault.message}", site=site, on_npu=on_npu)
+            return fault.status
+
+    strided = not all(tensor.contiguous for tensor in inputs + written)
+    if not all(usable):
+        reads = writes = []
+    emulator.streams.enqueue(stream, Task(name, checked_run, reads, writes, strided=strided))
