@@ -1,0 +1,85 @@
+// Named sizes and type traits that Ascend C code expects to find.
+#pragma once
+
+#include <stdint.h>
+
+#include <type_traits>
+
+#include "ascendlab/numbers.h"
+
+namespace AscendC {
+
+using ::bfloat16_t;
+using ::half;
+using ::int4b_t;
+
+constexpr uint16_t ONE_BLK_SIZE = 32;
+constexpr int32_t DEFAULT_C0_SIZE = 32;
+constexpr int32_t DEFAULT_BLOCK_SIZE = 256;
+constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
+constexpr int32_t DEFAULT_BLK_NUM = 8;
+constexpr int32_t DEFAULT_BLK_STRIDE = 1;
+constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
+constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
+constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
+constexpr int32_t MAX_REPEAT_TIMES = 255;
+constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
+constexpr uint8_t B8_BYTE_SIZE = 1;
+constexpr uint8_t B16_BYTE_SIZE = 2;
+constexpr uint8_t B32_BYTE_SIZE = 4;
+constexpr uint8_t B64_BYTE_SIZE = 8;
+constexpr uint8_t B16_DATA_NUM_PER_BLOCK = 16;
+constexpr uint8_t B32_DATA_NUM_PER_BLOCK = 8;
+constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128;
+constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
+constexpr uint32_t ONE_REPEAT_HALF_SIZE = 128;
+constexpr uint32_t ONE_REPEAT_FLOAT_SIZE = 64;
+constexpr int32_t BLOCK_CUBE = 16;
+constexpr int32_t CUBE_MAX_SIZE = 256;
+constexpr int32_t BYTE_PER_FRACTAL = 512;
+constexpr int32_t K_MAX_DIM = 8;
+constexpr int32_t K_MAX_SHAPE_DIM = 8;
+constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
+constexpr uint64_t FULL_MASK = ~0ULL;
+constexpr uint64_t MASK_PLACEHOLDER = 0;
+constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
+constexpr uint32_t F32_INF = 0x7F800000;
+constexpr uint32_t F32_NEG_INF = 0xFF800000;
+constexpr uint32_t F32_NAN = 0x7FC00000;
+constexpr uint32_t TMP_UB_SIZE = 8 * 1024;
+
+#ifdef ASCENDLAB_ARCH
+constexpr uint32_t TOTAL_UB_SIZE = ASCENDLAB_UB_BYTES;
+constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = (ASCENDLAB_ARCH == 2002 ? 248 : 184) * 1024;
+constexpr uint32_t TOTAL_L1_SIZE = ASCENDLAB_L1_BYTES;
+constexpr uint32_t TOTAL_L0A_SIZE = ASCENDLAB_L0A_BYTES;
+constexpr uint32_t TOTAL_L0B_SIZE = ASCENDLAB_L0B_BYTES;
+constexpr uint32_t TOTAL_L0C_SIZE = ASCENDLAB_L0C_BYTES;
+#endif
+
+template <typename T, typename U>
+using IsSameType = std::is_same<T, U>;
+template <bool Condition, typename T, typename U>
+using Conditional = std::conditional<Condition, T, U>;
+template <typename T>
+using PrimT = T;
+template <typename T, typename... Allowed>
+constexpr bool SupportType() {
+    return (std::is_same_v<T, Allowed> || ...);
+}
+
+namespace Std {
+using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t, std::false_type, std::true_type;
+using std::integral_constant, std::is_base_of, std::is_convertible, std::is_same, std::is_same_v;
+using std::is_floating_point, std::is_floating_point_v, std::is_integral, std::is_integral_v;
+template <typename T>
+constexpr T min(T a, T b) {
+    return b < a ? b : a;
+}
+template <typename T>
+constexpr T max(T a, T b) {
+    return a < b ? b : a;
+}
+}  // namespace Std
+
+}  // namespace AscendC

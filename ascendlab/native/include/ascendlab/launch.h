@@ -1,0 +1,63 @@
+// How a kernel gets from the host to the cores.
+//
+// ascendlab wraps the body of each __global__ function in a closure and hands it to `capture`. Calling the
+// function on the host therefore runs nothing: it records the body with its arguments. `k<<<a, b, c>>>(x)`
+// becomes `k(x), submit(a, b, c)`, which gives that record to the runtime.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include <initializer_list>
+#include <type_traits>
+
+#include "ascendlab/site.h"
+
+// The runtime's entry point. It takes the text that `describe_recorded` returns.
+extern "C" int ascendlabLaunchKernel(const char* description, void* stream);
+
+namespace ascendlab {
+
+struct KernelInfo {
+    const char* name;
+    Site site;
+    int cubes_per_block;
+    int vectors_per_block;
+};
+
+struct Parameter {
+    template <typename T>
+    Parameter(const char* name, const T& value) : name(name) {
+        if constexpr (std::is_pointer_v<T>) pointer = reinterpret_cast<uintptr_t>(value);
+    }
+    const char* name;
+    uint64_t pointer = 0;
+};
+
+using Body = void (*)(const void* closure);
+
+bool inside_kernel();
+void record_kernel(const KernelInfo&, std::initializer_list<Parameter>, Body, const void* closure, size_t size);
+
+// The recorded kernel as the runtime reads it: JSON, valid until this thread records another.
+const char* describe_recorded(int64_t blocks, Site, bool cpu_debug);
+
+template <typename Closure>
+void run_closure(const void* closure) {
+    Closure own = *static_cast<const Closure*>(closure);  // Each core may change its copy of the arguments.
+    own();
+}
+
+template <typename Closure>
+void capture(const KernelInfo& info, std::initializer_list<Parameter> parameters, Closure closure) {
+    if (inside_kernel()) return closure();
+    record_kernel(info, parameters, run_closure<Closure>, &closure, sizeof closure);
+}
+
+// The middle argument is a size of dynamic UB or a reserved pointer; neither changes a run here.
+template <typename Reserved = int>
+int submit(Site site, int64_t blocks, Reserved = 0, void* stream = nullptr) {
+    return ascendlabLaunchKernel(describe_recorded(blocks, site, false), stream);
+}
+
+}  // namespace ascendlab

@@ -1,0 +1,40 @@
+// What the vendor's compiler knows without any #include. Every compile of learner code starts with it.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "ascendlab/launch.h"
+#include "ascendlab/numbers.h"
+
+// __global__, __aicore__, __vector__, __cube__ and __mix__ are not macros: ascendlab reads them from the
+// preprocessed source to find the kernels, then removes them.
+#define __gm__
+#define __ubuf__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
+#define __local_mem__
+#define __host__
+#define __host_aicore__
+#define __BLOCK_LOCAL__
+#define __kfc_workspace__
+#define __schedmode__(mode)
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
+#define __forceinline__ inline
+#define GM_ADDR __gm__ uint8_t*
+
+#define __NPU_ARCH__ ASCENDLAB_ARCH
+#define __CCE_AICORE__ (ASCENDLAB_ARCH == 2201 ? 220 : ASCENDLAB_ARCH == 3002 ? 300 : 200)
+
+enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_FIX, PIPE_ALL };
+enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
+
+// Variables rather than macros, so that a learner's own `block_idx` hides them as it does on a device.
+extern int64_t block_idx;
+extern int64_t block_num;
+extern int32_t g_coreType;

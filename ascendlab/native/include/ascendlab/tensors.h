@@ -1,0 +1,201 @@
+// LocalTensor and GlobalTensor: typed views of a core's own memories and of global memory.
+#pragma once
+
+#include "ascendlab/constants.h"
+#include "ascendlab/prelude.h"
+
+namespace AscendC {
+
+enum class TPosition : uint8_t {
+    GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, LCM = VECCALC, SPM, SHM = SPM, TSCM,
+    C2PIPE2GM, C2PIPE2LOCAL, MAX
+};
+using QuePosition = TPosition;
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
+enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT = 4 };
+enum class CacheRwMode { READ = 1, WRITE, RW };
+using TTagType = int32_t;
+
+struct ShapeInfo {
+    ShapeInfo() = default;
+    ShapeInfo(uint8_t dims, const uint32_t sizes[], DataFormat format = DataFormat::ND)
+        : ShapeInfo(dims, sizes, dims, sizes, format) {}
+    ShapeInfo(uint8_t dims, const uint32_t sizes[], uint8_t originalDims, const uint32_t original[], DataFormat format)
+        : shapeDim(dims), originalShapeDim(originalDims), dataFormat(format) {
+        for (int i = 0; i < dims && i < K_MAX_SHAPE_DIM; ++i) shape[i] = sizes[i];
+        for (int i = 0; i < originalDims && i < K_MAX_SHAPE_DIM; ++i) originalShape[i] = original[i];
+    }
+    uint8_t shapeDim = 0;
+    uint8_t originalShapeDim = 0;
+    uint32_t shape[K_MAX_SHAPE_DIM] = {};
+    uint32_t originalShape[K_MAX_SHAPE_DIM] = {};
+    DataFormat dataFormat = DataFormat::ND;
+};
+
+}  // namespace AscendC
+
+namespace ascendlab {
+
+// A LocalTensor without its element type. Addresses and sizes are in bytes.
+struct Local {
+    uint32_t address = 0;
+    uint32_t size = 0;
+    uint32_t begin = 0;  // With `end`: the buffer, or static tensor, that this is a view of.
+    uint32_t end = 0;
+    int16_t buffer = -1;  // Among the core's TPipe buffers; -1 for a static tensor.
+    uint16_t made_at = 0;  // The call that gave the memory out; 0 for a tensor that was only declared.
+    uint16_t shape = 0;  // Among the launch's ShapeInfos.
+    AscendC::TPosition position = AscendC::TPosition::MAX;
+    DType type = DType::Other;
+};
+
+struct Global {
+    uint8_t* address = nullptr;
+    uint8_t* origin = nullptr;  // As given to SetGlobalBuffer: it tells which allocation was meant.
+    uint64_t elements = 0;
+    uint16_t shape = 0;
+    DType type = DType::Other;
+    bool bypasses_l2 = false;
+};
+
+enum class ScalarUse : uint8_t { Get, Set, Reference };
+
+// Checks a scalar access to element `index` and returns its address. `value` is what Set will store.
+void* scalar_access(const Call&, const Local&, uint64_t index, uint32_t size, ScalarUse, uint64_t value = 0);
+void* scalar_access(const Call&, const Global&, uint64_t index, uint32_t size, ScalarUse, uint64_t value = 0);
+Local static_tensor(const Call&, AscendC::TPosition, uint64_t address, uint64_t bytes);
+uint64_t host_address(const Call&, const Local&);
+uint16_t keep_shape(const AscendC::ShapeInfo&);
+const AscendC::ShapeInfo& kept_shape(uint16_t);
+AscendC::TTagType& user_tag(const Local&);
+
+template <typename T>
+struct TensorExpression;
+
+}  // namespace ascendlab
+
+namespace AscendC {
+
+template <typename T>
+class LocalTensor {
+    using Use = ascendlab::ScalarUse;
+    static constexpr uint64_t kBits = ascendlab::kBits<T>;
+
+public:
+    using PrimType = T;
+
+    LocalTensor() { view.type = ascendlab::dtype_of<T>(); }
+    explicit LocalTensor(const ascendlab::Local& untyped) : view(untyped) { view.type = ascendlab::dtype_of<T>(); }
+    LocalTensor(TPosition position, uint32_t address, uint32_t elements, ASCENDLAB_SITE)
+        : LocalTensor(ascendlab::static_tensor({"LocalTensor", site}, position, address, elements * kBits / 8)) {}
+
+    T GetValue(uint32_t index, ASCENDLAB_SITE) const {
+        return *static_cast<T*>(scalar_access({"GetValue", site}, view, index, sizeof(T), Use::Get));
+    }
+    template <typename S>
+    ASCENDLAB_INLINE void SetValue(uint32_t index, S value, ASCENDLAB_SITE) const {
+        const T stored = static_cast<T>(value);
+        *static_cast<T*>(scalar_access({"SetValue", site}, view, index, sizeof(T), Use::Set, ascendlab::bits_of(stored))) = stored;
+    }
+    T& operator()(ascendlab::Located<uint32_t> index) const {
+        return *static_cast<T*>(scalar_access({"operator()", index.site}, view, index.value, sizeof(T), Use::Reference));
+    }
+    LocalTensor operator[](uint32_t offset) const {
+        LocalTensor part = *this;
+        const uint32_t bytes = offset * kBits / 8;
+        part.view.address += bytes;
+        part.view.size = bytes < view.size ? view.size - bytes : 0;
+        return part;
+    }
+    template <typename U>
+    LocalTensor<U> ReinterpretCast() const { return LocalTensor<U>(view); }
+    template <typename S>
+    void SetAddrWithOffset(const LocalTensor<S>& source, uint32_t offset) { *this = LocalTensor(source[offset].view); }
+
+    uint64_t GetPhyAddr(uint32_t offset = 0, ASCENDLAB_SITE) const {
+        return host_address({"GetPhyAddr", site}, (*this)[offset].view);
+    }
+    int32_t GetPosition() const { return static_cast<int32_t>(view.position); }
+    uint32_t GetSize() const { return view.size * 8ULL / kBits; }
+    uint32_t GetLength() const { return view.size; }
+    void SetSize(uint32_t elements) { view.size = elements * kBits / 8; }
+    void SetBufferLen(uint32_t bytes) { view.size = bytes; }
+    void SetUserTag(TTagType tag) { user_tag(view) = tag; }
+    TTagType GetUserTag() const { return user_tag(view); }
+    void SetShapeInfo(const ShapeInfo& shape) { view.shape = ascendlab::keep_shape(shape); }
+    ShapeInfo GetShapeInfo() const { return ascendlab::kept_shape(view.shape); }
+
+    // `z = x + y` and its like; see tensor_operators.h.
+    template <typename U>
+    void operator=(const ascendlab::TensorExpression<U>& expression) { expression.store(view); }
+
+    ascendlab::Local view;
+};
+
+template <typename T>
+class GlobalTensor {
+    using Use = ascendlab::ScalarUse;
+
+public:
+    using PrimType = T;
+
+    GlobalTensor() { view.type = ascendlab::dtype_of<T>(); }
+
+    void SetGlobalBuffer(T* buffer, uint64_t elements = 0) {
+        view.address = view.origin = (uint8_t*)buffer;
+        view.elements = elements;
+    }
+    T GetValue(uint64_t index, ASCENDLAB_SITE) const {
+        return *static_cast<T*>(scalar_access({"GetValue", site}, view, index, sizeof(T), Use::Get));
+    }
+    void SetValue(uint64_t index, T value, ASCENDLAB_SITE) const {
+        *static_cast<T*>(scalar_access({"SetValue", site}, view, index, sizeof(T), Use::Set, ascendlab::bits_of(value))) = value;
+    }
+    T& operator()(ascendlab::Located<uint64_t> index) const {
+        return *static_cast<T*>(scalar_access({"operator()", index.site}, view, index.value, sizeof(T), Use::Reference));
+    }
+    GlobalTensor operator[](uint64_t offset) const {
+        GlobalTensor part = *this;
+        part.view.address += ascendlab::kBits<T> == 4 ? offset / 2 : offset * sizeof(T);
+        part.view.elements = offset < view.elements ? view.elements - offset : 0;
+        return part;
+    }
+    T* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<T*>((*this)[offset].view.address); }
+    uint64_t GetSize() const { return view.elements; }
+    void SetShapeInfo(const ShapeInfo& shape) { view.shape = ascendlab::keep_shape(shape); }
+    ShapeInfo GetShapeInfo() const { return ascendlab::kept_shape(view.shape); }
+    template <CacheRwMode = CacheRwMode::RW>
+    void SetL2CacheHint(CacheMode mode) { view.bypasses_l2 = mode == CacheMode::CACHE_MODE_DISABLE; }
+
+    ascendlab::Global view;
+};
+
+// Hands out one memory from its start, for kernels that use no TPipe.
+template <Hardware Memory = Hardware::UB>
+class LocalMemAllocator {
+    static constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
+                                               TPosition::B2, TPosition::CO1, TPosition::C2, TPosition::C2PIPE2GM};
+    static constexpr TPosition kDefault = kPositions[static_cast<int>(Memory)];
+
+public:
+    uint32_t GetCurAddr() const { return next_; }
+
+    template <TPosition Position, typename T>
+    LocalTensor<T> Alloc(uint32_t elements, ASCENDLAB_SITE) {
+        const LocalTensor<T> tensor(ascendlab::static_tensor({"Alloc", site}, Position, next_, elements * ascendlab::kBits<T> / 8));
+        next_ = tensor.view.end;
+        return tensor;
+    }
+    template <TPosition Position, typename T, uint32_t Elements>
+    LocalTensor<T> Alloc(ASCENDLAB_SITE) { return Alloc<Position, T>(Elements, site); }
+    template <typename T, uint32_t Elements>
+    LocalTensor<T> Alloc(ASCENDLAB_SITE) { return Alloc<kDefault, T>(Elements, site); }
+    template <typename T>
+    LocalTensor<T> Alloc(uint32_t elements, ASCENDLAB_SITE) { return Alloc<kDefault, T>(elements, site); }
+
+private:
+    uint32_t next_ = 0;
+};
+
+}  // namespace AscendC

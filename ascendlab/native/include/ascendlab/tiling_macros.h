@@ -1,0 +1,29 @@
+// How a kernel reads the tiling data and the tiling key that its host function chose.
+#pragma once
+
+#include "ascendlab/prelude.h"
+
+namespace ascendlab {
+
+uint64_t tiling_key();
+void read_tiling(const Call&, void* destination, const void* source, size_t size);
+
+template <typename T>
+T tiling_data(const void* source, ASCENDLAB_SITE) {
+    T data;
+    read_tiling({"GET_TILING_DATA", site}, &data, source, sizeof data);
+    return data;
+}
+
+}  // namespace ascendlab
+
+#define TILING_KEY_IS(key) (::ascendlab::tiling_key() == static_cast<uint64_t>(key))
+#define TILING_KEY_VAR (::ascendlab::tiling_key())
+#define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling) Struct name = ::ascendlab::tiling_data<Struct>(tiling)
+#define GET_TILING_DATA_MEMBER(Struct, member, name, tiling) auto name = ::ascendlab::tiling_data<Struct>(tiling).member
+#define REGISTER_TILING_DEFAULT(Struct) using AscendLabTilingData [[maybe_unused]] = Struct
+
+// An operator project's build names the struct at file scope; REGISTER_TILING_DEFAULT hides that name.
+#ifndef GET_TILING_DATA
+#define GET_TILING_DATA(name, tiling) GET_TILING_DATA_WITH_STRUCT(AscendLabTilingData, name, tiling)
+#endif

@@ -1,0 +1,201 @@
+#include "ascendlab/copies.h"
+
+#include <cstring>
+
+#include "instruction.h"
+
+namespace ascendlab {
+namespace {
+
+using AscendC::DataCopyExtParams;
+using AscendC::DataCopyParams;
+
+constexpr int64_t kMostBursts = 4095;
+constexpr int64_t kLongestPaddedBurst = 2097151;
+
+// A copy in bytes: `count` bursts of `size`, whose starts are a pitch apart on each side.
+struct Bursts {
+    bool empty() const { return count == 0 || size == 0; }
+    Use destination(uint64_t footprint) const { return {Role::Destination, 0, (count - 1) * dst_pitch + footprint, static_cast<uint32_t>(dst_pitch)}; }
+    Use source() const { return {Role::First, 1, (count - 1) * src_pitch + size, static_cast<uint32_t>(src_pitch)}; }
+    uint64_t count, size, dst_pitch, src_pitch;
+};
+
+void check_field(const Call& call, const char* field, int64_t value, int64_t most) {
+    if (field != nullptr && (value < 0 || value > most)) {
+        Fault("field/copy", call).text("field", field).number("given", value).number("most", most).report();
+    }
+}
+
+Bursts bursts_of(const Call& call, uint32_t count, uint32_t element_bits) {
+    const uint64_t asked = uint64_t{count} * element_bits / 8, size = asked / kBlock * kBlock;
+    if (size != asked) {
+        Fault("copy/truncated", call).number("count", count).number("bytes", asked).number("kept", size * 8 / element_bits)
+            .number("kept_bytes", size).number("per_block", kBlock * 8 / element_bits).report();
+    }
+    return {1, size, size, size};
+}
+
+Bursts bursts_of(const Call& call, const DataCopyParams& params) {
+    check_field(call, params.overflow.field, params.overflow.value, params.overflow.most);
+    check_field(call, "blockCount", params.blockCount, kMostBursts);
+    const uint64_t size = params.blockLen * kBlock;
+    return {params.blockCount, size, size + params.dstStride * kBlock, size + params.srcStride * kBlock};
+}
+
+void check_padded(const Call& call, const DataCopyExtParams& params, DType type) {
+    if (request.chip.is_310p()) Fault("unsupported/instruction", call).report();
+    check_field(call, params.overflow.field, params.overflow.value, params.overflow.most);
+    check_field(call, "blockCount", params.blockCount, kMostBursts);
+    check_field(call, "blockLen", params.blockLen, kLongestPaddedBurst);
+    const uint32_t element = std::max(1U, bits_in(type) / 8);
+    if (params.blockLen % element != 0) Fault("copy/part-element", call).number("bytes", params.blockLen).number("element", element).report();
+}
+
+bool skips_copy(const Call& call, const Local& tensor) {
+    return tensor.made_at != 0 && skips(call, memory_of(tensor.position) == Hardware::UB ? CoreKind::Vector : CoreKind::Cube);
+}
+
+void require_path(const Instruction& instruction, const Operand& operand, bool exists, const char* other_end) {
+    if (!exists) instruction.fault("copy/no-path").number("argument", operand.argument).text("memory", memory_name(operand.memory->kind)).text("other", other_end).stop();
+}
+
+bool reaches_gm(const Operand& operand) { return operand.memory->kind == Hardware::UB || operand.memory->kind == Hardware::L1; }
+
+void copy(const Call& call, const Local& to, const Global& from, const Bursts& bursts) {
+    if (bursts.empty()) return;
+    Instruction instruction(call, PIPE_MTE2);
+    instruction.describe(to.type, bursts.count, bursts.size);
+    const Operand dst = instruction.operand(to, bursts.destination(bursts.size), Hardware::MAX);
+    require_path(instruction, dst, reaches_gm(dst), "GM");
+    const Region src = instruction.region(from, bursts.source());
+    for (uint64_t burst = 0; burst < bursts.count; ++burst) {
+        const uint64_t in = burst * bursts.src_pitch, out = burst * bursts.dst_pitch;
+        const uint8_t* incoming = in + bursts.size <= src.available ? src.data + in : nullptr;
+        instruction.fetch(src, in, bursts.size, instruction.write(dst, out, bursts.size, incoming), dst.junk(out));
+    }
+}
+
+void copy(const Call& call, const Global& to, const Local& from, const Bursts& bursts) {
+    if (bursts.empty()) return;
+    Instruction instruction(call, PIPE_MTE3);
+    instruction.describe(from.type, bursts.count, bursts.size);
+    const Operand src = instruction.operand(from, bursts.source(), Hardware::MAX);
+    require_path(instruction, src, reaches_gm(src), "GM");
+    const Region dst = instruction.region(to, bursts.destination(bursts.size));
+    for (uint64_t burst = 0; burst < bursts.count; ++burst) {
+        const uint64_t in = burst * bursts.src_pitch;
+        instruction.store(dst, burst * bursts.dst_pitch, bursts.size, instruction.read(src, in, bursts.size), src.junk(in));
+    }
+}
+
+void copy(const Call& call, const Local& to, const Local& from, const Bursts& bursts) {
+    if (bursts.empty()) return;
+    const Hardware target = memory_of(to.position), source = memory_of(from.position);
+    const pipe_t pipe = source == Hardware::L1 ? (target == Hardware::FIXBUF ? PIPE_FIX : PIPE_MTE1) : target == Hardware::L1 ? PIPE_MTE3 : PIPE_V;
+    Instruction instruction(call, pipe);
+    // Within UB the vector unit does the copying, so the trace counts repeats and elements.
+    const uint64_t total = bursts.count * bursts.size;
+    if (pipe == PIPE_V) instruction.describe(to.type, ceil_div(total, kRepeatBytes), total * 8 / bits_in(to.type));
+    else instruction.describe(to.type, bursts.count, bursts.size);
+    Use out_use = bursts.destination(bursts.size), in_use = bursts.source();
+    if (pipe == PIPE_V) out_use.pitch = in_use.pitch = kBlock;
+    const Operand dst = instruction.operand(to, out_use, Hardware::MAX);
+    const Operand src = instruction.operand(from, in_use, Hardware::MAX);
+    const bool exists = source == Hardware::UB ? reaches_gm(dst) : source == Hardware::L1 && (target == Hardware::UB || target == Hardware::BIAS || target == Hardware::FIXBUF);
+    require_path(instruction, src, exists, memory_name(target));
+    for (uint64_t burst = 0; burst < bursts.count; ++burst) {
+        const uint64_t in = burst * bursts.src_pitch, out = burst * bursts.dst_pitch;
+        const uint8_t* data = instruction.read(src, in, bursts.size);
+        std::memmove(instruction.write(dst, out, bursts.size), data, bursts.size);
+        std::memmove(dst.junk(out), src.junk(in), bursts.size);
+    }
+}
+
+void fill(const Operand& dst, uint64_t offset, uint64_t bytes, uint64_t bits, uint64_t element, JunkTag tag) {
+    for (uint64_t byte = 0; byte < bytes; ++byte) *dst.data(offset + byte) = bits >> byte % element * 8;
+    std::memset(dst.junk(offset), tag, bytes);
+}
+
+}  // namespace
+
+void copy_count(const Call& call, const Local& dst, const Global& src, uint32_t count, uint32_t element_bits) {
+    if (!skips_copy(call, dst)) copy(call, dst, src, bursts_of(call, count, element_bits));
+}
+void copy_count(const Call& call, const Global& dst, const Local& src, uint32_t count, uint32_t element_bits) {
+    if (!skips_copy(call, src)) copy(call, dst, src, bursts_of(call, count, element_bits));
+}
+void copy_count(const Call& call, const Local& dst, const Local& src, uint32_t count, uint32_t element_bits) {
+    if (!skips_copy(call, src)) copy(call, dst, src, bursts_of(call, count, element_bits));
+}
+void copy_blocks(const Call& call, const Local& dst, const Global& src, const DataCopyParams& params) {
+    if (!skips_copy(call, dst)) copy(call, dst, src, bursts_of(call, params));
+}
+void copy_blocks(const Call& call, const Global& dst, const Local& src, const DataCopyParams& params) {
+    if (!skips_copy(call, src)) copy(call, dst, src, bursts_of(call, params));
+}
+void copy_blocks(const Call& call, const Local& dst, const Local& src, const DataCopyParams& params) {
+    if (!skips_copy(call, src)) copy(call, dst, src, bursts_of(call, params));
+}
+
+void copy_padded(const Call& call, const Global& dst, const Local& src, const DataCopyExtParams& params) {
+    if (skips_copy(call, src)) return;
+    check_padded(call, params, src.type);
+    const uint64_t size = params.blockLen;
+    copy(call, dst, src, {params.blockCount, size, size + params.dstStride, round_up(size, kBlock) + uint64_t{params.srcStride} * kBlock});
+}
+
+void copy_padded(const Call& call, const Local& to, const Global& from, const DataCopyExtParams& params, const Padding& padding) {
+    if (skips_copy(call, to)) return;
+    check_padded(call, params, to.type);
+    const uint64_t element = std::max(1U, bits_in(to.type) / 8), size = params.blockLen;
+    check_field(call, "leftPadding", padding.left, kBlock / element);
+    check_field(call, "rightPadding", padding.right, kBlock / element);
+    const uint64_t left = padding.left * element, footprint = round_up(left + size + padding.right * element, kBlock);
+    const Bursts bursts{params.blockCount, size, footprint + uint64_t{params.dstStride} * kBlock, size + params.srcStride};
+    if (bursts.empty()) return;
+
+    Instruction instruction(call, PIPE_MTE2);
+    instruction.describe(to.type, bursts.count, size);
+    const Operand dst = instruction.operand(to, bursts.destination(footprint), Hardware::MAX);
+    require_path(instruction, dst, reaches_gm(dst), "GM");
+    const Region src = instruction.region(from, bursts.source());
+    const Core& core = instruction.core;
+    const bool asked = padding.left != 0 || padding.right != 0;
+    const bool chosen = asked && (padding.is_pad || core.has_pad_value);
+    const JunkTag tag = chosen || footprint == size ? 0 : junk_tag(JunkOrigin::CopyPadding, instruction.site);
+    for (uint64_t burst = 0; burst < bursts.count; ++burst) {
+        const uint64_t in = burst * bursts.src_pitch, out = burst * bursts.dst_pitch;
+        instruction.write(dst, out, footprint);
+        instruction.fetch(src, in, size, dst.data(out + left), dst.junk(out + left));
+        // Unless a value was chosen, the device repeats the burst's first element.
+        uint64_t filler = padding.is_pad ? padding.value : core.pad_value;
+        if (!chosen) std::memcpy(&filler, dst.data(out + left), element);
+        fill(dst, out, left, filler, element, tag);
+        fill(dst, out + left + size, footprint - left - size, filler, element, tag);
+    }
+}
+
+void set_pad_value(uint64_t bits) {
+    if (core == nullptr) return;
+    core->pad_value = bits;
+    core->has_pad_value = true;
+}
+
+void set_atomic_type(DType type) {
+    if (core != nullptr) core->atomic_type = type;
+}
+
+void set_atomic(const Call& call, Atomic mode, DType type) {
+    Instruction instruction(call, PIPE_S);
+    instruction.event.kind = EventKind::Mark;
+    instruction.core.atomic = mode;
+    instruction.core.atomic_set_at = instruction.site;
+    if (mode == Atomic::None) return;
+    const TypeSet on_a2 = kArithmetic | TypeSet{DType::Int8, DType::BFloat16};
+    if (mode == Atomic::Add) instruction.require_type(type, on_a2, kArithmetic, kFloats | TypeSet{DType::Int16});
+    else instruction.require_type(type, on_a2, {}, {});
+    set_atomic_type(type);
+}
+
+}  // namespace ascendlab

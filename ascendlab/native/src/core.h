@@ -1,0 +1,130 @@
+// The state of one core while it runs one block of a launch.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "ascendlab/copies.h"
+#include "ascendlab/queues.h"
+#include "clock.h"
+#include "local_memory.h"
+#include "trace.h"
+
+namespace ascendlab {
+
+// On Atlas A2 a core has a cube unit or a vector unit; on the other chips it has both.
+enum class CoreKind : uint8_t { Both, Cube, Vector };
+
+struct Buffer {
+    enum class State : uint8_t { Free, Allocated, Enqueued, Dequeued };
+    uint32_t address = 0;
+    uint32_t size = 0;
+    int32_t queue = 0;
+    State state = State::Free;
+    bool holds_event = false;  // Whether `signal` has been set and not yet waited for.
+    uint8_t event_id = 0;
+    pipe_t setter = PIPE_S;
+    pipe_t waiter = PIPE_S;
+    SiteId allocated_at = 0;
+    SiteId changed_at = 0;
+    AscendC::TTagType user_tag = 0;
+    Signal signal;
+};
+
+struct Queue {
+    TPosition position;
+    pipe_t producer;
+    pipe_t consumer;
+    int32_t depth;  // -1 for a TBuf.
+    int32_t first;  // Its buffers are consecutive.
+    int32_t count;
+    SiteId made_at;
+    int32_t cursor = 0;
+    std::deque<int32_t> waiting = {};
+};
+
+struct PendingFlag {
+    Signal signal;
+    SiteId site;
+};
+
+struct ScalarJunk {
+    uint64_t bits = 0;
+    SiteId site = 0;
+    JunkTag tag = 0;
+    bool followed = false;
+};
+
+// Everything that starts afresh with each block.
+struct BlockState {
+    uint32_t index = 0;  // In the launch: a block's cube core comes before its vector cores.
+    uint32_t block = 0;
+    uint32_t sub_block = 0;
+    CoreKind kind = CoreKind::Both;
+    uint64_t events = 0;
+
+    void* pipe = nullptr;
+    SiteId pipe_made_at = 0;
+    uint32_t pipe_life = 1;
+    std::vector<Queue> queues;
+    std::vector<Buffer> buffers;
+    uint8_t event_ids[kPipes][kPipes] = {};  // A bit for each id in use.
+    std::map<uint32_t, std::deque<PendingFlag>> flags;
+
+    uint64_t mask[2] = {~0ULL, ~0ULL};
+    bool mask_counts = false;
+    uint8_t compare_register[32] = {};
+    uint64_t reduction_value = 0;
+    uint64_t reduction_index = 0;
+    JunkTag reduction_junk = 0;
+    float dequant_scale = 1;
+    bool has_dequant_scale = false;
+
+    Atomic atomic = Atomic::None;
+    DType atomic_type = DType::Float;
+    SiteId atomic_set_at = 0;
+    bool has_pad_value = false;
+    uint64_t pad_value = 0;
+    ScalarJunk scalar_junk;
+};
+
+class Core : public BlockState {
+public:
+    Core();
+    void begin_block(uint32_t index, uint32_t block, uint32_t sub_block, CoreKind);
+    LocalMemory& memory(Hardware kind) { return memories_[static_cast<int>(kind)]; }
+    bool has_pipe(pipe_t) const;
+
+    // Numbers an instruction, and orders it after all that the scalar unit has waited for.
+    uint32_t issue(SiteId, pipe_t);
+    SiteId site_of(uint32_t instruction) const;
+
+    // A flag that fires when `pipe` has finished its earlier work, and the wait for one.
+    Signal signal(SiteId, pipe_t, uint8_t flags = 0, uint32_t token = 0);
+    void wait(SiteId, pipe_t, const Signal&, uint8_t flags = 0);
+    // The same for a flag that another core waits for. Signals that share a token are waited for together.
+    Signal publish(SiteId, pipe_t, uint32_t token = 0);
+    void receive(SiteId, pipe_t, const Signal&);
+    // The wait that the vendor's compiler inserts before a scalar access to data that `pipe` is working on.
+    void scalar_waits_for(SiteId site, pipe_t pipe) { wait(site, PIPE_S, signal(site, pipe, kAutomatic), kAutomatic); }
+    void drain(SiteId);
+
+    uint32_t instructions = 0;
+    uint32_t published = 0;  // The value of `instructions` at the last publish.
+    Clock clocks[kPipes];
+
+private:
+    static constexpr uint32_t kRemembered = 1 << 18;
+    LocalMemory memories_[kMemories];
+    std::vector<SiteId> recent_sites_;
+    uint32_t last_issued_[kPipes] = {};
+};
+
+// The core that is running, or null on the host.
+extern Core* core;
+
+// The same, for a call that makes no sense on the host.
+Core& running_core(const Call&);
+
+}  // namespace ascendlab

@@ -1,0 +1,60 @@
+// Who has read and written each byte of one allocation during a launch, and the races among them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "clock.h"
+#include "sites.h"
+
+namespace ascendlab {
+
+struct Access {
+    bool operator==(const Access& other) const {
+        return instruction == other.instruction && core == other.core && site == other.site && pipe == other.pipe;
+    }
+    uint32_t core = 0;
+    uint32_t instruction = 0;  // 0 for no access.
+    SiteId site = 0;
+    uint8_t pipe = 0;
+    bool atomic = false;
+};
+
+class GlobalHistory {
+public:
+    explicit GlobalHistory(int allocation) : allocation_(allocation) {}
+
+    void read(const Access&, uint64_t begin, uint64_t end);
+    // `incoming` is the data about to be stored, and `present` the allocation's start.
+    void write(const Access&, uint64_t begin, uint64_t end, const uint8_t* incoming, const uint8_t* present);
+
+    bool any_written() const { return any_written_; }
+    uint64_t bytes_written(uint64_t begin, uint64_t end) const;
+
+private:
+    struct Span {
+        uint64_t end;
+        Access writer = {};
+        Access readers[2] = {};  // The latest, and the latest from another core.
+    };
+    // Reads of equal size at equal steps.
+    struct Reads {
+        Access access;
+        uint64_t begin, size, step, count;
+    };
+
+    template <typename Visit>
+    void each_span(uint64_t begin, uint64_t end, Visit);
+    void record_read(const Access&, uint64_t begin, uint64_t end);
+    void replay_reads();
+    void report_race(const Access& now, bool writes, const Access& earlier, bool wrote, uint64_t begin, uint64_t end) const;
+
+    int allocation_;
+    bool any_written_ = false;
+    bool logging_ = true;
+    std::vector<Reads> log_;  // Most allocations are only read, so reads are just listed until the first write.
+    std::map<uint64_t, Span> spans_;
+};
+
+}  // namespace ascendlab

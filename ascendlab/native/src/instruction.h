@@ -1,0 +1,99 @@
+// One instruction on one pipe. Every access to memory goes through it, which checks and traces the access.
+#pragma once
+
+#include "core.h"
+#include "global_memory.h"
+#include "values.h"
+
+namespace ascendlab {
+
+// An operand's slot in the trace. Operands beyond the third are checked, but not traced.
+enum class Role : uint8_t { Destination, First, Second, Other };
+
+// How much of a tensor an instruction spans, and which argument of the learner's call the tensor was.
+struct Use {
+    Role role;
+    int argument;  // From 0; -1 for the object of a method.
+    uint64_t extent;
+    uint32_t pitch = 0;  // For the trace: from one burst, or one block, to the next.
+};
+
+// A checked stretch of a core's own memory.
+struct Operand {
+    uint8_t* data(uint64_t offset = 0) const { return memory->data + address + offset; }
+    JunkTag* junk(uint64_t offset = 0) const { return memory->junk + address + offset; }
+    LocalMemory* memory;
+    uint32_t address;
+    int argument;
+    const Local* tensor;
+};
+
+// A checked stretch of global memory. What lies beyond its allocation reads as junk and is never written.
+struct Region {
+    uint8_t* data;
+    Allocation* allocation;  // Null for host memory, which only the CPU debug mode reaches.
+    uint64_t available;
+    int argument;
+};
+
+class Instruction {
+public:
+    Instruction(const Call&, pipe_t);
+    Instruction(const Instruction&) = delete;
+    ~Instruction();
+
+    // Checks that the tensor is live, in `memory` (MAX for any), aligned and long enough.
+    Operand operand(const Local&, const Use&, Hardware memory = Hardware::UB, uint32_t alignment = kBlock);
+    Region region(const Global&, const Use&);
+
+    // Check for races on part of an operand, and record the access. The caller moves the data and its tags.
+    const uint8_t* read(const Operand&, uint64_t offset, uint64_t bytes);
+    uint8_t* write(const Operand&, uint64_t offset, uint64_t bytes, const uint8_t* incoming = nullptr);
+
+    // Move data from and to global memory, with its junk tags. A store obeys the core's atomic mode.
+    void fetch(const Region&, uint64_t offset, uint64_t bytes, uint8_t* to, JunkTag* tags);
+    void store(const Region&, uint64_t offset, uint64_t bytes, const uint8_t* from, const JunkTag* tags);
+
+    // Reports a type that this chip's instruction lacks. The emulator computes it all the same.
+    void require_type(DType, TypeSet on_a2, TypeSet on_310b, TypeSet on_310p);
+    void require_type(DType type, TypeSet everywhere) { require_type(type, everywhere, everywhere, everywhere); }
+
+    // For the trace: bursts and bytes in each, or repeats and elements in all.
+    void describe(DType type, uint64_t count, uint64_t size) {
+        event.type = type;
+        event.count = count;
+        event.size = size;
+    }
+    Fault fault(const char* code) const { return Fault(code, site); }
+
+    Core& core;
+    const SiteId site;
+    const pipe_t pipe;
+    const uint32_t number;
+    Event event;
+
+private:
+    struct StoredJunk {
+        uint64_t bytes = 0;
+        uint64_t all_bytes = 0;
+        uint64_t first_offset = 0;
+        JunkTag tag = 0;
+        const Allocation* allocation = nullptr;
+    };
+
+    void trace(const Use&, Hardware, uint64_t address);
+    void check_order(const Operand&, const Stamps&, int other_pipe, uint32_t first, uint32_t end, bool writes, bool wrote);
+    void count_junk(const Region&, uint64_t offset, uint64_t bytes, const JunkTag*);
+    void report_junk() const;
+    Access global_access(bool atomic) const;
+
+    StoredJunk stored_junk_;
+};
+
+// In a mixed kernel both kinds of core run the same code, and each passes over the other's instructions.
+bool skips(const Call&, CoreKind needed);
+
+// Reports a call that would find too little UB left for the scratch space that it takes by itself.
+void require_spare_ub(const Instruction&, uint64_t bytes);
+
+}  // namespace ascendlab

@@ -1,0 +1,95 @@
+// An instruction's accesses to global memory.
+#include <cstring>
+
+#include "arithmetic.h"
+#include "instruction.h"
+
+namespace ascendlab {
+
+Region Instruction::region(const Global& tensor, const Use& use) {
+    const auto address = reinterpret_cast<uint64_t>(tensor.address), origin = reinterpret_cast<uint64_t>(tensor.origin);
+    if (origin == 0) fault("global/unset").number("argument", use.argument).stop();
+    trace(use, Hardware::GM, address);
+    if (tensor.bypasses_l2) event.flags |= kBypassesL2;
+
+    Allocation* allocation = allocation_near(origin);
+    if (allocation == nullptr && is_usable_host_memory(origin)) return {tensor.address, nullptr, use.extent, use.argument};
+    if (allocation == nullptr || allocation->freed) stray_access(site, origin).stop();
+    allocation->open();
+
+    const int64_t offset = address - allocation->begin;
+    const uint64_t element = std::max(1U, bits_in(tensor.type) / 8);
+    const auto about = [&](const char* code) {
+        return fault(code).number("argument", use.argument).number("allocation", allocation->index).number("offset", offset)
+            .number("bytes", use.extent).number("element_bits", bits_in(tensor.type)).text("action", use.role == Role::Destination ? "writes" : "reads");
+    };
+    if (offset < 0 || offset + use.extent > allocation->padded) about("global/overrun").report();
+    else if (offset + use.extent > allocation->size) about("global/padding").report();
+    if (address % element != 0) about("global/misaligned").report();
+    const uint64_t available = offset < 0 || static_cast<uint64_t>(offset) > allocation->padded ? 0 : allocation->padded - offset;
+    return {tensor.address, allocation, available, use.argument};
+}
+
+Access Instruction::global_access(bool atomic) const {
+    // Only other cores can race with a scalar access, so all of them between two publishes count as one.
+    return {core.index, pipe == PIPE_S ? core.published + 1 : number, site, static_cast<uint8_t>(pipe), atomic};
+}
+
+void Instruction::fetch(const Region& region, uint64_t offset, uint64_t bytes, uint8_t* to, JunkTag* tags) {
+    const uint64_t present = offset < region.available ? std::min(bytes, region.available - offset) : 0;
+    uint64_t defined = present;
+    JunkTag tag = 0;
+    if (Allocation* allocation = region.allocation; allocation != nullptr && present > 0) {
+        const uint64_t begin = region.data + offset - allocation->data();
+        if (pipe != PIPE_S) allocation->prefault(begin, present);
+        allocation->history.read(global_access(false), begin, begin + present);
+        defined = begin < allocation->size ? std::min(present, allocation->size - begin) : 0;
+        if (!allocation->holds_data(begin, present)) tag = junk_tag(JunkOrigin::GlobalUnwritten, site);
+    }
+    std::memcpy(to, region.data + offset, present);
+    std::memset(tags, tag, defined);
+    if (defined == bytes) return;
+    std::memset(to + present, 0, bytes - present);
+    std::memset(tags + defined, junk_tag(JunkOrigin::GlobalOverrun, site), bytes - defined);
+}
+
+void Instruction::store(const Region& region, uint64_t offset, uint64_t bytes, const uint8_t* from, const JunkTag* tags) {
+    if (offset >= region.available) return;
+    bytes = std::min(bytes, region.available - offset);
+    const bool atomic = core.atomic != Atomic::None && pipe != PIPE_S;
+    if (Allocation* allocation = region.allocation) {
+        const uint64_t begin = region.data + offset - allocation->data();
+        if (pipe != PIPE_S) allocation->prefault(begin, bytes);
+        if (atomic && !allocation->holds_data(begin, bytes)) {
+            fault("junk/atomic-target").place("atomic", core.atomic_set_at).number("allocation", allocation->index).report();
+        }
+        allocation->history.write(global_access(atomic), begin, begin + bytes, from, allocation->data());
+        if (begin < allocation->size) count_junk(region, begin, std::min(bytes, allocation->size - begin), tags);
+    }
+    uint8_t* to = region.data + offset;
+    if (!atomic) return static_cast<void>(std::memcpy(to, from, bytes));
+    event.flags |= kAtomic;
+    const Op op = core.atomic == Atomic::Add ? Op::Add : core.atomic == Atomic::Max ? Op::Max : Op::Min;
+    compute(op, core.atomic_type, core.atomic_type, to, to, from, 0, bytes * 8 / bits_in(core.atomic_type));
+}
+
+void Instruction::count_junk(const Region& region, uint64_t offset, uint64_t bytes, const JunkTag* tags) {
+    StoredJunk& junk = stored_junk_;
+    junk.all_bytes += bytes;
+    const JunkTag worst = worst_junk(tags, bytes);
+    if (worst == 0) return;
+    if (junk.bytes == 0) junk.first_offset = offset + (std::find_if(tags, tags + bytes, [](JunkTag tag) { return tag != 0; }) - tags);
+    junk.bytes += bytes - std::count(tags, tags + bytes, 0);
+    junk.tag = std::max(junk.tag, worst);
+    junk.allocation = region.allocation;
+}
+
+void Instruction::report_junk() const {
+    const StoredJunk& junk = stored_junk_;
+    // Correct kernels do store a block with unused lanes, such as the one that holds a reduction's result.
+    const bool spoils_result = junk.bytes == junk.all_bytes || ((junk.tag & kComputed) != 0 && junk.bytes >= kBlock * std::max(1U, event.count));
+    with_origin(fault(spoils_result ? "junk/stored" : "junk/stored-lanes"), junk.tag).number("allocation", junk.allocation->index)
+        .number("offset", junk.first_offset).number("junk_bytes", junk.bytes).number("bytes", junk.all_bytes).report();
+}
+
+}  // namespace ascendlab

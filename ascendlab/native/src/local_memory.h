@@ -1,0 +1,73 @@
+// One of a core's own memories, with the shadow state that the checks need.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ascendlab/tensors.h"
+#include "clock.h"
+#include "junk.h"
+
+namespace ascendlab {
+
+using AscendC::Hardware;
+using AscendC::TPosition;
+
+constexpr uint32_t kBlock = 32;
+constexpr uint32_t kRepeatBytes = 256;
+constexpr int kMemories = static_cast<int>(Hardware::MAX);
+
+constexpr uint64_t ceil_div(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit; }
+constexpr uint64_t round_up(uint64_t value, uint64_t unit) { return ceil_div(value, unit) * unit; }
+
+Hardware memory_of(TPosition);
+const char* memory_name(Hardware);
+uint32_t memory_size(Hardware);
+
+// For each 32-byte block, the number of the last instruction of one pipe to read it, or to write it.
+class Stamps {
+public:
+    void stamp(uint32_t first, uint32_t end, uint32_t instruction) {
+        if (end > blocks_.size()) blocks_.resize(end);
+        std::fill(&blocks_[first], &blocks_[first] + (end - first), instruction);
+        newest_ = instruction;
+    }
+    // The latest instruction in the range if it is later than `known`, else 0.
+    uint32_t later_than(uint32_t known, uint32_t first, uint32_t end) const {
+        if (newest_ <= known) return 0;
+        uint32_t latest = 0;
+        for (uint32_t block = first, stop = std::min<uint32_t>(end, blocks_.size()); block < stop; ++block) {
+            latest = std::max(latest, blocks_[block]);
+        }
+        return latest > known ? latest : 0;
+    }
+
+private:
+    std::vector<uint32_t> blocks_;
+    uint32_t newest_ = 0;
+};
+
+class LocalMemory {
+public:
+    void open(Hardware);
+    // Forgets the last block's data. Stamps stay: they are older than anything that the next block does.
+    void wipe();
+    // Makes the bytes below `end` ready. Memory is prepared on demand, as most kernels use little of it.
+    void prepare(uint32_t end) {
+        if (end > prepared_) extend(end);
+    }
+
+    Hardware kind = Hardware::MAX;
+    uint32_t size = 0;
+    uint32_t claimed = 0;  // By TPipe, from address 0.
+    uint8_t* data = nullptr;
+    JunkTag* junk = nullptr;
+    Stamps reads[kPipes];
+    Stamps writes[kPipes];
+
+private:
+    void extend(uint32_t end);
+    uint32_t prepared_ = 0;
+};
+
+}  // namespace ascendlab

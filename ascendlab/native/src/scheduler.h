@@ -1,0 +1,32 @@
+// Runs the blocks of a launch on one thread, in a fixed order. A core runs until it ends or must wait.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "ascendlab/launch.h"
+#include "core.h"
+
+namespace ascendlab {
+
+void run_blocks(Body, const void* closure);
+
+// Lets the other cores run until `ready` holds. If it never can, the launch ends with `if_stuck`.
+void wait_until(const std::function<bool()>& ready, const Fault& if_stuck);
+
+// Lets the other cores have a turn, for a core that is polling memory.
+void yield_core();
+
+[[noreturn]] void stop_core();
+bool any_core_stopped();
+
+// The cores of the running block, cube core first. They exist until the last of them has ended.
+const std::vector<Core*>& block_cores();
+
+// How many blocks the chip runs at once.
+uint64_t resident_blocks();
+
+// Makes `next` the core that instructions act on.
+void switch_to(Core* next);
+
+}  // namespace ascendlab

@@ -1,0 +1,20 @@
+// The calls in the learner's source that a launch met, numbered so that records of them stay small.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "ascendlab/site.h"
+
+namespace ascendlab {
+
+using SiteId = uint16_t;  // 0 is "nowhere".
+
+SiteId site_id(const Call&);
+
+// A place known only by code addresses, innermost first. Python finds its line in the debug information.
+SiteId site_id(const char* name, const uintptr_t* frames, int count);
+
+std::string sites_json();
+
+}  // namespace ascendlab

@@ -1,0 +1,43 @@
+#include "trace.h"
+
+#include <sys/mman.h>
+
+#include <new>
+
+#include "core.h"
+#include "request.h"
+
+namespace ascendlab {
+namespace {
+
+Event* events = nullptr;
+Event scratch;
+Event* last = &scratch;
+uint64_t kept = 0, seen = 0, share = 0;
+uint32_t tokens = 0;
+
+}  // namespace
+
+void open_trace(uint64_t cores) {
+    void* mapping = mmap(nullptr, request.trace_events * sizeof(Event), PROT_READ | PROT_WRITE, MAP_SHARED, request.trace_fd, 0);
+    if (mapping == MAP_FAILED) return;
+    events = static_cast<Event*>(mapping);
+    share = request.trace_events / cores;
+}
+
+Event& new_event(SiteId site, int pipe, EventKind kind) {
+    ++seen;
+    Event& event = *new (core->events++ < share ? &events[kept++] : &scratch) Event;
+    event.core = core->index;
+    event.site = site;
+    event.pipe = pipe;
+    event.kind = kind;
+    return *(last = &event);
+}
+
+Event& last_event() { return *last; }
+uint32_t new_token() { return ++tokens; }
+uint64_t events_kept() { return kept; }
+uint64_t events_seen() { return seen; }
+
+}  // namespace ascendlab
