@@ -6,7 +6,7 @@ import numpy as np
 
 from ascendlab import dtypes as dt
 from ascendlab.aclnn.plan import Plan, Value
-from ascendlab.aclnn.rules import Invalid, promote_types
+from ascendlab.aclnn.rules import Invalid, assumed_for, promote_types
 from ascendlab.aclnn.values import Tensor
 from ascendlab.chips import MIB, Chip
 from ascendlab.dtypes import Array, DType, cast
@@ -17,7 +17,7 @@ _MATMUL_WORKSPACE = 20 * MIB
 
 
 def multiplies_float32(chip: Chip) -> bool:
-    return chip.family != "ascend310p"
+    return chip.split_cores
 
 
 def round_to_hf32(values: Array) -> Array:
@@ -36,14 +36,16 @@ def check_math_type(chip: Chip, mode: int, left: Tensor, right: Tensor) -> None:
     if wide and not multiplies_float32(chip) and mode not in (ALLOW_FP32_DOWN_PRECISION, USE_FP16):
         raise Invalid(
             f"`{wide.name}` is float32 and `cubeMathType` is {mode}, "
-            f"but the cube unit of an {chip.name} multiplies only float16",
+            f"but the cube unit of an {chip.name} multiplies only float16{assumed_for(chip)}",
             "pass 1, which lets the operator round float32 to float16",
         )
 
 
 def operand_type(chip: Chip, mode: int, left: DType, right: DType) -> DType:
     common = promote_types(left, right) or dt.FLOAT32
-    return dt.FLOAT16 if common is dt.FLOAT32 and (mode == USE_FP16 or not multiplies_float32(chip)) else common
+    return (
+        dt.FLOAT16 if common is dt.FLOAT32 and (mode == USE_FP16 or not multiplies_float32(chip)) else common
+    )
 
 
 def multiply(plan: Plan, mode: int, left: Value, right: Value, dtype: DType | None, *bias: Value) -> Value:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ascendlab.aclnn.plan import Plan, Value
-from ascendlab.aclnn.rules import Invalid, listed
+from ascendlab.aclnn.rules import Invalid, assumed_for, has_bfloat16, listed
 from ascendlab.aclnn.values import Tensor
 from ascendlab.chips import Chip
 from ascendlab.dtypes import BFLOAT16, DType
@@ -16,10 +16,6 @@ Body = Callable[..., Value | None]
 
 _RESULTS = "uint64_t* workspaceSize, aclOpExecutor** executor"
 _SECOND_PHASE = "void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream"
-
-
-def has_bfloat16(chip: Chip) -> bool:
-    return chip.split_cores
 
 
 @dataclass(frozen=True)
@@ -80,8 +76,8 @@ class Operator:
         if not dtype.size:
             raise Invalid(f"`{name}` has {dtype}, which is not a type of number that {self.name} can use")
         if allowed and dtype is BFLOAT16 and not has_bfloat16(chip):
-            assumed = " (assumed for this chip)" * (chip.family == "ascend310b")
-            raise Invalid(f"`{name}` is bfloat16, which needs an Atlas A2 or A3, not an {chip.name}{assumed}")
+            needs = f"an Atlas A2 or A3, not an {chip.name}{assumed_for(chip)}"
+            raise Invalid(f"`{name}` is bfloat16, which needs {needs}")
         if isinstance(argument, Tensor) and min(argument.shape, default=0) < 0:
             raise Invalid(f"`{name}` has shape {list(argument.shape)}, with a negative size")
 

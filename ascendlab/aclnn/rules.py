@@ -5,6 +5,7 @@ from functools import cache
 
 from ascendlab import dtypes as dt
 from ascendlab.aclnn.values import Scalar, Shape, Tensor
+from ascendlab.chips import Chip
 from ascendlab.dtypes import DType
 
 MAX_RANK = 8
@@ -30,6 +31,15 @@ class Invalid(Exception):
 def listed(names: Iterable[object], last: str = "and") -> str:
     *others, final = map(str, names)
     return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def has_bfloat16(chip: Chip) -> bool:
+    return chip.split_cores
+
+
+def assumed_for(chip: Chip) -> str:
+    """The vendor documents no limits for the 310B, so a message about one says that it is assumed."""
+    return " (assumed for this chip)" if chip.family == "ascend310b" else ""
 
 
 @cache

@@ -60,7 +60,7 @@ class Emulator:
         """For each live executor, the addresses of its tensors."""
         self._parts: dict[type, Any] = {}
         self._strings: dict[object, ctypes.Array[ctypes.c_char]] = {}
-        self._callbacks: dict[str, Any] = {}
+        self._callbacks: dict[tuple[str, bool], Any] = {}
         self._touched: tuple[int | None, int | None] = (None, None)
 
     def part(self, kind: Callable[["Emulator"], Any]) -> Any:
@@ -88,7 +88,9 @@ class Emulator:
         block = self.memory.find(address)
         if block and block.kind == "device" and not self.chip.shares_host_memory:
             message = f"`{name}` points at device memory, and this call reads it on the host"
-            raise Refusal(INVALID_PARAM, message, kind="host-reads-device", related=[(block.site, "allocated here")])
+            raise Refusal(
+                INVALID_PARAM, message, kind="host-reads-device", related=[(block.site, "allocated here")]
+            )
         return self.memory.reachable(address)
 
     def c_string(self, text: str, owner: object) -> int:
@@ -148,19 +150,20 @@ class Emulator:
                 status, f"`{task.name}` failed on the device with {abi.describe_status(status)}."
             )
 
-    def address_of(self, function: abi.Function) -> int:
-        """A C function pointer for `function`. When embedded, it takes the return address first."""
-        if function.name not in self._callbacks:
-            parameters = [ctypes.c_void_p] * self.embedded + [abi.ctype(p.type) for p in function.parameters]
+    def address_of(self, function: abi.Function, *, for_shim: bool = False) -> int:
+        """A C function pointer for `function`. The shim's takes the caller's return address first."""
+        key = (function.name, for_shim)
+        if key not in self._callbacks:
+            parameters = [ctypes.c_void_p] * for_shim + [abi.ctype(p.type) for p in function.parameters]
             # As integers, null pointers arrive as 0 and not as None.
             prototype = ctypes.CFUNCTYPE(
                 abi.ctype(function.returns),
                 *(ctypes.c_size_t if p is ctypes.c_void_p else p for p in parameters),
             )
-            self._callbacks[function.name] = prototype(self._guarded(function))
-        return ctypes.cast(self._callbacks[function.name], ctypes.c_void_p).value or 0
+            self._callbacks.setdefault(key, prototype(self._guarded(function, for_shim)))
+        return ctypes.cast(self._callbacks[key], ctypes.c_void_p).value or 0
 
-    def _guarded(self, function: abi.Function) -> Callable[..., Any]:
+    def _guarded(self, function: abi.Function, for_shim: bool) -> Callable[..., Any]:
         from ascendlab.emulator.entries import implementation  # The entry points import this module.
 
         name, body = function.name, implementation(function.name)
@@ -169,14 +172,11 @@ class Emulator:
 
         def call(*arguments: Any) -> Any:
             try:
-                if self.embedded:
-                    site, arguments = Site(name, return_addresses=arguments[:1]), arguments[1:]
-                else:
-                    site = python_site(name)
+                site = Site(name, return_addresses=arguments[:1]) if self.embedded else python_site(name)
                 with self.lock:
                     outer, self.site, self._touched = self.site, site, (None, None)
                     try:
-                        result = body(self, *arguments)
+                        result = body(self, *arguments[for_shim:])
                         if gives_status:
                             result = result or 0
                         status = result if gives_status else 0

@@ -13,6 +13,11 @@ _NEAR_NULL = 1 << 16
 
 def ascendlabProgramFaulted(emulator: Emulator, number: int, address: int, frames: int, count: int) -> None:
     site = Site("", return_addresses=load_array(frames, c_size_t, count, "frames"))
+    emulator.findings.note_last_words()
+    if number == signal.SIGXCPU:
+        message = "the host program was still running at this line when its time ran out"
+        emulator.report("timeout", "error", message, site=site, on_npu="the same, since this is host code")
+        return
     block = emulator.memory.find(address) if number == signal.SIGSEGV else None
     if block is None:
         through_null = number == signal.SIGSEGV and address < _NEAR_NULL

@@ -16,7 +16,9 @@ VERSION = 1
 JOURNAL_VARIABLE = "ASCENDLAB_JOURNAL"
 
 
-def append_to_journal(journal: Path, what: Literal["finding", "launch"], fields: dict[str, Any]) -> None:
+def append_to_journal(
+    journal: Path, what: Literal["finding", "launch", "dying"], fields: dict[str, Any]
+) -> None:
     with journal.open("ab", buffering=0) as file:
         file.write(json.dumps({what: fields}).encode() + b"\n")
 
@@ -27,18 +29,22 @@ class Report:
     launches: list[dict[str, Any]] = field(default_factory=list)
     program_status: int | None = None
     """As a shell gives it (128 + N for signal N); None if the program was never started."""
+    ended_with_finding: bool = False
 
     @classmethod
     def from_journal(cls, journal: Path) -> "Report":
-        report = cls()
+        report, dying = cls(), False
         with journal.open("rb") as lines:
             for line in lines:
                 with suppress(ValueError):  # A killed program may leave half a line.
                     entry = json.loads(line)
                     if "finding" in entry:
                         report.findings.append(Finding.from_json(entry["finding"]))
-                    else:
+                        report.ended_with_finding = dying
+                    elif "launch" in entry:
                         report.launches.append(entry["launch"])
+                    else:
+                        dying = True
         return report
 
     @property

@@ -55,6 +55,11 @@ class Sink:
         if self._journal:
             append_to_journal(self._journal, "launch", launch)
 
+    def note_last_words(self) -> None:
+        """The program is dying, and its next finding says why."""
+        if self._journal:
+            append_to_journal(self._journal, "dying", {})
+
     @contextmanager
     def capture(self, *, show: bool = False) -> Iterator[list[Finding]]:
         """Collect the findings of a `with` block in a list. With `show`, they are also passed on."""

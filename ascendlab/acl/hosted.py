@@ -1,0 +1,18 @@
+"""Where the shim enters a process that is already Python: its calls go to the current backend."""
+
+from ascendlab.acl.switch import current
+from ascendlab.emulator import Emulator
+from ascendlab.emulator.embedded import serve
+from ascendlab.errors import AscendLabError
+
+
+def _current_emulator() -> Emulator:
+    if emulator := current().emulator:
+        return emulator
+    raise AscendLabError(
+        "This library is linked against the emulator, and the current backend is a real NPU."
+    )
+
+
+def connect(slot: int) -> None:
+    serve(slot, _current_emulator)

@@ -1,0 +1,21 @@
+import click
+
+from ascendlab.chips import find_chip
+from ascendlab.toolchain.compiler import ToolchainError
+from ascendlab.toolchain.tree import ensure_tree
+
+
+@click.command("env")
+@click.option("--soc", metavar="CHIP", help="Also set ASCENDLAB_SOC, the chip that programs run on.")
+def command(soc: str | None) -> None:
+    """Print the emulated set_env.sh. Use it as: eval "$(ascendlab env)"
+
+    It points ASCEND_HOME_PATH at a tree shaped like CANN's, and puts that tree's commands on PATH.
+    """
+    chosen = f"export ASCENDLAB_SOC={find_chip(soc).name}\n" if soc else ""
+    try:
+        tree = ensure_tree()
+    except ToolchainError as error:
+        click.echo(f"The tree has its headers and commands, and no libraries yet. {error}", err=True)
+        tree = ensure_tree(libraries=False)
+    click.echo(tree.set_env_script() + chosen, nl=False)

@@ -1,0 +1,42 @@
+"""Where the shim enters Python, in a compiled program."""
+
+import ctypes
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from ascendlab import abi
+from ascendlab.chips import DEFAULT_CHIP, find_chip
+from ascendlab.emulator.core import Emulator
+from ascendlab.errors import AscendLabError
+from ascendlab.findings.report import JOURNAL_VARIABLE
+from ascendlab.findings.sink import Sink
+
+
+def serve(slot: int, emulator: Callable[[], Emulator]) -> None:
+    """Store at `slot` the function through which the shim finds each entry point."""
+
+    def resolve(name: bytes) -> int:
+        try:
+            return emulator().address_of(abi.FUNCTIONS[name.decode()], for_shim=True)
+        except Exception as error:
+            print(f"ascendlab: {error}", file=sys.stderr, flush=True)
+            return 0
+
+    callback = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)(resolve)
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(callback))  # The shim holds it for the life of the process.
+    ctypes.c_void_p.from_address(slot).value = ctypes.cast(callback, ctypes.c_void_p).value
+
+
+def connect(slot: int) -> None:
+    soc, journal = os.environ.get("ASCENDLAB_SOC"), os.environ.get(JOURNAL_VARIABLE)
+    try:
+        if os.environ.get("ASCENDLAB_BACKEND", "").strip().lower() == "npu":
+            raise AscendLabError("ASCENDLAB_BACKEND is npu, and this program is linked against the emulator.")
+        chip = find_chip(soc) if soc else DEFAULT_CHIP
+        emulator = Emulator(chip, findings=Sink(Path(journal) if journal else None), embedded=True)
+    except AscendLabError as error:
+        print(f"ascendlab: {error}", file=sys.stderr, flush=True)
+    else:
+        serve(slot, lambda: emulator)

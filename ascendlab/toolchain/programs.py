@@ -1,0 +1,76 @@
+"""Runs a program that was built against the emulated tree, and gathers its report."""
+
+import os
+import signal
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from ascendlab.chips import Chip
+from ascendlab.findings import Finding
+from ascendlab.findings.report import JOURNAL_VARIABLE, Report
+from ascendlab.toolchain.tree import tree_location
+
+TIMED_OUT = 124
+_GRACE_SECONDS = 3
+"""For a kernel launch, which knows the limit too, to stop itself and name its line."""
+_SECONDS_TO_EXPLAIN = 3
+_QUIET_SIGNALS = (signal.SIGINT, signal.SIGPIPE)
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    # The shim answers SIGXCPU by naming the line that the program has got to.
+    process.send_signal(signal.SIGXCPU)
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(_SECONDS_TO_EXPLAIN)
+
+
+def _explain_ending(report: Report, returncode: int, timeout: float | None) -> None:
+    """`timeout` is given if the program was stopped for it."""
+    kinds = {finding.kind for finding in report.findings if finding.severity == "error"}
+    same = "the same, since this is host code"
+    if timeout is not None:
+        if "timeout" not in kinds:
+            message = f"the program was still running after {timeout:g} s, and was stopped"
+            report.findings.append(Finding("timeout", "error", message, on_npu=same))
+    elif returncode < 0 and -returncode not in _QUIET_SIGNALS and not report.ended_with_finding:
+        message = f"the host program was ended by signal {-returncode}: {signal.strsignal(-returncode)}"
+        report.findings.append(Finding("crash", "error", message, on_npu=same))
+
+
+def run_program(
+    command: Sequence[str | Path],
+    chip: Chip,
+    *,
+    timeout: float | None = None,
+    cwd: Path | None = None,
+    environment: Mapping[str, str] | None = None,
+    stdin: int | None = None,
+    stdout: int | IO[Any] | None = None,
+    stderr: int | IO[Any] | None = None,
+) -> Report:
+    """Nothing is shown: the findings are in the report. The streams are files, or else this process's own."""
+    with tempfile.NamedTemporaryFile(prefix="ascendlab-journal-") as journal:
+        settings = {JOURNAL_VARIABLE: journal.name, "ASCENDLAB_SOC": chip.name}
+        if timeout is not None:
+            settings["ASCENDLAB_TIMEOUT"] = str(timeout)
+        env = tree_location().environment() | settings | dict(environment or {})
+        arguments, expired = list(map(os.fspath, command)), None
+        with subprocess.Popen(
+            arguments, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr
+        ) as process:
+            try:
+                process.wait(timeout and timeout + _GRACE_SECONDS)
+            except subprocess.TimeoutExpired:
+                expired = timeout
+                _stop(process)
+            finally:
+                process.kill()
+        report = Report.from_journal(Path(journal.name))
+    status = process.returncode
+    report.program_status = TIMED_OUT if expired else 128 - status if status < 0 else status
+    _explain_ending(report, status, expired)
+    return report

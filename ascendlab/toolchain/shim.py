@@ -1,0 +1,78 @@
+"""Builds the libraries that a C++ program links in place of CANN's. They forward to the emulator."""
+
+import os
+import sys
+from pathlib import Path
+
+from ascendlab import abi
+from ascendlab.toolchain.cache import cached
+from ascendlab.toolchain.compiler import ToolchainError, find_compiler
+from ascendlab.toolchain.headers import generated_headers
+
+PACKAGE = Path(__file__).parent.parent
+BRIDGE = "libascendlab_bridge.so"
+# As in CANN, each library exports only its own functions: a custom operator may reuse a built-in's name.
+LIBRARIES = sorted({function.library for function in abi.FUNCTIONS.values()})
+FIND_PACKAGE = (
+    f"import sys; home = {ascii(str(PACKAGE.parent))}; home in sys.path or sys.path.insert(0, home)"
+)
+
+
+def _literal(text: str) -> str:
+    return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(text)) + '"'
+
+
+def _wrapper(function: abi.Function) -> str:
+    types = ", ".join(["void*", *(parameter.type for parameter in function.parameters)])
+    arguments = ", ".join(
+        ["__builtin_return_address(0)", *(parameter.name for parameter in function.parameters)]
+    )
+    entry = f'reinterpret_cast<{function.returns} (*)({types})>(ascendlabEntry("{function.name}", &cached))'
+    return f'extern "C" {function.prototype} {{\n    static void* cached;\n    return {entry}({arguments});\n}}\n'
+
+
+def _source(library: str) -> str:
+    functions = [function for function in abi.FUNCTIONS.values() if function.library == library]
+    includes = "".join(f'#include "{path}"\n' for path in sorted({function.header for function in functions}))
+    entry = 'extern "C" void* ascendlabEntry(const char* name, void** cached);\n'
+    return includes + entry + "".join(map(_wrapper, functions))
+
+
+def _settings() -> str:
+    from find_libpython import find_libpython  # Slow to import, and needed only for a build.
+
+    if not (libpython := find_libpython()):
+        raise ToolchainError(
+            "C++ programs reach the emulator through Python's shared library, and this Python has none. Install "
+            f"it (Debian and Ubuntu: `sudo apt install libpython3.{sys.version_info.minor}`), or use conda's Python."
+        )
+    values = {"kLibpython": libpython, "kInterpreter": sys.executable, "kFindPackage": FIND_PACKAGE}
+    return "".join(f"extern const char {name}[] = {_literal(value)};\n" for name, value in values.items())
+
+
+def build_shim(include: Path) -> Path:
+    """The folder that holds `BRIDGE` and the `LIBRARIES`. `include` holds the generated headers."""
+    compiler, bridge = find_compiler(), PACKAGE / "native/shim/bridge.cpp"
+    sources = {library: _source(library) for library in LIBRARIES}
+
+    def link(folder: Path, name: str, text: str, *more: str | Path) -> None:
+        flags = [
+            "-std=c++17",
+            "-O1",
+            "-fPIC",
+            "-shared",
+            "-fno-exceptions",
+            "-Wl,--as-needed",
+            f"-Wl,-soname,{name}",
+        ]
+        compiler.check(
+            [*flags, "-I", include, "-o", folder / name, "-xc++", "-", "-xnone", *more], stdin=text.encode()
+        )
+
+    def build(folder: Path) -> None:
+        link(folder, BRIDGE, _settings(), bridge, "-ldl", "-pthread")
+        for library, text in sources.items():
+            link(folder, library, text, folder / BRIDGE, "-Wl,-rpath,$ORIGIN")
+
+    key = [compiler.identity, sys.executable, sys.version, FIND_PACKAGE, bridge.read_bytes()]
+    return cached("shim", [*key, *sources.values(), *generated_headers().values()], build)
