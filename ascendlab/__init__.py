@@ -4,10 +4,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ascendlab import acl
+    from ascendlab import acl, ops
     from ascendlab.acl.switch import use
 
-__all__ = ["acl", "use"]
+__all__ = ["acl", "ops", "use"]
 
 # Loaded on first use, so that a command or an embedded emulator pays only for what it needs.
 _MODULES = ("acl", "ops")

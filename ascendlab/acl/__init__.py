@@ -13,6 +13,7 @@ from typing import Any
 from ascendlab import abi
 from ascendlab.acl.backend import AclError, Backend
 from ascendlab.acl.handles import DeviceArray, Scalar, Stream, Tensor
+from ascendlab.acl.operators import load_models, run_aclnn, run_model
 from ascendlab.acl.switch import current
 from ascendlab.findings import Finding
 
@@ -26,6 +27,9 @@ __all__ = [
     "capture_findings",
     "check",
     "current",
+    "load_models",
+    "run_aclnn",
+    "run_model",
     "synchronize",
 ]
 

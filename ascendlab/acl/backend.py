@@ -45,14 +45,14 @@ class Backend:
     def after_call(self) -> None:
         """Nothing outlives a call into a real library."""
 
-    def check(self, status: int) -> None:
+    def check(self, status: int, about: str = "") -> None:
         """Raise `AclError`, with the runtime's own message, unless `status` is success."""
         if status:
             recent = (self.c.aclGetRecentErrMsg() or "").strip()
             reason = recent.partition("\n")[0] if self.emulator else recent
             if str(status) not in reason:
                 reason = f"The call returned {abi.describe_status(status)}. {'' if self.emulator else reason}"
-            raise AclError(status, reason.strip())
+            raise AclError(status, f"{about}: " * bool(about) + reason.strip())
 
     def ready(self) -> None:
         """Make sure that this thread can use the device, whatever earlier cells have set up or torn down."""

@@ -12,7 +12,7 @@ from ascendlab.chips import Chip
 from ascendlab.dtypes import BFLOAT16, DType
 
 Body = Callable[..., Value | None]
-"""Takes a `Plan` and the arguments. Checks them, and returns the result, or None if there is nothing to do."""
+"""Takes a `Plan` and the arguments, checks them, and returns the result; None if there is nothing to do."""
 
 _RESULTS = "uint64_t* workspaceSize, aclOpExecutor** executor"
 _SECOND_PHASE = "void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream"

@@ -82,7 +82,7 @@ def check_result_fits(result: DType, out: Tensor) -> None:
     if not can_cast(result, out.dtype):
         raise Invalid(
             f"the result is {result}, which cannot be cast to the {out.dtype} of `{out.name}`",
-            "a result may narrow, but not go from complex to floating, floating to integer, or integer to bool",
+            "a result may narrow, but not move down the order complex, floating, integer, bool",
         )
 
 

@@ -17,6 +17,8 @@ MODULES = (
     "executors",
     "aclnn_calls",
     "program_calls",
+    "descriptor_calls",
+    "model_calls",
 )
 
 

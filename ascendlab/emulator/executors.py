@@ -79,7 +79,10 @@ def _workspace_fits(emulator: Emulator, handle: int, executor: Executor, address
     if min(size, has) >= needed:
         return True
     held = emulator.objects.held(handle)
-    related = [(held and held.site, f"asked for {needed} bytes"), (block and block.site, "allocated here")]
+    related = [
+        (held and held.site, f"asked for {needed} bytes"),
+        (block.site if block else None, "allocated here"),
+    ]
     problem = f"`workspaceSize` is {size}" if size < needed else f"`workspace` has only {max(has, 0)} bytes"
     message = f"{problem}, and `{executor.name}` needs {needed}"
     hint = "allocate the size that the first phase returned, and pass that size"
@@ -97,7 +100,9 @@ def second_phase(emulator: Emulator, workspace: int, size: int, handle: int, str
     called = emulator.site.function if emulator.site else ""
     if called.startswith("aclnn") and called.replace("Inplace", "") != executor.name.replace("Inplace", ""):
         message = f"`executor` was planned by `{executor.name}GetWorkspaceSize`, so that is what runs"
-        emulator.report("invalid-argument", "warning", message, on_npu="the same: a second phase runs any executor")
+        emulator.report(
+            "invalid-argument", "warning", message, on_npu="the same: a second phase runs any executor"
+        )
     fits = _workspace_fits(emulator, handle, executor, workspace, size)
     inputs, outputs, run = list(executor.inputs), list(executor.outputs), executor.run
     if not fits and not workspace:
@@ -122,7 +127,9 @@ def second_phase(emulator: Emulator, workspace: int, size: int, handle: int, str
 def aclSetAclOpExecutorRepeatable(emulator: Emulator, handle: int) -> None:
     executor = _get(emulator, handle)
     if not executor.can_repeat:
-        raise Refusal(ACLNN_INNER, f"this call of `{executor.name}` is a plain copy, which cannot be repeated")
+        raise Refusal(
+            ACLNN_INNER, f"this call of `{executor.name}` is a plain copy, which cannot be repeated"
+        )
     executor.repeatable = True
 
 
@@ -134,16 +141,22 @@ def aclDestroyAclOpExecutor(emulator: Emulator, handle: int) -> None:
 def _rebinder(*sides: str) -> Callable[[Emulator, int, int, int, int], None]:
     def rebind(emulator: Emulator, handle: int, index: int, tensor_handle: int, address: int) -> None:
         executor = _get(emulator, handle)
-        tensor = emulator.objects.get(tensor_handle, "aclTensor", "tensor", ACLNN_INVALID, null=ACLNN_INNER_NULLPTR)
+        tensor = emulator.objects.get(
+            tensor_handle, "aclTensor", "tensor", ACLNN_INVALID, null=ACLNN_INNER_NULLPTR
+        )
         slots = [slot for side in sides for slot in getattr(executor, side)]
         if index >= len(slots):
             what = " and ".join(sides)
-            raise Refusal(ACLNN_INVALID, f"`index` is {index}, and `{executor.name}` has {len(slots)} tensor {what}")
+            raise Refusal(
+                ACLNN_INVALID, f"`index` is {index}, and `{executor.name}` has {len(slots)} tensor {what}"
+            )
         if not address:
             raise Refusal(ACLNN_INNER_NULLPTR, "`addr` is a null pointer")
         emulator.objects.replace(tensor_handle, tensor._replace(address=address))
         for tensors in (executor.inputs, executor.outputs):
-            tensors[:] = [t._replace(address=address) if t.handle == slots[index].handle else t for t in tensors]
+            tensors[:] = [
+                t._replace(address=address) if t.handle == slots[index].handle else t for t in tensors
+            ]
         _note_addresses(emulator, handle, executor)
 
     return rebind

@@ -1,6 +1,5 @@
 """Runs a program that was built against the emulated tree, and gathers its report."""
 
-import os
 import signal
 import subprocess
 import tempfile
@@ -58,7 +57,7 @@ def run_program(
         if timeout is not None:
             settings["ASCENDLAB_TIMEOUT"] = str(timeout)
         env = tree_location().environment() | settings | dict(environment or {})
-        arguments, expired = list(map(os.fspath, command)), None
+        arguments, expired = list(map(str, command)), None
         with subprocess.Popen(
             arguments, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr
         ) as process:

@@ -28,7 +28,7 @@ def _wrapper(function: abi.Function) -> str:
         ["__builtin_return_address(0)", *(parameter.name for parameter in function.parameters)]
     )
     entry = f'reinterpret_cast<{function.returns} (*)({types})>(ascendlabEntry("{function.name}", &cached))'
-    return f'extern "C" {function.prototype} {{\n    static void* cached;\n    return {entry}({arguments});\n}}\n'
+    return f'extern "C" {function.prototype} {{ static void* cached; return {entry}({arguments}); }}\n'
 
 
 def _source(library: str) -> str:
@@ -43,8 +43,9 @@ def _settings() -> str:
 
     if not (libpython := find_libpython()):
         raise ToolchainError(
-            "C++ programs reach the emulator through Python's shared library, and this Python has none. Install "
-            f"it (Debian and Ubuntu: `sudo apt install libpython3.{sys.version_info.minor}`), or use conda's Python."
+            "C++ programs reach the emulator through Python's shared library, and this Python has none. "
+            f"Install it (Debian and Ubuntu: `sudo apt install libpython3.{sys.version_info.minor}`), "
+            "or use conda's Python."
         )
     values = {"kLibpython": libpython, "kInterpreter": sys.executable, "kFindPackage": FIND_PACKAGE}
     return "".join(f"extern const char {name}[] = {_literal(value)};\n" for name, value in values.items())
@@ -74,5 +75,11 @@ def build_shim(include: Path) -> Path:
         for library, text in sources.items():
             link(folder, library, text, folder / BRIDGE, "-Wl,-rpath,$ORIGIN")
 
-    key = [compiler.identity, sys.executable, sys.version, FIND_PACKAGE, bridge.read_bytes()]
+    key: list[str | bytes] = [
+        compiler.identity,
+        sys.executable,
+        sys.version,
+        FIND_PACKAGE,
+        bridge.read_bytes(),
+    ]
     return cached("shim", [*key, *sources.values(), *generated_headers().values()], build)

@@ -82,9 +82,8 @@ class Tree:
         lines = [f"export {name}={shlex.quote(str(path))}" for name, path in replaced.items()]
         for name, path in prepended.items():
             first = shlex.quote(str(path))
-            lines.append(
-                f'case "${{{name}:-}}:" in {first}:*) ;; *) export {name}={first}"${{{name}:+:${name}}}" ;; esac'
-            )
+            export = f'export {name}={first}"${{{name}:+:${name}}}"'
+            lines.append(f'case "${{{name}:-}}:" in {first}:*) ;; *) {export} ;; esac')
         return "\n".join(lines) + "\n"
 
 
@@ -114,7 +113,8 @@ def _link(path: Path, target: str | Path) -> None:
 
 def _command_script(name: str) -> str:
     # Without the `del`, a json.py in the learner's folder would be imported in place of Python's own.
-    code = f"import sys; del sys.path[0]; {FIND_PACKAGE}; from {__name__} import run_command; run_command({name!r})"
+    run = f"from {__name__} import run_command; run_command({name!r})"
+    code = f"import sys; del sys.path[0]; {FIND_PACKAGE}; {run}"
     return f'#!/bin/sh\nexec {shlex.join([sys.executable, "-c", code])} "$@"\n'
 
 
@@ -154,7 +154,7 @@ def _add_libraries(tree: Tree) -> None:
 
 
 def ensure_tree(*, libraries: bool = True) -> Tree:
-    """The tree, made or mended as needed; installed packages are left alone. Only `libraries` need a compiler."""
+    """The tree, made or mended; installed packages are left alone. Only `libraries` need a compiler."""
     tree = tree_location()
     try:
         _fill(tree)

@@ -1,0 +1,61 @@
+"""Finds the operator behind a type name: the one place that both `atc` and `aclopExecuteV2` ask."""
+
+import difflib
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from ascendlab import abi
+from ascendlab.aclnn.rules import Invalid, listed
+from ascendlab.aclnn.values import Tensor
+from ascendlab.emulator.core import Emulator
+from ascendlab.emulator.models.ir import BUILT_IN
+from ascendlab.emulator.models.model import Model
+
+_SEQUENCES = {"Addmm": "MatMul, Mul and Add", "Addmv": "MatMul, Mul and Add", "Addr": "Mul (or Ger) and Add"}
+_PLAIN_FORMATS = ("ND", "NCHW", "NHWC", "HWCN", "NDHWC", "NCDHW", "NC", "NCL", "UNDEFINED")
+
+
+class IrOperator(Protocol):
+    def check(self, model: Model) -> None:
+        """Raise `Invalid` (or `ir.Incomplete`) unless there is a kernel for this description."""
+
+    def names(self, model: Model) -> tuple[list[str], list[str]]:
+        """What messages call the model's inputs and its outputs."""
+
+    def prepare(
+        self, emulator: Emulator, model: Model, inputs: Sequence[Tensor | None], outputs: Sequence[Tensor]
+    ) -> Callable[[], int]:
+        """The work for the stream, given the call's own shapes and addresses. May raise `Invalid`."""
+
+
+class UnknownOperator(Invalid):
+    """Nothing of this name is built in or installed."""
+
+
+def find_operator(op_type: str) -> IrOperator:
+    if op_type in BUILT_IN:
+        return BUILT_IN[op_type]
+    if op_type in _SEQUENCES:
+        raise UnknownOperator(
+            f"{op_type} is an aclnn call, and CANN has no IR operator of that name for this chip",
+            f"build it from models of {_SEQUENCES[op_type]}",
+        )
+    known = {name.lower(): name for name in BUILT_IN}
+    close = difflib.get_close_matches(op_type.lower()[:100], known, n=1, cutoff=0.8)
+    raise UnknownOperator(
+        f"the operator `{op_type}` is not emulated, and no installed package has it",
+        f"did you mean {known[close[0]]}?"
+        if close
+        else f"the built-in operators are {listed(sorted(BUILT_IN))}",
+    )
+
+
+def checked_operator(model: Model) -> IrOperator:
+    """The operator that runs `model`. Raises `Invalid` if there is none for it as it is described."""
+    operator = find_operator(model.op)
+    operator.check(model)
+    if operator is BUILT_IN.get(model.op):
+        for spec in model.inputs + model.outputs:
+            if (name := abi.format_name(spec.format)) not in _PLAIN_FORMATS:
+                raise Invalid(f"the format {name} is not emulated for {model.op}", "use ND")
+    return operator

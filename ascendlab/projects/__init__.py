@@ -1,0 +1,1 @@
+"""The vendor's project tools, emulated: atc, msopgen and packaging."""

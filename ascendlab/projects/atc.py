@@ -1,0 +1,119 @@
+"""The `atc` command: single-operator JSON to model files, in the emulator's own format."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from ascendlab.chips import Chip, find_chip
+from ascendlab.emulator.models.model import to_bytes
+from ascendlab.errors import ArgumentError
+from ascendlab.files import write_atomically
+from ascendlab.projects.singleop import AtcError, convert, read_entries
+
+__all__ = ["AtcError", "build_models"]
+
+_FAILED = 255
+_NO_EFFECT = (
+    "log",
+    "op_select_implmode",
+    "optypelist_for_implmode",
+    "op_compiler_cache_mode",
+    "op_compiler_cache_dir",
+    "op_debug_level",
+    "debug_dir",
+    "core_type",
+    "aicore_num",
+    "deterministic",
+)
+"""Options about logs, caches and the choice among equivalent kernels, of which the emulator has none."""
+_PRECISION = ("precision_mode", "precision_mode_v2")
+_KEEPS_PRECISION = ("must_keep_origin_dtype", "allow_fp32_to_fp16", "origin")
+_CONFLICTS = {
+    "framework": None,
+    "insert_op_conf": None,
+    "model": None,
+    "display_model_info": "0",
+    "mode": "0",
+}
+"""What cannot go with --singleop, but for this one value."""
+
+
+def build_models(description: str | Path, output: str | Path, soc: str | Chip) -> list[Path]:
+    """What `atc --singleop=DESCRIPTION --output=OUTPUT --soc_version=SOC` does. Returns the files written.
+
+    Nothing is written unless every entry converts.
+    """
+    try:
+        chip = soc if isinstance(soc, Chip) else find_chip(soc)
+    except ArgumentError as error:
+        raise AtcError("E10001", f"--soc_version: {error}") from None
+    files: dict[Path, bytes] = {}
+    for index, entry in enumerate(read_entries(Path(description))):
+        converted = convert(index, entry, chip)
+        path = Path(output) / converted.file_name
+        if path in files:
+            raise AtcError(
+                "E10032", f"Entry {index} has the name of an earlier one, and would replace its {path.name}."
+            )
+        files[path] = to_bytes(converted.model)
+    try:
+        for path, content in files.items():
+            write_atomically(path, content)
+    except OSError as error:
+        raise AtcError(
+            "E10001", f"--output: cannot write into the directory {output}: {error.strerror}."
+        ) from None
+    return list(files)
+
+
+def _options(words: tuple[str, ...]) -> dict[str, str]:
+    options, rest = {}, iter(words)
+    for word in rest:
+        if not word.startswith("-"):
+            raise AtcError(
+                "E10001", f"{word!r} is not an option. Write --name=value, with no space around the =."
+            )
+        name, equals, value = word.lstrip("-").partition("=")
+        options[name] = value if equals else next(rest, "")
+    return options
+
+
+def _run(options: dict[str, str]) -> None:
+    if "singleop" not in options and options.keys() & {"model", "framework", "om"}:
+        raise AtcError("E10001", "Converting a whole network (--model) is not emulated; only --singleop is.")
+    for name in ("singleop", "output", "soc_version"):
+        if not options.get(name):
+            raise AtcError(
+                "E10007", f"--{name} is required: atc --singleop=FILE --output=DIR --soc_version=CHIP"
+            )
+    for name, value in options.items():
+        if name in _CONFLICTS:
+            if value != _CONFLICTS[name]:
+                raise AtcError("E10001", f"--{name}={value} cannot be used together with --singleop.")
+        elif name in _PRECISION:
+            if value not in _KEEPS_PRECISION:
+                click.echo(
+                    f"Warning: --{name}={value} is not emulated; the models compute in the JSON's types."
+                )
+        elif name not in ("singleop", "output", "soc_version", *_NO_EFFECT):
+            raise AtcError("E10001", f"The option --{name} is not emulated.")
+    for path in build_models(options["singleop"], options["output"], options["soc_version"]):
+        click.echo(f"Wrote {path.name} (ascendlab's emulated format; no NPU can load it)")
+
+
+@click.command("atc", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument(
+    "words", nargs=-1, metavar="--singleop=FILE --output=DIR --soc_version=CHIP", type=click.UNPROCESSED
+)
+def command(words: tuple[str, ...]) -> None:
+    """Convert each operator that FILE describes into a model in DIR, for ascendlab's emulator."""
+    click.echo("ATC start working now, please wait for a moment.")
+    try:
+        _run(_options(words))
+    except AtcError as error:
+        click.echo(
+            f"ATC run failed, Please check the detail log, Try 'atc --help' for more information\n{error}"
+        )
+        sys.exit(_FAILED)
+    click.echo("ATC run success, welcome to the next use.")

@@ -1,0 +1,219 @@
+"""ATC's single-operator JSON: from its entries to models, and the names of their files."""
+
+import json
+import math
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BaseModel, Field, StrictBool, StrictFloat, StrictStr, TypeAdapter, ValidationError
+
+from ascendlab import abi, dtypes
+from ascendlab.aclnn.rules import Invalid, listed
+from ascendlab.chips import Chip
+from ascendlab.emulator.models.ir import Incomplete
+from ascendlab.emulator.models.lookup import UnknownOperator, checked_operator
+from ascendlab.emulator.models.model import ANY_RANK, UNDEFINED, Attribute, Model, TensorSpec
+from ascendlab.errors import AscendLabError
+from ascendlab.files import read_source
+
+LARGEST_JSON = 16 << 20
+_MOST_ELEMENTS = 2**31 - 1
+_MOST_DIMS = 25
+_LONGEST_NAME = 128
+
+TYPE_CODES = {dtype.name: dtype.code for dtype in dtypes.DTYPES if dtype is not dtypes.FLOAT64} | {
+    "float": dtypes.FLOAT32.code,
+    "fp16": dtypes.FLOAT16.code,
+    "half": dtypes.FLOAT16.code,
+    "double": dtypes.FLOAT64.code,
+    "int4": abi.CONSTANTS["ACL_INT4"],
+    "uint1": abi.CONSTANTS["ACL_UINT1"],
+    "undefined": UNDEFINED,
+}
+_NEAR_MISSES = {"fp32": "float32", "bf16": "bfloat16", "float64": "double", "fp64": "double", "int": "int32"}
+_FORMAT_CODES = {abi.format_name(code).lower(): code for code in abi.ENUMS["aclFormat"].values()} | {
+    "reserved": UNDEFINED
+}
+# In a file's name, an unused input has the graph engine's own codes.
+_UNDEFINED_TYPE_IN_NAME, _RESERVED_FORMAT_IN_NAME = 28, 40
+
+Int64 = Annotated[int, Field(strict=True, ge=-(2**63), lt=2**63)]
+_PLAIN_VALUES: dict[str, Any] = {"bool": StrictBool, "int": Int64, "float": StrictFloat, "string": StrictStr}
+_ATTRIBUTE_VALUES = (
+    _PLAIN_VALUES
+    | {f"list_{name}": list[kind] for name, kind in _PLAIN_VALUES.items()}  # type: ignore[valid-type]
+    | {"list_list_int": list[list[Int64]], "data_type": StrictStr}
+)
+
+
+class AtcError(AscendLabError):
+    """What `atc` refuses, under the `code` that CANN's gives it."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(f"{code}: {message}")
+        self.code, self.message = code, message
+
+
+class _Tensor(BaseModel):
+    format: StrictStr
+    type: StrictStr
+    shape: Annotated[list[Int64], Field(max_length=_MOST_DIMS)]
+    shape_range: list[list[Int64]] = []
+    is_const: StrictBool = False
+    const_value: list[StrictBool | Int64 | StrictFloat] = []
+
+
+class _Attribute(BaseModel):
+    name: StrictStr
+    type: StrictStr
+    value: Any = None
+
+
+class _Entry(BaseModel):
+    op: StrictStr
+    name: StrictStr = ""
+    input_desc: list[_Tensor] = []
+    output_desc: list[_Tensor] = []
+    attr: list[_Attribute] = []
+
+
+@dataclass(frozen=True)
+class Converted:
+    file_name: str
+    model: Model
+
+
+def read_entries(path: Path) -> list[Any]:
+    if not path.exists():
+        raise AtcError("E10023", f"The --singleop file {path} does not exist.")
+    try:
+        if not path.is_file() or path.stat().st_size > LARGEST_JSON:
+            raise OSError(f"it is not a file of at most {LARGEST_JSON >> 20} MiB")
+        entries = json.loads(read_source(path))
+    except OSError as error:
+        raise AtcError("E10024", f"The --singleop file {path} cannot be opened: {error}.") from None
+    except (ValueError, RecursionError) as error:
+        reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        raise AtcError("E10025", f"{path} is not valid JSON in UTF-8: {reason}.") from None
+    if not isinstance(entries, list) or not entries:
+        raise AtcError("E10032", f"{path} must hold a list with an object for each operator: [{{...}}].")
+    return entries
+
+
+def _type_code(name: str, where: str) -> int:
+    key = name.lower().removeprefix("dt_")
+    if key not in TYPE_CODES:
+        hint = f"Write {_NEAR_MISSES[key]}" if key in _NEAR_MISSES else f"The types are {listed(TYPE_CODES)}"
+        raise AtcError("E10027", f"{where} has the type {name!r}, which ATC does not know. {hint}.")
+    return TYPE_CODES[key]
+
+
+def _ranges(tensor: _Tensor, where: str) -> tuple[tuple[int, int], ...]:
+    shape, ranges = tensor.shape, tensor.shape_range
+    if min(shape, default=0) < -1 and tuple(shape) != ANY_RANK:
+        raise AtcError(
+            "E13014", f"{where} has the shape {shape}. A size is 0 or more, or -1 with a shape_range."
+        )
+    if len(ranges) != shape.count(-1):
+        message = (
+            f"{where} has {shape.count(-1)} sizes of -1 and {len(ranges)} in shape_range. Each -1 needs one."
+        )
+        raise AtcError("E13014", message)
+    for pair in ranges:
+        if len(pair) != 2 or pair[0] < 0 or pair[1] < pair[0] and pair[1] != -1:
+            raise AtcError(
+                "E13014", f"{where} has the range {pair}. Write [lowest, highest], with -1 for no limit."
+            )
+    if math.prod(dim for dim in shape if dim >= 0) > _MOST_ELEMENTS:
+        raise AtcError("E13014", f"{where} has the shape {shape}, with more than {_MOST_ELEMENTS} elements.")
+    return tuple((low, high) for low, high in ranges)
+
+
+def _spec(tensor: _Tensor, where: str) -> TensorSpec:
+    code, constant = _type_code(tensor.type, where), None
+    if tensor.format.lower() not in _FORMAT_CODES:
+        raise AtcError(
+            "E10027", f"{where} has the format {tensor.format!r}, which ATC does not know. Try ND."
+        )
+    ranges = _ranges(tensor, where)
+    if tensor.is_const:
+        if len(tensor.const_value) != math.prod(tensor.shape) or not dtypes.from_code(code).size:
+            count = len(tensor.const_value)
+            raise AtcError(
+                "E13014", f"{where} is a constant of shape {tensor.shape}, with {count} in const_value."
+            )
+        with np.errstate(all="ignore"):
+            constant = dtypes.cast(np.array(tensor.const_value), dtypes.from_code(code)).tobytes().hex()
+    return TensorSpec(code, _FORMAT_CODES[tensor.format.lower()], tuple(tensor.shape), ranges, constant)
+
+
+def _attribute(attribute: _Attribute, where: str) -> Attribute:
+    if not attribute.name:
+        raise AtcError("E10029", f"{where} has an empty name.")
+    where, kind = f"{where} ({attribute.name})", attribute.type
+    if kind not in _ATTRIBUTE_VALUES:
+        raise AtcError("E13006", f"{where} has the type {kind!r}. The types are {listed(_ATTRIBUTE_VALUES)}.")
+    try:
+        value = TypeAdapter(_ATTRIBUTE_VALUES[kind]).validate_python(attribute.value)
+    except ValidationError:
+        raise AtcError(
+            "E10030", f"{where} has no value of type {kind}: it has {attribute.value!r:.80}."
+        ) from None
+    if kind.endswith("float"):
+        with np.errstate(all="ignore"):
+            value = np.array(value, np.float32).tolist()
+    return Attribute(kind, _type_code(value, where) if kind == "data_type" else value)
+
+
+def _file_name(index: int, entry: _Entry, model: Model) -> str:
+    if re.fullmatch(r"[a-zA-Z0-9._-]+", entry.name):
+        return f"{entry.name[:_LONGEST_NAME]}.om"
+    parts: list[object] = [index, model.op]
+    for spec in model.inputs + model.outputs:
+        parts.append(_UNDEFINED_TYPE_IN_NAME if spec.absent else spec.dtype)
+        parts += [_RESERVED_FORMAT_IN_NAME if spec.format == UNDEFINED else spec.format, *spec.shape]
+    return "_".join(map(str, parts))[:_LONGEST_NAME] + ".om"
+
+
+def _parse(index: int, fields: Any) -> _Entry:
+    try:
+        return _Entry.model_validate(fields)
+    except ValidationError as errors:
+        error = errors.errors()[0]
+    where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"][:4]).lstrip(
+        "."
+    )
+    problem = "is missing" if error["type"] == "missing" else f"is {error['input']!r:.80}"
+    if error["type"] == "model_type":
+        problem += ", and should be an object"
+    elif error["type"] != "missing":
+        problem += f": {error['msg'].lower()}"
+    lists = where.endswith(("type", "format")) and isinstance(error["input"], list)
+    hint = " Lists of types belong in msopgen's prototype JSON; a model has one type." * lists
+    raise AtcError("E10032", f"Entry {index}: {where or 'it'} {problem}.{hint}")
+
+
+def convert(index: int, fields: Any, chip: Chip) -> Converted:
+    """The model for the entry at `index` of a JSON list."""
+    entry = _parse(index, fields)
+    if not entry.op:
+        raise AtcError("E10026", f"Entry {index} has an empty op.")
+    where = f"Entry {index} ({entry.op:.80})"
+    model = Model(
+        entry.op,
+        chip.name,
+        tuple(_spec(tensor, f"{where}: input_desc[{i}]") for i, tensor in enumerate(entry.input_desc)),
+        tuple(_spec(tensor, f"{where}: output_desc[{i}]") for i, tensor in enumerate(entry.output_desc)),
+        {attr.name: _attribute(attr, f"{where}: attr[{i}]") for i, attr in enumerate(entry.attr)},
+    )
+    try:
+        checked_operator(model)
+    except Invalid as invalid:
+        code = {UnknownOperator: "EZ3003", Incomplete: "E13014"}.get(type(invalid), "EZ3002")
+        raise AtcError(
+            code, f"{where}: {invalid.message}." + f" Hint: {invalid.help}" * bool(invalid.help)
+        ) from None
+    return Converted(_file_name(index, entry, model), model)
