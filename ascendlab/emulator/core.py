@@ -84,10 +84,10 @@ class Emulator:
             return {block.address for block in map(self.memory.find, starts) if block}
 
     def host_pointer(self, address: int, name: str) -> int:
-        """`address`, which the runtime is about to read on the host."""
+        """`address`, which the runtime is about to use on the host."""
         block = self.memory.find(address)
         if block and block.kind == "device" and not self.chip.shares_host_memory:
-            message = f"`{name}` points at device memory, and this call reads it on the host"
+            message = f"`{name}` points at device memory, and this call uses it on the host"
             raise Refusal(
                 INVALID_PARAM, message, kind="host-reads-device", related=[(block.site, "allocated here")]
             )
@@ -170,12 +170,21 @@ class Emulator:
         gives_status = function.returns in ("aclError", "aclnnStatus")
         on_failure = _ON_FAILURE.get(function.returns, 0)
 
+        # Such a pointer into hidden device memory would fault inside the emulator.
+        host_pointers = [
+            (index + for_shim, parameter.name)
+            for index, parameter in enumerate(function.parameters)
+            if self.memory.hidden and abi.pointee(parameter.type) not in (None, "void", *abi.STRUCTS)
+        ]
+
         def call(*arguments: Any) -> Any:
             try:
                 site = Site(name, return_addresses=arguments[:1]) if self.embedded else python_site(name)
                 with self.lock:
                     outer, self.site, self._touched = self.site, site, (None, None)
                     try:
+                        for index, parameter in host_pointers:
+                            self.host_pointer(arguments[index], parameter)
                         result = body(self, *arguments[for_shim:])
                         if gives_status:
                             result = result or 0

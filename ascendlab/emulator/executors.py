@@ -1,4 +1,4 @@
-"""Executors: what an aclnn first phase hands to the second. Any operator, built in or installed, makes one."""
+"""Executors: what an aclnn first phase hands to the second, for built-in and installed operators."""
 
 from collections.abc import Callable, Collection
 from ctypes import c_uint64, c_void_p
