@@ -4,13 +4,13 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ascendlab import acl, ops
+    from ascendlab import acl, kernels, ops, workbook
     from ascendlab.acl.switch import use
 
-__all__ = ["acl", "ops", "use"]
+__all__ = ["acl", "kernels", "ops", "use", "workbook"]
 
 # Loaded on first use, so that a command or an embedded emulator pays only for what it needs.
-_MODULES = ("acl", "ops")
+_MODULES = ("acl", "kernels", "ops", "workbook")
 _NAMES = {"use": "acl.switch"}
 
 
@@ -20,6 +20,11 @@ def __getattr__(name: str) -> Any:
     if name in _NAMES:
         return getattr(importlib.import_module(f"{__name__}.{_NAMES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """`%load_ext ascendlab` adds the `%%ascendc` cell magic."""
+    importlib.import_module(f"{__name__}.magics").register(shell)
 
 
 def __dir__() -> list[str]:

@@ -4,5 +4,8 @@ from ascendlab.aclnn import elementwise, matrix
 from ascendlab.aclnn.declaration import Operator
 
 OPERATORS: dict[str, Operator] = {
-    value.name: value for module in (elementwise, matrix) for value in vars(module).values() if isinstance(value, Operator)
+    value.name: value
+    for module in (elementwise, matrix)
+    for value in vars(module).values()
+    if isinstance(value, Operator)
 }

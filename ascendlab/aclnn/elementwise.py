@@ -47,8 +47,12 @@ def _add_scaled(plan: Plan, left: Value, right: Value, alpha: Scalar) -> Value:
         return plan.kernel("Add", np.add, left, right)
     if left.dtype in _AXPY_TYPES:
         wide = dt.FLOAT32 if left.dtype is dt.INT32 else None
-        return plan.kernel("Axpy", axpy, left, right, plan.constant(alpha, wide or left.dtype), computes_in=wide)
-    return plan.kernel("Add", np.add, left, plan.kernel("Mul", np.multiply, right, plan.constant(alpha, left.dtype)))
+        return plan.kernel(
+            "Axpy", axpy, left, right, plan.constant(alpha, wide or left.dtype), computes_in=wide
+        )
+    return plan.kernel(
+        "Add", np.add, left, plan.kernel("Mul", np.multiply, right, plan.constant(alpha, left.dtype))
+    )
 
 
 @operator(
@@ -107,7 +111,9 @@ def adds(plan: Plan, self: Tensor, other: Scalar, alpha: Scalar, out: Tensor) ->
     rules.check_result_fits(common, out)
     rules.check_rank(self)
     rules.check_shape(out, self.shape)
-    return None if out.empty else _add_scaled(plan, plan.read(self, common), plan.constant(other, common), alpha)
+    return (
+        None if out.empty else _add_scaled(plan, plan.read(self, common), plan.constant(other, common), alpha)
+    )
 
 
 @operator(
@@ -124,7 +130,9 @@ def tanh(plan: Plan, self: Tensor, out: Tensor) -> Value | None:
     - Integers and bool are cast to float32 first, so the Inplace form refuses them.
     """
     if self.format != out.format:
-        raise Invalid(f"`self` has the format {self.format} and `out` has {out.format}; they must be the same")
+        raise Invalid(
+            f"`self` has the format {self.format} and `out` has {out.format}; they must be the same"
+        )
     rules.check_plain_formats(self)
     rules.check_rank(self)
     rules.check_shape(out, self.shape)
@@ -142,7 +150,9 @@ def _three_tensors(
     rules.check_shape(out, rules.broadcast(*tensors))
     if out.empty:
         return None
-    return plan.kernel(name, function, *(plan.read(tensor, common) for tensor in tensors), plan.constant(value, common))
+    return plan.kernel(
+        name, function, *(plan.read(tensor, common) for tensor in tensors), plan.constant(value, common)
+    )
 
 
 @operator(
@@ -154,14 +164,18 @@ def _three_tensors(
     in_place="const aclTensor* selfRef",
     missing_on=("ascend310p",),
 )
-def addcmul(plan: Plan, self: Tensor, tensor1: Tensor, tensor2: Tensor, value: Scalar, out: Tensor) -> Value | None:
+def addcmul(
+    plan: Plan, self: Tensor, tensor1: Tensor, tensor2: Tensor, value: Scalar, out: Tensor
+) -> Value | None:
     """
     - The three tensors broadcast, and `out` has exactly that shape. None has a private format.
     - Their common type must cast to `out`'s. It may not be int16, which uint8 with int8 would give.
     - `value` is converted to the common type first: 1.2 is rounded for float16, and is 1 for integers.
     """
     if rules.promote(self, tensor1, tensor2) is dt.INT16:
-        raise Invalid(f"`{self.name}`, `tensor1` and `tensor2` mix uint8 and int8, and Addcmul has no int16 kernel")
+        raise Invalid(
+            f"`{self.name}`, `tensor1` and `tensor2` mix uint8 and int8, and Addcmul has no int16 kernel"
+        )
     rules.check_plain_formats(self, tensor1, tensor2, out)
     return _three_tensors(plan, "Addcmul", multiply_add, (self, tensor1, tensor2), value, out)
 
@@ -175,7 +189,9 @@ def addcmul(plan: Plan, self: Tensor, tensor1: Tensor, tensor2: Tensor, value: S
     in_place="const aclTensor* selfRef",
     missing_on=("ascend310p",),
 )
-def addcdiv(plan: Plan, self: Tensor, tensor1: Tensor, tensor2: Tensor, value: Scalar, out: Tensor) -> Value | None:
+def addcdiv(
+    plan: Plan, self: Tensor, tensor1: Tensor, tensor2: Tensor, value: Scalar, out: Tensor
+) -> Value | None:
     """
     - The three tensors broadcast, and `out` has exactly that shape.
     - Their common type must cast to `out`'s, and `value` is converted to it first.

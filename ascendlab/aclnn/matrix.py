@@ -31,7 +31,9 @@ def _check_inner(left: Tensor, right: Tensor) -> None:
 
 
 def _not_expandable(self: Tensor, shape: tuple[int, ...]) -> Invalid:
-    return Invalid(f"`{self.name}` has shape {list(self.shape)}, which does not expand to the product's {list(shape)}")
+    return Invalid(
+        f"`{self.name}` has shape {list(self.shape)}, which does not expand to the product's {list(shape)}"
+    )
 
 
 def _muls(plan: Plan, value: Value, factor: Scalar) -> Value:
@@ -93,7 +95,9 @@ def addmm(
     terms = plan.cast(scaled, common), plan.cast(product, common)
     if alpha.near(1):
         return plan.kernel("Add", np.add, *terms)
-    return plan.kernel("Axpy", axpy, *terms, plan.constant(alpha, dt.FLOAT32 if common is dt.BFLOAT16 else common))
+    return plan.kernel(
+        "Axpy", axpy, *terms, plan.constant(alpha, dt.FLOAT32 if common is dt.BFLOAT16 else common)
+    )
 
 
 def _times(plan: Plan, value: Value, factor: Scalar) -> Value:
@@ -135,7 +139,9 @@ def addmv(
     if self.shape not in (shape, (), (1,)):
         raise _not_expandable(self, shape)
     if self.shape not in (shape, ()) and alpha.near(0):
-        raise Invalid(f"`self` has shape [1], and with an `alpha` of 0 it must have the result's {list(shape)}")
+        raise Invalid(
+            f"`self` has shape [1], and with an `alpha` of 0 it must have the result's {list(shape)}"
+        )
     cube.check_math_type(plan.chip, mode, mat, vec)
     rules.check_plain_formats(self, mat, vec, out, refused=_NZ)
     if out.empty:
@@ -168,7 +174,13 @@ def addmv(
     missing_on=("ascend310p",),
 )
 def addr(
-    plan: Plan, self: Tensor, vec1: Tensor, vec2: Tensor, beta: Scalar | None, alpha: Scalar | None, out: Tensor
+    plan: Plan,
+    self: Tensor,
+    vec1: Tensor,
+    vec2: Tensor,
+    beta: Scalar | None,
+    alpha: Scalar | None,
+    out: Tensor,
 ) -> Value | None:
     """
     - `vec1` is [M], `vec2` is [N] and `out` is [M, N]. `self` has rank 2 at most and expands to [M, N].
@@ -182,7 +194,9 @@ def addr(
         if scalar.dtype is dt.BOOL and common is not dt.BOOL:
             raise Invalid(f"`{scalar.name}` is bool, which only bool tensors allow, and these give {common}")
         if scalar.dtype.category == "floating" and common.category != "floating":
-            raise Invalid(f"`{scalar.name}` is {scalar.dtype}, and no tensor is floating", "use an integer scalar")
+            raise Invalid(
+                f"`{scalar.name}` is {scalar.dtype}, and no tensor is floating", "use an integer scalar"
+            )
     rules.check_rank(vec1, [1])
     rules.check_rank(vec2, [1])
     rules.check_rank(self, range(3))

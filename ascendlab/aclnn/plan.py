@@ -136,7 +136,13 @@ class Plan:
         return self._step(Value(dtype, shape, name, inputs, function, computes_in))
 
     def whole(
-        self, name: str, function: Callable[..., Any], *inputs: Value, dtype: DType, shape: Shape, scratch: int = 0
+        self,
+        name: str,
+        function: Callable[..., Any],
+        *inputs: Value,
+        dtype: DType,
+        shape: Shape,
+        scratch: int = 0,
     ) -> Value:
         """A kernel that needs all of its inputs at once, and `scratch` bytes of workspace of its own."""
         self._scratch = max(self._scratch, scratch)
@@ -144,7 +150,9 @@ class Plan:
 
     def reshape(self, value: Value, shape: Shape) -> Value:
         """Costs nothing: only the description changes."""
-        return self._step(Value(value.dtype, shape, "", (value,), lambda array: array.reshape(shape), elementwise=False))
+        return self._step(
+            Value(value.dtype, shape, "", (value,), lambda array: array.reshape(shape), elementwise=False)
+        )
 
     def finish(self, result: Value, out: Tensor) -> None:
         """Cast `result` and put it in `out`."""
@@ -167,7 +175,11 @@ class Plan:
                 last_use[value if value.kernel or not value.inputs else value.inputs[0]] = index
         sizes = [-(-(math.prod(step.shape) * step.dtype.size + 32) // 512) * 512 for step in kernels[:-1]]
         return max(
-            sum(size for step, size in zip(kernels[: now + 1], sizes, strict=False) if last_use.get(step, 0) >= now)
+            sum(
+                size
+                for step, size in zip(kernels[: now + 1], sizes, strict=False)
+                if last_use.get(step, 0) >= now
+            )
             for now in range(len(kernels))
         )
 
@@ -199,4 +211,6 @@ class Plan:
                     part[...] = values
 
     def _needed(self, value: Value, known: Mapping[Value, Array]) -> set[Value]:
-        return {value} if value in known else {v for other in value.inputs for v in self._needed(other, known)}
+        return (
+            {value} if value in known else {v for other in value.inputs for v in self._needed(other, known)}
+        )

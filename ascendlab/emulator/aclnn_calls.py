@@ -18,7 +18,10 @@ _FORMS = {name: operator for operator in OPERATORS.values() for name in operator
 
 
 def _first_phase(form: str, operator: Operator) -> Callable[..., None]:
-    parameters = [(name, abi.pointee(c_type)) for c_type, name in abi.FUNCTIONS[f"{form}GetWorkspaceSize"].parameters[:-2]]
+    parameters = [
+        (name, abi.pointee(c_type))
+        for c_type, name in abi.FUNCTIONS[f"{form}GetWorkspaceSize"].parameters[:-2]
+    ]
     roles = [name for _, name in abi.FUNCTIONS[f"aclnn{operator.name}GetWorkspaceSize"].parameters[:-2]]
 
     def first_phase(emulator: Emulator, *arguments: int) -> None:
@@ -45,11 +48,15 @@ def _first_phase(form: str, operator: Operator) -> Callable[..., None]:
             raise Refusal(invalid.status, invalid.message, help=invalid.help) from None
         if emulator.chip.family in operator.missing_on:
             message = f"the vendor's documentation does not list {operator.name} for an {emulator.chip.name}"
-            emulator.report("unsupported", "warning", message, on_npu="it may find no kernel, and return 561003")
+            emulator.report(
+                "unsupported", "warning", message, on_npu="it may find no kernel, and return 561003"
+            )
 
         def run(inputs: list[Tensor], outputs: list[Tensor], workspace: int) -> int:
             if not plan.does_nothing:
-                arrays = {tensor.name: array_of(emulator, tensor) for tensor in inputs if tensor.name in plan.reads}
+                arrays = {
+                    tensor.name: array_of(emulator, tensor) for tensor in inputs if tensor.name in plan.reads
+                }
                 plan.run(arrays, array_of(emulator, outputs[0]))
             return 0
 

@@ -17,6 +17,7 @@ MODULES = (
     "executors",
     "aclnn_calls",
     "program_calls",
+    "kernel_launch",
     "descriptor_calls",
     "model_calls",
 )

@@ -16,7 +16,9 @@ def array_of(emulator: Emulator, tensor: Tensor) -> Array:
     """The elements of a tensor that was checked by `queue_operator`, without a copy."""
     size = tensor.dtype.size
     # An axis of one element may have any stride at all.
-    strides = tuple(stride * size * (dim > 1) for dim, stride in zip(tensor.shape, tensor.strides, strict=True))
+    strides = tuple(
+        stride * size * (dim > 1) for dim, stride in zip(tensor.shape, tensor.strides, strict=True)
+    )
     start = emulator.memory.base if tensor.empty else tensor.address + tensor.offset * size
     return emulator.memory.array(start, tensor.shape, tensor.dtype.numpy, strides)
 
@@ -47,7 +49,9 @@ def _check_memory(emulator: Emulator, tensor: Tensor, span: Span) -> bool:
     start, end = span[0] - block.address, span[1] - block.address
     if block.freed:
         related = [made, (block.freed_at, "freed here")]
-        emulator.report("use-after-free", "error", f"`{name}` points at memory that was already freed", related=related)
+        emulator.report(
+            "use-after-free", "error", f"`{name}` points at memory that was already freed", related=related
+        )
         return False
     if start < 0 or end > block.size:
         padded = start >= 0 and end <= block.padded_size
@@ -65,7 +69,9 @@ def _check_memory(emulator: Emulator, tensor: Tensor, span: Span) -> bool:
         )
         return padded
     if tensor.nbytes > emulator.memory.capacity:
-        message = f"`{name}` is a view of {tensor.nbytes} bytes, more than the device has to make it contiguous in"
+        message = (
+            f"`{name}` is a view of {tensor.nbytes} bytes, more than the device has to make it contiguous in"
+        )
         emulator.report("invalid-argument", "error", message, related=[described])
         return False
     return True
@@ -110,7 +116,9 @@ def queue_operator(
             return run()
         except KernelFault as fault:
             on_npu = f"expect the next synchronisation to return {fault.status}"
-            emulator.report("invalid-argument", "error", f"in `{name}`, {fault.message}", site=site, on_npu=on_npu)
+            emulator.report(
+                "invalid-argument", "error", f"in `{name}`, {fault.message}", site=site, on_npu=on_npu
+            )
             return fault.status
 
     strided = not all(tensor.contiguous for tensor in inputs + written)

@@ -24,12 +24,22 @@ def get(emulator: Emulator, handle: int, kind: str, name: str) -> Any:
 
 def _dims(address: int, count: int, name: str) -> tuple[int, ...]:
     if count > _MOST_DIMS:
-        raise Refusal(ACLNN_INVALID, f"`{name}` is said to have {count} dimensions; the limit is {_MOST_DIMS}")
+        raise Refusal(
+            ACLNN_INVALID, f"`{name}` is said to have {count} dimensions; the limit is {_MOST_DIMS}"
+        )
     return load_array(address, c_int64, count, name, ACLNN_NULLPTR)
 
 
 def _describe(
-    dims: int, rank: int, code: int, strides: int, offset: int, format: int, stored: int, stored_rank: int, data: int
+    dims: int,
+    rank: int,
+    code: int,
+    strides: int,
+    offset: int,
+    format: int,
+    stored: int,
+    stored_rank: int,
+    data: int,
 ) -> Tensor:
     shape = _dims(dims, rank, "viewDims")
     steps = _dims(strides, rank, "stride") if strides else row_major(shape)
@@ -104,7 +114,13 @@ def aclGetViewOffset(emulator: Emulator, handle: int, result: int) -> None:
 
 
 def aclGetFormat(emulator: Emulator, handle: int, result: int) -> None:
-    store(result, c_int, abi.format_code(get(emulator, handle, "aclTensor", "tensor").format), "format", ACLNN_NULLPTR)
+    store(
+        result,
+        c_int,
+        abi.format_code(get(emulator, handle, "aclTensor", "tensor").format),
+        "format",
+        ACLNN_NULLPTR,
+    )
 
 
 def aclGetDataType(emulator: Emulator, handle: int, result: int) -> None:

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -50,10 +50,10 @@ class Sink:
         else:
             show(finding)
 
-    def record_launch(self, launch: dict[str, Any]) -> None:
-        """Add one object to the `launches` of the report, if one is being written."""
+    def record_launch(self, describe: Callable[[], dict[str, Any]]) -> None:
+        """Add one object to the `launches` of the report. It is worked out only if one is being written."""
         if self._journal:
-            append_to_journal(self._journal, "launch", launch)
+            append_to_journal(self._journal, "launch", describe())
 
     def note_last_words(self) -> None:
         """The program is dying, and its next finding says why."""

@@ -82,9 +82,13 @@ def find_compiler() -> Compiler:
     """`$CXX` when it is set, and nothing else; otherwise the first of c++, g++ and clang++."""
     if chosen := shlex.split(os.environ.get("CXX", "")):
         if not (path := shutil.which(chosen[0])):
-            raise ToolchainError(f"CXX names the compiler `{chosen[0]}`, which is not there. {_HOW_TO_INSTALL}")
+            raise ToolchainError(
+                f"CXX names the compiler `{chosen[0]}`, which is not there. {_HOW_TO_INSTALL}"
+            )
         return _probe((path, *chosen[1:]))
     for name in ("c++", "g++", "clang++"):
         if path := shutil.which(name):
             return _probe((path,))
-    raise ToolchainError(f"Kernels and C++ programs need a C++ compiler, and none was found. {_HOW_TO_INSTALL}")
+    raise ToolchainError(
+        f"Kernels and C++ programs need a C++ compiler, and none was found. {_HOW_TO_INSTALL}"
+    )

@@ -19,6 +19,7 @@ from ascendlab.toolchain.shim import BRIDGE, FIND_PACKAGE, LIBRARIES, PACKAGE, b
 
 COMMANDS = {
     "atc": "ascendlab.projects.atc",
+    "bisheng": "ascendlab.toolchain.bisheng",
 }
 """What `bin/` holds, and for each the module whose click `command` it runs."""
 

@@ -20,7 +20,9 @@ def first_phase(c, case):
             shape, stored = tensor["shape"], tensor.get("storage_shape", tensor["shape"])
             dtype, layout = abi.CONSTANTS[tensor["dtype"]], abi.CONSTANTS[tensor["format"]]
             strides, offset = tensor.get("strides"), tensor.get("offset", 0)
-            return c.aclCreateTensor(shape, len(shape), dtype, strides, offset, layout, stored, len(stored), None)
+            return c.aclCreateTensor(
+                shape, len(shape), dtype, strides, offset, layout, stored, len(stored), None
+            )
         if scalar := case["scalars"].get(name):
             dtype = dtypes.from_code(abi.CONSTANTS[scalar["dtype"]])
             value = dtypes.cast(np.array(scalar["value"]), dtype) if dtype.size else np.zeros(1)

@@ -36,5 +36,7 @@ inline void SetKernelMode(KernelMode mode) {
 }  // namespace AscendC
 
 #define ICPU_SET_TILING_KEY(key) ::ascendlab::set_debug_launch_key(key)
-#define ICPU_RUN_KF(kernel, blocks, ...) \
-    (kernel(__VA_ARGS__), static_cast<void>(ascendlabLaunchKernel(::ascendlab::describe_recorded(blocks, ::ascendlab::Site::here(), true), nullptr)))
+#define ICPU_RUN_KF(kernel, blocks, ...)      \
+    (kernel(__VA_ARGS__),                     \
+     static_cast<void>(ascendlabLaunchKernel( \
+         ::ascendlab::describe_recorded(blocks, ::ascendlab::Site::here(), true), nullptr)))

@@ -30,7 +30,8 @@ void apply_common(Op op, Run<T>& run) {
         case Op::Min: return run.each([](T a, T b, T) { return smaller(a, b); });
         case Op::AddRelu: return run.each([](T a, T b, T) { return larger<T>(a + b, 0); });
         case Op::SubRelu: return run.each([](T a, T b, T) { return larger<T>(a - b, 0); });
-        case Op::MulAddDst: case Op::Axpy: return run.each([](T a, T b, T d) { return a * b + d; });
+        case Op::MulAddDst:
+        case Op::Axpy: return run.each([](T a, T b, T d) { return a * b + d; });
         case Op::FusedMulAdd: return run.each([](T a, T b, T d) { return a * d + b; });
         case Op::MulAddRelu: return run.each([](T a, T b, T d) { return larger<T>(a * d + b, 0); });
         case Op::LeakyRelu: return run.each([](T a, T b, T) { return a < 0 ? a * b : a; });
@@ -59,15 +60,18 @@ void apply(Op op, Run<int64_t>& run) {
         case Op::And: return run.each([](T a, T b, T) { return a & b; });
         case Op::Or: return run.each([](T a, T b, T) { return a | b; });
         case Op::Not: return run.each([](T a, T, T) { return ~a; });
-        case Op::ShiftLeft: return run.each([&](T a, T b, T) { return static_cast<uint64_t>(a) << distance(b); });
+        case Op::ShiftLeft:
+            return run.each([&](T a, T b, T) { return static_cast<uint64_t>(a) << distance(b); });
         case Op::ShiftRight: return run.each([&](T a, T b, T) { return a >> distance(b); });
-        case Op::ShiftRightRounded: return run.each([&](T a, T b, T) { return (a + (T{1} << distance(b) >> 1)) >> distance(b); });
+        case Op::ShiftRightRounded:
+            return run.each([&](T a, T b, T) { return (a + (T{1} << distance(b) >> 1)) >> distance(b); });
         default: return apply_common(op, run);
     }
 }
 
 template <typename T>
-void compute_in(Op op, DType dst_type, DType source_type, uint8_t* dst, const uint8_t* first, const uint8_t* second, uint64_t scalar, size_t count) {
+void compute_in(Op op, DType dst_type, DType source_type, uint8_t* dst, const uint8_t* first,
+                const uint8_t* second, uint64_t scalar, size_t count) {
     Run<T> run;
     const size_t source_size = bits_in(source_type) / 8, dst_size = bits_in(dst_type) / 8;
     if (second == nullptr) std::fill_n(run.b, std::min(kChunk, count), load_scalar<T>(source_type, scalar));
@@ -83,12 +87,16 @@ void compute_in(Op op, DType dst_type, DType source_type, uint8_t* dst, const ui
 
 }  // namespace
 
-void compute(Op op, DType dst_type, DType source_type, uint8_t* dst, const uint8_t* first, const uint8_t* second, uint64_t scalar, size_t count) {
+void compute(Op op, DType dst_type, DType source_type, uint8_t* dst, const uint8_t* first,
+             const uint8_t* second, uint64_t scalar, size_t count) {
     if (op == Op::Copy) return static_cast<void>(std::memmove(dst, first, count * bits_in(dst_type) / 8));
-    const bool on_bits = op == Op::And || op == Op::Or || op == Op::Not || op == Op::ShiftLeft || op == Op::ShiftRight || op == Op::ShiftRightRounded;
+    const bool on_bits = op == Op::And || op == Op::Or || op == Op::Not || op == Op::ShiftLeft ||
+                         op == Op::ShiftRight || op == Op::ShiftRightRounded;
     // half is computed in float and rounded once, which for +, -, *, / and sqrt is the exact half result.
-    if (is_floating(source_type) && !on_bits) compute_in<float>(op, dst_type, source_type, dst, first, second, scalar, count);
-    else compute_in<int64_t>(op, dst_type, source_type, dst, first, second, scalar, count);
+    if (is_floating(source_type) && !on_bits)
+        compute_in<float>(op, dst_type, source_type, dst, first, second, scalar, count);
+    else
+        compute_in<int64_t>(op, dst_type, source_type, dst, first, second, scalar, count);
 }
 
 }  // namespace ascendlab

@@ -11,7 +11,8 @@ using Modes = uint32_t;
 constexpr Modes bit(RoundMode mode) { return 1U << static_cast<int>(mode); }
 constexpr Modes kNone = bit(RoundMode::CAST_NONE);
 constexpr Modes kOdd = bit(RoundMode::CAST_ODD);
-constexpr Modes kFive = bit(RoundMode::CAST_RINT) | bit(RoundMode::CAST_FLOOR) | bit(RoundMode::CAST_CEIL) | bit(RoundMode::CAST_ROUND) | bit(RoundMode::CAST_TRUNC);
+constexpr Modes kFive = bit(RoundMode::CAST_RINT) | bit(RoundMode::CAST_FLOOR) | bit(RoundMode::CAST_CEIL) |
+                        bit(RoundMode::CAST_ROUND) | bit(RoundMode::CAST_TRUNC);
 
 struct Conversion {
     DType from, to;
@@ -46,7 +47,8 @@ constexpr Conversion kConversions[] = {
     {DType::Int64, DType::Int32, kNone, kNone, 0},
 };
 
-constexpr const char* kModeNames[] = {"CAST_NONE", "CAST_RINT", "CAST_FLOOR", "CAST_CEIL", "CAST_ROUND", "CAST_TRUNC", "CAST_ODD", "CAST_HYBRID"};
+constexpr const char* kModeNames[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
+                                      "CAST_ROUND", "CAST_TRUNC", "CAST_ODD",   "CAST_HYBRID"};
 
 Modes modes_of(const Conversion& entry) {
     return request.chip.is_a2() ? entry.on_a2 : request.chip.is_310b() ? entry.on_310b : entry.on_310p;
@@ -63,10 +65,15 @@ void check_conversion(const Instruction& instruction, RoundMode mode, DType to, 
     if ((modes & bit(mode)) != 0) return;
     std::string allowed = modes != 0 ? "" : targets.empty() ? "no type" : targets.names();
     for (int each = 0; each < 8; ++each) {
-        if ((modes >> each & 1) != 0) allowed += (allowed.empty() ? "" : ", ") + std::string(kModeNames[each]);
+        if ((modes >> each & 1) != 0)
+            allowed += (allowed.empty() ? "" : ", ") + std::string(kModeNames[each]);
     }
-    instruction.fault(modes != 0 ? "unsupported/cast-mode" : "unsupported/cast-types").text("source", type_name(from)).text("target", type_name(to))
-        .text("mode", kModeNames[static_cast<int>(mode) % 8]).text("allowed", allowed.c_str()).report();
+    instruction.fault(modes != 0 ? "unsupported/cast-mode" : "unsupported/cast-types")
+        .text("source", type_name(from))
+        .text("target", type_name(to))
+        .text("mode", kModeNames[static_cast<int>(mode) % 8])
+        .text("allowed", allowed.c_str())
+        .report();
 }
 
 }  // namespace
@@ -91,7 +98,8 @@ void cast(const Call& call, RoundMode mode, const Lanes& lanes, const Strided& t
     }
     const VectorOperand dst = instruction.operand(to, Role::Destination, 0);
     const VectorOperand src = instruction.operand(from, Role::First, 1);
-    if (dst.address == src.address && dst.bits > src.bits && instruction.repeats > 1) instruction.fault("vector/widen-in-place").report();
+    if (dst.address == src.address && dst.bits > src.bits && instruction.repeats > 1)
+        instruction.fault("vector/widen-in-place").report();
     instruction.each_run([&](const LaneRun& run) {
         const uint8_t* in = instruction.read(src, run);
         convert(mode, to_type, from_type, instruction.write(dst, run), in, run.count, scale);

@@ -27,8 +27,9 @@ Remote merged(const Remote& first, const Remote& second) {
 
 const PipeTimes* Clock::of_core(uint32_t index) const {
     if (remote == nullptr) return nullptr;
-    const auto found = std::lower_bound(remote->begin(), remote->end(), index,
-                                        [](const auto& entry, uint32_t wanted) { return entry.first < wanted; });
+    const auto found =
+        std::lower_bound(remote->begin(), remote->end(), index,
+                         [](const auto& entry, uint32_t wanted) { return entry.first < wanted; });
     return found != remote->end() && found->first == index ? &found->second : nullptr;
 }
 

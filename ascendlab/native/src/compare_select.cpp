@@ -13,13 +13,17 @@ using AscendC::SELMODE;
 constexpr uint64_t kSelectScratch = 8 * 1024;
 
 template <typename T>
-void compare_run(CMPMODE mode, DType type, const uint8_t* first, const uint8_t* second, uint64_t scalar, uint8_t* bits, uint64_t bit, size_t count) {
+void compare_run(CMPMODE mode, DType type, const uint8_t* first, const uint8_t* second, uint64_t scalar,
+                 uint8_t* bits, uint64_t bit, size_t count) {
     T a[kRepeatBytes], b[kRepeatBytes];
     load(type, first, a, count);
-    if (second != nullptr) load(type, second, b, count);
-    else std::fill_n(b, count, load_scalar<T>(type, scalar));
+    if (second != nullptr)
+        load(type, second, b, count);
+    else
+        std::fill_n(b, count, load_scalar<T>(type, scalar));
     for (size_t i = 0; i < count; ++i, ++bit) {
-        const bool outcomes[] = {a[i] < b[i], a[i] > b[i], a[i] == b[i], a[i] <= b[i], a[i] >= b[i], a[i] != b[i]};
+        const bool outcomes[] = {a[i]<b[i], a[i]> b[i], a[i] == b[i], a[i] <= b[i], a[i] >= b[i],
+                                 a[i] != b[i]};
         bits[bit / 8] = (bits[bit / 8] & ~(1 << bit % 8)) | outcomes[static_cast<int>(mode)] << bit % 8;
     }
 }
@@ -31,7 +35,8 @@ void check_compare_type(Instruction& instruction, CMPMODE mode, DType type, bool
 
 }  // namespace
 
-void compare(const Call& call, CMPMODE mode, const Lanes& lanes, const Local* bits, const Strided& first, const Strided* second, uint64_t scalar) {
+void compare(const Call& call, CMPMODE mode, const Lanes& lanes, const Local* bits, const Strided& first,
+             const Strided* second, uint64_t scalar) {
     if (skips(call, CoreKind::Vector)) return;
     const DType type = first.tensor.type;
     const uint64_t per_repeat = kRepeatBytes * 8 / bits_in(type);
@@ -39,14 +44,18 @@ void compare(const Call& call, CMPMODE mode, const Lanes& lanes, const Local* bi
     const bool counted = lanes.form == Lanes::Form::Count;
     // A2 compares whole repeats whatever the mask says, and its count form drops a part of one.
     if (request.chip.is_a2() && bits != nullptr) {
-        whole = counted ? ascendlab::counted(lanes.mask.low / per_repeat * per_repeat) : repeated(per_repeat, lanes.repeats, true);
+        whole = counted ? ascendlab::counted(lanes.mask.low / per_repeat * per_repeat)
+                        : repeated(per_repeat, lanes.repeats, true);
         if (!counted && running_core(call).mask_counts) whole = lanes;
     }
     VectorInstruction instruction(call, whole, type);
     check_compare_type(instruction, mode, type, second == nullptr);
     if (counted && lanes.mask.low % per_repeat != 0) {
         instruction.fault(request.chip.is_a2() ? "vector/compare-count" : "vector/compare-count-doubtful")
-            .number("count", lanes.mask.low).number("lanes", per_repeat).number("kept", instruction.elements).report();
+            .number("count", lanes.mask.low)
+            .number("lanes", per_repeat)
+            .number("kept", instruction.elements)
+            .report();
     }
     if (instruction.elements == 0) return;
 
@@ -61,25 +70,33 @@ void compare(const Call& call, CMPMODE mode, const Lanes& lanes, const Local* bi
         const uint8_t* left = instruction.read(a, run);
         const uint8_t* right = second ? instruction.read(b, run) : nullptr;
         const uint64_t bit = instruction.index_of(run);
-        (is_floating(type) ? compare_run<float> : compare_run<int64_t>)(mode, type, left, right, scalar, result.data(), bit, run.count);
+        (is_floating(type) ? compare_run<float> : compare_run<int64_t>)(mode, type, left, right, scalar,
+                                                                        result.data(), bit, run.count);
         // A byte of the result stands for eight lanes. It counts as junk when its first lane is.
         for (uint64_t lane = (8 - bit % 8) % 8; lane < run.count; lane += 8) {
             const uint64_t at = lane * a.bits / 8;
-            tags[(bit + lane) / 8] = computed_from(std::max(a.tags(run)[at], b.tags(run)[at]), instruction.site);
+            tags[(bit + lane) / 8] =
+                computed_from(std::max(a.tags(run)[at], b.tags(run)[at]), instruction.site);
         }
     });
-    if (bits == nullptr) return static_cast<void>(std::memcpy(instruction.core.compare_register, result.data(), per_repeat / 8));
+    if (bits == nullptr)
+        return static_cast<void>(
+            std::memcpy(instruction.core.compare_register, result.data(), per_repeat / 8));
     const Operand dst = instruction.operand(*bits, {Role::Destination, 0, bytes});
     std::memcpy(instruction.write(dst, 0, bytes), result.data(), bytes);
     std::memcpy(dst.junk(), tags.data(), bytes);
 }
 
-void select(const Call& call, SELMODE mode, const Lanes& lanes, const Strided& to, const Local* bits, const Strided& first, const Strided* second, uint64_t scalar) {
+void select(const Call& call, SELMODE mode, const Lanes& lanes, const Strided& to, const Local* bits,
+            const Strided& first, const Strided* second, uint64_t scalar) {
     if (skips(call, CoreKind::Vector)) return;
     VectorInstruction instruction(call, lanes, to.tensor.type);
     instruction.require_type(to.tensor.type, kFloats);
     const bool reuses_bits = mode == SELMODE::VSEL_CMPMASK_SPR;
-    if (!reuses_bits && bits == nullptr) instruction.fault("not-emulated/form").text("form", "Select with the mask's address in the compare register").stop();
+    if (!reuses_bits && bits == nullptr)
+        instruction.fault("not-emulated/form")
+            .text("form", "Select with the mask's address in the compare register")
+            .stop();
     if (!reuses_bits && !request.chip.is_310b()) require_spare_ub(instruction, kSelectScratch);
     if (instruction.elements == 0) return;
 
@@ -88,7 +105,8 @@ void select(const Call& call, SELMODE mode, const Lanes& lanes, const Strided& t
     const VectorOperand a = instruction.operand(first, Role::First, 1 + shift);
     const VectorOperand b = second ? instruction.operand(*second, Role::Second, 2 + shift) : a;
     uint64_t last_bit = 0;
-    instruction.each_run_of(reuses_bits ? 0 : instruction.repeats - 1, [&](const LaneRun& run) { last_bit = instruction.index_of(run) + run.count; });
+    instruction.each_run_of(reuses_bits ? 0 : instruction.repeats - 1,
+                            [&](const LaneRun& run) { last_bit = instruction.index_of(run) + run.count; });
     const uint64_t bytes = ceil_div(last_bit, 8);
     std::vector<uint8_t> choices(instruction.core.compare_register, instruction.core.compare_register + 32);
     std::vector<JunkTag> choice_tags(32);
@@ -108,9 +126,14 @@ void select(const Call& call, SELMODE mode, const Lanes& lanes, const Strided& t
         uint64_t bit = reuses_bits ? run.lane : instruction.index_of(run);
         for (uint64_t at = 0; at < run.count * size; at += size, ++bit) {
             const bool takes_first = (choices[bit / 8] >> bit % 8 & 1) != 0;
-            const uint8_t* from = takes_first ? left + at : right ? right + at : reinterpret_cast<const uint8_t*>(&scalar);
+            const uint8_t* from = takes_first ? left + at
+                                  : right     ? right + at
+                                              : reinterpret_cast<const uint8_t*>(&scalar);
             // The lane that is not chosen may be junk: that is how a kernel masks its padding.
-            const JunkTag tag = std::max<JunkTag>(takes_first ? left_tags[at] : right ? right_tags[at] : 0, computed_from(choice_tags[bit / 8], instruction.site));
+            const JunkTag tag = std::max<JunkTag>(takes_first ? left_tags[at]
+                                                  : right     ? right_tags[at]
+                                                              : 0,
+                                                  computed_from(choice_tags[bit / 8], instruction.site));
             for (uint64_t byte = 0; byte < size; ++byte) {
                 out[at + byte] = from[byte];
                 tags[at + byte] = tag;
@@ -124,8 +147,11 @@ void move_compare_register(const Call& call, const Local& tensor, bool to_tensor
     constexpr uint64_t kBytes = 16;
     Instruction instruction(call, PIPE_V);
     instruction.describe(tensor.type, 1, kBytes);
-    const Operand operand = instruction.operand(tensor, {to_tensor ? Role::Destination : Role::First, 0, kBytes}, Hardware::UB, kBytes);
-    if (!to_tensor) return static_cast<void>(std::memcpy(instruction.core.compare_register, instruction.read(operand, 0, kBytes), kBytes));
+    const Operand operand = instruction.operand(
+        tensor, {to_tensor ? Role::Destination : Role::First, 0, kBytes}, Hardware::UB, kBytes);
+    if (!to_tensor)
+        return static_cast<void>(
+            std::memcpy(instruction.core.compare_register, instruction.read(operand, 0, kBytes), kBytes));
     std::memcpy(instruction.write(operand, 0, kBytes), instruction.core.compare_register, kBytes);
     std::memset(operand.junk(), 0, kBytes);
 }

@@ -28,7 +28,8 @@ T round_to_integer(RoundMode mode, T value) {
     }
 }
 
-// Rounds to a value that `type` holds exactly. Past its range IEEE 754 decides between its largest and infinity.
+// Rounds to a value that `type` holds exactly. Past its range IEEE 754 decides between its largest and
+// infinity.
 template <typename T>
 float round_to_format(RoundMode mode, DType type, T value) {
     if (!std::isfinite(value) || value == 0) return value;
@@ -38,7 +39,8 @@ float round_to_format(RoundMode mode, DType type, T value) {
     const T rounded = std::ldexp(round_to_integer(mode, std::ldexp(value, -quantum)), quantum);
     const T largest = std::ldexp(2 - std::ldexp(T{1}, -fraction_bits), highest);
     if (std::abs(rounded) <= largest) return std::copysign(rounded, value);
-    const bool stays_finite = mode == RoundMode::CAST_TRUNC || mode == RoundMode::CAST_ODD || mode == (value > 0 ? RoundMode::CAST_FLOOR : RoundMode::CAST_CEIL);
+    const bool stays_finite = mode == RoundMode::CAST_TRUNC || mode == RoundMode::CAST_ODD ||
+                              mode == (value > 0 ? RoundMode::CAST_FLOOR : RoundMode::CAST_CEIL);
     return std::copysign(stays_finite ? largest : INFINITY, value);
 }
 
@@ -48,19 +50,25 @@ std::pair<int64_t, int64_t> range_of(DType type) {
     return {is_unsigned ? 0 : -most - 1, most};
 }
 
-void convert_chunk(RoundMode mode, DType to_type, DType from_type, uint8_t* to, const uint8_t* from, size_t count, float scale) {
+void convert_chunk(RoundMode mode, DType to_type, DType from_type, uint8_t* to, const uint8_t* from,
+                   size_t count, float scale) {
     float floats[kChunk];
     int64_t integers[kChunk];
     const bool nearest = mode == RoundMode::CAST_NONE || mode == RoundMode::CAST_RINT;
-    if (is_floating(from_type)) load(from_type, from, floats, count);
-    else load(from_type, from, integers, count);
+    if (is_floating(from_type))
+        load(from_type, from, floats, count);
+    else
+        load(from_type, from, integers, count);
 
     if (!is_floating(to_type)) {
         const auto [least, most] = range_of(to_type);
         for (size_t i = 0; i < count; ++i) {
             if (is_floating(from_type)) {
                 const double whole = round_to_integer<double>(mode, floats[i] * scale);
-                integers[i] = whole != whole ? 0 : whole >= 0x1p63 ? most : whole < -0x1p63 ? least : static_cast<int64_t>(whole);
+                integers[i] = whole != whole    ? 0
+                              : whole >= 0x1p63 ? most
+                              : whole < -0x1p63 ? least
+                                                : static_cast<int64_t>(whole);
             }
             integers[i] = std::clamp(integers[i], least, most);
         }
@@ -69,23 +77,28 @@ void convert_chunk(RoundMode mode, DType to_type, DType from_type, uint8_t* to, 
     if (!is_floating(from_type)) {
         const bool one_rounding = scale == 1 && (bits_in(from_type) <= 16 || to_type == DType::Float);
         for (size_t i = 0; i < count; ++i) {
-            floats[i] = nearest && one_rounding ? integers[i] : round_to_format(mode, to_type, static_cast<Exact>(integers[i]) * scale);
+            floats[i] = nearest && one_rounding
+                            ? integers[i]
+                            : round_to_format(mode, to_type, static_cast<Exact>(integers[i]) * scale);
         }
     } else if (to_type == from_type) {
         for (size_t i = 0; i < count; ++i) floats[i] = round_to_integer(mode, floats[i]);
     } else if (!nearest || scale != 1) {
-        for (size_t i = 0; i < count; ++i) floats[i] = round_to_format<double>(mode, to_type, static_cast<double>(floats[i]) * scale);
+        for (size_t i = 0; i < count; ++i)
+            floats[i] = round_to_format<double>(mode, to_type, static_cast<double>(floats[i]) * scale);
     }
     store(to_type, floats, to, count);
 }
 
 }  // namespace
 
-void convert(RoundMode mode, DType to_type, DType from_type, uint8_t* to, const uint8_t* from, size_t count, float scale) {
+void convert(RoundMode mode, DType to_type, DType from_type, uint8_t* to, const uint8_t* from, size_t count,
+             float scale) {
     // A repeat at a time when widening in place, so that the data is spoilt just as a device spoils it.
     const size_t step = to == from ? 2048 / std::max(bits_in(to_type), bits_in(from_type)) : kChunk;
     for (size_t done = 0; done < count; done += step) {
-        convert_chunk(mode, to_type, from_type, to + done * bits_in(to_type) / 8, from + done * bits_in(from_type) / 8, std::min(step, count - done), scale);
+        convert_chunk(mode, to_type, from_type, to + done * bits_in(to_type) / 8,
+                      from + done * bits_in(from_type) / 8, std::min(step, count - done), scale);
     }
 }
 

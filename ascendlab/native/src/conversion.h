@@ -6,6 +6,7 @@
 namespace ascendlab {
 
 // An integer result saturates, and NaN gives 0. Values are multiplied by `scale` before they are rounded.
-void convert(AscendC::RoundMode, DType to_type, DType from_type, uint8_t* to, const uint8_t* from, size_t count, float scale = 1);
+void convert(AscendC::RoundMode, DType to_type, DType from_type, uint8_t* to, const uint8_t* from,
+             size_t count, float scale = 1);
 
 }  // namespace ascendlab

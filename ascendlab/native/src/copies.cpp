@@ -16,8 +16,12 @@ constexpr int64_t kLongestPaddedBurst = 2097151;
 // A copy in bytes: `count` bursts of `size`, whose starts are a pitch apart on each side.
 struct Bursts {
     bool empty() const { return count == 0 || size == 0; }
-    Use destination(uint64_t footprint) const { return {Role::Destination, 0, (count - 1) * dst_pitch + footprint, static_cast<uint32_t>(dst_pitch)}; }
-    Use source() const { return {Role::First, 1, (count - 1) * src_pitch + size, static_cast<uint32_t>(src_pitch)}; }
+    Use destination(uint64_t footprint) const {
+        return {Role::Destination, 0, (count - 1) * dst_pitch + footprint, static_cast<uint32_t>(dst_pitch)};
+    }
+    Use source() const {
+        return {Role::First, 1, (count - 1) * src_pitch + size, static_cast<uint32_t>(src_pitch)};
+    }
     uint64_t count, size, dst_pitch, src_pitch;
 };
 
@@ -30,8 +34,13 @@ void check_field(const Call& call, const char* field, int64_t value, int64_t mos
 Bursts bursts_of(const Call& call, uint32_t count, uint32_t element_bits) {
     const uint64_t asked = uint64_t{count} * element_bits / 8, size = asked / kBlock * kBlock;
     if (size != asked) {
-        Fault("copy/truncated", call).number("count", count).number("bytes", asked).number("kept", size * 8 / element_bits)
-            .number("kept_bytes", size).number("per_block", kBlock * 8 / element_bits).report();
+        Fault("copy/truncated", call)
+            .number("count", count)
+            .number("bytes", asked)
+            .number("kept", size * 8 / element_bits)
+            .number("kept_bytes", size)
+            .number("per_block", kBlock * 8 / element_bits)
+            .report();
     }
     return {1, size, size, size};
 }
@@ -49,18 +58,28 @@ void check_padded(const Call& call, const DataCopyExtParams& params, DType type)
     check_field(call, "blockCount", params.blockCount, kMostBursts);
     check_field(call, "blockLen", params.blockLen, kLongestPaddedBurst);
     const uint32_t element = std::max(1U, bits_in(type) / 8);
-    if (params.blockLen % element != 0) Fault("copy/part-element", call).number("bytes", params.blockLen).number("element", element).report();
+    if (params.blockLen % element != 0)
+        Fault("copy/part-element", call).number("bytes", params.blockLen).number("element", element).report();
 }
 
 bool skips_copy(const Call& call, const Local& tensor) {
-    return tensor.made_at != 0 && skips(call, memory_of(tensor.position) == Hardware::UB ? CoreKind::Vector : CoreKind::Cube);
+    return tensor.made_at != 0 &&
+           skips(call, memory_of(tensor.position) == Hardware::UB ? CoreKind::Vector : CoreKind::Cube);
 }
 
-void require_path(const Instruction& instruction, const Operand& operand, bool exists, const char* other_end) {
-    if (!exists) instruction.fault("copy/no-path").number("argument", operand.argument).text("memory", memory_name(operand.memory->kind)).text("other", other_end).stop();
+void require_path(const Instruction& instruction, const Operand& operand, bool exists,
+                  const char* other_end) {
+    if (!exists)
+        instruction.fault("copy/no-path")
+            .number("argument", operand.argument)
+            .text("memory", memory_name(operand.memory->kind))
+            .text("other", other_end)
+            .stop();
 }
 
-bool reaches_gm(const Operand& operand) { return operand.memory->kind == Hardware::UB || operand.memory->kind == Hardware::L1; }
+bool reaches_gm(const Operand& operand) {
+    return operand.memory->kind == Hardware::UB || operand.memory->kind == Hardware::L1;
+}
 
 void copy(const Call& call, const Local& to, const Global& from, const Bursts& bursts) {
     if (bursts.empty()) return;
@@ -72,7 +91,8 @@ void copy(const Call& call, const Local& to, const Global& from, const Bursts& b
     for (uint64_t burst = 0; burst < bursts.count; ++burst) {
         const uint64_t in = burst * bursts.src_pitch, out = burst * bursts.dst_pitch;
         const uint8_t* incoming = in + bursts.size <= src.available ? src.data + in : nullptr;
-        instruction.fetch(src, in, bursts.size, instruction.write(dst, out, bursts.size, incoming), dst.junk(out));
+        instruction.fetch(src, in, bursts.size, instruction.write(dst, out, bursts.size, incoming),
+                          dst.junk(out));
     }
 }
 
@@ -85,24 +105,32 @@ void copy(const Call& call, const Global& to, const Local& from, const Bursts& b
     const Region dst = instruction.region(to, bursts.destination(bursts.size));
     for (uint64_t burst = 0; burst < bursts.count; ++burst) {
         const uint64_t in = burst * bursts.src_pitch;
-        instruction.store(dst, burst * bursts.dst_pitch, bursts.size, instruction.read(src, in, bursts.size), src.junk(in));
+        instruction.store(dst, burst * bursts.dst_pitch, bursts.size, instruction.read(src, in, bursts.size),
+                          src.junk(in));
     }
 }
 
 void copy(const Call& call, const Local& to, const Local& from, const Bursts& bursts) {
     if (bursts.empty()) return;
     const Hardware target = memory_of(to.position), source = memory_of(from.position);
-    const pipe_t pipe = source == Hardware::L1 ? (target == Hardware::FIXBUF ? PIPE_FIX : PIPE_MTE1) : target == Hardware::L1 ? PIPE_MTE3 : PIPE_V;
+    const pipe_t pipe = source == Hardware::L1   ? (target == Hardware::FIXBUF ? PIPE_FIX : PIPE_MTE1)
+                        : target == Hardware::L1 ? PIPE_MTE3
+                                                 : PIPE_V;
     Instruction instruction(call, pipe);
     // Within UB the vector unit does the copying, so the trace counts repeats and elements.
     const uint64_t total = bursts.count * bursts.size;
-    if (pipe == PIPE_V) instruction.describe(to.type, ceil_div(total, kRepeatBytes), total * 8 / bits_in(to.type));
-    else instruction.describe(to.type, bursts.count, bursts.size);
+    if (pipe == PIPE_V)
+        instruction.describe(to.type, ceil_div(total, kRepeatBytes), total * 8 / bits_in(to.type));
+    else
+        instruction.describe(to.type, bursts.count, bursts.size);
     Use out_use = bursts.destination(bursts.size), in_use = bursts.source();
     if (pipe == PIPE_V) out_use.pitch = in_use.pitch = kBlock;
     const Operand dst = instruction.operand(to, out_use, Hardware::MAX);
     const Operand src = instruction.operand(from, in_use, Hardware::MAX);
-    const bool exists = source == Hardware::UB ? reaches_gm(dst) : source == Hardware::L1 && (target == Hardware::UB || target == Hardware::BIAS || target == Hardware::FIXBUF);
+    const bool exists = source == Hardware::UB
+                            ? reaches_gm(dst)
+                            : source == Hardware::L1 && (target == Hardware::UB || target == Hardware::BIAS ||
+                                                         target == Hardware::FIXBUF);
     require_path(instruction, src, exists, memory_name(target));
     for (uint64_t burst = 0; burst < bursts.count; ++burst) {
         const uint64_t in = burst * bursts.src_pitch, out = burst * bursts.dst_pitch;
@@ -119,10 +147,12 @@ void fill(const Operand& dst, uint64_t offset, uint64_t bytes, uint64_t bits, ui
 
 }  // namespace
 
-void copy_count(const Call& call, const Local& dst, const Global& src, uint32_t count, uint32_t element_bits) {
+void copy_count(const Call& call, const Local& dst, const Global& src, uint32_t count,
+                uint32_t element_bits) {
     if (!skips_copy(call, dst)) copy(call, dst, src, bursts_of(call, count, element_bits));
 }
-void copy_count(const Call& call, const Global& dst, const Local& src, uint32_t count, uint32_t element_bits) {
+void copy_count(const Call& call, const Global& dst, const Local& src, uint32_t count,
+                uint32_t element_bits) {
     if (!skips_copy(call, src)) copy(call, dst, src, bursts_of(call, count, element_bits));
 }
 void copy_count(const Call& call, const Local& dst, const Local& src, uint32_t count, uint32_t element_bits) {
@@ -142,17 +172,22 @@ void copy_padded(const Call& call, const Global& dst, const Local& src, const Da
     if (skips_copy(call, src)) return;
     check_padded(call, params, src.type);
     const uint64_t size = params.blockLen;
-    copy(call, dst, src, {params.blockCount, size, size + params.dstStride, round_up(size, kBlock) + uint64_t{params.srcStride} * kBlock});
+    copy(call, dst, src,
+         {params.blockCount, size, size + params.dstStride,
+          round_up(size, kBlock) + uint64_t{params.srcStride} * kBlock});
 }
 
-void copy_padded(const Call& call, const Local& to, const Global& from, const DataCopyExtParams& params, const Padding& padding) {
+void copy_padded(const Call& call, const Local& to, const Global& from, const DataCopyExtParams& params,
+                 const Padding& padding) {
     if (skips_copy(call, to)) return;
     check_padded(call, params, to.type);
     const uint64_t element = std::max(1U, bits_in(to.type) / 8), size = params.blockLen;
     check_field(call, "leftPadding", padding.left, kBlock / element);
     check_field(call, "rightPadding", padding.right, kBlock / element);
-    const uint64_t left = padding.left * element, footprint = round_up(left + size + padding.right * element, kBlock);
-    const Bursts bursts{params.blockCount, size, footprint + uint64_t{params.dstStride} * kBlock, size + params.srcStride};
+    const uint64_t left = padding.left * element,
+                   footprint = round_up(left + size + padding.right * element, kBlock);
+    const Bursts bursts{params.blockCount, size, footprint + uint64_t{params.dstStride} * kBlock,
+                        size + params.srcStride};
     if (bursts.empty()) return;
 
     Instruction instruction(call, PIPE_MTE2);
@@ -193,8 +228,10 @@ void set_atomic(const Call& call, Atomic mode, DType type) {
     instruction.core.atomic_set_at = instruction.site;
     if (mode == Atomic::None) return;
     const TypeSet on_a2 = kArithmetic | TypeSet{DType::Int8, DType::BFloat16};
-    if (mode == Atomic::Add) instruction.require_type(type, on_a2, kArithmetic, kFloats | TypeSet{DType::Int16});
-    else instruction.require_type(type, on_a2, {}, {});
+    if (mode == Atomic::Add)
+        instruction.require_type(type, on_a2, kArithmetic, kFloats | TypeSet{DType::Int16});
+    else
+        instruction.require_type(type, on_a2, {}, {});
     set_atomic_type(type);
 }
 

@@ -18,7 +18,8 @@ Core* core = nullptr;
 Core& running_core(const Call& call) {
     if (core != nullptr) return *core;
     std::fflush(stdout);
-    std::fprintf(stderr, "%s:%d: %s is device code, but the host called it. Call it from a __global__ function.\n",
+    std::fprintf(stderr,
+                 "%s:%d: %s is device code, but the host called it. Call it from a __global__ function.\n",
                  call.site.file, call.site.line, call.name);
     std::abort();
 }
@@ -49,8 +50,10 @@ bool Core::has_pipe(pipe_t wanted) const {
 uint32_t Core::issue(SiteId site, pipe_t on) {
     watch(site);
     ++instructions;
-    if (recent_sites_.size() < kRemembered) recent_sites_.push_back(site);
-    else recent_sites_[instructions % kRemembered] = site;
+    if (recent_sites_.size() < kRemembered)
+        recent_sites_.push_back(site);
+    else
+        recent_sites_[instructions % kRemembered] = site;
     clocks[PIPE_S].own.at[PIPE_S] = instructions;
     clocks[on].join(clocks[PIPE_S]);
     return last_issued_[on] = instructions;
@@ -119,7 +122,9 @@ using ascendlab::core;
 using ascendlab::request;
 
 int64_t GetSubBlockIdx() { return core ? core->sub_block : 0; }
-int64_t GetSubBlockNum() { return core && core->kind == ascendlab::CoreKind::Vector ? request.vectors_per_block : 1; }
+int64_t GetSubBlockNum() {
+    return core && core->kind == ascendlab::CoreKind::Vector ? request.vectors_per_block : 1;
+}
 int64_t GetTaskRatio() { return GetSubBlockNum(); }
 int64_t GetBlockIdx() { return block_idx * GetTaskRatio() + GetSubBlockIdx(); }
 int64_t GetBlockNum() { return block_num; }

@@ -107,7 +107,9 @@ public:
     Signal publish(SiteId, pipe_t, uint32_t token = 0);
     void receive(SiteId, pipe_t, const Signal&);
     // The wait that the vendor's compiler inserts before a scalar access to data that `pipe` is working on.
-    void scalar_waits_for(SiteId site, pipe_t pipe) { wait(site, PIPE_S, signal(site, pipe, kAutomatic), kAutomatic); }
+    void scalar_waits_for(SiteId site, pipe_t pipe) {
+        wait(site, PIPE_S, signal(site, pipe, kAutomatic), kAutomatic);
+    }
     void drain(SiteId);
 
     uint32_t instructions = 0;

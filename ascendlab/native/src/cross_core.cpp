@@ -38,7 +38,15 @@ private:
     std::map<uint32_t, uint64_t> arrivals_, waits_;
 };
 
-enum class Party { AllCubes, AllVectors, BlockVectors, CubeToVectors, VectorsToCube, VectorBarrier, FullBarrier };
+enum class Party {
+    AllCubes,
+    AllVectors,
+    BlockVectors,
+    CubeToVectors,
+    VectorsToCube,
+    VectorBarrier,
+    FullBarrier
+};
 constexpr int64_t kMostFlagId = 15;
 
 // By party, block (where the party is one block's) and flag id.
@@ -52,14 +60,17 @@ struct Meeting {
 
 Meeting meeting(Party party, int64_t id) {
     const uint64_t vectors = request.vectors_per_block, blocks = request.blocks;
-    const bool of_block = party == Party::BlockVectors || party == Party::CubeToVectors || party == Party::VectorsToCube;
+    const bool of_block =
+        party == Party::BlockVectors || party == Party::CubeToVectors || party == Party::VectorsToCube;
     Rendezvous& rendezvous = meetings[{party, of_block ? core->block : 0, id}];
     switch (party) {
         case Party::AllCubes: return {rendezvous, blocks, blocks};
         case Party::BlockVectors: return {rendezvous, vectors, vectors};
         case Party::CubeToVectors: return {rendezvous, 1, vectors};
         case Party::VectorsToCube: return {rendezvous, vectors, 1};
-        case Party::FullBarrier: return {rendezvous, blocks * (vectors + request.cubes_per_block), blocks * (vectors + request.cubes_per_block)};
+        case Party::FullBarrier:
+            return {rendezvous, blocks * (vectors + request.cubes_per_block),
+                    blocks * (vectors + request.cubes_per_block)};
         default: return {rendezvous, blocks * vectors, blocks * vectors};
     }
 }
@@ -74,7 +85,9 @@ void sync_all(const Call& call, bool vectors_only, uint64_t cores) {
     all.rendezvous.arrive(site, PIPE_S);
     const bool too_many = request.blocks > resident_blocks();
     wait_until([&] { return all.rendezvous.ready(all.members); },
-               Fault(too_many ? "deadlock/too-many-blocks" : "deadlock/barrier", site).number("members", all.members).number("resident", resident_blocks()));
+               Fault(too_many ? "deadlock/too-many-blocks" : "deadlock/barrier", site)
+                   .number("members", all.members)
+                   .number("resident", resident_blocks()));
     all.rendezvous.leave(site, all.waiters);
 }
 
@@ -85,7 +98,8 @@ void hardware_sync_all(const Call& call, bool vectors_only) {
     sync_all(call, vectors_only, 0);
 }
 
-void software_sync_all(const Call& call, const Global& gm, const Local& ub, int32_t cores, bool vectors_only) {
+void software_sync_all(const Call& call, const Global& gm, const Local& ub, int32_t cores,
+                       bool vectors_only) {
     if (request.chip.is_310b()) Fault("unsupported/instruction", call).report();
     if (running_core(call).kind != CoreKind::Cube) {
         Instruction instruction(call, PIPE_S);
@@ -93,7 +107,8 @@ void software_sync_all(const Call& call, const Global& gm, const Local& ub, int3
         const uint64_t bytes = (cores > 0 ? cores : request.blocks * request.vectors_per_block) * kBlock;
         instruction.operand(ub, {Role::Other, 1, bytes});
         const Region flags = instruction.region(gm, {Role::Other, 0, bytes});
-        if (std::any_of(flags.data, flags.data + std::min(bytes, flags.available), [](uint8_t byte) { return byte != 0; })) {
+        if (std::any_of(flags.data, flags.data + std::min(bytes, flags.available),
+                        [](uint8_t byte) { return byte != 0; })) {
             instruction.fault("deadlock/workspace-not-zero").number("argument", 0).report();
         }
     }
@@ -103,9 +118,13 @@ void software_sync_all(const Call& call, const Global& gm, const Local& ub, int3
 void cross_core_set(const Call& call, int mode, pipe_t pipe, int64_t id) {
     Core& running = running_core(call);
     if (!request.chip.is_a2()) Fault("unsupported/instruction", call).stop();
-    if (id > kMostFlagId || mode > 2) Fault("flag/cross-core-range", call).number("id", id).number("mode", mode).stop();
+    if (id > kMostFlagId || mode > 2)
+        Fault("flag/cross-core-range", call).number("id", id).number("mode", mode).stop();
     const bool on_cube = running.kind == CoreKind::Cube;
-    const Party party = mode == 0 ? (on_cube ? Party::AllCubes : Party::AllVectors) : mode == 1 ? Party::BlockVectors : on_cube ? Party::CubeToVectors : Party::VectorsToCube;
+    const Party party = mode == 0   ? (on_cube ? Party::AllCubes : Party::AllVectors)
+                        : mode == 1 ? Party::BlockVectors
+                        : on_cube   ? Party::CubeToVectors
+                                    : Party::VectorsToCube;
     if (pipe == PIPE_ALL) running.drain(site_id(call));
     meeting(party, id).rendezvous.arrive(site_id(call), pipe == PIPE_ALL ? PIPE_S : pipe);
 }
@@ -113,12 +132,16 @@ void cross_core_set(const Call& call, int mode, pipe_t pipe, int64_t id) {
 // A wait names no mode: it takes a flag with its id from whichever party has one complete.
 void cross_core_wait(const Call& call, int64_t id) {
     const bool on_cube = running_core(call).kind == CoreKind::Cube;
-    std::vector<Meeting> sources{meeting(on_cube ? Party::VectorsToCube : Party::CubeToVectors, id), meeting(on_cube ? Party::AllCubes : Party::AllVectors, id)};
+    std::vector<Meeting> sources{meeting(on_cube ? Party::VectorsToCube : Party::CubeToVectors, id),
+                                 meeting(on_cube ? Party::AllCubes : Party::AllVectors, id)};
     if (!on_cube) sources.push_back(meeting(Party::BlockVectors, id));
     const auto complete = [&] {
-        return std::find_if(sources.begin(), sources.end(), [](Meeting& source) { return source.members > 0 && source.rendezvous.ready(source.members); });
+        return std::find_if(sources.begin(), sources.end(), [](Meeting& source) {
+            return source.members > 0 && source.rendezvous.ready(source.members);
+        });
     };
-    wait_until([&] { return complete() != sources.end(); }, Fault("deadlock/cross-core", call).number("id", id));
+    wait_until([&] { return complete() != sources.end(); },
+               Fault("deadlock/cross-core", call).number("id", id));
     const Meeting& source = *complete();
     source.rendezvous.leave(site_id(call), source.waiters);
 }

@@ -8,31 +8,47 @@ namespace {
 
 void check_type(Instruction& instruction, Op op, DType type, bool counted) {
     switch (op) {
-        case Op::Add: case Op::Sub: case Op::Mul: case Op::Max: case Op::Min: return instruction.require_type(type, kArithmetic);
-        case Op::AddRelu: case Op::SubRelu: return instruction.require_type(type, kFloats | TypeSet{DType::Int16});
+        case Op::Add:
+        case Op::Sub:
+        case Op::Mul:
+        case Op::Max:
+        case Op::Min: return instruction.require_type(type, kArithmetic);
+        case Op::AddRelu:
+        case Op::SubRelu: return instruction.require_type(type, kFloats | TypeSet{DType::Int16});
         case Op::Relu: return instruction.require_type(type, kFloats | TypeSet{DType::Int32});
-        case Op::Abs: return instruction.require_type(type, kFloats, kFloats | TypeSet{DType::Int16}, kFloats);
+        case Op::Abs:
+            return instruction.require_type(type, kFloats, kFloats | TypeSet{DType::Int16}, kFloats);
         // The count forms treat any tensor as 16-bit lanes, and the vendor's own operators pass 32-bit ones.
-        case Op::And: case Op::Or: return instruction.require_type(type, counted ? kIntegers16And32 : kIntegers16);
+        case Op::And:
+        case Op::Or: return instruction.require_type(type, counted ? kIntegers16And32 : kIntegers16);
         case Op::Not: return instruction.require_type(type, kIntegers16);
-        case Op::ShiftLeft: case Op::ShiftRight: case Op::ShiftRightRounded: return instruction.require_type(type, kIntegers16And32, kIntegers16And32, {});
+        case Op::ShiftLeft:
+        case Op::ShiftRight:
+        case Op::ShiftRightRounded:
+            return instruction.require_type(type, kIntegers16And32, kIntegers16And32, {});
         case Op::Copy: return instruction.require_type(type, kAny16And32, kAny16And32, {});
         default: return instruction.require_type(type, kFloats);
     }
 }
 
 // Repeats run in order, so a destination that starts inside its source overwrites lanes not yet read.
-void check_overlap(const VectorInstruction& instruction, const VectorOperand& dst, const VectorOperand& source) {
+void check_overlap(const VectorInstruction& instruction, const VectorOperand& dst,
+                   const VectorOperand& source) {
     const EventRange& range = instruction.event.ranges[source.argument];
-    const bool same_walk = source.block_stride == 1 && dst.block_stride == 1 && source.repeat_stride == dst.repeat_stride && source.repeat_stride <= 8;
+    const bool same_walk = source.block_stride == 1 && dst.block_stride == 1 &&
+                           source.repeat_stride == dst.repeat_stride && source.repeat_stride <= 8;
     if (same_walk && dst.address > source.address && dst.address - source.address < range.extent) {
-        instruction.fault("vector/overlap").number("argument", source.argument).number("distance", dst.address - source.address).report();
+        instruction.fault("vector/overlap")
+            .number("argument", source.argument)
+            .number("distance", dst.address - source.address)
+            .report();
     }
 }
 
 }  // namespace
 
-void elementwise(const Call& call, Op op, const Lanes& lanes, const Strided& to, const Strided& first, const Strided* second, uint64_t scalar) {
+void elementwise(const Call& call, Op op, const Lanes& lanes, const Strided& to, const Strided& first,
+                 const Strided* second, uint64_t scalar) {
     if (skips(call, CoreKind::Vector)) return;
     VectorInstruction instruction(call, lanes, to.tensor.type);
     check_type(instruction, op, first.tensor.type, lanes.form == Lanes::Form::Count);
@@ -53,8 +69,13 @@ void elementwise(const Call& call, Op op, const Lanes& lanes, const Strided& to,
         const uint8_t* left = instruction.read(a, run);
         const uint8_t* right = second ? instruction.read(b, run) : nullptr;
         compute(op, dst.type, a.type, instruction.write(dst, run), left, right, scalar, run.count);
-        if (op == Op::Copy) std::memmove(dst.tags(run), a.tags(run), dst.bytes(run));
-        else instruction.spread_junk(run, dst, {clears ? nullptr : &a, second ? &b : nullptr, reads_destination(op) ? &dst : nullptr}, scalar_tag);
+        if (op == Op::Copy)
+            std::memmove(dst.tags(run), a.tags(run), dst.bytes(run));
+        else
+            instruction.spread_junk(
+                run, dst,
+                {clears ? nullptr : &a, second ? &b : nullptr, reads_destination(op) ? &dst : nullptr},
+                scalar_tag);
     });
 }
 

@@ -34,11 +34,17 @@ void Fault::report() const {
         Json facts, places;
         for (int i = 0; i < count_; ++i) {
             const Fact& fact = facts_[i];
-            if (fact.kind == Kind::Text) facts.text(fact.name, fact.text);
-            else (fact.kind == Kind::Place ? places : facts).number(fact.name, fact.number);
+            if (fact.kind == Kind::Text)
+                facts.text(fact.name, fact.text);
+            else
+                (fact.kind == Kind::Place ? places : facts).number(fact.name, fact.number);
         }
-        records.emplace_back().first.text("code", code_).number("site", site_).number("core", core ? core->index : -1LL)
-            .raw("facts", facts.object()).raw("places", places.object());
+        records.emplace_back()
+            .first.text("code", code_)
+            .number("site", site_)
+            .number("core", core ? core->index : -1LL)
+            .raw("facts", facts.object())
+            .raw("places", places.object());
     }
     Record& record = records[entry->second];
     ++record.count;

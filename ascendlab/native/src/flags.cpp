@@ -9,7 +9,8 @@ namespace {
 // Null when this core lacks one of the pipes, and so passes over the call.
 std::deque<PendingFlag>* flag_of(const Call& call, pipe_t from, pipe_t to, int64_t id) {
     Core& running = running_core(call);
-    if (id < 0 || id > 7 || from >= PIPE_ALL || to >= PIPE_ALL) Fault("flag/id-range", call).number("id", id).stop();
+    if (id < 0 || id > 7 || from >= PIPE_ALL || to >= PIPE_ALL)
+        Fault("flag/id-range", call).number("id", id).stop();
     if (!running.has_pipe(from) || !running.has_pipe(to)) return nullptr;
     return &running.flags[(from * kPipes + to) * 8 + id];
 }
@@ -24,8 +25,10 @@ void set_flag(const Call& call, pipe_t from, pipe_t to, int64_t id) {
     auto* pending = flag_of(call, from, to, id);
     if (pending == nullptr) return;
     const SiteId site = site_id(call);
-    if (!pending->empty()) about_flag("flag/set-twice", call, from, to, id).place("earlier", pending->back().site).report();
-    // A second set is undefined on a device. Counting a few lets the kernel go on, so that later faults show too.
+    if (!pending->empty())
+        about_flag("flag/set-twice", call, from, to, id).place("earlier", pending->back().site).report();
+    // A second set is undefined on a device. Counting a few lets the kernel go on, so that later faults show
+    // too.
     if (pending->size() == 16) pending->pop_front();
     pending->push_back({core->signal(site, from), site});
 }

@@ -17,7 +17,9 @@ bool ordered(const Access& earlier, const Access& now) {
         const PipeTimes* times = clock.of_core(earlier.core);
         return times != nullptr && times->at[earlier.pipe] >= earlier.instruction;
     }
-    if (earlier.pipe == PIPE_S || earlier.instruction == now.instruction || clock.own.at[earlier.pipe] >= earlier.instruction) return true;
+    if (earlier.pipe == PIPE_S || earlier.instruction == now.instruction ||
+        clock.own.at[earlier.pipe] >= earlier.instruction)
+        return true;
     if (now.pipe == PIPE_S) core->scalar_waits_for(now.site, static_cast<pipe_t>(earlier.pipe));
     return now.pipe == PIPE_S;
 }
@@ -35,7 +37,8 @@ void GlobalHistory::each_span(uint64_t begin, uint64_t end, Visit visit) {
     }
     for (uint64_t at = begin; at < end;) {
         if (next == spans_.end() || next->first > at) {
-            next = spans_.emplace_hint(next, at, Span{next == spans_.end() ? end : std::min(end, next->first)});
+            next =
+                spans_.emplace_hint(next, at, Span{next == spans_.end() ? end : std::min(end, next->first)});
         } else if (next->second.end > end) {
             spans_.emplace_hint(std::next(next), end, next->second);
             next->second.end = end;
@@ -48,24 +51,35 @@ void GlobalHistory::each_span(uint64_t begin, uint64_t end, Visit visit) {
         // A scalar loop would otherwise leave a span for each element.
         if (current == spans_.begin()) continue;
         Span& before = std::prev(current)->second;
-        if (before.end == start && before.writer == span.writer && before.readers[0] == span.readers[0] && before.readers[1] == span.readers[1]) {
+        if (before.end == start && before.writer == span.writer && before.readers[0] == span.readers[0] &&
+            before.readers[1] == span.readers[1]) {
             before.end = span.end;
             spans_.erase(current);
         }
     }
 }
 
-void GlobalHistory::report_race(const Access& now, bool writes, const Access& earlier, bool wrote, uint64_t begin, uint64_t end) const {
+void GlobalHistory::report_race(const Access& now, bool writes, const Access& earlier, bool wrote,
+                                uint64_t begin, uint64_t end) const {
     const bool one_core = earlier.core == now.core;
     // A copy that was rounded up reads a few of its neighbour's bytes, and as a rule discards them.
     const bool fringe = !(writes && wrote) && end - begin < kBlock && (writes ? earlier : now).pipe != PIPE_S;
     const bool overlap = writes && wrote && !earlier.atomic && !now.atomic;
-    const char* code = fringe ? "race/global-fringe" : one_core ? (earlier.pipe == now.pipe ? "race/global-same-pipe" : "race/global-pipes")
-                     : overlap ? "overlap/writes" : "race/global-cores";
-    Fault(code, now.site).place("earlier", earlier.site).number("allocation", allocation_).number("offset", begin)
-        .number("bytes", end - begin).number("other_core", earlier.core).text("pipe", pipe_name(now.pipe))
-        .text("other_pipe", pipe_name(earlier.pipe)).text("action", writes ? "writes" : "reads")
-        .text("other_action", wrote ? "writes" : "reads").report();
+    const char* code = fringe     ? "race/global-fringe"
+                       : one_core ? (earlier.pipe == now.pipe ? "race/global-same-pipe" : "race/global-pipes")
+                       : overlap  ? "overlap/writes"
+                                  : "race/global-cores";
+    Fault(code, now.site)
+        .place("earlier", earlier.site)
+        .number("allocation", allocation_)
+        .number("offset", begin)
+        .number("bytes", end - begin)
+        .number("other_core", earlier.core)
+        .text("pipe", pipe_name(now.pipe))
+        .text("other_pipe", pipe_name(earlier.pipe))
+        .text("action", writes ? "writes" : "reads")
+        .text("other_action", wrote ? "writes" : "reads")
+        .report();
 }
 
 void GlobalHistory::record_read(const Access& access, uint64_t begin, uint64_t end) {
@@ -78,7 +92,8 @@ void GlobalHistory::record_read(const Access& access, uint64_t begin, uint64_t e
 
 void GlobalHistory::replay_reads() {
     for (const Reads& reads : log_) {
-        for (uint64_t i = 0, at = reads.begin; i < reads.count; ++i, at += reads.step) record_read(reads.access, at, at + reads.size);
+        for (uint64_t i = 0, at = reads.begin; i < reads.count; ++i, at += reads.step)
+            record_read(reads.access, at, at + reads.size);
     }
     log_ = {};
     logging_ = false;
@@ -98,18 +113,25 @@ void GlobalHistory::read(const Access& access, uint64_t begin, uint64_t end) {
     if (log_.size() == kLongestLog) replay_reads();
 }
 
-void GlobalHistory::write(const Access& access, uint64_t begin, uint64_t end, const uint8_t* incoming, const uint8_t* present) {
+void GlobalHistory::write(const Access& access, uint64_t begin, uint64_t end, const uint8_t* incoming,
+                          const uint8_t* present) {
     if (logging_) replay_reads();
     any_written_ = true;
     each_span(begin, end, [&](Span& span, uint64_t at) {
         const Access& writer = span.writer;
         if (!(writer.atomic && access.atomic) && !ordered(writer, access)) {
-            const bool same_data = !writer.atomic && !access.atomic && std::memcmp(incoming + (at - begin), present + at, span.end - at) == 0;
+            const bool same_data = !writer.atomic && !access.atomic &&
+                                   std::memcmp(incoming + (at - begin), present + at, span.end - at) == 0;
             if (!same_data) {
                 report_race(access, true, writer, true, at, span.end);
             } else if (writer.core != access.core) {
-                Fault("overlap/same-data", access.site).place("earlier", writer.site).number("allocation", allocation_)
-                    .number("offset", at).number("bytes", span.end - at).number("other_core", writer.core).report();
+                Fault("overlap/same-data", access.site)
+                    .place("earlier", writer.site)
+                    .number("allocation", allocation_)
+                    .number("offset", at)
+                    .number("bytes", span.end - at)
+                    .number("other_core", writer.core)
+                    .report();
             }
         }
         for (const Access& reader : span.readers) {

@@ -12,7 +12,8 @@ namespace ascendlab {
 
 struct Access {
     bool operator==(const Access& other) const {
-        return instruction == other.instruction && core == other.core && site == other.site && pipe == other.pipe;
+        return instruction == other.instruction && core == other.core && site == other.site &&
+               pipe == other.pipe;
     }
     uint32_t core = 0;
     uint32_t instruction = 0;  // 0 for no access.
@@ -48,12 +49,14 @@ private:
     void each_span(uint64_t begin, uint64_t end, Visit);
     void record_read(const Access&, uint64_t begin, uint64_t end);
     void replay_reads();
-    void report_race(const Access& now, bool writes, const Access& earlier, bool wrote, uint64_t begin, uint64_t end) const;
+    void report_race(const Access& now, bool writes, const Access& earlier, bool wrote, uint64_t begin,
+                     uint64_t end) const;
 
     int allocation_;
     bool any_written_ = false;
     bool logging_ = true;
-    std::vector<Reads> log_;  // Most allocations are only read, so reads are just listed until the first write.
+    std::vector<Reads>
+        log_;  // Most allocations are only read, so reads are just listed until the first write.
     std::map<uint64_t, Span> spans_;
 };
 

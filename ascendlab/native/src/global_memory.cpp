@@ -8,6 +8,7 @@
 
 #include "json.h"
 #include "local_memory.h"
+#include "values.h"
 
 namespace ascendlab {
 namespace {
@@ -22,7 +23,9 @@ std::vector<Allocation> allocations;
 uint64_t fences = 0;
 
 bool in_device_memory(uint64_t address) { return address - request.memory_base < request.memory_size; }
-bool in_fences(uint64_t address) { return fences != 0 && address - fences < request.pointers.size() * kFenceBytes; }
+bool in_fences(uint64_t address) {
+    return fences != 0 && address - fences < request.pointers.size() * kFenceBytes;
+}
 
 }  // namespace
 
@@ -38,7 +41,8 @@ void Allocation::prefault(uint64_t offset, uint64_t bytes) {
     for (uint64_t step = offset / kPrefaultStep; step * kPrefaultStep < offset + bytes; ++step) {
         if (mapped[step]) continue;
         mapped[step] = true;
-        madvise(data() - begin % page + step * kPrefaultStep, std::min(kPrefaultStep, padded - step * kPrefaultStep), kPopulateRead);
+        madvise(data() - begin % page + step * kPrefaultStep,
+                std::min(kPrefaultStep, padded - step * kPrefaultStep), kPopulateRead);
     }
 }
 
@@ -50,56 +54,73 @@ void map_global_memory() {
     void* base = reinterpret_cast<void*>(request.memory_base);
     // A forked child already has this mapping; a spawned one must not lose something else to it.
     const int placement = request.library.empty() ? MAP_FIXED : 0;
-    if (mmap(base, request.memory_size, PROT_NONE, MAP_SHARED | MAP_NORESERVE | placement, request.memory_fd, 0) != base) {
+    if (mmap(base, request.memory_size, PROT_NONE, MAP_SHARED | MAP_NORESERVE | placement, request.memory_fd,
+             0) != base) {
         std::fputs("ascendlab could not map device memory for the kernel\n", stderr);
         _exit(70);
     }
-    for (const AllocationRecord& record : request.allocations) allocations.emplace_back(record, allocations.size());
+    for (const AllocationRecord& record : request.allocations)
+        allocations.emplace_back(record, allocations.size());
 }
 
 void fence_host_pointers(std::string& closure) {
     if (request.allows_host_memory) return;
     for (size_t argument = 0; argument < request.pointers.size(); ++argument) {
         const uint64_t pointer = request.pointers[argument];
-        if (pointer < kNearNull || in_device_memory(pointer)) continue;
+        const Allocation* allocation = allocation_near(pointer);
+        if (pointer < kNearNull || (in_device_memory(pointer) && !(allocation && allocation->on_host)))
+            continue;
         if (fences == 0) {
-            fences = reinterpret_cast<uint64_t>(mmap(nullptr, request.pointers.size() * kFenceBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+            fences =
+                reinterpret_cast<uint64_t>(mmap(nullptr, request.pointers.size() * kFenceBytes, PROT_NONE,
+                                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
         }
         const uint64_t fence = fences + argument * kFenceBytes;
         for (size_t at = 0; at + sizeof pointer <= closure.size(); at += sizeof pointer) {
-            if (std::memcmp(&closure[at], &pointer, sizeof pointer) == 0) std::memcpy(&closure[at], &fence, sizeof fence);
+            if (std::memcmp(&closure[at], &pointer, sizeof pointer) == 0)
+                std::memcpy(&closure[at], &fence, sizeof fence);
         }
     }
 }
 
 Allocation* allocation_near(uint64_t address) {
     if (!in_device_memory(address) || allocations.empty()) return nullptr;
-    auto after = std::upper_bound(allocations.begin(), allocations.end(), address,
-                                  [](uint64_t wanted, const Allocation& allocation) { return wanted < allocation.begin; });
+    auto after = std::upper_bound(
+        allocations.begin(), allocations.end(), address,
+        [](uint64_t wanted, const Allocation& allocation) { return wanted < allocation.begin; });
     if (after == allocations.begin()) return &*after;
     Allocation& before = after[-1];
     const uint64_t before_end = before.begin + before.padded;
     // Overruns are commoner than underruns, so only the last stretch of a gap counts towards the next one.
-    const bool underrun = after != allocations.end() && address > before_end && after->begin - address < (address - before_end) / 8;
+    const bool underrun = after != allocations.end() && address > before_end &&
+                          after->begin - address < (address - before_end) / 8;
     return underrun ? &*after : &before;
 }
 
 bool admit_raw_access(uint64_t address) {
     Allocation* allocation = allocation_near(address);
-    if (allocation == nullptr || allocation->opened || allocation->freed || address - allocation->begin >= allocation->padded) return false;
+    if (allocation == nullptr || allocation->opened || allocation->freed ||
+        address - allocation->begin >= allocation->padded)
+        return false;
     allocation->open();
     allocation->used_raw = true;
     const uint64_t end = allocation->begin + allocation->size;
-    allocation->slack.assign(reinterpret_cast<char*>(end), round_up(allocation->begin + allocation->padded, page) - end);
+    allocation->slack.assign(reinterpret_cast<char*>(end),
+                             round_up(allocation->begin + allocation->padded, page) - end);
     return true;
 }
 
-bool is_usable_host_memory(uint64_t address) { return request.allows_host_memory && address >= kNearNull && !in_device_memory(address); }
+bool is_usable_host_memory(uint64_t address) {
+    return request.allows_host_memory && address >= kNearNull && !in_device_memory(address);
+}
 
 Fault stray_access(SiteId site, uint64_t address) {
-    if (in_fences(address)) return Fault("global/host-pointer", site).number("parameter", (address - fences) / kFenceBytes);
+    if (in_fences(address))
+        return Fault("global/host-pointer", site).number("parameter", (address - fences) / kFenceBytes);
     if (const Allocation* allocation = allocation_near(address)) {
-        return Fault(allocation->freed ? "global/freed" : "global/stray", site).number("allocation", allocation->index).number("offset", address - allocation->begin);
+        return Fault(allocation->freed ? "global/freed" : "global/stray", site)
+            .number("allocation", allocation->index)
+            .number("offset", address - allocation->begin);
     }
     return Fault(address < kNearNull ? "crash/null" : "crash/wild", site);
 }
@@ -107,10 +128,15 @@ Fault stray_access(SiteId site, uint64_t address) {
 void check_raw_overruns() {
     for (const Allocation& allocation : allocations) {
         size_t changed = allocation.slack.size();
-        while (changed > 0 && allocation.slack[changed - 1] == static_cast<char>(allocation.data()[allocation.size + changed - 1])) --changed;
+        while (changed > 0 && allocation.slack[changed - 1] ==
+                                  static_cast<char>(allocation.data()[allocation.size + changed - 1]))
+            --changed;
         // The library has reported its own writes into the padding.
         if (changed > 0 && allocation.history.bytes_written(allocation.size, allocation.padded) == 0) {
-            Fault("global/raw-overrun", SiteId{0}).number("allocation", allocation.index).number("excess", changed).report();
+            Fault("global/raw-overrun", SiteId{0})
+                .number("allocation", allocation.index)
+                .number("excess", changed)
+                .report();
         }
     }
 }
@@ -119,8 +145,13 @@ std::string allocations_json() {
     Json touched;
     for (const Allocation& allocation : allocations) {
         if (!allocation.opened) continue;
-        touched.item(Json().number("index", allocation.index).number("raw", allocation.used_raw)
-                         .number("written", allocation.history.bytes_written(0, allocation.size)).object());
+        touched.item(Json()
+                         .number("index", allocation.index)
+                         .number("raw", allocation.used_raw)
+                         .text("type", type_name(allocation.first_type))
+                         .number("site", allocation.first_use)
+                         .number("written", allocation.history.bytes_written(0, allocation.size))
+                         .object());
     }
     return touched.list();
 }

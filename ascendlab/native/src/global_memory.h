@@ -11,7 +11,8 @@
 namespace ascendlab {
 
 struct Allocation : AllocationRecord {
-    Allocation(const AllocationRecord& record, int index) : AllocationRecord(record), index(index), history(index) {}
+    Allocation(const AllocationRecord& record, int index)
+        : AllocationRecord(record), index(index), history(index) {}
     uint8_t* data() const { return reinterpret_cast<uint8_t*>(begin); }
     // Lets the kernel at it. Until then its pages are closed, which shows who uses raw pointers.
     void open();
@@ -24,13 +25,16 @@ struct Allocation : AllocationRecord {
     GlobalHistory history;
     bool opened = false;
     bool used_raw = false;
+    DType first_type = DType::Other;  // As what, and where, an instruction first used it.
+    SiteId first_use = 0;
     std::vector<bool> mapped;
     std::string slack;  // What followed the allocation, to the end of its page, before any raw access.
 };
 
 void map_global_memory();
 
-// A device cannot follow a host pointer, so each one among the arguments is swapped for an address that traps.
+// A device cannot follow a host pointer, so each one among the arguments is swapped for an address that
+// traps.
 void fence_host_pointers(std::string& closure);
 
 // The allocation that `address` belongs to or has strayed from; null outside device memory.

@@ -28,7 +28,11 @@ Operand Instruction::operand(const Local& tensor, const Use& use, Hardware expec
     if (tensor.made_at == 0) about("tensor/unset").stop();
     const Hardware kind = memory_of(tensor.position);
     if (expected != Hardware::MAX && kind != expected) {
-        about("tensor/wrong-memory").place("made", tensor.made_at).text("memory", memory_name(kind)).text("expected", memory_name(expected)).stop();
+        about("tensor/wrong-memory")
+            .place("made", tensor.made_at)
+            .text("memory", memory_name(kind))
+            .text("expected", memory_name(expected))
+            .stop();
     }
     if (tensor.buffer >= 0 && static_cast<size_t>(tensor.buffer) < core.buffers.size()) {
         const Buffer& buffer = core.buffers[tensor.buffer];
@@ -41,46 +45,64 @@ Operand Instruction::operand(const Local& tensor, const Use& use, Hardware expec
     if (offset < 0 || tensor.address + use.extent > tensor.end) {
         Fault overrun = about("tensor/overrun");
         const bool in_buffer = tensor.buffer >= 0 && static_cast<size_t>(tensor.buffer) < core.buffers.size();
-        overrun.place("sized", in_buffer ? core.queues[core.buffers[tensor.buffer].queue].made_at : tensor.made_at)
-            .text("action", use.role == Role::Destination ? "writes" : "reads").number("offset", offset)
-            .number("bytes", use.extent).number("size", tensor.end - tensor.begin).number("element_bits", bits_in(tensor.type));
+        overrun
+            .place("sized",
+                   in_buffer ? core.queues[core.buffers[tensor.buffer].queue].made_at : tensor.made_at)
+            .text("action", use.role == Role::Destination ? "writes" : "reads")
+            .number("offset", offset)
+            .number("bytes", use.extent)
+            .number("size", tensor.end - tensor.begin)
+            .number("element_bits", bits_in(tensor.type));
         if (tensor.address + use.extent > memory.size) overrun.stop();
         overrun.report();
     }
     if (tensor.address % alignment != 0) {
-        about("tensor/misaligned").text("memory", memory_name(kind)).number("address", tensor.address).number("offset", offset)
-            .number("alignment", alignment).number("element_bits", bits_in(tensor.type)).stop();
+        about("tensor/misaligned")
+            .text("memory", memory_name(kind))
+            .number("address", tensor.address)
+            .number("offset", offset)
+            .number("alignment", alignment)
+            .number("element_bits", bits_in(tensor.type))
+            .stop();
     }
     memory.prepare(tensor.address + use.extent);
     trace(use, kind, tensor.address);
     return {&memory, tensor.address, use.argument, &tensor};
 }
 
-void Instruction::check_order(const Operand& operand, const Stamps& stamps, int other_pipe, uint32_t first, uint32_t end, bool writes, bool wrote) {
+void Instruction::check_order(const Operand& operand, const Stamps& stamps, int other_pipe, uint32_t first,
+                              uint32_t end, bool writes, bool wrote) {
     const uint32_t earlier = stamps.later_than(core.clocks[pipe].own.at[other_pipe], first, end);
     if (earlier == 0 || earlier == number) return;
     if (pipe == PIPE_S) return core.scalar_waits_for(site, static_cast<pipe_t>(other_pipe));
     const Local& tensor = *operand.tensor;
     const char* code = other_pipe == pipe ? "race/same-pipe" : "race/no-queue";
     Fault race = fault(code);
-    if (other_pipe != pipe && tensor.buffer >= 0 && static_cast<size_t>(tensor.buffer) < core.buffers.size()) {
+    if (other_pipe != pipe && tensor.buffer >= 0 &&
+        static_cast<size_t>(tensor.buffer) < core.buffers.size()) {
         const Queue& queue = core.queues[core.buffers[tensor.buffer].queue];
-        const bool its_pipes = (queue.producer == pipe && queue.consumer == other_pipe) || (queue.consumer == pipe && queue.producer == other_pipe);
+        const bool its_pipes = (queue.producer == pipe && queue.consumer == other_pipe) ||
+                               (queue.consumer == pipe && queue.producer == other_pipe);
         if (queue.depth >= 0) {
             race = fault(its_pipes ? "race/queue-skipped" : "race/wrong-queue");
             race.text("producer", pipe_name(queue.producer)).text("consumer", pipe_name(queue.consumer));
         }
     }
-    race.place("earlier", core.site_of(earlier)).number("argument", operand.argument).text("pipe", pipe_name(pipe))
-        .text("other_pipe", pipe_name(other_pipe)).text("action", writes ? "writes" : "reads")
-        .text("other_action", wrote ? "writes" : "reads").report();
+    race.place("earlier", core.site_of(earlier))
+        .number("argument", operand.argument)
+        .text("pipe", pipe_name(pipe))
+        .text("other_pipe", pipe_name(other_pipe))
+        .text("action", writes ? "writes" : "reads")
+        .text("other_action", wrote ? "writes" : "reads")
+        .report();
 }
 
 // The compiler orders V against V, and the scalar unit against every pipe. A scalar access needs no stamp:
 // whatever comes later in the program is issued after it.
 const uint8_t* Instruction::read(const Operand& operand, uint64_t offset, uint64_t bytes) {
     LocalMemory& memory = *operand.memory;
-    const uint32_t first = (operand.address + offset) / kBlock, end = ceil_div(operand.address + offset + bytes, kBlock);
+    const uint32_t first = (operand.address + offset) / kBlock,
+                   end = ceil_div(operand.address + offset + bytes, kBlock);
     for (int other = PIPE_V; other < kPipes; ++other) {
         if (other != pipe) check_order(operand, memory.writes[other], other, first, end, false, true);
     }
@@ -88,16 +110,19 @@ const uint8_t* Instruction::read(const Operand& operand, uint64_t offset, uint64
     return operand.data(offset);
 }
 
-uint8_t* Instruction::write(const Operand& operand, uint64_t offset, uint64_t bytes, const uint8_t* incoming) {
+uint8_t* Instruction::write(const Operand& operand, uint64_t offset, uint64_t bytes,
+                            const uint8_t* incoming) {
     LocalMemory& memory = *operand.memory;
-    const uint32_t first = (operand.address + offset) / kBlock, end = ceil_div(operand.address + offset + bytes, kBlock);
+    const uint32_t first = (operand.address + offset) / kBlock,
+                   end = ceil_div(operand.address + offset + bytes, kBlock);
     for (int other = PIPE_V; other < kPipes; ++other) {
         if (other == pipe) continue;
         check_order(operand, memory.writes[other], other, first, end, true, true);
         check_order(operand, memory.reads[other], other, first, end, true, false);
     }
     // Two copies on MTE2 may land in either order, which matters unless they bring the same bytes.
-    if (pipe == PIPE_MTE2 && memory.writes[pipe].later_than(core.clocks[pipe].own.at[pipe], first, end) != 0 &&
+    if (pipe == PIPE_MTE2 &&
+        memory.writes[pipe].later_than(core.clocks[pipe].own.at[pipe], first, end) != 0 &&
         (incoming == nullptr || std::memcmp(incoming, operand.data(offset), bytes) != 0)) {
         check_order(operand, memory.writes[pipe], pipe, first, end, true, true);
     }
@@ -121,14 +146,20 @@ bool skips(const Call& call, CoreKind needed) {
     const Core& running = running_core(call);
     if (running.kind == CoreKind::Both || running.kind == needed) return false;
     if (request.cubes_per_block == 0 || request.vectors_per_block == 0) {
-        Fault("unsupported/core-kind", call).text("needed", needed == CoreKind::Cube ? "cube" : "vector").report();
+        Fault("unsupported/core-kind", call)
+            .text("needed", needed == CoreKind::Cube ? "cube" : "vector")
+            .report();
     }
     return true;
 }
 
 void require_spare_ub(const Instruction& instruction, uint64_t bytes) {
     const LocalMemory& ub = instruction.core.memory(Hardware::UB);
-    if (ub.size - ub.claimed < bytes) instruction.fault("memory/no-scratch").number("needed", bytes).number("spare", ub.size - ub.claimed).report();
+    if (ub.size - ub.claimed < bytes)
+        instruction.fault("memory/no-scratch")
+            .number("needed", bytes)
+            .number("spare", ub.size - ub.claimed)
+            .report();
 }
 
 }  // namespace ascendlab

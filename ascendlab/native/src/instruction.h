@@ -56,7 +56,9 @@ public:
 
     // Reports a type that this chip's instruction lacks. The emulator computes it all the same.
     void require_type(DType, TypeSet on_a2, TypeSet on_310b, TypeSet on_310p);
-    void require_type(DType type, TypeSet everywhere) { require_type(type, everywhere, everywhere, everywhere); }
+    void require_type(DType type, TypeSet everywhere) {
+        require_type(type, everywhere, everywhere, everywhere);
+    }
 
     // For the trace: bursts and bytes in each, or repeats and elements in all.
     void describe(DType type, uint64_t count, uint64_t size) {
@@ -82,7 +84,8 @@ private:
     };
 
     void trace(const Use&, Hardware, uint64_t address);
-    void check_order(const Operand&, const Stamps&, int other_pipe, uint32_t first, uint32_t end, bool writes, bool wrote);
+    void check_order(const Operand&, const Stamps&, int other_pipe, uint32_t first, uint32_t end, bool writes,
+                     bool wrote);
     void count_junk(const Region&, uint64_t offset, uint64_t bytes, const JunkTag*);
     void report_junk() const;
     Access global_access(bool atomic) const;

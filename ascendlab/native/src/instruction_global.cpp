@@ -7,32 +7,47 @@
 namespace ascendlab {
 
 Region Instruction::region(const Global& tensor, const Use& use) {
-    const auto address = reinterpret_cast<uint64_t>(tensor.address), origin = reinterpret_cast<uint64_t>(tensor.origin);
+    const auto address = reinterpret_cast<uint64_t>(tensor.address),
+               origin = reinterpret_cast<uint64_t>(tensor.origin);
     if (origin == 0) fault("global/unset").number("argument", use.argument).stop();
     trace(use, Hardware::GM, address);
     if (tensor.bypasses_l2) event.flags |= kBypassesL2;
 
     Allocation* allocation = allocation_near(origin);
-    if (allocation == nullptr && is_usable_host_memory(origin)) return {tensor.address, nullptr, use.extent, use.argument};
+    if (allocation == nullptr && is_usable_host_memory(origin))
+        return {tensor.address, nullptr, use.extent, use.argument};
     if (allocation == nullptr || allocation->freed) stray_access(site, origin).stop();
     allocation->open();
+    if (allocation->first_use == 0) {
+        allocation->first_use = site;
+        allocation->first_type = tensor.type;
+    }
 
     const int64_t offset = address - allocation->begin;
     const uint64_t element = std::max(1U, bits_in(tensor.type) / 8);
     const auto about = [&](const char* code) {
-        return fault(code).number("argument", use.argument).number("allocation", allocation->index).number("offset", offset)
-            .number("bytes", use.extent).number("element_bits", bits_in(tensor.type)).text("action", use.role == Role::Destination ? "writes" : "reads");
+        return fault(code)
+            .number("argument", use.argument)
+            .number("allocation", allocation->index)
+            .number("offset", offset)
+            .number("bytes", use.extent)
+            .number("element_bits", bits_in(tensor.type))
+            .text("action", use.role == Role::Destination ? "writes" : "reads");
     };
-    if (offset < 0 || offset + use.extent > allocation->padded) about("global/overrun").report();
-    else if (offset + use.extent > allocation->size) about("global/padding").report();
+    if (offset < 0 || offset + use.extent > allocation->padded)
+        about("global/overrun").report();
+    else if (offset + use.extent > allocation->size)
+        about("global/padding").report();
     if (address % element != 0) about("global/misaligned").report();
-    const uint64_t available = offset < 0 || static_cast<uint64_t>(offset) > allocation->padded ? 0 : allocation->padded - offset;
+    const uint64_t available =
+        offset < 0 || static_cast<uint64_t>(offset) > allocation->padded ? 0 : allocation->padded - offset;
     return {tensor.address, allocation, available, use.argument};
 }
 
 Access Instruction::global_access(bool atomic) const {
     // Only other cores can race with a scalar access, so all of them between two publishes count as one.
-    return {core.index, pipe == PIPE_S ? core.published + 1 : number, site, static_cast<uint8_t>(pipe), atomic};
+    return {core.index, pipe == PIPE_S ? core.published + 1 : number, site, static_cast<uint8_t>(pipe),
+            atomic};
 }
 
 void Instruction::fetch(const Region& region, uint64_t offset, uint64_t bytes, uint8_t* to, JunkTag* tags) {
@@ -53,7 +68,8 @@ void Instruction::fetch(const Region& region, uint64_t offset, uint64_t bytes, u
     std::memset(tags + defined, junk_tag(JunkOrigin::GlobalOverrun, site), bytes - defined);
 }
 
-void Instruction::store(const Region& region, uint64_t offset, uint64_t bytes, const uint8_t* from, const JunkTag* tags) {
+void Instruction::store(const Region& region, uint64_t offset, uint64_t bytes, const uint8_t* from,
+                        const JunkTag* tags) {
     if (offset >= region.available) return;
     bytes = std::min(bytes, region.available - offset);
     const bool atomic = core.atomic != Atomic::None && pipe != PIPE_S;
@@ -61,10 +77,14 @@ void Instruction::store(const Region& region, uint64_t offset, uint64_t bytes, c
         const uint64_t begin = region.data + offset - allocation->data();
         if (pipe != PIPE_S) allocation->prefault(begin, bytes);
         if (atomic && !allocation->holds_data(begin, bytes)) {
-            fault("junk/atomic-target").place("atomic", core.atomic_set_at).number("allocation", allocation->index).report();
+            fault("junk/atomic-target")
+                .place("atomic", core.atomic_set_at)
+                .number("allocation", allocation->index)
+                .report();
         }
         allocation->history.write(global_access(atomic), begin, begin + bytes, from, allocation->data());
-        if (begin < allocation->size) count_junk(region, begin, std::min(bytes, allocation->size - begin), tags);
+        if (begin < allocation->size)
+            count_junk(region, begin, std::min(bytes, allocation->size - begin), tags);
     }
     uint8_t* to = region.data + offset;
     if (!atomic) return static_cast<void>(std::memcpy(to, from, bytes));
@@ -78,7 +98,9 @@ void Instruction::count_junk(const Region& region, uint64_t offset, uint64_t byt
     junk.all_bytes += bytes;
     const JunkTag worst = worst_junk(tags, bytes);
     if (worst == 0) return;
-    if (junk.bytes == 0) junk.first_offset = offset + (std::find_if(tags, tags + bytes, [](JunkTag tag) { return tag != 0; }) - tags);
+    if (junk.bytes == 0)
+        junk.first_offset =
+            offset + (std::find_if(tags, tags + bytes, [](JunkTag tag) { return tag != 0; }) - tags);
     junk.bytes += bytes - std::count(tags, tags + bytes, 0);
     junk.tag = std::max(junk.tag, worst);
     junk.allocation = region.allocation;
@@ -87,9 +109,15 @@ void Instruction::count_junk(const Region& region, uint64_t offset, uint64_t byt
 void Instruction::report_junk() const {
     const StoredJunk& junk = stored_junk_;
     // Correct kernels do store a block with unused lanes, such as the one that holds a reduction's result.
-    const bool spoils_result = junk.bytes == junk.all_bytes || ((junk.tag & kComputed) != 0 && junk.bytes >= kBlock * std::max(1U, event.count));
-    with_origin(fault(spoils_result ? "junk/stored" : "junk/stored-lanes"), junk.tag).number("allocation", junk.allocation->index)
-        .number("offset", junk.first_offset).number("junk_bytes", junk.bytes).number("bytes", junk.all_bytes).report();
+    const bool spoils_result =
+        junk.bytes == junk.all_bytes ||
+        ((junk.tag & kComputed) != 0 && junk.bytes >= kBlock * std::max(1U, event.count));
+    with_origin(fault(spoils_result ? "junk/stored" : "junk/stored-lanes"), junk.tag)
+        .number("allocation", junk.allocation->index)
+        .number("offset", junk.first_offset)
+        .number("junk_bytes", junk.bytes)
+        .number("bytes", junk.all_bytes)
+        .report();
 }
 
 }  // namespace ascendlab

@@ -33,9 +33,11 @@ JunkTag computed_from(JunkTag tag, SiteId user) {
 }
 
 Fault& with_origin(Fault&& fault, JunkTag tag) {
-    static const char* const kPlaces[] = {"unwritten", "copy_padding", "global_unwritten", "global_overrun", "scratch"};
+    static const char* const kPlaces[] = {"unwritten", "copy_padding", "global_unwritten", "global_overrun",
+                                          "scratch"};
     const Origin& origin = origins[tag & ~kComputed];
-    return fault.place(kPlaces[static_cast<int>(origin.reason)], origin.site).place("user", tag & kComputed ? origin.first_user : 0);
+    return fault.place(kPlaces[static_cast<int>(origin.reason)], origin.site)
+        .place("user", tag & kComputed ? origin.first_user : 0);
 }
 
 void note_scalar_junk(SiteId site, uint64_t bits, JunkTag tag) {

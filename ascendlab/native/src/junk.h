@@ -10,7 +10,7 @@
 namespace ascendlab {
 
 using JunkTag = uint8_t;
-constexpr JunkTag kUnassigned = 1;  // Memory that no buffer or tensor has claimed.
+constexpr JunkTag kUnassigned = 1;   // Memory that no buffer or tensor has claimed.
 constexpr JunkTag kComputed = 0x80;  // Set once an instruction has computed with it.
 
 enum class JunkOrigin : uint8_t { Unwritten, CopyPadding, GlobalUnwritten, GlobalOverrun, Scratch };

@@ -50,7 +50,6 @@ Body load_kernel() {
     const Recording& kernel = recording();
     kernel_json = kernel.json().object();
     request.arguments = kernel.closure;
-    for (const Parameter& parameter : kernel.parameters) request.pointers.push_back(parameter.pointer);
     if (request.cubes_per_block + request.vectors_per_block == 0) {
         request.cubes_per_block = kernel.cubes_per_block;
         request.vectors_per_block = kernel.vectors_per_block;
@@ -85,11 +84,19 @@ void run_kernel() {
     map_global_memory();
     const bool finished = run_guarded(run_kernel);
     std::fflush(stdout);
-    const std::string result = Json().number("finished", finished && !any_core_stopped()).raw("kernel", kernel_json)
-        .number("cubes_per_block", request.cubes_per_block).number("vectors_per_block", request.vectors_per_block)
-        .number("events_kept", events_kept()).number("events_seen", events_seen()).raw("sites", sites_json())
-        .raw("faults", faults_json()).raw("allocations", allocations_json()).object();
-    _exit(write(request.result_fd, result.data(), result.size()) == static_cast<ssize_t>(result.size()) ? 0 : 70);
+    const std::string result = Json()
+                                   .number("finished", finished && !any_core_stopped())
+                                   .raw("kernel", kernel_json)
+                                   .number("cubes_per_block", request.cubes_per_block)
+                                   .number("vectors_per_block", request.vectors_per_block)
+                                   .number("events_kept", events_kept())
+                                   .number("events_seen", events_seen())
+                                   .raw("sites", sites_json())
+                                   .raw("faults", faults_json())
+                                   .raw("allocations", allocations_json())
+                                   .object();
+    _exit(write(request.result_fd, result.data(), result.size()) == static_cast<ssize_t>(result.size()) ? 0
+                                                                                                        : 70);
 }
 
 }  // namespace

@@ -17,7 +17,10 @@ constexpr uint8_t kLeftovers = 0x5C;
 Hardware memory_of(TPosition position) {
     switch (position) {
         case TPosition::GM: return Hardware::GM;
-        case TPosition::A1: case TPosition::B1: case TPosition::SHM: case TPosition::TSCM: return Hardware::L1;
+        case TPosition::A1:
+        case TPosition::B1:
+        case TPosition::SHM:
+        case TPosition::TSCM: return Hardware::L1;
         case TPosition::A2: return Hardware::L0A;
         case TPosition::B2: return Hardware::L0B;
         case TPosition::CO1: return Hardware::L0C;
@@ -30,13 +33,15 @@ Hardware memory_of(TPosition position) {
 }
 
 const char* memory_name(Hardware memory) {
-    static const char* const kNames[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "the bias table", "the Fixpipe buffer", "no memory"};
+    static const char* const kNames[] = {
+        "GM", "UB", "L1", "L0A", "L0B", "L0C", "the bias table", "the Fixpipe buffer", "no memory"};
     return kNames[static_cast<int>(memory)];
 }
 
 uint32_t memory_size(Hardware memory) {
     const Chip& chip = request.chip;
-    const uint64_t sizes[] = {0, chip.ub_bytes, chip.l1_bytes, chip.l0a_bytes, chip.l0b_bytes, chip.l0c_bytes, 1024, 2048, 0};
+    const uint64_t sizes[] = {
+        0, chip.ub_bytes, chip.l1_bytes, chip.l0a_bytes, chip.l0b_bytes, chip.l0c_bytes, 1024, 2048, 0};
     return sizes[static_cast<int>(memory)];
 }
 

@@ -13,7 +13,9 @@ void report_leftovers(const Core& core) {
     for (const Buffer& buffer : core.buffers) {
         if (core.queues[buffer.queue].depth < 0 || buffer.state == Buffer::State::Free) continue;
         const bool enqueued = buffer.state == Buffer::State::Enqueued;
-        Fault(enqueued ? "queue/never-dequeued" : "queue/never-freed", enqueued ? buffer.changed_at : buffer.allocated_at).report();
+        Fault(enqueued ? "queue/never-dequeued" : "queue/never-freed",
+              enqueued ? buffer.changed_at : buffer.allocated_at)
+            .report();
     }
 }
 
@@ -32,14 +34,22 @@ uint32_t claim(const Call& call, LocalMemory& memory, uint64_t count, uint64_t b
     const uint64_t start = pool ? pool->begin : 0, end = pool ? pool->end : memory.size;
     if (next + count * bytes > end) {
         Fault overflow(pool ? "memory/pool-overflow" : "memory/overflow", call);
-        overflow.text("memory", memory_name(memory.kind)).number("count", count).number("bytes", bytes).number("used", next - start).number("capacity", end - start);
+        overflow.text("memory", memory_name(memory.kind))
+            .number("count", count)
+            .number("bytes", bytes)
+            .number("used", next - start)
+            .number("capacity", end - start);
         // The largest earlier claim is the likeliest one to shrink.
         const Queue* largest = nullptr;
         const auto total = [](const Queue& queue) { return queue.count * core->buffers[queue.first].size; };
         for (const Queue& queue : core->queues) {
-            if (queue.count > 0 && memory_of(queue.position) == memory.kind && (!largest || total(queue) > total(*largest))) largest = &queue;
+            if (queue.count > 0 && memory_of(queue.position) == memory.kind &&
+                (!largest || total(queue) > total(*largest)))
+                largest = &queue;
         }
-        overflow.place("largest", largest ? largest->made_at : 0).number("largest_bytes", largest ? total(*largest) : 0).stop();
+        overflow.place("largest", largest ? largest->made_at : 0)
+            .number("largest_bytes", largest ? total(*largest) : 0)
+            .stop();
     }
     const uint32_t address = next;
     next += count * bytes;
@@ -74,18 +84,23 @@ void* open_pipe_address() { return core ? core->pipe : nullptr; }
 QueueId init_buffer(const Call& call, Route route, int32_t depth, int64_t count, int64_t bytes, Pool* pool) {
     Core& running = running_core(call);
     const SiteId site = site_id(call);
-    const TPosition position = memory_of(route.to) == Hardware::GM || route.to == TPosition::CO2 ? route.from : route.to;
+    const TPosition position =
+        memory_of(route.to) == Hardware::GM || route.to == TPosition::CO2 ? route.from : route.to;
     LocalMemory& memory = running.memory(memory_of(position));
     if (count <= 0 || count > 255) Fault("pipe/buffer-count", site).number("count", count).stop();
-    if (pool == nullptr && running.buffers.size() + count > kMostBuffers) Fault("pipe/too-many-buffers", site).number("most", kMostBuffers).report();
-    if (running.buffers.size() + count > INT16_MAX) Fault("pipe/too-many-buffers", site).number("most", kMostBuffers).stop();
+    if (pool == nullptr && running.buffers.size() + count > kMostBuffers)
+        Fault("pipe/too-many-buffers", site).number("most", kMostBuffers).report();
+    if (running.buffers.size() + count > INT16_MAX)
+        Fault("pipe/too-many-buffers", site).number("most", kMostBuffers).stop();
     const uint64_t size = round_up(static_cast<uint32_t>(bytes), kBlock);
     const uint32_t address = claim(call, memory, count, size, pool);
     std::memset(memory.junk + address, junk_tag(JunkOrigin::Unwritten, site), pool ? 0 : count * size);
 
     const auto [producer, consumer] = pipes_of(route);
     const auto index = static_cast<int32_t>(running.queues.size());
-    running.queues.push_back({position, producer, consumer, depth, static_cast<int32_t>(running.buffers.size()), static_cast<int32_t>(count), site});
+    running.queues.push_back({position, producer, consumer, depth,
+                              static_cast<int32_t>(running.buffers.size()), static_cast<int32_t>(count),
+                              site});
     for (int64_t i = 0; i < count; ++i) {
         Buffer& buffer = running.buffers.emplace_back();
         buffer.address = address + i * size;
@@ -100,7 +115,8 @@ QueueId init_buffer(const Call& call, Route route, int32_t depth, int64_t count,
 Pool init_pool(const Call& call, TPosition position, int64_t bytes, Pool* parent, const Pool* shared) {
     const auto size = static_cast<uint32_t>(round_up(static_cast<uint32_t>(bytes), kBlock));
     Pool borrowed = shared ? Pool{shared->begin, shared->end, shared->begin} : Pool{};
-    const uint32_t begin = claim(call, running_core(call).memory(memory_of(position)), 1, size, shared ? &borrowed : parent);
+    const uint32_t begin =
+        claim(call, running_core(call).memory(memory_of(position)), 1, size, shared ? &borrowed : parent);
     return {begin, begin + size, begin};
 }
 
@@ -108,7 +124,8 @@ void reset_pool(const Call& call, TPosition position, Pool& pool) {
     Core& running = running_core(call);
     running.drain(site_id(call));
     for (Buffer& buffer : running.buffers) {
-        if (memory_of(running.queues[buffer.queue].position) == memory_of(position) && buffer.address >= pool.begin && buffer.address < pool.end) {
+        if (memory_of(running.queues[buffer.queue].position) == memory_of(position) &&
+            buffer.address >= pool.begin && buffer.address < pool.end) {
             await_buffer(site_id(call), buffer);
         }
     }
@@ -117,7 +134,8 @@ void reset_pool(const Call& call, TPosition position, Pool& pool) {
     while (!running.queues.empty()) {
         const Queue& last = running.queues.back();
         const uint32_t address = running.buffers[last.first].address;
-        if (memory_of(last.position) != memory_of(position) || address < pool.begin || address >= pool.end) break;
+        if (memory_of(last.position) != memory_of(position) || address < pool.begin || address >= pool.end)
+            break;
         running.buffers.resize(last.first);
         running.queues.pop_back();
     }

@@ -18,8 +18,11 @@ uint64_t debug_key = 0;
 
 void complain_if_unsubmitted(const Recording& last) {
     if (last.submitted) return;
-    std::fprintf(stderr, "error[unsupported]: the kernel `%s` (%s:%d) was called like an ordinary function, so it never ran. "
-                 "Launch it: %s<<<blocks, nullptr, stream>>>(...)\n", last.name, last.site.file, last.site.line, last.name);
+    std::fprintf(
+        stderr,
+        "error[unsupported]: the kernel `%s` (%s:%d) was called like an ordinary function, so it never ran. "
+        "Launch it: %s<<<blocks, nullptr, stream>>>(...)\n",
+        last.name, last.site.file, last.site.line, last.name);
 }
 
 struct Holder {
@@ -36,15 +39,28 @@ Recording& recording() {
 
 Json Recording::json() const {
     Json all;
-    for (const Parameter& parameter : parameters) all.item(Json().text("name", parameter.name).number("pointer", parameter.pointer).object());
-    return Json().text("name", name).text("file", site.file).number("line", site.line).raw("parameters", all.list());
+    for (const Parameter& parameter : parameters)
+        all.item(Json().text("name", parameter.name).number("pointer", parameter.pointer).object());
+    return Json()
+        .text("name", name)
+        .text("file", site.file)
+        .number("line", site.line)
+        .raw("parameters", all.list());
 }
 
 bool inside_kernel() { return core != nullptr; }
 
-void record_kernel(const KernelInfo& info, std::initializer_list<Parameter> parameters, Body body, const void* closure, size_t size) {
+void record_kernel(const KernelInfo& info, std::initializer_list<Parameter> parameters, Body body,
+                   const void* closure, size_t size) {
     complain_if_unsubmitted(recording());
-    recording() = {info.name, info.site, info.cubes_per_block, info.vectors_per_block, parameters, body, {static_cast<const char*>(closure), size}, false};
+    recording() = {info.name,
+                   info.site,
+                   info.cubes_per_block,
+                   info.vectors_per_block,
+                   parameters,
+                   body,
+                   {static_cast<const char*>(closure), size},
+                   false};
 }
 
 void set_debug_launch_cores(int cubes_per_block, int vectors_per_block) {
@@ -61,25 +77,43 @@ const char* describe_recorded(int64_t blocks, Site site, bool cpu_debug) {
     last.submitted = true;
 
     std::string closure;
-    for (unsigned char byte : last.closure) closure += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
+    for (unsigned char byte : last.closure)
+        closure += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
     // A kernel in a shared library can run in a fresh process; one in the program itself needs a fork.
     Dl_info info;
     link_map* module = nullptr;
     dladdr1(reinterpret_cast<void*>(last.body), &info, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP);
     const bool in_library = module->l_name[0] != 0;
     const bool overridden = cpu_debug && debug_cubes + debug_vectors > 0;
-    description = last.json().text("launch_file", site.file).number("launch_line", site.line).number("blocks", blocks)
-        .number("cpu_debug", cpu_debug).number("tiling_key", cpu_debug ? debug_key : 0)
-        .number("cubes_per_block", overridden ? debug_cubes : last.cubes_per_block)
-        .number("vectors_per_block", overridden ? debug_vectors : last.vectors_per_block)
-        .text("library", module->l_name).number("body", reinterpret_cast<uintptr_t>(last.body) - (in_library ? module->l_addr : 0))
-        .number("fork", reinterpret_cast<uintptr_t>(ascendlab_fork_launch)).text("closure", closure.c_str()).object();
+    description =
+        last.json()
+            .text("launch_file", site.file)
+            .number("launch_line", site.line)
+            .number("blocks", blocks)
+            .number("cpu_debug", cpu_debug)
+            .number("tiling_key", cpu_debug ? debug_key : 0)
+            .number("cubes_per_block", overridden ? debug_cubes : last.cubes_per_block)
+            .number("vectors_per_block", overridden ? debug_vectors : last.vectors_per_block)
+            .text("library", module->l_name)
+            .number("body", reinterpret_cast<uintptr_t>(last.body) - (in_library ? module->l_addr : 0))
+            .number("fork", reinterpret_cast<uintptr_t>(ascendlab_fork_launch))
+            .text("closure", closure.c_str())
+            .object();
     return description.c_str();
 }
 
-void describe_value(int depth, const char* name, DType type, bool pointer, size_t offset, size_t size, size_t count) {
-    std::puts(Json().number("depth", depth).text("name", name).text("type", type == DType::Other ? "" : type_name(type)).number("pointer", pointer)
-                  .number("offset", offset).number("size", size).number("count", count).object().c_str());
+void describe_value(int depth, const char* name, DType type, bool pointer, size_t offset, size_t size,
+                    size_t count) {
+    std::puts(Json()
+                  .number("depth", depth)
+                  .text("name", name)
+                  .text("type", type == DType::Other ? "" : type_name(type))
+                  .number("pointer", pointer)
+                  .number("offset", offset)
+                  .number("size", size)
+                  .number("count", count)
+                  .object()
+                  .c_str());
 }
 
 }  // namespace ascendlab

@@ -29,42 +29,54 @@ float rounded_sum(DType type, float a, float b) {
 Partial combine(ReduceType op, DType type, const Partial& a, const Partial& b) {
     if (!a.present || !b.present) return a.present ? a : b;
     const JunkTag junk = std::max(a.junk, b.junk);
-    if (op == ReduceType::SUM) return {type == DType::Float ? a.value + b.value : rounded_sum(type, a.value, b.value), 0, junk, true};
-    const bool second_wins = a.value == a.value && (b.value != b.value || (op == ReduceType::MAX ? b.value > a.value : b.value < a.value));
+    if (op == ReduceType::SUM)
+        return {type == DType::Float ? a.value + b.value : rounded_sum(type, a.value, b.value), 0, junk,
+                true};
+    const bool second_wins =
+        a.value == a.value &&
+        (b.value != b.value || (op == ReduceType::MAX ? b.value > a.value : b.value < a.value));
     return {second_wins ? b.value : a.value, second_wins ? b.index : a.index, junk, true};
 }
 
 // Neighbours first, then neighbouring results, as the vector unit's tree does. It uses `parts` as scratch.
 Partial tree(ReduceType op, DType type, Partial* parts, size_t count) {
     for (; count > 1; count = (count + 1) / 2) {
-        for (size_t i = 0; i < count; i += 2) parts[i / 2] = i + 1 < count ? combine(op, type, parts[i], parts[i + 1]) : parts[i];
+        for (size_t i = 0; i < count; i += 2)
+            parts[i / 2] = i + 1 < count ? combine(op, type, parts[i], parts[i + 1]) : parts[i];
     }
     return parts[0];
 }
 
-void gather(VectorInstruction& instruction, const VectorOperand& src, uint64_t repeat, uint32_t first_index, Partial* lanes) {
+void gather(VectorInstruction& instruction, const VectorOperand& src, uint64_t repeat, uint32_t first_index,
+            Partial* lanes) {
     std::fill_n(lanes, instruction.lanes, Partial{});
     instruction.each_run_of(repeat, [&](const LaneRun& run) {
         float values[kRepeatBytes];
         load(src.type, instruction.read(src, run), values, run.count);
         const JunkTag* tags = src.tags(run);
         for (uint32_t i = 0; i < run.count; ++i) {
-            lanes[run.lane + i] = {values[i], static_cast<uint32_t>(first_index + run.lane + i), tags[i * src.bits / 8], true};
+            lanes[run.lane + i] = {values[i], static_cast<uint32_t>(first_index + run.lane + i),
+                                   tags[i * src.bits / 8], true};
         }
     });
 }
 
 // Writes a result in the layout that `order` asks for; an index is stored as integer bits.
-void put(Instruction& instruction, const Operand& dst, uint64_t offset, DType type, const Partial& result, ReduceOrder order) {
+void put(Instruction& instruction, const Operand& dst, uint64_t offset, DType type, const Partial& result,
+         ReduceOrder order) {
     const uint64_t size = bits_in(type) / 8;
-    const uint64_t bytes = order == ReduceOrder::ORDER_ONLY_VALUE ? size : order == ReduceOrder::ORDER_ONLY_INDEX ? 4 : 2 * size;
+    const uint64_t bytes = order == ReduceOrder::ORDER_ONLY_VALUE   ? size
+                           : order == ReduceOrder::ORDER_ONLY_INDEX ? 4
+                                                                    : 2 * size;
     uint8_t* out = instruction.write(dst, offset, bytes);
     uint64_t value = 0;
     const uint64_t index = result.index;
     store(type, &result.value, reinterpret_cast<uint8_t*>(&value), 1);
-    const bool value_first = order == ReduceOrder::ORDER_VALUE_INDEX || order == ReduceOrder::ORDER_ONLY_VALUE;
+    const bool value_first =
+        order == ReduceOrder::ORDER_VALUE_INDEX || order == ReduceOrder::ORDER_ONLY_VALUE;
     std::memcpy(out, value_first ? &value : &index, order == ReduceOrder::ORDER_ONLY_INDEX ? 4 : size);
-    if (order == ReduceOrder::ORDER_VALUE_INDEX || order == ReduceOrder::ORDER_INDEX_VALUE) std::memcpy(out + size, value_first ? &index : &value, size);
+    if (order == ReduceOrder::ORDER_VALUE_INDEX || order == ReduceOrder::ORDER_INDEX_VALUE)
+        std::memcpy(out + size, value_first ? &index : &value, size);
     std::memset(dst.junk(offset), computed_from(result.junk, instruction.site), bytes);
 }
 
@@ -78,7 +90,8 @@ void keep_in_registers(Instruction& instruction, DType type, const Partial& resu
 
 }  // namespace
 
-void reduce_groups(const Call& call, ReduceType op, Group group, const Lanes& given, const Local& to, uint32_t dst_stride, const Strided& from, ReduceOrder order) {
+void reduce_groups(const Call& call, ReduceType op, Group group, const Lanes& given, const Local& to,
+                   uint32_t dst_stride, const Strided& from, ReduceOrder order) {
     if (skips(call, CoreKind::Vector)) return;
     const DType type = from.tensor.type;
     VectorInstruction instruction(call, given, type);
@@ -87,14 +100,21 @@ void reduce_groups(const Call& call, ReduceType op, Group group, const Lanes& gi
     if (op == ReduceType::SUM || group != Group::Repeat) order = ReduceOrder::ORDER_ONLY_VALUE;
 
     const uint64_t size = bits_in(type) / 8;
-    const uint64_t width = group == Group::Pair ? 2 : group == Group::Block ? kBlock / size : instruction.lanes;
-    const uint64_t result_bytes = order == ReduceOrder::ORDER_ONLY_VALUE ? size : order == ReduceOrder::ORDER_ONLY_INDEX ? 4 : 2 * size;
+    const uint64_t width = group == Group::Pair    ? 2
+                           : group == Group::Block ? kBlock / size
+                                                   : instruction.lanes;
+    const uint64_t result_bytes = order == ReduceOrder::ORDER_ONLY_VALUE   ? size
+                                  : order == ReduceOrder::ORDER_ONLY_INDEX ? 4
+                                                                           : 2 * size;
     const uint64_t groups = instruction.lanes / width, repeat_bytes = groups * result_bytes;
     const VectorOperand src = instruction.operand(from, Role::First, 1);
     uint64_t last_lane = 0;
-    instruction.each_run_of(instruction.repeats - 1, [&](const LaneRun& run) { last_lane = run.lane + run.count; });
-    const uint64_t extent = (instruction.repeats - 1) * dst_stride * repeat_bytes + ceil_div(last_lane, width) * result_bytes;
-    const Operand dst = instruction.operand(to, {Role::Destination, 0, extent}, Hardware::UB, std::min<uint64_t>(kBlock, repeat_bytes));
+    instruction.each_run_of(instruction.repeats - 1,
+                            [&](const LaneRun& run) { last_lane = run.lane + run.count; });
+    const uint64_t extent =
+        (instruction.repeats - 1) * dst_stride * repeat_bytes + ceil_div(last_lane, width) * result_bytes;
+    const Operand dst = instruction.operand(to, {Role::Destination, 0, extent}, Hardware::UB,
+                                            std::min<uint64_t>(kBlock, repeat_bytes));
     dst.memory->prepare(std::min<uint64_t>(dst.address + extent + repeat_bytes, dst.memory->size));
 
     Partial lanes[kRepeatBytes], total;
@@ -103,7 +123,8 @@ void reduce_groups(const Call& call, ReduceType op, Group group, const Lanes& gi
         for (uint64_t each = 0; each < groups; ++each) {
             Partial result = tree(op, type, lanes + each * width, width);
             const uint64_t offset = repeat * dst_stride * repeat_bytes + each * result_bytes;
-            if (result.present && dst.address + offset + result_bytes <= dst.memory->size) put(instruction, dst, offset, type, result, order);
+            if (result.present && dst.address + offset + result_bytes <= dst.memory->size)
+                put(instruction, dst, offset, type, result, order);
             result.index += repeat * instruction.lanes;
             total = combine(op, type, total, result);
         }
@@ -111,18 +132,21 @@ void reduce_groups(const Call& call, ReduceType op, Group group, const Lanes& gi
     if (group == Group::Repeat) keep_in_registers(instruction, type, total);
 }
 
-void reduce_all(const Call& call, ReduceType op, const Lanes& given, const Local& to, const Strided& from, const Local& work, bool with_index) {
+void reduce_all(const Call& call, ReduceType op, const Lanes& given, const Local& to, const Strided& from,
+                const Local& work, bool with_index) {
     if (skips(call, CoreKind::Vector)) return;
     const DType type = from.tensor.type;
     // A2 sums a count in the vector unit's accumulator, and has the scalar unit store the total.
-    const bool accumulates = op == ReduceType::SUM && given.form == Lanes::Form::Count && request.chip.is_a2();
+    const bool accumulates =
+        op == ReduceType::SUM && given.form == Lanes::Form::Count && request.chip.is_a2();
     {
         VectorInstruction instruction(call, given, type, INT32_MAX);
         instruction.require_type(type, kFloats);
         if (instruction.elements == 0) return;
         const uint64_t size = bits_in(type) / 8;
         const VectorOperand src = instruction.operand(from, Role::First, 1);
-        const Operand dst = instruction.operand(to, {Role::Destination, 0, with_index ? 2 * size : size}, Hardware::UB, op == ReduceType::SUM ? size : 2 * size);
+        const Operand dst = instruction.operand(to, {Role::Destination, 0, with_index ? 2 * size : size},
+                                                Hardware::UB, op == ReduceType::SUM ? size : 2 * size);
 
         Partial lanes[kRepeatBytes], total;
         std::vector<Partial> results(instruction.repeats);
@@ -133,16 +157,21 @@ void reduce_all(const Call& call, ReduceType op, const Lanes& given, const Local
         }
         if (!accumulates) {
             total = tree(op, type, results.data(), results.size());
-            // A2 finds a maximum with no index in a register too; otherwise the repeats' results pass through `work`.
-            const uint64_t used = op == ReduceType::SUM ? instruction.repeats * size : with_index || !request.chip.is_a2() ? instruction.repeats * 2 * size : 0;
+            // A2 finds a maximum with no index in a register too; otherwise the repeats' results pass through
+            // `work`.
+            const uint64_t used = op == ReduceType::SUM                 ? instruction.repeats * size
+                                  : with_index || !request.chip.is_a2() ? instruction.repeats * 2 * size
+                                                                        : 0;
             if (used > 0) {
                 const Operand scratch = instruction.operand(work, {Role::Other, 2, used});
                 instruction.write(scratch, 0, used);
                 std::memset(scratch.junk(), junk_tag(JunkOrigin::Scratch, instruction.site), used);
-                for (uint64_t repeat = 0; repeat < used / size; ++repeat) store(type, &total.value, scratch.data(repeat * size), 1);
+                for (uint64_t repeat = 0; repeat < used / size; ++repeat)
+                    store(type, &total.value, scratch.data(repeat * size), 1);
             }
         }
-        put(instruction, dst, 0, type, total, with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE);
+        put(instruction, dst, 0, type, total,
+            with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE);
         keep_in_registers(instruction, type, total);
     }
     if (accumulates) core->scalar_waits_for(site_id(call), PIPE_V);
@@ -152,7 +181,8 @@ uint64_t reduction_register(const Call& call, bool index) {
     Core& running = running_core(call);
     running.scalar_waits_for(site_id(call), PIPE_V);
     if (index) return running.reduction_index;
-    if (running.reduction_junk != 0) note_scalar_junk(site_id(call), running.reduction_value, running.reduction_junk);
+    if (running.reduction_junk != 0)
+        note_scalar_junk(site_id(call), running.reduction_value, running.reduction_junk);
     return running.reduction_value;
 }
 

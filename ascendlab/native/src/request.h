@@ -16,7 +16,7 @@ struct Chip {
 };
 
 struct AllocationRecord {
-    uint64_t begin, size, padded, freed, written;
+    uint64_t begin, size, padded, freed, written, on_host;
 };
 
 struct Request {

@@ -36,20 +36,27 @@ void check_cache_line(const Access& access, const Allocation& allocation, const 
     if (earlier.instruction != 0 && earlier.core != access.core) {
         const PipeTimes* times = core->clocks[PIPE_S].of_core(earlier.core);
         if (times == nullptr || times->at[PIPE_S] < earlier.instruction) {
-            Fault("overlap/cache-line", access.site).place("earlier", earlier.site).number("allocation", allocation.index)
-                .number("offset", address - allocation.data()).number("other_core", earlier.core).report();
+            Fault("overlap/cache-line", access.site)
+                .place("earlier", earlier.site)
+                .number("allocation", allocation.index)
+                .number("offset", address - allocation.data())
+                .number("other_core", earlier.core)
+                .report();
         }
     }
     earlier = access;
 }
 
 void settle(const Reference& reference) {
-    if (bits_at(reference.address, reference.size) == reference.before || reference.access.core != core->index) return;
+    if (bits_at(reference.address, reference.size) == reference.before ||
+        reference.access.core != core->index)
+        return;
     Allocation& allocation = *reference.allocation;
     const uint64_t begin = reference.address - allocation.data();
     check_cache_line(reference.access, allocation, reference.address);
     const auto* old = reinterpret_cast<const uint8_t*>(&reference.before);
-    allocation.history.write(reference.access, begin, begin + std::min<uint32_t>(reference.size, 8), old, allocation.data());
+    allocation.history.write(reference.access, begin, begin + std::min<uint32_t>(reference.size, 8), old,
+                             allocation.data());
 }
 
 }  // namespace
@@ -59,15 +66,18 @@ void settle_global_references() {
     references.clear();
 }
 
-void* scalar_access(const Call& call, const Local& tensor, uint64_t index, uint32_t size, ScalarUse use, uint64_t value) {
+void* scalar_access(const Call& call, const Local& tensor, uint64_t index, uint32_t size, ScalarUse use,
+                    uint64_t value) {
     Instruction instruction(call, PIPE_S);
     instruction.describe(tensor.type, 1, size);
     Local element = tensor;
     element.address += index * size;
-    const Operand operand = instruction.operand(element, {use == ScalarUse::Set ? Role::Destination : Role::First, -1, size}, Hardware::UB, 1);
+    const Operand operand = instruction.operand(
+        element, {use == ScalarUse::Set ? Role::Destination : Role::First, -1, size}, Hardware::UB, 1);
     if (use == ScalarUse::Get) {
         const uint8_t* data = instruction.read(operand, 0, size);
-        if (const JunkTag tag = worst_junk(operand.junk(), size)) note_scalar_junk(instruction.site, bits_at(data, size), tag);
+        if (const JunkTag tag = worst_junk(operand.junk(), size))
+            note_scalar_junk(instruction.site, bits_at(data, size), tag);
     } else {
         instruction.write(operand, 0, size);
         std::memset(operand.junk(), use == ScalarUse::Set ? scalar_junk(value) : 0, size);
@@ -75,12 +85,14 @@ void* scalar_access(const Call& call, const Local& tensor, uint64_t index, uint3
     return operand.data();
 }
 
-void* scalar_access(const Call& call, const Global& tensor, uint64_t index, uint32_t size, ScalarUse use, uint64_t value) {
+void* scalar_access(const Call& call, const Global& tensor, uint64_t index, uint32_t size, ScalarUse use,
+                    uint64_t value) {
     Instruction instruction(call, PIPE_S);
     instruction.describe(tensor.type, 1, size);
     Global element = tensor;
     element.address += index * size;
-    const Region region = instruction.region(element, {use == ScalarUse::Set ? Role::Destination : Role::First, -1, size});
+    const Region region =
+        instruction.region(element, {use == ScalarUse::Set ? Role::Destination : Role::First, -1, size});
     static std::vector<uint8_t> spare(4096);  // Stands in for memory that is not there.
     if (spare.size() < 2 * size) spare.resize(2 * size);
     JunkTag* tags = spare.data() + size;
@@ -95,7 +107,8 @@ void* scalar_access(const Call& call, const Global& tensor, uint64_t index, uint
         instruction.store(region, 0, size, spare.data(), tags);
     } else if (use == ScalarUse::Get) {
         instruction.fetch(region, 0, size, spare.data(), tags);
-        if (tags[0] != 0 && references.empty()) note_scalar_junk(instruction.site, bits_at(region.data, size), tags[0]);
+        if (tags[0] != 0 && references.empty())
+            note_scalar_junk(instruction.site, bits_at(region.data, size), tags[0]);
     } else {
         region.allocation->used_raw = true;
         references.push_back({access, region.allocation, region.data, size, bits_at(region.data, size)});
@@ -113,18 +126,8 @@ void read_tiling(const Call& call, void* destination, const void* source, size_t
     Global tiling;
     tiling.address = tiling.origin = static_cast<uint8_t*>(const_cast<void*>(source));
     std::vector<JunkTag> tags(size);
-    instruction.fetch(instruction.region(tiling, {Role::First, -2, size}), 0, size, static_cast<uint8_t*>(destination), tags.data());
-}
-
-// Only the device's compiler refuses these, so host code in the same file may use them.
-void note_half_arithmetic() {
-    const auto caller = reinterpret_cast<uintptr_t>(__builtin_return_address(0)) - 1;
-    if (core != nullptr) Fault(request.chip.is_310b() ? "unsupported/half-doubtful" : "unsupported/half", site_id("", &caller, 1)).report();
-}
-
-void note_bfloat16_cast() {
-    const auto caller = reinterpret_cast<uintptr_t>(__builtin_return_address(0)) - 1;
-    if (core != nullptr) Fault("unsupported/bfloat16-cast", site_id("", &caller, 1)).report();
+    instruction.fetch(instruction.region(tiling, {Role::First, -2, size}), 0, size,
+                      static_cast<uint8_t*>(destination), tags.data());
 }
 
 }  // namespace ascendlab

@@ -48,7 +48,8 @@ void run_body() {
 
 void make_context(Thread& thread) {
     if (thread.stack == nullptr) {
-        thread.stack = static_cast<char*>(mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+        thread.stack = static_cast<char*>(mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE,
+                                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
         mprotect(thread.stack, kGuardBytes, PROT_NONE);
     }
     getcontext(&thread.context);
@@ -64,7 +65,9 @@ void place(Slot& slot, uint32_t block) {
     slot.threads.resize(count);
     for (uint32_t i = 0; i < count; ++i) {
         if (slot.cores.size() == i) slot.cores.push_back(new Core);
-        const CoreKind kind = !request.chip.is_a2() ? CoreKind::Both : i < cubes ? CoreKind::Cube : CoreKind::Vector;
+        const CoreKind kind = !request.chip.is_a2() ? CoreKind::Both
+                              : i < cubes           ? CoreKind::Cube
+                                                    : CoreKind::Vector;
         slot.cores[i]->begin_block(block * count + i, block, i < cubes ? 0 : i - cubes, kind);
         make_context(slot.threads[i]);
     }
@@ -143,12 +146,16 @@ bool any_core_stopped() { return stopped; }
 
 const std::vector<Core*>& block_cores() { return running_slot->cores; }
 
-uint64_t resident_blocks() { return request.cubes_per_block > 0 ? request.chip.cube_cores : request.chip.vector_cores; }
+uint64_t resident_blocks() {
+    return request.cubes_per_block > 0 ? request.chip.cube_cores : request.chip.vector_cores;
+}
 
 void switch_to(Core* next) {
     core = next;
     block_idx = next->block;
-    g_coreType = next->kind == CoreKind::Cube ? AscendC::AIC : next->kind == CoreKind::Vector ? AscendC::AIV : AscendC::MIX;
+    g_coreType = next->kind == CoreKind::Cube     ? AscendC::AIC
+                 : next->kind == CoreKind::Vector ? AscendC::AIV
+                                                  : AscendC::MIX;
 }
 
 }  // namespace ascendlab

@@ -39,7 +39,9 @@ SiteId intern(uintptr_t hash, Matches matches, Make make) {
 std::string frame_json(uintptr_t address) {
     Dl_info info;
     link_map* module = nullptr;
-    if (dladdr1(reinterpret_cast<void*>(address), &info, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) == 0) return "[\"\",0]";
+    if (dladdr1(reinterpret_cast<void*>(address), &info, reinterpret_cast<void**>(&module),
+                RTLD_DL_LINKMAP) == 0)
+        return "[\"\",0]";
     return Json().item(quoted(module->l_name)).item(std::to_string(address - module->l_addr)).list();
 }
 
@@ -49,14 +51,19 @@ SiteId site_id(const Call& call) {
     const Site site = call.site;
     return intern(
         site.line * 4 + reinterpret_cast<uintptr_t>(call.name) % 4,
-        [&](const Entry& entry) { return entry.line == site.line && entry.name == call.name && entry.file == site.file; },
+        [&](const Entry& entry) {
+            return entry.line == site.line && entry.name == call.name && entry.file == site.file;
+        },
         [&] { return Entry{call.name, site.file, site.line, {}}; });
 }
 
 SiteId site_id(const char* name, const uintptr_t* frames, int count) {
     return intern(
         count > 0 ? frames[0] : 0,
-        [&](const Entry& entry) { return entry.name == name && std::equal(frames, frames + count, entry.frames.begin(), entry.frames.end()); },
+        [&](const Entry& entry) {
+            return entry.name == name &&
+                   std::equal(frames, frames + count, entry.frames.begin(), entry.frames.end());
+        },
         [&] { return Entry{name, "", 0, {frames, frames + count}}; });
 }
 
@@ -65,7 +72,12 @@ std::string sites_json() {
     for (const Entry& entry : entries) {
         Json frames;
         for (uintptr_t address : entry.frames) frames.item(frame_json(address));
-        all.item(Json().text("name", entry.name).text("file", entry.file).number("line", entry.line).raw("frames", frames.list()).object());
+        all.item(Json()
+                     .text("name", entry.name)
+                     .text("file", entry.file)
+                     .number("line", entry.line)
+                     .raw("frames", frames.list())
+                     .object());
     }
     return all.list();
 }

@@ -15,8 +15,12 @@ Local static_tensor(const Call& call, TPosition position, uint64_t address, uint
     LocalMemory& memory = running_core(call).memory(memory_of(position));
     const uint64_t end = address + round_up(bytes, kBlock);
     if (end > memory.size) {
-        Fault("memory/static-overflow", site).text("memory", memory_name(memory.kind)).number("address", address)
-            .number("bytes", bytes).number("capacity", memory.size).stop();
+        Fault("memory/static-overflow", site)
+            .text("memory", memory_name(memory.kind))
+            .number("address", address)
+            .number("bytes", bytes)
+            .number("capacity", memory.size)
+            .stop();
     }
     memory.prepare(end);
     // Several tensors may name the same bytes, so only those that nobody has claimed take this one's tag.
@@ -31,13 +35,15 @@ uint64_t host_address(const Call& call, const Local& tensor) {
     if (tensor.made_at == 0) Fault("tensor/unset", call).number("argument", -1).stop();
     LocalMemory& memory = running_core(call).memory(memory_of(tensor.position));
     // What a raw pointer writes cannot be seen, so the tensor is taken to be defined from here on.
-    if (tensor.address < tensor.end) std::memset(memory.junk + tensor.address, 0, tensor.end - tensor.address);
+    if (tensor.address < tensor.end)
+        std::memset(memory.junk + tensor.address, 0, tensor.end - tensor.address);
     return reinterpret_cast<uint64_t>(memory.data + tensor.address);
 }
 
 uint16_t keep_shape(const AscendC::ShapeInfo& shape) {
     const auto same = [&](const AscendC::ShapeInfo& kept) {
-        return kept.shapeDim == shape.shapeDim && kept.originalShapeDim == shape.originalShapeDim && kept.dataFormat == shape.dataFormat &&
+        return kept.shapeDim == shape.shapeDim && kept.originalShapeDim == shape.originalShapeDim &&
+               kept.dataFormat == shape.dataFormat &&
                std::equal(shape.shape, std::end(shape.shape), kept.shape) &&
                std::equal(shape.originalShape, std::end(shape.originalShape), kept.originalShape);
     };
@@ -50,7 +56,8 @@ const AscendC::ShapeInfo& kept_shape(uint16_t index) { return shapes[index]; }
 
 AscendC::TTagType& user_tag(const Local& tensor) {
     static AscendC::TTagType of_static_tensors;
-    const bool in_buffer = core != nullptr && tensor.buffer >= 0 && static_cast<size_t>(tensor.buffer) < core->buffers.size();
+    const bool in_buffer =
+        core != nullptr && tensor.buffer >= 0 && static_cast<size_t>(tensor.buffer) < core->buffers.size();
     return in_buffer ? core->buffers[tensor.buffer].user_tag : of_static_tensors;
 }
 

@@ -19,7 +19,8 @@ uint32_t tokens = 0;
 }  // namespace
 
 void open_trace(uint64_t cores) {
-    void* mapping = mmap(nullptr, request.trace_events * sizeof(Event), PROT_READ | PROT_WRITE, MAP_SHARED, request.trace_fd, 0);
+    void* mapping = mmap(nullptr, request.trace_events * sizeof(Event), PROT_READ | PROT_WRITE, MAP_SHARED,
+                         request.trace_fd, 0);
     if (mapping == MAP_FAILED) return;
     events = static_cast<Event*>(mapping);
     share = request.trace_events / cores;

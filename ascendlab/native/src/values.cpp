@@ -34,7 +34,8 @@ void load_halves(const uint8_t* from, float* to, size_t count) {
     size_t i = 0;
 #if defined(__F16C__)
     for (; i + 8 <= count; i += 8) {
-        _mm256_storeu_ps(to + i, _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from + 2 * i))));
+        _mm256_storeu_ps(to + i,
+                         _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from + 2 * i))));
     }
 #endif
     widen<half>(from + 2 * i, to + i, count - i);
@@ -48,7 +49,8 @@ void store_halves(const float* from, uint8_t* to, size_t count) {
     size_t i = 0;
 #if defined(__F16C__)
     for (; i + 8 <= count; i += 8) {
-        _mm_storeu_si128(reinterpret_cast<__m128i*>(to + 2 * i), _mm256_cvtps_ph(_mm256_loadu_ps(from + i), _MM_FROUND_TO_NEAREST_INT));
+        _mm_storeu_si128(reinterpret_cast<__m128i*>(to + 2 * i),
+                         _mm256_cvtps_ph(_mm256_loadu_ps(from + i), _MM_FROUND_TO_NEAREST_INT));
     }
 #endif
     narrow<half>(from + i, to + 2 * i, count - i);
@@ -70,14 +72,20 @@ template <typename Working>
 void load_integers(DType type, const uint8_t* from, Working* to, size_t count) {
     switch (type) {
         case DType::Int4:
-            for (size_t i = 0; i < count; ++i) to[i] = static_cast<int8_t>(from[i / 2] << (i % 2 ? 0 : 4)) >> 4;
+            for (size_t i = 0; i < count; ++i)
+                to[i] = static_cast<int8_t>(from[i / 2] << (i % 2 ? 0 : 4)) >> 4;
             return;
         case DType::Int8: return widen<int8_t>(from, to, count);
         case DType::Int16: return widen<int16_t>(from, to, count);
         case DType::Int32: return widen<int32_t>(from, to, count);
-        case DType::UInt16: case DType::Half: case DType::BFloat16: return widen<uint16_t>(from, to, count);
-        case DType::UInt32: case DType::Float: return widen<uint32_t>(from, to, count);
-        case DType::Int64: case DType::UInt64: case DType::Double: return widen<int64_t>(from, to, count);
+        case DType::UInt16:
+        case DType::Half:
+        case DType::BFloat16: return widen<uint16_t>(from, to, count);
+        case DType::UInt32:
+        case DType::Float: return widen<uint32_t>(from, to, count);
+        case DType::Int64:
+        case DType::UInt64:
+        case DType::Double: return widen<int64_t>(from, to, count);
         default: return widen<uint8_t>(from, to, count);
     }
 }
@@ -85,15 +93,17 @@ void load_integers(DType type, const uint8_t* from, Working* to, size_t count) {
 }  // namespace
 
 const char* type_name(DType type) {
-    static const char* const kNames[] = {"this type", "bool", "int4b_t", "int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t",
-                                         "uint32_t", "int64_t", "uint64_t", "half", "bfloat16_t", "float", "double"};
+    static const char* const kNames[] = {"this type", "bool",     "int4b_t",    "int8_t",   "uint8_t",
+                                         "int16_t",   "uint16_t", "int32_t",    "uint32_t", "int64_t",
+                                         "uint64_t",  "half",     "bfloat16_t", "float",    "double"};
     return kNames[static_cast<int>(type)];
 }
 
 std::string TypeSet::names() const {
     std::string result;
     for (int type = 0; type <= static_cast<int>(DType::Double); ++type) {
-        if (has(static_cast<DType>(type))) result += (result.empty() ? "" : ", ") + std::string(type_name(static_cast<DType>(type)));
+        if (has(static_cast<DType>(type)))
+            result += (result.empty() ? "" : ", ") + std::string(type_name(static_cast<DType>(type)));
     }
     return result;
 }
@@ -117,12 +127,15 @@ void store(DType type, const float* from, uint8_t* to, size_t count) {
     }
 }
 
-void load(DType type, const uint8_t* from, int64_t* to, size_t count) { load_integers(type, from, to, count); }
+void load(DType type, const uint8_t* from, int64_t* to, size_t count) {
+    load_integers(type, from, to, count);
+}
 
 void store(DType type, const int64_t* from, uint8_t* to, size_t count) {
     switch (bits_in(type)) {
         case 4:
-            for (size_t i = 0; i < count; ++i) to[i / 2] = i % 2 ? (to[i / 2] & 15) | (from[i] & 15) << 4 : from[i] & 15;
+            for (size_t i = 0; i < count; ++i)
+                to[i / 2] = i % 2 ? (to[i / 2] & 15) | (from[i] & 15) << 4 : from[i] & 15;
             return;
         case 8: return narrow<uint8_t>(from, to, count);
         case 16: return narrow<uint16_t>(from, to, count);

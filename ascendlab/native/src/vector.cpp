@@ -16,8 +16,10 @@ void set_mask_registers(uint64_t high, uint64_t low) {
 }
 
 void set_mask_length(int64_t lanes, bool counter) {
-    if (counter) set_mask_registers(0, lanes);
-    else set_mask_registers(low_bits(lanes - 64), low_bits(lanes));
+    if (counter)
+        set_mask_registers(0, lanes);
+    else
+        set_mask_registers(low_bits(lanes - 64), low_bits(lanes));
 }
 
 void set_mask_counts(bool counts) {
@@ -27,20 +29,26 @@ void set_mask_counts(bool counts) {
 void VectorInstruction::load_mask(const Lanes& given) {
     const Mask& mask = given.mask;
     if (mask.bits != nullptr) return set_mask_registers(lanes > 64 ? mask.bits[1] : 0, mask.bits[0]);
-    if (!core.mask_counts && mask.low > lanes) fault("vector/mask-range").number("mask", mask.low).number("lanes", lanes).report();
+    if (!core.mask_counts && mask.low > lanes)
+        fault("vector/mask-range").number("mask", mask.low).number("lanes", lanes).report();
     set_mask_length(mask.low, core.mask_counts);
 }
 
 VectorInstruction::VectorInstruction(const Call& call, const Lanes& given, DType widest, int64_t most_repeats)
-    : Instruction(call, PIPE_V), lanes(kRepeatBytes * 8 / bits_in(widest)), counted_(given.form == Lanes::Form::Count), granule_(lanes) {
+    : Instruction(call, PIPE_V),
+      lanes(kRepeatBytes * 8 / bits_in(widest)),
+      counted_(given.form == Lanes::Form::Count),
+      granule_(lanes) {
     if (counted_ && given.sets_mask) {
         elements = static_cast<uint32_t>(given.mask.low);
         set_mask_registers(~0ULL, ~0ULL);
         set_mask_counts(false);
     } else {
         if (given.sets_mask) load_mask(given);
-        if (core.mask_counts) elements = static_cast<uint32_t>(core.mask[0]);
-        else if (counted_) elements = static_cast<uint32_t>(given.mask.low);
+        if (core.mask_counts)
+            elements = static_cast<uint32_t>(core.mask[0]);
+        else if (counted_)
+            elements = static_cast<uint32_t>(given.mask.low);
     }
     if (counted_ || core.mask_counts) {
         repeats = ceil_div(elements, lanes);
@@ -70,16 +78,21 @@ VectorOperand VectorInstruction::operand(const Strided& strided, Role role, int 
     if (all_lanes_ && dense_) {
         extent = ceil_div(elements * bits, 8);
     } else {
-        // Strides are never negative, so the furthest byte is in the last repeat or, if that is short, the one before.
+        // Strides are never negative, so the furthest byte is in the last repeat or, if that is short, the
+        // one before.
         for (uint64_t repeat = repeats < 2 ? 0 : repeats - 2; repeat < repeats; ++repeat) {
-            each_run_of(repeat, [&](const LaneRun& run) { extent = std::max(extent, result.offset(run) + result.bytes(run)); });
+            each_run_of(repeat, [&](const LaneRun& run) {
+                extent = std::max(extent, result.offset(run) + result.bytes(run));
+            });
         }
     }
-    static_cast<Operand&>(result) = operand(strided.tensor, {role, argument, extent, result.block_stride * kBlock});
+    static_cast<Operand&>(result) =
+        operand(strided.tensor, {role, argument, extent, result.block_stride * kBlock});
     return result;
 }
 
-void VectorInstruction::spread_junk(const LaneRun& run, const VectorOperand& dst, std::initializer_list<const VectorOperand*> sources, JunkTag scalar) {
+void VectorInstruction::spread_junk(const LaneRun& run, const VectorOperand& dst,
+                                    std::initializer_list<const VectorOperand*> sources, JunkTag scalar) {
     JunkTag worst = scalar;
     for (const VectorOperand* source : sources) {
         if (source != nullptr) worst |= worst_junk(source->tags(run), source->bytes(run));
@@ -95,7 +108,8 @@ void VectorInstruction::spread_junk(const LaneRun& run, const VectorOperand& dst
         const JunkTag* from = source->tags(run);
         const uint32_t bits = source->bits;
         for (uint64_t lane = 0; lane < run.count; ++lane) {
-            gathered[lane] = std::max({gathered[lane], from[lane * bits / 8], from[((lane + 1) * bits - 1) / 8]});
+            gathered[lane] =
+                std::max({gathered[lane], from[lane * bits / 8], from[((lane + 1) * bits - 1) / 8]});
         }
     }
     for (uint64_t byte = 0, end = dst.bytes(run); byte < end; ++byte) {

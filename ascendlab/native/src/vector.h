@@ -35,8 +35,12 @@ public:
     using Instruction::read;
     using Instruction::write;
     VectorOperand operand(const Strided&, Role, int argument);
-    const uint8_t* read(const VectorOperand& from, const LaneRun& run) { return read(from, from.offset(run), from.bytes(run)); }
-    uint8_t* write(const VectorOperand& to, const LaneRun& run) { return write(to, to.offset(run), to.bytes(run)); }
+    const uint8_t* read(const VectorOperand& from, const LaneRun& run) {
+        return read(from, from.offset(run), from.bytes(run));
+    }
+    uint8_t* write(const VectorOperand& to, const LaneRun& run) {
+        return write(to, to.offset(run), to.bytes(run));
+    }
 
     // Visits the selected lanes in order. Call it after declaring the operands, whose strides cut the runs.
     template <typename Visit>
@@ -67,15 +71,20 @@ public:
     uint64_t index_of(const LaneRun& run) const { return run.repeat * lanes + run.lane; }
 
     // Gives each lane of `dst` the worst tag among the lanes that it was computed from.
-    void spread_junk(const LaneRun&, const VectorOperand& dst, std::initializer_list<const VectorOperand*> sources, JunkTag scalar = 0);
+    void spread_junk(const LaneRun&, const VectorOperand& dst,
+                     std::initializer_list<const VectorOperand*> sources, JunkTag scalar = 0);
 
     uint64_t lanes;  // In one repeat.
     uint64_t repeats = 0;
     uint64_t elements = 0;  // Selected, in all repeats.
 
 private:
-    bool selected(uint64_t lane) const { return all_lanes_ || (lane < 128 && (mask_[lane / 64] >> lane % 64 & 1) != 0); }
-    uint64_t lanes_in(uint64_t repeat) const { return all_lanes_ ? std::min(lanes, elements - repeat * lanes) : lanes; }
+    bool selected(uint64_t lane) const {
+        return all_lanes_ || (lane < 128 && (mask_[lane / 64] >> lane % 64 & 1) != 0);
+    }
+    uint64_t lanes_in(uint64_t repeat) const {
+        return all_lanes_ ? std::min(lanes, elements - repeat * lanes) : lanes;
+    }
     void load_mask(const Lanes&);
 
     bool counted_;

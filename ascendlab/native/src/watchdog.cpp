@@ -53,7 +53,9 @@ void on_signal(int number, siginfo_t* info, void*) {
 }
 
 void set_alarm(uint64_t milliseconds) {
-    const itimerval timer{{0, kGraceMicroseconds}, {static_cast<time_t>(milliseconds / 1000), static_cast<suseconds_t>(milliseconds % 1000 * 1000)}};
+    const itimerval timer{
+        {0, kGraceMicroseconds},
+        {static_cast<time_t>(milliseconds / 1000), static_cast<suseconds_t>(milliseconds % 1000 * 1000)}};
     setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
@@ -64,14 +66,22 @@ void install_handlers() {
     struct sigaction action = {};
     action.sa_sigaction = on_signal;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
-    for (int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGALRM}) sigaction(number, &action, nullptr);
+    for (int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGALRM})
+        sigaction(number, &action, nullptr);
 }
 
 void report_escape() {
     const SiteId site = caught != 0 ? site_id("", frames, frame_count) : loop_site;
-    if (caught == 0 || caught == SIGALRM) Fault("timeout", site).report();
-    else if (caught == SIGSEGV || caught == SIGBUS) stray_access(site, bad_address).report();
-    else Fault(caught == SIGFPE ? "crash/division" : caught == SIGABRT ? "crash/abort" : "crash/trap", site).report();
+    if (caught == 0 || caught == SIGALRM)
+        Fault("timeout", site).report();
+    else if (caught == SIGSEGV || caught == SIGBUS)
+        stray_access(site, bad_address).report();
+    else
+        Fault(caught == SIGFPE    ? "crash/division"
+              : caught == SIGABRT ? "crash/abort"
+                                  : "crash/trap",
+              site)
+            .report();
 }
 
 }  // namespace

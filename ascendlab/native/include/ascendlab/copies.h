@@ -9,7 +9,8 @@ namespace ascendlab {
 struct Overflow {
     template <typename Field>
     Field keep(const char* name, int64_t given) {
-        if (field == nullptr && given != static_cast<Field>(given)) *this = {name, given, static_cast<Field>(~0ULL)};
+        if (field == nullptr && given != static_cast<Field>(given))
+            *this = {name, given, static_cast<Field>(~0ULL)};
         return static_cast<Field>(given);
     }
     const char* field = nullptr;
@@ -46,7 +47,8 @@ struct DataCopyParams {
 // blockLen is in bytes. A stride is a gap: in bytes on the GM side, and in blocks on the UB side.
 struct DataCopyExtParams {
     DataCopyExtParams() {}
-    DataCopyExtParams(int64_t count, uint32_t length, uint32_t sourceGap, uint32_t destinationGap, uint32_t reserved)
+    DataCopyExtParams(int64_t count, uint32_t length, uint32_t sourceGap, uint32_t destinationGap,
+                      uint32_t reserved)
         : blockLen(length), srcStride(sourceGap), dstStride(destinationGap), rsv(reserved) {
         blockCount = overflow.keep<uint16_t>("blockCount", count);
     }
@@ -91,14 +93,16 @@ void copy_count(const Call&, const Local& dst, const Local& src, uint32_t count,
 void copy_blocks(const Call&, const Local& dst, const Global& src, const AscendC::DataCopyParams&);
 void copy_blocks(const Call&, const Global& dst, const Local& src, const AscendC::DataCopyParams&);
 void copy_blocks(const Call&, const Local& dst, const Local& src, const AscendC::DataCopyParams&);
-void copy_padded(const Call&, const Local& dst, const Global& src, const AscendC::DataCopyExtParams&, const Padding&);
+void copy_padded(const Call&, const Local& dst, const Global& src, const AscendC::DataCopyExtParams&,
+                 const Padding&);
 void copy_padded(const Call&, const Global& dst, const Local& src, const AscendC::DataCopyExtParams&);
 void set_pad_value(uint64_t bits);
 void set_atomic(const Call&, Atomic, DType);
 void set_atomic_type(DType);
 
 inline AscendC::DataCopyExtParams extended(const AscendC::DataCopyParams& params) {
-    AscendC::DataCopyExtParams wide(params.blockCount, params.blockLen, params.srcStride, params.dstStride, 0);
+    AscendC::DataCopyExtParams wide(params.blockCount, params.blockLen, params.srcStride, params.dstStride,
+                                    0);
     wide.overflow = params.overflow;
     return wide;
 }
@@ -112,14 +116,14 @@ Padding padding_of(const AscendC::DataCopyPadExtParams<T>& pad) {
 
 namespace AscendC {
 
-#define ASCENDLAB_DATA_COPY(To, From)                                                              \
-    template <typename T>                                                                          \
-    void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count, ASCENDLAB_SITE) {          \
-        ascendlab::copy_count({"DataCopy", site}, dst.view, src.view, count, ascendlab::kBits<T>); \
-    }                                                                                              \
-    template <typename T>                                                                          \
+#define ASCENDLAB_DATA_COPY(To, From)                                                                   \
+    template <typename T>                                                                               \
+    void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count, ASCENDLAB_SITE) {               \
+        ascendlab::copy_count({"DataCopy", site}, dst.view, src.view, count, ascendlab::kBits<T>);      \
+    }                                                                                                   \
+    template <typename T>                                                                               \
     void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params, ASCENDLAB_SITE) { \
-        ascendlab::copy_blocks({"DataCopy", site}, dst.view, src.view, params);                    \
+        ascendlab::copy_blocks({"DataCopy", site}, dst.view, src.view, params);                         \
     }
 ASCENDLAB_DATA_COPY(LocalTensor, GlobalTensor)
 ASCENDLAB_DATA_COPY(GlobalTensor, LocalTensor)
@@ -133,28 +137,43 @@ void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Da
 template <typename T>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params,
                  const DataCopyPadParams& pad, ASCENDLAB_SITE) {
-    ascendlab::copy_padded({"DataCopyPad", site}, dst.view, src.view, ascendlab::extended(params), ascendlab::padding_of(pad));
+    ascendlab::copy_padded({"DataCopyPad", site}, dst.view, src.view, ascendlab::extended(params),
+                           ascendlab::padding_of(pad));
 }
 template <typename T>
-void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params, ASCENDLAB_SITE) {
+void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params,
+                 ASCENDLAB_SITE) {
     ascendlab::copy_padded({"DataCopyPad", site}, dst.view, src.view, params);
 }
 template <typename T>
-void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params, ASCENDLAB_SITE) {
+void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params,
+                 ASCENDLAB_SITE) {
     ascendlab::copy_padded({"DataCopyPad", site}, dst.view, src.view, ascendlab::extended(params));
 }
 template <typename T, TPosition = TPosition::MAX>
-void SetPadValue(T value) { ascendlab::set_pad_value(ascendlab::bits_of(value)); }
+void SetPadValue(T value) {
+    ascendlab::set_pad_value(ascendlab::bits_of(value));
+}
 
 template <typename T>
-void SetAtomicAdd(ASCENDLAB_SITE) { ascendlab::set_atomic({"SetAtomicAdd", site}, ascendlab::Atomic::Add, ascendlab::dtype_of<T>()); }
+void SetAtomicAdd(ASCENDLAB_SITE) {
+    ascendlab::set_atomic({"SetAtomicAdd", site}, ascendlab::Atomic::Add, ascendlab::dtype_of<T>());
+}
 template <typename T>
-void SetAtomicMax(ASCENDLAB_SITE) { ascendlab::set_atomic({"SetAtomicMax", site}, ascendlab::Atomic::Max, ascendlab::dtype_of<T>()); }
+void SetAtomicMax(ASCENDLAB_SITE) {
+    ascendlab::set_atomic({"SetAtomicMax", site}, ascendlab::Atomic::Max, ascendlab::dtype_of<T>());
+}
 template <typename T>
-void SetAtomicMin(ASCENDLAB_SITE) { ascendlab::set_atomic({"SetAtomicMin", site}, ascendlab::Atomic::Min, ascendlab::dtype_of<T>()); }
+void SetAtomicMin(ASCENDLAB_SITE) {
+    ascendlab::set_atomic({"SetAtomicMin", site}, ascendlab::Atomic::Min, ascendlab::dtype_of<T>());
+}
 template <typename T>
-void SetAtomicType() { ascendlab::set_atomic_type(ascendlab::dtype_of<T>()); }
-inline void SetAtomicNone(ASCENDLAB_SITE) { ascendlab::set_atomic({"SetAtomicNone", site}, ascendlab::Atomic::None, ascendlab::DType::Other); }
+void SetAtomicType() {
+    ascendlab::set_atomic_type(ascendlab::dtype_of<T>());
+}
+inline void SetAtomicNone(ASCENDLAB_SITE) {
+    ascendlab::set_atomic({"SetAtomicNone", site}, ascendlab::Atomic::None, ascendlab::DType::Other);
+}
 inline void DisableDmaAtomic(ASCENDLAB_SITE) { SetAtomicNone(site); }
 
 }  // namespace AscendC

@@ -18,35 +18,46 @@ constexpr bool kIsNarrowFloat = std::is_same_v<T, half> || std::is_same_v<T, bfl
 
 template <typename T>
 auto printable(T value) {
-    if constexpr (std::is_same_v<T, half>) return static_cast<double>(widen_half(value.bits));
-    else if constexpr (std::is_same_v<T, bfloat16_t>) return static_cast<double>(widen_bfloat16(value.bits));
-    else return value;
+    if constexpr (std::is_same_v<T, half>)
+        return static_cast<double>(widen_half(value.bits));
+    else if constexpr (std::is_same_v<T, bfloat16_t>)
+        return static_cast<double>(widen_bfloat16(value.bits));
+    else
+        return value;
 }
 
 }  // namespace ascendlab
 
 // A device's printf takes half for %f, which C's does not.
 template <typename... Args, std::enable_if_t<(ascendlab::kIsNarrowFloat<Args> || ...), int> = 0>
-int printf(const char* format, Args... args) { return ::printf(format, ascendlab::printable(args)...); }
+int printf(const char* format, Args... args) {
+    return ::printf(format, ascendlab::printable(args)...);
+}
 
 namespace ascendlab {
 inline void print_reason() {}
 template <typename... Args>
-void print_reason(const char* format, Args... args) { ::printf(format, args..., 0); }
+void print_reason(const char* format, Args... args) {
+    ::printf(format, args..., 0);
+}
 }  // namespace ascendlab
 
 namespace AscendC {
 
 using ::printf;
 template <typename... Args>
-void PRINTF(const char* format, Args... args) { ascendlab::print_reason(format, args...); }
+void PRINTF(const char* format, Args... args) {
+    ascendlab::print_reason(format, args...);
+}
 
 template <template <typename> class Tensor, typename T>
-void DumpTensor(const Tensor<T>& tensor, uint32_t label, uint32_t count, const ShapeInfo& shape = {}, ASCENDLAB_SITE) {
+void DumpTensor(const Tensor<T>& tensor, uint32_t label, uint32_t count, const ShapeInfo& shape = {},
+                ASCENDLAB_SITE) {
     ascendlab::dump({"DumpTensor", site}, tensor.view, label, count, shape);
 }
 template <template <typename> class Tensor, typename T>
-void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t label, uint32_t offset, uint32_t count, ASCENDLAB_SITE) {
+void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t label, uint32_t offset, uint32_t count,
+                     ASCENDLAB_SITE) {
     ascendlab::dump({"DumpAccChkPoint", site}, tensor[offset].view, label, count, {});
 }
 inline void Trap(ASCENDLAB_SITE) { ascendlab::assertion_failed({"Trap", site}, "false", true); }
@@ -54,9 +65,13 @@ inline void Trap(ASCENDLAB_SITE) { ascendlab::assertion_failed({"Trap", site}, "
 }  // namespace AscendC
 
 #define ASCENDLAB_CHECK(name, condition, stops, action) \
-    ((condition) ? static_cast<void>(0) : (action, ::ascendlab::assertion_failed({name, ::ascendlab::Site::here()}, #condition, stops)))
+    ((condition)                                        \
+         ? static_cast<void>(0)                         \
+         : (action, ::ascendlab::assertion_failed({name, ::ascendlab::Site::here()}, #condition, stops)))
 #define ASSERT(condition) ASCENDLAB_CHECK("ASSERT", condition, false, static_cast<void>(0))
 #define ASCENDC_ASSERT(condition, ...) ASSERT(condition)
-#define ascendc_assert(condition, ...) ASCENDLAB_CHECK("ascendc_assert", condition, true, ::ascendlab::print_reason(__VA_ARGS__))
+#define ascendc_assert(condition, ...) \
+    ASCENDLAB_CHECK("ascendc_assert", condition, true, ::ascendlab::print_reason(__VA_ARGS__))
 #undef assert
-#define assert(condition, ...) ASCENDLAB_CHECK("assert", condition, true, ::ascendlab::print_reason(__VA_ARGS__))
+#define assert(condition, ...) \
+    ASCENDLAB_CHECK("assert", condition, true, ::ascendlab::print_reason(__VA_ARGS__))

@@ -17,13 +17,17 @@ struct Mask {
 struct Lanes {
     enum class Form : uint8_t { Count, Repeats };
     Form form;
-    bool sets_mask;  // False when the mask registers are used as SetVectorMask left them.
-    Mask mask;  // In the count form, the count.
+    bool sets_mask;   // False when the mask registers are used as SetVectorMask left them.
+    Mask mask;        // In the count form, the count.
     int64_t repeats;  // Wider than the instruction's 8 bits, so that an overflow can be seen.
 };
 
-inline Lanes counted(int64_t count, bool sets_mask = true) { return {Lanes::Form::Count, sets_mask, count, 0}; }
-inline Lanes repeated(Mask mask, int64_t repeats, bool sets_mask) { return {Lanes::Form::Repeats, sets_mask, mask, repeats}; }
+inline Lanes counted(int64_t count, bool sets_mask = true) {
+    return {Lanes::Form::Count, sets_mask, count, 0};
+}
+inline Lanes repeated(Mask mask, int64_t repeats, bool sets_mask) {
+    return {Lanes::Form::Repeats, sets_mask, mask, repeats};
+}
 
 // An operand and its strides in blocks, start to start. The count form ignores them.
 struct Strided {
@@ -44,9 +48,14 @@ enum class MaskMode : uint8_t { NORMAL, COUNTER };
 
 struct BinaryRepeatParams {
     BinaryRepeatParams() {}
-    BinaryRepeatParams(uint8_t dstBlk, uint8_t src0Blk, uint8_t src1Blk, uint8_t dstRep, uint8_t src0Rep, uint8_t src1Rep)
-        : dstBlkStride(dstBlk), src0BlkStride(src0Blk), src1BlkStride(src1Blk), dstRepStride(dstRep),
-          src0RepStride(src0Rep), src1RepStride(src1Rep) {}
+    BinaryRepeatParams(uint8_t dstBlk, uint8_t src0Blk, uint8_t src1Blk, uint8_t dstRep, uint8_t src0Rep,
+                       uint8_t src1Rep)
+        : dstBlkStride(dstBlk),
+          src0BlkStride(src0Blk),
+          src1BlkStride(src1Blk),
+          dstRepStride(dstRep),
+          src0RepStride(src0Rep),
+          src1RepStride(src1Rep) {}
     uint32_t blockNumber = 8;
     uint8_t dstBlkStride = 1;
     uint8_t src0BlkStride = 1;
@@ -68,9 +77,13 @@ struct UnaryRepeatParams {
 };
 
 template <typename T, MaskMode = MaskMode::NORMAL>
-void SetVectorMask(uint64_t high, uint64_t low) { ascendlab::set_mask_registers(high, low); }
+void SetVectorMask(uint64_t high, uint64_t low) {
+    ascendlab::set_mask_registers(high, low);
+}
 template <typename T, MaskMode Mode = MaskMode::NORMAL>
-void SetVectorMask(int32_t length) { ascendlab::set_mask_length(length, Mode == MaskMode::COUNTER); }
+void SetVectorMask(int32_t length) {
+    ascendlab::set_mask_length(length, Mode == MaskMode::COUNTER);
+}
 inline void ResetMask() { ascendlab::set_mask_registers(FULL_MASK, FULL_MASK); }
 inline void SetMaskCount() { ascendlab::set_mask_counts(true); }
 inline void SetMaskNorm() { ascendlab::set_mask_counts(false); }

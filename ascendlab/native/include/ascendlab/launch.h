@@ -37,7 +37,8 @@ struct Parameter {
 using Body = void (*)(const void* closure);
 
 bool inside_kernel();
-void record_kernel(const KernelInfo&, std::initializer_list<Parameter>, Body, const void* closure, size_t size);
+void record_kernel(const KernelInfo&, std::initializer_list<Parameter>, Body, const void* closure,
+                   size_t size);
 
 // The recorded kernel as the runtime reads it: JSON, valid until this thread records another.
 const char* describe_recorded(int64_t blocks, Site, bool cpu_debug);

@@ -8,12 +8,28 @@
 namespace ascendlab {
 
 enum class DType : uint8_t {
-    Other, Bool, Int4, Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64, Half, BFloat16, Float, Double
+    Other,
+    Bool,
+    Int4,
+    Int8,
+    UInt8,
+    Int16,
+    UInt16,
+    Int32,
+    UInt32,
+    Int64,
+    UInt64,
+    Half,
+    BFloat16,
+    Float,
+    Double
 };
 
 // The device's compiler refuses these; the library finds the caller's line from the return address.
 void note_half_arithmetic();
 void note_bfloat16_cast();
+void note_unsigned_cast();
+void note_double();
 
 // Rounds to the nearest 16-bit float with `Mantissa` fraction bits, ties to even.
 template <int Mantissa>
@@ -27,7 +43,8 @@ constexpr uint16_t narrow_bits(double value) {
     const int dropped = 52 - Mantissa + (exponent < 1 ? 1 - exponent : 0);
     if (dropped > 53) return sign;
     const uint64_t significand = (bits & ((1ULL << 52) - 1)) | 1ULL << 52;
-    const uint64_t rounded = (significand + (1ULL << (dropped - 1)) - 1 + (significand >> dropped & 1)) >> dropped;
+    const uint64_t rounded =
+        (significand + (1ULL << (dropped - 1)) - 1 + (significand >> dropped & 1)) >> dropped;
     const uint64_t magnitude = rounded + (exponent < 1 ? 0 : static_cast<uint64_t>(exponent - 1) << Mantissa);
     return sign | (magnitude < kInfinity ? magnitude : kInfinity);
 }
@@ -60,11 +77,14 @@ struct half {
 struct bfloat16_t {
     bfloat16_t() = default;
     template <typename T, ascendlab::IfNumber<T> = 0>
-    ASCENDLAB_INLINE constexpr bfloat16_t(T value) : bits(ascendlab::narrow_bits<7>(static_cast<double>(value))) {
-        if (!__builtin_is_constant_evaluated() && !__builtin_constant_p(value)) ascendlab::note_bfloat16_cast();
+    ASCENDLAB_INLINE constexpr bfloat16_t(T value)
+        : bits(ascendlab::narrow_bits<7>(static_cast<double>(value))) {
+        if (!__builtin_is_constant_evaluated() && !__builtin_constant_p(value))
+            ascendlab::note_bfloat16_cast();
     }
     ASCENDLAB_INLINE constexpr operator float() const {
-        if (!__builtin_is_constant_evaluated() && !__builtin_constant_p(bits)) ascendlab::note_bfloat16_cast();
+        if (!__builtin_is_constant_evaluated() && !__builtin_constant_p(bits))
+            ascendlab::note_bfloat16_cast();
         return ascendlab::widen_bfloat16(bits);
     }
     uint16_t bits;
@@ -89,6 +109,21 @@ ASCENDLAB_INLINE constexpr void note_unless_constant(float a, float b) {
     if (!__builtin_is_constant_evaluated() && !(__builtin_constant_p(a) && __builtin_constant_p(b))) {
         note_half_arithmetic();
     }
+}
+
+// ascendlab wraps this around the operand of each cast in device code. Constants are converted by the
+// compiler.
+template <typename To, typename From>
+ASCENDLAB_INLINE constexpr From cast_operand(From value) {
+    if constexpr (std::is_arithmetic_v<From>) {
+        constexpr bool kFromUnsigned = std::is_unsigned_v<From> && sizeof(From) >= 4;
+        if (__builtin_is_constant_evaluated() || __builtin_constant_p(value)) return value;
+        if (std::is_same_v<To, double>)
+            note_double();
+        else if (std::is_floating_point_v<To> ? kFromUnsigned : std::is_floating_point_v<From>)
+            note_unsigned_cast();
+    }
+    return value;
 }
 
 template <typename T>
@@ -120,17 +155,17 @@ uint64_t bits_of(const T& value) {
 
 }  // namespace ascendlab
 
-#define ASCENDLAB_HALF_OPERATOR(Result, op)                                                  \
-    template <typename A, typename B, std::enable_if_t<ascendlab::kInHalf<A, B>, int> = 0>   \
-    ASCENDLAB_INLINE constexpr Result operator op(A a, B b) {                                \
-        ascendlab::note_unless_constant(static_cast<float>(a), static_cast<float>(b));       \
-        return static_cast<float>(half(a)) op static_cast<float>(half(b));                   \
+#define ASCENDLAB_HALF_OPERATOR(Result, op)                                                \
+    template <typename A, typename B, std::enable_if_t<ascendlab::kInHalf<A, B>, int> = 0> \
+    ASCENDLAB_INLINE constexpr Result operator op(A a, B b) {                              \
+        ascendlab::note_unless_constant(static_cast<float>(a), static_cast<float>(b));     \
+        return static_cast<float>(half(a)) op static_cast<float>(half(b));                 \
     }
-#define ASCENDLAB_HALF_ARITHMETIC(op)                                    \
-    ASCENDLAB_HALF_OPERATOR(half, op)                                    \
-    template <typename B>                                                \
-    ASCENDLAB_INLINE constexpr half& operator op##=(half& a, B b) {      \
-        return a = a op b;                                               \
+#define ASCENDLAB_HALF_ARITHMETIC(op)                                  \
+    ASCENDLAB_HALF_OPERATOR(half, op)                                  \
+    template <typename B>                                              \
+    ASCENDLAB_INLINE constexpr half& operator op## = (half & a, B b) { \
+        return a = a op b;                                             \
     }
 ASCENDLAB_HALF_ARITHMETIC(+)
 ASCENDLAB_HALF_ARITHMETIC(-)

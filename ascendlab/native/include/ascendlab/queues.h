@@ -14,12 +14,17 @@ struct Route {
 constexpr Route route_of(AscendC::TPosition position) {
     using P = AscendC::TPosition;
     switch (position) {
-        case P::A1: case P::B1: case P::C1: case P::VECIN: return {P::GM, position};
+        case P::A1:
+        case P::B1:
+        case P::C1:
+        case P::VECIN: return {P::GM, position};
         case P::A2: return {P::A1, position};
-        case P::B2: case P::C2PIPE2GM: return {P::B1, position};
+        case P::B2:
+        case P::C2PIPE2GM: return {P::B1, position};
         case P::C2: return {P::C1, position};
         case P::CO1: return {position, P::CO2};
-        case P::CO2: case P::VECOUT: return {position, P::GM};
+        case P::CO2:
+        case P::VECOUT: return {position, P::GM};
         default: return {position, position};
     }
 }
@@ -67,11 +72,17 @@ template <TPosition From, TPosition To, int32_t Depth, auto Config = 0>
 class TQueBind {
 public:
     template <typename T>
-    LocalTensor<T> AllocTensor(ASCENDLAB_SITE) { return LocalTensor<T>(alloc_tensor({"AllocTensor", site}, id)); }
+    LocalTensor<T> AllocTensor(ASCENDLAB_SITE) {
+        return LocalTensor<T>(alloc_tensor({"AllocTensor", site}, id));
+    }
     template <typename T>
-    void AllocTensor(LocalTensor<T>& tensor, ASCENDLAB_SITE) { tensor = AllocTensor<T>(site); }
+    void AllocTensor(LocalTensor<T>& tensor, ASCENDLAB_SITE) {
+        tensor = AllocTensor<T>(site);
+    }
     template <typename T>
-    void FreeTensor(const LocalTensor<T>& tensor, ASCENDLAB_SITE) { free_tensor({"FreeTensor", site}, id, tensor.view); }
+    void FreeTensor(const LocalTensor<T>& tensor, ASCENDLAB_SITE) {
+        free_tensor({"FreeTensor", site}, id, tensor.view);
+    }
     template <typename T>
     bool EnQue(const LocalTensor<T>& tensor, ASCENDLAB_SITE) {
         enqueue({"EnQue", site}, id, tensor.view, nullptr);
@@ -84,13 +95,21 @@ public:
         return true;
     }
     template <typename T>
-    LocalTensor<T> DeQue(ASCENDLAB_SITE) { return LocalTensor<T>(dequeue({"DeQue", site}, id)); }
+    LocalTensor<T> DeQue(ASCENDLAB_SITE) {
+        return LocalTensor<T>(dequeue({"DeQue", site}, id));
+    }
     template <typename T>
-    void DeQue(LocalTensor<T>& tensor, ASCENDLAB_SITE) { tensor = DeQue<T>(site); }
+    void DeQue(LocalTensor<T>& tensor, ASCENDLAB_SITE) {
+        tensor = DeQue<T>(site);
+    }
     template <TPosition UserFrom, TPosition UserTo, typename T>
-    LocalTensor<T> DeQue(ASCENDLAB_SITE) { return DeQue<T>(site); }
+    LocalTensor<T> DeQue(ASCENDLAB_SITE) {
+        return DeQue<T>(site);
+    }
 
-    int32_t GetTensorCountInQue(ASCENDLAB_SITE) { return queue_counts({"GetTensorCountInQue", site}, id).enqueued; }
+    int32_t GetTensorCountInQue(ASCENDLAB_SITE) {
+        return queue_counts({"GetTensorCountInQue", site}, id).enqueued;
+    }
     bool HasTensorInQue(ASCENDLAB_SITE) { return GetTensorCountInQue(site) > 0; }
     bool VacantInQue(ASCENDLAB_SITE) { return GetTensorCountInQue(site) < Depth; }
     bool HasIdleBuffer(ASCENDLAB_SITE) { return queue_counts({"HasIdleBuffer", site}, id).idle > 0; }
@@ -100,27 +119,35 @@ public:
 };
 
 template <TPosition Position, int32_t Depth, auto Config = 0>
-class TQue : public TQueBind<ascendlab::route_of(Position).from, ascendlab::route_of(Position).to, Depth, Config> {};
+class TQue
+    : public TQueBind<ascendlab::route_of(Position).from, ascendlab::route_of(Position).to, Depth, Config> {};
 
 template <TPosition Position = TPosition::LCM>
 class TBuf {
 public:
     template <typename T>
-    LocalTensor<T> Get(ASCENDLAB_SITE) { return LocalTensor<T>(buffer_tensor({"Get", site}, id, 0, -1)); }
+    LocalTensor<T> Get(ASCENDLAB_SITE) {
+        return LocalTensor<T>(buffer_tensor({"Get", site}, id, 0, -1));
+    }
     template <typename T>
     LocalTensor<T> Get(uint32_t elements, ASCENDLAB_SITE) {
         return LocalTensor<T>(buffer_tensor({"Get", site}, id, 0, elements * ascendlab::kBits<T> / 8));
     }
     template <typename T>
     LocalTensor<T> GetWithOffset(uint32_t elements, uint32_t byteOffset, ASCENDLAB_SITE) {
-        return LocalTensor<T>(buffer_tensor({"GetWithOffset", site}, id, byteOffset, elements * ascendlab::kBits<T> / 8));
+        return LocalTensor<T>(
+            buffer_tensor({"GetWithOffset", site}, id, byteOffset, elements * ascendlab::kBits<T> / 8));
     }
 
     // A TBuf accepts the queue calls too, but they only name its one buffer: they order nothing.
     template <typename T>
-    LocalTensor<T> AllocTensor(ASCENDLAB_SITE) { return Get<T>(site); }
+    LocalTensor<T> AllocTensor(ASCENDLAB_SITE) {
+        return Get<T>(site);
+    }
     template <typename T>
-    LocalTensor<T> DeQue(ASCENDLAB_SITE) { return Get<T>(site); }
+    LocalTensor<T> DeQue(ASCENDLAB_SITE) {
+        return Get<T>(site);
+    }
     template <typename T>
     void EnQue(const LocalTensor<T>&) {}
     template <typename T>
@@ -141,7 +168,8 @@ template <typename Owner>
 class BufferSource {
 public:
     template <AscendC::TPosition From, AscendC::TPosition To, int32_t Depth, auto Config>
-    bool InitBuffer(AscendC::TQueBind<From, To, Depth, Config>& queue, int64_t count, int64_t bytes, ASCENDLAB_SITE) {
+    bool InitBuffer(AscendC::TQueBind<From, To, Depth, Config>& queue, int64_t count, int64_t bytes,
+                    ASCENDLAB_SITE) {
         queue.id = init_buffer({"InitBuffer", site}, {From, To}, Depth, count, bytes, source());
         return true;
     }
@@ -156,7 +184,8 @@ public:
         return true;
     }
     template <AscendC::TPosition Position, uint32_t N, uint32_t M>
-    bool InitBufPool(AscendC::TBufPool<Position, N>& pool, int64_t bytes, AscendC::TBufPool<Position, M>& shared, ASCENDLAB_SITE) {
+    bool InitBufPool(AscendC::TBufPool<Position, N>& pool, int64_t bytes,
+                     AscendC::TBufPool<Position, M>& shared, ASCENDLAB_SITE) {
         *pool.pool() = init_pool({"InitBufPool", site}, Position, bytes, source(), shared.pool());
         return true;
     }
@@ -186,20 +215,28 @@ public:
 
     void Init(ASCENDLAB_SITE) { ascendlab::open_pipe({"TPipe", site}, this); }
     void Destroy(ASCENDLAB_SITE) { ascendlab::close_pipe({"Destroy", site}, this, true); }
-    void DestroyWithoutPipeAll(ASCENDLAB_SITE) { ascendlab::close_pipe({"DestroyWithoutPipeAll", site}, this, false); }
+    void DestroyWithoutPipeAll(ASCENDLAB_SITE) {
+        ascendlab::close_pipe({"DestroyWithoutPipeAll", site}, this, false);
+    }
     void Reset(ASCENDLAB_SITE) { ascendlab::reset_pipe({"Reset", site}); }
 
     template <HardEvent Event>
     TEventID AllocEventID(ASCENDLAB_SITE) {
-        return ascendlab::take_event_id({"AllocEventID", site}, ascendlab::setter(Event), ascendlab::waiter(Event), true);
+        return ascendlab::take_event_id({"AllocEventID", site}, ascendlab::setter(Event),
+                                        ascendlab::waiter(Event), true);
     }
     template <HardEvent Event>
-    void ReleaseEventID(TEventID id) { ascendlab::release_event_id(ascendlab::setter(Event), ascendlab::waiter(Event), id); }
+    void ReleaseEventID(TEventID id) {
+        ascendlab::release_event_id(ascendlab::setter(Event), ascendlab::waiter(Event), id);
+    }
     TEventID FetchEventID(HardEvent event, ASCENDLAB_SITE) {
-        return ascendlab::take_event_id({"FetchEventID", site}, ascendlab::setter(event), ascendlab::waiter(event), false);
+        return ascendlab::take_event_id({"FetchEventID", site}, ascendlab::setter(event),
+                                        ascendlab::waiter(event), false);
     }
     template <HardEvent Event>
-    TEventID FetchEventID(ASCENDLAB_SITE) { return FetchEventID(Event, site); }
+    TEventID FetchEventID(ASCENDLAB_SITE) {
+        return FetchEventID(Event, site);
+    }
 
     ascendlab::Pool* pool() { return nullptr; }
 

@@ -13,9 +13,11 @@ namespace ascendlab {
 enum class Group : uint8_t { Pair, Block, Repeat };
 
 // One result for each group of lanes. `dst_stride` counts the results of whole repeats.
-void reduce_groups(const Call&, AscendC::ReduceType, Group, const Lanes&, const Local& dst, uint32_t dst_stride,
-                   const Strided& src, AscendC::ReduceOrder = AscendC::ReduceOrder::ORDER_ONLY_VALUE);
-void reduce_all(const Call&, AscendC::ReduceType, const Lanes&, const Local& dst, const Strided& src, const Local& work, bool with_index);
+void reduce_groups(const Call&, AscendC::ReduceType, Group, const Lanes&, const Local& dst,
+                   uint32_t dst_stride, const Strided& src,
+                   AscendC::ReduceOrder = AscendC::ReduceOrder::ORDER_ONLY_VALUE);
+void reduce_all(const Call&, AscendC::ReduceType, const Lanes&, const Local& dst, const Strided& src,
+                const Local& work, bool with_index);
 
 // The registers that the last reduction left: its value, and for a maximum or minimum its index.
 uint64_t reduction_register(const Call&, bool index);
@@ -30,33 +32,39 @@ T reduction_register_as(const Call& call, bool index) {
 
 }  // namespace ascendlab
 
-#define ASCENDLAB_REDUCE_ALL(Name, type)                                                                   \
-    template <typename T>                                                                                  \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, int32_t count, \
-              bool calIndex = false, ASCENDLAB_SITE) {                                                     \
-        ascendlab::reduce_all({#Name, site}, ReduceType::type, ascendlab::counted(count), dst.view, {src.view}, work.view, calIndex); \
-    }                                                                                                      \
-    template <typename T>                                                                                  \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, ascendlab::Mask mask, \
-              int32_t repeatTime, uint32_t srcRepStride, bool calIndex = false, ASCENDLAB_SITE) {          \
-        ascendlab::reduce_all({#Name, site}, ReduceType::type, ascendlab::repeated(mask, repeatTime, true), dst.view, {src.view, 1, srcRepStride}, work.view, calIndex); \
+#define ASCENDLAB_REDUCE_ALL(Name, type)                                                                    \
+    template <typename T>                                                                                   \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,             \
+              int32_t count, bool calIndex = false, ASCENDLAB_SITE) {                                       \
+        ascendlab::reduce_all({#Name, site}, ReduceType::type, ascendlab::counted(count), dst.view,         \
+                              {src.view}, work.view, calIndex);                                             \
+    }                                                                                                       \
+    template <typename T>                                                                                   \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,             \
+              ascendlab::Mask mask, int32_t repeatTime, uint32_t srcRepStride, bool calIndex = false,       \
+              ASCENDLAB_SITE) {                                                                             \
+        ascendlab::reduce_all({#Name, site}, ReduceType::type, ascendlab::repeated(mask, repeatTime, true), \
+                              dst.view, {src.view, 1, srcRepStride}, work.view, calIndex);                  \
     }
 
 // The names before CANN 9.1. For blocks and pairs they take the repeat count before the mask.
 #define ASCENDLAB_REDUCE_OLD(Name, type, group)                                                            \
     template <typename T, bool isSetMask = true>                                                           \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime, ascendlab::Mask mask, \
-              uint32_t dstRepStride, uint32_t srcBlkStride, uint32_t srcRepStride, ASCENDLAB_SITE) {       \
-        ascendlab::reduce_groups({#Name, site}, ReduceType::type, ascendlab::Group::group, ascendlab::repeated(mask, repeatTime, isSetMask), \
-                      dst.view, dstRepStride, {src.view, srcBlkStride, srcRepStride});                     \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime,                    \
+              ascendlab::Mask mask, uint32_t dstRepStride, uint32_t srcBlkStride, uint32_t srcRepStride,   \
+              ASCENDLAB_SITE) {                                                                            \
+        ascendlab::reduce_groups({#Name, site}, ReduceType::type, ascendlab::Group::group,                 \
+                                 ascendlab::repeated(mask, repeatTime, isSetMask), dst.view, dstRepStride, \
+                                 {src.view, srcBlkStride, srcRepStride});                                  \
     }
 #define ASCENDLAB_REDUCE_PARTS(Name, type, group, ...)                                                     \
     template <__VA_ARGS__, bool isSetMask = true>                                                          \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascendlab::Mask mask, int32_t repeatTime, \
-              uint32_t dstRepStride, uint32_t srcBlkStride, uint32_t srcRepStride,                         \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascendlab::Mask mask,                  \
+              int32_t repeatTime, uint32_t dstRepStride, uint32_t srcBlkStride, uint32_t srcRepStride,     \
               ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, ASCENDLAB_SITE) {                        \
-        ascendlab::reduce_groups({#Name, site}, type, ascendlab::Group::group, ascendlab::repeated(mask, repeatTime, isSetMask), dst.view, \
-                      dstRepStride, {src.view, srcBlkStride, srcRepStride}, order);                        \
+        ascendlab::reduce_groups({#Name, site}, type, ascendlab::Group::group,                             \
+                                 ascendlab::repeated(mask, repeatTime, isSetMask), dst.view, dstRepStride, \
+                                 {src.view, srcBlkStride, srcRepStride}, order);                           \
     }
 
 namespace AscendC {
@@ -65,13 +73,16 @@ ASCENDLAB_REDUCE_ALL(ReduceMax, MAX)
 ASCENDLAB_REDUCE_ALL(ReduceMin, MIN)
 
 template <typename T, bool isSetMask = true>
-void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, int32_t count, ASCENDLAB_SITE) {
-    ascendlab::reduce_all({"ReduceSum", site}, ReduceType::SUM, ascendlab::counted(count, isSetMask), dst.view, {src.view}, work.view, false);
+void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,
+               int32_t count, ASCENDLAB_SITE) {
+    ascendlab::reduce_all({"ReduceSum", site}, ReduceType::SUM, ascendlab::counted(count, isSetMask),
+                          dst.view, {src.view}, work.view, false);
 }
 template <typename T>
-void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, ascendlab::Mask mask, int32_t repeatTime,
-               uint32_t srcRepStride, ASCENDLAB_SITE) {
-    ascendlab::reduce_all({"ReduceSum", site}, ReduceType::SUM, ascendlab::repeated(mask, repeatTime, true), dst.view, {src.view, 1, srcRepStride}, work.view, false);
+void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,
+               ascendlab::Mask mask, int32_t repeatTime, uint32_t srcRepStride, ASCENDLAB_SITE) {
+    ascendlab::reduce_all({"ReduceSum", site}, ReduceType::SUM, ascendlab::repeated(mask, repeatTime, true),
+                          dst.view, {src.view, 1, srcRepStride}, work.view, false);
 }
 
 ASCENDLAB_REDUCE_OLD(BlockReduceSum, SUM, Block)
@@ -86,22 +97,30 @@ ASCENDLAB_REDUCE_PARTS(ReduceDataBlock, Type, Block, ReduceType Type, typename T
 ASCENDLAB_REDUCE_PARTS(ReducePairElem, Type, Pair, ReduceType Type, typename T, typename U = T)
 
 template <typename T, bool isSetMask = true>
-void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime, int32_t mask, int32_t /* dstBlkStride */,
-                     uint32_t srcBlkStride, uint32_t dstRepStride, uint32_t srcRepStride, ASCENDLAB_SITE) {
-    ascendlab::reduce_groups({"RepeatReduceSum", site}, ReduceType::SUM, ascendlab::Group::Repeat, ascendlab::repeated(mask, repeatTime, isSetMask),
-                  dst.view, dstRepStride, {src.view, srcBlkStride, srcRepStride});
+void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime, int32_t mask,
+                     int32_t /* dstBlkStride */, uint32_t srcBlkStride, uint32_t dstRepStride,
+                     uint32_t srcRepStride, ASCENDLAB_SITE) {
+    ascendlab::reduce_groups({"RepeatReduceSum", site}, ReduceType::SUM, ascendlab::Group::Repeat,
+                             ascendlab::repeated(mask, repeatTime, isSetMask), dst.view, dstRepStride,
+                             {src.view, srcBlkStride, srcRepStride});
 }
 
 template <typename T>
-T GetReduceRepeatSumSpr(ASCENDLAB_SITE) { return ascendlab::reduction_register_as<T>({"GetReduceRepeatSumSpr", site}, false); }
+T GetReduceRepeatSumSpr(ASCENDLAB_SITE) {
+    return ascendlab::reduction_register_as<T>({"GetReduceRepeatSumSpr", site}, false);
+}
 template <typename T>
-T GetAccVal(ASCENDLAB_SITE) { return ascendlab::reduction_register_as<T>({"GetAccVal", site}, false); }
+T GetAccVal(ASCENDLAB_SITE) {
+    return ascendlab::reduction_register_as<T>({"GetAccVal", site}, false);
+}
 template <typename T>
 void GetReduceRepeatMaxMinSpr(T& value, T& index, ASCENDLAB_SITE) {
     value = ascendlab::reduction_register_as<T>({"GetReduceRepeatMaxMinSpr", site}, false);
     index = ascendlab::reduction_register_as<T>({"GetReduceRepeatMaxMinSpr", site}, true);
 }
 template <typename T>
-void GetReduceMaxMinCount(T& value, T& index, ASCENDLAB_SITE) { GetReduceRepeatMaxMinSpr(value, index, site); }
+void GetReduceMaxMinCount(T& value, T& index, ASCENDLAB_SITE) {
+    GetReduceRepeatMaxMinSpr(value, index, site);
+}
 
 }  // namespace AscendC

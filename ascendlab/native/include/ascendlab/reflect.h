@@ -10,7 +10,8 @@
 namespace ascendlab {
 
 // Prints one row of a signature: depth 0 is a parameter, and a struct's fields follow it one deeper.
-void describe_value(int depth, const char* name, DType, bool pointer, size_t offset, size_t size, size_t count);
+void describe_value(int depth, const char* name, DType, bool pointer, size_t offset, size_t size,
+                    size_t count);
 
 struct Depth {
     int value;
@@ -21,9 +22,12 @@ inline void describe_fields(Depth, const volatile void*) {}
 
 template <typename T>
 constexpr DType scalar_dtype() {
-    if constexpr (std::is_enum_v<T>) return dtype_of<std::underlying_type_t<T>>();
-    else if constexpr (std::is_void_v<T>) return DType::Other;
-    else return dtype_of<T>();
+    if constexpr (std::is_enum_v<T>)
+        return dtype_of<std::underlying_type_t<T>>();
+    else if constexpr (std::is_void_v<T>)
+        return DType::Other;
+    else
+        return dtype_of<T>();
 }
 
 template <typename T>
@@ -32,8 +36,8 @@ void describe(int depth, const char* name, size_t offset) {
     using Target = std::remove_cv_t<std::remove_pointer_t<Element>>;
     if constexpr (std::is_class_v<Target> || std::is_arithmetic_v<Target> || std::is_enum_v<Target>) {
         // A pointer to a struct is described by that struct, so that Python can fill one.
-        describe_value(depth, name, scalar_dtype<Target>(), std::is_pointer_v<Element>, offset, sizeof(Target),
-                       std::is_array_v<T> ? sizeof(T) / sizeof(Element) : 0);
+        describe_value(depth, name, scalar_dtype<Target>(), std::is_pointer_v<Element>, offset,
+                       sizeof(Target), std::is_array_v<T> ? sizeof(T) / sizeof(Element) : 0);
         if (depth == 0 || !std::is_pointer_v<Element>) {
             describe_fields(Depth{depth + 1}, static_cast<Target*>(nullptr));
         }

@@ -18,33 +18,50 @@ constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return Ceil(a, b) * b; }
 
 template <typename From, typename To, RoundMode Mode>
 To ScalarCast(From value) {
-    const uint64_t bits = ascendlab::cast_scalar(Mode, ascendlab::dtype_of<To>(), ascendlab::dtype_of<From>(), ascendlab::bits_of(value));
+    const uint64_t bits = ascendlab::cast_scalar(Mode, ascendlab::dtype_of<To>(), ascendlab::dtype_of<From>(),
+                                                 ascendlab::bits_of(value));
     To result;
     __builtin_memcpy(static_cast<void*>(&result), &bits, sizeof result);
     return result;
 }
 template <typename From, typename To, RoundMode Mode>
-To Cast(From value) { return ScalarCast<From, To, Mode>(value); }
+To Cast(From value) {
+    return ScalarCast<From, To, Mode>(value);
+}
 inline float ToFloat(bfloat16_t value) { return ascendlab::widen_bfloat16(value.bits); }
-inline bfloat16_t ToBfloat16(float value) { return ScalarCast<float, bfloat16_t, RoundMode::CAST_RINT>(value); }
+inline bfloat16_t ToBfloat16(float value) {
+    return ScalarCast<float, bfloat16_t, RoundMode::CAST_RINT>(value);
+}
 inline float Cast(bfloat16_t value) { return ToFloat(value); }
 inline bfloat16_t Cast(float value) { return ToBfloat16(value); }
 
 template <int Bit>
-int64_t GetBitCount(uint64_t value) { return __builtin_popcountll(Bit ? value : ~value); }
+int64_t GetBitCount(uint64_t value) {
+    return __builtin_popcountll(Bit ? value : ~value);
+}
 template <int Bit>
-int64_t GetSFFValue(uint64_t value) { return __builtin_ffsll(Bit ? value : ~value) - 1; }
+int64_t GetSFFValue(uint64_t value) {
+    return __builtin_ffsll(Bit ? value : ~value) - 1;
+}
 inline int64_t CountLeadingZero(uint64_t value) { return value == 0 ? 64 : __builtin_clzll(value); }
 template <int Bit>
-int64_t ScalarGetCountOfValue(uint64_t value) { return GetBitCount<Bit>(value); }
+int64_t ScalarGetCountOfValue(uint64_t value) {
+    return GetBitCount<Bit>(value);
+}
 template <int Bit>
-int64_t ScalarGetSFFValue(uint64_t value) { return GetSFFValue<Bit>(value); }
+int64_t ScalarGetSFFValue(uint64_t value) {
+    return GetSFFValue<Bit>(value);
+}
 inline int64_t ScalarCountLeadingZero(uint64_t value) { return CountLeadingZero(value); }
 
 }  // namespace AscendC
 
 // The device's compiler has these built in. They take a pack so that any other `min` or `max` wins over them.
 template <typename A, typename... B, typename Result = decltype((A() + ... + B()))>
-constexpr Result min(A a, B... b) { return (b < ... < a) ? Result(b...) : Result(a); }
+constexpr Result min(A a, B... b) {
+    return (b < ... < a) ? Result(b...) : Result(a);
+}
 template <typename A, typename... B, typename Result = decltype((A() + ... + B()))>
-constexpr Result max(A a, B... b) { return (a < ... < b) ? Result(b...) : Result(a); }
+constexpr Result max(A a, B... b) {
+    return (a < ... < b) ? Result(b...) : Result(a);
+}

@@ -3,19 +3,21 @@
 
 #include "ascendlab/tensors.h"
 
-#define ASCENDLAB_HARD_EVENTS(X) \
-    X(MTE2, MTE1) X(MTE1, MTE2) X(MTE1, M) X(M, MTE1) X(MTE2, V) X(V, MTE2) X(MTE3, V) X(V, MTE3) X(M, V) X(V, M) \
-    X(V, V) X(MTE3, MTE1) X(MTE1, MTE3) X(MTE1, V) X(MTE2, M) X(M, MTE2) X(V, MTE1) X(M, FIX) X(FIX, M) \
-    X(MTE3, MTE2) X(MTE2, MTE3) X(S, V) X(V, S) X(S, MTE2) X(MTE2, S) X(S, MTE3) X(MTE3, S) X(MTE2, FIX) \
-    X(FIX, MTE2) X(FIX, S) X(M, S) X(FIX, MTE3) X(MTE1, FIX) X(FIX, MTE1) X(FIX, FIX)
+#define ASCENDLAB_HARD_EVENTS(X)                                                                    \
+    X(MTE2, MTE1)                                                                                   \
+    X(MTE1, MTE2)                                                                                   \
+    X(MTE1, M)                                                                                      \
+    X(M, MTE1) X(MTE2, V) X(V, MTE2) X(MTE3, V) X(V, MTE3) X(M, V) X(V, M) X(V, V) X(MTE3, MTE1)    \
+        X(MTE1, MTE3) X(MTE1, V) X(MTE2, M) X(M, MTE2) X(V, MTE1) X(M, FIX) X(FIX, M) X(MTE3, MTE2) \
+            X(MTE2, MTE3) X(S, V) X(V, S) X(S, MTE2) X(MTE2, S) X(S, MTE3) X(MTE3, S) X(MTE2, FIX)  \
+                X(FIX, MTE2) X(FIX, S) X(M, S) X(FIX, MTE3) X(MTE1, FIX) X(FIX, MTE1) X(FIX, FIX)
 
 namespace AscendC {
 
 // The high half of a value is the pipe that sets the flag, and the low half the pipe that waits.
 enum class HardEvent : uint8_t {
 #define ASCENDLAB_HARD_EVENT(from, to) from##_##to = PIPE_##from << 4 | PIPE_##to,
-    ASCENDLAB_HARD_EVENTS(ASCENDLAB_HARD_EVENT)
-    MAX = 0xFF
+    ASCENDLAB_HARD_EVENTS(ASCENDLAB_HARD_EVENT) MAX = 0xFF
 };
 using TEventID = int8_t;
 enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
@@ -26,8 +28,12 @@ enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACH
 
 namespace ascendlab {
 
-constexpr pipe_t setter(AscendC::HardEvent event) { return static_cast<pipe_t>(static_cast<int>(event) >> 4); }
-constexpr pipe_t waiter(AscendC::HardEvent event) { return static_cast<pipe_t>(static_cast<int>(event) & 15); }
+constexpr pipe_t setter(AscendC::HardEvent event) {
+    return static_cast<pipe_t>(static_cast<int>(event) >> 4);
+}
+constexpr pipe_t waiter(AscendC::HardEvent event) {
+    return static_cast<pipe_t>(static_cast<int>(event) & 15);
+}
 
 void set_flag(const Call&, pipe_t from, pipe_t to, int64_t id);
 void wait_flag(const Call&, pipe_t from, pipe_t to, int64_t id);
@@ -39,8 +45,12 @@ void cross_core_wait(const Call&, int64_t id);
 
 }  // namespace ascendlab
 
-inline void set_flag(pipe_t from, pipe_t to, int32_t id, ASCENDLAB_SITE) { ascendlab::set_flag({"set_flag", site}, from, to, id); }
-inline void wait_flag(pipe_t from, pipe_t to, int32_t id, ASCENDLAB_SITE) { ascendlab::wait_flag({"wait_flag", site}, from, to, id); }
+inline void set_flag(pipe_t from, pipe_t to, int32_t id, ASCENDLAB_SITE) {
+    ascendlab::set_flag({"set_flag", site}, from, to, id);
+}
+inline void wait_flag(pipe_t from, pipe_t to, int32_t id, ASCENDLAB_SITE) {
+    ascendlab::wait_flag({"wait_flag", site}, from, to, id);
+}
 inline void pipe_barrier(pipe_t pipe, ASCENDLAB_SITE) { ascendlab::barrier({"pipe_barrier", site}, pipe); }
 
 namespace AscendC {
@@ -54,26 +64,41 @@ void WaitFlag(int32_t id, ASCENDLAB_SITE) {
     ascendlab::wait_flag({"WaitFlag", site}, ascendlab::setter(Event), ascendlab::waiter(Event), id);
 }
 template <pipe_t Pipe>
-void PipeBarrier(ASCENDLAB_SITE) { ascendlab::barrier({"PipeBarrier", site}, Pipe); }
+void PipeBarrier(ASCENDLAB_SITE) {
+    ascendlab::barrier({"PipeBarrier", site}, Pipe);
+}
 template <MemDsbT>
-void DataSyncBarrier(ASCENDLAB_SITE) { ascendlab::barrier({"DataSyncBarrier", site}, PIPE_ALL); }
+void DataSyncBarrier(ASCENDLAB_SITE) {
+    ascendlab::barrier({"DataSyncBarrier", site}, PIPE_ALL);
+}
 
 template <pipe_t From, pipe_t To>
 struct TQueSync {
-    void SetFlag(TEventID id, ASCENDLAB_SITE) { ascendlab::set_flag({"TQueSync::SetFlag", site}, From, To, id); }
-    void WaitFlag(TEventID id, ASCENDLAB_SITE) { ascendlab::wait_flag({"TQueSync::WaitFlag", site}, From, To, id); }
+    void SetFlag(TEventID id, ASCENDLAB_SITE) {
+        ascendlab::set_flag({"TQueSync::SetFlag", site}, From, To, id);
+    }
+    void WaitFlag(TEventID id, ASCENDLAB_SITE) {
+        ascendlab::wait_flag({"TQueSync::WaitFlag", site}, From, To, id);
+    }
 };
 
 template <bool VectorsOnly = true>
-void SyncAll(ASCENDLAB_SITE) { ascendlab::hardware_sync_all({"SyncAll", site}, VectorsOnly); }
+void SyncAll(ASCENDLAB_SITE) {
+    ascendlab::hardware_sync_all({"SyncAll", site}, VectorsOnly);
+}
 template <bool VectorsOnly = true>
-void SyncAll(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t usedCores = 0, ASCENDLAB_SITE) {
+void SyncAll(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t usedCores = 0,
+             ASCENDLAB_SITE) {
     ascendlab::software_sync_all({"SyncAll", site}, gm.view, ub.view, usedCores, VectorsOnly);
 }
 template <uint8_t Mode, pipe_t Pipe>
-void CrossCoreSetFlag(uint16_t id, ASCENDLAB_SITE) { ascendlab::cross_core_set({"CrossCoreSetFlag", site}, Mode, Pipe, id); }
+void CrossCoreSetFlag(uint16_t id, ASCENDLAB_SITE) {
+    ascendlab::cross_core_set({"CrossCoreSetFlag", site}, Mode, Pipe, id);
+}
 template <uint8_t Mode = 0, pipe_t Pipe = PIPE_S>
-void CrossCoreWaitFlag(uint16_t id, ASCENDLAB_SITE) { ascendlab::cross_core_wait({"CrossCoreWaitFlag", site}, id); }
+void CrossCoreWaitFlag(uint16_t id, ASCENDLAB_SITE) {
+    ascendlab::cross_core_wait({"CrossCoreWaitFlag", site}, id);
+}
 
 // Scalar stores reach memory at once here, so a flush has nothing left to write. What the cache does to two
 // cores that share a line is checked at SetValue.

@@ -28,10 +28,12 @@ struct RightOperand {
 
 }  // namespace ascendlab
 
-#define ASCENDLAB_TENSOR_OPERATOR(symbol, name, compares, op, mode)                                        \
-    template <typename T>                                                                                  \
-    ascendlab::TensorExpression<T> operator symbol(const LocalTensor<T>& left, const typename ascendlab::RightOperand<T>::Type& right) { \
-        return {{name, right.site}, left.view, right.value.view, compares, ascendlab::Op::op, CMPMODE::mode}; \
+#define ASCENDLAB_TENSOR_OPERATOR(symbol, name, compares, op, mode)                                          \
+    template <typename T>                                                                                    \
+    ascendlab::TensorExpression<T> operator symbol(const LocalTensor<T>& left,                               \
+                                                   const typename ascendlab::RightOperand<T>::Type& right) { \
+        return {                                                                                             \
+            {name, right.site}, left.view, right.value.view, compares, ascendlab::Op::op, CMPMODE::mode};    \
     }
 
 namespace AscendC {

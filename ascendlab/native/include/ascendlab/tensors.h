@@ -7,8 +7,25 @@
 namespace AscendC {
 
 enum class TPosition : uint8_t {
-    GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, LCM = VECCALC, SPM, SHM = SPM, TSCM,
-    C2PIPE2GM, C2PIPE2LOCAL, MAX
+    GM,
+    A1,
+    A2,
+    B1,
+    B2,
+    C1,
+    C2,
+    CO1,
+    CO2,
+    VECIN,
+    VECOUT,
+    VECCALC,
+    LCM = VECCALC,
+    SPM,
+    SHM = SPM,
+    TSCM,
+    C2PIPE2GM,
+    C2PIPE2LOCAL,
+    MAX
 };
 using QuePosition = TPosition;
 enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
@@ -21,7 +38,8 @@ struct ShapeInfo {
     ShapeInfo() = default;
     ShapeInfo(uint8_t dims, const uint32_t sizes[], DataFormat format = DataFormat::ND)
         : ShapeInfo(dims, sizes, dims, sizes, format) {}
-    ShapeInfo(uint8_t dims, const uint32_t sizes[], uint8_t originalDims, const uint32_t original[], DataFormat format)
+    ShapeInfo(uint8_t dims, const uint32_t sizes[], uint8_t originalDims, const uint32_t original[],
+              DataFormat format)
         : shapeDim(dims), originalShapeDim(originalDims), dataFormat(format) {
         for (int i = 0; i < dims && i < K_MAX_SHAPE_DIM; ++i) shape[i] = sizes[i];
         for (int i = 0; i < originalDims && i < K_MAX_SHAPE_DIM; ++i) originalShape[i] = original[i];
@@ -43,9 +61,9 @@ struct Local {
     uint32_t size = 0;
     uint32_t begin = 0;  // With `end`: the buffer, or static tensor, that this is a view of.
     uint32_t end = 0;
-    int16_t buffer = -1;  // Among the core's TPipe buffers; -1 for a static tensor.
+    int16_t buffer = -1;   // Among the core's TPipe buffers; -1 for a static tensor.
     uint16_t made_at = 0;  // The call that gave the memory out; 0 for a tensor that was only declared.
-    uint16_t shape = 0;  // Among the launch's ShapeInfos.
+    uint16_t shape = 0;    // Among the launch's ShapeInfos.
     AscendC::TPosition position = AscendC::TPosition::MAX;
     DType type = DType::Other;
 };
@@ -86,9 +104,12 @@ public:
     using PrimType = T;
 
     LocalTensor() { view.type = ascendlab::dtype_of<T>(); }
-    explicit LocalTensor(const ascendlab::Local& untyped) : view(untyped) { view.type = ascendlab::dtype_of<T>(); }
+    explicit LocalTensor(const ascendlab::Local& untyped) : view(untyped) {
+        view.type = ascendlab::dtype_of<T>();
+    }
     LocalTensor(TPosition position, uint32_t address, uint32_t elements, ASCENDLAB_SITE)
-        : LocalTensor(ascendlab::static_tensor({"LocalTensor", site}, position, address, elements * kBits / 8)) {}
+        : LocalTensor(
+              ascendlab::static_tensor({"LocalTensor", site}, position, address, elements * kBits / 8)) {}
 
     T GetValue(uint32_t index, ASCENDLAB_SITE) const {
         return *static_cast<T*>(scalar_access({"GetValue", site}, view, index, sizeof(T), Use::Get));
@@ -96,10 +117,12 @@ public:
     template <typename S>
     ASCENDLAB_INLINE void SetValue(uint32_t index, S value, ASCENDLAB_SITE) const {
         const T stored = static_cast<T>(value);
-        *static_cast<T*>(scalar_access({"SetValue", site}, view, index, sizeof(T), Use::Set, ascendlab::bits_of(stored))) = stored;
+        *static_cast<T*>(scalar_access({"SetValue", site}, view, index, sizeof(T), Use::Set,
+                                       ascendlab::bits_of(stored))) = stored;
     }
     T& operator()(ascendlab::Located<uint32_t> index) const {
-        return *static_cast<T*>(scalar_access({"operator()", index.site}, view, index.value, sizeof(T), Use::Reference));
+        return *static_cast<T*>(
+            scalar_access({"operator()", index.site}, view, index.value, sizeof(T), Use::Reference));
     }
     LocalTensor operator[](uint32_t offset) const {
         LocalTensor part = *this;
@@ -109,9 +132,13 @@ public:
         return part;
     }
     template <typename U>
-    LocalTensor<U> ReinterpretCast() const { return LocalTensor<U>(view); }
+    LocalTensor<U> ReinterpretCast() const {
+        return LocalTensor<U>(view);
+    }
     template <typename S>
-    void SetAddrWithOffset(const LocalTensor<S>& source, uint32_t offset) { *this = LocalTensor(source[offset].view); }
+    void SetAddrWithOffset(const LocalTensor<S>& source, uint32_t offset) {
+        *this = LocalTensor(source[offset].view);
+    }
 
     uint64_t GetPhyAddr(uint32_t offset = 0, ASCENDLAB_SITE) const {
         return host_address({"GetPhyAddr", site}, (*this)[offset].view);
@@ -128,7 +155,9 @@ public:
 
     // `z = x + y` and its like; see tensor_operators.h.
     template <typename U>
-    void operator=(const ascendlab::TensorExpression<U>& expression) { expression.store(view); }
+    void operator=(const ascendlab::TensorExpression<U>& expression) {
+        expression.store(view);
+    }
 
     ascendlab::Local view;
 };
@@ -150,10 +179,12 @@ public:
         return *static_cast<T*>(scalar_access({"GetValue", site}, view, index, sizeof(T), Use::Get));
     }
     void SetValue(uint64_t index, T value, ASCENDLAB_SITE) const {
-        *static_cast<T*>(scalar_access({"SetValue", site}, view, index, sizeof(T), Use::Set, ascendlab::bits_of(value))) = value;
+        *static_cast<T*>(scalar_access({"SetValue", site}, view, index, sizeof(T), Use::Set,
+                                       ascendlab::bits_of(value))) = value;
     }
     T& operator()(ascendlab::Located<uint64_t> index) const {
-        return *static_cast<T*>(scalar_access({"operator()", index.site}, view, index.value, sizeof(T), Use::Reference));
+        return *static_cast<T*>(
+            scalar_access({"operator()", index.site}, view, index.value, sizeof(T), Use::Reference));
     }
     GlobalTensor operator[](uint64_t offset) const {
         GlobalTensor part = *this;
@@ -166,7 +197,9 @@ public:
     void SetShapeInfo(const ShapeInfo& shape) { view.shape = ascendlab::keep_shape(shape); }
     ShapeInfo GetShapeInfo() const { return ascendlab::kept_shape(view.shape); }
     template <CacheRwMode = CacheRwMode::RW>
-    void SetL2CacheHint(CacheMode mode) { view.bypasses_l2 = mode == CacheMode::CACHE_MODE_DISABLE; }
+    void SetL2CacheHint(CacheMode mode) {
+        view.bypasses_l2 = mode == CacheMode::CACHE_MODE_DISABLE;
+    }
 
     ascendlab::Global view;
 };
@@ -174,8 +207,9 @@ public:
 // Hands out one memory from its start, for kernels that use no TPipe.
 template <Hardware Memory = Hardware::UB>
 class LocalMemAllocator {
-    static constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
-                                               TPosition::B2, TPosition::CO1, TPosition::C2, TPosition::C2PIPE2GM};
+    static constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
+                                               TPosition::A2, TPosition::B2,       TPosition::CO1,
+                                               TPosition::C2, TPosition::C2PIPE2GM};
     static constexpr TPosition kDefault = kPositions[static_cast<int>(Memory)];
 
 public:
@@ -183,16 +217,23 @@ public:
 
     template <TPosition Position, typename T>
     LocalTensor<T> Alloc(uint32_t elements, ASCENDLAB_SITE) {
-        const LocalTensor<T> tensor(ascendlab::static_tensor({"Alloc", site}, Position, next_, elements * ascendlab::kBits<T> / 8));
+        const LocalTensor<T> tensor(
+            ascendlab::static_tensor({"Alloc", site}, Position, next_, elements * ascendlab::kBits<T> / 8));
         next_ = tensor.view.end;
         return tensor;
     }
     template <TPosition Position, typename T, uint32_t Elements>
-    LocalTensor<T> Alloc(ASCENDLAB_SITE) { return Alloc<Position, T>(Elements, site); }
+    LocalTensor<T> Alloc(ASCENDLAB_SITE) {
+        return Alloc<Position, T>(Elements, site);
+    }
     template <typename T, uint32_t Elements>
-    LocalTensor<T> Alloc(ASCENDLAB_SITE) { return Alloc<kDefault, T>(Elements, site); }
+    LocalTensor<T> Alloc(ASCENDLAB_SITE) {
+        return Alloc<kDefault, T>(Elements, site);
+    }
     template <typename T>
-    LocalTensor<T> Alloc(uint32_t elements, ASCENDLAB_SITE) { return Alloc<kDefault, T>(elements, site); }
+    LocalTensor<T> Alloc(uint32_t elements, ASCENDLAB_SITE) {
+        return Alloc<kDefault, T>(elements, site);
+    }
 
 private:
     uint32_t next_ = 0;

@@ -19,8 +19,10 @@ T tiling_data(const void* source, ASCENDLAB_SITE) {
 
 #define TILING_KEY_IS(key) (::ascendlab::tiling_key() == static_cast<uint64_t>(key))
 #define TILING_KEY_VAR (::ascendlab::tiling_key())
-#define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling) Struct name = ::ascendlab::tiling_data<Struct>(tiling)
-#define GET_TILING_DATA_MEMBER(Struct, member, name, tiling) auto name = ::ascendlab::tiling_data<Struct>(tiling).member
+#define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling) \
+    Struct name = ::ascendlab::tiling_data<Struct>(tiling)
+#define GET_TILING_DATA_MEMBER(Struct, member, name, tiling) \
+    auto name = ::ascendlab::tiling_data<Struct>(tiling).member
 #define REGISTER_TILING_DEFAULT(Struct) using AscendLabTilingData [[maybe_unused]] = Struct
 
 // An operator project's build names the struct at file scope; REGISTER_TILING_DEFAULT hides that name.

@@ -1,0 +1,1 @@
+"""Runs a kernel on the emulated AI Core, in a process of its own, and explains what went wrong."""

@@ -1,0 +1,62 @@
+"""Reads a call that the AI Core reported back out of the source, to learn the learner's names for things."""
+
+import os
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ascendlab.toolchain.addresses import source_lines
+from ascendlab.toolchain.diagnostics import is_learners
+from ascendlab.toolchain.preprocessed import closing, mask, split_commas
+from ascendlab.toolchain.sources import SourceLines
+
+_LONGEST_CALL = 12  # In lines.
+_LONGEST_NAME = 48
+
+
+@dataclass(frozen=True)
+class Call:
+    api: str
+    file: str = ""
+    line: int = 0
+    receiver: str = ""
+    arguments: tuple[str, ...] = ()
+
+    def argument(self, index: int) -> str:
+        """As the learner wrote it, or "" if that is unknown. -1 is the object of a method."""
+        text = (
+            self.receiver if index == -1 else "".join(self.arguments[index : index + 1]) if index >= 0 else ""
+        )
+        return text if len(text) <= _LONGEST_NAME else text.partition("[")[0][:_LONGEST_NAME]
+
+
+def _line_of_frames(frames: list[tuple[str, int]], lines: SourceLines) -> tuple[str, int]:
+    for binary, offset in frames:
+        for file, line in source_lines(binary or f"/proc/{os.getpid()}/exe", offset):
+            file = lines.resolve(file)
+            if is_learners(os.path.normpath(file)) and len(lines.lines(file)) > 1:
+                return file, line
+    return "", 0
+
+
+def read_call(site: dict[str, Any], lines: SourceLines) -> Call:
+    api = site["name"].rpartition("::")[2]
+    if site["frames"]:
+        return Call(api, *_line_of_frames(site["frames"], lines))
+    file, line = site["file"], site["line"]
+    # Compilers differ in which line of a long call they give, so its start is looked for from there upwards.
+    first = max(0, line - _LONGEST_CALL)
+    nearby = [re.sub(r"//.*", "", row[:2000]) for row in lines.lines(file)[first : line + _LONGEST_CALL]]
+    text = "\n".join(nearby)
+    code = mask(text)
+    pattern = rf"(?:([\w.\[\]]+)(?:\.|->)(?:template\s+)?)?\b({re.escape(api)})\s*(?:<[^;(){{}}]*>\s*)?\("
+    candidates = []
+    for match in re.finditer(pattern, code) if api else ():
+        start, end = first + 1 + code.count("\n", 0, match.start(2)), closing(code, match.end() - 1)
+        if end > 0 and start <= line <= start + code.count("\n", match.start(2), end):
+            spans = split_commas(code, match.end(), end, in_types=False)
+            candidates.append(
+                Call(api, file, start, match[1] or "", tuple(" ".join(text[a:b].split()) for a, b in spans))
+            )
+    # Two such calls on one line cannot be told apart, and a wrong name is worse than none.
+    return candidates[0] if len(candidates) == 1 else Call(api, file, line)

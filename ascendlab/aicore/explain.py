@@ -1,0 +1,144 @@
+"""Turns the faults that the AI Core reports into findings, in the learner's own names and numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ascendlab.aicore.calls import Call
+from ascendlab.aicore.request import Request
+from ascendlab.aicore.wording import all_wordings
+from ascendlab.findings import Finding, Place
+from ascendlab.toolchain.sources import SourceLines
+from ascendlab.trace.launch import CoreLayout
+
+MOST_FINDINGS = 20
+
+# Data that goes missing or lands in the wrong place shows up again further on; the first cause is enough.
+_CONSEQUENCES = {
+    "uninitialized": {"copy-truncated", "out-of-bounds", "field-overflow", "misaligned", "use-after-free"},
+    "race": {"out-of-bounds", "use-after-free", "queue-misuse"},
+}
+
+
+class _Number(int):
+    def __format__(self, noun: str) -> str:
+        return f"{int(self)} {noun}{'s' * (self != 1)}" if noun else str(int(self))
+
+
+def _named(text: str, otherwise: str) -> str:
+    return f"`{text}`" if text else otherwise
+
+
+def buffer_name(request: Request, index: int) -> str:
+    """An allocation goes by the kernel's name for it, or else by the host's."""
+    region = request.regions[index]
+    names = (
+        name
+        for name, pointer in request.code.parameters
+        if 0 <= pointer - region.address < region.padded_size
+    )
+    return region.name or next(names, "")
+
+
+@dataclass(frozen=True)
+class Explainer:
+    request: Request
+    lines: SourceLines
+    calls: Sequence[Call]
+    layout: CoreLayout
+    kernel_place: Place | None
+
+    def findings(self, faults: Sequence[dict[str, Any]]) -> tuple[Finding, ...]:
+        kept: dict[object, Finding] = {}
+        for fault in faults:
+            finding = self._finding(fault)
+            causes = {earlier.kind for earlier in kept.values() if earlier.severity == "error"}
+            if causes & _CONSEQUENCES.get(finding.kind, set()):
+                continue
+            # In a loop, the same two calls also race the other way round.
+            both = frozenset((place.file, place.line) for place in (finding.place, *finding.related) if place)
+            where = both if finding.kind == "race" else (finding.file, finding.line, fault["code"])
+            kept.setdefault((finding.kind, finding.severity, where), finding)
+        ranked = sorted(
+            kept.values(), key=lambda finding: ("error", "warning", "note").index(finding.severity)
+        )
+        return tuple(ranked[:MOST_FINDINGS])
+
+    def _fields(self, fault: dict[str, Any], call: Call) -> dict[str, Any]:
+        request, fields = self.request, dict(fault["facts"])
+        fields |= {
+            "api": call.api,
+            "kernel": request.code.name,
+            "chip": request.chip.name,
+            "blocks": request.blocks,
+            "seconds": request.timeout,
+            "queue": _named(call.argument(-1), "used here"),
+            "tensor": _named(call.argument(fields.get("argument", -1)), "the tensor"),
+        }
+        fields |= {
+            f"{name}_api": self.calls[site].api or "an earlier call" for name, site in fault["places"].items()
+        }
+        if "allocation" in fields:
+            fields["buffer"] = _named(buffer_name(request, fields["allocation"]), "global memory")
+            fields["buffer_bytes"] = request.regions[fields["allocation"]].size
+        if "other_core" in fields:
+            fields["other_core"] = self.layout.name(fields["other_core"])
+        if "parameter" in fields:
+            fields["parameter"] = request.code.parameters[fields["parameter"]][0]
+        if bits := fields.get("element_bits"):
+            sizes = {"offset": "offset", "bytes": "bytes", "size": "size", "buffer_bytes": "buffer"}
+            fields |= {
+                f"{name}_elements": fields[key] * 8 // bits for key, name in sizes.items() if key in fields
+            }
+        return fields
+
+    def _place(self, call: Call, label: str) -> Place | None:
+        return self.lines.place(call.file, call.line, call.api, label) if call.line else None
+
+    def _context(self, fault: dict[str, Any]) -> str:
+        if fault["core"] < 0:
+            return ""
+        parts = [self.layout.name(fault["core"])]
+        if fault["cores"] > 1:
+            parts.append(f"the same on {_Number(fault['cores'] - 1):more core}")
+        if fault["count"] > fault["cores"]:
+            parts.append(f"{fault['count']} times in all")
+        return "; ".join(parts)
+
+    def _finding(self, fault: dict[str, Any]) -> Finding:
+        wording, call = all_wordings()[fault["code"]], self.calls[fault["site"]]
+        fields = self._fields(fault, call)
+        fields |= wording.derive(fields) if wording.derive else {}
+        fields = {name: _Number(value) if type(value) is int else value for name, value in fields.items()}
+
+        def say(sentence: str) -> str:
+            return sentence.format_map(fields)
+
+        label = say(wording.label)
+        place = self._place(call, label) or (
+            self.kernel_place and replace(self.kernel_place, label="in this kernel")
+        )
+        others = (
+            self._place(self.calls[site], say(wording.related[name]))
+            for name, site in fault["places"].items()
+            if name in wording.related
+        )
+        related = tuple(filter(None, others))
+        if wording.kind == "device-reads-host" and self.request.launched_at:  # The mistake is the host's.
+            place, related = (
+                replace(self.request.launched_at, label="passes it"),
+                tuple(filter(None, [place])),
+            )
+        notes = (say(wording.note),) if wording.note else ()
+        message, context = say(wording.message), self._context(fault)
+        return Finding(
+            wording.kind,
+            wording.severity,
+            message,
+            place,
+            related,
+            context,
+            notes,
+            say(wording.on_npu),
+            say(wording.help),
+        )

@@ -1,0 +1,123 @@
+"""Starts the process of one launch and watches over it. Whatever happens, it is gone afterwards."""
+
+import codecs
+import ctypes
+import json
+import os
+import select
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ascendlab.aicore.request import Request
+from ascendlab.errors import AscendLabError
+from ascendlab.toolchain.native import core_folder
+from ascendlab.trace.events import EVENT, MOST_EVENTS
+
+MOST_OUTPUT = 1 << 20
+_GRACE_SECONDS = 2.0
+_LIBC = ctypes.CDLL(None, use_errno=True)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: dict[str, Any] | None
+    """What the AI Core reported; None if its process ended before it could."""
+    events: NDArray[Any]
+    output: str
+    timed_out: bool
+
+
+def _memory_file() -> BinaryIO:
+    fd = _LIBC.memfd_create(b"ascendlab-launch", 1)  # conda's Python has no os.memfd_create.
+    if fd < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return open(fd, "r+b", buffering=0)
+
+
+def _relay(pipe: int, seconds: float) -> tuple[str, bool]:
+    """Pass the kernel's output to `sys.stdout` until it ends or time runs out; returns it, and which."""
+    deadline = time.monotonic() + seconds
+    decoder, total = codecs.getincrementaldecoder("utf-8")("replace"), 0
+    pieces: list[str] = []
+    poller = select.poll()
+    poller.register(pipe)
+    while (left := deadline - time.monotonic()) > 0:
+        if not poller.poll(min(left, 60) * 1000):
+            continue
+        if not (data := os.read(pipe, 1 << 16)):
+            return "".join(pieces), False
+        if total < MOST_OUTPUT:
+            total += len(data)
+            cut = f"\n[the kernel's output is cut off after {MOST_OUTPUT >> 20} MiB]\n" * (
+                total >= MOST_OUTPUT
+            )
+            pieces.append(decoder.decode(data) + cut)
+            print(pieces[-1], end="", flush=True)
+    return "".join(pieces), True
+
+
+def _end_forked(child: int) -> None:
+    with suppress(ProcessLookupError, ChildProcessError):  # The program may reap children by itself.
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+
+
+def _start(request: Request, request_fd: int, output_fd: int, others: list[int], stack: ExitStack) -> None:
+    sys.stdout.flush()
+    if request.code.library:
+        _LIBC.fflush(None)
+        command = [str(core_folder() / "runner"), str(request_fd)]
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=output_fd,
+            stderr=output_fd,
+            pass_fds=[request_fd, *others],
+        )
+        stack.callback(process.wait)
+        stack.callback(process.kill)
+        return
+    fork = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int, ctypes.c_int, use_errno=True)(request.code.fork)
+    if (child := fork(request_fd, output_fd)) < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    stack.callback(_end_forked, child)
+
+
+def run_process(request: Request) -> Outcome:
+    with ExitStack() as files:
+        try:
+            asked, result, trace = (files.enter_context(_memory_file()) for _ in range(3))
+            trace.truncate(MOST_EVENTS * EVENT.itemsize)
+            asked.write(request.pack(result.fileno(), trace.fileno()))
+            reader, writer = os.pipe()
+            files.callback(os.close, reader)
+            with ExitStack() as child:
+                try:
+                    _start(
+                        request,
+                        asked.fileno(),
+                        writer,
+                        [result.fileno(), trace.fileno(), request.memory[0]],
+                        child,
+                    )
+                finally:
+                    os.close(writer)
+                output, timed_out = _relay(reader, request.timeout + _GRACE_SECONDS)
+        except OSError as error:
+            raise AscendLabError(
+                f"Cannot run the process for the kernel `{request.code.name}`: {error}"
+            ) from error
+        result.seek(0)
+        try:
+            reported = json.loads(os.fsdecode(result.read()))
+        except ValueError:
+            return Outcome(None, np.empty(0, EVENT), output, timed_out)
+        return Outcome(reported, np.fromfile(trace, EVENT, reported["events_kept"]), output, timed_out)

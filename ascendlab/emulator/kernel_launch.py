@@ -1,0 +1,142 @@
+"""Puts kernels on a stream: for Python, for installed operators, and for `<<<>>>` and `ICPU_RUN_KF` in C++."""
+
+import ctypes
+import json
+import os
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from ascendlab.abi import CONSTANTS
+from ascendlab.aicore.launcher import launch
+from ascendlab.aicore.request import DEFAULT_TIMEOUT, MOST_BLOCKS, Code, Region, Request
+from ascendlab.dtypes import DType
+from ascendlab.emulator.core import Emulator
+from ascendlab.emulator.memory_calls import release
+from ascendlab.emulator.refusal import RT_PARAM_INVALID, Refusal
+from ascendlab.emulator.sites import Site
+from ascendlab.emulator.streams import Stream, Task
+from ascendlab.errors import ArgumentError
+from ascendlab.trace.launch import Launch
+
+_TRAPPED, _HUNG = CONSTANTS["ACL_ERROR_RT_AICORE_EXCEPTION"], CONSTANTS["ACL_ERROR_RT_AICORE_TIMEOUT"]
+_HANGS = {"timeout", "deadlock", "queue-exhausted", "queue-empty"}
+_LONGEST_TIMEOUT = 86400
+
+
+class RecentLaunches(deque[Launch]):
+    """An emulator's last launches, by whichever route: `emulator.part(RecentLaunches)`."""
+
+    def __init__(self, emulator: Emulator) -> None:
+        super().__init__(maxlen=4)
+
+
+@dataclass(frozen=True)
+class KernelRun:
+    code: Code
+    blocks: int
+    timeout: float | None = None
+    """In seconds; by default ASCENDLAB_TIMEOUT, or else 20."""
+    tiling_key: int = 0
+    system_workspace: int = 0
+    allows_host_memory: bool = False
+    element_types: Mapping[int, DType] = field(default_factory=dict)
+    """What the host put in each allocation, by address, where that is known."""
+    on_finish: Callable[[Launch], object] | None = None
+
+
+def _time_limit(chosen: float | None) -> float:
+    text = os.environ.get("ASCENDLAB_TIMEOUT") or DEFAULT_TIMEOUT if chosen is None else chosen
+    try:
+        if 0 < (seconds := float(text)) <= _LONGEST_TIMEOUT:
+            return seconds
+    except ValueError:
+        pass
+    raise ArgumentError(
+        f"A time limit is a number of seconds above 0 and at most {_LONGEST_TIMEOUT}, not {text!r}."
+    )
+
+
+def run_kernel(emulator: Emulator, run: KernelRun, task: Task) -> int:
+    """Run it now, as the work of `task`, and return the status that the stream gets."""
+    memory, separate = emulator.memory, not emulator.chip.shares_host_memory
+    regions = [
+        Region(a.address, a.size, a.padded_size, a.freed, a.written, a.kind == "pinned" and separate, a.name)
+        for a in memory.allocations()
+    ]
+    request = Request(
+        code=run.code,
+        chip=emulator.chip,
+        blocks=run.blocks,
+        memory=(memory.fd, memory.base, memory.size),
+        regions=regions,
+        timeout=_time_limit(run.timeout),
+        tiling_key=run.tiling_key,
+        system_workspace=run.system_workspace,
+        allows_host_memory=run.allows_host_memory,
+        launched_at=task.site.place() if task.site and task.site.file else None,
+    )
+    record = launch(request, run.element_types)
+    spans = {buffer: (buffer.address, buffer.address + buffer.size) for buffer in record.buffers}
+    task.reads = [span for buffer, span in spans.items() if not buffer.written]
+    task.writes = [span for buffer, span in spans.items() if buffer.written]
+    for finding in record.findings:
+        emulator.findings.report(finding)
+    emulator.findings.record_launch(record.report_entry)
+    emulator.part(RecentLaunches).append(record)
+    if run.on_finish:
+        run.on_finish(record)
+    if record.finished:
+        return 0
+    return _HUNG if any(finding.kind in _HANGS for finding in record.findings) else _TRAPPED
+
+
+def queue_kernel(emulator: Emulator, stream: Stream, run: KernelRun, site: Site | None = None) -> None:
+    """The caller holds `emulator.lock`."""
+    if not 1 <= run.blocks <= MOST_BLOCKS:
+        message = f"`{run.code.name}` is launched with {run.blocks} blocks, and needs from 1 to {MOST_BLOCKS}"
+        raise Refusal(RT_PARAM_INVALID, message)
+    _time_limit(run.timeout)
+    blocks = filter(None, (emulator.memory.find(pointer) for _, pointer in run.code.parameters))
+    spans = [(block.address, block.address + block.size) for block in blocks]
+    task: Task = Task(
+        run.code.name, lambda: run_kernel(emulator, run, task), spans, spans, exact=False, site=site
+    )
+    emulator.streams.enqueue(stream, task)
+
+
+def ascendlabLaunchKernel(emulator: Emulator, description: int, stream: int) -> None:
+    """`description` is the JSON of `describe_recorded`, in native/src/recording.cpp."""
+    if not description:
+        raise Refusal(
+            RT_PARAM_INVALID,
+            "what is launched here is not a kernel, or was given the wrong number of arguments",
+            help="a kernel is a `__global__` function, in a file built by `ascendlab run` or `bisheng`",
+        )
+    fields = json.loads(os.fsdecode(ctypes.string_at(description)))
+    code = Code(
+        name=fields["name"],
+        library=fields["library"] and os.path.abspath(fields["library"]),
+        arguments=bytes.fromhex(fields["closure"]),
+        parameters=[(parameter["name"], parameter["pointer"]) for parameter in fields["parameters"]],
+        body=fields["body"],
+        fork=fields["fork"],
+        cores=(fields["cubes_per_block"], fields["vectors_per_block"]),
+        defined_at=(fields["file"], fields["line"]),
+    )
+    debugging = bool(fields["cpu_debug"])
+    run = KernelRun(code, fields["blocks"], tiling_key=fields["tiling_key"], allows_host_memory=debugging)
+    site = emulator.site = Site(code.name, fields["launch_file"], fields["launch_line"])
+    # The CPU debug mode knows no context, and returns when the kernel has ended.
+    target = emulator.streams.create(None) if debugging else emulator.contexts.stream(stream)
+    queue_kernel(emulator, target, run, site)
+    if debugging:
+        emulator.streams.synchronize(target)
+
+
+def ascendlabGmAlloc(emulator: Emulator, size: int) -> int:
+    return emulator.memory.allocate(max(size, 1), "shared", emulator.site).address
+
+
+def ascendlabGmFree(emulator: Emulator, memory: int) -> None:
+    release(emulator, memory, "ptr", "shared")

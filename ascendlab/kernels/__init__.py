@@ -1,0 +1,11 @@
+"""Ascend C kernels that Python can launch.
+
+kernels = ascendlab.kernels.load("add.asc")
+launch = kernels.add_custom[8](x, y, z)
+"""
+
+from ascendlab.kernels.kernel import Kernel, Module, compile, load
+from ascendlab.toolchain.diagnostics import CompileError
+from ascendlab.trace.launch import Launch
+
+__all__ = ["CompileError", "Kernel", "Launch", "Module", "compile", "load"]

@@ -1,0 +1,51 @@
+"""A launch from Python on the emulated device."""
+
+from collections.abc import Sequence
+
+from ascendlab import dtypes
+from ascendlab.acl.backend import Backend
+from ascendlab.acl.handles import Stream
+from ascendlab.aicore.request import Code
+from ascendlab.emulator.kernel_launch import KernelRun, queue_kernel
+from ascendlab.emulator.sites import python_site
+from ascendlab.errors import AscendLabError
+from ascendlab.kernels.arguments import Arguments
+from ascendlab.kernels.signature import Value
+from ascendlab.toolchain.build import KernelEntry, KernelLibrary
+from ascendlab.trace.launch import Launch
+
+
+def start(
+    backend: Backend,
+    library: KernelLibrary,
+    entry: KernelEntry,
+    parameters: Sequence[Value],
+    arguments: Arguments,
+    blocks: int,
+    stream: Stream | None,
+    timeout: float | None,
+) -> Launch | None:
+    """Queue the kernel on `stream`; without one, run it on the default stream and return its record."""
+    emulator, arrays = backend.emulator, arguments.arrays
+    if emulator is None:
+        raise AscendLabError(f"A kernel cannot be launched by direct call on {backend!r}.")
+    pointers = [(p.name, arrays[p.name].address if p.name in arrays else 0) for p in parameters]
+    code = Code(
+        entry.name, str(library.path), arguments.packed, pointers, entry.symbol, sources=[library.source]
+    )
+    types = {array.address: dtypes.from_numpy(array.dtype) for array in arrays.values()}
+    finished: list[Launch] = []
+    backend.ready()
+    with emulator.lock:
+        target = emulator.contexts.stream(stream._as_parameter_ if stream else 0)
+        run = KernelRun(code, blocks, timeout, element_types=types, on_finish=finished.append)
+        queue_kernel(emulator, target, run, python_site(entry.name))
+        if stream:
+            return None
+        try:
+            emulator.streams.synchronize(target)
+        except BaseException:  # An interrupted launch must not look like work that is still to come.
+            emulator.streams.abandon(target)
+            raise
+    arguments.copy_back({buffer.address for buffer in finished[0].buffers if buffer.written})
+    return finished[0]

@@ -1,0 +1,194 @@
+"""A compiled source, and the kernels in it."""
+
+import operator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ascendlab import dtypes
+from ascendlab.acl.handles import Stream
+from ascendlab.acl.switch import current
+from ascendlab.aicore.request import MOST_BLOCKS
+from ascendlab.chips import Chip
+from ascendlab.errors import ArgumentError
+from ascendlab.kernels import emulated
+from ascendlab.kernels.arguments import Arguments, bind
+from ascendlab.kernels.signature import parameters_of
+from ascendlab.toolchain.build import KernelLibrary, build_library
+from ascendlab.toolchain.sources import Source
+from ascendlab.trace.launch import Launch
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that is needed to build a source again, for whichever chip a launch finds itself on."""
+
+    source: Source
+    include_dirs: tuple[Path, ...] = ()
+    defines: tuple[str, ...] = ()
+    instances: Mapping[str, str] = field(default_factory=dict)
+    _built: dict[Chip, KernelLibrary] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def library(self, chip: Chip) -> KernelLibrary:
+        if chip not in self._built or not self._built[chip].path.exists():
+            self._built[chip] = build_library(
+                self.source,
+                chip,
+                include_dirs=self.include_dirs,
+                defines=self.defines,
+                instances=self.instances,
+            )
+        return self._built[chip]
+
+
+def _template_argument(value: object) -> str:
+    if isinstance(value, (bool, np.bool_)):
+        return str(value).lower()
+    if isinstance(value, (int, np.integer, str)):
+        return str(value)
+    return dtypes.from_numpy(value).cpp  # type: ignore[arg-type]
+
+
+class Kernel:
+    """A `__global__` function. `kernel[8](x, y, z)` is `kernel<<<8, nullptr, stream>>>(x, y, z)`, and then a wait.
+
+    A pointer takes a NumPy array, which is copied to the device and updated if the kernel writes to it, or an
+    `acl.DeviceArray`. A struct takes a dict, a dataclass or a named tuple.
+    """
+
+    def __init__(self, recipe: Recipe, name: str, timeout: float | None = None) -> None:
+        self.name, self._recipe, self._timeout = name, recipe, timeout
+        self._instances: dict[str, Kernel] = {}
+
+    def __repr__(self) -> str:
+        parameters = self._recipe.library(current().chip).kernels[self.name].parameters
+        arguments = self._recipe.instances.get(self.name)
+        name = self.name if arguments is None else f"{self.name}<{arguments}>"
+        return f"<Kernel {name}({', '.join(parameter[1] or parameter[0] for parameter in parameters)})>"
+
+    def specialize(self, *arguments: object) -> "Kernel":
+        """The instance of a template kernel. Each argument is a NumPy dtype, a number, or C++ as a string."""
+        text = ", ".join(map(_template_argument, arguments))
+        if text not in self._instances:
+            recipe = replace(self._recipe, instances={self.name: text})
+            if not recipe.library(current().chip).kernels[self.name].symbol:
+                raise ArgumentError(
+                    f"`{self.name}` is not a template with one definition, so it cannot be specialized."
+                )
+            self._instances[text] = Kernel(recipe, self.name, self._timeout)
+        return self._instances[text]
+
+    def __call__(self, *arguments: object, **named: object) -> None:
+        raise ArgumentError(f"A launch needs a number of blocks: write {self.name}[8](...) for 8.")
+
+    def __getitem__(self, blocks: int) -> Callable[..., Launch]:
+        return lambda *arguments, **named: self.launch(blocks, *arguments, **named)
+
+    def launch(self, blocks: int, /, *arguments: Any, **named: Any) -> Launch:
+        """Run it and wait. Findings are shown as they arise; a kernel's mistake raises nothing."""
+        launch = self._start(blocks, None, arguments, named)
+        assert launch
+        return launch
+
+    def enqueue(self, blocks: int, stream: Stream, /, *arguments: Any, **named: Any) -> None:
+        """Queue it and return at once, as `<<<>>>` does. Its pointers must be `acl.DeviceArray`s."""
+        if not isinstance(stream, Stream):
+            raise ArgumentError(
+                f"`enqueue` takes the number of blocks and then an acl.Stream, not a {type(stream).__name__}."
+            )
+        self._start(blocks, stream, arguments, named)
+
+    def _start(
+        self, blocks: int, stream: Stream | None, given: Sequence[Any], named: Mapping[str, Any]
+    ) -> Launch | None:
+        if not isinstance(blocks, (int, np.integer)) or not 1 <= blocks <= MOST_BLOCKS:
+            raise ArgumentError(
+                f"The number of blocks is a whole number from 1 to {MOST_BLOCKS}, not {blocks!r}."
+            )
+        backend = stream.backend if stream else current()
+        library = self._recipe.library(backend.chip)
+        entry = library.kernels.get(self.name)
+        if entry is None:
+            raise ArgumentError(
+                f"The source has no kernel `{self.name}` when it is built for an {backend.chip.name}."
+            )
+        if not entry.symbol:
+            raise ArgumentError(
+                f"`{self.name}` is a template, or is defined more than once. "
+                f"Choose a template's arguments first, as in {self.name}.specialize(np.float16)."
+            )
+        parameters = parameters_of(entry)
+        arguments = Arguments(backend, parameters, bind(self.name, parameters, given, named))
+        try:
+            if stream and arguments.has_host_arrays:
+                raise ArgumentError(
+                    "Nothing would copy a NumPy array back after `enqueue`. Pass an acl.DeviceArray."
+                )
+            return emulated.start(
+                backend, library, entry, parameters, arguments, operator.index(blocks), stream, self._timeout
+            )
+        finally:
+            arguments.close()
+
+
+class Module(Mapping[str, Kernel]):
+    """The kernels of one source, by name or as attributes."""
+
+    def __init__(self, recipe: Recipe, timeout: float | None = None) -> None:
+        names = recipe.library(current().chip).kernels
+        self._kernels = {name: Kernel(recipe, name, timeout) for name in names}
+
+    def __getitem__(self, name: str) -> Kernel:
+        return self._kernels[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._kernels)
+
+    def __len__(self) -> int:
+        return len(self._kernels)
+
+    def __getattr__(self, name: str) -> Kernel:
+        if name.startswith("_") or name not in self._kernels:
+            raise AttributeError(
+                f"The source has no kernel `{name}`. It has: {', '.join(vars(self).get('_kernels', ())) or 'none'}."
+            )
+        return self._kernels[name]
+
+    def __repr__(self) -> str:
+        return f"<Module with {', '.join(self) or 'no kernels'}>"
+
+
+def _module(
+    source: Source,
+    include_dirs: Sequence[str | Path],
+    defines: Mapping[str, object] | None,
+    timeout: float | None,
+) -> Module:
+    macros = tuple(f"{name}={value}" for name, value in (defines or {}).items())
+    return Module(Recipe(source, tuple(Path(folder).absolute() for folder in include_dirs), macros), timeout)
+
+
+def compile(
+    source: str,
+    *,
+    name: str = "<source>",
+    include_dirs: Sequence[str | Path] = (),
+    defines: Mapping[str, object] | None = None,
+    timeout: float | None = None,
+) -> Module:
+    """Compile Ascend C text. Findings call it `name`, and `timeout` limits each launch, in seconds."""
+    return _module(Source.from_text(source, name), include_dirs, defines, timeout)
+
+
+def load(
+    path: str | Path,
+    *,
+    include_dirs: Sequence[str | Path] = (),
+    defines: Mapping[str, object] | None = None,
+    timeout: float | None = None,
+) -> Module:
+    """Compile an Ascend C file."""
+    return _module(Source.from_file(path), include_dirs, defines, timeout)

@@ -1,0 +1,136 @@
+"""A kernel's parameters as the compiler laid them out, and Python values checked and packed to match."""
+
+import dataclasses
+import operator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ascendlab import dtypes
+from ascendlab.errors import ArgumentError
+from ascendlab.toolchain.build import KernelEntry
+
+_HUGE = 10**308  # A larger Python int is no float at all.
+
+
+@dataclass
+class Value:
+    """A parameter or a field. For a pointer, all but `name` and `offset` describe what it points at."""
+
+    name: str
+    type: dtypes.DType | None
+    pointer: bool
+    offset: int
+    size: int
+    count: int
+    """The elements of an array; 0 if it is not one."""
+    fields: list["Value"] = field(default_factory=list)
+
+
+def parameters_of(entry: KernelEntry) -> list[Value]:
+    top: list[Value] = []
+    parents: list[Value] = []
+    for row in map(dict[str, Any], entry.layout):
+        value = Value(
+            row["name"],
+            dtypes.BY_CPP.get(row["type"]),
+            bool(row["pointer"]),
+            row["offset"],
+            row["size"],
+            row["count"],
+        )
+        del parents[row["depth"] :]
+        (parents[-1].fields if parents else top).append(value)
+        parents.append(value)
+    # Rows with a name come last: each is the struct that the kernel reads through the pointer of that name.
+    structs = {value.name: value for value in top if value.name}
+    parameters = [value for value in top if not value.name]
+    for index, parameter in enumerate(parameters):
+        written = entry.parameters[index][1] if len(entry.parameters) == len(parameters) else ""
+        parameter.name = written or f"argument {index + 1}"
+        if (struct := structs.get(written)) and struct.fields:
+            parameter.size, parameter.fields = struct.size, struct.fields
+    return parameters
+
+
+def is_struct(given: object) -> bool:
+    is_instance = dataclasses.is_dataclass(given) and not isinstance(given, type)
+    return is_instance or isinstance(given, Mapping) or hasattr(given, "_asdict")
+
+
+def _members(given: Any) -> Mapping[str, Any]:
+    if isinstance(given, Mapping):
+        return given
+    if dataclasses.is_dataclass(given):
+        return {member.name: getattr(given, member.name) for member in dataclasses.fields(given)}
+    members: Mapping[str, Any] = given._asdict()
+    return members
+
+
+def _number(dtype: dtypes.DType, given: Any, path: str) -> bytes:
+    if not isinstance(
+        given, (int, float, np.number, np.bool_, dtypes.BFLOAT16.numpy.type)
+    ) or np.iscomplexobj(given):
+        raise ArgumentError(f"`{path}` is one {dtype.cpp}, and was given a {type(given).__name__}.")
+    if dtype.category == "floating":
+        wide = float(max(-_HUGE, min(given, _HUGE)) if isinstance(given, int) else given)
+        with np.errstate(over="ignore"):
+            stored = np.array(wide).astype(dtype.numpy)
+        if np.isinf(stored) and not np.isinf(wide):
+            raise ArgumentError(f"`{path}` is a {dtype.cpp}, and {given} is too large for one.")
+        return stored.tobytes()
+    try:
+        whole = operator.index(int(given) if isinstance(given, np.bool_) else given)  # type: ignore[arg-type]
+    except TypeError:
+        raise ArgumentError(
+            f"`{path}` is a {dtype.cpp}, and {given!r} is not an integer; `//` divides to one."
+        ) from None
+    least, most = (0, 1) if dtype is dtypes.BOOL else (np.iinfo(dtype.numpy).min, np.iinfo(dtype.numpy).max)
+    if not least <= whole <= most:
+        raise ArgumentError(f"`{path}` is a {dtype.cpp}, which holds {least} to {most}, not {whole}.")
+    return np.array(whole, dtype.numpy).tobytes()
+
+
+def _struct(value: Value, given: Any, path: str) -> bytes:
+    names = [member.name for member in value.fields]
+    if not is_struct(given):
+        raw = bytes(given) if isinstance(given, (bytes, np.void)) or hasattr(given, "_fields_") else None
+        if raw is not None and len(raw) == value.size:
+            return raw
+        raise ArgumentError(
+            f"`{path}` is a struct of {value.size} bytes, and was given a {type(given).__name__}. "
+            f"Pass a dict or a dataclass with the fields {', '.join(names)}."
+        )
+    members = _members(given)
+    if unknown := [str(name) for name in members if name not in names]:
+        raise ArgumentError(
+            f"`{path}` has no field {', '.join(unknown)}. Its fields are {', '.join(names) or 'unknown'}."
+        )
+    if missing := [name for name in names if name not in members]:
+        raise ArgumentError(f"`{path}` needs a value for {', '.join(missing)}.")
+    packed = bytearray(value.size)
+    for member in value.fields:
+        data = b"".join(_elements(member, members[member.name], f"{path}.{member.name}"))
+        packed[member.offset : member.offset + len(data)] = data
+    return bytes(packed)
+
+
+def _elements(member: Value, given: Any, path: str) -> Iterator[bytes]:
+    if member.pointer:
+        yield _number(dtypes.UINT64, getattr(given, "address", given or 0), path)
+    elif not member.count:
+        yield pack(member, given, path)
+    else:
+        items = list(np.ravel(np.array(given, dtype=object))) if member.type else list(given)
+        if len(items) > member.count:
+            raise ArgumentError(f"`{path}` has room for {member.count} elements, and was given {len(items)}.")
+        yield from (pack(member, item, f"{path}[{index}]") for index, item in enumerate(items))
+
+
+def pack(value: Value, given: Any, path: str) -> bytes:
+    """The bytes of one number or struct."""
+    return (
+        _number(value.type, given, path) if value.type and not value.fields else _struct(value, given, path)
+    )

@@ -1,0 +1,213 @@
+"""Turns a compiler's or linker's output into a few findings at the learner's own lines."""
+
+import difflib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from ascendlab.errors import AscendLabError
+from ascendlab.files import state_dir
+from ascendlab.findings import Finding, Place, to_text
+from ascendlab.toolchain.native import INCLUDE
+from ascendlab.toolchain.sources import SourceLines
+
+MOST_FINDINGS = 3
+
+_LINE = re.compile(
+    r"(?P<file>.+?):(?P<line>\d+):(?:(?P<column>\d+):)? +(?:(?P<level>fatal error|error|warning|note): )?(?P<text>.*)"
+)
+_UNKNOWN_NAME = re.compile(
+    r"'(?:[\w:]+::)?(?P<a>\w+)' (?:in namespace '[\w:]+' )?"
+    r"(?:is not a member of|was not declared|does not name a|has not been declared)"
+    r"|(?:no (?:member|template|type) named|undeclared identifier|unknown type name|no arguments to) '(?P<b>\w+)'"
+)
+_MISSING_HEADER = re.compile(r"(\S+): No such file or directory|'(\S+)' file not found")
+_VENDOR_HEADER = re.compile(
+    r"(?:acl|aclnn|aclnnop|adv_api|aicpu|ascendc|basic_api|c_api|catlass|exe_graph|graph|hccl|lib|register|runtime"
+    r"|simt_api|tensor_api|tiling|torch_npu|utils)/|kernel_(?:operator|basic|cube|vec|struct|utils|t)"
+)
+_UNDEFINED = re.compile(r"undefined (?:reference to|symbol:) [`']?([^'\n]+)")
+_HINTS = (
+    (
+        r"deduced conflicting types",
+        "the operands must have one element type, and a scalar that type exactly: "
+        "write `half(2.0)` for a half tensor, and `2.0f` for a float one",
+    ),
+    (
+        r"'AscendC' (?:has not been declared|does not name|is not a namespace)|identifier 'AscendC'",
+        'add `#include "kernel_operator.h"` at the top',
+    ),
+    (
+        r"stray '\\[23]\d\d'|extended character|non-ASCII|<U\+[0-9A-F]{4}>|\\U0000",
+        "this line has a character that is not ASCII outside any comment or string, "
+        "such as a full-width ；，（ or ）",
+    ),
+    (
+        r"(?:AllocTensor|DeQue|Get)\(\)'[^\n]*\n(?:.*\n)*.*(?:deduce|infer) template (?:parameter|argument) 'T'",
+        "name the element type, as in `queue.AllocTensor<half>()`",
+    ),
+    (
+        r"use 'template' keyword|expected 'template' keyword",
+        "inside a template, write `object.template Method<T>(...)`",
+    ),
+)
+
+
+class CompileError(AscendLabError):
+    """The source does not build. `findings` says why."""
+
+    def __init__(self, findings: Sequence[Finding]) -> None:
+        super().__init__("\n\n".join(map(to_text, findings)))
+        self.findings = tuple(findings)
+
+    def _render_traceback_(self) -> list[str]:
+        return str(self).splitlines()
+
+
+@dataclass
+class _Error:
+    text: str
+    at: re.Match[str] | None
+    """The line of output that names the learner's line."""
+    details: list[str] = field(default_factory=list)
+
+
+def is_learners(file: str) -> bool:
+    """False for the system's headers and ours. The model kernels that ship with ascendlab count as a learner's."""
+    ours = (str(INCLUDE), str(state_dir() / "cann"), "/usr/include/", "/usr/lib/", "<command", "<built-in>")
+    return not file.startswith(ours) and not re.search(r"/(?:include/c\+\+|sysroot|lib/gcc|lib/clang)/", file)
+
+
+@cache
+def _vendor_names() -> frozenset[str]:
+    return frozenset(Path(__file__).with_name("vendor_names.txt").read_text(encoding="utf-8").split())
+
+
+def _errors(output: str) -> Iterator[_Error]:
+    error, instantiated_at = None, None
+    for row in output.splitlines():
+        if not (match := _LINE.fullmatch(row)):
+            continue
+        own = match if is_learners(match["file"]) else None
+        if match["level"] is None:  # g++ names the learner's call before an error inside a template,
+            instantiated_at = (
+                own if own and not (instantiated_at and "from here" not in row) else instantiated_at
+            )
+        elif "error" in match["level"]:
+            if error:
+                yield error
+            error, instantiated_at = _Error(match["text"], own or instantiated_at), None
+        elif error:  # and clang after it.
+            error.at = error.at or own
+            error.details.append(match["text"])
+    if error:
+        yield error
+
+
+def _readable(text: str) -> str:
+    text = re.sub(r" \{aka '[^']*'\}| \(aka '[^']*'\)|AscendC::(?=\w+<)|, ascendlab::Site", "", text)
+    return re.sub(r"'([^']+)'", r"`\1`", text)[:400]
+
+
+def _not_emulated(name: str, place: Place | None) -> Finding:
+    return Finding(
+        "not-emulated",
+        "error",
+        f"`{name}` is part of CANN, but ascendlab does not emulate it",
+        place,
+        help="the pages docs/ascend-c.md and docs/host.md list what is emulated",
+    )
+
+
+def _finding(error: _Error, lines: SourceLines) -> Finding:
+    unknown = _UNKNOWN_NAME.search(error.text)
+    name = unknown and (unknown["a"] or unknown["b"])
+    place = None
+    if error.at:
+        file, line = error.at["file"], int(error.at["line"])
+        text = lines.place(file, line).text
+        words = re.findall(r"\w+", " ".join(re.findall(r"'([^'(<]+)", error.text)))
+        token = name or next((word for word in reversed(words) if re.search(rf"\b{word}\b", text)), "")
+        place = lines.place(file, line, token)
+
+    if (header := _MISSING_HEADER.match(error.text)) and _VENDOR_HEADER.match(header[1] or header[2]):
+        return _not_emulated(header[1] or header[2], place)
+    if (
+        name
+        and (name in _vendor_names() or re.match(r"acl[a-zA-Z]{2}|ACL_", name))
+        and not _is_declared(name)
+    ):
+        return _not_emulated(name, place)
+    if name and re.search(r"(?:member of|namespace) 'AscendC'", error.text):
+        close = difflib.get_close_matches(name, _vendor_names(), n=1, cutoff=0.8)
+        return Finding(
+            "unsupported",
+            "error",
+            f"Ascend C has no `{name}`",
+            place,
+            on_npu="the vendor's compiler refuses it too, unless it is newer than CANN 9.1",
+            help=f"did you mean `{close[0]}`?"
+            if close
+            else "check the name, and which version of CANN the code is from",
+        )
+    whole = "\n".join([error.text, *error.details])
+    hint = next((hint for pattern, hint in _HINTS if re.search(pattern, whole)), "")
+    if name and not hint and _is_declared(name) and name in _vendor_names():
+        hint = (
+            f'`{name}` needs its header, such as "kernel_operator.h", and its namespace, such as `AscendC::`'
+        )
+    reasons = [
+        detail.strip()
+        for detail in error.details
+        if re.match(r"\s*(?:deduced conf|suggested|.*ignored: deduced)", detail)
+    ]
+    return Finding(
+        "compile-error",
+        "error",
+        _readable(error.text),
+        place,
+        notes=tuple(map(_readable, reasons[:1])),
+        help=hint,
+    )
+
+
+@cache
+def _declared_names() -> frozenset[str]:
+    texts = (re.sub(r"//.*", "", header.read_text(encoding="utf-8")) for header in INCLUDE.rglob("*.h"))
+    return frozenset(re.findall(r"\w+", " ".join(texts)))
+
+
+def _is_declared(name: str) -> bool:
+    from ascendlab import abi
+
+    return name in _declared_names() or name in abi.FUNCTIONS or name in abi.CONSTANTS
+
+
+def _link_findings(output: str) -> Iterator[Finding]:
+    for name in dict.fromkeys(_UNDEFINED.findall(output)):
+        if re.match(r"acl[a-zA-Z]{2}", name) and not _is_declared(name):
+            yield _not_emulated(name, None)
+        elif name == "main":
+            yield Finding(
+                "compile-error", "error", "the program has no `main`", help="add the file that holds it"
+            )
+        else:
+            message = (
+                f"`{name.removeprefix('ascendlab_launch_')}` is declared and used, but no file defines it"
+            )
+            yield Finding("compile-error", "error", message, help="add the file or library that defines it")
+
+
+def compile_error(output: bytes, lines: SourceLines) -> CompileError:
+    """What a failed run of the compiler or the linker means."""
+    text = output.decode(errors="replace")
+    errors = [error for error, _ in zip(_errors(text), range(50), strict=False)]
+    findings = [_finding(error, lines) for error in errors] or list(_link_findings(text))
+    # A missing API sets off many other errors, which say nothing about the learner's code.
+    missing = {finding.message: finding for finding in reversed(findings) if finding.kind == "not-emulated"}
+    one_per_line = {(f.file, f.line or f.message): f for f in reversed(findings)}
+    chosen = sorted((missing or one_per_line).values(), key=findings.index)
+    fallback = Finding("compile-error", "error", "the build failed", notes=tuple(text.splitlines()[:12]))
+    return CompileError(chosen[:MOST_FINDINGS] or [fallback])

@@ -1,0 +1,67 @@
+"""Builds the AI Core library and its runner: once for each compiler, and then from the cache."""
+
+import os
+import re
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+from pathlib import Path
+
+from ascendlab.toolchain.cache import cached, content_key
+from ascendlab.toolchain.compiler import Compiler, find_compiler
+from ascendlab.toolchain.progress import progress
+
+NATIVE = Path(__file__).parent.parent / "native"
+INCLUDE = NATIVE / "include"
+LIBRARY = "ascendlab_core"
+
+# Contraction would fuse a multiply and an add that the device rounds one by one.
+_FLAGS = (
+    *("-std=c++17", "-O2", "-ftree-vectorize", "-march=native", "-fPIC", "-fwrapv", "-ffp-contract=off"),
+    *("-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing", "-fno-semantic-interposition"),
+    *("-fno-exceptions", "-fasynchronous-unwind-tables", "-U_FORTIFY_SOURCE"),
+)
+
+
+@cache
+def _contents(file: Path) -> str:
+    """A key for one of our files and for all of ours that it includes."""
+    text = file.read_text(encoding="utf-8")
+    names = re.findall(r'^#include "(.+)"', text, flags=re.MULTILINE)
+    included = (file.parent / name if (file.parent / name).exists() else INCLUDE / name for name in names)
+    return content_key([text, *map(_contents, included)])
+
+
+@cache
+def _sources() -> list[Path]:
+    return sorted((NATIVE / "src").rglob("*.cpp"))
+
+
+def _object(compiler: Compiler, source: Path) -> Path:
+    def build(folder: Path) -> None:
+        compiler.check([*_FLAGS, "-I", INCLUDE, "-c", source, "-o", folder / "part.o"])
+
+    return cached("core-parts", [compiler.identity, *_FLAGS, _contents(source)], build) / "part.o"
+
+
+def _build(compiler: Compiler, folder: Path) -> None:
+    objects = []
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        with progress("Building the emulated AI Core, once for this machine") as advance:
+            for part in pool.map(partial(_object, compiler), _sources()):
+                objects.append(part)
+                advance(len(objects), len(_sources()))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    library = f"lib{LIBRARY}.so"
+    # Every launch loads this library, and binding its own calls now saves doing it then.
+    link = ["-shared", f"-Wl,-soname,{library}", "-Wl,-Bsymbolic-functions"]
+    compiler.check([*link, *objects, "-ldl", "-o", library], cwd=folder)
+    compiler.check([NATIVE / "runner.cpp", library, "-Wl,-rpath,$ORIGIN", "-o", "runner"], cwd=folder)
+
+
+def core_folder() -> Path:
+    """The folder that holds the library and `runner`."""
+    compiler = find_compiler()
+    key = [compiler.identity, *_FLAGS, *map(_contents, [*_sources(), NATIVE / "runner.cpp"])]
+    return cached("core", key, partial(_build, compiler))

@@ -1,0 +1,24 @@
+"""A progress line for builds that take more than a moment. It leaves nothing behind in a notebook."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives a function to call with the number of steps done and their total."""
+    ipython = sys.modules.get("IPython")
+    if ipython and hasattr(ipython.get_ipython(), "kernel"):
+        # Only updates carry text, so a stored or compared notebook is the same with and without a build.
+        line = ipython.display.display({}, raw=True, display_id=True)
+        try:
+            yield lambda done, total: line.update({"text/plain": f"{title}: {done} of {total}"}, raw=True)
+        finally:
+            line.update({}, raw=True)
+        return
+    print(f"{title} ", end="", file=sys.stderr, flush=True)
+    try:
+        yield lambda done, total: print(".", end="", file=sys.stderr, flush=True)
+    finally:
+        print(file=sys.stderr, flush=True)

@@ -1,0 +1,71 @@
+"""A learner's source, in a file or a cell, and its lines as findings quote them."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ascendlab.errors import ArgumentError
+from ascendlab.files import read_source
+from ascendlab.findings import Place
+
+LARGEST_SOURCE = 8 << 20
+
+
+@dataclass(frozen=True)
+class Source:
+    """`name` is what findings call it. For a file it is the absolute path, and the compiler reads the file."""
+
+    name: str
+    text: str
+    folder: Path
+    """Where its `#include "..."` files are looked for first."""
+    is_file: bool = False
+
+    @classmethod
+    def from_file(cls, path: str | Path) -> "Source":
+        file = Path(os.path.abspath(path))
+        if not file.is_file():
+            raise ArgumentError(f"There is no source file {path}.")
+        if file.stat().st_size > LARGEST_SOURCE:
+            raise ArgumentError(f"{path} is larger than the {LARGEST_SOURCE >> 20} MiB that a source may be.")
+        text = read_source(file)
+        if "\0" in text:
+            raise ArgumentError(
+                f"{path} is not text that a compiler reads; if it is UTF-16, save it as UTF-8."
+            )
+        return cls(str(file), text, file.parent, is_file=True)
+
+    @classmethod
+    def from_text(cls, text: str, name: str = "<source>", folder: Path | None = None) -> "Source":
+        if len(text) > LARGEST_SOURCE:
+            raise ArgumentError(f"The source is larger than the {LARGEST_SOURCE >> 20} MiB that it may be.")
+        return cls(name, text.removeprefix("\ufeff").replace("\r\n", "\n"), folder or Path.cwd())
+
+
+class SourceLines:
+    """The lines of any file that a compiler or a kernel names."""
+
+    def __init__(self, sources: Iterable[Source] = ()) -> None:
+        self._texts = {source.name: source.text for source in sources}
+        self._lines: dict[str, list[str]] = {}
+
+    def resolve(self, file: str) -> str:
+        """Debug information puts a folder in front of a name such as `<cell>`."""
+        return next((name for name in self._texts if file.endswith(f"/{name}")), file)
+
+    def lines(self, file: str) -> list[str]:
+        if file not in self._lines:
+            text = self._texts.get(file)
+            if text is None:
+                text = read_source(Path(file)) if os.path.isfile(file) else ""
+            self._lines[file] = text.split("\n")
+        return self._lines[file]
+
+    def place(self, file: str, line: int, token: str = "", label: str = "") -> Place:
+        return Place(shown_name(file), line, "".join(self.lines(file)[line - 1 : line]), token, label)
+
+
+def shown_name(file: str) -> str:
+    """A path below the working folder is shown from there."""
+    return os.path.normpath(file).removeprefix(os.path.join(os.getcwd(), "")) if os.path.isabs(file) else file

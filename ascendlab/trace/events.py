@@ -1,0 +1,89 @@
+"""The stream of events that the AI Core emits. `native/src/trace.h` writes the same layout.
+
+Each core's events are in its program order, which is the order in which its scalar unit issues them.
+Every signal comes before the waits for it.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum, IntFlag
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+MOST_EVENTS = 1 << 21
+"""The cap on a launch's trace, shared equally among its cores. Checks go on past it."""
+
+PIPES = ("S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX")
+MEMORIES = ("GM", "UB", "L1", "L0A", "L0B", "L0C", "BIAS", "FIXBUF", "")
+TYPES = (
+    *("", "bool", "int4b_t", "int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t"),
+    *("uint64_t", "half", "bfloat16_t", "float", "double"),
+)
+
+
+class Kind(IntEnum):
+    WORK = 0
+    """An instruction. For a copy, `count` is its bursts and `size` the bytes in each. For a vector instruction,
+    `count` is its repeats, `size` its elements and `type` its widest type. A scalar access has `size` bytes."""
+    SIGNAL = 1
+    """A flag that fires when `pipe` has finished its earlier work. `count` is its token."""
+    WAIT = 2
+    """`pipe` waits for every signal with the token `count`. A wait on S holds up all that follows it."""
+    MARK = 3
+    """A call that takes no time, such as `InitBuffer`."""
+
+
+class Flags(IntFlag):
+    BYPASSES_L2 = 1
+    ATOMIC = 2
+    AUTOMATIC = 4
+    """Synchronisation that the vendor's compiler inserts."""
+
+
+RANGE = np.dtype([("address", "u8"), ("extent", "u4"), ("pitch", "u4")])
+"""`extent` reaches to the last byte used. `pitch` is from burst to burst, or for a vector, from block to block."""
+
+EVENT = np.dtype(
+    [
+        ("core", "u4"),
+        ("site", "u2"),
+        ("pipe", "u1"),
+        ("kind", "u1"),
+        ("type", "u1"),
+        ("flags", "u1"),
+        ("memories", "u1", 3),
+        ("unused", "u1", 3),
+        ("count", "u4"),
+        ("size", "u4"),
+        ("ranges", RANGE, 3),
+    ]
+)
+"""`memories` and `ranges` hold the destination, then up to two sources.
+
+The events of `InitBuffer` and of a queue's calls give the buffer in the first range, and in `size` the number
+of its queue or TBuf, counted in the order of the `InitBuffer` calls.
+"""
+
+
+@dataclass(frozen=True)
+class CallSite:
+    """A call in the kernel's source. An event's `site` indexes these; the first stands for no call."""
+
+    name: str
+    file: str
+    line: int
+    subject: str = ""
+    """The queue or tensor that it acts on, in the learner's words."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    events: NDArray[Any]
+    sites: tuple[CallSite, ...]
+    total_events: int
+    """How many there were, counting those past the cap."""
+
+    @property
+    def partial(self) -> bool:
+        return self.total_events > len(self.events)

@@ -1,0 +1,36 @@
+"""Compile all of ascendlab's own C++ with -Wall -Wextra, and fail on any warning."""
+
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from ascendlab.chips import DEFAULT_CHIP
+from ascendlab.toolchain.build import chip_defines
+from ascendlab.toolchain.compiler import find_compiler
+from ascendlab.toolchain.native import INCLUDE, NATIVE
+from ascendlab.toolchain.tree import ensure_tree
+
+FLAGS = ["-std=gnu++17", "-fsyntax-only", "-Wall", "-Wextra", "-Werror"]
+
+
+def main() -> None:
+    # The tree adds the generated headers, which ours may include.
+    common = [*FLAGS, f"-I{INCLUDE}", f"-I{ensure_tree(libraries=False).include}", "-xc++"]
+    chip = [f"-D{define}" for define in chip_defines(DEFAULT_CHIP)]
+
+    def warnings(file: Path) -> str:
+        if file.suffix == ".cpp":
+            result = find_compiler().run([*common, *chip, file])
+        else:
+            result = find_compiler().run([*common, *chip, "-"], stdin=b'#include "%s"\n' % os.fsencode(file))
+        return result.stderr.decode(errors="replace")
+
+    # A header under ascendlab/ is a part of one that learners include, and is checked with it.
+    headers = [file for file in INCLUDE.rglob("*.h") if file.relative_to(INCLUDE).parts[0] != "ascendlab"]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        sys.exit("".join(pool.map(warnings, [*NATIVE.rglob("*.cpp"), *headers])) or None)
+
+
+if __name__ == "__main__":
+    main()
