@@ -1,0 +1,100 @@
+"""Write docs/operators.md from the operators' declarations."""
+
+import inspect
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+
+from ascendlab import dtypes
+from ascendlab.aclnn import OPERATORS
+from ascendlab.aclnn.declaration import Operator
+from ascendlab.aclnn.rules import promote_types
+from ascendlab.emulator.models.ir import BUILT_IN
+from ascendlab.files import write_atomically
+
+PAGE = Path(__file__).parent.parent / "docs/operators.md"
+
+INTRODUCTION = """\
+<!-- Written by `python tools/operator_reference.py` from the declarations in ascendlab/aclnn/. -->
+
+# Built-in operators
+
+These follow CANN's published source. None has been compared with an NPU.
+
+Every operator has two phases. The first checks and plans; the second is always
+`aclnnXxx(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream)`.
+An Inplace form has no `out` and writes to `selfRef`, which must therefore pass the checks for `out` too.
+
+- A null argument gives 161001, and any other broken rule 161002.
+- Inputs and outputs may be strided views of rank 8 at most. One that reaches outside its storage gives 561103.
+- Empty tensors are checked like any others; the call then succeeds and does nothing.
+- bfloat16 needs an Atlas A2 or A3 (Ascend910B, Ascend910_93).
+- The vendor documents no limits for the 310B. It is assumed to have no bfloat16, and the 310P's cube unit.
+"""
+
+CASTS = """
+A result *casts* to `out` unless it would move down the order complex, floating, integer, bool. Narrowing, such
+as float64 to float16, is allowed. uint16, uint32 and uint64 are not accepted as inputs.
+
+## cubeMathType
+
+The precision in which Addmm and Addmv multiply when either matrix is float32. Sums are always kept in float32.
+
+| Value | Name | Atlas A2 and A3 | 310P, and assumed for the 310B |
+|---|---|---|---|
+| 0 | `KEEP_DTYPE` | float32 | 161002 |
+| 1 | `ALLOW_FP32_DOWN_PRECISION` | HF32 | float16 |
+| 2 | `USE_FP16` | float16 | float16 |
+| 3 | `USE_HF32` | HF32 | 161002 |
+
+HF32 is float32 with its mantissa rounded to 11 bits, ties away from zero. Two float16 or two bfloat16 matrices
+are multiplied as they are; one of each counts as float32. On A2 and A3, -1 and 4 are accepted and multiply like 0.
+
+## IR operators
+
+What `atc --singleop` accepts besides installed custom operators. Each has one output, and none promotes types.
+An input marked ? is optional.
+
+| Type | Inputs | Attributes | Types |
+|---|---|---|---|\
+"""
+
+
+def _operator(operator: Operator) -> Iterator[str]:
+    yield f'## {operator.name}\n\n`out = {operator.formula}`\n\n```cpp\n#include "{operator.header_path}"'
+    for prototype in operator.prototypes[::2]:
+        yield textwrap.fill(prototype.replace("* ", "*~"), 110, subsequent_indent="    ").replace("~", " ")
+    yield "```\n\n| Parameter | Types |\n|---|---|"
+    for names, allowed in operator.dtypes.items():
+        yield f"| {', '.join(f'`{name}`' for name in names.split())} | {', '.join(map(str, allowed))} |"
+    yield f"\n{inspect.getdoc(operator.body)}"
+    for family in operator.missing_on:
+        yield f"- The vendor's documentation does not list it for {family}; there it runs with a warning."
+    yield ""
+
+
+def _promotion() -> Iterator[str]:
+    types = [
+        dtype
+        for dtype in dtypes.DTYPES
+        if promote_types(dtypes.BOOL, dtype) and dtype is not dtypes.COMPLEX32
+    ]
+    yield "## Type promotion\n\nThe common type of two tensors. Unlike in NumPy, an integer never widens a float.\n"
+    yield f"| | {' | '.join(map(str, types))} |\n{'|---' * (len(types) + 1)}|"
+    for left in types:
+        yield f"| **{left}** | {' | '.join(str(promote_types(left, right)) for right in types)} |"
+
+
+def _ir_rows() -> Iterator[str]:
+    for name, ir in sorted(BUILT_IN.items()):
+        attributes = ", ".join(f"{kind} `{key}`" for key, (kind, _) in ir.attributes.items())
+        yield f"| {name} | {', '.join(ir.ports)} | {attributes} | {', '.join(map(str, ir.dtypes))} |"
+
+
+def page() -> str:
+    operators = [line for operator in OPERATORS.values() for line in _operator(operator)]
+    return "\n".join([INTRODUCTION, *operators, *_promotion(), CASTS, *_ir_rows(), ""])
+
+
+if __name__ == "__main__":
+    write_atomically(PAGE, page())
