@@ -123,9 +123,12 @@ class DeviceArray(Handle):
     def numpy(self) -> Array:
         """A copy of what is in device memory now. Like `aclrtMemcpy`, it waits for no stream."""
         host = np.empty(self.shape, self.dtype)
-        self.backend.ready()
-        self.backend.check(self.backend.c.aclrtMemcpy(host, self.nbytes, self, self.nbytes, _TO_HOST))
+        self._copy_to(host)
         return host
+
+    def _copy_to(self, host: Array) -> None:
+        self.backend.ready()
+        self.backend.check(self.backend.c.aclrtMemcpy(host, host.nbytes, self, self.nbytes, _TO_HOST))
 
     def __array__(self, *arguments: object, **options: object) -> Array:
         raise ArgumentError("The host cannot read device memory directly. Copy it back with .numpy().")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ascendlab.emulator import libc
 from ascendlab.files import read_source, state_dir
 from ascendlab.findings import Place
+from ascendlab.toolchain.sources import shown_name
 
 _PACKAGE = str(Path(__file__).parent.parent) + os.sep
 _NOT_THE_LEARNERS = (_PACKAGE, "/usr/include/", "/usr/lib/gcc/")
@@ -51,7 +52,7 @@ class Site(NamedTuple):
             file, text = self.file, linecache.getline(self.file, self.line).rstrip()
             if _is_cell(file):
                 file = _CELL if seen_from is None or seen_from.file == file else _OTHER_CELL
-            return Place(file, self.line, text, self.function, label)
+            return Place(shown_name(file), self.line, text, self.function, label)
         ours = (*_NOT_THE_LEARNERS, str(state_dir() / "cann"))
         for address in self.return_addresses:
             for file, line in _lines_at(address):
@@ -59,7 +60,7 @@ class Site(NamedTuple):
                     continue
                 if os.path.isfile(file):
                     text = "".join(read_source(Path(file)).split("\n")[line - 1 : line])
-                    return Place(file, line, text, self.function, label)
+                    return Place(shown_name(file), line, text, self.function, label)
                 if len(self.return_addresses) == 1:  # In a backtrace, a missing file is the C library's.
                     return Place(file, line, "", self.function, label)
         return None
