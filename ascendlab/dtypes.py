@@ -1,9 +1,9 @@
 """Element types under their three names: NumPy's, AscendCL's and Ascend C's."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
@@ -22,16 +22,25 @@ class DType:
     cpp: str
     """The type in Ascend C, or "" if it has none."""
     category: Category
-    numpy: np.dtype[Any]
     size: int
+
+    @cached_property
+    def numpy(self) -> np.dtype[Any]:
+        if self.name == "bfloat16":
+            import ml_dtypes  # Takes longer to import than all the rest of the emulator.
+
+            brain: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
+            return brain
+        if self.name == "complex32":
+            return np.dtype([("real", "f2"), ("imag", "f2")])
+        return np.dtype(self.name if self.size else "V0")
 
     def __repr__(self) -> str:
         return self.name
 
 
-def _dtype(name: str, acl_name: str, code: int, cpp: str, category: Category, like: Any = None) -> DType:
-    numpy = np.dtype(name if like is None else like)
-    return DType(name, acl_name, code, cpp, category, numpy, numpy.itemsize)
+def _dtype(name: str, acl_name: str, code: int, cpp: str, category: Category, size: int = 0) -> DType:
+    return DType(name, acl_name, code, cpp, category, size or np.dtype(name).itemsize)
 
 
 BOOL = _dtype("bool", "ACL_BOOL", 12, "bool", "bool")
@@ -44,10 +53,10 @@ UINT16 = _dtype("uint16", "ACL_UINT16", 7, "uint16_t", "integer")
 UINT32 = _dtype("uint32", "ACL_UINT32", 8, "uint32_t", "integer")
 UINT64 = _dtype("uint64", "ACL_UINT64", 10, "uint64_t", "integer")
 FLOAT16 = _dtype("float16", "ACL_FLOAT16", 1, "half", "floating")
-BFLOAT16 = _dtype("bfloat16", "ACL_BF16", 27, "bfloat16_t", "floating", ml_dtypes.bfloat16)
+BFLOAT16 = _dtype("bfloat16", "ACL_BF16", 27, "bfloat16_t", "floating", 2)
 FLOAT32 = _dtype("float32", "ACL_FLOAT", 0, "float", "floating")
 FLOAT64 = _dtype("float64", "ACL_DOUBLE", 11, "double", "floating")
-COMPLEX32 = _dtype("complex32", "ACL_COMPLEX32", 33, "", "complex", [("real", "f2"), ("imag", "f2")])
+COMPLEX32 = _dtype("complex32", "ACL_COMPLEX32", 33, "", "complex", 4)
 COMPLEX64 = _dtype("complex64", "ACL_COMPLEX64", 16, "", "complex")
 COMPLEX128 = _dtype("complex128", "ACL_COMPLEX128", 17, "", "complex")
 
@@ -58,19 +67,22 @@ DTYPES = (
 BY_NAME = {dtype.name: dtype for dtype in DTYPES}
 BY_CPP = {dtype.cpp: dtype for dtype in DTYPES if dtype.cpp}
 _BY_CODE = {dtype.code: dtype for dtype in DTYPES}
-_BY_NUMPY = {dtype.numpy: dtype for dtype in DTYPES}
+_BY_NUMPY = {dtype.numpy: dtype for dtype in DTYPES if dtype is not BFLOAT16}
 
 
 def from_code(code: int) -> DType:
     """The type for any `aclDataType` value. One that holds no numbers has category "other" and size 0."""
-    return _BY_CODE.get(code) or DType(f"aclDataType {code}", str(code), code, "", "other", np.dtype("V0"), 0)
+    return _BY_CODE.get(code) or DType(f"aclDataType {code}", str(code), code, "", "other", 0)
 
 
 def from_numpy(like: DTypeLike | DType) -> DType:
     if isinstance(like, DType):
         return like
     try:
-        return _BY_NUMPY[np.dtype(like).newbyteorder("=")]
+        if isinstance(like, str) and like in BY_NAME:
+            return BY_NAME[like]
+        native = np.dtype(like).newbyteorder("=")
+        return _BY_NUMPY.get(native) or BY_NAME[native.name]
     except (KeyError, TypeError):
         raise ArgumentError(
             f"AscendCL has no element type for {like}. It has {', '.join(BY_NAME)}."

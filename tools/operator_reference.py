@@ -26,19 +26,19 @@ Every operator has two phases. The first checks and plans; the second is always
 An Inplace form has no `out` and writes to `selfRef`, which must therefore pass the checks for `out` too.
 
 - A null argument gives 161001, and any other broken rule 161002.
-- Inputs and outputs may be strided views of rank 8 at most. One that reaches outside its storage gives 561103.
+- Inputs and outputs may be strided views of rank 8 at most. One that leaves its storage gives 561103.
 - Empty tensors are checked like any others; the call then succeeds and does nothing.
 - bfloat16 needs an Atlas A2 or A3 (Ascend910B, Ascend910_93).
 - The vendor documents no limits for the 310B. It is assumed to have no bfloat16, and the 310P's cube unit.
 """
 
 CASTS = """
-A result *casts* to `out` unless it would move down the order complex, floating, integer, bool. Narrowing, such
-as float64 to float16, is allowed. uint16, uint32 and uint64 are not accepted as inputs.
+A result *casts* to `out` unless it would move down the order complex, floating, integer, bool. Narrowing,
+such as float64 to float16, is allowed. uint16, uint32 and uint64 are not accepted as inputs.
 
 ## cubeMathType
 
-The precision in which Addmm and Addmv multiply when either matrix is float32. Sums are always kept in float32.
+The precision in which Addmm and Addmv multiply when either matrix is float32. Sums are kept in float32.
 
 | Value | Name | Atlas A2 and A3 | 310P, and assumed for the 310B |
 |---|---|---|---|
@@ -47,13 +47,13 @@ The precision in which Addmm and Addmv multiply when either matrix is float32. S
 | 2 | `USE_FP16` | float16 | float16 |
 | 3 | `USE_HF32` | HF32 | 161002 |
 
-HF32 is float32 with its mantissa rounded to 11 bits, ties away from zero. Two float16 or two bfloat16 matrices
-are multiplied as they are; one of each counts as float32. On A2 and A3, -1 and 4 are accepted and multiply like 0.
+HF32 is float32 with its mantissa rounded to 11 bits, ties away from zero. Two float16 or two bfloat16
+matrices are multiplied as they are; one of each counts as float32. On A2 and A3, -1 and 4 multiply like 0.
 
 ## IR operators
 
-What `atc --singleop` accepts besides installed custom operators. Each has one output, and none promotes types.
-An input marked ? is optional.
+What `atc --singleop` accepts besides installed custom operators. Each has one output, and none promotes
+types. An input marked ? is optional.
 
 | Type | Inputs | Attributes | Types |
 |---|---|---|---|\
@@ -63,7 +63,9 @@ An input marked ? is optional.
 def _operator(operator: Operator) -> Iterator[str]:
     yield f'## {operator.name}\n\n`out = {operator.formula}`\n\n```cpp\n#include "{operator.header_path}"'
     for prototype in operator.prototypes[::2]:
-        yield textwrap.fill(prototype.replace("* ", "*~"), 110, subsequent_indent="    ").replace("~", " ")
+        yield textwrap.fill(
+            prototype.replace(" ", "~").replace(",~", ", "), 110, subsequent_indent="    "
+        ).replace("~", " ")
     yield "```\n\n| Parameter | Types |\n|---|---|"
     for names, allowed in operator.dtypes.items():
         yield f"| {', '.join(f'`{name}`' for name in names.split())} | {', '.join(map(str, allowed))} |"
@@ -79,7 +81,7 @@ def _promotion() -> Iterator[str]:
         for dtype in dtypes.DTYPES
         if promote_types(dtypes.BOOL, dtype) and dtype is not dtypes.COMPLEX32
     ]
-    yield "## Type promotion\n\nThe common type of two tensors. Unlike in NumPy, an integer never widens a float.\n"
+    yield "## Type promotion\n\nThe common type of two tensors. An integer never widens a float.\n"
     yield f"| | {' | '.join(map(str, types))} |\n{'|---' * (len(types) + 1)}|"
     for left in types:
         yield f"| **{left}** | {' | '.join(str(promote_types(left, right)) for right in types)} |"

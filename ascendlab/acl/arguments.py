@@ -73,6 +73,8 @@ def _string(value: Any) -> Any:
 
 def _handle(value: Any) -> Any:
     value = getattr(value, "_as_parameter_", value)
+    if type(value) is int or value is None:
+        return value
     if isinstance(value, (np.ndarray, list, tuple, str, bytes, float)):
         raise TypeError(f"it takes a handle, not a {type(value).__name__}")
     return int(value) if isinstance(value, np.integer) else value
@@ -80,6 +82,8 @@ def _handle(value: Any) -> Any:
 
 def _buffer(written: bool) -> Converter:
     def convert(value: Any) -> Any:
+        if type(value) is int or value is None:
+            return value
         if isinstance(value, bytearray):
             value = np.frombuffer(value, np.uint8)
         elif isinstance(value, np.generic) and not written:
@@ -104,6 +108,8 @@ def _pointer_to(target: str) -> Converter:
     convert_element = converter(abi.Parameter(target, ""))
 
     def convert(value: Any) -> Any:
+        if type(value) is element:
+            return ctypes.byref(value)
         if isinstance(value, np.ndarray):
             value = value.ravel().tolist()
         if isinstance(value, (list, tuple)):

@@ -1,6 +1,7 @@
 """What an operator is given: descriptions of tensors, and scalars."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,15 @@ def row_major(shape: Shape) -> Shape:
         strides.append(step)
         step *= dim
     return tuple(reversed(strides))
+
+
+@lru_cache(maxsize=256)
+def _layout(shape: Shape, strides: Shape) -> tuple[bool, int, int]:
+    """Whether a view is contiguous, and how far below and above its first element it reaches."""
+    axes = list(zip(shape, strides, row_major(shape), strict=True))
+    reaches = [(dim - 1) * stride for dim, stride, _ in axes]
+    contiguous = all(dim == 1 or stride == dense for dim, stride, dense in axes)
+    return contiguous, sum(min(reach, 0) for reach in reaches), sum(max(reach, 0) for reach in reaches)
 
 
 class Tensor(NamedTuple):
@@ -42,23 +52,13 @@ class Tensor(NamedTuple):
 
     @property
     def contiguous(self) -> bool:
-        step = 1
-        for dim, stride in zip(reversed(self.shape), reversed(self.strides), strict=True):
-            if dim != 1 and stride != step:
-                return False
-            step *= dim
-        return True
+        return _layout(self.shape, self.strides)[0]
 
     @property
     def extent(self) -> tuple[int, int]:
         """The lowest element of the storage that it touches, and one past the highest."""
-        low = high = self.offset
-        for dim, stride in zip(self.shape, self.strides, strict=True):
-            if stride < 0:
-                low += (dim - 1) * stride
-            else:
-                high += (dim - 1) * stride
-        return low, high + 1
+        _, low, high = _layout(self.shape, self.strides)
+        return self.offset + low, self.offset + high + 1
 
     @property
     def nbytes(self) -> int:

@@ -6,6 +6,7 @@ from typing import Any
 from ascendlab import abi
 from ascendlab.aclnn import OPERATORS
 from ascendlab.aclnn.declaration import Operator
+from ascendlab.aclnn.plan import Plan
 from ascendlab.aclnn.rules import Invalid
 from ascendlab.aclnn.values import Scalar, Tensor
 from ascendlab.emulator.core import Emulator
@@ -14,7 +15,32 @@ from ascendlab.emulator.operator_tasks import array_of
 from ascendlab.emulator.refusal import ACLNN_NULLPTR, Refusal
 from ascendlab.emulator.tensor_calls import get
 
+_PLANS_KEPT = 128
 _FORMS = {name: operator for operator in OPERATORS.values() for name in operator.forms}
+
+
+class Plans:
+    """A plan does not depend on addresses, so a loop that repeats a call plans it once."""
+
+    def __init__(self, emulator: Emulator) -> None:
+        self._chip = emulator.chip
+        self._recent: dict[object, Plan] = {}
+
+    def get(self, operator: Operator, values: dict[str, Any]) -> Plan:
+        key: list[object] = [operator.name]
+        for value in values.values():
+            if type(value) is Tensor:
+                key += value[:6], value.name, value.handle == values["out"].handle
+            else:
+                key.append((value.dtype, value.value.tobytes()) if type(value) is Scalar else value)
+        if plan := self._recent.get(tuple(key)):
+            return plan
+        if len(self._recent) >= _PLANS_KEPT:
+            self._recent.clear()
+        try:
+            return self._recent.setdefault(tuple(key), operator.plan(self._chip, values))
+        except Invalid as invalid:
+            raise Refusal(invalid.status, invalid.message, help=invalid.help) from None
 
 
 def _first_phase(form: str, operator: Operator) -> Callable[..., None]:
@@ -42,10 +68,7 @@ def _first_phase(form: str, operator: Operator) -> Callable[..., None]:
                 values[name] = Scalar._make((*get(emulator, value, kind, name)[:-1], name))
         if "selfRef" in values:
             values = {role: values.get(role, values["selfRef"]) for role in roles}
-        try:
-            plan = operator.plan(emulator.chip, values)
-        except Invalid as invalid:
-            raise Refusal(invalid.status, invalid.message, help=invalid.help) from None
+        plan = emulator.part(Plans).get(operator, values)
         if emulator.chip.family in operator.missing_on:
             message = f"the vendor's documentation does not list {operator.name} for an {emulator.chip.name}"
             emulator.report(

@@ -15,10 +15,11 @@ DEVICE_FAULT = CONSTANTS["ACL_ERROR_RT_VECTOR_CORE_EXCEPTION"]
 def array_of(emulator: Emulator, tensor: Tensor) -> Array:
     """The elements of a tensor that was checked by `queue_operator`, without a copy."""
     size = tensor.dtype.size
-    # An axis of one element may have any stride at all.
-    strides = tuple(
-        stride * size * (dim > 1) for dim, stride in zip(tensor.shape, tensor.strides, strict=True)
-    )
+    strides = None
+    if not tensor.contiguous:  # An axis of one element may have any stride at all.
+        strides = tuple(
+            step * size * (dim > 1) for dim, step in zip(tensor.shape, tensor.strides, strict=True)
+        )
     start = emulator.memory.base if tensor.empty else tensor.address + tensor.offset * size
     return emulator.memory.array(start, tensor.shape, tensor.dtype.numpy, strides)
 

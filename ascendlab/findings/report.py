@@ -61,4 +61,8 @@ class Report:
         }
 
     def write(self, path: Path) -> None:
-        write_atomically(path, json.dumps(self.to_json(), indent=1) + "\n")
+        text = json.dumps(self.to_json(), indent=1) + "\n"
+        if path.exists() and not path.is_file():  # Such as /dev/stdout, which must not be replaced.
+            path.write_text(text)
+        else:
+            write_atomically(path.resolve(), text)

@@ -20,6 +20,14 @@ _SECONDS_TO_EXPLAIN = 3
 _QUIET_SIGNALS = (signal.SIGINT, signal.SIGPIPE)
 
 
+class Interrupted(KeyboardInterrupt):
+    """The user stopped the program. `report` has what it had done by then."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__()
+        self.report = report
+
+
 def _stop(process: subprocess.Popen[bytes]) -> None:
     # The shim answers SIGXCPU by naming the line that the program has got to.
     process.send_signal(signal.SIGXCPU)
@@ -54,10 +62,12 @@ def run_program(
     """Nothing is shown: the findings are in the report. The streams are files, or else this process's own."""
     with tempfile.NamedTemporaryFile(prefix="ascendlab-journal-") as journal:
         settings = {JOURNAL_VARIABLE: journal.name, "ASCENDLAB_SOC": chip.name}
+        if packages := os.environ.get("ASCEND_OPP_PATH"):
+            settings["ASCEND_OPP_PATH"] = packages
         if timeout is not None:
             settings["ASCENDLAB_TIMEOUT"] = str(timeout)
         env = tree_location().environment() | settings | dict(environment or {})
-        arguments, expired = list(map(str, command)), None
+        arguments, expired, interrupted = list(map(str, command)), None, False
         with subprocess.Popen(
             arguments, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr
         ) as process:
@@ -66,9 +76,14 @@ def run_program(
             except subprocess.TimeoutExpired:
                 expired = timeout
                 _stop(process)
+            except KeyboardInterrupt:
+                interrupted = True
             finally:
                 process.kill()
         report = Report.from_journal(Path(journal.name))
+    if interrupted:
+        report.program_status = 128 + signal.SIGINT
+        raise Interrupted(report)
     status = process.returncode
     report.program_status = TIMED_OUT if expired else 128 - status if status < 0 else status
     _explain_ending(report, status, expired)

@@ -207,7 +207,8 @@ def printed_values(output):
 @pytest.mark.parametrize(
     "how",
     [
-        'g++ -I"$ASCEND_HOME_PATH/include" -L"$ASCEND_HOME_PATH/lib64" "$SAMPLE" -lascendcl -lnnopbase -lopapi; ./a.out',
+        'g++ -I"$ASCEND_HOME_PATH/include" -L"$ASCEND_HOME_PATH/lib64" "$SAMPLE" '
+        "-lascendcl -lnnopbase -lopapi; ./a.out",
         '"$PYTHON" -m ascendlab run "$SAMPLE"',
     ],
     ids=["g++", "run"],

@@ -355,7 +355,8 @@ def test_the_switch(monkeypatch):
 def test_the_package_loads_little():
     script = (
         "import sys, ascendlab.emulator.embedded, ascendlab.emulator.aclnn_calls;"
-        "print([name for name in ('matplotlib', 'ipywidgets', 'pydantic', 'ascendlab.acl') if name in sys.modules])"
+        "heavy = 'matplotlib', 'ipywidgets', 'pydantic', 'ml_dtypes', 'ascendlab.acl';"
+        "print([name for name in heavy if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], env=os.environ, text=True) == "[]\n"
 

@@ -1,0 +1,111 @@
+import math
+import os
+import signal
+from pathlib import Path
+
+import click
+
+from ascendlab.chips import DEFAULT_CHIP, Chip, find_chip
+from ascendlab.errors import ArgumentError
+from ascendlab.findings import show
+from ascendlab.findings.report import Report
+from ascendlab.toolchain.build import build_program
+from ascendlab.toolchain.diagnostics import CompileError
+from ascendlab.toolchain.programs import Interrupted, run_program
+from ascendlab.toolchain.tree import Tree, ensure_tree
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+class _PassesArguments(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        split = args.index("--") if "--" in args else len(args)
+        ctx.meta["program_arguments"] = args[split + 1 :]
+        return super().parse_args(ctx, args[:split])
+
+
+def _vendor_folders(tree: Tree) -> list[Path]:
+    """The `op_api` folders of the installed packages."""
+    custom = filter(None, os.environ.get("ASCEND_CUSTOM_OPP_PATH", "").split(os.pathsep))
+    installed = sorted(Path(os.environ.get("ASCEND_OPP_PATH") or tree.opp).glob("vendors/*"))
+    folders = (Path(vendor).absolute() / "op_api" for vendor in (*custom, *installed))
+    return [folder for folder in folders if (folder / "lib/libcust_opapi.so").is_file()]
+
+
+def _build(
+    files: tuple[Path, ...], chip: Chip, include_dirs: tuple[Path, ...], defines: tuple[str, ...]
+) -> Path:
+    tree = ensure_tree()
+    vendors = _vendor_folders(tree)
+    libraries = [str(folder / "lib/libcust_opapi.so") for folder in vendors]
+    paths = [word for folder in vendors for word in ("-Xlinker", "-rpath", "-Xlinker", str(folder / "lib"))]
+    return build_program(
+        files,
+        chip,
+        include_dirs=[*include_dirs, *(folder / "include" for folder in vendors), tree.include],
+        defines=defines,
+        link_args=[*libraries, *paths, *tree.link_args],
+    )
+
+
+def _check_report_path(path: Path, files: tuple[Path, ...]) -> None:
+    if path.exists() and any(map(path.samefile, files)):
+        raise ArgumentError(f"--report would overwrite the source file {path}.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise ArgumentError(f"--report: cannot write {path}.")
+
+
+@click.command("run", cls=_PassesArguments)
+@click.argument("files", nargs=-1, required=True, metavar="FILE... [-- ARGS]", type=_FILE)
+@click.option(
+    "--soc", metavar="CHIP", envvar="ASCENDLAB_SOC", default=DEFAULT_CHIP.name, help="The chip to emulate."
+)
+@click.option(
+    "-I", "include_dirs", metavar="DIR", multiple=True, type=_FOLDER, help="Look for headers here too."
+)
+@click.option("-D", "defines", metavar="X=Y", multiple=True, help="Define a macro.")
+@click.option("--timeout", metavar="S", type=float, help="Stop the program after this many seconds.")
+@click.option(
+    "--report",
+    "report_path",
+    metavar="OUT.json",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the findings and the launches here.",
+)
+@click.pass_context
+def command(
+    ctx: click.Context,
+    files: tuple[Path, ...],
+    soc: str,
+    include_dirs: tuple[Path, ...],
+    defines: tuple[str, ...],
+    timeout: float | None,
+    report_path: Path | None,
+) -> None:
+    """Build .cpp and .asc files into a program, and run it on the emulator with ARGS.
+
+    Its output passes through, and findings go to standard error. The exit status is the program's, or 1
+    if that is 0 and a finding is an error.
+    """
+    chip = find_chip(soc)
+    if os.environ.get("ASCENDLAB_BACKEND", "").strip().lower() == "npu":
+        raise ArgumentError("ASCENDLAB_BACKEND is npu, and `ascendlab run` runs programs on the emulator.")
+    if timeout is not None and not 0 < timeout < math.inf:
+        raise ArgumentError(f"--timeout is {timeout:g}, and must be a positive number of seconds.")
+    if report_path:
+        _check_report_path(report_path, files)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the program is not left running.
+    try:
+        program = _build(files, chip, include_dirs, defines)
+        report = run_program([program, *ctx.meta["program_arguments"]], chip, timeout=timeout)
+    except CompileError as error:
+        report = Report(list(error.findings))
+    except Interrupted as interrupted:
+        report = interrupted.report
+    for finding in report.findings:
+        show(finding)
+    if report_path:
+        report.write(report_path)
+    ctx.exit(report.exit_status)
