@@ -29,7 +29,7 @@ def _vendor_folders(tree: Tree) -> list[Path]:
     """The `op_api` folders of the installed packages."""
     custom = filter(None, os.environ.get("ASCEND_CUSTOM_OPP_PATH", "").split(os.pathsep))
     installed = sorted(Path(os.environ.get("ASCEND_OPP_PATH") or tree.opp).glob("vendors/*"))
-    folders = (Path(vendor).absolute() / "op_api" for vendor in (*custom, *installed))
+    folders = (vendor.absolute() / "op_api" for vendor in (*map(Path, custom), *installed))
     return [folder for folder in folders if (folder / "lib/libcust_opapi.so").is_file()]
 
 

@@ -1,5 +1,6 @@
 """Runs a program that was built against the emulated tree, and gathers its report."""
 
+import os
 import signal
 import subprocess
 import tempfile
