@@ -67,6 +67,10 @@ def __getattr__(name: str) -> Any:
         return abi.CONSTANTS[name]
     if name in _FUNCTIONS:
         return globals().setdefault(name, _on_current_backend(name))
+    if name.startswith("aclnn"):
+        from ascendlab.acl.custom import installed_function  # Only a custom operator needs the package code.
+
+        return installed_function(name)
     if name.startswith(("acl", "ACL")):
         raise AttributeError(
             f"`{name}` is not emulated: ascendlab has no AscendCL function or constant of this name"

@@ -24,23 +24,30 @@ def _backend_of(values: Sequence[object]) -> Backend:
     return next((value.backend for value in values if isinstance(value, Handle)), None) or current()
 
 
+def _phases(backend: Backend, name: str) -> list[Any]:
+    functions = (f"{name}GetWorkspaceSize", name)
+    if functions[0] in FUNCTIONS:
+        return [getattr(backend.c, function) for function in functions]
+    from ascendlab.acl.custom import installed_function  # Only a custom operator needs the package code.
+
+    return [installed_function(function, backend) for function in functions]
+
+
 def run_aclnn(name: str, *arguments: Any, stream: Stream | None = None) -> int:
     """Queue both phases of an aclnn operator, such as "aclnnAdd", and return the bytes of workspace it took.
 
     `arguments` are the first phase's, up to the workspace size. It does not wait for the stream.
     """
-    if f"{name}GetWorkspaceSize" not in FUNCTIONS:
-        known = ", ".join(other for other in FUNCTIONS if f"{other}GetWorkspaceSize" in FUNCTIONS)
-        raise ArgumentError(f"`{name}` is not emulated. The built-in operators are {known}.")
     backend = _backend_of(arguments)
+    first_phase, second_phase = _phases(backend, name)
     backend.ready()
     size, executor = ctypes.c_uint64(), ctypes.c_void_p()
-    backend.check(getattr(backend.c, f"{name}GetWorkspaceSize")(*arguments, size, executor))
+    backend.check(first_phase(*arguments, size, executor))
     try:
         workspace = (
             DeviceArray(size.value, np.uint8, name="workspace", backend=backend) if size.value else None
         )
-        backend.check(getattr(backend.c, name)(workspace, size, executor, stream))
+        backend.check(second_phase(workspace, size, executor, stream))
     except BaseException:
         if backend.emulator and executor.value in backend.emulator.planned:
             backend.c.aclDestroyAclOpExecutor(executor)

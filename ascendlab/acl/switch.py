@@ -46,6 +46,11 @@ def current() -> Backend:
     return _SWITCH.default
 
 
+def open_backend(backend: str, soc: str | None) -> Backend:
+    """The device that `use` would choose, without making it the default."""
+    return _SWITCH.open(backend, soc)
+
+
 class Choice:
     """What `use` returns. In a `with` statement it gives the backend, and puts the previous one back."""
 

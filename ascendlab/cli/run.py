@@ -9,10 +9,11 @@ from ascendlab.chips import DEFAULT_CHIP, Chip, find_chip
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import show
 from ascendlab.findings.report import Report
+from ascendlab.packages.places import any_installed
 from ascendlab.toolchain.build import build_program
 from ascendlab.toolchain.diagnostics import CompileError
 from ascendlab.toolchain.programs import Interrupted, run_program
-from ascendlab.toolchain.tree import Tree, ensure_tree
+from ascendlab.toolchain.tree import ensure_tree
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -25,19 +26,20 @@ class _PassesArguments(click.Command):
         return super().parse_args(ctx, args[:split])
 
 
-def _vendor_folders(tree: Tree) -> list[Path]:
-    """The `op_api` folders of the installed packages."""
-    custom = filter(None, os.environ.get("ASCEND_CUSTOM_OPP_PATH", "").split(os.pathsep))
-    installed = sorted(Path(os.environ.get("ASCEND_OPP_PATH") or tree.opp).glob("vendors/*"))
-    folders = (vendor.absolute() / "op_api" for vendor in (*map(Path, custom), *installed))
-    return [folder for folder in folders if (folder / "lib/libcust_opapi.so").is_file()]
+def _vendor_folders() -> list[Path]:
+    """The `op_api` folders of the installed packages, in order of priority."""
+    if not any_installed():
+        return []
+    from ascendlab.packages import registry  # Slow to import, and most programs use no package.
+
+    return [vendor.folder / "op_api" for vendor in registry.search().vendors]
 
 
 def _build(
     files: tuple[Path, ...], chip: Chip, include_dirs: tuple[Path, ...], defines: tuple[str, ...]
 ) -> Path:
     tree = ensure_tree()
-    vendors = _vendor_folders(tree)
+    vendors = _vendor_folders()
     libraries = [str(folder / "lib/libcust_opapi.so") for folder in vendors]
     paths = [word for folder in vendors for word in ("-Xlinker", "-rpath", "-Xlinker", str(folder / "lib"))]
     return build_program(

@@ -20,6 +20,7 @@ MODULES = (
     "kernel_launch",
     "descriptor_calls",
     "model_calls",
+    "custom_calls",
 )
 
 

@@ -1,1 +1,38 @@
-"""The vendor's project tools, emulated: atc, msopgen and packaging."""
+"""Operator projects: generate one, build and install its package, and call it on NumPy arrays.
+
+add = projects.load("AddCustom")    # build a project's folder, and call it without installing
+z = add(x, y)
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ascendlab.packages.failures import OperatorError
+    from ascendlab.projects.api import activate, build, generate, install, load, operator, uninstall
+    from ascendlab.projects.calling import CustomOperator
+    from ascendlab.projects.operands import TensorSpec
+
+__all__ = [
+    "CustomOperator",
+    "OperatorError",
+    "TensorSpec",
+    "activate",
+    "build",
+    "generate",
+    "install",
+    "load",
+    "operator",
+    "uninstall",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that atc, msopgen and an installer start quickly.
+    if name in __all__:
+        return getattr(importlib.import_module(f"{__name__}.api"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -20,6 +20,7 @@ from ascendlab.toolchain.shim import BRIDGE, FIND_PACKAGE, LIBRARIES, PACKAGE, b
 COMMANDS = {
     "atc": "ascendlab.projects.atc",
     "bisheng": "ascendlab.toolchain.bisheng",
+    "msopgen": "ascendlab.projects.msopgen",
 }
 """What `bin/` holds, and for each the module whose click `command` it runs."""
 

@@ -10,6 +10,7 @@ from ascendlab.aclnn.values import Tensor
 from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.models.ir import BUILT_IN
 from ascendlab.emulator.models.model import Model
+from ascendlab.packages.places import any_installed
 
 _SEQUENCES = {"Addmm": "MatMul, Mul and Add", "Addmv": "MatMul, Mul and Add", "Addr": "Mul (or Ger) and Add"}
 _PLAIN_FORMATS = ("ND", "NCHW", "NHWC", "HWCN", "NDHWC", "NCDHW", "NC", "NCL", "UNDEFINED")
@@ -33,6 +34,12 @@ class UnknownOperator(Invalid):
 
 
 def find_operator(op_type: str) -> IrOperator:
+    if any_installed():  # As in CANN, a package's operator comes before a built-in one of its name.
+        from ascendlab.emulator.models.installed import InstalledOperator
+        from ascendlab.packages import registry
+
+        if registry.search().find(op_type):
+            return InstalledOperator(op_type)
     if op_type in BUILT_IN:
         return BUILT_IN[op_type]
     if op_type in _SEQUENCES:
@@ -42,11 +49,15 @@ def find_operator(op_type: str) -> IrOperator:
         )
     known = {name.lower(): name for name in BUILT_IN}
     close = difflib.get_close_matches(op_type.lower()[:100], known, n=1, cutoff=0.8)
+    message = f"the operator `{op_type}` is not emulated, and no installed package has it"
+    if close:
+        raise UnknownOperator(message, f"did you mean {known[close[0]]}?")
+    from ascendlab.packages import registry
+
+    why = registry.search().not_found(op_type[:100])
     raise UnknownOperator(
-        f"the operator `{op_type}` is not emulated, and no installed package has it",
-        f"did you mean {known[close[0]]}?"
-        if close
-        else f"the built-in operators are {listed(sorted(BUILT_IN))}",
+        f"{message} ({'; '.join(why.notes)})",
+        f"the built-in operators are {listed(sorted(BUILT_IN))}; for one of your own, {why.help}",
     )
 
 

@@ -62,7 +62,7 @@ public:
     }
     uint32_t GetScheduleMode() const { return scheduleMode_; }
 
-    // Asks for the outputs to be cleared before the kernel starts, as atomic adds need.
+    // The emulator clears each output that has InitValue(0), whatever this says.
     ge::graphStatus SetNeedAtomic(bool needed) {
         needsAtomic_ = needed;
         return ge::GRAPH_SUCCESS;

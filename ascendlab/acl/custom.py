@@ -1,0 +1,95 @@
+"""The generated aclnn functions of installed operators, as Python callables."""
+
+import ctypes
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ascendlab import abi
+from ascendlab.acl.arguments import converter
+from ascendlab.acl.backend import Backend
+from ascendlab.acl.switch import current
+from ascendlab.errors import ArgumentError, AscendLabError
+from ascendlab.packages import registry
+from ascendlab.packages.definition import Operator
+from ascendlab.packages.failures import OperatorError
+from ascendlab.packages.interface import Argument, arguments, signature
+
+_FIRST_PHASE = "GetWorkspaceSize"
+
+
+class MissingOperatorError(OperatorError, ArgumentError, AttributeError):
+    """No built-in or installed operator has this name."""
+
+
+def require_emulator(backend: Backend) -> None:
+    if backend.emulator is None:
+        raise AscendLabError(
+            'ascendlab\'s operator packages run only on the emulator: use `with ascendlab.use("cpu"):`. '
+            "For an NPU, build the project with CANN and call it from C++."
+        )
+
+
+def _address(argument: Argument, value: Any, kept: list[object]) -> Any:
+    try:
+        converted = converter(abi.Parameter(argument.c_type.replace(" *", "*"), argument.name))(value)
+        if abi.pointee(argument.c_type) is None:
+            converted = ctypes.pointer(abi.ctype(argument.c_type)(converted))
+        kept.append(converted)
+        return ctypes.cast(converted, ctypes.c_void_p).value
+    except ArgumentError:
+        raise
+    except (TypeError, ValueError, ctypes.ArgumentError) as error:
+        raise ArgumentError(
+            f"`{argument.declaration}` cannot take this {type(value).__name__}: {error}."
+        ) from None
+
+
+def first_phase(backend: Backend, operator: Operator, folder: Path | None, *values: Any) -> int:
+    """aclnnXxxGetWorkspaceSize, of the package in `folder` or else of the first on the search path."""
+    require_emulator(backend)
+    declared = arguments(operator)
+    if len(values) != len(declared) + 2:
+        names = ", ".join([*(argument.declaration for argument in declared), "workspaceSize", "executor"])
+        raise ArgumentError(
+            f"aclnn{operator.name}{_FIRST_PHASE} takes ({names}), not {len(values)} arguments."
+        )
+    kept: list[object] = []
+    addresses = [_address(argument, value, kept) for argument, value in zip(declared, values, strict=False)]
+    status: int = backend.c.ascendlabPlanCustomOperator(
+        None, operator.name, signature(operator), folder, addresses, *values[-2:]
+    )
+    return status
+
+
+def second_phase(backend: Backend, name: str, *values: Any) -> int:
+    require_emulator(backend)
+    if len(values) != 4:
+        raise ArgumentError(f"aclnn{name} takes (workspace, workspaceSize, executor, stream).")
+    status: int = backend.c.ascendlabRunCustomOperator(None, name, *values)
+    return status
+
+
+def installed_function(function: str, backend: Backend | None = None) -> Callable[..., int]:
+    """One phase of an installed operator, by its C name. The package is looked up again at each call."""
+    name = function.removeprefix("aclnn").removesuffix(_FIRST_PHASE)
+
+    def find() -> Operator:
+        search = registry.search()
+        if found := search.find(name):
+            return found[1]
+        error = MissingOperatorError([search.not_found(name)])
+        known = ", ".join(other for other in abi.FUNCTIONS if other + _FIRST_PHASE in abi.FUNCTIONS)
+        error.args = (
+            f"`aclnn{name}` is not emulated, and not installed. The built-in operators are {known}.\n{error}",
+        )
+        raise error
+
+    def call(*values: Any) -> int:
+        if function.endswith(_FIRST_PHASE):
+            return first_phase(backend or current(), find(), None, *values)
+        return second_phase(backend or current(), name, *values)
+
+    find()
+    call.__name__ = call.__qualname__ = function
+    return call

@@ -1,0 +1,114 @@
+"""The AI Core engine of installed operators: the tiling function when a call is planned, then the kernel."""
+
+import struct
+from collections.abc import Iterator
+from contextlib import ExitStack
+
+import numpy as np
+
+from ascendlab.aclnn.values import Tensor
+from ascendlab.aicore.request import Code
+from ascendlab.emulator.core import Emulator
+from ascendlab.emulator.custom_operators import Call, Launcher, temporary
+from ascendlab.emulator.kernel_launch import KernelRun, run_kernel
+from ascendlab.emulator.streams import Task
+from ascendlab.findings import Finding
+from ascendlab.packages.kernel_builds import kernel_library
+from ascendlab.packages.sources import place
+from ascendlab.trace.launch import Launch
+
+
+def _system_bytes(emulator: Emulator) -> int:
+    """The start of a workspace that is the system's. A kernel's `workspace` points past it."""
+    return (16 if emulator.chip.split_cores else 2) << 20
+
+
+def _start(tensor: Tensor) -> int:
+    return tensor.address + tensor.offset * tensor.dtype.size
+
+
+def _list_table(tensors: list[Tensor]) -> list[int]:
+    """What kernel_operator_list_tensor_intf.h reads."""
+    shapes = [
+        word for index, one in enumerate(tensors) for word in (len(one.shape) | index << 32, *one.shape)
+    ]
+    return [8 * (1 + len(shapes)), *shapes, *map(_start, tensors)]
+
+
+def _afterthoughts(
+    emulator: Emulator, call: Call, launch: Launch, outputs: list[Tensor], workspace_bytes: int
+) -> Iterator[Finding]:
+    """What only someone who knows the operator can add to a launch's own findings."""
+    operator, root = call.runnable.operator, call.runnable.sources.root
+    at = place(root / operator.kernel.file, operator.kernel.line, operator.kernel.function)
+    errors = [finding for finding in launch.findings if finding.severity == "error"]
+    strays = [
+        error
+        for error in errors
+        if error.kind in ("out-of-bounds", "crash", "device-reads-host")
+        and not any(
+            f"`{buffer.name}`" in error.message for buffer in launch.buffers if buffer.name != "workspace"
+        )
+    ]
+    if strays and operator.kernel.uses_workspace and workspace_bytes <= _system_bytes(emulator):
+        yield Finding(
+            "workspace-too-small",
+            "warning",
+            f"The tiling function asks for {workspace_bytes} bytes of workspace, which leaves the kernel none.",
+            at,
+            notes=(
+                f"the first {_system_bytes(emulator)} bytes are the system's, and `workspace` points past them",
+            ),
+            help="ask for `GetLibApiWorkSpaceSize()` plus the bytes that the kernel uses",
+        )
+    written = {buffer.address for buffer in launch.buffers if buffer.written}
+    for tensor in outputs if launch.finished and not errors else ():
+        block = emulator.memory.find(tensor.address)
+        if block and not (tensor.empty or block.written or block.address in written):
+            yield Finding(
+                "uninitialized",
+                "warning",
+                f"`{operator.kernel.function}` ended without writing to its output `{block.name or tensor.name}`.",
+                at,
+                on_npu="it holds whatever was there before, not the zeros that it holds here",
+                help="write the kernel's body, or check the branch and the loop counts that this call leads to",
+            )
+
+
+def prepare(emulator: Emulator, call: Call) -> Launcher:
+    runnable, operator, site = call.runnable, call.runnable.operator, emulator.site
+    tiling, warnings = runnable.tile(call.request)
+    for finding in warnings:
+        emulator.findings.report(finding)
+    library = kernel_library(runnable.sources, operator, emulator.chip, call.combination, tiling.key)
+    entry = library.kernels[operator.kernel.function]
+
+    def run(tensors: list[list[Tensor]], workspace: int) -> int:
+        with ExitStack() as cleanup:
+            pointers = [
+                temporary(emulator, np.array(_list_table(group), np.uint64), parameter.name, cleanup).address
+                if parameter.presence == "dynamic"
+                else next(map(_start, group), 0)
+                for parameter, group in zip(operator.parameters, tensors, strict=True)
+            ]
+            workspace = workspace if tiling.workspace_bytes else 0
+            pointers.append(workspace and workspace + _system_bytes(emulator))
+            pointers.append(
+                temporary(emulator, np.frombuffer(tiling.data, np.uint8), "tiling", cleanup).address
+            )
+            packed = b"".join(struct.pack("=Q8x", pointer) for pointer in pointers)
+            names = [parameter[1] for parameter in entry.parameters]
+            code = Code(
+                entry.name, str(library.path), packed, list(zip(names, pointers, strict=True)), entry.symbol
+            )
+            launches: list[Launch] = []
+            kernel_run = KernelRun(
+                code, tiling.blocks, None, tiling.key, workspace, on_finish=launches.append
+            )
+            status = run_kernel(emulator, kernel_run, Task(entry.name, int, site=site))
+            outputs = [tensor for group in tensors[len(operator.inputs) :] for tensor in group]
+            for finding in _afterthoughts(emulator, call, launches[0], outputs, tiling.workspace_bytes):
+                emulator.findings.report(finding)
+            return status
+
+    return Launcher(tiling.workspace_bytes, run)

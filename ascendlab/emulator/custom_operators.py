@@ -1,0 +1,211 @@
+"""Plans a call of an installed operator, whichever route it came by and whichever engine runs it."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from importlib import import_module
+
+import numpy as np
+
+from ascendlab import dtypes
+from ascendlab.abi import CONSTANTS
+from ascendlab.aclnn.values import Tensor
+from ascendlab.dtypes import Array
+from ascendlab.emulator.core import Emulator
+from ascendlab.emulator.operator_tasks import array_of
+from ascendlab.emulator.refusal import ACLNN_INVALID, Refusal
+from ascendlab.errors import AscendLabError
+from ascendlab.findings import Finding
+from ascendlab.packages.definition import AttributeValue, Combination, Operator, Parameter
+from ascendlab.packages.failures import OperatorError
+from ascendlab.packages.host_calls import MOST_READ_BY_HOST, Request, TensorInfo
+from ascendlab.packages.matching import matching, no_match
+from ascendlab.packages.runnable import Runnable
+from ascendlab.packages.vendor import Vendor
+
+KERNEL_NOT_FOUND = CONSTANTS["ACLNN_ERR_INNER_FIND_KERNEL_ERROR"]
+TILING_ERROR = CONSTANTS["ACLNN_ERR_INNER_TILING_ERROR"]
+
+Operand = Tensor | Array
+"""A tensor in device memory, or values that the host holds: a scalar, or a ValueDepend input."""
+
+ENGINES = {"ai_core": "ai_core_operators"}
+"""By `Operator.kernel.engine`, the module whose `prepare(emulator, call)` returns a `Launcher`."""
+
+
+@dataclass(frozen=True)
+class Call:
+    runnable: Runnable
+    combination: Combination
+    request: Request
+
+
+@dataclass(frozen=True)
+class Launcher:
+    workspace_size: int
+    run: Callable[[list[list[Tensor]], int], int]
+    """Takes the device tensors of each input and output, and the workspace's address. Returns a status."""
+
+
+@dataclass(frozen=True)
+class Planned:
+    inputs: list[Tensor]
+    outputs: list[Tensor]
+    workspace_size: int
+    run: Callable[[list[Tensor], list[Tensor], int], int]
+
+
+def refuse(emulator: Emulator, status: int, findings: Sequence[Finding]) -> Refusal:
+    """Report findings that have their own lines, and give the refusal that ends the call."""
+    for finding in findings:
+        emulator.findings.report(finding)
+    first = next(finding for finding in findings if finding.severity == "error")
+    return Refusal(status, first.message.rstrip("."), kind=None)
+
+
+def _converted(
+    runnable: Runnable, position: int, values: Array, operands: Sequence[Sequence[Operand]]
+) -> Array:
+    """Values from the host, in the dtype that the prototype wants them in."""
+    operator = runnable.operator
+    parameter = operator.inputs[position]
+    leaders = [
+        group for one, group in zip(operator.inputs, operands, strict=False) if one.name == parameter.to_input
+    ]
+    if leaders and leaders[0]:
+        return dtypes.cast(values, dtypes.from_numpy(leaders[0][0].dtype))
+    listed = [combination.dtypes[position] for combination in operator.combinations_on(runnable.chip.family)]
+    # An aclIntArray holds int64, whichever integer type the prototype names.
+    narrowed = listed[0] if parameter.form == "values" and values.dtype.name not in listed else None
+    wanted = parameter.to_dtype or narrowed
+    return dtypes.cast(values, dtypes.BY_NAME[wanted]) if wanted else values
+
+
+def _info(emulator: Emulator, parameter: Parameter, operand: Operand, *, is_input: bool) -> TensorInfo:
+    if isinstance(operand, np.ndarray):
+        return TensorInfo(dtypes.from_numpy(operand.dtype), operand.shape, data=operand.tobytes())
+    if any(dim < 0 for dim in operand.shape):
+        raise Refusal(ACLNN_INVALID, f"`{parameter.name}` has the shape {list(operand.shape)}")
+    # A board's host shares the device's memory, and its tiling functions do read their inputs.
+    readable = is_input and (parameter.form == "values" or emulator.chip.shares_host_memory)
+    start, block = (
+        operand.address + operand.offset * operand.dtype.size,
+        emulator.memory.find(operand.address),
+    )
+    data = None
+    if readable and block and block.address <= start <= block.address + block.size:
+        size = min(operand.nbytes, block.address + block.size - start, MOST_READ_BY_HOST)
+        data = emulator.memory.view(start, size).tobytes()
+    return TensorInfo(operand.dtype, operand.shape, operand.format, data)
+
+
+def _check_views(operator: Operator, operands: Sequence[Sequence[Operand]]) -> None:
+    copies_views = any(parameter.views == "copied" for parameter in operator.inputs)
+    for position, (parameter, group) in enumerate(zip(operator.parameters, operands, strict=True)):
+        is_read_only = position < len(operator.inputs) and not operator.is_in_place(parameter)
+        if parameter.views == "passed" or (is_read_only and copies_views):
+            continue
+        if any(isinstance(one, Tensor) and not one.empty and not one.contiguous for one in group):
+            declare = f', or declare `Input("{parameter.name}").AutoContiguous()`' * is_read_only
+            raise Refusal(
+                ACLNN_INVALID,
+                f"`{parameter.name}` is a strided view, and a custom kernel gets only an address",
+                help=f"pass a contiguous tensor{declare}",
+            )
+
+
+def temporary(emulator: Emulator, values: Array, name: str, cleanup: ExitStack) -> Tensor:
+    """`values` in device memory, until `cleanup` closes."""
+    block = emulator.memory.allocate(max(values.nbytes, 1), name=name)
+    cleanup.callback(emulator.memory.free, block)
+    block.written = True
+    tensor = Tensor.dense(values.shape, dtypes.from_numpy(values.dtype), block.address, name)
+    array_of(emulator, tensor)[...] = values
+    return tensor
+
+
+def _on_device(emulator: Emulator, parameter: Parameter, operand: Operand, cleanup: ExitStack) -> Tensor:
+    if isinstance(operand, np.ndarray):
+        return temporary(emulator, operand, parameter.name, cleanup)
+    if not (operand.contiguous or operand.empty or parameter.views == "passed"):
+        return temporary(emulator, array_of(emulator, operand), parameter.name, cleanup)
+    if parameter.cleared and not operand.empty:
+        array_of(emulator, operand)[...] = 0
+        if block := emulator.memory.find(operand.address):
+            block.written = True
+    return operand
+
+
+def _prepare(
+    emulator: Emulator,
+    runnable: Runnable,
+    operands: list[list[Operand]],
+    attributes: Mapping[str, AttributeValue],
+) -> Launcher:
+    operator, count = runnable.operator, len(runnable.operator.inputs)
+    passed = [
+        [_info(emulator, parameter, operand, is_input=position < count) for operand in group]
+        for position, (parameter, group) in enumerate(zip(operator.parameters, operands, strict=True))
+    ]
+    combinations = matching(operator, emulator.chip.family, passed)
+    if not combinations:
+        message, notes = no_match(operator, emulator.chip.family, passed)
+        help = "convert the tensors, or add this combination to the `DataType` lists of the OpDef"
+        raise Refusal(ACLNN_INVALID, message, notes=notes, help=help)
+    _check_views(operator, operands)
+    outputs = [tensor for group in passed[count:] for tensor in group]
+    if outputs and all(0 in tensor.shape for tensor in outputs):
+        return Launcher(0, lambda tensors, workspace: 0)
+    values = [(one, attributes.get(one.name, one.default)) for one in operator.attributes]
+    request = Request(passed[:count], passed[count:], [(one, v) for one, v in values if v is not None])
+    engine = import_module(f"{__package__}.{ENGINES[operator.kernel.engine]}")
+    launcher: Launcher = engine.prepare(emulator, Call(runnable, combinations[0], request))
+    return launcher
+
+
+def plan(
+    emulator: Emulator,
+    vendor: Vendor,
+    operator: Operator,
+    operands: Sequence[Sequence[Operand]],
+    attributes: Mapping[str, AttributeValue],
+) -> Planned:
+    """`operands` has a list for each input and then each output. An absent attribute takes its default."""
+    runnable, status = Runnable(vendor, operator, emulator.chip), KERNEL_NOT_FOUND
+    try:
+        runnable.check_chip()
+        for finding in runnable.staleness():
+            emulator.findings.report(finding)
+        groups: list[list[Operand]] = [
+            [
+                one if isinstance(one, Tensor) else _converted(runnable, position, one, operands)
+                for one in group
+            ]
+            for position, group in enumerate(operands)
+        ]
+        status = TILING_ERROR
+        launcher = _prepare(emulator, runnable, groups, attributes)
+    except OperatorError as error:
+        raise refuse(emulator, status, error.findings) from None
+    except AscendLabError as error:  # A damaged package, or no compiler.
+        raise Refusal(KERNEL_NOT_FOUND, str(error).rstrip("."), kind="package-not-found") from None
+
+    def run(inputs: list[Tensor], outputs: list[Tensor], workspace: int) -> int:
+        bound: Iterator[Tensor] = iter(inputs + outputs)  # A repeatable executor may have new addresses.
+        with ExitStack() as cleanup:
+            tensors = [
+                [
+                    _on_device(emulator, parameter, next(bound) if isinstance(one, Tensor) else one, cleanup)
+                    for one in group
+                ]
+                for parameter, group in zip(operator.parameters, groups, strict=True)
+            ]
+            return launcher.run(tensors, workspace)
+
+    def device_tensors(side: list[list[Operand]]) -> list[Tensor]:
+        return [one for group in side for one in group if isinstance(one, Tensor)]
+
+    count = len(operator.inputs)
+    return Planned(
+        device_tensors(groups[:count]), device_tensors(groups[count:]), launcher.workspace_size, run
+    )

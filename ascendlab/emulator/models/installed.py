@@ -1,0 +1,141 @@
+"""An installed operator as `atc` and `aclopExecuteV2` see it. Its model names it, and holds no copy of it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from ascendlab import abi
+from ascendlab.aclnn.rules import Invalid, listed
+from ascendlab.aclnn.values import Tensor
+from ascendlab.chips import find_chip
+from ascendlab.emulator.core import Emulator
+from ascendlab.emulator.custom_operators import plan
+from ascendlab.emulator.models.ir import Incomplete
+from ascendlab.emulator.models.model import Model
+from ascendlab.emulator.refusal import Refusal
+from ascendlab.packages import registry
+from ascendlab.packages.definition import AttributeValue, Operator, Parameter
+from ascendlab.packages.host_calls import TensorInfo
+from ascendlab.packages.matching import matching, no_match, wrong_chip
+from ascendlab.packages.vendor import Vendor
+
+T = TypeVar("T")
+
+_FAILURE = abi.CONSTANTS["ACL_ERROR_GE_FAILURE"]
+
+
+def _grouped(op: str, side: str, parameters: Sequence[Parameter], items: Sequence[T]) -> list[list[T]]:
+    """A model lists its tensors in a row. A dynamic parameter takes those that the others leave."""
+    lists = sum(parameter.presence == "dynamic" for parameter in parameters)
+    names = listed(f"`{parameter.name}`" for parameter in parameters) if parameters else "none"
+    surplus = len(items) - len(parameters) + lists
+    if lists > 1 and surplus % lists:
+        raise Invalid(f"{op} has {lists} lists of {side}s, and lists of different lengths are not emulated")
+    if surplus > 0 and not lists:
+        raise Invalid(f"{op} is given {len(items)} {side}s, and its prototype has {names}")
+    groups, start = [], 0
+    for parameter in parameters:
+        count = max(surplus, 0) // lists if parameter.presence == "dynamic" else 1
+        groups.append(list(items[start : start + count]))
+        start += count
+        if not groups[-1] and parameter.presence != "optional":
+            raise Incomplete(f"{op} is given {len(items)} {side}s, and its prototype has {names}")
+    return groups
+
+
+def _attributes(operator: Operator, model: Model) -> dict[str, AttributeValue]:
+    declared = {attribute.name: attribute for attribute in operator.attributes}
+    for name, given in model.attributes.items():
+        if name not in declared:
+            known = f"it has {listed(declared)}" if declared else "it has none"
+            raise Invalid(f"{operator.name} has no attribute `{name}`", known)
+        if given.type != declared[name].kind:
+            raise Invalid(
+                f"the attribute `{name}` of {operator.name} is of type {declared[name].kind}, not {given.type}"
+            )
+    for attribute in operator.attributes:
+        if attribute.required and attribute.name not in model.attributes:
+            raise Incomplete(f"{operator.name} needs the {attribute.kind} attribute `{attribute.name}`")
+    return {
+        name: tuple(given.value) if given.type.startswith("list_") else given.value
+        for name, given in model.attributes.items()
+    }
+
+
+def _sides(operator: Operator, inputs: Sequence[T], outputs: Sequence[T]) -> list[list[T]]:
+    name = operator.name
+    return _grouped(name, "input", operator.inputs, inputs) + _grouped(
+        name, "output", operator.outputs, outputs
+    )
+
+
+@dataclass(frozen=True)
+class InstalledOperator:
+    name: str
+
+    def _find(self) -> tuple[Vendor, Operator]:
+        search = registry.search()
+        if found := search.find(self.name):
+            return found
+        why = search.not_found(self.name)
+        raise Refusal(_FAILURE, why.message.rstrip("."), kind=why.kind, notes=why.notes, help=why.help)
+
+    def check(self, model: Model) -> None:
+        (vendor, operator), chip = self._find(), find_chip(model.soc)
+        if not operator.combinations_on(chip.family):
+            finding = wrong_chip(operator, vendor.folder, chip)
+            raise Invalid(finding.message.rstrip("."), finding.help)
+        _attributes(operator, model)
+        passed = [
+            [
+                TensorInfo(spec.element, spec.shape, abi.format_name(spec.format))
+                for spec in group
+                if not spec.absent
+            ]
+            for group in _sides(operator, model.inputs, model.outputs)
+        ]
+        for parameter, tensors in zip(operator.parameters, passed, strict=True):
+            if not tensors and parameter.presence != "optional":
+                raise Incomplete(f"`{parameter.name}` of {operator.name} is not optional")
+        if not matching(operator, chip.family, passed):
+            message, notes = no_match(operator, chip.family, passed)
+            raise Invalid(message, "; ".join(notes))
+
+    def names(self, model: Model) -> tuple[list[str], list[str]]:
+        operator = self._find()[1]
+        names = [
+            f"{parameter.name}{index}" if parameter.presence == "dynamic" else parameter.name
+            for parameter, group in zip(
+                operator.parameters, _sides(operator, model.inputs, model.outputs), strict=True
+            )
+            for index in range(len(group))
+        ]
+        return names[: len(model.inputs)], names[len(model.inputs) :]
+
+    def prepare(
+        self, emulator: Emulator, model: Model, inputs: Sequence[Tensor | None], outputs: Sequence[Tensor]
+    ) -> Callable[[], int]:
+        vendor, operator = self._find()
+        present = iter(outputs)
+        groups = _sides(operator, inputs, [None if spec.absent else next(present) for spec in model.outputs])
+        operands = [[tensor for tensor in group if tensor] for group in groups]
+        try:
+            planned = plan(emulator, vendor, operator, operands, _attributes(operator, model))
+        except Refusal as refusal:
+            refusal.status = _FAILURE
+            raise
+
+        def run() -> int:
+            # On this route the runtime provides the workspace.
+            block = (
+                emulator.memory.allocate(planned.workspace_size, name="workspace")
+                if planned.workspace_size
+                else None
+            )
+            try:
+                return planned.run(planned.inputs, planned.outputs, block.address if block else 0)
+            finally:
+                if block:
+                    emulator.memory.free(block)
+
+        return run

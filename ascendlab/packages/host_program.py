@@ -1,0 +1,70 @@
+"""Compiles a package's host code into the program that `host_calls` asks."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+from pathlib import Path
+
+from ascendlab.chips import Chip
+from ascendlab.packages.failures import OperatorError
+from ascendlab.packages.vendor import Sources
+from ascendlab.toolchain.build import chip_defines
+from ascendlab.toolchain.cache import cached, content_key
+from ascendlab.toolchain.compiler import Compiler, find_compiler
+from ascendlab.toolchain.diagnostics import compile_error
+from ascendlab.toolchain.native import INCLUDE, NATIVE
+from ascendlab.toolchain.sources import SourceLines
+
+_RUNTIME = NATIVE / "op_host"
+# Unoptimised, each statement keeps its line; and the trace finds the `return` that failed.
+_FLAGS = ("-std=gnu++17", "-O0", "-fPIE", "-fno-omit-frame-pointer", "-U_FORTIFY_SOURCE", "-w", "-c")
+_LEARNERS_FLAGS = ("-g1", "-fsanitize-coverage=trace-pc", "-fwrapv", "-Wno-narrowing")
+_KERNEL_HEADERS = ("kernel_operator", "tikicpulib", "lib/", "ascendlab/")
+
+
+@cache
+def _our_code() -> str:
+    headers = (
+        path
+        for path in INCLUDE.rglob("*.h")
+        if not str(path.relative_to(INCLUDE)).startswith(_KERNEL_HEADERS)
+    )
+    return content_key(path.read_bytes() for path in sorted([*headers, *_RUNTIME.iterdir()]))
+
+
+def _runtime(compiler: Compiler) -> Path:
+    # As one unit it reads the standard headers once, and so builds several times sooner.
+    unit = "".join(f'#include "{path.name}"\n' for path in sorted(_RUNTIME.glob("*.cpp")))
+
+    def build(folder: Path) -> None:
+        arguments = [*_FLAGS, "-I", str(INCLUDE), "-I", str(_RUNTIME), "-xc++", "-", "-o", "runtime.o"]
+        compiler.check(arguments, stdin=unit.encode(), cwd=folder)
+
+    return cached("op-host-runtime", [compiler.identity, *_FLAGS, _our_code()], build) / "runtime.o"
+
+
+def _run(compiler: Compiler, folder: Path, arguments: list[str | Path]) -> None:
+    if (result := compiler.run(arguments, cwd=folder)).returncode:
+        raise OperatorError(compile_error(result.stderr, SourceLines()).findings)
+
+
+def _build(compiler: Compiler, sources: Sources, options: list[str], folder: Path) -> None:
+    units = {f"{index}.o": sources.root / unit for index, unit in enumerate(sources.manifest.host_units)}
+    commands: list[list[str | Path]] = [[*options, "-xc++", unit, "-o", name] for name, unit in units.items()]
+    with ThreadPoolExecutor(max(2, os.cpu_count() or 1)) as pool:
+        runtime = pool.submit(_runtime, compiler)
+        list(pool.map(partial(_run, compiler, folder), commands))
+    _run(compiler, folder, ["-pie", runtime.result(), *units, "-pthread", "-o", "op_host"])
+    for name in units:
+        (folder / name).unlink()
+
+
+def host_program(sources: Sources, chip: Chip) -> Path:
+    """It is built again only when the host's own sources change, and not for an edit to a kernel."""
+    compiler, manifest = find_compiler(), sources.manifest
+    options = [*_FLAGS, *_LEARNERS_FLAGS, "-isystem", str(INCLUDE)]
+    options += [f"-I{sources.root / folder}" for folder in manifest.include_dirs]
+    options += [f"-D{define}" for define in chip_defines(chip)]
+    contents = [f"{name} {manifest.sources.get(name)}" for name in manifest.host_sources]
+    key = [compiler.identity, _our_code(), str(sources.root), *options, *manifest.host_units, *contents]
+    return cached("op-host", key, partial(_build, compiler, sources, options)) / "op_host"

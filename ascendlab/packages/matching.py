@@ -1,0 +1,80 @@
+"""Whether an operator was built for this chip, and for these tensors."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ascendlab.chips import CHIPS, Chip
+from ascendlab.findings import Finding
+from ascendlab.packages.codes import FORMATS, is_plain
+from ascendlab.packages.definition import Combination, Operator
+from ascendlab.packages.host_calls import TensorInfo
+from ascendlab.packages.sources import place
+
+Passed = Sequence[Sequence[TensorInfo]]
+"""For each input and then each output, the tensors that were passed for it."""
+
+_MOST_LISTED = 8
+
+
+def chip_for(families: Sequence[str], preferred: Chip) -> Chip | None:
+    """`preferred` if it is of one of these families, or else the first modelled chip that is."""
+    return next((chip for chip in (preferred, *CHIPS) if chip.family in families), None)
+
+
+def wrong_chip(operator: Operator, root: Path, chip: Chip) -> Finding:
+    built = list(operator.combinations)
+    if chip.family in operator.unbuilt_families:
+        fix = f"add {chip.family} to ASCEND_COMPUTE_UNIT in CMakePresets.json, then build and install again"
+    else:
+        fix = (
+            f'add `this->AICore().AddConfig("{chip.family}");` to the OpDef and {chip.family} to '
+            "ASCEND_COMPUTE_UNIT in CMakePresets.json, then build and install again"
+        )
+    if other := chip_for(built, chip):
+        fix = f"choose its chip (ASCENDLAB_SOC={other.name}, `--soc` or `ascendlab.use(soc=...)`), or {fix}"
+    return Finding(
+        "wrong-chip",
+        "error",
+        f"`{operator.name}` is built for {', '.join(built)}, but this chip is an {chip.name} ({chip.family}).",
+        place(root / operator.where.file, operator.where.line, "AddConfig"),
+        help=fix,
+    )
+
+
+def _fits(tensor: TensorInfo, dtype: str, format: str, strict: bool) -> bool:
+    interchangeable = not strict and tensor.format in FORMATS and is_plain(tensor.format) and is_plain(format)
+    return tensor.dtype.name == dtype and (tensor.format == format or interchangeable)
+
+
+def matching(
+    operator: Operator, family: str, passed: Passed, *, any_format: bool = False
+) -> list[Combination]:
+    """The combinations that these tensors fit. A parameter with no tensor fits any."""
+    return [
+        combination
+        for combination in operator.combinations_on(family)
+        if all(
+            _fits(tensor, dtype, tensor.format if any_format else format, operator.strict_formats)
+            for tensors, dtype, format in zip(passed, combination.dtypes, combination.formats, strict=True)
+            for tensor in tensors
+        )
+    ]
+
+
+def no_match(operator: Operator, family: str, passed: Passed) -> tuple[str, list[str]]:
+    """Why no combination fits: a sentence, and notes that list those there are."""
+
+    def spell(name: str, dtype: str, format: str) -> str:
+        return f"{name} {dtype}" + ("" if format == "ND" else f" {format}")
+
+    names = [parameter.name for parameter in operator.parameters]
+    given = dict.fromkeys(
+        spell(f"`{name}`", tensor.dtype.name, tensor.format)
+        for name, tensors in zip(names, passed, strict=True)
+        for tensor in tensors
+    )
+    combinations = operator.combinations_on(family)
+    notes = [f"it takes {', '.join(map(spell, names, one.dtypes, one.formats))}" for one in combinations]
+    if len(notes) > _MOST_LISTED:
+        notes[_MOST_LISTED:] = [f"and {len(notes) - _MOST_LISTED} more combinations"]
+    return f"`{operator.name}` has no kernel for {', '.join(given)}", notes

@@ -1,0 +1,22 @@
+"""Where the environment says that packages are. It imports little, since most programs use no package."""
+
+import os
+from pathlib import Path
+
+from ascendlab.toolchain.tree import tree_location
+
+
+def opp_folder() -> Path:
+    """$ASCEND_OPP_PATH, or the emulated CANN tree's when the environment has not been set up."""
+    chosen = os.environ.get("ASCEND_OPP_PATH")
+    return Path(chosen).absolute() if chosen else tree_location().opp
+
+
+def custom_folders() -> list[Path]:
+    return [
+        Path(entry).absolute() for entry in os.environ.get("ASCEND_CUSTOM_OPP_PATH", "").split(":") if entry
+    ]
+
+
+def any_installed() -> bool:
+    return bool(custom_folders()) or os.path.exists(opp_folder() / "vendors/config.ini")

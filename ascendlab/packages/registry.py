@@ -1,0 +1,107 @@
+"""Finds installed operators in CANN's order: ASCEND_CUSTOM_OPP_PATH, then `load_priority` in config.ini.
+
+Nothing is remembered between searches, so a package that is installed again is used at once.
+"""
+
+import difflib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ascendlab.files import read_source
+from ascendlab.findings import Finding
+from ascendlab.packages.definition import Operator
+from ascendlab.packages.places import custom_folders, opp_folder
+from ascendlab.packages.vendor import MANIFEST, PackageError, Vendor
+
+PRIORITY_LINE = re.compile(r"^[ \t]*load_priority[ \t]*=(.*)$", re.MULTILINE)
+
+
+def listed_vendors(config: str) -> list[str]:
+    line = PRIORITY_LINE.search(config)
+    return [name.strip() for name in line[1].split(",") if name.strip()] if line else []
+
+
+@dataclass
+class Search:
+    """The packages that the environment leads to, highest priority first."""
+
+    vendors: list[Vendor] = field(default_factory=list)
+    places: list[str] = field(default_factory=list)
+    """Each place that was searched, with what it held."""
+    empty_places: list[str] = field(default_factory=list)
+    near: list[Path] = field(default_factory=list)
+    """`vendors` folders beside those places, whose other packages are not on the search path."""
+
+    def find(self, name: str) -> tuple[Vendor, Operator] | None:
+        return next(((vendor, found) for vendor in self.vendors if (found := vendor.operator(name))), None)
+
+    def operator_names(self) -> list[str]:
+        return list(dict.fromkeys(op.name for vendor in self.vendors for op in vendor.manifest.operators))
+
+    def not_found(self, name: str) -> Finding:
+        return Finding(
+            "package-not-found",
+            "error",
+            f"No installed package on the search path has an operator called `{name}`.",
+            notes=tuple(self.places),
+            help=next(self._advice(name)),
+        )
+
+    def _advice(self, name: str) -> Iterator[str]:
+        for vendors in self.near:
+            for manifest in sorted(vendors.glob(f"*/{MANIFEST}")):
+                folder = manifest.parent.parent
+                try:
+                    if Vendor.read(folder).operator(name):
+                        yield f"it is installed in {folder}, which is not searched: `source {folder}/bin/set_env.bash`"
+                except PackageError:
+                    continue
+        if close := difflib.get_close_matches(name, self.operator_names(), n=1):
+            yield f"did you mean `{close[0]}`? If not, build its project and run the .run file in build_out/"
+        yield (
+            "build its project and run the .run file in build_out/; after --install-path=DIR, also "
+            "`source DIR/vendors/NAME/bin/set_env.bash` before this program or notebook starts"
+        )
+
+    def _nothing_at(self, place: str) -> None:
+        self.places.append(place)
+        self.empty_places.append(place)
+
+    def _visit(self, origin: str, folder: Path) -> None:
+        if any(vendor.folder == folder for vendor in self.vendors):
+            return
+        self.near += [folder / "vendors", folder.parent]
+        try:
+            vendor = Vendor.read(folder)
+        except PackageError as error:
+            self._nothing_at(f"from {origin}: {error}")
+            return
+        self.vendors.append(vendor)
+        names = ", ".join(operator.name for operator in vendor.manifest.operators)
+        self.places.append(f"from {origin}: {folder} has {names}")
+
+
+def search() -> Search:
+    found = Search()
+    custom = custom_folders()
+    if not custom:
+        found._nothing_at("ASCEND_CUSTOM_OPP_PATH is not set")
+    for entry in custom:
+        found._visit("ASCEND_CUSTOM_OPP_PATH", entry)
+    config = opp_folder() / "vendors" / "config.ini"
+    found.near.append(config.parent)
+    try:
+        names = listed_vendors(read_source(config))
+        if not names:
+            found._nothing_at(f"{config} has no `load_priority=` line that names a vendor")
+    except FileNotFoundError:
+        names = []
+        found._nothing_at(f"{config} does not exist, so nothing is installed in the default place")
+    except OSError as error:
+        names = []
+        found._nothing_at(f"{config} cannot be read ({error.strerror})")
+    for name in names:
+        found._visit("config.ini", config.parent / name)
+    return found

@@ -1,0 +1,196 @@
+"""What a tiling function decided, and whether the kernel can work with it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ascendlab import dtypes
+from ascendlab.aicore.request import MOST_BLOCKS
+from ascendlab.findings import Finding, Place
+from ascendlab.packages.definition import AiCoreKernel, Line, TilingField, TilingLayout
+from ascendlab.packages.host_calls import Event
+from ascendlab.packages.host_findings import HostRun
+from ascendlab.packages.sources import place
+from ascendlab.packages.templates import is_selected, template_arguments
+
+
+@dataclass(frozen=True)
+class Tiling:
+    """The answer of an operator's tiling function for one call."""
+
+    blocks: int
+    key: int
+    workspace_bytes: int
+    data: bytes
+    """What the kernel gets as `tiling`."""
+    fields: dict[str, Any]
+    """`data` by field name. Empty for a plain struct, whose fields the build does not see."""
+
+    def __repr__(self) -> str:
+        content = self.fields or f"{len(self.data)} bytes"
+        return (
+            f"Tiling(blocks={self.blocks}, key={self.key}, workspace_bytes={self.workspace_bytes}, {content})"
+        )
+
+
+def layout_of(described: Event, root: Path) -> TilingLayout:
+    def field(entry: Event) -> TilingField:
+        nested = isinstance(entry["type"], dict)
+        return TilingField.model_validate(
+            entry | {"type": layout_of(entry["type"], root) if nested else entry["type"]}
+        )
+
+    return TilingLayout(
+        name=described["name"],
+        size=described["size"],
+        fields=tuple(map(field, described["fields"])),
+        built_in=not Path(described["file"]).is_relative_to(root),
+    )
+
+
+def _decode(layout: TilingLayout, data: bytes) -> dict[str, Any]:
+    def value(field: TilingField) -> Any:
+        if isinstance(field.type, TilingLayout):
+            return _decode(field.type, data[field.offset :])
+        items = np.frombuffer(data, dtypes.BY_CPP[field.type].numpy, field.count or 1, field.offset).tolist()
+        return items if field.count else items[0]
+
+    return {field.name: value(field) for field in layout.fields}
+
+
+def _saved_layout(run: HostRun) -> TilingLayout | None:
+    saved = run.last("saved")
+    return layout_of(saved["layout"], run.root) if saved else None
+
+
+def read_tiling(run: HostRun) -> Tiling | None:
+    if not (answer := run.last("tiling")):
+        return None
+    data, layout = bytes.fromhex(answer["data"]), _saved_layout(run)
+    fields = _decode(layout, data) if layout and len(data) >= layout.size else {}
+    return Tiling(answer["blocks"], answer["key"], sum(answer["workspaces"]), data, fields)
+
+
+def _kernel_line(run: HostRun, line: Line, label: str) -> Place:
+    return place(run.root / line.file, line.line, label=label)
+
+
+def _check_blocks(run: HostRun, tiling: Tiling) -> Iterator[Finding]:
+    if 0 < tiling.blocks <= MOST_BLOCKS:
+        return
+    call = run.last("set_blocks")
+    yield Finding(
+        "tiling-failed",
+        "error",
+        f"The tiling function asks for {tiling.blocks} blocks, and a launch takes 1 to {MOST_BLOCKS}."
+        if call
+        else "The tiling function returns without saying how many blocks to launch.",
+        run.place(call, "SetBlockDim") or run.return_statement(),
+        notes=run.call,
+        help="check how that number is worked out"
+        if call
+        else "call `context->SetBlockDim(n)` before returning",
+    )
+
+
+def _key_problem(run: HostRun, kernel: AiCoreKernel, key: int) -> Finding | None:
+    def mismatch(message: str, help: str, related: tuple[Place, ...] = ()) -> Finding:
+        return Finding(
+            "host-kernel-mismatch",
+            "error",
+            message,
+            run.place(run.last("set_key")) or run.return_statement(),
+            related,
+            notes=(
+                "CANN compiles the kernel once for each key that it names, and launches the one chosen",
+                *run.call,
+            ),
+            on_npu="expect the call to fail, because no kernel was compiled for this key",
+            help=help,
+        )
+
+    chosen = f"chose tiling key {key}" if run.last("set_key") else "sets no tiling key, which leaves it 0"
+    if undeclared := run.last("undeclared_argument"):
+        name, value = undeclared["name"], undeclared["value"]
+        return mismatch(
+            f"The tiling function passes {value} for the template parameter `{name}`, which does not declare it.",
+            f"add {value} to `ASCENDC_TPL_UINT_DECL({name}, ...)` and to a selection",
+        )
+    if kernel.template:
+        if is_selected(kernel.template, key):
+            return None
+        arguments = ", ".join(
+            f"{name} = {value}" for name, value in template_arguments(kernel.template, key).items()
+        )
+        return mismatch(
+            f"The tiling function {chosen} ({arguments}), which `ASCENDC_TPL_SEL` does not list.",
+            "add this combination to `ASCENDC_TPL_SEL`, or choose a listed one with `ASCENDC_TPL_SEL_PARAM`",
+        )
+    if kernel.keys is None or key in (kernel.keys or (0,)):
+        return None
+    if kernel.keys:
+        return mismatch(
+            f"The tiling function {chosen}, but the kernel handles only {', '.join(map(str, kernel.keys))}.",
+            f"add an `if (TILING_KEY_IS({key}))` branch to the kernel, or set a key that it has",
+            tuple(_kernel_line(run, line, "") for line in list(kernel.keys.values())[:4]),
+        )
+    unused = mismatch(
+        f"The tiling function {chosen}, but the kernel never tests a key.",
+        f"drop `SetTilingKey`, or put the kernel's work inside `if (TILING_KEY_IS({key}))`",
+    )
+    return replace(
+        unused, severity="warning", on_npu="the call may fail, if the kernel exists for key 0 alone"
+    )
+
+
+def _check_data(run: HostRun, kernel: AiCoreKernel, tiling: Tiling) -> Iterator[Finding]:
+    if not kernel.reads_tiling:
+        return
+    saved, written = run.last("saved"), _saved_layout(run)
+    read = kernel.layouts_by_key.get(tiling.key, kernel.layout)
+
+    def mismatch(message: str, at: Place | None, help: str) -> Finding:
+        assert kernel.reads_tiling
+        related = (_kernel_line(run, kernel.reads_tiling, "the kernel reads it here"),)
+        return Finding("host-kernel-mismatch", "error", message, at, related, help=help)
+
+    if saved and written and written.size > saved["room"]:
+        message = f"`{written.name}` needs {written.size} bytes, but `SaveToBuffer` was given room for {saved['room']}."
+        yield mismatch(
+            message, run.place(saved), "pass `context->GetRawTilingData()->GetCapacity()` as the room"
+        )
+    elif written and len(tiling.data) < written.size:
+        message = (
+            f"`{written.name}` has {written.size} bytes, but only {len(tiling.data)} are sent to the kernel."
+        )
+        advice = "after saving it, call `context->GetRawTilingData()->SetDataSize(tiling.GetDataSize())`"
+        yield mismatch(message, run.place(saved), advice)
+    elif read and read.size and not saved and not any(tiling.data):
+        message = f"The tiling function returns without saving `{read.name}`, so the kernel gets none of its fields."
+        yield mismatch(
+            message, run.return_statement(), "call `SaveToBuffer`, then `SetDataSize`, before returning"
+        )
+    elif not read and not tiling.data:
+        message = "The tiling function writes no tiling data, but the kernel reads some."
+        yield mismatch(
+            message, run.return_statement(), "fill in the struct from `context->GetTilingData<T>()`"
+        )
+    elif read and written and len(run.all("saved")) == 1 and read.fields != written.fields:
+        message = f"The host saves a `{written.name}`, but the kernel reads it as a `{read.name}`."
+        advice = f"name `{written.name}` in `REGISTER_TILING_DATA_CLASS`"
+        yield replace(mismatch(message, run.place(saved), advice), severity="warning")
+    for late in run.events[run.events.index(saved) :] if saved else ():
+        if late["event"] == "changed_after_save":
+            message = (
+                f"`{late['field']}` is set after `SaveToBuffer`, so the kernel never sees the new value."
+            )
+            finding = mismatch(message, run.place(late), "move this line above `SaveToBuffer`")
+            yield replace(finding, severity="warning")
+
+
+def check_tiling(run: HostRun, kernel: AiCoreKernel, tiling: Tiling) -> list[Finding]:
+    key_problem = _key_problem(run, kernel, tiling.key)
+    return [*_check_blocks(run, tiling), *filter(None, [key_problem]), *_check_data(run, kernel, tiling)]

@@ -1,0 +1,165 @@
+"""Installs and removes packages. Nothing is touched but `vendors/<name>/` and `vendors/config.ini`.
+
+A version is unpacked into `<name>/.versions/`. The folders that users see are links through `.current`,
+so one rename switches all of them at once, and an install that is cut short leaves the earlier one whole.
+"""
+
+import fcntl
+import os
+import shutil
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ascendlab.files import read_source, write_atomically
+from ascendlab.packages.archive import Archive, unpack
+from ascendlab.packages.registry import PRIORITY_LINE, listed_vendors
+from ascendlab.packages.vendor import PackageError, Vendor
+from ascendlab.projects.launching import start_line
+from ascendlab.projects.rendering import render
+
+Log = Callable[[str, str], None]
+
+_VERSIONS, _CURRENT = ".versions", ".current"
+
+
+def _silent(level: str, message: str) -> None:
+    pass
+
+
+@contextmanager
+def _locked(vendors: Path) -> Iterator[None]:
+    """Locks the folder itself, since a lock file would be one more thing outside the vendor's folder."""
+    descriptor = os.open(vendors, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _is_our_link(path: Path) -> bool:
+    return path.is_symlink() and os.readlink(path) == f"{_CURRENT}/{path.name}"
+
+
+def _check_free(folder: Path, names: set[str]) -> None:
+    for path in (folder / name for name in sorted(names)):
+        if os.path.lexists(path) and not _is_our_link(path):
+            raise PackageError(
+                f"{path} was not put there by ascendlab, and was left as it is. Move {folder} away, or choose "
+                "another --install-path or vendor_name."
+            )
+    if (folder / _VERSIONS).is_symlink():
+        raise PackageError(
+            f"{folder / _VERSIONS} is a link to another place. Remove the link and install again."
+        )
+
+
+def _set_priority(config: Path, vendor: str, *, listed: bool) -> None:
+    """Put the vendor first, or take it out. The file's other lines stay."""
+    text = read_source(config) if config.exists() else ""
+    names = [vendor] * listed + [name for name in listed_vendors(text) if name != vendor]
+    line = f"load_priority={','.join(names)}" if names else ""
+    if PRIORITY_LINE.search(text):
+        updated = PRIORITY_LINE.sub(lambda _: line, text, count=1)
+    else:
+        updated = f"{line}\n{text}" if line else text
+    if not updated.strip():
+        config.unlink(missing_ok=True)
+    elif updated != text:
+        write_atomically(config, updated)
+
+
+def _write_version(version: Path, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        path = version / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(0o777 if name.endswith((".sh", ".bash", ".so")) else 0o666)
+        with path.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def _tidy(folder: Path) -> None:
+    """Remove the versions that are not in use, and the links that lead nowhere."""
+    current = (folder / _CURRENT).resolve()
+    for entry in list((folder / _VERSIONS).glob("*")):
+        if entry.is_symlink():
+            entry.unlink()
+        elif entry.resolve() != current:
+            shutil.rmtree(entry)
+    for entry in list(folder.iterdir()):
+        if _is_our_link(entry) and not entry.exists():
+            entry.unlink()
+    for empty in (folder / _VERSIONS, folder):
+        with suppress(OSError):
+            empty.rmdir()
+
+
+def _switch(folder: Path, files: dict[str, bytes]) -> None:
+    names = {Path(name).parts[0] for name in files}
+    _check_free(folder, names)
+    version = f"{_VERSIONS}/{uuid.uuid4().hex[:12]}"
+    try:
+        _write_version(folder / version, files)
+        for name in names:
+            if not (folder / name).is_symlink():
+                (folder / name).symlink_to(f"{_CURRENT}/{name}")
+        (folder / f"{version}.link").symlink_to(version)
+        (folder / f"{version}.link").replace(folder / _CURRENT)
+    finally:
+        with suppress(OSError):  # The next install tidies what this one could not.
+            _tidy(folder)
+
+
+def _dropped_operators(folder: Path, archive: Archive) -> list[str]:
+    kept = {operator.name for operator in archive.manifest.operators}
+    try:
+        return [
+            operator.name for operator in Vendor.read(folder).manifest.operators if operator.name not in kept
+        ]
+    except PackageError:
+        return []
+
+
+def install_package(package: Path, root: Path, *, list_in_config: bool, log: Log = _silent) -> Vendor:
+    """Install below `root`, a folder like CANN's `opp`, in place of any package of the same vendor."""
+    archive = unpack(package)
+    if ":" in str(root):
+        raise PackageError(f"Cannot install into {root}: search paths are split at the colon in its name.")
+    name = archive.manifest.vendor
+    folder = root / "vendors" / name
+    uninstall = start_line("uninstall", '"$(CDPATH= cd "$(dirname "$0")/.." && pwd)" "$@"')
+    files = archive.files | {
+        "bin/set_env.bash": os.fsencode(render("package/set_env.bash", folder=folder)),
+        "scripts/uninstall.sh": os.fsencode(render("package/uninstall.sh", start=uninstall)),
+    }
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with _locked(folder.parent):
+            if dropped := _dropped_operators(folder, archive):
+                log(
+                    "WARNING",
+                    f"this replaces the package of vendor {name}, so these are gone: {', '.join(dropped)}. "
+                    "To keep both, give each project its own vendor_name in CMakePresets.json",
+                )
+            for part in ("framework", "op proto", "op impl", "op api"):
+                log("INFO", f"upgrade {part}")
+            _switch(folder, files)
+            if list_in_config:
+                _set_priority(folder.parent / "config.ini", name, listed=True)
+    except OSError as error:
+        raise PackageError(f"Cannot install into {folder}: {error}.") from None
+    return Vendor(folder, archive.manifest)
+
+
+def uninstall_package(folder: Path) -> None:
+    """Remove what was installed into a vendor's folder. Files that the user put there stay."""
+    if not (folder / _VERSIONS).is_dir() or (folder / _VERSIONS).is_symlink():
+        raise PackageError(f"{folder} holds no package that ascendlab installed.")
+    with _locked(folder.parent):
+        _set_priority(folder.parent / "config.ini", folder.name, listed=False)
+        (folder / _CURRENT).unlink(missing_ok=True)
+        _tidy(folder)

@@ -1,0 +1,75 @@
+"""Finds a project's sources. Its CMake files are never read."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ascendlab.errors import ArgumentError
+from ascendlab.packages.sources import code_of, with_includes
+
+MOST_SOURCES = 2000
+MOST_SOURCE_BYTES = 64 << 20
+
+_UNITS = (".cpp", ".cc", ".cxx")
+_NOT_SOURCES = re.compile(r"\..*|build.*|testcases|tests|op_api")
+
+
+@dataclass(frozen=True)
+class Layout:
+    project: Path
+    host_units: list[Path]
+    kernel_units: list[Path]
+    include_dirs: list[Path]
+
+    def sources_of(self, units: list[Path]) -> list[Path]:
+        return with_includes(units, self.include_dirs)
+
+    def kernel_file(self, stem: str, function: str) -> Path | None:
+        """The file of the operator's name, or else the one that defines its kernel."""
+        named = [unit for unit in self.kernel_units if unit.stem == stem]
+        pattern = re.compile(rf"__global__[^;{{}}]{{0,200}}\b{function}\s*\(")
+        defining = (unit for unit in self.kernel_units if pattern.search(code_of(unit)))
+        return named[0] if named else next(defining, None)
+
+
+def _units(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    """Shallower files first. Editors' hidden copies, such as Jupyter's checkpoints, are left out."""
+    found: list[Path] = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not _NOT_SOURCES.fullmatch(name)]
+        found += [
+            Path(parent, name) for name in files if name.endswith(suffixes) and not name.startswith(".")
+        ]
+        if len(found) > MOST_SOURCES:
+            raise ArgumentError(
+                f"{folder} has over {MOST_SOURCES} source files, more than a project can have."
+            )
+    if sum(file.stat().st_size for file in found) > MOST_SOURCE_BYTES:
+        raise ArgumentError(
+            f"{folder} has over {MOST_SOURCE_BYTES >> 20} MiB of source, more than a project can have."
+        )
+    return sorted(found, key=lambda file: (len(file.parts), file))
+
+
+def _not_a_project(folder: Path) -> ArgumentError:
+    if not folder.is_dir():
+        return ArgumentError(f"There is no folder {folder}.")
+    inner = [host.parent for depth in (1, 2, 3) for host in sorted(folder.glob("*/" * depth + "op_host"))]
+    hint = f" Did you mean {inner[0]}?" if inner else " `msopgen gen` makes one."
+    return ArgumentError(
+        f"{folder} is not an operator project: it needs the folders op_host and op_kernel.{hint}"
+    )
+
+
+def find_layout(project: Path) -> Layout:
+    project = project.expanduser().resolve()
+    host, kernel = project / "op_host", project / "op_kernel"
+    if not (host.is_dir() and kernel.is_dir()):
+        raise _not_a_project(project)
+    units = _units(host, _UNITS)
+    if not units:
+        raise ArgumentError(f"{host} has no .cpp file.")
+    # CANN 8 builds op_host/*.cpp alone, and learners keep old versions in folders below it.
+    units = [unit for unit in units if unit.parent == host] or units
+    return Layout(project, units, _units(kernel, (*_UNITS, ".asc")), [host, kernel])

@@ -1,0 +1,275 @@
+"""Turns the Python values of one call into what the host code and the aclnn interface take."""
+
+import operator as builtin
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascendlab import abi, acl, dtypes
+from ascendlab.acl.backend import Backend
+from ascendlab.acl.handles import host_array
+from ascendlab.dtypes import Array
+from ascendlab.errors import ArgumentError
+from ascendlab.findings import Finding
+from ascendlab.packages.codes import FORMATS
+from ascendlab.packages.definition import Attribute, AttributeValue, Combination, Parameter
+from ascendlab.packages.failures import OperatorError
+from ascendlab.packages.host_calls import MOST_DIMS, MOST_READ_BY_HOST, Request, TensorInfo
+from ascendlab.packages.interface import Argument
+from ascendlab.packages.matching import matching, no_match
+from ascendlab.packages.runnable import Runnable
+
+
+class TensorSpec(NamedTuple):
+    """A tensor without its values."""
+
+    shape: tuple[int, ...]
+    dtype: Any
+
+
+def _item(kind: str, value: Any) -> Any:
+    if kind == "int" and -(2**63) <= builtin.index(value) < 2**63:
+        return builtin.index(value)
+    if kind == "float" and not isinstance(value, (str, bytes)):
+        return float(value)
+    if kind == "bool" and value in (0, 1):
+        return bool(value)
+    if kind == "string" and isinstance(value, str) and "\0" not in value:
+        return value
+    raise TypeError
+
+
+def _attribute(attribute: Attribute, value: Any) -> AttributeValue:
+    kind = attribute.kind.removeprefix("list_")
+    try:
+        checked: AttributeValue = (
+            _item(kind, value) if kind == attribute.kind else tuple(_item(kind, item) for item in value)
+        )
+        return checked
+    except (TypeError, ValueError, OverflowError):
+        raise ArgumentError(
+            f"The attribute `{attribute.name}` is of type {attribute.kind}; got {value!r}."
+        ) from None
+
+
+def _is_python_number(value: Any) -> bool:
+    return type(value) in (bool, int, float) or (
+        isinstance(value, (list, tuple)) and all(map(_is_python_number, value))
+    )
+
+
+def _listed(parameter: Parameter, value: Any) -> list[Any]:
+    if value is None and parameter.presence != "optional":
+        raise ArgumentError(f"`{parameter.name}` is required.")
+    if parameter.presence != "dynamic":
+        return [] if value is None else [value]
+    if not isinstance(value, (list, tuple)) or isinstance(value, TensorSpec):
+        raise ArgumentError(
+            f"`{parameter.name}` is a list of tensors: pass a list, not a {type(value).__name__}."
+        )
+    return list(value)
+
+
+def _shape(value: Any) -> tuple[int, ...]:
+    try:
+        shape = tuple(map(builtin.index, getattr(value, "shape", value)))
+    except TypeError:
+        shape = (-1,)
+    if len(shape) > MOST_DIMS or any(dim < 0 for dim in shape):
+        raise ArgumentError(
+            f"{getattr(value, 'shape', value)!r} is not a shape of at most {MOST_DIMS} whole numbers."
+        )
+    return shape
+
+
+class Operands:
+    def __init__(
+        self, runnable: Runnable, inputs: Sequence[Any], attributes: Sequence[Any], out: Any
+    ) -> None:
+        self.runnable, self._operator = runnable, runnable.operator
+        operator = runnable.operator
+        self.attributes = {
+            one.name: _attribute(one, value)
+            for one, value in zip(operator.attributes, attributes, strict=True)
+        }
+        given = [_listed(one, value) for one, value in zip(operator.inputs, inputs, strict=True)]
+        self._out = self._split(out)
+        # Plain Python numbers, and scalars, take the dtype that the arrays beside them call for.
+        fixed = [
+            []
+            if one.form != "tensor"
+            else [self._info(self._array(v)) for v in group if not _is_python_number(v)]
+            for one, group in zip(operator.inputs, given, strict=True)
+        ]
+        fixed += [[self._info(v) for v in group if hasattr(v, "dtype")] for group in self._out]
+        self._combinations = self._fitting(fixed)
+        self.inputs = [
+            [self._array(v, dtype if one.form != "tensor" or _is_python_number(v) else None) for v in group]
+            for one, group, dtype in zip(operator.inputs, given, self._combinations[0].dtypes, strict=False)
+        ]
+        self.tensors: dict[str, list[acl.Tensor]] = {}
+
+    def _split(self, out: Any) -> list[list[Any]]:
+        outputs = self._operator.outputs
+        if out is None:
+            return [[] for _ in outputs]
+        values = [out] if len(outputs) == 1 else out
+        if not isinstance(values, (list, tuple)) or len(values) != len(outputs):
+            raise ArgumentError(
+                f"`out` needs one entry for each of {', '.join(one.name for one in outputs)}."
+            )
+        return [
+            [] if value is None else _listed(one, value) for one, value in zip(outputs, values, strict=True)
+        ]
+
+    @staticmethod
+    def _array(value: Any, dtype: str | None = None) -> Array | TensorSpec:
+        if isinstance(value, TensorSpec):
+            return value
+        array = host_array(value)
+        if dtype is None:
+            return array
+        converted = dtypes.cast(array, dtypes.BY_NAME[dtype])
+        if dtypes.BY_NAME[dtype].category in ("integer", "bool") and not np.array_equal(converted, array):
+            raise ArgumentError(f"{value!r} does not fit {dtype}, the dtype that this input has here.")
+        return converted
+
+    @staticmethod
+    def _info(value: Any, *, readable: bool = False) -> TensorInfo:
+        readable = readable and isinstance(value, np.ndarray)
+        data = value.reshape(-1).view(np.uint8)[:MOST_READ_BY_HOST].tobytes() if readable else None
+        return TensorInfo(dtypes.from_numpy(value.dtype), _shape(value), data=data)
+
+    def _fitting(self, passed: list[list[TensorInfo]]) -> list[Combination]:
+        family = self.runnable.chip.family
+        if found := matching(self._operator, family, passed, any_format=True):
+            return found
+        message, notes = no_match(self._operator, family, passed)
+        help = (
+            "convert the arrays with `.astype`, or add this combination to the `DataType` lists of the OpDef"
+        )
+        raise OperatorError(
+            [Finding("invalid-argument", "error", f"{message}.", notes=tuple(notes), help=help)]
+        )
+
+    def _source_of(self, output: Parameter) -> list[Any] | None:
+        """The input whose shapes an output takes, with no need to ask the host code."""
+        name = output.name if self._operator.is_in_place(output) else output.shape_of
+        pairs = zip(self._operator.inputs, self.inputs, strict=True)
+        return next((group for one, group in pairs if one.name == name), None)
+
+    @cached_property
+    def request(self) -> Request:
+        operator, count = self._operator, len(self._operator.inputs)
+        shares_memory = self.runnable.chip.shares_host_memory
+        inputs = [
+            [self._info(value, readable=shares_memory or one.form != "tensor") for value in group]
+            for one, group in zip(operator.inputs, self.inputs, strict=True)
+        ]
+        attributes = [(one, self.attributes[one.name]) for one in operator.attributes]
+        known = [
+            given or self._source_of(one) for one, given in zip(operator.outputs, self._out, strict=True)
+        ]
+        for one, group in zip(operator.outputs, known, strict=True):
+            if group is None and one.presence == "dynamic":
+                raise ArgumentError(
+                    f"`{one.name}` is a list of tensors: pass `out=` with an array or a shape for each."
+                )
+        shapes = [[()] if group is None else [_shape(value) for value in group] for group in known]
+
+        def outputs(combination: Combination) -> list[list[TensorInfo]]:
+            columns = zip(shapes, combination.dtypes[count:], strict=True)
+            return [[TensorInfo(dtypes.BY_NAME[dtype], shape) for shape in group] for group, dtype in columns]
+
+        candidates = self._fitting(
+            [*inputs, *([self._info(v) for v in g if hasattr(v, "dtype")] for g in self._out)]
+        )
+        self.combination = candidates[0]
+        if None in known or len({one.dtypes[count:] for one in candidates}) > 1:
+            inferred = self.runnable.infer(Request(inputs, outputs(self.combination), attributes))
+            if None in known and not inferred.gave_shapes:
+                raise ArgumentError(f"`{operator.name}` has no shape inference function: pass `out=`.")
+            flat = iter(inferred.outputs)
+            answers = [[next(flat) for _ in group] for group in shapes]
+            shapes = [
+                [a.shape for a in new] if k is None else old
+                for k, old, new in zip(known, shapes, answers, strict=True)
+            ]
+            # A stub that copies the first input's dtype may name one that the prototype rules out.
+            agreed = matching(operator, self.runnable.chip.family, [*inputs, *answers], any_format=True)
+            self.combination = next((one for one in candidates if one in agreed), candidates[0])
+        return Request(inputs, outputs(self.combination), attributes)
+
+    def place(self, backend: Backend, parameter: Parameter, handles: ExitStack) -> list[acl.Tensor]:
+        """Put a parameter's tensors on the device."""
+        operator, request = self._operator, self.request
+        position = [one.name for one in operator.parameters].index(parameter.name)
+        output = position - len(operator.inputs)
+        tensors = self.tensors[parameter.name] = []
+        for index, info in enumerate([*request.inputs, *request.outputs][position]):
+            name = f"{parameter.name}[{index}]" if parameter.presence == "dynamic" else parameter.name
+            array = handles.enter_context(
+                acl.DeviceArray(info.shape, info.dtype.numpy, name=name, backend=backend)
+            )
+            values = self.inputs[position] if output < 0 else self._out[output]
+            if values and isinstance(values[index], np.ndarray):
+                array.copy_from(values[index])
+            elif output < 0:
+                raise ArgumentError(f"`{parameter.name}` needs values to run; a TensorSpec has none.")
+            tensors.append(
+                handles.enter_context(acl.Tensor(array, format=FORMATS[self.combination.formats[position]]))
+            )
+        return tensors
+
+    def results(self) -> list[Any]:
+        results: list[Any] = []
+        for output, given in zip(self._operator.outputs, self._out, strict=True):
+            arrays = [tensor.numpy() for tensor in self.tensors[output.name]]
+            for index, target in enumerate(given):
+                if isinstance(target, np.ndarray) and target.flags.writeable:
+                    target[...], arrays[index] = arrays[index], target
+            results.append(arrays if output.presence == "dynamic" else next(iter(arrays), None))
+        return results
+
+
+def to_handle(backend: Backend, argument: Argument, operands: Operands, handles: ExitStack) -> Any:
+    """The C argument for one parameter of the first phase. `handles` frees it."""
+    declared, kind, c = argument.declared, abi.pointee(argument.c_type), backend.c
+
+    def create(members: Sequence[Any]) -> Any:
+        handle = getattr(c, f"aclCreate{str(kind).removeprefix('acl')}")(list(members), len(members))
+        handles.callback(getattr(c, f"aclDestroy{str(kind).removeprefix('acl')}"), handle)
+        return handle
+
+    if isinstance(declared, Attribute):
+        value = operands.attributes[declared.name]
+        return create(value) if isinstance(value, tuple) else value
+    if declared.form == "tensor":
+        tensors = operands.place(backend, declared, handles)
+        return (
+            create([_lent(tensor) for tensor in tensors])
+            if kind == "aclTensorList"
+            else next(iter(tensors), None)
+        )
+    group = operands.inputs[operands.runnable.operator.inputs.index(declared)]
+    if not group:
+        return None
+    if isinstance(values := group[0], TensorSpec):
+        raise ArgumentError(f"`{declared.name}` needs values to run; a TensorSpec has none.")
+    if declared.form == "values":
+        return create(values.reshape(-1).tolist())
+    if kind == "aclScalar":
+        return handles.enter_context(acl.Scalar(values, backend=backend))
+    code = dtypes.from_numpy(values.dtype).code
+    return create([c.aclCreateScalar(value, code) for value in values.reshape(-1)])
+
+
+def _lent(tensor: acl.Tensor) -> Any:
+    """A second handle for a list, which destroys its members."""
+    rank, code = len(tensor.shape), dtypes.from_numpy(tensor.dtype).code
+    return tensor.backend.c.aclCreateTensor(
+        tensor.shape, rank, code, tensor.strides, 0, FORMATS["ND"], tensor.shape, rank, tensor.storage
+    )

@@ -1,0 +1,88 @@
+"""Wraps operators and their sources as a package, with the aclnn interface that they need. Any engine's will do."""
+
+import os
+import platform
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ascendlab.errors import ArgumentError
+from ascendlab.files import write_atomically
+from ascendlab.packages import archive
+from ascendlab.packages.definition import Operator
+from ascendlab.packages.interface import arguments, signature
+from ascendlab.packages.names import VENDOR, snake_case
+from ascendlab.packages.vendor import API_HEADERS, API_LIBRARY, MANIFEST, SOURCES, Manifest, PackageError
+from ascendlab.projects.launching import start_line
+from ascendlab.projects.rendering import render
+from ascendlab.toolchain.cache import cached
+from ascendlab.toolchain.compiler import find_compiler
+from ascendlab.toolchain.tree import ensure_tree
+
+
+def check_vendor_name(name: str) -> str:
+    if not re.fullmatch(VENDOR, name):
+        raise ArgumentError(
+            f"The vendor name {name!r} becomes a folder: use ASCII letters, digits, _ and - only."
+        )
+    return name
+
+
+def system_name() -> str:
+    """As in a package's file name: "ubuntu_aarch64"."""
+    system = "linux"
+    with suppress(OSError):
+        system = platform.freedesktop_os_release().get("ID", system).lower()
+    return re.sub(r"[^\w.-]", "", f"{system}_{platform.machine()}")
+
+
+def api_headers(operators: Sequence[Operator]) -> dict[str, str]:
+    return {
+        f"aclnn_{snake_case(operator.name)}.h": render(
+            "package/aclnn.h", op=operator, arguments=arguments(operator)
+        )
+        for operator in operators
+    }
+
+
+def api_library(operators: Sequence[Operator]) -> bytes:
+    compiler, tree = find_compiler(), ensure_tree()
+    source = render("package/opapi.cpp", interfaces=[(op, arguments(op), signature(op)) for op in operators])
+
+    def build(folder: Path) -> None:
+        # It has no soname: every vendor's library has this one file name, and a program may link several.
+        flags = [
+            "-std=c++17",
+            "-O1",
+            "-fPIC",
+            "-shared",
+            "-I",
+            str(tree.include),
+            "-o",
+            str(folder / "api.so"),
+        ]
+        links = [f"-L{tree.lib}", "-Xlinker", "-rpath", "-Xlinker", str(tree.lib), "-lascendcl"]
+        compiler.check([*flags, "-xc++", "-", "-xnone", *links], stdin=source.encode())
+
+    return (cached("opapi", [compiler.identity, source, str(tree.root)], build) / "api.so").read_bytes()
+
+
+def described_files(manifest: Manifest, sources: dict[str, bytes]) -> dict[str, bytes]:
+    """The part of a vendor folder that the emulator reads."""
+    files = {f"{SOURCES}/{name}": content for name, content in sources.items()}
+    return files | {MANIFEST: manifest.to_bytes()}
+
+
+def write_package(path: Path, manifest: Manifest, sources: dict[str, bytes]) -> None:
+    if path.is_file() and archive.is_made_by_cann(path):
+        raise PackageError(
+            f"{path} was built by CANN, and was left as it is. Choose another folder with --out."
+        )
+    headers = api_headers(manifest.operators)
+    files = described_files(manifest, sources) | {
+        f"{API_HEADERS}/{name}": text.encode() for name, text in headers.items()
+    }
+    files[API_LIBRARY] = api_library(manifest.operators)
+    files["version.info"] = os.fsencode(f"emulator=ascendlab\nformat={manifest.version}\n")
+    write_atomically(path, archive.pack(files, start_line("install", '"$0" "$@"')), executable=True)

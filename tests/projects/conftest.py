@@ -1,0 +1,58 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from ascendlab import projects, workbook
+
+
+@pytest.fixture(autouse=True)
+def opp(tmp_path):
+    """An empty default place for packages. The environment is put back, whatever `activate` does to it."""
+    saved = dict(os.environ)
+    folder = tmp_path / "opp"
+    folder.mkdir()
+    os.environ["ASCEND_OPP_PATH"] = str(folder)
+    for name in ("ASCEND_CUSTOM_OPP_PATH", "ASCENDLAB_SOC"):
+        os.environ.pop(name, None)
+    yield folder
+    os.environ.clear()
+    os.environ.update(saved)
+
+
+@pytest.fixture(scope="session")
+def sampler():
+    return Path(__file__).resolve().with_name("sampler")
+
+
+@pytest.fixture(scope="session")
+def sampler_package(sampler, tmp_path_factory):
+    return projects.build(sampler, vendor="sampler", out=tmp_path_factory.mktemp("sampler"))
+
+
+@pytest.fixture(scope="session")
+def add_package(tmp_path_factory):
+    return projects.build(workbook.data("operator_project/AddCustom"), out=tmp_path_factory.mktemp("add"))
+
+
+@pytest.fixture(scope="session")
+def _scratch_project(tmp_path_factory):
+    return tmp_path_factory.mktemp("edited") / "Add Custom 算子"
+
+
+@pytest.fixture
+def project(_scratch_project):
+    """A fresh copy of AddCustom. It is always in one place, so an unchanged host is compiled once."""
+    shutil.rmtree(_scratch_project, ignore_errors=True)
+    return shutil.copytree(workbook.data("operator_project/AddCustom"), _scratch_project)
+
+
+@pytest.fixture
+def edit():
+    def replace(path, old, new):
+        text = path.read_text(encoding="utf-8")
+        assert old in text
+        path.write_text(text.replace(old, new), encoding="utf-8")
+
+    return replace

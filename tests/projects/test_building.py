@@ -1,0 +1,108 @@
+import json
+
+import numpy as np
+import pytest
+
+from ascendlab import projects
+from ascendlab.errors import AscendLabError
+from ascendlab.projects import OperatorError
+from ascendlab.projects.building import build_package
+
+X = np.arange(40, dtype=np.float32)
+KERNEL, HOST = "op_kernel/add_custom.cpp", "op_host/add_custom.cpp"
+
+
+def only_finding(build):
+    with pytest.raises(OperatorError) as raised:
+        build()
+    return raised.value.findings[0]
+
+
+def test_an_edit_is_noticed_and_a_rebuild_is_used_at_once(project, edit, found):
+    projects.install(projects.build(project))
+    add = projects.operator("AddCustom")
+    edit(project / KERNEL, "Add(z, x, y", "Mul(z, x, y")
+    assert np.array_equal(add(X, X), X + X)
+    assert [(finding.kind, finding.severity) for finding in found] == [("stale-package", "warning")]
+    projects.install(projects.build(project))
+    assert np.array_equal(add(X, X), X * X) and len(found) == 1
+
+
+def test_a_project_for_the_orange_pi_runs_on_one_whatever_lies_around(project, edit, found):
+    edit(project / HOST, '.AddConfig("ascend910b").AddConfig("ascend910_93")', "")
+    for source in (project / HOST, project / KERNEL):
+        source.write_bytes("// 加法\n".encode("gbk") + source.read_bytes().replace(b"\n", b"\r\n"))
+    header = project / "op_host/add_custom_tiling.h"
+    header.write_bytes(b"\xef\xbb\xbf" + header.read_bytes())
+    for junk in (
+        "CMakeLists.txt",
+        "CMakePresets.json",
+        "op_host/.ipynb_checkpoints/a.cpp",
+        "op_host/old/a.cpp",
+    ):
+        (project / junk).parent.mkdir(exist_ok=True)
+        (project / junk).write_text("#error")
+    add = projects.load(project)
+    assert add.chip.name == "Ascend310B4" and np.array_equal(add(X, X), X + X) and found == []
+    assert only_finding(lambda: projects.load(project, soc="Ascend910B1")).kind == "wrong-chip"
+
+
+def test_build_sh_follows_the_presets(project, backend):
+    def presets(units, vendor):
+        variables = {"ASCEND_COMPUTE_UNIT": {"value": units}, "vendor_name": vendor}
+        (project / "CMakePresets.json").write_text(
+            json.dumps({"configurePresets": [{"cacheVariables": variables}]})
+        )
+        return build_package(project, follow_presets=True)
+
+    assert "build is for ascend310p" in only_finding(lambda: presets("ascend310p", "a")).message
+    with pytest.raises(AscendLabError, match="vendor name"):
+        presets("ascend910b", "../a")
+    assert projects.install(presets("ascend910_93", "mine")).name == "mine"
+    finding = only_finding(lambda: projects.operator("AddCustom")(X, X))
+    assert finding.kind == "wrong-chip" and "add ascend910b to ASCEND_COMPUTE_UNIT" in finding.help
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("GM_ADDR workspace, GM_ADDR tiling", "GM_ADDR tiling, GM_ADDR workspace", "receives `workspace`"),
+        ("GM_ADDR workspace, ", "", "takes 4 parameters, but it is launched with 5"),
+        ("void add_custom(", "void AddCustom(", "needs a kernel called `add_custom`"),
+    ],
+)
+def test_a_kernel_that_does_not_fit_its_opdef(project, edit, old, new, words):
+    edit(project / KERNEL, old, new)
+    finding = only_finding(lambda: projects.load(project))
+    assert finding.kind == "host-kernel-mismatch" and words in finding.message
+    assert any("__global__" in place.text for place in (finding.place, *finding.related))
+
+
+def test_swapped_names_are_a_warning(project, edit, found):
+    edit(project / KERNEL, "add_custom(GM_ADDR x, GM_ADDR y,", "add_custom(GM_ADDR y, GM_ADDR x,")
+    projects.load(project)
+    assert [
+        (finding.severity, "`y` of `add_custom` receives `x`" in finding.message) for finding in found
+    ] == [("warning", True)]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "kind"),
+    [
+        (KERNEL, "tilingData.tileLength", "tilingData.tileSize", "compile-error"),
+        (HOST, "set_tileLength", "set_tileSize", "compile-error"),
+        (HOST, '"z").ParamType(REQUIRED).DataType(types)', '"z").DataType({ge::DT_FLOAT})', "bad-prototype"),
+        pytest.param(HOST, '"ascend310b"', '"Ascend310B4"', "wrong-chip", marks=pytest.mark.slow),
+        pytest.param(HOST, 'Input("y")', 'Input("y);/*")', "bad-prototype", marks=pytest.mark.slow),
+    ],
+)
+def test_a_mistake_is_found_at_its_line(project, edit, file, old, new, kind):
+    edit(project / file, old, new)
+    finding = only_finding(lambda: projects.build(project))
+    assert (finding.kind, finding.file) == (kind, str(project / file)) and new in finding.place.text
+    assert not (project / "build_out").exists()
+
+
+def test_the_folder_above_a_project_points_to_it(project):
+    with pytest.raises(AscendLabError, match=f"Did you mean {project}"):
+        projects.build(project.parent)
