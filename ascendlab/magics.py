@@ -5,23 +5,28 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ascendlab.acl.switch import current
+from ascendlab.aicore.process import MOST_OUTPUT
 from ascendlab.errors import ArgumentError
+from ascendlab.files import write_atomically
+from ascendlab.findings import Finding, Place
 from ascendlab.kernels.kernel import Module, Recipe
 from ascendlab.toolchain.build import build_program
+from ascendlab.toolchain.cache import cached
+from ascendlab.toolchain.diagnostics import CompileError
 from ascendlab.toolchain.preprocessed import mask
 from ascendlab.toolchain.programs import run_program
-from ascendlab.toolchain.sources import Source
+from ascendlab.toolchain.sources import Source, shown_name
 from ascendlab.toolchain.tree import ensure_tree
 
 CELL = "<cell>"
 _PROGRAM_SECONDS = 60.0
-_MOST_OUTPUT = 1 << 20
 
 
 @click.command("%%ascendc", add_help_option=False)
@@ -48,35 +53,37 @@ def _has_main(text: str) -> bool:
     return bool(re.search(r"\b(?:int|int32_t|auto)\s+main\s*\(", code))
 
 
+def _in_cell(finding: Finding, file: Path) -> Finding:
+    def renamed(place: Place) -> Place:
+        return replace(place, file=CELL) if place.file == shown_name(str(file)) else place
+
+    return replace(
+        finding, place=finding.place and renamed(finding.place), related=tuple(map(renamed, finding.related))
+    )
+
+
 def _run_as_program(recipe: Recipe, timeout: float | None) -> None:
-    backend, tree = current(), ensure_tree()
-    with tempfile.TemporaryDirectory(prefix="ascendlab-cell-") as folder:
+    backend, tree, text = current(), ensure_tree(), recipe.source.text
+    # The running program quotes its own source, so the cell must be a file.
+    file = cached("cells", [text], lambda folder: write_atomically(folder / "cell.asc", text)) / "cell.asc"
+    folders = [recipe.source.folder, *recipe.include_dirs, tree.include]
+    try:
         program = build_program(
-            [recipe.source],
-            backend.chip,
-            include_dirs=[*recipe.include_dirs, tree.include],
-            defines=recipe.defines,
-            link_args=tree.link_args,
+            [file], backend.chip, include_dirs=folders, defines=recipe.defines, link_args=tree.link_args
         )
-        # The program's findings quote the cell, so it needs the text.
-        text, output = Path(folder, "cell.asc"), Path(folder, "output")
-        text.write_text(recipe.source.text, encoding="utf-8")
-        with output.open("w+b") as printed:
-            report = run_program(
-                [program],
-                backend.chip,
-                timeout=timeout or _PROGRAM_SECONDS,
-                environment={"ASCENDLAB_CELL": str(text)},
-                stdin=subprocess.DEVNULL,
-                stdout=printed,
-                stderr=printed,
-            )
-            printed.seek(0)
-            print(printed.read(_MOST_OUTPUT).decode(errors="replace"), end="", flush=True)
-            if printed.read(1):
-                print(f"\n[the program's output is cut off after {_MOST_OUTPUT >> 20} MiB]")
+    except CompileError as error:
+        raise CompileError([_in_cell(finding, file) for finding in error.findings]) from None
+    with tempfile.TemporaryFile() as printed:
+        limit = timeout or _PROGRAM_SECONDS
+        report = run_program(
+            [program], backend.chip, timeout=limit, stdin=subprocess.DEVNULL, stdout=printed, stderr=printed
+        )
+        printed.seek(0)
+        print(printed.read(MOST_OUTPUT).decode(errors="replace"), end="", flush=True)
+        if printed.read(1):
+            print(f"\n[the program's output is cut off after {MOST_OUTPUT >> 20} MiB]")
     for finding in report.findings:
-        backend.findings.report(finding)
+        backend.findings.report(_in_cell(finding, file))
     if report.program_status:
         print(f"The program ended with status {report.program_status}.", file=sys.stderr)
 

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from ascendlab.toolchain.addresses import source_lines
@@ -39,24 +40,26 @@ def _line_of_frames(frames: list[tuple[str, int]], lines: SourceLines) -> tuple[
     return "", 0
 
 
-def read_call(site: dict[str, Any], lines: SourceLines) -> Call:
-    api = site["name"].rpartition("::")[2]
-    if site["frames"]:
-        return Call(api, *_line_of_frames(site["frames"], lines))
-    file, line = site["file"], site["line"]
-    # Compilers differ in which line of a long call they give, so its start is looked for from there upwards.
-    first = max(0, line - _LONGEST_CALL)
-    nearby = [re.sub(r"//.*", "", row[:2000]) for row in lines.lines(file)[first : line + _LONGEST_CALL]]
-    text = "\n".join(nearby)
+@lru_cache(maxsize=4096)
+def _parse_call(api: str, file: str, line: int, first: int, nearby: tuple[str, ...]) -> Call:
+    text = "\n".join(re.sub(r"//.*", "", row[:2000]) for row in nearby)
     code = mask(text)
-    pattern = rf"(?:([\w.\[\]]+)(?:\.|->)(?:template\s+)?)?\b({re.escape(api)})\s*(?:<[^;(){{}}]*>\s*)?\("
+    receiver = r"(?:(?<![\w.\[\]])([\w.\[\]]+)(?:\.|->)(?:template\s+)?)?"
     candidates = []
-    for match in re.finditer(pattern, code) if api else ():
+    for match in re.finditer(rf"{receiver}\b({re.escape(api)})\s*(?:<[^;(){{}}]*>\s*)?\(", code):
         start, end = first + 1 + code.count("\n", 0, match.start(2)), closing(code, match.end() - 1)
         if end > 0 and start <= line <= start + code.count("\n", match.start(2), end):
             spans = split_commas(code, match.end(), end, in_types=False)
-            candidates.append(
-                Call(api, file, start, match[1] or "", tuple(" ".join(text[a:b].split()) for a, b in spans))
-            )
+            arguments = tuple(" ".join(text[a:b].split()) for a, b in spans)
+            candidates.append(Call(api, file, start, match[1] or "", arguments))
     # Two such calls on one line cannot be told apart, and a wrong name is worse than none.
     return candidates[0] if len(candidates) == 1 else Call(api, file, line)
+
+
+def read_call(site: dict[str, Any], lines: SourceLines) -> Call:
+    api, file, line = site["name"].rpartition("::")[2], site["file"], site["line"]
+    if site["frames"] or not api:
+        return Call(api, *_line_of_frames(site["frames"], lines))
+    # Compilers differ in which line of a long call they give, so its start is looked for around that line.
+    first = max(0, line - _LONGEST_CALL)
+    return _parse_call(api, file, line, first, tuple(lines.lines(file)[first : line + _LONGEST_CALL]))

@@ -49,19 +49,22 @@ class Explainer:
     kernel_place: Place | None
 
     def findings(self, faults: Sequence[dict[str, Any]]) -> tuple[Finding, ...]:
-        kept: dict[object, Finding] = {}
+        kept: list[Finding] = []
+        seen: set[object] = set()
         for fault in faults:
             finding = self._finding(fault)
-            causes = {earlier.kind for earlier in kept.values() if earlier.severity == "error"}
-            if causes & _CONSEQUENCES.get(finding.kind, set()):
-                continue
-            # In a loop, the same two calls also race the other way round.
-            both = frozenset((place.file, place.line) for place in (finding.place, *finding.related) if place)
-            where = both if finding.kind == "race" else (finding.file, finding.line, fault["code"])
-            kept.setdefault((finding.kind, finding.severity, where), finding)
-        ranked = sorted(
-            kept.values(), key=lambda finding: ("error", "warning", "note").index(finding.severity)
-        )
+            causes = {earlier.kind for earlier in kept if earlier.severity == "error"}
+            keys: set[object] = {(finding.kind, finding.severity, finding.file, finding.line)}
+            if finding.kind == "race":  # In a loop, the same two calls also race the other way round.
+                keys.add(
+                    frozenset(
+                        (place.file, place.line) for place in (finding.place, *finding.related) if place
+                    )
+                )
+            if not keys & seen and not causes & _CONSEQUENCES.get(finding.kind, set()):
+                kept.append(finding)
+                seen |= keys
+        ranked = sorted(kept, key=lambda finding: ("error", "warning", "note").index(finding.severity))
         return tuple(ranked[:MOST_FINDINGS])
 
     def _fields(self, fault: dict[str, Any], call: Call) -> dict[str, Any]:

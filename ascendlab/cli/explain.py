@@ -6,6 +6,10 @@ import click
 from ascendlab.errors import ArgumentError
 from ascendlab.findings.kinds import all_kinds
 
+_KERNEL_SETTING = """The examples are part of a kernel that already has a TPipe `pipe`, two GlobalTensor<float> `xGm`
+and `zGm` of 256 elements, and two LocalTensor<float> `a` and `b` of 64 elements, of which `a` holds data.
+"""
+
 
 def _example(section: str) -> str:
     return textwrap.indent(
@@ -28,5 +32,7 @@ def command(kind: str | None) -> None:
         hint = f"Did you mean {close[0]}?" if close else f"The kinds are {', '.join(kinds)}."
         raise ArgumentError(f"There is no kind of finding called {kind!r}. {hint}")
     click.echo(f"{found.name}: {found.title}\n\n{found.summary}\n\nOn an NPU: {found.on_npu}.\n")
+    if found.in_kernel:
+        click.echo(_KERNEL_SETTING)
     click.echo(f"Wrong:\n\n{_example(found.wrong)}\n\nRight:\n\n{_example(found.right)}\n")
     click.echo(f"More: lesson {found.lesson}.")

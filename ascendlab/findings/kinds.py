@@ -21,6 +21,11 @@ class Kind:
     right: str
     lesson: str
 
+    @property
+    def in_kernel(self) -> bool:
+        """Whether its examples are device code, which their fence marks as `ascendc`."""
+        return self.wrong.startswith("```ascendc")
+
 
 def _parse(page: Path) -> Kind:
     head, *rest = re.split(r"^## (.+)\n", page.read_text(encoding="utf-8"), flags=re.MULTILINE)

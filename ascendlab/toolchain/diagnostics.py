@@ -40,7 +40,7 @@ _HINTS = (
         'add `#include "kernel_operator.h"` at the top',
     ),
     (
-        r"stray '\\[23]\d\d'|extended character|non-ASCII|<U\+[0-9A-F]{4}>|\\U0000",
+        r"stray '\\[23]\d\d'|[^\x00-\x7f]|non-ASCII|<U\+[0-9A-F]{4}>|\\U0000",
         "this line has a character that is not ASCII outside any comment or string, "
         "such as a full-width ；，（ or ）",
     ),

@@ -51,8 +51,7 @@ void GlobalHistory::each_span(uint64_t begin, uint64_t end, Visit visit) {
         // A scalar loop would otherwise leave a span for each element.
         if (current == spans_.begin()) continue;
         Span& before = std::prev(current)->second;
-        if (before.end == start && before.writer == span.writer && before.readers[0] == span.readers[0] &&
-            before.readers[1] == span.readers[1]) {
+        if (before.end == start && before.writer == span.writer && before.readers == span.readers && before.atomics == span.atomics) {
             before.end = span.end;
             spans_.erase(current);
         }
@@ -82,11 +81,17 @@ void GlobalHistory::report_race(const Access& now, bool writes, const Access& ea
         .report();
 }
 
+void GlobalHistory::check_peers(const Access& now, bool writes, const Peers& peers, bool wrote, uint64_t begin, uint64_t end) const {
+    for (const Access& earlier : peers.each) {
+        if (!ordered(earlier, now)) report_race(now, writes, earlier, wrote, begin, end);
+    }
+}
+
 void GlobalHistory::record_read(const Access& access, uint64_t begin, uint64_t end) {
     each_span(begin, end, [&](Span& span, uint64_t at) {
         if (!ordered(span.writer, access)) report_race(access, false, span.writer, true, at, span.end);
-        if (span.readers[0].core != access.core) span.readers[1] = span.readers[0];
-        span.readers[0] = access;
+        check_peers(access, false, span.atomics, true, at, span.end);
+        span.readers.add(access);
     });
 }
 
@@ -119,8 +124,8 @@ void GlobalHistory::write(const Access& access, uint64_t begin, uint64_t end, co
     any_written_ = true;
     each_span(begin, end, [&](Span& span, uint64_t at) {
         const Access& writer = span.writer;
-        if (!(writer.atomic && access.atomic) && !ordered(writer, access)) {
-            const bool same_data = !writer.atomic && !access.atomic &&
+        if (!ordered(writer, access)) {
+            const bool same_data = !access.atomic &&
                                    std::memcmp(incoming + (at - begin), present + at, span.end - at) == 0;
             if (!same_data) {
                 report_race(access, true, writer, true, at, span.end);
@@ -134,9 +139,9 @@ void GlobalHistory::write(const Access& access, uint64_t begin, uint64_t end, co
                     .report();
             }
         }
-        for (const Access& reader : span.readers) {
-            if (!ordered(reader, access)) report_race(access, true, reader, false, at, span.end);
-        }
+        check_peers(access, true, span.readers, false, at, span.end);
+        if (access.atomic) return span.atomics.add(access);
+        check_peers(access, true, span.atomics, true, at, span.end);
         span = {span.end, access};
     });
 }
@@ -146,7 +151,8 @@ uint64_t GlobalHistory::bytes_written(uint64_t begin, uint64_t end) const {
     auto span = spans_.upper_bound(begin);
     if (span != spans_.begin()) --span;
     for (; span != spans_.end() && span->first < end; ++span) {
-        if (span->second.writer.instruction != 0 && span->second.end > begin) {
+        const bool written = span->second.writer.instruction != 0 || span->second.atomics.each[0].instruction != 0;
+        if (written && span->second.end > begin) {
             total += std::min(end, span->second.end) - std::max(begin, span->first);
         }
     }

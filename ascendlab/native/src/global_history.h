@@ -34,10 +34,20 @@ public:
     uint64_t bytes_written(uint64_t begin, uint64_t end) const;
 
 private:
+    // Accesses that do not race with each other: the latest, and the latest from another core.
+    struct Peers {
+        bool operator==(const Peers& other) const { return each[0] == other.each[0] && each[1] == other.each[1]; }
+        void add(const Access& access) {
+            if (each[0].core != access.core) each[1] = each[0];
+            each[0] = access;
+        }
+        Access each[2];
+    };
     struct Span {
         uint64_t end;
         Access writer = {};
-        Access readers[2] = {};  // The latest, and the latest from another core.
+        Peers readers = {};
+        Peers atomics = {};
     };
     // Reads of equal size at equal steps.
     struct Reads {
@@ -49,6 +59,7 @@ private:
     void each_span(uint64_t begin, uint64_t end, Visit);
     void record_read(const Access&, uint64_t begin, uint64_t end);
     void replay_reads();
+    void check_peers(const Access& now, bool writes, const Peers&, bool wrote, uint64_t begin, uint64_t end) const;
     void report_race(const Access& now, bool writes, const Access& earlier, bool wrote, uint64_t begin,
                      uint64_t end) const;
 

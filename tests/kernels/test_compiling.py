@@ -1,0 +1,132 @@
+"""Compiler errors, files as people save them, and the cache."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ascendlab import kernels
+from ascendlab.chips import DEFAULT_CHIP
+from ascendlab.errors import ArgumentError
+from ascendlab.toolchain.build import build_library
+from ascendlab.toolchain.cache import cached
+from ascendlab.toolchain.kernel_scan import find_kernels
+from ascendlab.toolchain.preprocessed import Preprocessed
+from ascendlab.toolchain.rewrite import rewrite
+from ascendlab.toolchain.sources import Source
+from tests.kernels.harness import HEADER
+
+STORE = '// 把一个数写进全局内存\n#include "value.h"\n__global__ void store(__gm__ int32_t* out) {\n    *out = VALUE;\n    *out /= out[1];\n}\n'
+
+
+@pytest.mark.parametrize(
+    ("line", "kind", "words"),
+    [
+        ("int a = undeclared;", "compile-error", "`undeclared`"),
+        ("int a = 1；", "compile-error", "full-width"),
+        ("LocalTensor<half> t; Adds(t, t, 1.0f, 8);", "compile-error", "half(2.0)"),
+        ("TQue<TPosition::VECIN, 1> q; q.AllocTensor();", "compile-error", "AllocTensor<half>()"),
+        ("LocalTensor<half> t; AscendC::Conv2D(t, t, t, 0, 0);", "not-emulated", "`Conv2D`"),
+        ("AscendC::Reg::RegTensor<half> r; r.Use(); nonsense;", "not-emulated", "`Reg`"),
+        ('#include "simt_api/asc_simt.h"', "not-emulated", "simt_api/asc_simt.h"),
+        ("LocalTensor<half> t; AscendC::Duplicat(t, half(0), 8);", "unsupported", "did you mean `Duplicate`"),
+    ],
+)
+def test_a_compile_error_is_one_finding_at_its_line(line, kind, words):
+    with pytest.raises(kernels.CompileError) as error:
+        kernels.compile(f"{HEADER}__global__ __aicore__ void k() {{\n{line}\n}}")
+    (finding,) = error.value.findings
+    assert (finding.kind, finding.line, finding.place.text) == (kind, 4, line)
+    assert words in str(error.value) and len(str(error.value)) < 900
+
+
+def test_a_missing_include_is_suggested():
+    with pytest.raises(kernels.CompileError, match='add `#include "kernel_operator.h"`'):
+        kernels.compile("__global__ __aicore__ void k() { AscendC::GetBlockIdx(); }")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        STORE.encode(),
+        STORE.encode("utf-8-sig"),
+        STORE.replace("\n", "\r\n").encode("gbk"),
+        STORE.rstrip().encode(),
+    ],
+    ids=["plain", "bom", "gbk-crlf", "no-last-newline"],
+)
+def test_a_file_runs_and_is_quoted_however_it_was_saved(saved, tmp_path, found):
+    folder = tmp_path / "我的 算子 (1)"
+    folder.mkdir()
+    (folder / "value.h").write_text("#define VALUE 42\n")
+    (folder / "核 函数.ASC").write_bytes(saved)
+    store, out = kernels.load(folder / "核 函数.ASC").store, np.int32([0, 2])
+    assert store[1](out).ok and out[0] == 21
+    (crash,) = store[1](np.int32([0, 0])).findings
+    assert (crash.file, crash.line, crash.place.text) == (
+        str(folder / "核 函数.ASC"),
+        5,
+        "    *out /= out[1];",
+    )
+
+
+def test_utf16_is_refused_by_name(tmp_path):
+    (tmp_path / "k.asc").write_bytes(STORE.encode("utf-16"))
+    with pytest.raises(ArgumentError, match="UTF-16"):
+        kernels.load(tmp_path / "k.asc")
+
+
+def test_a_changed_header_is_rebuilt_and_a_damaged_library_too(tmp_path):
+    (tmp_path / "k.asc").write_text(STORE, encoding="utf-8")
+    for value in (3, 4):
+        (tmp_path / "value.h").write_text(f"#define VALUE {value}\n")
+        library = build_library(Source.from_file(tmp_path / "k.asc"), DEFAULT_CHIP).path
+        library.write_bytes(library.read_bytes()[:100])
+        store, out = kernels.load(tmp_path / "k.asc").store, np.int32([0, 1])
+        shutil.rmtree(library.parent)
+        store[1](out)
+        assert out[0] == value
+
+
+def test_many_builders_of_one_key_build_it_once(tmp_path):
+    builds = []
+
+    def build(folder):
+        builds.append(folder)
+        (folder / "product").write_text("whole")
+
+    with ThreadPoolExecutor(8) as pool:
+        folders = set(pool.map(lambda _: cached("tests", [str(tmp_path)], build), range(8)))
+    assert len(builds) == 1 and [(folder / "product").read_text() for folder in folders] == ["whole"]
+
+
+def rewritten(code):
+    source = Preprocessed(f'# 1 "k.asc"\n{code}\n')
+    rewrite(source, list(find_kernels(source)))
+    return source.edited().partition("\n")[2][:-1]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'puts("k<<<1, 0, s>>>(x) __global__");',
+        'puts(R"end(" k<<<1>>>(x) )" )end");',
+        "friend S& operator<<<T>(S&, const V<V<V<T>>>(&x));",
+        "int n = 1'000; char c = '\"'; puts(\"<<<1>>>()\");",
+    ],
+)
+def test_the_rewrite_leaves_what_only_looks_like_a_launch(code):
+    assert rewritten(code) == code
+
+
+PIECES = ["__global__", "__aicore__", "void k", "(", ")", "{", "}", "<<<", ">>>", ";", "\n", '"', "'", ",", "<", ">",
+          "(float)", "x", "while", "template", "__mix__(1, 2)", "double d =", "static_cast<float>", "\\", " "]  # fmt: skip
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=40))
+def test_the_rewrite_keeps_the_line_count_of_any_text(pieces):
+    code = " ".join(pieces)
+    assert rewritten(code).count("\n") == code.count("\n")

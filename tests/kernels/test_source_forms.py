@@ -1,0 +1,197 @@
+"""The ways in which the vendor's samples put a kernel and its host code together."""
+
+import ctypes
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from ascendlab import acl
+from ascendlab.toolchain.tree import ensure_tree
+
+KERNEL = r"""#include "kernel_operator.h"
+struct Tiling { uint32_t length; float step; };
+template <typename T>
+__aicore__ inline void Ramp(GM_ADDR z, Tiling tiling) {
+    AscendC::LocalMemAllocator<AscendC::Hardware::UB> ub;
+    auto tile = ub.Alloc<T, 64>();
+    AscendC::GlobalTensor<T> zGm;
+    zGm.SetGlobalBuffer((__gm__ T*)z + AscendC::GetBlockIdx() * 8);
+    for (int i = 0; i < 8; ++i) tile.SetValue(i, (AscendC::GetBlockIdx() * 8 + i) * tiling.step);
+    AscendC::DataCopy(zGm, tile, tiling.length);
+}
+extern "C" __global__ __aicore__ void ramp(GM_ADDR z, Tiling tiling) { Ramp<float>(z, tiling); }
+#ifndef ASCENDC_CPU_DEBUG
+extern "C" void ramp_do(uint32_t blocks, void* stream, uint8_t* z, uint32_t length) {
+    ramp<<<blocks, nullptr, stream>>>(z, {length, 0.5f});
+}
+#endif
+"""
+MAIN = r"""#include <cstdio>
+#include <cstdlib>
+struct Tiling { unsigned length; float step; };
+#ifdef ASCENDC_CPU_DEBUG
+#include "tikicpulib.h"
+extern "C" __global__ __aicore__ void ramp(GM_ADDR z, Tiling tiling);
+#else
+#include "acl/acl.h"
+#include "aclrtlaunch_ramp.h"
+extern "C" void ramp_do(uint32_t blocks, void* stream, uint8_t* z, uint32_t length);
+#endif
+int main(int argc, char** argv) {
+    Tiling tiling{static_cast<unsigned>(atoi(argv[1])), 0.5f};
+    float host[16];
+#ifdef ASCENDC_CPU_DEBUG
+    uint8_t* z = (uint8_t*)AscendC::GmAlloc(sizeof host);
+    AscendC::SetKernelMode(KernelMode::AIV_MODE);
+    ICPU_RUN_KF(ramp, 2, z, tiling);
+    memcpy(host, z, sizeof host);
+    AscendC::GmFree(z);
+#else
+    aclInit(nullptr);
+    aclrtSetDevice(0);
+    void* z;
+    aclrtMalloc(&z, sizeof host, ACL_MEM_MALLOC_HUGE_FIRST);
+    if (argc == 2) ACLRT_LAUNCH_KERNEL(ramp)(2, nullptr, z, &tiling);
+    else ramp_do(2, nullptr, (uint8_t*)z, tiling.length);
+    aclrtSynchronizeStream(nullptr);
+    aclrtMemcpy(host, sizeof host, z, sizeof host, ACL_MEMCPY_DEVICE_TO_HOST);
+    aclrtFree(z);
+#endif
+    printf("%g %g\n", host[1], host[15]);
+}
+"""
+SINGLE_FILE = r"""#include <cstring>
+#include "acl/acl.h"
+#include "kernel_operator.h"
+namespace demo {
+template <typename T, int N = 2>
+__global__ __vector__ void scale(__gm__ T* x, T factor, __gm__ void* unused) {
+    AscendC::printf("kernel\n");
+    x[0] *= factor * N;  // follows
+}
+}
+#define LAUNCH(...) demo::scale<float, (8 >> 2)><<<1, 0, stream>>>(__VA_ARGS__)
+int main(int, char** argv) {
+    aclInit(nullptr);
+    aclrtSetDevice(0);
+    aclrtStream stream;
+    aclrtCreateStream(&stream);
+    float *x, host = 1;
+    aclrtMalloc((void**)&x, 4, ACL_MEM_MALLOC_HUGE_FIRST);
+    aclrtMemcpy(x, 4, &host, 4, ACL_MEMCPY_HOST_TO_DEVICE);
+    printf("k<<<1>>>()\n");  // k<<<2>>>(
+    LAUNCH(x, 3, NULL);
+    if (host > 0) demo::scale<<<
+        1, nullptr,
+        stream>>>(x, 5.0f, &host);
+    else return 1;
+    if (!strcmp(argv[1], "host")) demo::scale<<<1, 0, stream>>>(&host, 1.0f, 0);  // device-reads-host
+    if (!strcmp(argv[1], "none")) demo::scale<<<0, 0, stream>>>(x, 1.0f, 0);  // invalid-argument
+    if (!strcmp(argv[1], "call")) demo::scale(x, 1.0f, 0);
+    if (strcmp(argv[1], "early")) printf("status %d\n", aclrtSynchronizeStream(stream));
+    aclrtMemcpy(&host, 4, x, 4, ACL_MEMCPY_DEVICE_TO_HOST);  // missing-sync
+    printf("%g\n", host);
+    aclrtSynchronizeStream(stream);
+    aclrtFree(x);
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("源 码")
+    for name, text in {"ramp.cpp": KERNEL, "main.cpp": MAIN, "single.asc": SINGLE_FILE}.items():
+        (folder / name).write_text(text)
+    return folder
+
+
+def run(folder, *arguments):
+    command = [sys.executable, "-m", "ascendlab", "run", "--report", "report.json", *arguments]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    return result, json.loads((folder / "report.json").read_text())
+
+
+def shell(folder, script):
+    return subprocess.run(
+        script, shell=True, cwd=folder, env=ensure_tree().environment(), capture_output=True, text=True
+    )
+
+
+@pytest.mark.parametrize(
+    "form", [["--", "8"], ["--", "8", "wrapper"], ["-D", "ASCENDC_CPU_DEBUG", "--", "8"]]
+)
+def test_a_kernel_file_and_a_main(folder, form):
+    result, report = run(folder, "ramp.cpp", "main.cpp", *form)
+    assert (result.stdout, result.returncode, report["findings"]) == ("0.5 7.5\n", 0, [])
+    assert [(launch["kernel"], launch["blocks"]) for launch in report["launches"]] == [("ramp", 2)]
+
+
+def test_a_kernels_finding_fails_the_run(folder):
+    result, report = run(folder, "ramp.cpp", "main.cpp", "--", "7")
+    assert result.returncode == 1 and "error[copy-truncated]" in result.stderr
+    assert [(f["kind"], f["file"], f["line"]) for f in report["findings"]] == [
+        ("copy-truncated", "ramp.cpp", 10)
+    ]
+
+
+def test_a_single_file_with_templates_macros_and_long_launches(folder):
+    result, report = run(folder, "single.asc", "--", "right")
+    assert (result.stdout, report["findings"]) == ("k<<<1>>>()\nkernel\nkernel\nstatus 0\n60\n", [])
+
+
+@pytest.mark.parametrize(
+    ("scene", "printed"), [("host", "status 507015"), ("none", "60"), ("early", "\n1\n")]
+)
+def test_a_wrong_launch_is_reported_at_the_hosts_line(folder, scene, printed):
+    result, report = run(folder, "single.asc", "--", scene)
+    (finding,) = report["findings"]
+    assert SINGLE_FILE.split("\n")[finding["line"] - 1].endswith(f"// {finding['kind']}")
+    assert printed in result.stdout and result.returncode == 1
+
+
+def test_a_kernel_called_without_a_launch_is_reported(folder):
+    assert "called like an ordinary function" in run(folder, "single.asc", "--", "call")[0].stderr
+
+
+def test_bisheng_builds_a_program(folder):
+    result = shell(
+        folder, "bisheng single.asc -o demo --npu-arch=dav-2201 -O2 -ltiling_api -lm && ./demo right"
+    )
+    assert result.stdout.endswith("60\n")
+
+
+def test_bisheng_builds_a_library_that_cpp_and_python_can_call(folder, backend):
+    (folder / "caller.cpp").write_text(
+        MAIN.replace('#include "aclrtlaunch_ramp.h"', '#define ACLRT_LAUNCH_KERNEL(k) printf(""),')
+    )
+    result = shell(
+        folder,
+        "bisheng -shared -fPIC -x asc ramp.cpp -o libramp.so --npu-arch=dav-2201 && "
+        'c++ -w caller.cpp -I"$ASCEND_HOME_PATH/include" -L"$ASCEND_HOME_PATH/lib64" -L. -lramp -lascendcl -o caller && '
+        'LD_LIBRARY_PATH=".:$LD_LIBRARY_PATH" ./caller 8 wrapper',
+    )
+    assert (result.stdout, result.stderr) == ("0.5 7.5\n", "")
+
+    z, stream = acl.DeviceArray(16, np.float32), acl.Stream()
+    ctypes.CDLL(folder / "libramp.so").ramp_do(
+        2, ctypes.c_void_p(stream._as_parameter_), ctypes.c_void_p(z.address), 8
+    )
+    stream.synchronize()
+    assert z.numpy().tolist() == [i / 2 for i in range(16)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("single.asc --npu-arch=dav-3510", "dav-3510 is not emulated"),
+        ("missing.asc", "no source file missing.asc"),
+        ("single.asc -o single.asc", "one of the source files"),
+        ("ramp.cpp", "has no `main`"),
+    ],
+)
+def test_bisheng_names_what_it_refuses(folder, arguments, message):
+    result = shell(folder, f"bisheng {arguments}")
+    assert result.returncode == 1 and message in result.stderr and "Traceback" not in result.stderr
