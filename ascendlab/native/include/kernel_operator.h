@@ -12,6 +12,8 @@
 #include "ascendlab/compare_select.h"
 #include "ascendlab/reductions.h"
 #include "ascendlab/tensor_operators.h"
+#include "ascendlab/maths.h"
+#include "ascendlab/matrix_routines.h"
 #include "ascendlab/scalar.h"
 #include "ascendlab/debug.h"
 #include "ascendlab/tiling_macros.h"

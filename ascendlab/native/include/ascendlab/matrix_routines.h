@@ -1,0 +1,151 @@
+// High-level routines that treat a tensor as rows and columns: broadcasts, reductions and softmax.
+#pragma once
+
+#include "ascendlab/maths.h"
+#include "ascendlab/softmax_tiling.h"
+
+using AscendC::tiling::LogSoftMaxTiling;
+using AscendC::tiling::SoftMaxTiling;
+
+namespace AscendC {
+
+struct SumParams {
+    uint32_t outter = 1;
+    uint32_t inner;  // `n`, rounded up to whole blocks.
+    uint32_t n;
+};
+using MeanParams = SumParams;
+
+struct CumSumInfo {
+    uint32_t outter = 0;
+    uint32_t inner = 0;
+};
+struct CumSumConfig {
+    bool isLastAxis = true;
+    bool isReuseSource = false;
+    bool outputLastRow = false;
+};
+inline constexpr CumSumConfig defaultCumSumConfig = {true, false, true};
+
+// A is an axis that is kept, and R one that is reduced.
+namespace Pattern::Reduce {
+struct AR : std::true_type {};
+struct RA : std::false_type {};
+}  // namespace Pattern::Reduce
+
+struct SoftMaxShapeInfo {
+    uint32_t srcM = 0;
+    uint32_t srcK = 0;
+    uint32_t oriSrcM = 0;
+    uint32_t oriSrcK = 0;
+};
+enum class SoftmaxMode { SOFTMAX_NORMAL, SOFTMAX_OUTPUT_WITHOUT_BRC };
+struct SoftmaxConfig {
+    bool isCheckTiling = true;
+    uint32_t oriSrcM = 0;
+    uint32_t oriSrcK = 0;
+    SoftmaxMode mode = SoftmaxMode::SOFTMAX_NORMAL;
+};
+inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG = {};
+
+}  // namespace AscendC
+
+namespace ascendlab {
+
+// Only the first `columns` of each `pitch` elements count.
+struct Rows {
+    uint32_t rows, columns, pitch;
+};
+enum class Fold : uint8_t { Sum, Mean, Max, Min, Prod, Any, All };
+enum class Softmax : uint8_t { Plain, Simple, Log };
+
+void broadcast(const Call&, const Local& dst, const Local& src, const uint32_t* dst_shape,
+               const uint32_t* src_shape, int dims, int axis, const Local* scratch);
+void fold(const Call&, Fold, const Local& dst, const Local& src, Rows, bool along_rows, const Local* scratch);
+void cumulative_sum(const Call&, const Local& dst, const Local& last_row, const Local& src,
+                    AscendC::CumSumInfo, AscendC::CumSumConfig, const Local* scratch);
+// `sums` and `maxima` have a block for each row. Simple reads them, and the others write them.
+void softmax(const Call&, Softmax, const Local& dst, const Local* sums, const Local* maxima, const Local& src,
+             AscendC::SoftMaxShapeInfo, bool is_nz, const Local* scratch);
+
+template <typename T>
+Rows padded_rows(const uint32_t* shape, bool padded) {
+    constexpr uint32_t kPerBlock = 32 / sizeof(T);
+    return {shape[0], shape[1], padded ? (shape[1] + kPerBlock - 1) / kPerBlock * kPerBlock : shape[1]};
+}
+
+}  // namespace ascendlab
+
+// Each routine comes with and without a shared buffer. `Forms` gets that parameter, and how to pass it on.
+#define ASCENDLAB_SHARED_PARAMETER() ascendlab::SharedBuffer shared,
+#define ASCENDLAB_NO_PARAMETER()
+#define ASCENDLAB_EITHER_SCRATCH(Forms, ...)                     \
+    Forms(ASCENDLAB_SHARED_PARAMETER, &shared.view, __VA_ARGS__) \
+        Forms(ASCENDLAB_NO_PARAMETER, nullptr, __VA_ARGS__)
+
+#define ASCENDLAB_BROADCAST(Shared, scratch, Name)                                                        \
+    template <typename T, int32_t Dims, int32_t Axis, bool isReuseSource = false>                         \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* dstShape,             \
+              const uint32_t* srcShape, Shared() ASCENDLAB_SITE) {                                        \
+        ascendlab::broadcast({#Name, site}, dst.view, src.view, dstShape, srcShape, Dims, Axis, scratch); \
+    }
+#define ASCENDLAB_ROW_SUM(Shared, scratch, Name, ...)                                                       \
+    template <typename T, __VA_ARGS__>                                                                      \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Shared() const SumParams& p,            \
+              ASCENDLAB_SITE) {                                                                             \
+        ascendlab::fold({#Name, site}, ascendlab::Fold::Name, dst.view, src.view, {p.outter, p.n, p.inner}, \
+                        true, scratch);                                                                     \
+    }
+#define ASCENDLAB_FOLD(Shared, scratch, Name)                                                    \
+    template <typename T, typename Axes, bool isReuseSource = false>                             \
+    void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                      \
+                      Shared() const uint32_t* srcShape, bool srcInnerPad, ASCENDLAB_SITE) {     \
+        ascendlab::fold({"Reduce" #Name, site}, ascendlab::Fold::Name, dst.view, src.view,       \
+                        ascendlab::padded_rows<T>(srcShape, srcInnerPad), Axes::value, scratch); \
+    }
+#define ASCENDLAB_CUMULATIVE_SUM(Shared, scratch, Name)                                                     \
+    template <typename T, const CumSumConfig& Config = defaultCumSumConfig>                                 \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src,          \
+              Shared() const CumSumInfo& shape, ASCENDLAB_SITE) {                                           \
+        ascendlab::cumulative_sum({#Name, site}, dst.view, lastRow.view, src.view, shape, Config, scratch); \
+    }
+#define ASCENDLAB_SOFTMAX(Shared, scratch, Name, kind, Tiling)                                          \
+    template <typename T, bool isReuseSource = false, bool isBasicBlock = false, bool isNz = false,     \
+              const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG, typename U>                                   \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& sums, const LocalTensor<U>& maxima,      \
+              const LocalTensor<T>& src, Shared() const Tiling&, const SoftMaxShapeInfo& shape = {},    \
+              ASCENDLAB_SITE) {                                                                         \
+        ascendlab::softmax({#Name, site}, ascendlab::Softmax::kind, dst.view, &sums.view, &maxima.view, \
+                           src.view, shape, isNz, scratch);                                             \
+    }
+#define ASCENDLAB_SOFTMAX_ALONE(Shared, scratch, Name)                                                     \
+    template <typename T, bool isReuseSource = false, bool isBasicBlock = false,                           \
+              const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>                                                  \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Shared() const SoftMaxTiling&,         \
+              const SoftMaxShapeInfo& shape = {}, ASCENDLAB_SITE) {                                        \
+        ascendlab::softmax({#Name, site}, ascendlab::Softmax::Plain, dst.view, nullptr, nullptr, src.view, \
+                           shape, false, scratch);                                                         \
+    }
+
+namespace AscendC {
+
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_BROADCAST, Broadcast)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_BROADCAST, BroadCast)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_ROW_SUM, Sum, int32_t reduceDim = -1, bool isReuseSource = false,
+                         bool isBasicBlock = false)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_ROW_SUM, Mean, typename Accumulator = T, bool isReuseSource = false,
+                         bool isBasicBlock = false, int32_t reduceDim = -1)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_FOLD, Sum)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_FOLD, Mean)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_FOLD, Max)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_FOLD, Min)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_FOLD, Prod)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_FOLD, Any)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_FOLD, All)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_CUMULATIVE_SUM, CumSum)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SoftMax, Plain, SoftMaxTiling)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SimpleSoftMax, Simple, SoftMaxTiling)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, LogSoftMax, Log, LogSoftMaxTiling)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX_ALONE, SoftMax)
+
+}  // namespace AscendC

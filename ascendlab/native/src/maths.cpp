@@ -1,0 +1,156 @@
+// Each routine is computed in double and rounded once; a device's polynomials differ in the last bits.
+#include "ascendlab/maths.h"
+
+#include <cmath>
+
+#include "arithmetic.h"
+#include "routine.h"
+
+namespace ascendlab {
+namespace {
+
+double logistic(double x) { return 1 / (1 + std::exp(-x)); }
+double gelu(double x) { return x * logistic(1.59576912 * (x + 0.044715 * x * x * x)); }
+
+double quadratic_gelu(double x) {
+    const double distance = std::min(std::abs(0.7071 * x), 1.769) - 1.769;
+    return x * (0.5 + std::copysign(0.5 - 0.1444 * distance * distance, x));
+}
+
+// Reflection for the negative half, the recurrence up to 10, and then the asymptotic series.
+double digamma(double x) {
+    if (x == 0) return std::copysign(INFINITY, -x);
+    if (x < 0) return x == std::floor(x) ? NAN : digamma(1 - x) - M_PI / std::tan(M_PI * x);
+    double sum = 0;
+    for (; x < 10; ++x) sum -= 1 / x;
+    const double r = 1 / (x * x);
+    return sum + std::log(x) - 0.5 / x - r * (1.0 / 12 - r * (1.0 / 120 - r * (1.0 / 252 - r / 240)));
+}
+
+int64_t integer_power(int64_t base, int64_t exponent) {
+    if (exponent < 0) return base == 1 || base == -1 ? (exponent % 2 != 0 ? base : 1) : 0;
+    int64_t result = 1;
+    for (; exponent != 0; exponent /= 2, base *= base) result *= exponent % 2 != 0 ? base : 1;
+    return result;
+}
+
+struct Recipe {
+    uint8_t passes;       // Roughly how many vector instructions a device runs, for float.
+    bool needs_scratch;   // For float. Most routines widen half into scratch space in any case.
+    bool works_in_place;  // Whether a device has finished with the source when it first writes the result.
+    double (*formula)(double x, double y, double beta);
+};
+
+#define FORMULA(value) [](double x, [[maybe_unused]] double y, [[maybe_unused]] double beta) { return value; }
+
+Recipe recipe_of(Routine routine) {
+    using R = Routine;
+    switch (routine) {
+        case R::Tanh: return {7, true, true, FORMULA(std::tanh(x))};
+        case R::Sinh: return {6, true, false, FORMULA(std::sinh(x))};
+        case R::Cosh: return {6, true, false, FORMULA(std::cosh(x))};
+        case R::Asinh: return {18, true, false, FORMULA(std::asinh(x))};
+        case R::Acosh: return {5, true, false, FORMULA(std::acosh(x))};
+        case R::Atanh: return {6, true, false, FORMULA(std::atanh(x))};
+        case R::Sin: return {28, true, false, FORMULA(std::sin(x))};
+        case R::Cos: return {32, true, false, FORMULA(std::cos(x))};
+        case R::Tan: return {34, true, false, FORMULA(std::tan(x))};
+        case R::Asin: return {60, true, false, FORMULA(std::asin(x))};
+        case R::Acos: return {62, true, false, FORMULA(std::acos(x))};
+        case R::Atan: return {80, true, false, FORMULA(std::atan(x))};
+        case R::Erf: return {24, true, false, FORMULA(std::erf(x))};
+        case R::Erfc: return {40, true, false, FORMULA(std::erfc(x))};
+        case R::Lgamma: return {120, true, false, FORMULA(std::lgamma(x))};
+        case R::Digamma: return {120, true, false, FORMULA(digamma(x))};
+        case R::Exp: return {30, false, false, FORMULA(std::exp(x))};
+        case R::Log: return {1, false, true, FORMULA(std::log(x))};
+        case R::Log2: return {2, false, true, FORMULA(std::log2(x))};
+        case R::Log10: return {2, false, true, FORMULA(std::log10(x))};
+        case R::Floor: return {1, false, true, FORMULA(std::floor(x))};
+        case R::Ceil: return {1, false, true, FORMULA(std::ceil(x))};
+        case R::Round: return {1, false, true, FORMULA(std::nearbyint(x))};
+        case R::Trunc: return {1, false, true, FORMULA(std::trunc(x))};
+        case R::Frac: return {2, false, false, FORMULA(x - std::trunc(x))};
+        case R::Sign: return {6, true, false, FORMULA(1.0 * (x > 0) - (x < 0))};
+        case R::Sigmoid: return {5, true, true, FORMULA(logistic(x))};
+        case R::Silu:
+        case R::Swish: return {4, false, false, FORMULA(x * logistic(beta * x))};
+        case R::Gelu: return {14, true, true, FORMULA(gelu(x))};
+        case R::FasterGelu: return {10, true, true, FORMULA(x * logistic(1.702 * x))};
+        case R::FasterGeluV2: return {14, true, true, FORMULA(quadratic_gelu(x))};
+        case R::ClampMax: return {2, false, true, FORMULA(smaller(x, y))};
+        case R::ClampMin: return {2, false, true, FORMULA(larger(x, y))};
+        case R::Power: return {30, true, false, FORMULA(std::pow(x, y))};
+        case R::Fmod: return {4, false, false, FORMULA(std::fmod(x, y))};
+        case R::Xor: return {4, true, false, nullptr};
+        case R::GeGLU: return {9, false, false, FORMULA(x * gelu(y))};
+        case R::ReGlu: return {2, false, false, FORMULA(x * larger(y, 0.0))};
+        default: return {5, false, false, FORMULA(x * y * logistic(beta * y))};
+    }
+}
+
+TypeSet types_of(Routine routine) {
+    if (routine == Routine::Xor) return kIntegers16;
+    if (routine == Routine::Power) return kFloats | TypeSet{DType::Int32};
+    return routine == Routine::ReGlu ? kFloats | TypeSet{DType::BFloat16} : kFloats;
+}
+
+template <typename T, typename Formula>
+void evaluate(const VectorOperand& dst, const VectorOperand* const (&tensors)[2],
+              const uint64_t (&scalars)[2], uint64_t count, Formula formula) {
+    T values[2][kChunk];
+    for (uint64_t done = 0; done < count; done += kChunk) {
+        const uint64_t run = std::min<uint64_t>(kChunk, count - done), at = done * dst.bits / 8;
+        for (int i = 0; i < 2; ++i) {
+            if (tensors[i] != nullptr)
+                load(dst.type, tensors[i]->data(at), values[i], run);
+            else
+                std::fill_n(values[i], run, load_scalar<T>(dst.type, scalars[i]));
+        }
+        for (uint64_t i = 0; i < run; ++i) values[0][i] = formula(values[0][i], values[1][i]);
+        store(dst.type, values[0], dst.data(at), run);
+    }
+}
+
+}  // namespace
+
+void maths(const Call& call, Routine routine, const Local& to, const Term& first, const Term& second,
+           const Local* scratch, int64_t count, float beta) {
+    if (skips(call, CoreKind::Vector)) return;
+    const Recipe recipe = recipe_of(routine);
+    if (count == kWholeTensor) count = (first.tensor ? first : second).tensor->size * 8ULL / bits_in(to.type);
+    // half is widened on the way in and narrowed on the way out, and a repeat holds half as many floats.
+    RoutineInstruction instruction(call, to.type, count,
+                                   to.type == DType::Half ? 2 * (recipe.passes + 2) : recipe.passes);
+    instruction.require_type(to.type, types_of(routine));
+    if (instruction.elements == 0) return;
+    const int scratch_argument = routine == Routine::SwiGLU ? 4 : routine >= Routine::Power ? 3 : 2;
+    instruction.use_scratch(scratch, scratch_argument, recipe.needs_scratch ? 4 * kBlock : 0);
+
+    const LaneRun all{0, 0, instruction.elements};
+    const VectorOperand dst = instruction.operand({to}, Role::Destination, 0);
+    VectorOperand sources[2];
+    const VectorOperand* tensors[2] = {};
+    for (int i = 0; i < 2; ++i) {
+        const Local* tensor = (i == 0 ? first : second).tensor;
+        if (tensor == nullptr) continue;
+        sources[i] = instruction.operand({*tensor}, i == 0 ? Role::First : Role::Second, 1 + i);
+        instruction.read(sources[i], all);
+        tensors[i] = &sources[i];
+        if (!recipe.works_in_place && tensor->address == dst.address)
+            instruction.fault("routine/in-place").number("argument", 1 + i).report();
+    }
+    instruction.write(dst, all);
+    if (is_floating(to.type) && recipe.formula != nullptr) {
+        evaluate<float>(dst, tensors, {first.bits, second.bits}, all.count,
+                        [&](float x, float y) { return recipe.formula(x, y, beta); });
+    } else {
+        evaluate<int64_t>(dst, tensors, {first.bits, second.bits}, all.count, [&](int64_t x, int64_t y) {
+            if (routine == Routine::Xor) return x ^ y;
+            return routine == Routine::Power ? integer_power(x, y) : int64_t(recipe.formula(x, y, beta));
+        });
+    }
+    instruction.spread_junk(all, dst, {tensors[0], tensors[1]});
+}
+
+}  // namespace ascendlab
