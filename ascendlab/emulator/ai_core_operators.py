@@ -13,7 +13,7 @@ from ascendlab.emulator.custom_operators import Call, Launcher, temporary
 from ascendlab.emulator.kernel_launch import KernelRun, run_kernel
 from ascendlab.emulator.streams import Task
 from ascendlab.findings import Finding
-from ascendlab.packages.kernel_builds import kernel_library
+from ascendlab.packages.kernel_builds import compiled_kernel
 from ascendlab.packages.sources import place
 from ascendlab.trace.launch import Launch
 
@@ -80,8 +80,8 @@ def prepare(emulator: Emulator, call: Call) -> Launcher:
     tiling, warnings = runnable.tile(call.request)
     for finding in warnings:
         emulator.findings.report(finding)
-    library = kernel_library(runnable.sources, operator, emulator.chip, call.combination, tiling.key)
-    entry = library.kernels[operator.kernel.function]
+    library, entry = compiled_kernel(runnable.sources, operator, emulator.chip, call.combination, tiling.key)
+    name = operator.kernel.function
 
     def run(tensors: list[list[Tensor]], workspace: int) -> int:
         with ExitStack() as cleanup:
@@ -98,14 +98,12 @@ def prepare(emulator: Emulator, call: Call) -> Launcher:
             )
             packed = b"".join(struct.pack("=Q8x", pointer) for pointer in pointers)
             names = [parameter[1] for parameter in entry.parameters]
-            code = Code(
-                entry.name, str(library.path), packed, list(zip(names, pointers, strict=True)), entry.symbol
-            )
+            code = Code(name, str(library), packed, list(zip(names, pointers, strict=True)), entry.symbol)
             launches: list[Launch] = []
             kernel_run = KernelRun(
                 code, tiling.blocks, None, tiling.key, workspace, on_finish=launches.append
             )
-            status = run_kernel(emulator, kernel_run, Task(entry.name, int, site=site))
+            status = run_kernel(emulator, kernel_run, Task(name, int, site=site))
             outputs = [tensor for group in tensors[len(operator.inputs) :] for tensor in group]
             for finding in _afterthoughts(emulator, call, launches[0], outputs, tiling.workspace_bytes):
                 emulator.findings.report(finding)

@@ -1,21 +1,28 @@
 """Compiles an operator's kernel: once for each dtype combination, and where the source needs it for each key."""
 
+import ctypes
 import itertools
+import json
 import os
+import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
 from ascendlab import dtypes
 from ascendlab.chips import Chip
+from ascendlab.files import read_source
 from ascendlab.findings import Finding
-from ascendlab.packages.definition import Combination, Operator, Template
+from ascendlab.packages.definition import AiCoreKernel, Combination, Operator, Template
 from ascendlab.packages.failures import OperatorError
 from ascendlab.packages.kernel_prelude import kernel_type, prelude
 from ascendlab.packages.sources import place
 from ascendlab.packages.templates import selected_keys, template_arguments
 from ascendlab.packages.vendor import Sources
-from ascendlab.toolchain.build import KernelLibrary, build_library
+from ascendlab.toolchain.build import KernelEntry, KernelLibrary, build_library
 from ascendlab.toolchain.diagnostics import CompileError
 from ascendlab.toolchain.sources import Source
 
@@ -26,7 +33,19 @@ _GENERATED = "<generated from the OpDef>"
 _FIRST_INPUT, _FIRST_OUTPUT = 100_000_000, 900_000_000  # ASCENDC_TPL_INPUT(0) and ASCENDC_TPL_OUTPUT(0)
 _MOST_KEYS_TRIED = 100_000
 _MOST_REMEMBERED = 256
-_remembered: dict[object, KernelLibrary] = {}
+_HOST_ONLY = re.compile(
+    r"^[ \t]*#[ \t]*(ifndef[ \t]+(?:__CCE_KT_TEST__|ASCENDC_CPU_DEBUG))\b((?:(?!#[ \t]*(?:if|el)).)*?)#[ \t]*endif",
+    re.MULTILINE | re.DOTALL,
+)
+_OUR_ALIAS = re.compile(r"using AscendLabTilingData = (?:struct )?")
+
+
+class CompiledKernel(NamedTuple):
+    library: Path
+    entry: KernelEntry
+
+
+_remembered: dict[object, CompiledKernel] = {}
 
 
 def _instance(template: Template, key: int) -> str:
@@ -44,47 +63,74 @@ def _variant_name(operator: Operator, combination: Combination) -> str:
     return "built for " + ", ".join(dict.fromkeys(f"{parameter.name} {dtype}" for parameter, dtype in pairs))
 
 
-def kernel_library(
-    sources: Sources, operator: Operator, chip: Chip, combination: Combination, key: int
+@cache
+def _symbol(function: str) -> str:
+    """CANN renames each kernel, so an operator may be called Div or Asinh although C has such functions."""
+    return f"{function}_kernel" if hasattr(ctypes.CDLL("libm.so.6"), function) else function
+
+
+def _own_text(file: Path) -> str:
+    """Projects grown from a direct-call sample keep its host launcher, which CANN's build leaves out."""
+    text = read_source(file)
+    for block in _HOST_ONLY.finditer(text):
+        if "<<<" in block[2]:
+            text = text[: block.start(1)] + "if 0".ljust(len(block[1])) + text[block.end(1) :]
+    return f"#line 1 {json.dumps(str(file), ensure_ascii=False)}\n{text}"
+
+
+def _compile(
+    sources: Sources, kernel: AiCoreKernel, chip: Chip, generated: str, instance: str | None
 ) -> KernelLibrary:
-    kernel = operator.kernel
-    file = sources.root / kernel.file
-    text = f'{prelude(operator, combination, key)}#include "{file.name}"'
-    instance = _instance(kernel.template, key) if kernel.template else None
-    identity = (file, text, instance, chip, os.environ.get("CXX"), *sources.manifest.sources.values())
-    if (library := _remembered.get(identity)) and library.path.exists():
-        return library
-    try:
-        library = build_library(
-            Source.from_text(text, _GENERATED, file.parent),
+    file, symbol = sources.root / kernel.file, _symbol(kernel.function)
+    if symbol != kernel.function:
+        generated += f'#include <cmath>\n#include "kernel_operator.h"\n#define {kernel.function} {symbol}\n'
+
+    def build(more: str) -> KernelLibrary:
+        return build_library(
+            Source.from_text(generated + more + _own_text(file), _GENERATED, file.parent),
             chip,
             include_dirs=[sources.root / folder for folder in reversed(sources.manifest.include_dirs)],
-            instances=None if instance is None else {kernel.function: instance},
+            instances=None if instance is None else {symbol: instance},
         )
+
+    try:
+        return build("")
+    except CompileError as error:
+        if not any(
+            finding.place and re.search(r"\bASSERT\b", finding.place.text) for finding in error.findings
+        ):
+            raise
+    # For a device ASSERT expands to nothing, so a kernel that builds there may not once it is checked.
+    return build('#include "kernel_operator.h"\n#undef ASSERT\n#define ASSERT(...)\n')
+
+
+def compiled_kernel(
+    sources: Sources, operator: Operator, chip: Chip, combination: Combination, key: int
+) -> CompiledKernel:
+    kernel, generated = operator.kernel, prelude(operator, combination, key)
+    instance = _instance(kernel.template, key) if kernel.template else None
+    contents = tuple(sources.manifest.sources.items())
+    identity = (sources.root, contents, kernel.function, generated, instance, chip, os.environ.get("CXX"))
+    if (known := _remembered.get(identity)) and known.library.exists():
+        return known
+    try:
+        library = _compile(sources, kernel, chip, generated, instance)
     except CompileError as error:
         context = _variant_name(operator, combination)
-        raise OperatorError([replace(finding, context=context) for finding in error.findings]) from None
-    entry = library.kernels.get(kernel.function)
+        raise OperatorError(
+            [replace(one, message=_OUR_ALIAS.sub("", one.message), context=context) for one in error.findings]
+        ) from None
+    entry = library.kernels.get(_symbol(kernel.function))
     if not entry or not entry.symbol or len(entry.parameters) != len(operator.parameters) + 2:
         names = ", ".join([*(parameter.name for parameter in operator.parameters), "workspace", "tiling"])
-        message = f"`{operator.name}` needs exactly one kernel `{kernel.function}({names})`, and {file.name} lacks it."
-        notes = ("a template kernel needs `ASCENDC_TPL_ARGS_DECL`, in a header that the host includes too",)
-        at = place(sources.root / operator.where.file, operator.where.line)
-        raise OperatorError(
-            [
-                Finding(
-                    "host-kernel-mismatch",
-                    "error",
-                    message,
-                    at,
-                    notes=notes * bool(entry and not entry.symbol),
-                )
-            ]
-        )
+        message = f"`{operator.name}` needs exactly one kernel `{kernel.function}({names})`."
+        note = "a template kernel needs `ASCENDC_TPL_ARGS_DECL`, in a header that the host includes too"
+        at, notes = place(sources.root / kernel.file, kernel.line), (note,) * bool(entry and not entry.symbol)
+        raise OperatorError([Finding("host-kernel-mismatch", "error", message, at, notes=notes)])
     if len(_remembered) >= _MOST_REMEMBERED:
         _remembered.clear()
-    _remembered[identity] = library
-    return library
+    compiled = _remembered[identity] = CompiledKernel(library.path, entry)
+    return compiled
 
 
 def _agrees(operator: Operator, template: Template, combination: Combination, key: int) -> bool:
@@ -123,7 +169,9 @@ def compile_kernels(sources: Sources, operator: Operator, chip: Chip) -> int:
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
         return len(
-            set(pool.map(lambda variant: kernel_library(sources, operator, chip, *variant).path, variants))
+            set(
+                pool.map(lambda variant: compiled_kernel(sources, operator, chip, *variant).library, variants)
+            )
         )
     finally:
         pool.shutdown(cancel_futures=True)

@@ -89,8 +89,8 @@ class _Project:
             raise refusal(
                 declared, f"{name!r} cannot be an operator's name: use at most 100 ASCII characters."
             )
-        if not declared["outputs"]:
-            raise refusal(declared, f"`{name}` declares no output.", 'add `this->Output("y")...`')
+        if not declared["inputs"] + declared["outputs"]:
+            raise refusal(declared, f"`{name}` declares no tensor.", 'add `this->Output("y")...`')
         if not configs:
             raise refusal(
                 declared, f"`{name}` names no chip.", 'add `this->AICore().AddConfig("ascend910b");`'

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+import numpy as np
+
 from ascendlab import acl
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.custom import first_phase, require_emulator, second_phase
@@ -26,6 +28,11 @@ def _python_name(name: str) -> str:
     return f"{name}_" if keyword.iskeyword(name) or name == "out" else name
 
 
+def _shortest(default: object) -> object:
+    """A float default was stored as float32; this is 1e-05 and not 9.999999747378752e-06."""
+    return float(str(np.float32(default))) if isinstance(default, float) else default
+
+
 def _signature(operator: Operator) -> inspect.Signature:
     """Inputs by position or name; attributes by name. Whatever follows an optional input is by name too."""
     Kind = inspect.Parameter
@@ -38,7 +45,7 @@ def _signature(operator: Operator) -> inspect.Signature:
     names = {one.name for one in operator.inputs}
     for attribute in operator.attributes:
         name = _python_name(attribute.name) + "_" * (attribute.name in names)
-        default = Kind.empty if attribute.required else attribute.default
+        default = Kind.empty if attribute.required else _shortest(attribute.default)
         parameters.append(Kind(name, Kind.KEYWORD_ONLY, default=default))
     return inspect.Signature([*parameters, Kind("out", Kind.KEYWORD_ONLY, default=None)])
 
@@ -47,7 +54,8 @@ class CustomOperator:
     """Call it with NumPy arrays for the inputs and keywords for the attributes; it returns the outputs.
 
     The operator's own inference functions size the outputs. Where they cannot, pass `out=` with an array,
-    or a shape, for each. An output that is also an input comes back as a new array.
+    or a shape, for each. An output that is also an input comes back as a new array, as does
+    the first input of an operator that declares no output.
     """
 
     def __init__(self, name: str) -> None:
@@ -72,7 +80,7 @@ class CustomOperator:
 
     def __repr__(self) -> str:
         _, operator, backend = self._find()
-        outputs = ", ".join(output.name for output in operator.outputs)
+        outputs = ", ".join(output.name for output in operator.outputs or operator.inputs[:1])
         return f"<{self.name}{_signature(operator)} -> {outputs}, on an emulated {backend.chip.name}>"
 
     def _bind(self, inputs: tuple[Any, ...], options: dict[str, Any]) -> tuple[Operands, Backend]:

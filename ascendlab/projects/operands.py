@@ -226,6 +226,8 @@ class Operands:
 
     def results(self) -> list[Any]:
         results: list[Any] = []
+        if not self._operator.outputs:  # Such an operator works on its first input.
+            return [tensor.numpy() for tensor in self.tensors.get(self._operator.inputs[0].name, [])]
         for output, given in zip(self._operator.outputs, self._out, strict=True):
             arrays = [tensor.numpy() for tensor in self.tensors[output.name]]
             for index, target in enumerate(given):

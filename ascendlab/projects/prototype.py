@@ -179,9 +179,11 @@ def _attribute(where: str, entry: dict[str, Any], warn: Warn) -> Attribute:
     )
 
 
-def _check_together(where: str, prototype: Prototype) -> None:
+def _check_together(where: str, prototype: Prototype, warn: Warn) -> None:
     if not prototype.outputs:
-        raise PrototypeError(f'{where}: "output_desc" is missing or empty. An operator needs an output.')
+        if not prototype.inputs:
+            raise PrototypeError(f'{where}: "input_desc" and "output_desc" are both missing or empty.')
+        warn(f"{where} has no output, so its kernel can only change an input in place.")
     inputs = {tensor.name for tensor in prototype.inputs}
     separate = [tensor for tensor in prototype.outputs if tensor.name not in inputs]
     for group in ((*prototype.inputs, *separate), prototype.outputs, prototype.attributes):
@@ -244,5 +246,5 @@ def parse(name: str, entry: dict[str, Any], warn: Warn) -> Prototype:
         each("output_desc", "output", _tensor),
         each("attr", "attribute", _attribute),
     )
-    _check_together(name, prototype)
+    _check_together(name, prototype, warn)
     return prototype

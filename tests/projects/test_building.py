@@ -106,3 +106,17 @@ def test_a_mistake_is_found_at_its_line(project, edit, file, old, new, kind):
 def test_the_folder_above_a_project_points_to_it(project):
     with pytest.raises(AscendLabError, match=f"Did you mean {project}"):
         projects.build(project.parent)
+
+
+def test_what_real_projects_get_away_with(project, edit, found):
+    """A kernel named like a C function, no output, a semicolon that ASSERT supplies, a stale host launcher."""
+    for source in (HOST, "op_host/add_custom_tiling.h"):
+        edit(project / source, "AddCustom", "Div")
+    edit(project / HOST, 'this->Output("z")', 'this->Input("z")')
+    edit(project / HOST, "GetOutputShape(0)->GetStorageShape", "GetInputShape(2)->GetStorageShape")
+    edit(project / KERNEL, "void add_custom(", "void div(")
+    edit(project / KERNEL, "op.Init(x, y, z,", "op.Init(z, y, x,")
+    edit(project / KERNEL, "tileLength = tile;", "tileLength = tile\n ASSERT(tile != 0);")
+    launcher = "#ifndef __CCE_KT_TEST__\nvoid go() { div<<<1, nullptr, gone>>>(); }\n#endif\n"
+    (project / KERNEL).write_text(f"#define K_MAX_SHAPE_DIM 0\n{(project / KERNEL).read_text()}{launcher}")
+    assert np.array_equal(projects.load(project)(X * 0, X, X), X + X) and found == []

@@ -141,7 +141,7 @@ def test_a_name_cannot_be_code_or_a_path(msopgen, tmp_path, name, where):
         ('[{"op": "加"}]'.encode("gbk"), "not UTF-8"),
         (b"[" * 100_000, "nests too deeply"),
         ([], "a list of objects"),
-        (SIMPLE | {"output_desc": []}, "needs an output"),
+        ({"op": "Nothing"}, "both missing or empty"),
         (SIMPLE | {"input_desc": [tensor("x", ["fp16", "fp32"])]}, "`x` lists 2 types but `y` lists 1"),
         (SIMPLE | {"input_desc": [tensor("x", "flaot")]}, "Did you mean float"),
         (SIMPLE | {"input_desc": [tensor("x"), tensor("X")]}, "used twice"),

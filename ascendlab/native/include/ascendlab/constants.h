@@ -38,7 +38,9 @@ constexpr int32_t BLOCK_CUBE = 16;
 constexpr int32_t CUBE_MAX_SIZE = 256;
 constexpr int32_t BYTE_PER_FRACTAL = 512;
 constexpr int32_t K_MAX_DIM = 8;
-constexpr int32_t K_MAX_SHAPE_DIM = 8;
+#ifndef K_MAX_SHAPE_DIM  // Kernels define it as 0 to make their tensors smaller.
+#define K_MAX_SHAPE_DIM 8
+#endif
 constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
 constexpr uint64_t FULL_MASK = ~0ULL;
 constexpr uint64_t MASK_PLACEHOLDER = 0;

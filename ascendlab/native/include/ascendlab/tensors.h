@@ -41,13 +41,13 @@ struct ShapeInfo {
     ShapeInfo(uint8_t dims, const uint32_t sizes[], uint8_t originalDims, const uint32_t original[],
               DataFormat format)
         : shapeDim(dims), originalShapeDim(originalDims), dataFormat(format) {
-        for (int i = 0; i < dims && i < K_MAX_SHAPE_DIM; ++i) shape[i] = sizes[i];
-        for (int i = 0; i < originalDims && i < K_MAX_SHAPE_DIM; ++i) originalShape[i] = original[i];
+        for (int i = 0; i < dims && i < K_MAX_DIM; ++i) shape[i] = sizes[i];
+        for (int i = 0; i < originalDims && i < K_MAX_DIM; ++i) originalShape[i] = original[i];
     }
     uint8_t shapeDim = 0;
     uint8_t originalShapeDim = 0;
-    uint32_t shape[K_MAX_SHAPE_DIM] = {};
-    uint32_t originalShape[K_MAX_SHAPE_DIM] = {};
+    uint32_t shape[K_MAX_DIM] = {};
+    uint32_t originalShape[K_MAX_DIM] = {};
     DataFormat dataFormat = DataFormat::ND;
 };
 
