@@ -10,6 +10,35 @@ GIB = 1 << 30
 
 
 @dataclass(frozen=True)
+class Speeds:
+    """The timing model's parameters (docs/timing.md). Rates are in GB/s, which is bytes a nanosecond.
+
+    The defaults were fitted to published Atlas A2 timings by `python -m benchmarks.bench_timing --fit`.
+    """
+
+    launch_ns: float = 480
+    """Scheduling a task, and reporting its end."""
+    dispatch_ns: float = 30
+    """From the start of one block to the start of the next."""
+    warm_start_ns: float = 480
+    """A core's set-up, before the kernel's first call."""
+    cold_start_ns: float = 1100
+    """The same when nothing that the kernel uses is in L2, so that its code and arguments are not either."""
+    read_latency_ns: float = 90
+    l2_read_rate: float = 180
+    """One core's rate for data in L2."""
+    hbm_read_rate: float = 60
+    """One core's rate for data that is not."""
+    write_latency_ns: float = 115
+    write_rate: float = 205
+    hbm_bandwidth: float = 1580
+    """Shared by all cores, for reads and writes together."""
+    l2_bandwidth: float = 6000
+    queue_call_cycles: float = 22
+    """The scalar unit's time for `AllocTensor`, `EnQue`, `DeQue`, `FreeTensor` or `InitBuffer`."""
+
+
+@dataclass(frozen=True)
 class Chip:
     name: str
     family: str
@@ -28,6 +57,9 @@ class Chip:
     memory_bytes: int
     shares_host_memory: bool = False
     """True on a board whose programs run on the chip's own CPU (run mode ACL_DEVICE)."""
+    speeds: Speeds = Speeds()
+    calibrated: bool = False
+    """Whether `speeds` were fitted to timings published for a chip like this one."""
 
     @property
     def split_cores(self) -> bool:
@@ -64,12 +96,13 @@ _310B4 = replace(
     l2_bytes=4 * MIB,
     memory_bytes=8 * GIB,  # The platform file gives none; this is the smaller Orange Pi AIpro.
     shares_host_memory=True,
+    speeds=Speeds(hbm_bandwidth=51.2),  # The nominal rate of its LPDDR4X.
 )
 
 CHIPS = (
-    _910B1,
+    replace(_910B1, calibrated=True),
     replace(_910B1, name="Ascend910B2", clock_mhz=1800),
-    _910B3,
+    replace(_910B3, calibrated=True),
     replace(_910B3, name="Ascend910B4", clock_mhz=1500, l2_bytes=96 * MIB, memory_bytes=32 * GIB),
     replace(_910B1, name="Ascend910_9391", family="ascend910_93"),
     _310B4,
@@ -87,9 +120,10 @@ CHIPS = (
         l2_bytes=16 * MIB,
         memory_bytes=24 * 10**9,
         shares_host_memory=False,
+        speeds=Speeds(hbm_bandwidth=204.8),
     ),
 )
-DEFAULT_CHIP = _910B1
+DEFAULT_CHIP = CHIPS[0]
 
 _BY_NAME = {chip.name.lower(): chip for chip in CHIPS} | {"ascend910_93": CHIPS[4]}
 

@@ -8,7 +8,7 @@ import click
 from ascendlab.chips import DEFAULT_CHIP, Chip, find_chip
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import show
-from ascendlab.findings.report import Report
+from ascendlab.findings.report import TIMED_VARIABLE, Report
 from ascendlab.packages.places import any_installed
 from ascendlab.toolchain.build import build_program
 from ascendlab.toolchain.diagnostics import CompileError
@@ -101,7 +101,10 @@ def command(
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the program is not left running.
     try:
         program = _build(files, chip, include_dirs, defines)
-        report = run_program([program, *ctx.meta["program_arguments"]], chip, timeout=timeout)
+        timed = {TIMED_VARIABLE: "1"} if report_path else {}
+        report = run_program(
+            [program, *ctx.meta["program_arguments"]], chip, timeout=timeout, environment=timed
+        )
     except CompileError as error:
         report = Report(list(error.findings))
     except Interrupted as interrupted:

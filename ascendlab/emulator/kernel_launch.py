@@ -14,9 +14,11 @@ from ascendlab.dtypes import DType
 from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.memory_calls import release
 from ascendlab.emulator.refusal import RT_PARAM_INVALID, Refusal
+from ascendlab.emulator.residency import Residency
 from ascendlab.emulator.sites import Site
 from ascendlab.emulator.streams import Stream, Task
 from ascendlab.errors import ArgumentError
+from ascendlab.findings.report import TIMED_VARIABLE
 from ascendlab.trace.launch import Launch
 
 _TRAPPED, _HUNG = CONSTANTS["ACL_ERROR_RT_AICORE_EXCEPTION"], CONSTANTS["ACL_ERROR_RT_AICORE_TIMEOUT"]
@@ -76,13 +78,13 @@ def run_kernel(emulator: Emulator, run: KernelRun, task: Task) -> int:
         allows_host_memory=run.allows_host_memory,
         launched_at=task.site.place() if task.site and task.site.file else None,
     )
-    record = launch(request, run.element_types)
+    record = emulator.part(Residency).note(launch(request, run.element_types))
     spans = {buffer: (buffer.address, buffer.address + buffer.size) for buffer in record.buffers}
     task.reads = [span for buffer, span in spans.items() if not buffer.written]
     task.writes = [span for buffer, span in spans.items() if buffer.written]
     for finding in record.findings:
         emulator.findings.report(finding)
-    emulator.findings.record_launch(record.report_entry)
+    emulator.findings.record_launch(lambda: record.report_entry(timed=bool(os.environ.get(TIMED_VARIABLE))))
     emulator.part(RecentLaunches).append(record)
     if run.on_finish:
         run.on_finish(record)

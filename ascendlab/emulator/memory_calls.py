@@ -8,6 +8,7 @@ from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.memory import Allocation, Kind
 from ascendlab.emulator.pointers import is_mapped, require, store
 from ascendlab.emulator.refusal import INVALID_PARAM, RT_PARAM_INVALID, Refusal
+from ascendlab.emulator.residency import Residency
 from ascendlab.emulator.streams import Task
 
 _RELEASED_BY = {"device": "aclrtFree", "pinned": "aclrtFreeHost", "shared": "GmFree"}
@@ -149,6 +150,7 @@ def _check_copy(
 
 
 def _copy(emulator: Emulator, dst: int, src: int, count: int) -> int:
+    emulator.part(Residency).forget(dst)
     ctypes.memmove(emulator.memory.reachable(dst), emulator.memory.reachable(src), count)
     return 0
 

@@ -14,6 +14,8 @@ from ascendlab.findings.finding import Finding
 
 VERSION = 1
 JOURNAL_VARIABLE = "ASCENDLAB_JOURNAL"
+TIMED_VARIABLE = "ASCENDLAB_TIME_LAUNCHES"
+"""Set for a program whose report is wanted with estimated times, which are otherwise not worked out."""
 
 
 def append_to_journal(

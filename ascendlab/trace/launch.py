@@ -1,46 +1,18 @@
 """The record of one finished launch."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ascendlab.chips import Chip
 from ascendlab.findings import Finding
+from ascendlab.trace import summary
 from ascendlab.trace.events import Trace
+from ascendlab.trace.layout import Buffer, CoreLayout
+from ascendlab.trace.model.workload import Run, overridden
+from ascendlab.trace.timeline import Timeline
 
-
-@dataclass(frozen=True)
-class Buffer:
-    """An allocation in global memory that the kernel touched."""
-
-    name: str
-    address: int
-    size: int
-    written: bool
-    """Whether the kernel wrote to it, or could have through a raw pointer."""
-    type: str
-    """The element type that the kernel first used it as; empty if only raw pointers did."""
-
-
-@dataclass(frozen=True)
-class CoreLayout:
-    """How a launch's cores are numbered: block by block, each block's cube core before its vector cores."""
-
-    cubes_per_block: int
-    vectors_per_block: int
-
-    @property
-    def per_block(self) -> int:
-        return self.cubes_per_block + self.vectors_per_block
-
-    def name(self, core: int) -> str:
-        """A core as the learner counts it, by `GetBlockIdx`."""
-        block, within = divmod(core, self.per_block)
-        if self.per_block == 1:
-            return f"core {block}"
-        if within < self.cubes_per_block:
-            return f"cube core {block}"
-        return f"vector core {block * self.vectors_per_block + within - self.cubes_per_block}"
+__all__ = ["Buffer", "CoreLayout", "Launch"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,17 +30,53 @@ class Launch:
     trace: Trace
     sources: Mapping[str, str]
     """The text of each file that the trace names."""
+    _timelines: dict[Chip, Timeline] = field(default_factory=dict, init=False)
 
     @property
     def ok(self) -> bool:
         """True if it ran to its end and no finding is an error."""
         return self.finished and all(finding.severity != "error" for finding in self.findings)
 
-    def report_entry(self) -> dict[str, Any]:
+    def timeline(self, *, clock_mhz: float | None = None, cores: int | None = None) -> Timeline:
+        """When each event would happen on the chip, by the model of docs/timing.md. These are estimates.
+
+        `clock_mhz` replaces the chip's clock, and `cores` the number of blocks that it can run at once.
+        """
+        chip = overridden(self.chip, clock_mhz, cores)
+        if chip not in self._timelines:
+            # Only the plain one and the latest are kept, since a slider may ask for hundreds.
+            for other in self._timelines.keys() - {self.chip}:
+                del self._timelines[other]
+            run = Run(self.kernel, chip, self.blocks, self.cores, self.buffers, self.trace, self.finished)
+            self._timelines[chip] = Timeline(run)
+        return self._timelines[chip]
+
+    def report_entry(self, *, timed: bool = True) -> dict[str, Any]:
         """Its entry in the `launches` of a report."""
-        return {"kernel": self.kernel, "blocks": self.blocks}
+        entry = {"kernel": self.kernel, "blocks": self.blocks, "finished": self.finished}
+        if not timed:
+            return entry
+        timeline = self.timeline()
+        return entry | {
+            "estimated_us": round(timeline.estimated_us, 4),
+            "pipes_us": {pipe: round(busy, 4) for pipe, busy in timeline.pipes_us.items()},
+            "core_us": round(timeline.core_us, 4),
+            "bottleneck": timeline.bottleneck.name,
+            "advice": timeline.bottleneck.advice,
+            "calibrated": timeline.calibrated,
+            "partial": timeline.partial,
+        }
+
+    def _summary(self) -> summary.Summary:
+        return summary.Summary(self.timeline(), self.findings)
 
     def __repr__(self) -> str:
         kinds = ", ".join(f"{finding.severity}[{finding.kind}]" for finding in self.findings) or "no findings"
         blocks = f"{self.blocks} block{'s' * (self.blocks != 1)}"
         return f"<Launch of {self.kernel}: {blocks} on an emulated {self.chip.name}; {kinds}>"
+
+    def __str__(self) -> str:
+        return self._summary().text()
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return {"text/plain": self._summary().text(), "text/html": self._summary().html()}

@@ -1,0 +1,76 @@
+"""The few lines that stand for a launch in a notebook."""
+
+from collections import Counter
+from collections.abc import Sequence
+from html import escape
+
+from ascendlab.findings import Finding
+from ascendlab.trace.timeline import Timeline
+
+_COLOURS = {
+    "S": "#8a94a0",
+    "MTE2": "#3b8fd9",
+    "MTE1": "#56c1d6",
+    "V": "#22a884",
+    "M": "#9b7ede",
+    "FIX": "#d982b5",
+    "MTE3": "#e8933a",
+}
+"""In the order in which data passes through the pipes."""
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def _microseconds(time: float) -> str:
+    """No more digits than an estimate deserves."""
+    return f"{time:,.{2 if time < 1 else 1 if time < 100 else 0}f} µs"
+
+
+class Summary:
+    """Findings are only counted, since each was shown when it arose. A stopped kernel is given no time."""
+
+    def __init__(self, timeline: Timeline, findings: Sequence[Finding]) -> None:
+        run, counts = timeline.run, Counter(finding.severity for finding in findings)
+        found = [_counted(counts[level], level) for level in ("error", "warning", "note") if counts[level]]
+        outcome = ", ".join(["stopped"] * (not run.finished) + found) or "no findings"
+        self._kernel, self._timeline = run.kernel, timeline
+        self._heading = f"{_counted(run.blocks, 'block')} on an emulated {run.chip.name}: {outcome}"
+        pipes = timeline.pipes_us
+        self._pipes = {pipe: pipes[pipe] for pipe in _COLOURS if pipe in pipes}
+
+    def text(self) -> str:
+        timeline, lines = self._timeline, [f"{self._kernel}, {self._heading}"]
+        if timeline.run.finished:
+            busy = ", ".join(f"{pipe} {_microseconds(time)}" for pipe, time in self._pipes.items())
+            lines += [
+                f"  time        about {_microseconds(timeline.estimated_us)} ({timeline.caveat})",
+                f"  busy        {busy}",
+                f"  bottleneck  {timeline.bottleneck.advice}",
+            ]
+        return "\n".join(lines)
+
+    def _bar(self, pipe: str, time: float) -> str:
+        width = min(100 * time / self._timeline.estimated_us, 100)
+        return (
+            f'<span>{pipe}</span><span style="background:#8883;height:.7em">'
+            f'<span style="display:block;height:100%;min-width:1px;width:{width:.1f}%;background:{_COLOURS[pipe]}">'
+            f"</span></span><span>{_microseconds(time)}</span>"
+        )
+
+    def html(self) -> str:
+        """Text takes the page's own colour, so that it reads in any theme."""
+        timeline = self._timeline
+        parts = [f"<div><b>{escape(self._kernel)}</b>, {escape(self._heading)}</div>"]
+        if timeline.run.finished:
+            parts += [
+                f"<div>About <b>{_microseconds(timeline.estimated_us)}</b> "
+                f'<span style="opacity:.75;font-size:90%">({escape(timeline.caveat)})</span></div>',
+                '<div style="display:grid;grid-template-columns:3.2em minmax(4em,18em) auto;gap:0 .6em;'
+                'align-items:center;font-size:90%;margin:.2em 0" title="Busy time of each pipe, on one core">',
+                *(self._bar(pipe, time) for pipe, time in self._pipes.items()),
+                f"</div><div>{escape(timeline.bottleneck.advice)}</div>",
+            ]
+        style = "border-left:3px solid #8888;padding:.2em .8em;line-height:1.5"
+        return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{"".join(parts)}</div>'

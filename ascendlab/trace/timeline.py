@@ -1,0 +1,95 @@
+"""A launch's estimated times."""
+
+from functools import cached_property
+
+from ascendlab.trace.events import PIPES
+from ascendlab.trace.model.bottleneck import Bottleneck, find_bottleneck
+from ascendlab.trace.model.costs import Demand
+from ascendlab.trace.model.schedule import schedule
+from ascendlab.trace.model.tiles import number_tiles
+from ascendlab.trace.model.workload import Array, Run, S
+
+__all__ = ["Bottleneck", "Timeline"]
+
+MEASURED_ERROR = "a few percent on published elementwise timings"
+
+
+class Timeline:
+    """What the timing model expects of a launch. Times are in microseconds from the start of the task.
+
+    `start`, `end`, `waited_for` and `tile` have an entry for each of `launch.trace.events`. Work on one pipe
+    never overlaps. A wait lasts as long as it held its pipe up; a signal or a mark takes no time.
+    """
+
+    def __init__(self, run: Run) -> None:
+        demand = Demand(run)
+        costs = demand.costs(run.chip.speeds)
+        times = schedule(run, costs, run.chip.speeds)
+        self.run = run
+        self.start: Array = times.start / 1000
+        self.end: Array = times.end / 1000
+        self.waited_for: Array = times.waited_for
+        """The instruction, on any pipe or core, whose end let it go on; -1 if it only waited to be issued."""
+        self.core_start: Array = times.core_start / 1000
+        self.core_end: Array = times.core_end / 1000
+        self.busy_us: Array = times.busy / 1000
+        """By core and pipe, in the order of `PIPES`. S includes the core's start-up."""
+        self.estimated_us = float(self.core_end.max())
+        """The whole task with its launch overhead, which a profiler calls Task Duration."""
+        self.bottleneck: Bottleneck = find_bottleneck(demand, costs, times)
+        traffic, scale = demand.traffic, run.scale[run.core[demand.traffic.index]]
+        self.bytes_read = round(float((traffic.asked * scale)[~traffic.writes].sum()))
+        self.bytes_written = round(float((traffic.asked * scale)[traffic.writes].sum()))
+        self.bytes_from_l2 = self.bytes_read - round(float((traffic.asked * scale * traffic.missed).sum()))
+        """The part of `bytes_read` that was found in L2."""
+        self.conflict_us: Array = run.nanoseconds(demand.cycles.conflicts) / 1000
+        """For each event, the part of its time that UB bank conflicts add."""
+
+    @cached_property
+    def tile(self) -> Array:
+        """The pass of its core's loop that each event belongs to, from 0, found by following the data."""
+        return number_tiles(self.run)
+
+    @property
+    def core_us(self) -> float:
+        """The mean time for which a core runs a block."""
+        return float((self.core_end - self.core_start).mean())
+
+    @property
+    def pipes_us(self) -> dict[str, float]:
+        """The busy time of each pipe that was used, as a mean over the cores that used it."""
+        cores = min(self.run.blocks, self.run.resident_blocks) / self.run.blocks
+        return {
+            name: float(busy.sum() / max((busy > 0).sum() * cores, 1))
+            for pipe, (name, busy) in enumerate(zip(PIPES, self.busy_us.T, strict=True))
+            if pipe == S or busy.any()
+        }
+
+    @property
+    def partial(self) -> bool:
+        """True if the trace was capped. The arrays then cover what it kept, and the totals are extrapolated."""
+        return self.run.trace.partial
+
+    @property
+    def calibrated(self) -> bool:
+        return self.run.chip.calibrated
+
+    @property
+    def caveat(self) -> str:
+        """How far to trust it, in words to show beside any of its times."""
+        run = self.run
+        notes = [
+            f"estimated, not measured: the model's error is {MEASURED_ERROR}"
+            if self.calibrated
+            else f"estimated, and uncalibrated: no timings are published for the {run.chip.name}"
+        ]
+        if self.partial:
+            notes.append(
+                f"extrapolated from the first {len(run.trace.events):,} of {run.trace.total_events:,} events"
+            )
+        if not run.finished:
+            notes.append("the kernel was stopped, so this covers only the part that ran")
+        return "; ".join(notes)
+
+    def __repr__(self) -> str:
+        return f"<Timeline of {self.run.kernel}: about {self.estimated_us:,.2f} µs, {self.caveat}>"
