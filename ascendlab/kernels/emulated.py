@@ -6,6 +6,7 @@ from ascendlab import dtypes
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import Stream
 from ascendlab.aicore.request import Code
+from ascendlab.emulator.core import LogEntry
 from ascendlab.emulator.kernel_launch import KernelRun, queue_kernel
 from ascendlab.emulator.sites import python_site
 from ascendlab.errors import AscendLabError
@@ -39,13 +40,19 @@ def start(
     with emulator.lock:
         target = emulator.contexts.stream(stream._as_parameter_ if stream else 0)
         run = KernelRun(code, blocks, timeout, element_types=types, on_finish=finished.append)
-        queue_kernel(emulator, target, run, python_site(entry.name))
+        site = python_site(entry.name)
+        queue_kernel(emulator, target, run, site)
+        call = LogEntry(
+            "host", f"{entry.name}<<<{blocks}>>>", 0, target.number, emulator.streams.last_task, site
+        )
+        emulator.log.append(call)
         if stream:
             return None
         try:
-            emulator.streams.synchronize(target)
+            status = emulator.streams.synchronize(target)
         except BaseException:  # An interrupted launch must not look like work that is still to come.
             emulator.streams.abandon(target)
             raise
+        emulator.log.append(call._replace(name="aclrtSynchronizeStream", status=status, task=None))
     arguments.copy_back({buffer.address for buffer in finished[0].buffers if buffer.written})
     return finished[0]

@@ -1,0 +1,159 @@
+"""Reads a launch's trace in the learner's terms: buffers by name, addresses as elements, events as calls."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ascendlab import dtypes
+from ascendlab.errors import ArgumentError
+from ascendlab.trace.events import MEMORIES, PIPES, CallSite, Flags, Kind
+from ascendlab.trace.launch import Buffer, Launch
+from ascendlab.viz import markup
+from ascendlab.viz.spans import Array
+
+GM, UB, NOWHERE = MEMORIES.index("GM"), MEMORIES.index("UB"), MEMORIES.index("")
+MOST_BURSTS = 1 << 22
+_NEAR = 1 << 19  # Half the least distance between two allocations.
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (int(number) != 1)}"
+
+
+def require_launch(launch: object, function: str) -> None:
+    if not isinstance(launch, Launch):
+        raise ArgumentError(
+            f"`{function}` draws a launch, and was given a {type(launch).__name__}. "
+            "Keep what the kernel returns: launch = my_kernel[8](x, y, z)."
+        )
+
+
+def caveats(launch: Launch) -> Iterator[str]:
+    if not launch.finished:
+        why = next((f" at error[{f.kind}]" for f in launch.findings if f.severity == "error"), "")
+        yield f"The launch stopped{why}; this is what ran before that."
+    if launch.trace.partial:
+        kept, seen = len(launch.trace.events), launch.trace.total_events
+        yield f"The trace kept {kept:,} of {seen:,} events, so each core's later work is not shown."
+
+
+def core_numbers(launch: Launch) -> range:
+    return range(launch.blocks * launch.cores.per_block)
+
+
+def named_buffers(launch: Launch) -> dict[str, Buffer]:
+    named: dict[str, Buffer] = {}
+    for buffer in launch.buffers:
+        named[buffer.name + (f" ({len(named) + 1})" if buffer.name in named else "")] = buffer
+    return named
+
+
+def element_size(buffer: Buffer) -> int:
+    return dtypes.BY_CPP[buffer.type].size if buffer.type else 1
+
+
+def buffer_at(launch: Launch, address: int) -> Buffer | None:
+    """The buffer that an address is in, or has run off."""
+
+    def distance(buffer: Buffer) -> int:
+        return max(buffer.address - address, address - buffer.address - buffer.size + 1, 0)
+
+    nearest = min(launch.buffers, key=distance, default=None)
+    return nearest if nearest and distance(nearest) <= max(_NEAR, nearest.size // 2) else None
+
+
+def site_of(launch: Launch, event: Any) -> CallSite:
+    return launch.trace.sites[int(event["site"])]
+
+
+def source_of(launch: Launch, event: Any, around: int = 1) -> str:
+    site = site_of(launch, event)
+    return markup.listing(site.file, launch.sources.get(site.file, ""), site.line, around)
+
+
+def is_copy(event: Any) -> bool:
+    return PIPES[event["pipe"]] not in ("S", "V", "M")
+
+
+def operand_bytes(event: Any, slot: int) -> int:
+    extent = int(event["ranges"][slot]["extent"])
+    moved = int(event["count"]) * int(event["size"])
+    return min(extent, moved) if is_copy(event) and moved else extent
+
+
+def operand_text(launch: Launch, event: Any, slot: int) -> str:
+    """Such as "x[128:256]" or "UB bytes 0 to 255"."""
+    address, extent, _ = event["ranges"][slot].tolist()
+    memory = int(event["memories"][slot])
+    if memory != GM:
+        return f"{MEMORIES[memory]} bytes {address:,} to {address + extent - 1:,}"
+    if not (buffer := buffer_at(launch, address)):
+        return "global memory"
+    offset, size = address - buffer.address, element_size(buffer)
+    strided = is_copy(event) and event["count"] > 1 and operand_bytes(event, slot) < extent
+    return f"{'part of ' * bool(strided)}{buffer.name}[{offset // size}:{-(-(offset + extent) // size)}]"
+
+
+def used_slots(event: Any) -> list[int]:
+    return [slot for slot in range(3) if event["memories"][slot] != NOWHERE]
+
+
+def work_sentence(launch: Launch, event: Any, names: dict[int, str] | None = None) -> str:
+    """What an instruction does. `names` replaces the text for the operands in those slots."""
+    slots, name = used_slots(event), site_of(launch, event).name or "An instruction"
+    texts = {slot: f"`{operand_text(launch, event, slot)}`" for slot in slots} | (names or {})
+    sources = " and ".join(texts[slot] for slot in slots if slot)
+    route = (f" from {sources}" if sources else "") + (f" to {texts[0]}" if 0 in slots else "")
+    pipe = PIPES[event["pipe"]]
+    if not slots:
+        return f"`{name}` runs on {pipe}."
+    if pipe == "V":
+        return f"`{name}` works on {count(event['size'], 'element')}{route}."
+    if pipe == "M":
+        return f"`{name}` multiplies{route}."
+    moved = count(min(operand_bytes(event, slot) for slot in slots), "byte")
+    bursts = f" in {event['count']:,} bursts" if event["count"] > 1 else ""
+    return f"`{name}` moves {moved}{bursts}{route}{', atomically' * bool(event['flags'] & Flags.ATOMIC)}."
+
+
+@dataclass(frozen=True)
+class Accesses:
+    """Contiguous stretches of one buffer, in its elements, each with the event that touched it."""
+
+    starts: Array
+    ends: Array
+    events: Array
+    cores: Array
+    writes: Array
+    exact: bool
+    """False if there were too many bursts, so that each strided copy stands as one stretch."""
+
+
+def accesses(launch: Launch, buffer: Buffer, *, bursts: bool = True) -> Accesses:
+    events = launch.trace.events
+    index, slot = np.nonzero((events["memories"] == GM) & (events["kind"] == Kind.WORK)[:, None])
+    ranges = events["ranges"][index, slot]
+    offsets, near = ranges["address"].astype(np.int64) - buffer.address, max(_NEAR, buffer.size // 2)
+    mine = (offsets >= -near) & (offsets < buffer.size + near)
+    for other in launch.buffers:
+        if other is not buffer:
+            mine &= (ranges["address"] < other.address) | (ranges["address"] >= other.address + other.size)
+    index, slot, offsets = index[mine], slot[mine], offsets[mine]
+    extent, pitch = (ranges[field][mine].astype(np.int64) for field in ("extent", "pitch"))
+    number, size = (events[field][index].astype(np.int64) for field in ("count", "size"))
+    # Where `count` and `size` describe the other end of a copy, the pitch still tells the bursts apart.
+    described = (number > 0) & ((number - 1) * pitch + size == extent)
+    number = np.where(described, number, np.where(pitch > 0, (extent - 1) // np.maximum(pitch, 1) + 1, 1))
+    size = extent - (number - 1) * pitch
+    number[size >= pitch] = 1
+    exact = number.sum() <= max(MOST_BURSTS, len(number))
+    if not (exact and bursts):
+        number[:] = 1
+    size = np.where(number == 1, extent, size)
+    which = np.repeat(np.arange(len(number)), number)
+    starts = offsets[which] + (np.arange(len(which)) - (np.cumsum(number) - number)[which]) * pitch[which]
+    element = element_size(buffer)
+    ends, cores = -(-(starts + size[which]) // element), events["core"][index][which]
+    return Accesses(starts // element, ends, index[which], cores, slot[which] == 0, bool(exact))

@@ -1,0 +1,349 @@
+"""One core's program, a call at a time: where the data is, and the line that moved it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ascendlab.trace.events import MEMORIES, PIPES, Flags, Kind
+from ascendlab.trace.launch import Buffer, Launch
+from ascendlab.viz import local_buffers, markup, reading, spans
+from ascendlab.viz.local_buffers import STATES, LocalBuffer, latest
+from ascendlab.viz.reading import GM, count
+from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch
+from ascendlab.viz.spans import Array
+from ascendlab.viz.theme import PIPE_COLOURS
+from ascendlab.viz.view import Setting, View
+
+_MOST_CARDS, _CARDS_IN_A_ROW, _MOST_SLOTS, _MOST_STRIPS = 12, 3, 4, 4
+_CARD_HEIGHT, _ROW_GAP = 70, 26
+_FLOW = ("L1", "L0A", "L0B", "BIAS", "L0C", "FIXBUF", "UB")
+_MEANINGS = {
+    "AllocTensor": "hands out {}, which is free",
+    "EnQue": "puts {} in the queue, for the next pipe to take once it is filled",
+    "DeQue": "takes {} out of the queue",
+    "FreeTensor": "gives {} back, to be used again once {pipe} has finished with it",
+}
+Box = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class _Program:
+    events: Array
+    numbers: Array
+    """Where each event is in the whole trace."""
+    steps: Array
+    """For each step, the last of its events."""
+    buffers: list[LocalBuffer]
+
+
+def _program(launch: Launch, core: int) -> _Program:
+    numbers = np.flatnonzero(launch.trace.events["core"] == core)
+    events = launch.trace.events[numbers]
+    written = np.array([bool(site.name) and "TPipe" not in site.name for site in launch.trace.sites])
+    steps = np.flatnonzero(written[events["site"]] & (events["flags"] & Flags.AUTOMATIC == 0))
+    # A call such as InitBuffer or PipeBarrier leaves several events, and is one step.
+    site, kind, queue = (events[field][steps] for field in ("site", "kind", "size"))
+    continued = (site[:-1] == site[1:]) & (kind[:-1] != Kind.WORK) & (queue[:-1] == queue[1:])
+    continued &= ~np.array([each.name in STATES for each in launch.trace.sites])[site[1:]]
+    return _Program(
+        events, numbers, steps[np.r_[~continued, True][: len(steps)]], local_buffers.find(launch, events)
+    )
+
+
+class Stepper(View):
+    _width = 540
+    _keys_help = "Click the picture, then: ← → step, ↑ ↓ instruction, Home, End."
+    _detail_beside = True
+
+    def __init__(self, launch: Launch, **state: Any) -> None:
+        self._launch = launch
+        self._program_of = lru_cache(4)(lambda core: _program(launch, core))
+        self._accesses = {buffer: reading.accesses(launch, buffer, bursts=False) for buffer in launch.buffers}
+        super().__init__(**state)
+
+    @property
+    def _program(self) -> _Program:
+        return self._program_of(self._state["core"])
+
+    @property
+    def _at(self) -> int:
+        return int(self._program.steps[self._state["step"] - 1])
+
+    def _instruction_steps(self) -> Array:
+        return 1 + np.flatnonzero(self._program.events["kind"][self._program.steps] == Kind.WORK)
+
+    def _declare(self) -> Iterator[Setting]:
+        launch, events = self._launch, self._launch.trace.events
+        busy = np.unique(events["core"]).tolist() or [0]
+        working = events["core"][events["kind"] == Kind.WORK]
+        first = int(working.min()) if len(working) else busy[0]
+        yield Setting("core", reading.core_numbers(launch), first, "Core", "menu", launch.cores.name)
+        program = self._program
+        on_a_pipe = [
+            s for s in self._instruction_steps()[:64].tolist() if program.events["pipe"][program.steps[s - 1]]
+        ]
+        opening = next(iter(on_a_pipe), 1) if len(program.steps) else None
+        yield Setting("step", range(1, len(program.steps) + 1), opening, "Step")
+
+    def _key(self, key: str) -> Changes:
+        if key in ("ArrowUp", "ArrowDown") and self._state["step"]:
+            steps, here = self._instruction_steps(), self._state["step"]
+            beyond = steps[steps > here] if key == "ArrowDown" else steps[steps < here][::-1]
+            return {"step": int(beyond[0])} if len(beyond) else {}
+        moves = {
+            "ArrowLeft": -1,
+            "ArrowRight": 1,
+            "PageUp": -10,
+            "PageDown": 10,
+            "Home": -(1 << 30),
+            "End": 1 << 30,
+        }
+        return self._moved("step", moves.get(key, 0))
+
+    def _live(self) -> list[LocalBuffer]:
+        return local_buffers.live(self._program.buffers, self._at)
+
+    def _operands(self, live: list[LocalBuffer]) -> dict[int, LocalBuffer]:
+        """The local buffers of the current event, by slot."""
+        event = self._program.events[self._at]
+        return {
+            slot: buffer
+            for slot in reading.used_slots(event)
+            for buffer in live
+            if buffer.memory == event["memories"][slot]
+            and 0 <= int(event["ranges"][slot]["address"]) - buffer.address < buffer.size
+        }
+
+    def _condition(self, buffer: LocalBuffer) -> tuple[str, str, Any]:
+        """Its state in its queue, what it holds, and the event that wrote that."""
+        launch, events = self._launch, self._program.events
+        call, write = latest(buffer.calls, self._at), latest(buffer.writes, self._at)
+        state = STATES.get(reading.site_of(launch, events[call]).name, "free") if call >= 0 else "free"
+        state = state if len(buffer.calls) else ""
+        stale = state == "free" or (state == "allocated" and write < call)
+        if write <= latest(buffer.made, self._at) or stale:
+            return state, "", None
+        event = events[write]
+        if event["memories"][1] == GM:
+            return state, reading.operand_text(launch, event, 1), event
+        return state, f"{reading.site_of(launch, event).name}(…)", event
+
+    def _title(self) -> str:
+        core = self._launch.cores.name(self._state["core"])
+        if not self._state["step"]:
+            return f"{self._launch.kernel}: {core} made no call that the trace records"
+        site = reading.site_of(self._launch, self._program.events[self._at])
+        return f"{core}, step {self._state['step']:,} of {len(self._program.steps):,}: {site.name}, line {site.line}"
+
+    def _sentence(self) -> str:
+        launch, event, live = self._launch, self._program.events[self._at], self._live()
+        site, pipe, names = reading.site_of(launch, event), PIPES[event["pipe"]], {}
+        operands = self._operands(live)
+        for slot, buffer in operands.items():
+            siblings = [other for other in live if other.group == buffer.group]
+            names[slot] = f"buffer {siblings.index(buffer)} of " * (len(siblings) > 1) + f"`{buffer.owner}`"
+        if event["kind"] == Kind.WORK:
+            return f"On {pipe}, {reading.work_sentence(launch, event, names)}"
+        if site.name == "InitBuffer" and operands:
+            buffer = operands[0]
+            number = count(sum(other.group == buffer.group for other in live), "buffer")
+            size = f"{buffer.size:,} bytes in {MEMORIES[buffer.memory]}"
+            return f"`InitBuffer` gives `{buffer.owner}` {number} of {size}."
+        if site.name in _MEANINGS and operands:
+            which = names[0] if names[0].startswith("buffer") else f"the buffer of {names[0]}"
+            waits = f"; {pipe} will wait until it is ready" if event["kind"] == Kind.WAIT else ""
+            return f"`{site.name}` {_MEANINGS[site.name].format(which, pipe=pipe)}{waits}."
+        if event["kind"] == Kind.SIGNAL:
+            return f"`{site.name}` raises a flag once {pipe} has finished its earlier work."
+        if event["kind"] == Kind.WAIT:
+            return f"`{site.name}` holds up {'the whole core' if pipe == 'S' else pipe} until its flag is raised."
+        return f"`{site.name}` moves no data."
+
+    def _cards(self) -> list[list[LocalBuffer]]:
+        groups: dict[tuple[int, int], list[LocalBuffer]] = {}
+        for buffer in self._live():
+            groups.setdefault(buffer.group, []).append(buffer)
+        return list(groups.values())
+
+    def _facts(self) -> Iterator[str]:
+        yield self._title()
+        if self._state["step"]:
+            yield self._sentence()
+            for card in self._cards()[:_MOST_CARDS]:
+                conditions = (
+                    ", ".join(filter(None, self._condition(b)[:2])) or "empty" for b in card[:_MOST_SLOTS]
+                )
+                yield f"  {card[0].owner}: {' | '.join(conditions)}"
+
+    def _caveats(self) -> Iterator[str]:
+        yield from reading.caveats(self._launch)
+        if self._state["step"]:
+            cards = self._cards()
+            if len(cards) > _MOST_CARDS or any(len(card) > _MOST_SLOTS for card in cards):
+                yield "There are more buffers than fit; those of this step are always among the ones drawn."
+
+    def _detail(self) -> str:
+        if not self._state["step"]:
+            return ""
+        told = [self._sentence()]
+        if not self._launch.finished and self._state["step"] == len(self._program.steps):
+            told += [f"error[{f.kind}]: {f.message}" for f in self._launch.findings if f.severity == "error"][
+                :1
+            ]
+        return reading.source_of(self._launch, self._program.events[self._at], 7) + markup.sentences(told)
+
+    def _draw(self, sketch: Sketch) -> None:
+        sketch.heading(self._title())
+        if not self._state["step"]:
+            return
+        event = self._program.events[self._at]
+        boxes = self._draw_global(sketch, writes=False)
+        boxes |= self._draw_local(sketch)
+        boxes |= self._draw_global(sketch, writes=True)
+        if event["kind"] == Kind.WORK and 0 in boxes:
+            x, y, width, height = boxes.pop(0)
+            colour = PIPE_COLOURS[PIPES[event["pipe"]]]
+            for left, top, wide, tall in set(boxes.values()) - {(x, y, width, height)}:
+                if top == y:
+                    start, end = (
+                        (left + wide * (left < x), y + tall / 2),
+                        (x + width * (left > x), y + tall / 2),
+                    )
+                else:
+                    start = (left + wide / 2, top + tall * (top < y))
+                    end = (
+                        x + width / 2 + np.clip(left + wide / 2 - x - width / 2, -12, 12),
+                        y + height * (top > y),
+                    )
+                sketch.arrow(start, end, colour, weight=3)
+
+    def _draw_global(self, sketch: Sketch, *, writes: bool) -> dict[int, Box]:
+        """Strips for the part of each buffer that this core reads, or writes. Returns the current operands."""
+        theme, launch, event = sketch.theme, self._launch, self._program.events[self._at]
+        now = self._program.numbers[self._at]
+        strips: list[tuple[Buffer, Array, Array, Array]] = []
+        for buffer, touched in self._accesses.items():
+            if (mine := (touched.cores == self._state["core"]) & (touched.writes == writes)).any():
+                strips.append((buffer, touched.starts[mine], touched.ends[mine], touched.events[mine]))
+        if not strips:
+            return {}
+        strips = _keeping(strips, [now in strip[3] for strip in strips], _MOST_STRIPS)
+        top, boxes = sketch.height, {}
+        y = top + (12 if writes else 40)
+        caption = f"Global memory that this core {'writes' if writes else 'reads'}"
+        sketch.text(MARGIN, y + 48 if writes else top + 6, caption, theme.muted)
+        pitch = (sketch.width - 2 * MARGIN + 12) / len(strips)
+        colour = PIPE_COLOURS["MTE3" if writes else "MTE2"]
+        for number, (buffer, starts, ends, events) in enumerate(strips):
+            scale = Scale(
+                starts.min(), ends.max(), MARGIN + number * pitch, MARGIN + (number + 1) * pitch - 12
+            )
+            label = f"{buffer.name}[{scale.low}:{scale.high}]"
+            sketch.text(scale.left, y + (30 if writes else -12), label, mono=True, bold=True, room=pitch - 12)
+            sketch.bars(scale.left, scale.right, y, 18, theme.panel, theme.rule)
+            for chosen, fill in ((events > now, theme.panel), (events < now, theme.tint(colour, 0.45))):
+                found = starts[chosen], ends[chosen]
+                found = found if len(starts) <= 64 else spans.merged(*found, scale.pixel)
+                sketch.bars(scale(found[0]), scale(found[1]), y, 18, fill, theme.rule)
+            for start, end in zip(scale(starts[events == now]), scale(ends[events == now]), strict=True):
+                sketch.bars(start, end, y, 18, colour, theme.ink, weight=2)
+                slots = [
+                    s for s in reading.used_slots(event) if event["memories"][s] == GM and (s == 0) == writes
+                ]
+                for slot in slots:
+                    if reading.buffer_at(launch, int(event["ranges"][slot]["address"])) is buffer:
+                        boxes[slot] = (start, y, end - start, 18.0)
+        sketch.height = y + (58 if writes else 40)
+        return boxes
+
+    def _rows(self, active: list[LocalBuffer]) -> list[list[list[LocalBuffer]]]:
+        """The cards in the order that data flows: by memory, and in UB first those that are filled from GM."""
+        cards, events = self._cards(), self._program.events
+        stages: dict[tuple[int, bool], list[list[LocalBuffer]]] = {}
+        for card in _keeping(cards, [any(b in active for b in card) for card in cards], _MOST_CARDS):
+            memory = MEMORIES[card[0].memory]
+            fed = any((events["memories"][buffer.writes[:8], 1] == GM).any() for buffer in card[:_MOST_SLOTS])
+            stage = _FLOW.index("L0A" if memory in ("L0B", "BIAS") else memory)
+            stages.setdefault((stage, not fed), []).append(card)
+        rows = []
+        for _, row in sorted(stages.items()):
+            fit = 2 if any(len(card) > 1 for card in row) else _CARDS_IN_A_ROW
+            rows += [row[first : first + fit] for first in range(0, len(row), fit)]
+        return rows
+
+    def _draw_local(self, sketch: Sketch) -> dict[int, Box]:
+        theme, operands = sketch.theme, self._operands(self._live())
+        active = list(operands.values())
+        rows, top = self._rows(active), sketch.height
+        boxes: dict[int, Box] = {}
+        height = max(1, len(rows)) * (_CARD_HEIGHT + _ROW_GAP) + 4
+        sketch.box(MARGIN, top, sketch.width - 2 * MARGIN, height, theme.panel, theme.rule, radius=8)
+        core = self._launch.cores.name(self._state["core"])
+        sketch.text(
+            sketch.width - MARGIN - 10, top + height - 12, f"inside {core}", theme.muted, align="right"
+        )
+        for row_number, row in enumerate(rows):
+            pitch = min(300, (sketch.width - 2 * MARGIN - 8) / len(row))
+            y = top + 8 + row_number * (_CARD_HEIGHT + _ROW_GAP)
+            for number, card in enumerate(row):
+                x = sketch.width / 2 + (number - len(row) / 2) * pitch + 8
+                size = f"{len(card)} × " * (len(card) > 1) + f"{card[0].size:,} B"
+                size += f" in {MEMORIES[card[0].memory]}"
+                taken = sketch.text(x + pitch - 16, y + 8, size, theme.muted, size=11, align="right")
+                sketch.text(x, y + 8, card[0].owner, mono=True, bold=True, room=pitch - 22 - taken)
+                slots = _keeping(card, [buffer in active for buffer in card], _MOST_SLOTS)
+                wide = (pitch - 12) / len(slots)
+                for place, buffer in enumerate(slots):
+                    box = (x + place * wide, y + 20, wide - 4, _CARD_HEIGHT - 20.0)
+                    self._draw_buffer(sketch, buffer, box, buffer in active)
+                    boxes |= {slot: box for slot, operand in operands.items() if operand is buffer}
+        sketch.height = top + height + 10
+        return boxes
+
+    def _draw_buffer(self, sketch: Sketch, buffer: LocalBuffer, box: Box, active: bool) -> None:
+        theme, (x, y, width, height) = sketch.theme, box
+        state, content, write = self._condition(buffer)
+        colour = PIPE_COLOURS[PIPES[write["pipe"]]] if content else theme.muted
+        fill = theme.tint(colour, 0.25) if content else theme.paper
+        sketch.box(
+            *box, fill, theme.ink if active else colour, weight=2.2 if active else 1, dashed=state == "free"
+        )
+        if content:
+            offset = int(write["ranges"][0]["address"]) - buffer.address
+            filled = Scale(0, buffer.size, x + 5, x + width - 5)
+            sketch.bars(filled.left, filled.right, y + height - 9, 4, theme.paper)
+            sketch.bars(
+                filled(offset), filled(offset + int(write["ranges"][0]["extent"])), y + height - 9, 4, colour
+            )
+            sketch.text(
+                x + width / 2,
+                y + (29 if state else 21),
+                content,
+                mono=True,
+                size=11,
+                align="center",
+                room=width - 4,
+            )
+        if state or not content:
+            middle, ink = (
+                y + (13 if content else height / 2),
+                theme.muted if state in ("free", "") else theme.ink,
+            )
+            sketch.text(x + width / 2, middle, state or "empty", ink, align="center", room=width - 4)
+
+
+def _keeping(items: list[Any], needed: list[bool], most: int) -> list[Any]:
+    """At most `most` of them, in order, and first of all those that are needed."""
+    return [items[at] for at in sorted(sorted(range(len(items)), key=lambda at: not needed[at])[:most])]
+
+
+def stepper(launch: Launch, *, core: int | None = None, step: int | None = None) -> View:
+    """Walk through one core's calls, and watch data move between global memory, the queues and UB.
+
+    Steps count from 1, in the order of the program. It opens at the first instruction.
+    """
+    reading.require_launch(launch, "stepper")
+    return Stepper(launch, core=core, step=step)

@@ -1,0 +1,145 @@
+"""What all views share: a state of plain data, from which a picture, a summary and a widget follow."""
+
+import base64
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ascendlab.errors import ArgumentError
+from ascendlab.viz.sketch import WIDTH, Changes, Sketch
+from ascendlab.viz.theme import DARK, LIGHT, Theme
+
+if TYPE_CHECKING:
+    from ascendlab.viz.frame import Frame
+
+_STORED_SCALE = 1.5
+_ViewT = TypeVar("_ViewT", bound="View")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One entry of a view's state, and the control for it."""
+
+    name: str
+    options: Sequence[Any]
+    default: Any
+    label: str = ""
+    """Without one, it has no control and is set by clicks and keys."""
+    look: Literal["slider", "menu"] = "slider"
+    show: Callable[[Any], str] = str
+
+    def accept(self, value: Any) -> Any:
+        value = value.item() if isinstance(value, np.generic) else value
+        is_range = isinstance(self.options, range)
+        if (not is_range or isinstance(value, int)) and value in self.options:
+            return self.options[self.options.index(value)]
+        choices = ", ".join(map(repr, self.options[:20])) + ", ..." * (len(self.options) > 20)
+        if is_range and self.options:
+            choices = f"a whole number from {self.options[0]} to {self.options[-1]}"
+        raise ArgumentError(f"`{self.name}` cannot be {value!r} here. It can be {choices or 'nothing'}.")
+
+
+class View:
+    """In a notebook, a widget; without a running kernel, a figure; as text, a summary of what it draws."""
+
+    _width = WIDTH
+    _keys_help = ""
+    _detail_beside = False
+
+    def __init__(self, **state: Any) -> None:
+        self._state: dict[str, Any] = {}
+        self._settings: list[Setting] = []
+        self._frame: Frame | None = None
+        self.set(**{name: value for name, value in state.items() if value is not None})
+
+    @property
+    def state(self) -> dict[str, Any]:
+        """Plain data. Given as keyword arguments to the function that made the view, it makes it again."""
+        return dict(self._state)
+
+    def set(self: _ViewT, **changes: Any) -> _ViewT:
+        """Change the state, as the controls do. A widget on display follows."""
+        before, settings = self._state, []
+        self._state = {}
+        try:
+            for setting in self._declare():
+                settings.append(setting)
+                value = changes.get(setting.name, before.get(setting.name))
+                if value is not None and setting.name in changes:
+                    value = setting.accept(value)
+                fits = value is not None and value in setting.options
+                self._state[setting.name] = value if fits else setting.default
+            if unknown := [name for name in changes if name not in self._state]:
+                known = ", ".join(self._state) or "none"
+                raise ArgumentError(f"This view has no setting `{unknown[0]}`. It has: {known}.")
+            self._update(before, changes)
+        except BaseException:
+            self._state = before
+            raise
+        self._settings = settings
+        if self._frame:
+            self._frame.refresh()
+        return self
+
+    @property
+    def summary(self) -> str:
+        """What the picture shows, in words. The same state of the same run always gives the same text."""
+        return "\n".join([*self._facts(), *self._caveats()]).replace("`", "")
+
+    def figure(self, *, dark: bool = False) -> Figure:
+        """The picture as a matplotlib figure, for `savefig`."""
+        return self._sketch(DARK if dark else LIGHT).figure()
+
+    def __repr__(self) -> str:
+        return self.summary
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        from ascendlab.viz.frame import Frame  # Scripts and tests do without ipywidgets.
+
+        self._frame = self._frame or Frame(self)
+        picture = self._sketch(LIGHT).png(_STORED_SCALE, small=True)
+        data = {"text/plain": self.summary, "image/png": base64.b64encode(picture).decode()}
+        return self._frame.box._repr_mimebundle_() | data, {"image/png": {"width": self._width}}
+
+    def _sketch(self, theme: Theme) -> Sketch:
+        sketch = Sketch(theme, self._width)
+        self._draw(sketch)
+        for caveat in self._caveats():
+            sketch.paragraph(caveat)
+        return sketch
+
+    def _declare(self) -> Iterator[Setting]:
+        """The settings. Each is in `_state` before the next is asked for, so its options may depend on those."""
+        return iter(())
+
+    def _update(self, before: Changes, asked: Changes) -> None:
+        """Do what a new state calls for."""
+
+    def _draw(self, sketch: Sketch) -> None:
+        raise NotImplementedError
+
+    def _facts(self) -> Iterator[str]:
+        raise NotImplementedError
+
+    def _caveats(self) -> Iterator[str]:
+        """What the picture cannot show."""
+        return iter(())
+
+    def _detail(self) -> str:
+        """HTML about what is selected."""
+        return ""
+
+    def _key(self, key: str) -> Changes:
+        """What a key, named as in the browser, changes."""
+        return {}
+
+    def _moved(self, name: str, steps: int) -> Changes:
+        """The change that takes a setting so many options along, or as far as it goes."""
+        options = next((setting.options for setting in self._settings if setting.name == name), ())
+        if not options or not steps:
+            return {}
+        at = options.index(self._state[name]) + steps if self._state[name] in options else 0
+        return {name: options[min(max(at, 0), len(options) - 1)]}
