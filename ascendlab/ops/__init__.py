@@ -14,9 +14,23 @@ from numpy.typing import ArrayLike
 
 from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
+from ascendlab.ops import tiling
 from ascendlab.ops.call import check_call
+from ascendlab.ops.model_kernels import kernel_source, launches
 
-__all__ = ["add", "addcdiv", "addcmul", "addmm", "addmv", "addr", "adds", "tanh"]
+__all__ = [
+    "add",
+    "addcdiv",
+    "addcmul",
+    "addmm",
+    "addmv",
+    "addr",
+    "adds",
+    "kernel_source",
+    "launches",
+    "tanh",
+    "tiling",
+]
 
 Route = Literal["kernel", "aclnn", "om"]
 _ROUTES = ("kernel", "aclnn", "om")
@@ -27,7 +41,7 @@ def _run(
 ) -> Array:
     if via not in _ROUTES:
         raise ArgumentError(f"via={via!r} is not a route. Choose one of {', '.join(map(repr, _ROUTES))}.")
-    call = check_call(name, arrays, scalars, mode)
+    call = check_call(name, arrays, scalars, mode, own_kernel=via == "kernel")
     result: Array = import_module(f"{__name__}.{via}_route").run(call)
     return result
 

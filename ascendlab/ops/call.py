@@ -12,7 +12,7 @@ from ascendlab import abi
 from ascendlab import dtypes as dt
 from ascendlab.acl import Backend, current
 from ascendlab.acl.handles import host_array
-from ascendlab.aclnn import OPERATORS, rules
+from ascendlab.aclnn import OPERATORS, cube, rules
 from ascendlab.aclnn.rules import Invalid
 from ascendlab.aclnn.values import Scalar, Shape, Tensor
 from ascendlab.dtypes import Array, DType
@@ -89,7 +89,9 @@ def _result_shape(name: str, tensors: list[Tensor]) -> Shape:
     return tensors[1].shape + tensors[2].shape if name == "addr" else rules.broadcast(*tensors)
 
 
-def _check(name: str, given: Mapping[str, ArrayLike], numbers: Mapping[str, Any], mode: int | None) -> Call:
+def _check(
+    name: str, given: Mapping[str, ArrayLike], numbers: Mapping[str, Any], mode: int | None, own_kernel: bool
+) -> Call:
     arrays = {key: _array(key, values) for key, values in given.items()}
     tensors = [
         Tensor.dense(array.shape, dt.from_numpy(array.dtype), 0, key)._replace(handle=index + 1)
@@ -105,15 +107,23 @@ def _check(name: str, given: Mapping[str, ArrayLike], numbers: Mapping[str, Any]
     shape, dtype = _result_shape(name, tensors), _result_type(name, tensors, scalars)
     call = Call(name, arrays, values, mode, shape, dtype, current())
     arguments = call.in_aclnn_order(tensors, scalars, Tensor.dense(shape, dtype, 0, "out"))
+    if own_kernel and mode == cube.KEEP_DTYPE:
+        # CANN's operator keeps float32 only on Atlas A2 and A3. The 310B's instructions can, so our kernels do.
+        arguments["cubeMathType"] = cube.ALLOW_FP32_DOWN_PRECISION
     OPERATORS[name.capitalize()].plan(call.backend.chip, arguments)
     return call
 
 
 def check_call(
-    name: str, arrays: Mapping[str, ArrayLike], scalars: Mapping[str, Any], mode: int | None
+    name: str,
+    arrays: Mapping[str, ArrayLike],
+    scalars: Mapping[str, Any],
+    mode: int | None,
+    *,
+    own_kernel: bool = False,
 ) -> Call:
     try:
-        return _check(name, arrays, scalars, mode)
+        return _check(name, arrays, scalars, mode, own_kernel)
     except Invalid as invalid:
         message = f"ops.{name}: {invalid.message}." + f" Hint: {invalid.help}." * bool(invalid.help)
         raise ArgumentError(re.sub(r"\bcubeMathType\b", "cube_math_type", message)) from None

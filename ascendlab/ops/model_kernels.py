@@ -1,13 +1,20 @@
 """The Ascend C files behind via="kernel": their text, and their launches."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ascendlab import kernels
 from ascendlab.errors import ArgumentError, AscendLabError
+from ascendlab.kernels.kernel import Recipe
+from ascendlab.toolchain.sources import Source
 
 FOLDER = Path(__file__).with_name("ascendc")
+
+_records: ContextVar[tuple[list[kernels.Launch], ...]] = ContextVar("records", default=())
 
 
 def kernel_source(name: str) -> str:
@@ -18,13 +25,27 @@ def kernel_source(name: str) -> str:
     return files[name].read_text(encoding="utf-8")
 
 
+@contextmanager
+def launches() -> Iterator[list[kernels.Launch]]:
+    """`with ops.launches() as ran:` lists the launches that via="kernel" makes, in their order."""
+    record: list[kernels.Launch] = []
+    token = _records.set((*_records.get(), record))
+    try:
+        yield record
+    finally:
+        _records.reset(token)
+
+
 @cache
 def _kernel(name: str) -> kernels.Kernel:
-    return kernels.load(FOLDER / f"{name}.asc")[f"{name}_kernel"]
+    # Unlike kernels.load, this builds nothing until the template has its arguments.
+    return kernels.Kernel(Recipe(Source.from_file(FOLDER / f"{name}.asc")), f"{name}_kernel")
 
 
-def launch(name: str, types: list[Any], blocks: int, *arguments: Any) -> None:
+def launch(name: str, types: Sequence[Any], blocks: int, *arguments: Any) -> None:
     result = _kernel(name).specialize(*types).launch(blocks, *arguments)
+    for record in _records.get():
+        record.append(result)
     if not result.ok:
         errors = (finding.message for finding in result.findings if finding.severity == "error")
         raise AscendLabError(f"The model kernel {name}.asc failed: {next(errors, 'it did not finish.')}")

@@ -95,7 +95,7 @@ def _elementwise(models: _Sequence) -> DeviceArray:
     return models.elementwise("Add", x, models.scale(y, "alpha"))
 
 
-def _product(models: _Sequence, left: Array, right: Array) -> DeviceArray:
+def _product(models: _Sequence, left: Array, right: Array, dtype: DType) -> DeviceArray:
     """alpha times the product, with a vector as a column."""
     call = models.call
     if call.name == "addr":
@@ -109,24 +109,29 @@ def _product(models: _Sequence, left: Array, right: Array) -> DeviceArray:
         if mode == cube.USE_HF32 and operands is dt.FLOAT32:
             raise ArgumentError('cube_math_type=3 (HF32) is not emulated for via="om". Use via="aclnn".')
         matrices = [models.upload(left, operands), models.upload(right.reshape(len(right), -1), operands)]
-        stored = dt.FLOAT32 if call.dtype in (dt.FLOAT32, dt.FLOAT64) else operands
-        product = models.execute("MatMul", matrices, shape, stored, transpose_x1=False, transpose_x2=False)
+        product = models.execute(
+            "MatMul", matrices, shape, dt.FLOAT32, transpose_x1=False, transpose_x2=False
+        )
     else:
         products = models.elementwise("Mul", models.upload(left, common), models.upload(right, common))
         summed = dt.INT32 if common is dt.BOOL else common
         inputs = [models.cast(products, summed), models.upload(np.array([1]), dt.INT64)]
         product = models.cast(models.execute("ReduceSum", inputs, shape, summed, keep_dims=True), common)
-    return models.scale(models.cast(product, call.dtype), "alpha")
+    return models.scale(models.cast(product, dtype), "alpha")
 
 
 def _matrix(models: _Sequence) -> DeviceArray:
     call = models.call
     x, left, right = call.arrays.values()
+    # A sum of 16-bit products stays in float32 until the last step: only the result has to fit 16 bits.
+    dtype = dt.FLOAT32 if call.name != "addr" and call.dtype in CUBE_TYPES else call.dtype
     skips_product = call.name != "addr" and (not left.size or models.is_zero("alpha"))
     if not skips_product and models.is_zero("beta"):
-        return _product(models, left, right)
-    scaled = models.scale(models.upload(x.reshape(-1, 1) if call.name == "addmv" else x, call.dtype), "beta")
-    return scaled if skips_product else models.elementwise("Add", scaled, _product(models, left, right))
+        return models.cast(_product(models, left, right, dtype), call.dtype)
+    total = models.scale(models.upload(x.reshape(-1, 1) if call.name == "addmv" else x, dtype), "beta")
+    if not skips_product:
+        total = models.elementwise("Add", total, _product(models, left, right, dtype))
+    return models.cast(total, call.dtype)
 
 
 def run(call: Call) -> Array:

@@ -5,6 +5,7 @@ Each function is plain arithmetic on shapes and on the chip's figures. Its resul
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -14,21 +15,36 @@ from ascendlab.acl import current
 from ascendlab.chips import KIB, Chip, find_chip
 from ascendlab.errors import ArgumentError
 
-__all__ = ["Tile", "VectorTiling", "vector_tiling"]
+__all__ = [
+    "MatmulTiling",
+    "MatrixTiling",
+    "Rectangle",
+    "Tile",
+    "VectorTiling",
+    "addmv_tiling",
+    "addr_tiling",
+    "matmul_tiling",
+    "vector_tiling",
+]
 
 BUFFERS = 2
 BLOCK_BYTES = 32
 _LINE_BYTES = 512  # Copies are fastest when they start at a multiple of this in global memory.
 _USABLE_UB = 184 * KIB  # What every chip leaves to a kernel that uses Select.
 _LONGEST_TILE = 8192
+_MOST_REPEATS = 255
+_MOST_BURSTS = 4095
+_FRACTAL = 16
 
-# The tensors that pass through a queue, and the bytes of other buffers for each element of a tile, by its size.
+# The queues of the given type, and the most bytes of other buffers for each element of a tile, by its size.
 _UB_USE = {
     "add": (3, {2: 0, 4: 0}),
     "adds": (2, {2: 0, 4: 0}),
-    "tanh": (2, {2: 21, 4: 13}),
+    "tanh": (2, {2: 17, 4: 9}),
     "addcmul": (4, {2: 16, 4: 0}),
     "addcdiv": (4, {2: 16, 4: 0}),
+    "addmm": (2, {2: 16, 4: 8}),
+    "cast": (2, {2: 4, 4: 0}),
 }
 
 
@@ -71,7 +87,7 @@ class VectorTiling:
     core_length: int
     tile_length: int
     ub_bytes: int
-    """What the kernel's buffers take on each core."""
+    """What the kernel's buffers take on each core, at most."""
 
     def tiles(self) -> Iterator[Tile]:
         for core in range(self.cores):
@@ -110,3 +126,135 @@ def vector_tiling(
         tile_length = round_up(pieces(core_length, max(pieces(core_length, fits), BUFFERS)), line)
     ub_bytes = queues * BUFFERS * round_up(tile_length * size, BLOCK_BYTES) + others[size] * tile_length
     return VectorTiling(length, pieces(length, core_length), core_length, tile_length, ub_bytes)
+
+
+class Rectangle(NamedTuple):
+    core: int
+    row: int
+    column: int
+    rows: int
+    columns: int
+
+
+@dataclass(frozen=True)
+class MatrixTiling:
+    """A matrix in rectangles, which the cores take in turn. Those at its edges may be smaller."""
+
+    rows: int
+    columns: int
+    cores: int
+    tile_rows: int
+    tile_columns: int
+    whole_rows: bool = False
+    """Whether a core takes all the rectangles of a band of rows, as a reduction along them needs."""
+
+    def tiles(self) -> Iterator[Rectangle]:
+        corners = product(range(0, self.rows, self.tile_rows), range(0, self.columns, self.tile_columns))
+        for index, (row, column) in enumerate(corners):
+            turn = row // self.tile_rows if self.whole_rows else index
+            size = min(self.tile_rows, self.rows - row), min(self.tile_columns, self.columns - column)
+            yield Rectangle(turn % self.cores, row, column, *size)
+
+    def struct(self) -> dict[str, int]:
+        """The kernel's `tiling` argument."""
+        tile = {"tileRows": self.tile_rows, "tileColumns": self.tile_columns}
+        return {"rows": self.rows, "columns": self.columns, **tile}
+
+
+def _evenly(length: int, most: int, unit: int = 1) -> int:
+    """The size of the fewest equal pieces that are no longer than `most`, itself a multiple of `unit`."""
+    return round_up(pieces(max(length, 1), pieces(max(length, 1), most)), unit)
+
+
+def _rectangles(rows: int, columns: int, size: int, widest: int, area: int, tallest: int) -> tuple[int, int]:
+    """Rectangles as wide as may be, because a copy moves long rows best. Each row takes whole blocks."""
+    _whole(0, rows=rows, columns=columns)
+    width = _evenly(columns, widest, BLOCK_BYTES // size)
+    return _evenly(rows, min(area // width, tallest)), width
+
+
+def addr_tiling(rows: int, columns: int, dtype: DTypeLike, chip: Chip | str | None = None) -> MatrixTiling:
+    """The tiling of Addr's [rows, columns] result."""
+    cores = _chip(chip).vector_cores
+    height, width = _rectangles(rows, columns, _element_bytes(dtype), 2048, _LONGEST_TILE, 1024)
+    across = pieces(columns, width)
+    height = min(height, pieces(max(rows * across, 1), cores))  # Lower, if cores would stand idle.
+    return MatrixTiling(rows, columns, min(cores, pieces(rows, height) * across), height, width)
+
+
+def addmv_tiling(rows: int, columns: int, dtype: DTypeLike, chip: Chip | str | None = None) -> MatrixTiling:
+    """The tiling of Addmv's [rows, columns] matrix."""
+    cores = _chip(chip).vector_cores
+    # A row is one repeat, and the stride between repeats is at most 255 blocks: 2040 floats.
+    height, width = _rectangles(rows, columns, _element_bytes(dtype), 1984, _LONGEST_TILE, _MOST_REPEATS)
+    height = min(height, pieces(max(rows, 1), cores))
+    return MatrixTiling(rows, columns, min(cores, pieces(rows, height)), height, width, whole_rows=True)
+
+
+def repeat_tiling(rows: int, columns: int, copies: int, dtype: DTypeLike, chip: Chip) -> MatrixTiling:
+    height, width = _rectangles(rows, columns, _element_bytes(dtype), _LONGEST_TILE, 16384, _MOST_BURSTS)
+    jobs = pieces(rows, height) * pieces(columns, width) * copies
+    return MatrixTiling(rows, columns, min(chip.vector_cores, jobs), height, width)
+
+
+@dataclass(frozen=True)
+class MatmulTiling:
+    """[m, k] @ [k, n]. One `Mmad` multiplies [base_m, base_k] by [base_k, base_n], or less at an edge."""
+
+    m: int
+    k: int
+    n: int
+    cores: int
+    base_m: int
+    base_k: int
+    base_n: int
+    l0a_bytes: int
+    l0b_bytes: int
+    l0c_bytes: int
+
+    @property
+    def l1_bytes(self) -> int:
+        return self.l0a_bytes + self.l0b_bytes
+
+    def tiles(self) -> Iterator[Rectangle]:
+        """The rectangles of the product."""
+        return MatrixTiling(self.m, self.n, self.cores, self.base_m, self.base_n).tiles()
+
+    def struct(self) -> dict[str, int]:
+        """The kernel's `tiling` argument."""
+        base = {"baseM": self.base_m, "baseK": self.base_k, "baseN": self.base_n}
+        return {"m": self.m, "k": self.k, "n": self.n, **base}
+
+
+def matmul_tiling(
+    m: int,
+    k: int,
+    n: int,
+    dtype: DTypeLike,
+    chip: Chip | str | None = None,
+    *,
+    cores: int | None = None,
+    base_m: int | None = None,
+    base_k: int | None = None,
+    base_n: int | None = None,
+) -> MatmulTiling:
+    """The tiling of Addmm's product.
+
+    `cores` is the most to use. Given base sizes are kept even if they do not fit: see `l0a_bytes` and its kin.
+    """
+    _whole(0, m=m, k=k, n=n)
+    _whole(1, cores=cores, base_m=base_m, base_k=base_k, base_n=base_n)
+    if any(base and base % _FRACTAL for base in (base_m, base_k, base_n)):
+        raise ArgumentError(f"Base sizes are multiples of {_FRACTAL}, the side of a fractal.")
+    size, target = _element_bytes(dtype), _chip(chip)
+    cores = cores or target.cube_cores
+    base_m = base_m or _evenly(m, 128, _FRACTAL)
+    # 128 x 256 floats fill L0C, and copy the least for each sum. Half that is better than idle cores.
+    base_n = base_n or _evenly(n, 256 if pieces(m, base_m) * pieces(n, 256) >= cores else 128, _FRACTAL)
+    deepest = min(target.l0a_bytes // base_m, target.l0b_bytes // base_n) // (BUFFERS * size)
+    base_k = base_k or _evenly(k, max(deepest // _FRACTAL, 1) * _FRACTAL, _FRACTAL)
+    used = min(cores, pieces(m, base_m) * pieces(n, base_n))
+    slices = BUFFERS * base_k * size
+    return MatmulTiling(
+        m, k, n, used, base_m, base_k, base_n, base_m * slices, base_n * slices, base_m * base_n * 4
+    )
