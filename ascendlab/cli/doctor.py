@@ -3,6 +3,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from importlib.metadata import version
+from typing import Literal
 
 import click
 import numpy as np
@@ -27,7 +28,7 @@ def _source_lines() -> str:
     raise AscendLabError("addr2line is missing, so a crash cannot name its line. Install binutils.")
 
 
-def _route(via: str) -> Callable[[], str]:
+def _route(via: Literal["kernel", "aclnn", "om"]) -> Callable[[], str]:
     def add() -> str:
         x, y = np.random.default_rng(0).standard_normal((2, 1000)).astype(np.float32)
         if not np.allclose(ops.add(x, y, via=via), x + y):
