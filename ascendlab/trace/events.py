@@ -25,7 +25,12 @@ TYPES = (
 class Kind(IntEnum):
     WORK = 0
     """An instruction. For a copy, `count` is its bursts and `size` the bytes in each. For a vector instruction,
-    `count` is its repeats, `size` its elements and `type` its widest type. A scalar access has `size` bytes."""
+    `count` is its repeats, `size` its elements and `type` its widest type. A scalar access has `size` bytes.
+
+    The cube unit's loads and stores are copies: a burst is a fractal for `LoadData`, a source row for an ND-to-NZ
+    copy, and an output row (for NZ output, a column group) for `Fixpipe`. For `Mmad`, on pipe M, `type` is the
+    inputs', `count` the products of one fractal by another, `size` is m * n * k, and the pitches of its three
+    ranges (C, A, B) hold m, k and n."""
     SIGNAL = 1
     """A flag that fires when `pipe` has finished its earlier work. `count` is its token."""
     WAIT = 2
@@ -39,6 +44,10 @@ class Flags(IntFlag):
     ATOMIC = 2
     AUTOMATIC = 4
     """Synchronisation that the vendor's compiler inserts."""
+    HF32 = 8
+    """An `Mmad` whose float inputs are rounded to HF32."""
+    REFORMATS = 16
+    """A copy that converts between rows and fractals, or that transposes."""
 
 
 RANGE = np.dtype([("address", "u8"), ("extent", "u4"), ("pitch", "u4")])

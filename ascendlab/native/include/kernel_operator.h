@@ -8,6 +8,7 @@
 #include "ascendlab/sync.h"
 #include "ascendlab/queues.h"
 #include "ascendlab/copies.h"
+#include "ascendlab/mmad.h"
 #include "ascendlab/elementwise.h"
 #include "ascendlab/compare_select.h"
 #include "ascendlab/reductions.h"

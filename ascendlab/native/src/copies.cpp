@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "ascendlab/fractal_loads.h"
 #include "instruction.h"
 
 namespace ascendlab {
@@ -31,15 +32,15 @@ void check_field(const Call& call, const char* field, int64_t value, int64_t mos
     }
 }
 
-Bursts bursts_of(const Call& call, uint32_t count, uint32_t element_bits) {
-    const uint64_t asked = uint64_t{count} * element_bits / 8, size = asked / kBlock * kBlock;
+Bursts bursts_of(const Call& call, uint32_t count, uint32_t element_bits, uint32_t unit = kBlock) {
+    const uint64_t asked = uint64_t{count} * element_bits / 8, size = asked / unit * unit;
     if (size != asked) {
         Fault("copy/truncated", call)
             .number("count", count)
             .number("bytes", asked)
             .number("kept", size * 8 / element_bits)
             .number("kept_bytes", size)
-            .number("per_block", kBlock * 8 / element_bits)
+            .number("per_block", unit * 8 / element_bits)
             .report();
     }
     return {1, size, size, size};
@@ -60,6 +61,12 @@ void check_padded(const Call& call, const DataCopyExtParams& params, DType type)
     const uint32_t element = std::max(1U, bits_in(type) / 8);
     if (params.blockLen % element != 0)
         Fault("copy/part-element", call).number("bytes", params.blockLen).number("element", element).report();
+}
+
+// The bias table and the Fixpipe buffer are filled in units of their own. 0 for other memories.
+uint32_t table_unit(const Local& tensor) {
+    const Hardware memory = memory_of(tensor.position);
+    return memory == Hardware::BIAS ? 64 : memory == Hardware::FIXBUF ? 128 : 0;
 }
 
 bool skips_copy(const Call& call, const Local& tensor) {
@@ -113,9 +120,7 @@ void copy(const Call& call, const Global& to, const Local& from, const Bursts& b
 void copy(const Call& call, const Local& to, const Local& from, const Bursts& bursts) {
     if (bursts.empty()) return;
     const Hardware target = memory_of(to.position), source = memory_of(from.position);
-    const pipe_t pipe = source == Hardware::L1   ? (target == Hardware::FIXBUF ? PIPE_FIX : PIPE_MTE1)
-                        : target == Hardware::L1 ? PIPE_MTE3
-                                                 : PIPE_V;
+    const pipe_t pipe = source == Hardware::L1 ? PIPE_MTE1 : target == Hardware::L1 ? PIPE_MTE3 : PIPE_V;
     Instruction instruction(call, pipe);
     // Within UB the vector unit does the copying, so the trace counts repeats and elements.
     const uint64_t total = bursts.count * bursts.size;
@@ -127,10 +132,8 @@ void copy(const Call& call, const Local& to, const Local& from, const Bursts& bu
     if (pipe == PIPE_V) out_use.pitch = in_use.pitch = kBlock;
     const Operand dst = instruction.operand(to, out_use, Hardware::MAX);
     const Operand src = instruction.operand(from, in_use, Hardware::MAX);
-    const bool exists = source == Hardware::UB
-                            ? reaches_gm(dst)
-                            : source == Hardware::L1 && (target == Hardware::UB || target == Hardware::BIAS ||
-                                                         target == Hardware::FIXBUF);
+    const bool exists =
+        source == Hardware::UB ? reaches_gm(dst) : source == Hardware::L1 && target == Hardware::UB;
     require_path(instruction, src, exists, memory_name(target));
     for (uint64_t burst = 0; burst < bursts.count; ++burst) {
         const uint64_t in = burst * bursts.src_pitch, out = burst * bursts.dst_pitch;
@@ -156,6 +159,10 @@ void copy_count(const Call& call, const Global& dst, const Local& src, uint32_t 
     if (!skips_copy(call, src)) copy(call, dst, src, bursts_of(call, count, element_bits));
 }
 void copy_count(const Call& call, const Local& dst, const Local& src, uint32_t count, uint32_t element_bits) {
+    if (const uint32_t unit = table_unit(dst)) {
+        const uint64_t bytes = bursts_of(call, count, element_bits, unit).size;
+        return load_table(call, dst, src, DataCopyParams(1, bytes / unit, 0, 0));
+    }
     if (!skips_copy(call, src)) copy(call, dst, src, bursts_of(call, count, element_bits));
 }
 void copy_blocks(const Call& call, const Local& dst, const Global& src, const DataCopyParams& params) {
@@ -165,6 +172,7 @@ void copy_blocks(const Call& call, const Global& dst, const Local& src, const Da
     if (!skips_copy(call, src)) copy(call, dst, src, bursts_of(call, params));
 }
 void copy_blocks(const Call& call, const Local& dst, const Local& src, const DataCopyParams& params) {
+    if (table_unit(dst) != 0) return load_table(call, dst, src, params);
     if (!skips_copy(call, src)) copy(call, dst, src, bursts_of(call, params));
 }
 

@@ -1,0 +1,124 @@
+#include "unit.h"
+
+#include <cstring>
+
+namespace ascendlab {
+namespace {
+
+std::map<const Core*, CubeRegisters> registers_by_core;
+
+template <typename Visit>
+void each_unit_flag(const Call& call, const ResultSpan& span, Visit visit) {
+    std::vector<UnitFlag>& flags = cube_registers(call).unit_flags;
+    flags.resize(memory_size(Hardware::L0C) / kResultFractal);
+    for (uint64_t run = 0, at = span.address; run < span.runs; ++run, at += span.pitch) {
+        const uint64_t end = std::min<uint64_t>(ceil_div(at + span.bytes, kResultFractal), flags.size());
+        for (uint64_t index = at / kResultFractal; index < end; ++index) visit(flags[index]);
+    }
+}
+
+template <typename Element>
+void transpose_as(const uint8_t* from, size_t from_pitch, uint8_t* to, size_t to_pitch, size_t rows,
+                  size_t columns) {
+    for (size_t column = 0; column < columns; ++column, from += sizeof(Element), to += to_pitch) {
+#pragma GCC unroll 8
+        for (size_t row = 0; row < rows; ++row)
+            std::memcpy(to + row * sizeof(Element), from + row * from_pitch, sizeof(Element));
+    }
+}
+
+}  // namespace
+
+CubeRegisters& cube_registers(const Call& call) {
+    CubeRegisters& registers = registers_by_core[&running_core(call)];
+    if (registers.owner != core->index) {
+        registers = {};
+        registers.owner = core->index;
+    }
+    return registers;
+}
+
+void await_unit_flags(const Call& call, pipe_t pipe, uint8_t mode, const ResultSpan& span) {
+    if (mode == 0) return;
+    if (mode != 2 && mode != 3) Fault("cube/unit-flag-value", call).number("given", mode).stop();
+    uint32_t awaited = 0;
+    each_unit_flag(call, span, [&](const UnitFlag& flag) {
+        if (flag.full != (pipe == PIPE_FIX)) {
+            Fault(flag.full ? "cube/unit-flag-full" : "cube/unit-flag-empty", call)
+                .place("changed", flag.changed_at)
+                .stop();
+        }
+        if (flag.signal.token == 0 || flag.signal.token == awaited) return;
+        awaited = flag.signal.token;
+        core->wait(site_id(call), pipe, flag.signal);
+    });
+}
+
+void flip_unit_flags(const Call& call, pipe_t pipe, uint8_t mode, const ResultSpan& span) {
+    if (mode != 3) return;
+    const UnitFlag flipped{pipe == PIPE_M, site_id(call), core->signal(site_id(call), pipe)};
+    each_unit_flag(call, span, [&](UnitFlag& flag) { flag = flipped; });
+}
+
+bool check_range(const Call& call, const char* field, int64_t value, int64_t least, int64_t most) {
+    if (value >= least && value <= most) return true;
+    Fault("cube/field", call)
+        .text("field", field)
+        .number("given", value)
+        .number("least", least)
+        .number("most", most)
+        .report();
+    return false;
+}
+
+void check_overflow(const Call& call, const Overflow& overflow) {
+    if (overflow.field != nullptr) check_range(call, overflow.field, overflow.value, 0, overflow.most);
+}
+
+void refuse_cube_form(const Call& call, const char* code, const char* form) {
+    running_core(call);
+    Fault(code, call).text("form", form).stop();
+}
+
+void transpose(uint32_t bits, const uint8_t* from, size_t from_pitch, uint8_t* to, size_t to_pitch,
+               size_t rows, size_t columns) {
+    if (bits == 8) return transpose_as<uint8_t>(from, from_pitch, to, to_pitch, rows, columns);
+    if (bits == 16) return transpose_as<uint16_t>(from, from_pitch, to, to_pitch, rows, columns);
+    if (bits == 32) return transpose_as<uint32_t>(from, from_pitch, to, to_pitch, rows, columns);
+    for (size_t column = 0; column < columns; ++column) {
+        const auto nibble = [&](size_t row) {
+            return from[row * from_pitch + column / 2] >> column % 2 * 4 & 15;
+        };
+        for (size_t row = 0; row < rows; row += 2)
+            to[column * to_pitch + row / 2] = nibble(row) | nibble(row + 1) << 4;
+    }
+}
+
+void set_hf32(const Call& call, bool enabled) {
+    if (enabled && request.chip.is_310p()) Fault("unsupported/instruction", call).report();
+    cube_registers(call).hf32 = enabled;
+}
+void set_hf32_rounding(const Call& call, bool ties_away) { cube_registers(call).hf32_ties_away = ties_away; }
+
+void set_image(const Call& call, uint16_t height, uint16_t width, const uint8_t pads[4], bool right) {
+    cube_registers(call).images[right] = {height, width, {pads[0], pads[1], pads[2], pads[3]}};
+}
+void set_image_padding(const Call& call, uint64_t bits) { cube_registers(call).image_padding = bits; }
+void set_image_repeat(const Call& call, const AscendC::LoadDataRepeatParam& repeat) {
+    cube_registers(call).image_repeat = repeat;
+}
+
+void set_fixpipe_scale(const Call& call, uint64_t scale) { cube_registers(call).scale = scale; }
+void set_fixpipe_scales(const Call& call, const Local* scales, bool clear_unit_flags) {
+    CubeRegisters& registers = cube_registers(call);
+    if (scales != nullptr) registers.scales = *scales;
+    for (UnitFlag& flag : registers.unit_flags) flag.full &= !clear_unit_flags;
+}
+void set_fixpipe_matrices(const Call& call, uint16_t count, uint16_t source_stride, uint16_t stride) {
+    CubeRegisters& registers = cube_registers(call);
+    registers.matrices = count;
+    registers.source_matrix_stride = source_stride;
+    registers.matrix_stride = stride;
+}
+
+}  // namespace ascendlab

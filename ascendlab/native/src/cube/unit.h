@@ -1,0 +1,72 @@
+// What the cube unit's instructions share: the shape of a fractal, and the unit's registers.
+#pragma once
+
+#include "../instruction.h"
+#include "../request.h"
+#include "ascendlab/mmad.h"
+
+namespace ascendlab {
+
+// An input fractal is 16 rows of 32 bytes. A result fractal is 16 rows of 16 four-byte sums.
+constexpr uint32_t kSide = 16;
+constexpr uint32_t kFractal = kSide * kBlock;
+constexpr uint32_t kResultRow = kSide * 4;
+constexpr uint32_t kResultFractal = kSide * kResultRow;
+
+// The elements in one row of an input fractal.
+constexpr uint32_t row_lanes(DType type) { return kBlock * 8 / bits_in(type); }
+
+// They continue EventFlags.
+enum CubeFlags : uint8_t { kHf32 = 8, kReformats = 16 };
+
+struct Image {
+    uint16_t height = 0, width = 0;
+    uint8_t pads[4] = {};
+};
+
+// With unitFlag, each fractal of L0C passes between Mmad and Fixpipe by a flag of its own.
+struct UnitFlag {
+    bool full = false;
+    SiteId changed_at = 0;
+    Signal signal;
+};
+
+struct CubeRegisters {
+    uint32_t owner = ~0U;
+    bool hf32 = false, hf32_ties_away = false;
+    Image images[2];
+    uint64_t image_padding = 0;
+    AscendC::LoadDataRepeatParam image_repeat;
+    uint64_t scale = 0;
+    Local scales;
+    uint16_t matrices = 0, source_matrix_stride = 0, matrix_stride = 0;
+    std::vector<UnitFlag> unit_flags;
+};
+
+// Those of the running core. They start afresh with each block.
+CubeRegisters& cube_registers(const Call&);
+
+// `runs` stretches of L0C, a pitch apart.
+struct ResultSpan {
+    uint32_t address, bytes, runs = 1, pitch = 0;
+};
+// Before and after an instruction on M or FIX whose unitFlag is `mode`.
+void await_unit_flags(const Call&, pipe_t, uint8_t mode, const ResultSpan&);
+void flip_unit_flags(const Call&, pipe_t, uint8_t mode, const ResultSpan&);
+
+// Reports a parameter outside its range, and says whether it was inside.
+bool check_range(const Call&, const char* field, int64_t value, int64_t least, int64_t most);
+void check_overflow(const Call&, const Overflow&);
+
+// Pitches are in bytes. `to` gets `columns` rows.
+void transpose(uint32_t bits, const uint8_t* from, size_t from_pitch, uint8_t* to, size_t to_pitch,
+               size_t rows, size_t columns);
+
+// An ND-to-NZ copy without the limits of Nd2NzParams. All is in bytes, but for the two counts.
+struct NzCopy {
+    uint64_t matrices, rows, row_bytes, source_matrix_pitch, source_pitch, group_pitch, row_pitch,
+        matrix_pitch;
+};
+void copy_to_nz(const Call&, const Local& dst, const Global& src, const NzCopy&);
+
+}  // namespace ascendlab
