@@ -50,6 +50,23 @@ The precision in which Addmm and Addmv multiply when either matrix is float32. S
 HF32 is float32 with its mantissa rounded to 11 bits, ties away from zero. Two float16 or two bfloat16
 matrices are multiplied as they are; one of each counts as float32. On A2 and A3, -1 and 4 multiply like 0.
 
+## Differences from PyTorch
+
+`ascendlab.ops` was compared once with PyTorch 2.13 on a CPU, over 2,222 combinations of operator, types and
+scalars. All 910 that both accept with the same result type agree within 3 epsilons of the coarsest type. Both
+refuse 633. The rest differ in what they accept, or in the result's type:
+
+| Operator | Only PyTorch accepts | Only CANN accepts |
+|---|---|---|
+| Tanh | float64, complex | |
+| Addcmul | bool, int16, complex, uint8 with int8 | |
+| Addcdiv | complex; a bool or a narrower integer as `self` | int64 divided by int64 |
+| Addmm | integers, float64, complex | mixed floating types |
+| Addmv | complex | mixed types, bool |
+| Addr | complex | |
+
+With integer tensors and a fractional scalar, `ops.addmv` gives float32 where PyTorch keeps the integer type.
+
 ## IR operators
 
 What `atc --singleop` accepts besides installed custom operators. Each has one output, and none promotes

@@ -14,7 +14,7 @@ from ascendlab import abi
 from ascendlab.acl.backend import AclError, Backend
 from ascendlab.acl.handles import DeviceArray, Scalar, Stream, Tensor
 from ascendlab.acl.operators import load_models, run_aclnn, run_model
-from ascendlab.acl.switch import current
+from ascendlab.acl.switch import current, new_emulator
 from ascendlab.findings import Finding
 
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
     "check",
     "current",
     "load_models",
+    "new_emulator",
     "run_aclnn",
     "run_model",
     "synchronize",

@@ -12,6 +12,7 @@ from ascendlab.emulator import Emulator
 from ascendlab.errors import AscendLabError
 from ascendlab.findings.sink import Sink
 
+_LONG_QUEUE = 16
 _ALREADY_INITIALIZED = abi.CONSTANTS["ACL_ERROR_REPEAT_INITIALIZE"]
 
 
@@ -35,6 +36,7 @@ class Backend:
         self.c = Binding(self)
         """The C functions, as in `backend.c.aclrtMalloc`."""
         self._dropped: deque[tuple[Callable[[], object], int]] = deque()
+        self._batch = 0
 
     def __repr__(self) -> str:
         return f"<{self.name} backend: {'emulated ' if self.emulator else ''}{self.chip.name}>"
@@ -78,7 +80,10 @@ class Backend:
         self.collect()
 
     def collect(self) -> None:
-        if not self._dropped or (in_use := self._in_use()) is None:
+        # Finding out what is in use costs as much as the queue is long, so behind a long one, wait for a batch.
+        if not self._dropped or len(self._dropped) < self._batch and self._has_long_queue():
+            return
+        if (in_use := self._in_use()) is None:
             return
         dropped, self._dropped = self._dropped, deque()
         for release, address in dropped:
@@ -86,6 +91,10 @@ class Backend:
                 self._dropped.append((release, address))
             else:
                 release()
+        self._batch = 2 * len(self._dropped) + _LONG_QUEUE
+
+    def _has_long_queue(self) -> bool:
+        return False
 
     def _in_use(self) -> set[int] | None:
         """The allocations that queued work still needs; None if nothing can be released at this moment."""
@@ -111,6 +120,9 @@ class EmulatedBackend(Backend):
     def adopt(self, address: int, name: str) -> None:
         if block := self.emulator.memory.find(address):
             block.managed, block.name = True, name
+
+    def _has_long_queue(self) -> bool:
+        return self.emulator.streams.backlog() + len(self.emulator.planned) > _LONG_QUEUE
 
     def _in_use(self) -> set[int] | None:
         # The garbage collector can drop a handle in the middle of another call.

@@ -14,6 +14,7 @@ from ascendlab.abi import CONSTANTS, FUNCTIONS
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import DeviceArray, Handle, Stream
 from ascendlab.acl.switch import current
+from ascendlab.emulator.models.matching import Models
 from ascendlab.emulator.models.model import model_files
 from ascendlab.errors import ArgumentError
 
@@ -64,6 +65,8 @@ def load_models(directory: str | os.PathLike[str], *, backend: Backend | None = 
     for path in paths:
         data = path.read_bytes()
         backend.check(backend.c.aclopLoad(data, len(data)), about=path.name)
+        if backend.emulator:  # `aclopLoad` sees only bytes, and a failed match should name the file.
+            backend.emulator.part(Models).latest.origin = f"`{path.name}`"
     return paths
 
 

@@ -51,6 +51,11 @@ def open_backend(backend: str, soc: str | None) -> Backend:
     return _SWITCH.open(backend, soc)
 
 
+def new_emulator(soc: str | None = None) -> Backend:
+    """An emulated device that nothing has used, as a new process would have. Pass it to `ascendlab.use`."""
+    return EmulatedBackend(find_chip(soc or os.environ.get("ASCENDLAB_SOC") or DEFAULT_CHIP.name))
+
+
 class Choice:
     """What `use` returns. In a `with` statement it gives the backend, and puts the previous one back."""
 

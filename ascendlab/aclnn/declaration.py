@@ -7,7 +7,7 @@ from typing import Any
 
 from ascendlab.aclnn.plan import Plan, Value
 from ascendlab.aclnn.rules import Invalid, assumed_for, has_bfloat16, listed
-from ascendlab.aclnn.values import Tensor
+from ascendlab.aclnn.values import Scalar, Tensor
 from ascendlab.chips import Chip
 from ascendlab.dtypes import BFLOAT16, DType
 
@@ -61,14 +61,14 @@ class Operator:
     def plan(self, chip: Chip, arguments: Mapping[str, Any]) -> Plan:
         """The first phase. `arguments` are those of the form with `out`, in order."""
         for name, argument in arguments.items():
-            if isinstance(argument, tuple):
+            if isinstance(argument, (Tensor, Scalar)):
                 self._check(chip, argument, self._allowed.get(name))
         plan = Plan(chip)
         if result := self.body(plan, *arguments.values()):
             plan.finish(result, arguments["out"])
         return plan
 
-    def _check(self, chip: Chip, argument: Any, allowed: tuple[DType, ...] | None) -> None:
+    def _check(self, chip: Chip, argument: Tensor | Scalar, allowed: tuple[DType, ...] | None) -> None:
         name, dtype = argument.name, argument.dtype
         if allowed and dtype not in allowed:
             takes = listed((other for other in allowed if other is not BFLOAT16 or has_bfloat16(chip)), "or")

@@ -64,8 +64,10 @@ def _first_phase(form: str, operator: Operator) -> Callable[..., None]:
             elif kind == "aclTensor":
                 values[name] = Tensor._make((*get(emulator, value, kind, name)[:-2], name, value))
                 inputs += [values[name]] * (name != "out")
-            else:
+            elif kind == "aclScalar":
                 values[name] = Scalar._make((*get(emulator, value, kind, name)[:-1], name))
+            else:
+                values[name] = get(emulator, value, kind, name)
         if "selfRef" in values:
             values = {role: values.get(role, values["selfRef"]) for role in roles}
         plan = emulator.part(Plans).get(operator, values)

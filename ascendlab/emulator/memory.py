@@ -51,6 +51,8 @@ class Allocation:
     """Whether anything has written to it, or could have without the emulator seeing."""
     freed: bool = False
     freed_at: Site | None = None
+    guarded: bool = False
+    """Part of it faults for now, so that the host is caught if it does not wait for a copy."""
     managed: bool = False
     """Owned by a Python handle, which frees it."""
 
@@ -181,6 +183,19 @@ class DeviceMemory:
             self._large.append(block)
             while sum(waiting.padded_size for waiting in self._large) > _QUARANTINED_LARGE_BYTES:
                 self._recycle(self._large.popleft())
+
+    def guard(self, block: Allocation, start: int, end: int) -> None:
+        """Make the host fault on the pages of `block` that hold nothing but these bytes."""
+        first = -(-start // PAGE) * PAGE
+        last = (end + PAGE - 1 if end >= block.address + block.size else end) // PAGE * PAGE
+        if self.hidden and block.kind == "pinned" and first < last:
+            block.guarded = True
+            libc.mprotect(first, last - first, libc.PROT_NONE)
+
+    def unguard(self, block: Allocation) -> None:
+        if block.guarded and not block.freed:
+            block.guarded = False
+            libc.mprotect(block.address, block.padded_size, _READ_WRITE)
 
     def _take(self, span: int) -> int | None:
         if reusable := self._reusable.get(span):

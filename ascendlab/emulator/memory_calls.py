@@ -64,15 +64,16 @@ def release(emulator: Emulator, address: int, name: str, kind: Kind) -> None:
         raise Refusal(RT_PARAM_INVALID, message, related=[made])
     if user := emulator.streams.user_of((), [(address, address + block.size)]):
         stream, task, _ = user
-        emulator.report(
-            "use-after-free",
-            "error",
-            f"`{name}` is freed while `{task.name}`, which uses it, is still queued",
-            related=[(task.site, "queued here, and not waited for")],
-            notes=["freeing waits for no stream"],
-            on_npu="it usually works, until the memory is given to something else in between",
-            help="call `aclrtSynchronizeStream` before freeing",
-        )
+        if not any(other.blamed for other in stream.tasks):  # One missing wait, one finding.
+            emulator.report(
+                "use-after-free",
+                "error",
+                f"`{name}` is freed while `{task.name}`, which uses it, is still queued",
+                related=[(task.site, "queued here, and not waited for")],
+                notes=["freeing waits for no stream"],
+                on_npu="it usually works, until the memory is given to something else in between",
+                help="call `aclrtSynchronizeStream` before freeing",
+            )
         emulator.streams.run_until(stream, task.number)
     emulator.memory.free(block, emulator.site)
 
@@ -178,14 +179,18 @@ def aclrtMemcpyAsync(
     if not emulator.chip.shares_host_memory and all(not block or block.kind == "pinned" for block in blocks):
         message = "both `dst` and `src` are host memory, which a stream cannot copy between"
         raise Refusal(CONSTANTS["ACL_ERROR_RT_FEATURE_NOT_SUPPORT"], message, help="use `aclrtMemcpy`")
-    task = Task(
-        "aclrtMemcpyAsync",
-        lambda: _copy(emulator, dst, src, count),
-        [(src, src + count)],
-        [(dst, dst + count)],
+
+    def run() -> int:
+        if target:
+            emulator.memory.unguard(target)
+        return _copy(emulator, dst, src, count)
+
+    emulator.streams.enqueue(
+        stream, Task("aclrtMemcpyAsync", run, [(src, src + count)], [(dst, dst + count)])
     )
-    emulator.streams.enqueue(stream, task)
-    if not (target and source):  # With ordinary host memory, the call returns only when the copy is done.
+    if target and source:
+        emulator.memory.guard(target, dst, dst + count)
+    else:  # With ordinary host memory, the call returns only when the copy is done.
         emulator.streams.wait(stream)
 
 

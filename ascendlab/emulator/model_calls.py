@@ -71,7 +71,7 @@ def aclopLoad(emulator: Emulator, address: int, size: int) -> None:
     except BadModel as error:
         kind = "not-emulated" if error.is_vendors else "invalid-argument"
         raise Refusal(error.status, f"`model` {error}", kind=kind, help=_REBUILD) from None
-    emulator.part(Models).add(model, f"a model of `{model.op}` from `aclopLoad`")
+    emulator.part(Models).add(model, "one that `aclopLoad` loaded")
 
 
 def _side(

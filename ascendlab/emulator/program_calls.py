@@ -11,8 +11,28 @@ from ascendlab.emulator.sites import Site
 _NEAR_NULL = 1 << 16
 
 
-def ascendlabProgramFaulted(emulator: Emulator, number: int, address: int, frames: int, count: int) -> None:
+def ascendlabProgramFaulted(emulator: Emulator, number: int, address: int, frames: int, count: int) -> bool:
+    """Whether the program can go on."""
     site = Site("", return_addresses=load_array(frames, c_size_t, count, "frames"))
+    block = emulator.memory.find(address) if number == signal.SIGSEGV else None
+    if not block or not block.guarded or block.freed:
+        _explain_death(emulator, number, address, site)
+        return False
+    emulator.memory.unguard(block)
+    if user := emulator.streams.user_of([(address, address + 1)], ()):
+        user[1].blamed = True
+        emulator.report(
+            "missing-sync",
+            "error",
+            f"the host touches pinned memory that `{user[1].name}` has yet to write",
+            site=site,
+            related=[(user[1].site, "queued here, and not waited for")],
+            help="call `aclrtSynchronizeStream` first",
+        )
+    return True
+
+
+def _explain_death(emulator: Emulator, number: int, address: int, site: Site) -> None:
     emulator.findings.note_last_words()
     if number == signal.SIGXCPU:
         message = "the host program was still running at this line when its time ran out"
@@ -50,6 +70,8 @@ def ascendlabProgramFaulted(emulator: Emulator, number: int, address: int, frame
 
 def ascendlabProgramEnds(emulator: Emulator) -> None:
     for _, task in emulator.streams.pending():
+        if task.blamed:
+            break
         if task.reads or task.writes or not task.exact:
             emulator.report(
                 "missing-sync",

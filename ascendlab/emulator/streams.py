@@ -35,6 +35,8 @@ class Task:
     site: Site | None = None
     number: int = 0
     done: bool = False
+    blamed: bool = False
+    """A finding has already said that nothing waited for it."""
     rivals: list[tuple[Stream, Task]] = field(default_factory=list)
 
 
@@ -77,6 +79,9 @@ class Streams:
     def pending(self) -> Iterator[tuple[Stream, Task]]:
         """The work that the host has not waited for."""
         return ((stream, task) for stream in list(self._busy) for task in list(stream.tasks))
+
+    def backlog(self) -> int:
+        return sum(len(stream.tasks) for stream in list(self._busy))
 
     def enqueue(self, stream: Stream, task: Task) -> None:
         self.last_task = task.number = stream.clock[stream] = self.last_task + 1
@@ -140,6 +145,7 @@ class Streams:
         """Call it after the host has touched these bytes, so that it got what was there before."""
         if self._busy and (user := self.user_of(reads, writes)):
             _, task, how = user
+            task.blamed = True
             self._emulator.report(
                 "missing-sync",
                 "warning" if task.strided else "error",

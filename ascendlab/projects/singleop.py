@@ -8,7 +8,16 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, Field, StrictBool, StrictFloat, StrictStr, TypeAdapter, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictStr,
+    TypeAdapter,
+    ValidationError,
+)
 
 from ascendlab import abi, dtypes
 from ascendlab.aclnn.rules import Invalid, listed
@@ -40,7 +49,13 @@ _FORMAT_CODES = {abi.format_name(code).lower(): code for code in abi.ENUMS["aclF
 # In a file's name, an unused input has the graph engine's own codes.
 _UNDEFINED_TYPE_IN_NAME, _RESERVED_FORMAT_IN_NAME = 28, 40
 
-Int64 = Annotated[int, Field(strict=True, ge=-(2**63), lt=2**63)]
+
+def _whole(number: object) -> object:
+    return int(number) if isinstance(number, float) and number.is_integer() else number
+
+
+_Strict64 = Annotated[int, Field(strict=True, ge=-(2**63), lt=2**63)]
+Int64 = Annotated[_Strict64, BeforeValidator(_whole)]
 _PLAIN_VALUES: dict[str, Any] = {"bool": StrictBool, "int": Int64, "float": StrictFloat, "string": StrictStr}
 _ATTRIBUTE_VALUES = (
     _PLAIN_VALUES
@@ -63,7 +78,7 @@ class _Tensor(BaseModel):
     shape: Annotated[list[Int64], Field(max_length=_MOST_DIMS)]
     shape_range: list[list[Int64]] = []
     is_const: StrictBool = False
-    const_value: list[StrictBool | Int64 | StrictFloat] = []
+    const_value: list[StrictBool | _Strict64 | StrictFloat] = []
 
 
 class _Attribute(BaseModel):

@@ -193,7 +193,8 @@ def test_a_miss_shows_the_nearest_model_and_the_field(load, found, call, differe
 
 
 def test_attributes_choose_among_models(load):
-    load(adds(0.1), adds(2))
+    load(adds(0.1), adds(2), adds(float("inf")))
+    assert np.isposinf(execute("Adds", X, value=np.inf)).all()
     assert (execute("Adds", X, value=2.0) == X + 2).all()
     assert execute("Adds", X, value=0.1 + 1e-7) == pytest.approx(X + 0.1)
 

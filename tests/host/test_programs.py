@@ -36,6 +36,8 @@ SCENES = {
     "memcpy": "memcpy(host, xDevice, size + 32);",
     "freed": "void* p; aclrtMallocHost(&p, 64); aclrtFreeHost(p); host[0] = *static_cast<float*>(p);",
     "unawaited": "aclrtMemsetAsync(yDevice, 32, 0, 32, stream); exit(7);",
+    "pinned": "float* p; aclrtMallocHost((void**)&p, 32); aclrtMemcpyAsync(p, 32, xDevice, 32, "
+    'ACL_MEMCPY_DEVICE_TO_HOST, stream); if (argv[2]) aclrtSynchronizeStream(stream); printf("%g", *p);',
     "killed": "raise(SIGKILL);",
     "result on device": "if (aclrtGetDeviceCount(static_cast<uint32_t*>(xDevice)) != 100000) exit(9);",
     "threads": """
@@ -94,7 +96,7 @@ def run(tmp_path_factory):
     (folder / "op.json").write_text(json.dumps([{"op": "Tanh", "input_desc": [desc], "output_desc": [desc]}]))
     build_models(folder / "op.json", folder / "models", DEFAULT_CHIP)
     return lambda scene, chip=DEFAULT_CHIP, **options: programs.run_program(
-        [folder / "scenes", scene], chip, cwd=folder, **options
+        [folder / "scenes", *scene.split(",")], chip, cwd=folder, **options
     )
 
 
@@ -133,6 +135,14 @@ def test_a_hang_and_a_kill(run, monkeypatch):
     hung, killed = run("hang", timeout=2.5), run("killed")
     assert ([finding.kind for finding in hung.findings], hung.exit_status) == (["timeout"], 124)
     assert ([finding.kind for finding in killed.findings], killed.exit_status) == (["crash"], 137)
+
+
+def test_pinned_memory_is_stale_until_the_copy_is_awaited(run, capfd):
+    early, awaited = run("pinned"), run("pinned,wait")
+    assert [finding.kind for finding in early.findings] == ["missing-sync", "leak"]
+    assert (early.findings[0].place.text, early.program_status) == (SCENES["pinned"], 0)
+    assert [finding.kind for finding in awaited.findings] == ["leak"]
+    assert capfd.readouterr().out == "0" + "2.5"
 
 
 def test_a_board_may_read_device_memory(run, capfd):

@@ -141,7 +141,11 @@ def test_a_forgotten_sync_reads_stale_data(found):
     assert source.numpy().tolist() == DATA.tolist() and found == []
     assert not target.numpy().any()
     [finding] = found
-    assert (finding.kind, finding.severity, finding.file) == ("missing-sync", "error", __file__)
+    assert (finding.kind, finding.severity, finding.file[-15:]) == (
+        "missing-sync",
+        "error",
+        "test_runtime.py",
+    )
     assert "target.numpy()" in finding.place.text and "aclrtMemcpyAsync" in finding.related[0].text
     acl.synchronize()
     assert target.numpy().tolist() == DATA.tolist() and len(found) == 1
@@ -259,6 +263,16 @@ def test_handles_free_themselves_but_not_under_queued_work(backend, found):
     assert live(backend) == [] and found == []
     with pytest.raises(ArgumentError, match="closed"):
         target.numpy()
+
+
+def test_handles_dropped_behind_a_long_queue_are_freed_in_batches(backend, found, monkeypatch):
+    searches, search = [], backend.emulator.addresses_in_use
+    monkeypatch.setattr(backend.emulator, "addresses_in_use", lambda: searches.append(1) or search())
+    for _ in range(400):
+        queued_copy()
+    assert len(searches) < 150
+    acl.synchronize()
+    assert live(backend) == [] and found == []
 
 
 def test_handles_survive_a_cell_that_tears_the_device_down(found):

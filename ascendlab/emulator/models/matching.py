@@ -86,6 +86,7 @@ def differences(model: Model, call: Model) -> Iterator[tuple[str, object, object
 class Models:
     def __init__(self, emulator: Emulator) -> None:
         self.directory: str | None = None
+        self.latest: Loaded | None = None
         self._static: dict[object, dict[str, Loaded]] = {}
         self._dynamic: dict[str, Loaded] = {}
 
@@ -97,7 +98,7 @@ class Models:
         """Loading the same model again replaces it."""
         group = self._dynamic if model.dynamic else self._static.setdefault(self._key(model), {})
         identity = repr(replace(model, attributes=dict(sorted(model.attributes.items()))))
-        group[identity] = Loaded(model, origin)
+        self.latest = group[identity] = Loaded(model, origin)
 
     def match(self, call: Model) -> Loaded | None:
         candidates = [*self._static.get(self._key(call), {}).values(), *self._dynamic.values()]

@@ -50,18 +50,27 @@ void Connect(const char* module) {
     if (!resolve) GiveUp("see the error above; `ascendlab doctor` checks the installation");
 }
 
+// Whether the program can go on: it touched memory that was guarded only to catch a missing synchronisation.
+bool Explain(int number, void* address, void** frames, int count) {
+    // The program may have been stopped while it held the heap's lock.
+    unsigned programsAlarm = alarm(kSecondsToExplain);
+    // The others are return addresses, which lie one past their instruction.
+    frames[0] = static_cast<char*>(frames[0]) + 1;
+    fflush(stdout);
+    auto faulted =
+        reinterpret_cast<bool (*)(void*, int, void*, void* const*, int)>(resolve("ascendlabProgramFaulted"));
+    bool resumes = faulted(nullptr, number, address, frames, count > 0 ? count : 0);
+    alarm(programsAlarm);
+    return resumes;
+}
+
 void OnFault(int number, siginfo_t* info, void*) {
     if (getpid() == owner && !Call<int>("PyGILState_Check")) {
-        alarm(kSecondsToExplain);  // The program may have been stopped while it held the heap's lock.
         void* frames[kMostFrames] = {};
-        int count = backtrace(frames, kMostFrames) - kHandlerFrames;
-        // The others are return addresses, which lie one past their instruction.
-        frames[kHandlerFrames] = static_cast<char*>(frames[kHandlerFrames]) + 1;
-        fflush(stdout);
-        using Faulted = void (*)(void*, int, void*, void* const*, int);
-        reinterpret_cast<Faulted>(resolve("ascendlabProgramFaulted"))(
-            nullptr, number, info->si_addr, frames + kHandlerFrames, count > 0 ? count : 0);
+        int count = backtrace(frames, kMostFrames);
+        if (Explain(number, info->si_addr, frames + kHandlerFrames, count - kHandlerFrames)) return;
     }
+    signal(number, SIG_DFL);
     raise(number);
 }
 
@@ -73,7 +82,7 @@ void WatchForFaults() {
         sigaction(number, nullptr, &action);
         if (action.sa_handler != SIG_DFL) continue;
         action.sa_sigaction = OnFault;
-        action.sa_flags = SA_SIGINFO | SA_RESETHAND | SA_NODEFER;
+        action.sa_flags = SA_SIGINFO;
         sigaction(number, &action, nullptr);
     }
 }
