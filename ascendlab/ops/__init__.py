@@ -16,9 +16,10 @@ from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
 from ascendlab.ops import tiling
 from ascendlab.ops.call import check_call
-from ascendlab.ops.model_kernels import kernel_source, launches
+from ascendlab.ops.model_kernels import KERNEL_FOLDER, kernel_source, launches
 
 __all__ = [
+    "KERNEL_FOLDER",
     "add",
     "addcdiv",
     "addcmul",

@@ -12,14 +12,15 @@ from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.kernels.kernel import Recipe
 from ascendlab.toolchain.sources import Source
 
-FOLDER = Path(__file__).with_name("ascendc")
+KERNEL_FOLDER = Path(__file__).with_name("ascendc")
+"""Give it to `-I` to use the model kernels' headers in a kernel of your own."""
 
 _records: ContextVar[tuple[list[kernels.Launch], ...]] = ContextVar("records", default=())
 
 
 def kernel_source(name: str) -> str:
     """The text of a model kernel, such as "tanh", or of a header that they share, such as "tiles.h"."""
-    files = {path.name.removesuffix(".asc"): path for path in sorted(FOLDER.iterdir())}
+    files = {path.name.removesuffix(".asc"): path for path in sorted(KERNEL_FOLDER.iterdir())}
     if name not in files:
         raise ArgumentError(f"There is no model kernel {name!r}. Choose one of {', '.join(files)}.")
     return files[name].read_text(encoding="utf-8")
@@ -39,7 +40,7 @@ def launches() -> Iterator[list[kernels.Launch]]:
 @cache
 def _kernel(name: str) -> kernels.Kernel:
     # Unlike kernels.load, this builds nothing until the template has its arguments.
-    return kernels.Kernel(Recipe(Source.from_file(FOLDER / f"{name}.asc")), f"{name}_kernel")
+    return kernels.Kernel(Recipe(Source.from_file(KERNEL_FOLDER / f"{name}.asc")), f"{name}_kernel")
 
 
 def launch(name: str, types: Sequence[Any], blocks: int, *arguments: Any) -> None:
