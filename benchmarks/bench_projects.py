@@ -19,7 +19,9 @@ def shell(script: str, folder: Path) -> float:
     environment = ensure_tree().environment()
     environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{environment['PATH']}"
     command = ["bash", "-ec", script]
-    return seconds(lambda: subprocess.run(command, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL))
+    return seconds(
+        lambda: subprocess.run(command, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
+    )
 
 
 def new_project(folder: Path) -> Path:

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from ascendlab.packages.places import opp_folder
-from ascendlab.projects.building import build_package
+from ascendlab.projects.building import build_and_tell
 from ascendlab.projects.installer import install_and_tell
 
 
@@ -27,7 +27,6 @@ def command(
     install_path: Path | None,
 ) -> None:
     """Build an operator project's package from its op_host/ and op_kernel/ alone."""
-    package = build_package(project, soc=soc, vendor=vendor, out=out, follow_presets=presets, tell=click.echo)
-    click.echo(f'Self-extractable archive "{package.name}" successfully created in {package.parent}.')
+    package = build_and_tell(project, soc=soc, vendor=vendor, out=out, follow_presets=presets)
     if install or install_path:
         install_and_tell(package, (install_path or opp_folder()).absolute(), list_in_config=not install_path)

@@ -1,5 +1,6 @@
 """The AI Core engine of installed operators: the tiling function when a call is planned, then the kernel."""
 
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -16,6 +17,8 @@ from ascendlab.findings import Finding
 from ascendlab.packages.kernel_builds import compiled_kernel
 from ascendlab.packages.sources import place
 from ascendlab.trace.launch import Launch
+
+_PAST_THE_WORKSPACE = re.compile(r"outside `(?:workspace|tiling)`")
 
 
 def _system_bytes(emulator: Emulator) -> int:
@@ -42,14 +45,12 @@ def _afterthoughts(
     operator, root = call.runnable.operator, call.runnable.sources.root
     at = place(root / operator.kernel.file, operator.kernel.line, operator.kernel.function)
     errors = [finding for finding in launch.findings if finding.severity == "error"]
-    strays = [
-        error
+    # An address past the workspace is in no allocation, or is counted to the tiling data, which comes next.
+    strays = any(
+        error.kind == "unallocated"
+        or (error.kind == "out-of-bounds" and _PAST_THE_WORKSPACE.search(error.message))
         for error in errors
-        if error.kind in ("out-of-bounds", "crash", "device-reads-host")
-        and not any(
-            f"`{buffer.name}`" in error.message for buffer in launch.buffers if buffer.name != "workspace"
-        )
-    ]
+    )
     if strays and operator.kernel.uses_workspace and workspace_bytes <= _system_bytes(emulator):
         yield Finding(
             "workspace-too-small",

@@ -15,6 +15,7 @@ from ascendlab.packages.matching import wrong_chip
 from ascendlab.packages.sources import place
 from ascendlab.packages.tiling import Tiling, check_tiling, read_tiling
 from ascendlab.packages.vendor import Sources, Vendor
+from ascendlab.toolchain.sources import shown_name
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Runnable:
     def staleness(self) -> list[Finding]:
         if not self.sources.edited:
             return []
-        first, *others = self.sources.edited
+        first, *others = map(shown_name, map(str, self.sources.edited))
         return [
             Finding(
                 "stale-package",

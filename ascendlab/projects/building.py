@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ascendlab import acl
 from ascendlab.chips import CHIPS, Chip, find_chip
@@ -23,7 +24,7 @@ from ascendlab.packages.sources import place
 from ascendlab.packages.tiling import layout_of
 from ascendlab.packages.vendor import Manifest, Sources, digest
 from ascendlab.projects.description import read_attribute, read_combinations, read_parameter, refusal
-from ascendlab.projects.kernel_source import KernelSource, Location, check_signature
+from ascendlab.projects.kernel_source import KernelSource, Location, check_signature, unset_fields
 from ascendlab.projects.layout import Layout, find_layout
 from ascendlab.projects.packaging import api_headers, check_vendor_name, system_name, write_package
 from ascendlab.projects.presets import DEFAULT_VENDOR, Presets, read_presets
@@ -152,6 +153,10 @@ class _Project:
         raise_on_errors(findings)
         self.warnings += findings
         layout, layouts_by_key = self._layouts(name)
+        if layout:
+            self.warnings += unset_fields(
+                layout, KernelSource(self.layout.sources_of(self.layout.host_units)), source
+            )
         read, keys = source.tiling_read, source.keys()
         plain_read = source.first(r"\bGET_TILING_DATA\s*\(")
         template = self._template(name) if any(signature.is_template for signature in signatures) else None
@@ -273,4 +278,11 @@ def build_package(
     write_package(package, built.manifest, built.sources)
     for name, text in api_headers(built.manifest.operators).items():
         write_atomically(folder / "autogen" / name, text)
+    return package
+
+
+def build_and_tell(project: Path, **options: Any) -> Path:
+    """`build_package`, for a command line."""
+    package = build_package(project, tell=print, **options)
+    print(f'Self-extractable archive "{package.name}" successfully created in {package.parent}.', flush=True)
     return package

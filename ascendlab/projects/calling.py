@@ -13,6 +13,7 @@ from ascendlab import acl
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.custom import first_phase, require_emulator, second_phase
 from ascendlab.chips import Chip
+from ascendlab.emulator.kernel_launch import RecentLaunches
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding
 from ascendlab.packages.definition import Operator
@@ -22,6 +23,7 @@ from ascendlab.packages.runnable import Runnable
 from ascendlab.packages.tiling import Tiling
 from ascendlab.packages.vendor import Vendor
 from ascendlab.projects.operands import Operands, TensorSpec, to_handle
+from ascendlab.trace.launch import Launch
 
 
 def _python_name(name: str) -> str:
@@ -60,6 +62,8 @@ class CustomOperator:
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self.last_launch: Launch | None = None
+        """The record of the last call's kernel, with its findings and its trace."""
 
     def _find(self) -> tuple[Vendor, Operator, Backend]:
         """The package as it is now, and the device to run it on."""
@@ -111,6 +115,16 @@ class CustomOperator:
             acl.current().findings.report(finding)
         return tiling
 
+    def _wait(self, backend: Backend) -> None:
+        assert backend.emulator
+        recent = backend.emulator.part(RecentLaunches)
+        earlier, self.last_launch = list(recent)[-1:], None
+        try:
+            backend.synchronize()
+        finally:
+            if recent and not any(recent[-1] is launch for launch in earlier):
+                self.last_launch = recent[-1]
+
     def __call__(self, /, *inputs: Any, **attributes: Any) -> Any:
         operands, backend = self._bind(inputs, attributes)
         operator, folder = operands.runnable.operator, operands.runnable.vendor.folder
@@ -125,7 +139,7 @@ class CustomOperator:
                     acl.DeviceArray(size.value, "u1", name="workspace", backend=backend)
                 )
             backend.check(second_phase(backend, operator.name, workspace, size, executor, None))
-            backend.synchronize()
+            self._wait(backend)
             results = operands.results()
         return results[0] if len(results) == 1 else tuple(results)
 

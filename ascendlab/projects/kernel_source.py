@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascendlab.findings import Finding, Severity
-from ascendlab.packages.definition import Parameter
+from ascendlab.packages.definition import Parameter, TilingLayout
 from ascendlab.packages.sources import code_of, place
 
 Location = tuple[Path, int]
@@ -91,6 +91,24 @@ class KernelSource:
         if len(uses) < every_use or any(key is None for key, _ in uses) or self.first(r"\bTILING_KEY_VAR\b"):
             return None
         return dict(sorted({key: location for key, location in reversed(uses) if key is not None}.items()))
+
+
+def unset_fields(layout: TilingLayout, host: KernelSource, kernel: KernelSource) -> Iterator[Finding]:
+    """Fields that the kernel reads, and that no line of the host sets."""
+    for field in () if layout.built_in else layout.fields:
+        if isinstance(field.type, TilingLayout) or host.first(
+            rf"\b{'[gs]et' if field.count else 'set'}_(?:{field.name}\b|\s*##)"
+        ):
+            continue
+        if read := kernel.first(rf"(?i:tiling)\w*\s*(?:\.|->)\s*{field.name}\b"):
+            yield Finding(
+                "host-kernel-mismatch",
+                "warning",
+                f"The kernel reads the tiling field `{field.name}`, which the host never sets, so it is 0.",
+                place(*read, field.name),
+                on_npu="the same: a field that was not set reads as 0",
+                help=f"call `set_{field.name}(...)` in the tiling function, before `SaveToBuffer`",
+            )
 
 
 def check_signature(

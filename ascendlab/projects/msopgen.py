@@ -95,9 +95,9 @@ def gen(
 @click.option("-q", "--quiet", is_flag=True, expose_value=False, help="Nothing is ever asked.")
 def compile_project(project: Path) -> None:
     """Build a project's package, as its build.sh does."""
-    from ascendlab.projects.building import build_package
+    from ascendlab.projects.building import build_and_tell
 
-    _log("INFO", f"Built {build_package(project, follow_presets=True)}")
+    build_and_tell(project, follow_presets=True)
 
 
 def _refuse(name: str) -> click.Command:

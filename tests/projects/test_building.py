@@ -120,3 +120,23 @@ def test_what_real_projects_get_away_with(project, edit, found):
     launcher = "#ifndef __CCE_KT_TEST__\nvoid go() { div<<<1, nullptr, gone>>>(); }\n#endif\n"
     (project / KERNEL).write_text(f"#define K_MAX_SHAPE_DIM 0\n{(project / KERNEL).read_text()}{launcher}")
     assert np.array_equal(projects.load(project)(X * 0, X, X), X + X) and found == []
+
+
+@pytest.mark.slow
+def test_a_field_that_the_host_never_sets(project, edit, found):
+    edit(project / HOST, "tiling.set_tileLength(tile);", "")
+    projects.load(project)
+    [finding] = found
+    assert (finding.kind, finding.place.token) == ("host-kernel-mismatch", "tileLength")
+
+
+def test_a_kernel_that_uses_workspace_it_did_not_ask_for(project, edit, found):
+    edit(project / KERNEL, "op.Init(x, y, z,", "op.Init(x, y, GetUserWorkspace(workspace),")
+    with pytest.raises(OperatorError, match="asks for 0 bytes of workspace"):
+        projects.load(project)(X, X)
+
+
+def test_a_kernel_that_writes_nothing(project, edit, found):
+    edit(project / KERNEL, "op.Process();", "")
+    projects.load(project)(X, X)
+    assert [finding.message for finding in found] == ["`add_custom` ended without writing to its output `z`."]

@@ -23,7 +23,9 @@ def vendor(opp, sampler_package, found):
 def test_add_custom_equals_numpy(add_package, found, dtype, shape):
     projects.install(add_package)
     x, y = np.random.default_rng(1).normal(size=(2, *shape)).astype(dtype)
-    z = projects.operator("AddCustom")(x, y)
+    add = projects.operator("AddCustom")
+    z = add(x, y)
+    assert add.last_launch.blocks == add.tiling(x, y).blocks if x.size else add.last_launch is None
     assert z.dtype == dtype and z.shape == shape and np.array_equal(z, x + y)
     assert found == []
 
