@@ -47,7 +47,7 @@ def _afterthoughts(
     errors = [finding for finding in launch.findings if finding.severity == "error"]
     # An address past the workspace is in no allocation, or is counted to the tiling data, which comes next.
     strays = any(
-        error.kind == "unallocated"
+        error.kind in ("unallocated", "crash")
         or (error.kind == "out-of-bounds" and _PAST_THE_WORKSPACE.search(error.message))
         for error in errors
     )
