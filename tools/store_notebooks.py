@@ -3,6 +3,7 @@
 import hashlib
 import sys
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbclient import NotebookClient
@@ -17,6 +18,18 @@ METADATA = {
 }
 
 
+def tidied(outputs: list[Any]) -> list[Any]:
+    """The same however the kernel happened to flush its text, and whether or not it had to build first."""
+    kept: list[Any] = []
+    for output in outputs:
+        output.get("data", {}).pop(WIDGET_VIEW, None)
+        if output.output_type == "stream" and kept and kept[-1].get("name") == output.name:
+            kept[-1].text += output.text
+        elif output.get("data") != {}:
+            kept.append(output)
+    return kept
+
+
 def store(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
     NotebookClient(
@@ -24,7 +37,6 @@ def store(path: Path) -> None:
         timeout=600,
         kernel_name="python3",
         record_timing=False,
-        coalesce_streams=True,
         store_widget_state=False,
         resources={"metadata": {"path": path.parent}},
     ).execute()
@@ -32,8 +44,8 @@ def store(path: Path) -> None:
     notebook.nbformat_minor = 5
     for index, cell in enumerate(notebook.cells):
         cell.setdefault("id", hashlib.sha256(f"{index}{cell.source}".encode()).hexdigest()[:8])
-        for output in cell.get("outputs", []):
-            output.get("data", {}).pop(WIDGET_VIEW, None)
+        if cell.cell_type == "code":
+            cell.outputs = tidied(cell.outputs)
     write_atomically(path, nbformat.writes(notebook) + "\n")
 
 

@@ -16,6 +16,7 @@ MOST_FINDINGS = 20
 # Data that goes missing or lands in the wrong place shows up again further on; the first cause is enough.
 _CONSEQUENCES = {
     "uninitialized": {"copy-truncated", "out-of-bounds", "field-overflow", "misaligned", "use-after-free"},
+    "operand-overlap": {"out-of-bounds"},
     "race": {"out-of-bounds", "use-after-free", "queue-misuse"},
 }
 
@@ -61,6 +62,8 @@ class Explainer:
                         (place.file, place.line) for place in (finding.place, *finding.related) if place
                     )
                 )
+            if fault["code"] == "tensor/overrun":  # Every call that uses a short buffer overruns it.
+                keys.add((fault["places"]["sized"], fault["facts"]["bytes"]))
             if not keys & seen and not causes & _CONSEQUENCES.get(finding.kind, set()):
                 kept.append(finding)
                 seen |= keys

@@ -49,7 +49,7 @@ class Reflection:
         """The opening brace of the struct `name`, and the name that it has for itself."""
         text, code = self._source.text, self._source.code
         pattern = re.compile(
-            rf"\b(?:struct|class)\s+(?:\w+\s*\(+[^{{}};]*\)\s*)?{name}\s*(?:final\s*)?(?::[^;{{}}]*)?\{{"
+            rf"(?<!enum )\b(?:struct|class)\s+(?:\w+\s*\(+[^{{}};]*\)\s*)?{name}\s*(?:final\s*)?(?::[^;{{}}]*)?\{{"
         )
         if tagged := pattern.search(code) or (name[0].isupper() and pattern.search(text)):
             return tagged.end() - 1, name

@@ -19,7 +19,7 @@ from tests.kernels.harness import HEADER, compiled, run
 
 SOURCE = r"""
 #include <cstdlib>
-namespace tiling {
+namespace plan {
 struct Inner { int16_t low; float scale = 1.5f; };
 typedef struct { uint8_t flag; uint64_t big; } Unnamed;
 struct Outer {
@@ -33,7 +33,7 @@ struct Outer {
 };
 }
 struct Plain { uint32_t a; float b; };
-extern "C" __global__ __aicore__ void by_value(__gm__ double* out, const tiling::Outer t, half h, int8_t small, bool yes) {
+extern "C" __global__ __aicore__ void by_value(__gm__ double* out, const plan::Outer t, half h, int8_t small, bool yes) {
     const double values[] = {1.0 * t.Twice(), 1.0 * t.other, 1.0 * t.inner.low, t.inner.scale, 1.0 * t.dims[1][0],
                              1.0 * t.extra.flag, 1.0 * t.extra.big, 1.0 * t.last, h, 1.0 * small, 1.0 * yes};
     for (int i = 0; i < 11; ++i) out[i] = values[i];
@@ -48,6 +48,7 @@ __global__ __vector__ void increment(__gm__ int32_t* x, __gm__ int32_t* y, int32
 }
 template <typename T, int N>
 __global__ __vector__ void fill(__gm__ T* out, T value) { for (int i = 0; i < N; ++i) out[i] = value; }
+__global__ __aicore__ void takes_enum(__gm__ int32_t* out, RoundMode mode) { *out = static_cast<int32_t>(mode); }
 __global__ __aicore__ void greet() { printf("核 %d of %d: %.1f\n", GetBlockIdx(), GetBlockNum(), half(0.5)); }
 __global__ __mix__(1, 2) void mixed() { printf("%s%d ", ASCEND_IS_AIC ? "c" : "v", GetBlockIdx()); }
 __global__ __aicore__ void null_pointer(GM_ADDR x) {
@@ -110,6 +111,12 @@ def test_scalars_and_nested_structs_arrive_as_the_compiler_laid_them_out():
     out = np.zeros(11)
     run(SOURCE, "by_value", out, OUTER, 0.5, yes=True, small=-128)
     assert out.tolist() == [42, 4e9, -7, 0.25, 3, 200, 2**40, 1, 0.5, -128, 1]
+
+
+def test_an_enum_takes_its_number():
+    out = np.zeros(1, np.int32)
+    run(SOURCE, "takes_enum", out, 4)
+    assert out[0] == 4
 
 
 def test_a_dataclass_fills_the_struct_behind_a_tiling_pointer():

@@ -90,6 +90,11 @@ CASES = {
         DataCopy(t, xGm[i * 64], 64); // <- race
         SetFlag<HardEvent::MTE2_V>(0); WaitFlag<HardEvent::MTE2_V>(0); Abs(u, t, 64);
         «|SetFlag<HardEvent::V_MTE2>(0); WaitFlag<HardEvent::V_MTE2>(0);» }""",
+    "next_tile_overwrites_the_one_on_its_way_out": """for (int i = 0; i < 3; ++i) {
+        DataCopy(t, xGm[i * 64], 64); // <- race
+        SetFlag<HardEvent::MTE2_V>(0); WaitFlag<HardEvent::MTE2_V>(0);
+        Abs(t, t, 64); SetFlag<HardEvent::V_MTE3>(0); WaitFlag<HardEvent::V_MTE3>(0);
+        DataCopy(zGm[i * 64], t, 64); «|SetFlag<HardEvent::MTE3_MTE2>(0); WaitFlag<HardEvent::MTE3_MTE2>(0);» }""",
     "flag_in_the_wrong_direction": """DataCopy(t, xGm, 64);
         SetFlag<HardEvent::«V_MTE2|MTE2_V»>(0); WaitFlag<HardEvent::«V_MTE2|MTE2_V»>(0);
         Abs(u, t, 64); // <- race""",
@@ -204,6 +209,11 @@ def test_a_finding_names_the_queue_and_the_lines_behind_it(found):
     (finding,) = launch("wrong_no_free_tensor").findings
     assert "`in`" in finding.message
     assert sorted(place.token for place in finding.related) == ["DeQue", "InitBuffer"]
+
+
+def test_a_race_suggests_the_flag_that_mends_it(found):
+    (finding,) = launch("wrong_next_tile_overwrites_the_one_on_its_way_out").findings
+    assert "MTE3_MTE2" in finding.help
 
 
 def test_junk_is_traced_to_where_it_arose(found):

@@ -48,7 +48,7 @@ WORDINGS = {
         {"sized": "the buffer has {size:byte}"},
         note="it needs {end:byte}; `InitBuffer` takes bytes, while counts and `[]` take elements",
         help="check the count, the offset and the size of the buffer against each other",
-        on_npu="no error unless it leaves the whole memory: it {action} the next buffer",
+        on_npu="no error unless it leaves the whole memory: it {action} whatever follows the buffer",
         derive=_reach,
     ),
     "tensor/beyond-buffer": Wording(

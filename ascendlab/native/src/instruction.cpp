@@ -70,11 +70,8 @@ Operand Instruction::operand(const Local& tensor, const Use& use, Hardware expec
     return {&memory, tensor.address, use.argument, &tensor};
 }
 
-void Instruction::check_order(const Operand& operand, const Stamps& stamps, int other_pipe, uint32_t first,
-                              uint32_t end, bool writes, bool wrote) {
-    const uint32_t earlier = stamps.later_than(core.clocks[pipe].own.at[other_pipe], first, end);
-    if (earlier == 0 || earlier == number) return;
-    if (pipe == PIPE_S) return core.scalar_waits_for(site, static_cast<pipe_t>(other_pipe));
+void Instruction::report_race(const Operand& operand, uint32_t earlier, int other_pipe, bool writes,
+                              bool wrote) {
     const Local& tensor = *operand.tensor;
     const char* code = other_pipe == pipe ? "race/same-pipe" : "race/no-queue";
     Fault race = fault(code);
@@ -99,35 +96,43 @@ void Instruction::check_order(const Operand& operand, const Stamps& stamps, int 
 
 // The compiler orders V against V, and the scalar unit against every pipe. A scalar access needs no stamp:
 // whatever comes later in the program is issued after it.
-const uint8_t* Instruction::read(const Operand& operand, uint64_t offset, uint64_t bytes) {
+void Instruction::access(const Operand& operand, uint64_t offset, uint64_t bytes, bool writes,
+                         const uint8_t* incoming) {
+    if (bytes == 0) return;
     LocalMemory& memory = *operand.memory;
     const uint32_t first = (operand.address + offset) / kBlock,
                    end = ceil_div(operand.address + offset + bytes, kBlock);
-    for (int other = PIPE_V; other < kPipes; ++other) {
-        if (other != pipe) check_order(operand, memory.writes[other], other, first, end, false, true);
+    PipeTimes& known = core.clocks[pipe].own;
+    for (;;) {
+        // The latest rival is the one to wait for: that wait usually covers the earlier ones too.
+        uint32_t latest = 0;
+        int rival = 0;
+        bool wrote = false;
+        for (int other = PIPE_V; other < kPipes; ++other) {
+            if (other == pipe && !(writes && pipe == PIPE_MTE2)) continue;
+            const uint32_t write = memory.writes[other].later_than(known.at[other], first, end);
+            const uint32_t read =
+                writes && other != pipe ? memory.reads[other].later_than(known.at[other], first, end) : 0;
+            if (std::max(write, read) <= latest || write == number) continue;
+            // Two copies on MTE2 may land in either order, which matters unless they bring the same bytes.
+            if (other == pipe && incoming != nullptr &&
+                std::memcmp(incoming, operand.data(offset), bytes) == 0)
+                continue;
+            latest = std::max(write, read);
+            rival = other;
+            wrote = write >= read;
+        }
+        if (latest == 0) break;
+        if (pipe == PIPE_S) {
+            core.scalar_waits_for(site, static_cast<pipe_t>(rival));
+            continue;
+        }
+        report_race(operand, latest, rival, writes, wrote);
+        // From here on, as if the missing flag were there, so that one mistake gives one finding.
+        known.join(core.clocks[rival].own);
+        known.at[rival] = std::max(known.at[rival], latest);
     }
-    if (pipe != PIPE_S && bytes > 0) memory.reads[pipe].stamp(first, end, number);
-    return operand.data(offset);
-}
-
-uint8_t* Instruction::write(const Operand& operand, uint64_t offset, uint64_t bytes,
-                            const uint8_t* incoming) {
-    LocalMemory& memory = *operand.memory;
-    const uint32_t first = (operand.address + offset) / kBlock,
-                   end = ceil_div(operand.address + offset + bytes, kBlock);
-    for (int other = PIPE_V; other < kPipes; ++other) {
-        if (other == pipe) continue;
-        check_order(operand, memory.writes[other], other, first, end, true, true);
-        check_order(operand, memory.reads[other], other, first, end, true, false);
-    }
-    // Two copies on MTE2 may land in either order, which matters unless they bring the same bytes.
-    if (pipe == PIPE_MTE2 &&
-        memory.writes[pipe].later_than(core.clocks[pipe].own.at[pipe], first, end) != 0 &&
-        (incoming == nullptr || std::memcmp(incoming, operand.data(offset), bytes) != 0)) {
-        check_order(operand, memory.writes[pipe], pipe, first, end, true, true);
-    }
-    if (pipe != PIPE_S && bytes > 0) memory.writes[pipe].stamp(first, end, number);
-    return operand.data(offset);
+    if (pipe != PIPE_S) (writes ? memory.writes : memory.reads)[pipe].stamp(first, end, number);
 }
 
 void Instruction::require_type(DType type, TypeSet on_a2, TypeSet on_310b, TypeSet on_310p) {

@@ -47,8 +47,15 @@ public:
     Region region(const Global&, const Use&);
 
     // Check for races on part of an operand, and record the access. The caller moves the data and its tags.
-    const uint8_t* read(const Operand&, uint64_t offset, uint64_t bytes);
-    uint8_t* write(const Operand&, uint64_t offset, uint64_t bytes, const uint8_t* incoming = nullptr);
+    const uint8_t* read(const Operand& operand, uint64_t offset, uint64_t bytes) {
+        access(operand, offset, bytes, false, nullptr);
+        return operand.data(offset);
+    }
+    uint8_t* write(const Operand& operand, uint64_t offset, uint64_t bytes,
+                   const uint8_t* incoming = nullptr) {
+        access(operand, offset, bytes, true, incoming);
+        return operand.data(offset);
+    }
 
     // Move data from and to global memory, with its junk tags. A store obeys the core's atomic mode.
     void fetch(const Region&, uint64_t offset, uint64_t bytes, uint8_t* to, JunkTag* tags);
@@ -84,8 +91,8 @@ private:
     };
 
     void trace(const Use&, Hardware, uint64_t address);
-    void check_order(const Operand&, const Stamps&, int other_pipe, uint32_t first, uint32_t end, bool writes,
-                     bool wrote);
+    void access(const Operand&, uint64_t offset, uint64_t bytes, bool writes, const uint8_t* incoming);
+    void report_race(const Operand&, uint32_t earlier, int other_pipe, bool writes, bool wrote);
     void count_junk(const Region&, uint64_t offset, uint64_t bytes, const JunkTag*);
     void report_junk() const;
     Access global_access(bool atomic) const;
