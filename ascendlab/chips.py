@@ -16,25 +16,25 @@ class Speeds:
     The defaults were fitted to published Atlas A2 timings by `python -m benchmarks.bench_timing --fit`.
     """
 
-    launch_ns: float = 480
+    launch_ns: float = 590
     """Scheduling a task, and reporting its end."""
-    dispatch_ns: float = 30
+    dispatch_ns: float = 25.7
     """From the start of one block to the start of the next."""
-    warm_start_ns: float = 480
+    warm_start_ns: float = 583
     """A core's set-up, before the kernel's first call."""
-    cold_start_ns: float = 1100
+    cold_start_ns: float = 1660
     """The same when nothing that the kernel uses is in L2, so that its code and arguments are not either."""
-    read_latency_ns: float = 90
-    l2_read_rate: float = 180
+    read_latency_ns: float = 78.5
+    l2_read_rate: float = 165
     """One core's rate for data in L2."""
-    hbm_read_rate: float = 60
+    hbm_read_rate: float = 56.8
     """One core's rate for data that is not."""
-    write_latency_ns: float = 115
-    write_rate: float = 205
-    hbm_bandwidth: float = 1580
+    write_latency_ns: float = 83.3
+    write_rate: float = 140
+    hbm_bandwidth: float = 1390
     """Shared by all cores, for reads and writes together."""
-    l2_bandwidth: float = 6000
-    queue_call_cycles: float = 22
+    l2_bandwidth: float = 6300
+    queue_call_cycles: float = 24.1
     """The scalar unit's time for `AllocTensor`, `EnQue`, `DeQue`, `FreeTensor` or `InitBuffer`."""
 
 

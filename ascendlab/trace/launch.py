@@ -1,12 +1,14 @@
 """The record of one finished launch."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from ascendlab.chips import Chip
 from ascendlab.findings import Finding
-from ascendlab.trace import summary
+from ascendlab.trace import chrome, summary
 from ascendlab.trace.events import Trace
 from ascendlab.trace.layout import Buffer, CoreLayout
 from ascendlab.trace.model.workload import Run, overridden
@@ -50,6 +52,23 @@ class Launch:
             run = Run(self.kernel, chip, self.blocks, self.cores, self.buffers, self.trace, self.finished)
             self._timelines[chip] = Timeline(run)
         return self._timelines[chip]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it to one file, with its source, findings and trace, but none of its arrays' values."""
+        from ascendlab.trace import saved  # A C++ program's start-up should not pay for pydantic.
+
+        saved.save(vars(self), Path(path).expanduser())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Launch":
+        """A launch that `save` wrote. It needs neither the source nor a compiler."""
+        from ascendlab.trace import saved
+
+        return cls(**saved.load(Path(path).expanduser()))
+
+    def export_chrome_trace(self, path: str | os.PathLike[str]) -> None:
+        """Write the timeline as JSON that Perfetto and chrome://tracing open."""
+        chrome.export(self.timeline(), Path(path).expanduser())
 
     def report_entry(self, *, timed: bool = True) -> dict[str, Any]:
         """Its entry in the `launches` of a report."""

@@ -11,7 +11,9 @@ from ascendlab.trace.model.workload import Array, Run, S
 
 __all__ = ["Bottleneck", "Timeline"]
 
-MEASURED_ERROR = "a few percent on published elementwise timings"
+MEASURED_ERROR = "median error 2%, worst 42%, on 41 published timings"
+"""Rounded up from `python -m benchmarks.bench_timing`; a test keeps the two in step."""
+_LARGEST_TILING = 1024
 
 
 class Timeline:
@@ -79,14 +81,16 @@ class Timeline:
         """How far to trust it, in words to show beside any of its times."""
         run = self.run
         notes = [
-            f"estimated, not measured: the model's error is {MEASURED_ERROR}"
+            f"an estimate: {MEASURED_ERROR}"
             if self.calibrated
-            else f"estimated, and uncalibrated: no timings are published for the {run.chip.name}"
+            else f"an uncalibrated estimate: no timings are published for the {run.chip.name}"
         ]
         if self.partial:
             notes.append(
                 f"extrapolated from the first {len(run.trace.events):,} of {run.trace.total_events:,} events"
             )
+        if any(not buffer.type and buffer.size > _LARGEST_TILING for buffer in run.buffers):
+            notes.append("work through raw pointers is not timed")
         if not run.finished:
             notes.append("the kernel was stopped, so this covers only the part that ran")
         return "; ".join(notes)

@@ -63,11 +63,13 @@ class Demand:
 
         duration = run.nanoseconds(cycles.work)
         unshared = np.maximum(duration[traffic.index], alone)
-        duration[traffic.index] = np.maximum(unshared, shared)
-        duration[self._scalar_misses] += speeds.read_latency_ns
         latency, held = np.zeros(len(duration)), np.zeros(len(duration), bool)
         latency[traffic.index] = np.where(traffic.writes, speeds.write_latency_ns, speeds.read_latency_ns)
-        held[traffic.index] = through_hbm > unshared
+        # While one core sits out a latency the others use its share, and it catches up afterwards.
+        exposed = (latency * ~self._queued)[traffic.index]
+        duration[traffic.index] = np.maximum(unshared, shared - exposed)
+        held[traffic.index] = through_hbm - exposed > unshared
+        duration[self._scalar_misses] += speeds.read_latency_ns
         return Costs(
             issue=run.nanoseconds(np.where(cycles.queue_call, speeds.queue_call_cycles, cycles.issue)),
             latency=latency,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ascendlab.trace.events import TYPES, Kind
+from ascendlab.trace.events import TYPES, Flags, Kind
 from ascendlab.trace.model import banks
 from ascendlab.trace.model.workload import FIX, L0B, MTE1, MTE2, MTE3, Array, M, Run, S, V, ceil_div
 
@@ -16,12 +16,12 @@ _ISSUE_CYCLES, _FLAG_CYCLES = 4, 1
 _SCALAR_ACCESS_CYCLES = 34 / 3
 """A loop of two `GetValue`s, an addition and a `SetValue` takes 34 cycles."""
 _REPEAT_BITS, _SLOW_LANES, _REDUCTION_CYCLES = 2048, 32, 7
-_SLOW = ("Exp", "Ln", "Log", "Sqrt", "Rsqrt", "Reciprocal", "Div")
-_REDUCTIONS = tuple(f"{form}Reduce{what}" for form in ("Whole", "") for what in ("Sum", "Max", "Min"))
+_SLOW = ("Exp", "Ln", "Sqrt", "Div")
+_REDUCTIONS = ("ReduceSum", "ReduceMax", "ReduceMin")
+_REPEAT_REDUCTIONS = ("RepeatReduceSum", *(f"Whole{name}" for name in _REDUCTIONS))
 _QUEUE_CALLS = ("AllocTensor", "EnQue", "DeQue", "FreeTensor", "InitBuffer")
-_BITS = np.array([next((n for n in (64, 32, 16, 8, 4) if str(n) in name), 0) for name in TYPES]) + np.array(
-    [{"": 8, "bool": 8, "half": 16, "float": 32, "double": 64}.get(name, 0) for name in TYPES]
-)
+_WIDTHS = {"half": 16, "float": 32, "double": 64}
+_BITS = np.array([_WIDTHS.get(name) or int("".join(filter(str.isdigit, name)) or 8) for name in TYPES])
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,15 +39,22 @@ class Cycles:
 
 def _vector(run: Run, chosen: Array) -> tuple[Array, Array]:
     events = run.trace.events[chosen]
-    per_repeat = np.where(run.calls(*_SLOW)[chosen], _REPEAT_BITS / _BITS[events["type"]] / _SLOW_LANES, 1)
-    per_repeat[run.calls(*_REDUCTIONS)[chosen]] = _REDUCTION_CYCLES
+    lanes = _REPEAT_BITS // _BITS[events["type"]]
+    per_repeat = np.where(run.calls(*_SLOW)[chosen], lanes / _SLOW_LANES, 1)
+    per_repeat[run.calls("MulAddDst")[chosen]] = 2
+    # A high-level call of the same name has its several passes in `count` already.
+    basic = run.calls(*_REDUCTIONS)[chosen] & (
+        events["count"] <= ceil_div(events["size"].astype(np.int64), lanes)
+    )
+    per_repeat[basic | run.calls(*_REPEAT_REDUCTIONS)[chosen]] = _REDUCTION_CYCLES
     fed = np.maximum(per_repeat, banks.cycles_per_repeat(events)) if run.chip.split_cores else per_repeat
     return VECTOR_START_CYCLES + events["count"] * fed, events["count"] * (fed - per_repeat)
 
 
 def _cube(events: Array) -> Array:
-    # One fractal of 16 x 16 x 32 bytes a cycle, but a float takes two.
-    return _CUBE_START_CYCLES + events["count"] * np.where(_BITS[events["type"]] == 32, 2, 1)
+    # One fractal of 16 x 16 x 32 bytes a cycle, but two for floats unless they are cut down to HF32.
+    full_floats = (_BITS[events["type"]] == 32) & (events["flags"] & Flags.HF32 == 0)
+    return _CUBE_START_CYCLES + events["count"] * np.where(full_floats, 2, 1)
 
 
 def _local_copy(events: Array) -> Array:

@@ -93,8 +93,8 @@ def measure_traffic(run: Run, copies: Array) -> Traffic:
     sizes = np.array([0, *(each.size for each in buffers)])
     warm = np.array([False, *(each.in_l2 for each in buffers)])[buffer]
     through_l2 = np.bincount(buffer, asked * cached * run.scale[core], len(sizes))
-    # From 0 when all that the launch touches fits in L2, to 1 when it is twice too large.
-    overflow = float(np.clip(np.minimum(through_l2, sizes).sum() / run.chip.l2_bytes - 1, 0, 1))
+    # The share of written bytes that must leave L2: 0 while all that the launch touches fits, then soon near 1.
+    overflow = 1 - min(run.chip.l2_bytes / max(np.minimum(through_l2, sizes).sum(), 1), 1) ** 2
 
     # Cores are taken to move in step: the n-th copies of a wave's cores happen together.
     step = np.arange(len(index)) - np.searchsorted(core, core) + run.wave[core] * len(index)

@@ -1,0 +1,156 @@
+"""A launch as one file: a zip of `launch.json` and `events.bin`. Opening one runs nothing that it holds."""
+
+import io
+import json
+import os
+import zipfile
+import zlib
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BaseModel, Field, ValidationError
+
+from ascendlab.chips import MIB, find_chip
+from ascendlab.errors import AscendLabError
+from ascendlab.files import write_atomically
+from ascendlab.findings import Finding
+from ascendlab.trace.events import EVENT, MEMORIES, MOST_EVENTS, PIPES, TYPES, CallSite, Kind, Trace
+from ascendlab.trace.layout import Buffer, CoreLayout
+
+VERSION = 1
+_FORMAT = "ascendlab-launch"
+_RECORD, _EVENTS = "launch.json", "events.bin"
+_MOST_BYTES = {_RECORD: 64 * MIB, _EVENTS: MOST_EVENTS * EVENT.itemsize}
+_STORED_EVENT = EVENT.newbyteorder("<")
+
+
+class LaunchFileError(AscendLabError):
+    """A launch cannot be saved there, or a file cannot be opened as one."""
+
+
+class _Record(BaseModel):
+    kernel: str
+    chip: str
+    blocks: Annotated[int, Field(ge=1, le=65535)]
+    cubes_per_block: Annotated[int, Field(ge=0, le=1)]
+    vectors_per_block: Annotated[int, Field(ge=0, le=2)]
+    finished: bool
+    findings: tuple[Finding, ...]
+    output: str
+    buffers: tuple[Buffer, ...]
+    sites: tuple[CallSite, ...]
+    total_events: Annotated[int, Field(ge=0, lt=1 << 63)]
+    sources: dict[str, str]
+
+
+def _holds_a_launch(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return set(archive.namelist()) >= _MOST_BYTES.keys()
+    except zipfile.BadZipFile:
+        return False
+
+
+def save(fields: dict[str, Any], path: Path) -> None:
+    """`fields` are those of a `Launch`."""
+    trace: Trace = fields["trace"]
+    record = {"format": _FORMAT, "version": VERSION, "chip": fields["chip"].name} | asdict(fields["cores"])
+    record |= {
+        name: fields[name] for name in ("kernel", "blocks", "finished", "output", "findings", "buffers")
+    }
+    record |= {"sites": trace.sites, "total_events": trace.total_events, "sources": dict(fields["sources"])}
+    members = {
+        _RECORD: json.dumps(record, default=asdict, indent=1).encode(),
+        _EVENTS: trace.events.astype(_STORED_EVENT).tobytes(),
+    }
+    if len(members[_RECORD]) > _MOST_BYTES[_RECORD]:
+        raise LaunchFileError(
+            f"Cannot save {path}: its sources and output exceed {_MOST_BYTES[_RECORD] // MIB} MiB."
+        )
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+    try:
+        if path.exists() and not (path.is_file() and (not path.stat().st_size or _holds_a_launch(path))):
+            raise LaunchFileError(
+                f"{path} exists and is not a saved launch, so it is left alone. Choose another name."
+            )
+        write_atomically(path, packed.getvalue())
+    except OSError as error:
+        raise LaunchFileError(f"Cannot save {path}: {error.strerror}.") from error
+
+
+def _member(archive: zipfile.ZipFile, name: str, path: Path) -> bytes:
+    if (size := archive.getinfo(name).file_size) > _MOST_BYTES[name]:
+        raise LaunchFileError(
+            f"{path} is too large to be a saved launch: its {name} has {size:,} bytes, "
+            f"and the limit is {_MOST_BYTES[name]:,}."
+        )
+    with archive.open(name) as member:
+        return member.read(size + 1)
+
+
+def _check(record: _Record, events: Any) -> None:
+    cores = record.blocks * (record.cubes_per_block + record.vectors_per_block)
+    limits = {"core": cores, "site": len(record.sites), "pipe": len(PIPES), "kind": len(Kind)}
+    for name, limit in (limits | {"type": len(TYPES), "memories": len(MEMORIES)}).items():
+        if events[name].max(initial=0) >= limit:
+            raise ValueError(f"an event's {name} is out of range")
+    if record.total_events < len(events):
+        raise ValueError("it has more events than it says")
+    if not all(
+        0 <= number < 1 << 62 for buffer in record.buffers for number in (buffer.address, buffer.size)
+    ):
+        raise ValueError("a buffer's address or size is out of range")
+
+
+def _read(path: Path) -> tuple[_Record, Any]:
+    if path.exists() and not path.is_file():
+        raise LaunchFileError(f"{path} is not a file.")
+    if os.path.getsize(path) > sum(_MOST_BYTES.values()):
+        raise LaunchFileError(f"{path} is too large to be a saved launch.")
+    if not _holds_a_launch(path):
+        raise LaunchFileError(
+            f"{path} is not a saved launch, or only part of one. `launch.save(path)` writes them."
+        )
+    with zipfile.ZipFile(path) as archive:
+        fields = json.loads(_member(archive, _RECORD, path))
+        if (
+            not isinstance(fields, dict)
+            or fields.get("format") != _FORMAT
+            or type(fields.get("version")) is not int
+        ):
+            raise ValueError("it does not give its format and version")
+        if fields["version"] > VERSION:
+            raise LaunchFileError(
+                f"{path} is in version {fields['version']} of the format, and this ascendlab reads up to "
+                f"version {VERSION}. Update ascendlab to open it."
+            )
+        record = _Record.model_validate(fields)
+        events = np.frombuffer(_member(archive, _EVENTS, path), _STORED_EVENT).astype(EVENT)
+    _check(record, events)
+    return record, events
+
+
+def load(path: Path) -> dict[str, Any]:
+    """The fields of a `Launch`."""
+    try:
+        record, events = _read(path)
+        chip = find_chip(record.chip)
+    except OSError as error:
+        raise LaunchFileError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise LaunchFileError(f"{path} is damaged: {place}: {first['msg']}.") from error
+    except (ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise LaunchFileError(f"{path} is damaged: {str(error).rstrip('.') or 'it ends early'}.") from error
+    kept = ("kernel", "blocks", "finished", "findings", "output", "buffers", "sources")
+    return {name: getattr(record, name) for name in kept} | {
+        "chip": chip,
+        "cores": CoreLayout(record.cubes_per_block, record.vectors_per_block),
+        "trace": Trace(events, record.sites, record.total_events),
+    }
