@@ -85,6 +85,11 @@ def _vendor_names() -> frozenset[str]:
     return frozenset(Path(__file__).with_name("vendor_names.txt").read_text(encoding="utf-8").split())
 
 
+@cache
+def _later_chip_names() -> frozenset[str]:
+    return frozenset(Path(__file__).with_name("later_chip_names.txt").read_text(encoding="utf-8").split())
+
+
 def _errors(output: str) -> Iterator[_Error]:
     error, instantiated_at = None, None
     for row in output.splitlines():
@@ -134,6 +139,15 @@ def _finding(error: _Error, lines: SourceLines) -> Finding:
 
     if (header := _MISSING_HEADER.match(error.text)) and _VENDOR_HEADER.match(header[1] or header[2]):
         return _not_emulated(header[1] or header[2], place)
+    if name in _later_chip_names():
+        return Finding(
+            "unsupported",
+            "error",
+            f"`{name}` exists only on the Ascend 950, which ascendlab does not emulate",
+            place,
+            on_npu="it does not compile for an Atlas A2, a 310B or a 310P",
+            help="docs/ascend-c.md says what to write instead",
+        )
     if (
         name
         and (name in _vendor_names() or re.match(r"acl[a-zA-Z]{2}|ACL_", name))

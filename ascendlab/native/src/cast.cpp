@@ -102,7 +102,9 @@ void cast(const Call& call, RoundMode mode, const Lanes& lanes, const Strided& t
         instruction.fault("vector/widen-in-place").report();
     instruction.each_run([&](const LaneRun& run) {
         const uint8_t* in = instruction.read(src, run);
-        convert(mode, to_type, from_type, instruction.write(dst, run), in, run.count, scale);
+        uint8_t* out = instruction.write(dst, run);
+        convert(mode, to_type, from_type, out, in, run.count, scale, instruction.core.casts_wrap);
+        if (!instruction.core.keeps_infinities) saturate(to_type, out, run.count);
         instruction.spread_junk(run, dst, {&src});
     });
 }

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "ascendlab/rearrange.h"
 #include "vector.h"
 
 namespace ascendlab {
@@ -48,7 +49,9 @@ void compare(const Call& call, CMPMODE mode, const Lanes& lanes, const Local* bi
                         : repeated(per_repeat, lanes.repeats, true);
         if (!counted && running_core(call).mask_counts) whole = lanes;
     }
+    const uint64_t mask[] = {running_core(call).mask[0], core->mask[1]};
     VectorInstruction instruction(call, whole, type);
+    if (request.chip.is_a2() && bits != nullptr) set_mask_registers(mask[1], mask[0]);
     check_compare_type(instruction, mode, type, second == nullptr);
     if (counted && lanes.mask.low % per_repeat != 0) {
         instruction.fault(request.chip.is_a2() ? "vector/compare-count" : "vector/compare-count-doubtful")
@@ -93,14 +96,19 @@ void select(const Call& call, SELMODE mode, const Lanes& lanes, const Strided& t
     VectorInstruction instruction(call, lanes, to.tensor.type);
     instruction.require_type(to.tensor.type, kFloats);
     const bool reuses_bits = mode == SELMODE::VSEL_CMPMASK_SPR;
-    if (!reuses_bits && bits == nullptr)
-        instruction.fault("not-emulated/form")
-            .text("form", "Select with the mask's address in the compare register")
-            .stop();
-    if (!reuses_bits && !request.chip.is_310b()) require_spare_ub(instruction, kSelectScratch);
+    // The prepared forms need no scratch space: the kernel has put the address of
+    // the bits, or the scalar, in the compare register.
+    const bool prepared = lanes.form == Lanes::Form::Prepared;
+    Local addressed;
+    if (prepared && !reuses_bits) {
+        std::memcpy(&scalar, instruction.core.compare_register, sizeof scalar);
+        if (bits == nullptr) addressed = tensor_at(call, scalar, DType::UInt8);
+    }
+    const int shift = bits != nullptr;
+    if (addressed.made_at != 0) bits = &addressed;
+    if (!reuses_bits && !prepared && !request.chip.is_310b()) require_spare_ub(instruction, kSelectScratch);
     if (instruction.elements == 0) return;
 
-    const int shift = bits != nullptr;
     const VectorOperand dst = instruction.operand(to, Role::Destination, 0);
     const VectorOperand a = instruction.operand(first, Role::First, 1 + shift);
     const VectorOperand b = second ? instruction.operand(*second, Role::Second, 2 + shift) : a;

@@ -51,7 +51,7 @@ std::pair<int64_t, int64_t> range_of(DType type) {
 }
 
 void convert_chunk(RoundMode mode, DType to_type, DType from_type, uint8_t* to, const uint8_t* from,
-                   size_t count, float scale) {
+                   size_t count, float scale, bool wraps) {
     float floats[kChunk];
     int64_t integers[kChunk];
     const bool nearest = mode == RoundMode::CAST_NONE || mode == RoundMode::CAST_RINT;
@@ -70,7 +70,7 @@ void convert_chunk(RoundMode mode, DType to_type, DType from_type, uint8_t* to, 
                               : whole < -0x1p63 ? least
                                                 : static_cast<int64_t>(whole);
             }
-            integers[i] = std::clamp(integers[i], least, most);
+            if (!wraps) integers[i] = std::clamp(integers[i], least, most);
         }
         return store(to_type, integers, to, count);
     }
@@ -93,12 +93,23 @@ void convert_chunk(RoundMode mode, DType to_type, DType from_type, uint8_t* to, 
 }  // namespace
 
 void convert(RoundMode mode, DType to_type, DType from_type, uint8_t* to, const uint8_t* from, size_t count,
-             float scale) {
+             float scale, bool wraps) {
     // A repeat at a time when widening in place, so that the data is spoilt just as a device spoils it.
     const size_t step = to == from ? 2048 / std::max(bits_in(to_type), bits_in(from_type)) : kChunk;
     for (size_t done = 0; done < count; done += step) {
         convert_chunk(mode, to_type, from_type, to + done * bits_in(to_type) / 8,
-                      from + done * bits_in(from_type) / 8, std::min(step, count - done), scale);
+                      from + done * bits_in(from_type) / 8, std::min(step, count - done), scale, wraps);
+    }
+}
+
+void saturate(DType type, uint8_t* values, size_t count) {
+    if (type != DType::Half && type != DType::BFloat16) return;
+    const uint16_t infinity = type == DType::Half ? 0x7C00 : 0x7F80;
+    for (uint8_t* at = values; at < values + 2 * count; at += 2) {
+        uint16_t bits;
+        std::memcpy(&bits, at, 2);
+        if ((bits & 0x7FFF) >= infinity) bits = (bits & 0x7FFF) == infinity ? bits - 1 : 0;
+        std::memcpy(at, &bits, 2);
     }
 }
 

@@ -5,8 +5,12 @@
 
 namespace ascendlab {
 
-// An integer result saturates, and NaN gives 0. Values are multiplied by `scale` before they are rounded.
+// An integer result saturates unless it `wraps`, and NaN gives 0. Values are multiplied by `scale` before
+// they are rounded.
 void convert(AscendC::RoundMode, DType to_type, DType from_type, uint8_t* to, const uint8_t* from,
-             size_t count, float scale = 1);
+             size_t count, float scale = 1, bool wraps = false);
+
+// What saturation does to 16-bit floats: infinities become the largest finite values, and NaN becomes 0.
+void saturate(DType, uint8_t* values, size_t count);
 
 }  // namespace ascendlab

@@ -80,6 +80,10 @@ struct BlockState {
     JunkTag reduction_junk = 0;
     float dequant_scale = 1;
     bool has_dequant_scale = false;
+    std::pair<float, int16_t> quantisers[16] = {};  // A scale and an offset for each lane of a block.
+    bool keeps_infinities = true;
+    bool casts_wrap = false;
+    uint16_t merged_counts[4] = {};
 
     Atomic atomic = Atomic::None;
     DType atomic_type = DType::Float;
@@ -87,6 +91,9 @@ struct BlockState {
     bool has_pad_value = false;
     uint64_t pad_value = 0;
     ScalarJunk scalar_junk;
+    bool cache_is_dirty = false;
+    bool cache_is_fresh = false;
+    const void* refreshed_line = nullptr;
 };
 
 class Core : public BlockState {

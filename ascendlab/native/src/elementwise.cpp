@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "arithmetic.h"
+#include "conversion.h"
 #include "vector.h"
 
 namespace ascendlab {
@@ -68,7 +69,9 @@ void elementwise(const Call& call, Op op, const Lanes& lanes, const Strided& to,
     instruction.each_run([&](const LaneRun& run) {
         const uint8_t* left = instruction.read(a, run);
         const uint8_t* right = second ? instruction.read(b, run) : nullptr;
-        compute(op, dst.type, a.type, instruction.write(dst, run), left, right, scalar, run.count);
+        uint8_t* out = instruction.write(dst, run);
+        compute(op, dst.type, a.type, out, left, right, scalar, run.count);
+        if (!instruction.core.keeps_infinities && op != Op::Copy) saturate(dst.type, out, run.count);
         if (op == Op::Copy)
             std::memmove(dst.tags(run), a.tags(run), dst.bytes(run));
         else
@@ -77,6 +80,17 @@ void elementwise(const Call& call, Op op, const Lanes& lanes, const Strided& to,
                 {clears ? nullptr : &a, second ? &b : nullptr, reads_destination(op) ? &dst : nullptr},
                 scalar_tag);
     });
+}
+
+// Unlike the other instructions, Copy in counter mode takes the count afresh in each of its repeats.
+void copy_lanes(const Call& call, const Lanes& lanes, Strided dst, Strided src) {
+    if (!running_core(call).mask_counts) return elementwise(call, Op::Copy, lanes, dst, src, nullptr, 0);
+    for (int64_t repeat = 0; repeat < (lanes.repeats & 255); ++repeat) {
+        elementwise(call, Op::Copy, lanes, {dst.tensor, dst.block, 8 * dst.block},
+                    {src.tensor, src.block, 8 * src.block}, nullptr, 0);
+        dst.tensor.address += dst.repeat * kBlock;
+        src.tensor.address += src.repeat * kBlock;
+    }
 }
 
 void duplicate(const Call& call, const Lanes& lanes, const Strided& to, uint64_t scalar) {

@@ -160,6 +160,32 @@ void cumulative_sum(const Call& call, const Local& to, const Local& last_row, co
         move(instruction.result(last_row, 1, columns), 0, dst, (rows - 1) * width, width);
 }
 
+void pad_rows(const Call& call, const Local& to, const Local& from, Rows shape, uint32_t pitch, uint32_t left,
+              uint32_t right, uint64_t filler) {
+    if (skips(call, CoreKind::Vector)) return;
+    RoutineInstruction instruction(call, to.type, uint64_t{shape.rows} * pitch, 4);
+    instruction.require_type(to.type, kFloats | kIntegers16And32);
+    if (instruction.elements == 0) return;
+    if (uint64_t{left} + shape.columns + right > pitch)
+        instruction.fault("routine/padding")
+            .number("width", left + shape.columns + right)
+            .number("pitch", pitch)
+            .stop();
+    const Operand src = instruction.source(from, Role::First, 1, span(shape));
+    const Operand dst = instruction.result(to, 0, instruction.elements);
+    const uint64_t size = size_of(dst);
+    for (uint64_t step = 0; step < shape.rows; ++step) {
+        const uint64_t row =
+            pitch > shape.pitch ? shape.rows - 1 - step : step;  // So that it works in place.
+        move(dst, (row * pitch + left) * size, src, row * shape.pitch * size, shape.columns * size);
+        for (uint64_t i = 0; i < left + right; ++i) {
+            const uint64_t at = (row * pitch + i + (i < left ? 0 : shape.columns)) * size;
+            std::memcpy(dst.data(at), &filler, size);
+            std::memset(dst.junk(at), 0, size);
+        }
+    }
+}
+
 void softmax(const Call& call, Softmax kind, const Local& to, const Local* sums, const Local* maxima,
              const Local& from, AscendC::SoftMaxShapeInfo given, bool is_nz, const Local* scratch) {
     if (skips(call, CoreKind::Vector)) return;

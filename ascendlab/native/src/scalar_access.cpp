@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "ascendlab/tiling_macros.h"
+#include "handshakes.h"
 #include "instruction.h"
 
 namespace ascendlab {
@@ -87,6 +88,8 @@ void* scalar_access(const Call& call, const Local& tensor, uint64_t index, uint3
 
 void* scalar_access(const Call& call, const Global& tensor, uint64_t index, uint32_t size, ScalarUse use,
                     uint64_t value) {
+    const bool polls = use != ScalarUse::Set && polls_flag(call, tensor.address + index * size);
+    running_core(call).cache_is_dirty |= use != ScalarUse::Get;
     Instruction instruction(call, PIPE_S);
     instruction.describe(tensor.type, 1, size);
     Global element = tensor;
@@ -106,6 +109,7 @@ void* scalar_access(const Call& call, const Global& tensor, uint64_t index, uint
         check_cache_line(access, *region.allocation, region.data);
         instruction.store(region, 0, size, spare.data(), tags);
     } else if (use == ScalarUse::Get) {
+        if (polls) return region.data;
         instruction.fetch(region, 0, size, spare.data(), tags);
         if (tags[0] != 0 && references.empty())
             note_scalar_junk(instruction.site, bits_at(region.data, size), tags[0]);

@@ -102,9 +102,17 @@ template <typename T, SELMODE Mode>
 void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
             int64_t repeatTime, const BinaryRepeatParams& p, ASCENDLAB_SITE) {
     const ascendlab::Strided second{src1.view, p.src1BlkStride, p.src1RepStride};
-    ascendlab::select({"Select", site}, Mode, ascendlab::repeated(0, repeatTime, false),
+    ascendlab::select({"Select", site}, Mode, {ascendlab::Lanes::Form::Prepared, false, 0, repeatTime},
                       {dst.view, p.dstBlkStride, p.dstRepStride}, nullptr,
                       {src0.view, p.src0BlkStride, p.src0RepStride}, &second, 0);
+}
+template <typename T, typename U>
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
+            int64_t repeatTime, const BinaryRepeatParams& p, ASCENDLAB_SITE) {
+    ascendlab::select({"Select", site}, SELMODE::VSEL_TENSOR_SCALAR_MODE,
+                      {ascendlab::Lanes::Form::Prepared, false, 0, repeatTime},
+                      {dst.view, p.dstBlkStride, p.dstRepStride}, &selMask.view,
+                      {src0.view, p.src0BlkStride, p.src0RepStride}, nullptr, 0);
 }
 
 }  // namespace AscendC

@@ -48,6 +48,15 @@ constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
 constexpr uint32_t F32_INF = 0x7F800000;
 constexpr uint32_t F32_NEG_INF = 0xFF800000;
 constexpr uint32_t F32_NAN = 0x7FC00000;
+constexpr int32_t FULL_MASK_LEN = 128;
+constexpr int32_t HALF_MASK_LEN = 64;
+constexpr int32_t HALF_FACTOR = 2;
+constexpr uint32_t ONE_BLK_HALF_NUM = 16;
+constexpr uint32_t ONE_BLK_FLOAT_NUM = 8;
+constexpr uint32_t BRCB_BROADCAST_NUMBER = 8;
+constexpr int32_t DEFAULT_REDUCE_DST_REP_STRIDE = 1;
+constexpr uint16_t DEFAULT_DATA_COPY_NBURST = 1;
+constexpr uint16_t DEFAULT_DATA_COPY_STRIDE = 0;
 constexpr uint32_t TMP_UB_SIZE = 8 * 1024;
 
 #ifdef ASCENDLAB_ARCH
@@ -71,16 +80,36 @@ constexpr bool SupportType() {
 }
 
 namespace Std {
+using std::add_const, std::add_lvalue_reference, std::add_pointer, std::add_rvalue_reference,
+    std::bool_constant;
 using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t, std::false_type, std::true_type;
 using std::integral_constant, std::is_base_of, std::is_convertible, std::is_same, std::is_same_v;
+using std::is_array, std::is_array_v, std::is_base_of_v, std::is_const, std::is_const_v,
+    std::is_convertible_v;
 using std::is_floating_point, std::is_floating_point_v, std::is_integral, std::is_integral_v;
-template <typename T>
-constexpr T min(T a, T b) {
+using std::is_pointer, std::is_pointer_v, std::is_reference, std::is_reference_v, std::is_void,
+    std::is_void_v;
+using std::remove_const, std::remove_const_t, std::remove_cv, std::remove_cv_t, std::remove_pointer,
+    std::remove_pointer_t;
+using std::remove_reference, std::remove_reference_t, std::remove_volatile, std::remove_volatile_t,
+    std::decay, std::decay_t;
+template <typename T, typename... Others>
+constexpr bool is_one_of_v = SupportType<T, Others...>();
+template <typename T, typename U>
+constexpr auto min(T a, U b) {
     return b < a ? b : a;
 }
-template <typename T>
-constexpr T max(T a, T b) {
+template <typename T, typename U>
+constexpr auto max(T a, U b) {
     return a < b ? b : a;
+}
+template <typename T>
+constexpr T abs(T value) {
+    return value < 0 ? -value : value;
+}
+template <typename T>
+T sqrt(T value) {
+    return static_cast<T>(__builtin_sqrt(value));
 }
 }  // namespace Std
 

@@ -64,6 +64,7 @@ enum class Op : uint8_t {
 // `second` is null for one source; `scalar` then holds the scalar operand, if the Op has one.
 void elementwise(const Call&, Op, const Lanes&, const Strided& dst, const Strided& first,
                  const Strided* second, uint64_t scalar);
+void copy_lanes(const Call&, const Lanes&, Strided dst, Strided src);
 void duplicate(const Call&, const Lanes&, const Strided& dst, uint64_t scalar);
 void cast(const Call&, AscendC::RoundMode, const Lanes&, const Strided& dst, const Strided& src);
 void set_dequant_scale(float scale);
@@ -172,9 +173,8 @@ void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& s
 template <typename T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascendlab::Mask mask, int64_t repeatTime,
           const CopyRepeatParams& p, ASCENDLAB_SITE) {
-    ascendlab::elementwise(
-        {"Copy", site}, ascendlab::Op::Copy, ascendlab::repeated(mask, repeatTime, isSetMask),
-        {dst.view, p.dstStride, p.dstRepeatSize}, {src.view, p.srcStride, p.srcRepeatSize}, nullptr, 0);
+    ascendlab::copy_lanes({"Copy", site}, ascendlab::repeated(mask, repeatTime, isSetMask),
+                          {dst.view, p.dstStride, p.dstRepeatSize}, {src.view, p.srcStride, p.srcRepeatSize});
 }
 
 template <typename T>

@@ -15,7 +15,8 @@ struct Mask {
 };
 
 struct Lanes {
-    enum class Form : uint8_t { Count, Repeats };
+    // Prepared is Repeats, for a Select that takes an operand from the compare register.
+    enum class Form : uint8_t { Count, Repeats, Prepared };
     Form form;
     bool sets_mask;   // False when the mask registers are used as SetVectorMask left them.
     Mask mask;        // In the count form, the count.

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "ascendlab/maths.h"
-#include "ascendlab/softmax_tiling.h"
+#include "ascendlab/routine_structs.h"
 
 using AscendC::tiling::LogSoftMaxTiling;
+using AscendC::tiling::PadTiling;
 using AscendC::tiling::SoftMaxTiling;
+using AscendC::tiling::UnPadTiling;
 
 namespace AscendC {
 
@@ -15,6 +17,16 @@ struct SumParams {
     uint32_t n;
 };
 using MeanParams = SumParams;
+
+struct PadParams {
+    PadParams() {}
+    PadParams(uint16_t left, uint16_t right, int32_t value = 0)
+        : leftPad(left), rightPad(right), padValue(value) {}
+    uint16_t leftPad = 0;
+    uint16_t rightPad = 0;
+    int32_t padValue = 0;
+};
+using UnPadParams = PadParams;
 
 struct CumSumInfo {
     uint32_t outter = 0;
@@ -64,6 +76,9 @@ void broadcast(const Call&, const Local& dst, const Local& src, const uint32_t* 
 void fold(const Call&, Fold, const Local& dst, const Local& src, Rows, bool along_rows, const Local* scratch);
 void cumulative_sum(const Call&, const Local& dst, const Local& last_row, const Local& src,
                     AscendC::CumSumInfo, AscendC::CumSumConfig, const Local* scratch);
+// Lays the rows out again `pitch` apart, between `left` and `right` elements of `filler`.
+void pad_rows(const Call&, const Local& dst, const Local& src, Rows, uint32_t pitch, uint32_t left,
+              uint32_t right, uint64_t filler);
 // `sums` and `maxima` have a block for each row. Simple reads them, and the others write them.
 void softmax(const Call&, Softmax, const Local& dst, const Local* sums, const Local* maxima, const Local& src,
              AscendC::SoftMaxShapeInfo, bool is_nz, const Local* scratch);
@@ -109,6 +124,21 @@ Rows padded_rows(const uint32_t* shape, bool padded) {
               Shared() const CumSumInfo& shape, ASCENDLAB_SITE) {                                           \
         ascendlab::cumulative_sum({#Name, site}, dst.view, lastRow.view, src.view, shape, Config, scratch); \
     }
+#define ASCENDLAB_PAD(Shared)                                                                              \
+    template <typename T>                                                                                  \
+    void Pad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PadParams& p,                     \
+             Shared() const PadTiling& t, ASCENDLAB_SITE) {                                                \
+        ascendlab::pad_rows({"Pad", site}, dst.view, src.view, {t.srcHeight, t.srcOriWidth, t.srcWidth},   \
+                            (t.srcWidth * sizeof(T) + 31) / 32 * 32 / sizeof(T), p.leftPad, p.rightPad,    \
+                            ascendlab::bits_of(T(p.padValue)));                                            \
+    }                                                                                                      \
+    template <typename T>                                                                                  \
+    void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const UnPadParams& p,                 \
+               Shared() const UnPadTiling& t, ASCENDLAB_SITE) {                                            \
+        const uint32_t kept = t.srcWidth - p.rightPad;                                                     \
+        ascendlab::pad_rows({"UnPad", site}, dst.view, src.view, {t.srcHeight, kept, t.srcWidth}, kept, 0, \
+                            0, 0);                                                                         \
+    }
 #define ASCENDLAB_SOFTMAX(Shared, scratch, Name, kind, Tiling)                                          \
     template <typename T, bool isReuseSource = false, bool isBasicBlock = false, bool isNz = false,     \
               const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG, typename U>                                   \
@@ -143,6 +173,8 @@ ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_FOLD, Prod)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_FOLD, Any)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_FOLD, All)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_CUMULATIVE_SUM, CumSum)
+ASCENDLAB_PAD(ASCENDLAB_SHARED_PARAMETER)
+ASCENDLAB_PAD(ASCENDLAB_NO_PARAMETER)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SoftMax, Plain, SoftMaxTiling)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SimpleSoftMax, Simple, SoftMaxTiling)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, LogSoftMax, Log, LogSoftMaxTiling)

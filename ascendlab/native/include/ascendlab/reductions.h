@@ -119,6 +119,14 @@ void GetReduceRepeatMaxMinSpr(T& value, T& index, ASCENDLAB_SITE) {
     index = ascendlab::reduction_register_as<T>({"GetReduceRepeatMaxMinSpr", site}, true);
 }
 template <typename T>
+void GetReduceRepeatMaxMinSpr(T& value, ASCENDLAB_SITE) {
+    value = ascendlab::reduction_register_as<T>({"GetReduceRepeatMaxMinSpr", site}, false);
+}
+template <typename T>
+void GetReduceMaxMinCount(T& value, ASCENDLAB_SITE) {
+    GetReduceRepeatMaxMinSpr(value, site);
+}
+template <typename T>
 void GetReduceMaxMinCount(T& value, T& index, ASCENDLAB_SITE) {
     GetReduceRepeatMaxMinSpr(value, index, site);
 }

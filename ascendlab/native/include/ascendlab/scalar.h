@@ -52,7 +52,25 @@ template <int Bit>
 int64_t ScalarGetSFFValue(uint64_t value) {
     return GetSFFValue<Bit>(value);
 }
+inline int64_t CountBitsCntSameAsSignBit(int64_t value) {
+    return value == 0 || value == -1 ? -1 : __builtin_clrsbll(value);
+}
 inline int64_t ScalarCountLeadingZero(uint64_t value) { return CountLeadingZero(value); }
+
+inline uint64_t GetShapeSize(const ShapeInfo& shape) {
+    uint64_t elements = shape.shapeDim > 0;
+    for (int axis = 0; axis < shape.shapeDim; ++axis) elements *= shape.shape[axis];
+    return elements;
+}
+
+// Hints to the caches and marks for the profiler. They change no result on a device either.
+inline void ICachePreLoad(int64_t) {}
+inline int64_t GetICachePreloadStatus() { return 0; }
+template <typename T>
+void DataCachePreload(const GlobalTensor<uint64_t>&, T) {}
+inline void MetricsProfStart() {}
+inline void MetricsProfStop() {}
+inline void PrintTimeStamp(uint32_t) {}
 
 }  // namespace AscendC
 

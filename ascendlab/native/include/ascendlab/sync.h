@@ -3,14 +3,15 @@
 
 #include "ascendlab/tensors.h"
 
-#define ASCENDLAB_HARD_EVENTS(X)                                                                    \
-    X(MTE2, MTE1)                                                                                   \
-    X(MTE1, MTE2)                                                                                   \
-    X(MTE1, M)                                                                                      \
-    X(M, MTE1) X(MTE2, V) X(V, MTE2) X(MTE3, V) X(V, MTE3) X(M, V) X(V, M) X(V, V) X(MTE3, MTE1)    \
-        X(MTE1, MTE3) X(MTE1, V) X(MTE2, M) X(M, MTE2) X(V, MTE1) X(M, FIX) X(FIX, M) X(MTE3, MTE2) \
-            X(MTE2, MTE3) X(S, V) X(V, S) X(S, MTE2) X(MTE2, S) X(S, MTE3) X(MTE3, S) X(MTE2, FIX)  \
-                X(FIX, MTE2) X(FIX, S) X(M, S) X(FIX, MTE3) X(MTE1, FIX) X(FIX, MTE1) X(FIX, FIX)
+#define ASCENDLAB_HARD_EVENTS(X)                                                                            \
+    X(MTE2, MTE1)                                                                                           \
+    X(MTE1, MTE2)                                                                                           \
+    X(MTE1, M)                                                                                              \
+    X(M, MTE1)                                                                                              \
+    X(MTE2, V) X(V, MTE2) X(MTE3, V) X(V, MTE3) X(M, V) X(V, M) X(V, V) X(MTE3, MTE1) X(MTE1, MTE3)         \
+        X(MTE1, V) X(MTE2, M) X(M, MTE2) X(V, MTE1) X(M, FIX) X(FIX, M) X(MTE3, MTE2) X(MTE2, MTE3) X(S, V) \
+            X(V, S) X(S, MTE2) X(MTE2, S) X(S, MTE3) X(MTE3, S) X(MTE2, FIX) X(FIX, MTE2) X(FIX, S) X(M, S) \
+                X(FIX, MTE3) X(MTE1, FIX) X(FIX, MTE1) X(FIX, FIX)
 
 namespace AscendC {
 
@@ -42,6 +43,8 @@ void hardware_sync_all(const Call&, bool vectors_only);
 void software_sync_all(const Call&, const Global&, const Local&, int32_t cores, bool vectors_only);
 void cross_core_set(const Call&, int mode, pipe_t, int64_t id);
 void cross_core_wait(const Call&, int64_t id);
+// Null for the whole cache. The next GetValue from that line is taken to be polling a flag.
+void refresh_cache(const Call&, const void* line);
 
 }  // namespace ascendlab
 
@@ -102,8 +105,11 @@ void CrossCoreWaitFlag(uint16_t id, ASCENDLAB_SITE) {
 
 // Scalar stores reach memory at once here, so a flush has nothing left to write. What the cache does to two
 // cores that share a line is checked at SetValue.
-template <typename T, CacheLine, DcciDst = DcciDst::CACHELINE_ALL>
-void DataCacheCleanAndInvalid(const GlobalTensor<T>&) {}
+template <typename T, CacheLine Extent, DcciDst = DcciDst::CACHELINE_ALL>
+void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor, ASCENDLAB_SITE) {
+    ascendlab::refresh_cache({"DataCacheCleanAndInvalid", site},
+                             Extent == CacheLine::SINGLE_CACHE_LINE ? tensor.view.address : nullptr);
+}
 template <typename T, CacheLine, DcciDst>
 void DataCacheCleanAndInvalid(const LocalTensor<T>&) {}
 
