@@ -8,7 +8,7 @@ import click
 from ascendlab.chips import DEFAULT_CHIP, Chip, find_chip
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import show
-from ascendlab.findings.report import TIMED_VARIABLE, Report
+from ascendlab.findings.report import SAVE_VARIABLE, TIMED_VARIABLE, Report
 from ascendlab.packages.places import any_installed
 from ascendlab.toolchain.build import build_program
 from ascendlab.toolchain.diagnostics import CompileError
@@ -74,7 +74,10 @@ def _check_report_path(path: Path, files: tuple[Path, ...]) -> None:
     "report_path",
     metavar="OUT.json",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Write the findings and the launches here.",
+    help="Write the findings and the launches, with their estimated times, here.",
+)
+@click.option(
+    "--save-launches", metavar="DIR", type=_FOLDER, help="Save each launch here, for `ascendlab show`."
 )
 @click.pass_context
 def command(
@@ -85,6 +88,7 @@ def command(
     defines: tuple[str, ...],
     timeout: float | None,
     report_path: Path | None,
+    save_launches: Path | None,
 ) -> None:
     """Build .cpp and .asc files into a program, and run it on the emulator with ARGS.
 
@@ -98,12 +102,15 @@ def command(
         raise ArgumentError(f"--timeout is {timeout:g}, and must be a positive number of seconds.")
     if report_path:
         _check_report_path(report_path, files)
+    wanted = {TIMED_VARIABLE: "1"} if report_path else {}
+    if save_launches:
+        save_launches.mkdir(parents=True, exist_ok=True)
+        wanted[SAVE_VARIABLE] = str(save_launches.absolute())
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the program is not left running.
     try:
         program = _build(files, chip, include_dirs, defines)
-        timed = {TIMED_VARIABLE: "1"} if report_path else {}
         report = run_program(
-            [program, *ctx.meta["program_arguments"]], chip, timeout=timeout, environment=timed
+            [program, *ctx.meta["program_arguments"]], chip, timeout=timeout, environment=wanted
         )
     except CompileError as error:
         report = Report(list(error.findings))

@@ -12,6 +12,7 @@ from ascendlab.aicore.launcher import launch
 from ascendlab.aicore.request import DEFAULT_TIMEOUT, MOST_BLOCKS, Code, Region, Request
 from ascendlab.dtypes import DType
 from ascendlab.emulator.core import Emulator
+from ascendlab.emulator.launch_files import LaunchFiles
 from ascendlab.emulator.memory_calls import release
 from ascendlab.emulator.refusal import RT_PARAM_INVALID, Refusal
 from ascendlab.emulator.residency import Residency
@@ -86,6 +87,7 @@ def run_kernel(emulator: Emulator, run: KernelRun, task: Task) -> int:
         emulator.findings.report(finding)
     emulator.findings.record_launch(lambda: record.report_entry(timed=bool(os.environ.get(TIMED_VARIABLE))))
     emulator.part(RecentLaunches).append(record)
+    emulator.part(LaunchFiles).keep(record)
     if run.on_finish:
         run.on_finish(record)
     if record.finished:

@@ -16,6 +16,8 @@ VERSION = 1
 JOURNAL_VARIABLE = "ASCENDLAB_JOURNAL"
 TIMED_VARIABLE = "ASCENDLAB_TIME_LAUNCHES"
 """Set for a program whose report is wanted with estimated times, which are otherwise not worked out."""
+SAVE_VARIABLE = "ASCENDLAB_SAVE_LAUNCHES"
+"""The folder in which a program saves its launches."""
 
 
 def append_to_journal(

@@ -95,6 +95,8 @@ def _member(archive: zipfile.ZipFile, name: str, path: Path) -> bytes:
 
 def _check(record: _Record, events: Any) -> None:
     cores = record.blocks * (record.cubes_per_block + record.vectors_per_block)
+    if not cores or not record.sites:
+        raise ValueError("it names no core or no call")
     limits = {"core": cores, "site": len(record.sites), "pipe": len(PIPES), "kind": len(Kind)}
     for name, limit in (limits | {"type": len(TYPES), "memories": len(MEMORIES)}).items():
         if events[name].max(initial=0) >= limit:

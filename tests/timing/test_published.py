@@ -1,0 +1,105 @@
+"""The model against published hardware timings, directly and through `ascendlab run`."""
+
+import json
+import math
+import subprocess
+import sys
+from dataclasses import astuple
+from statistics import median
+
+import pytest
+
+from ascendlab.chips import DEFAULT_CHIP
+from ascendlab.trace import Launch
+from ascendlab.trace.timeline import MEASURED_ERROR
+from benchmarks.timing.fit import fit
+from benchmarks.timing.rows import GROUPS, Case, published_rows
+
+ROWS = {row["id"]: row for row in published_rows()}
+PROGRAM = r"""
+#include <vector>
+#include "acl/acl.h"
+#include "kernel_operator.h"
+using namespace AscendC;
+constexpr uint32_t kTile = 8192, kTiles = 3, kCores = 16, kBytes = kTile * kTiles * kCores * 2;
+
+__global__ __vector__ void relu(GM_ADDR x, GM_ADDR z) {
+    TPipe pipe;
+    TQue<TPosition::VECIN, 1> in;
+    TQue<TPosition::VECOUT, 1> out;
+    pipe.InitBuffer(in, 2, kTile * 2);
+    pipe.InitBuffer(out, 2, kTile * 2);
+    GlobalTensor<half> xGm, zGm;
+    xGm.SetGlobalBuffer((__gm__ half*)x + GetBlockIdx() * kTiles * kTile);
+    zGm.SetGlobalBuffer((__gm__ half*)z + GetBlockIdx() * kTiles * kTile);
+    for (uint32_t i = 0; i < kTiles; ++i) {
+        auto a = in.AllocTensor<half>();
+        DataCopyPad(a, xGm[i * kTile], {1, uint16_t{kTile * 2}, 0, 0}, {false, 0, 0, 0});
+        in.EnQue(a);
+        a = in.DeQue<half>();
+        auto b = out.AllocTensor<half>();
+        Relu(b, a, kTile);
+        out.EnQue(b);
+        in.FreeTensor(a);
+        b = out.DeQue<half>();
+        DataCopy(zGm[i * kTile], b, kTile);
+        out.FreeTensor(b);
+    }
+}
+
+int main() {
+    aclInit(nullptr);
+    aclrtSetDevice(0);
+    aclrtStream stream;
+    aclrtCreateStream(&stream);
+    std::vector<char> host(kBytes);
+    uint8_t *x, *z;
+    aclrtMalloc((void**)&x, kBytes, ACL_MEM_MALLOC_HUGE_FIRST);
+    aclrtMalloc((void**)&z, kBytes, ACL_MEM_MALLOC_HUGE_FIRST);
+    for (int round = 0; round < 2; ++round) {
+        aclrtMemcpy(x, kBytes, host.data(), kBytes, ACL_MEMCPY_HOST_TO_DEVICE);
+        for (int i = 0; i < 2; ++i) relu<<<kCores, nullptr, stream>>>(x, z);
+        aclrtSynchronizeStream(stream);
+    }
+    aclrtFree(x), aclrtFree(z), aclrtDestroyStream(stream), aclrtResetDevice(0), aclFinalize();
+}
+"""
+
+
+def errors(cases, *groups):
+    return [abs(case.error(DEFAULT_CHIP.speeds)) for case in cases if not groups or case.group in groups]
+
+
+def test_elementwise_rows_are_within_the_targets():
+    found = errors([Case(row) for row in ROWS.values() if row["kernel"] in GROUPS["elementwise"]])
+    assert len(found) == 20 and median(found) <= 0.05 and max(found) <= 0.25
+
+
+def test_a_programs_report_and_saved_launches(tmp_path):
+    (tmp_path / "relu.asc").write_text(PROGRAM)
+    options = ["--soc", "Ascend910B3", "--report", "report.json", "--save-launches", "saved"]
+    subprocess.run([sys.executable, "-m", "ascendlab", "run", "relu.asc", *options], cwd=tmp_path, check=True)
+    cold, warm, copied_again, warm_again = json.loads((tmp_path / "report.json").read_text())["launches"]
+    published = ROWS["v40-relu-n393216"]
+    assert warm == warm_again and warm["estimated_us"] == pytest.approx(published["task_us"], rel=0.08)
+    assert warm["pipes_us"] == pytest.approx(published["pipe_us"], rel=0.3)
+    assert cold["pipes_us"]["MTE2"] == copied_again["pipes_us"]["MTE2"] > 1.5 * warm["pipes_us"]["MTE2"]
+    assert Launch.load(tmp_path / "saved/002_relu.launch").report_entry() == warm
+
+
+@pytest.mark.slow
+def test_the_stored_speeds_and_the_stated_error_come_from_the_rows():
+    cases = [Case(row) for row in ROWS.values()]
+    middle, worst = (math.ceil(100 * measure(errors(cases))) for measure in (median, max))
+    assert f"median error {middle}%, worst {worst}%, on {len(cases)} published timings" == MEASURED_ERROR
+    assert median(errors(cases, "copy", "matmul")) <= 0.2
+    fitted = fit([case for case in cases if case.group in ("elementwise", "copy")])
+    assert astuple(fitted) == pytest.approx(astuple(DEFAULT_CHIP.speeds), rel=0.02)
+
+
+def test_the_copied_figures_are_the_published_ones(shared):
+    rows = json.loads((shared / "reference/npu-timings.json").read_text())["rows"]
+    times = ("task_us", "core_us", "pipe_us")
+    assert {name: [row[time] for time in times] for name, row in ROWS.items()} == {
+        row["id"]: [row[time] for time in times] for row in rows if row["soc"] != "950"
+    }
