@@ -1,5 +1,7 @@
 // Ascend C for ascendlab's emulated AI Core. The headers hold the API's shape; the work is in a library.
 #pragma once
+// ascendlab scans only what is not a system header, and -I may name this folder.
+#pragma GCC system_header
 
 #include "ascendlab/prelude.h"
 #include "ascendlab/constants.h"
