@@ -81,12 +81,13 @@ WORDINGS = {
     ),
     "cube/needs-barrier": Wording(
         "race",
-        "error",
+        "warning",
         "`Mmad` adds to {tensor} while the last `Mmad` may still be writing it",
         "reads the sums so far",
         {"earlier": "writes them"},
         note="the cube unit orders the two by itself only from 10 result fractals up, and this has {fractals}",
         help="put `PipeBarrier<PIPE_M>()` between them",
+        on_npu="the vendor's manual requires the barrier, though one of its samples does without",
     ),
     "cube/junk-times-zero": Wording(
         "uninitialized",

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "arithmetic.h"
+#include "cube/staging.h"
 #include "instruction.h"
 
 namespace ascendlab {
@@ -13,6 +14,7 @@ Region Instruction::region(const Global& tensor, const Use& use) {
     trace(use, Hardware::GM, address);
     if (tensor.bypasses_l2) event.flags |= kBypassesL2;
 
+    if (tensor.origin == &staging_origin) return {tensor.address, nullptr, use.extent, use.argument};
     Allocation* allocation = allocation_near(origin);
     if (allocation == nullptr && is_usable_host_memory(origin))
         return {tensor.address, nullptr, use.extent, use.argument};

@@ -1,0 +1,6 @@
+// What a host function calls to work out the tiling of a high-level API.
+#pragma once
+
+#include "kernel_tiling/kernel_tiling.h"
+#include "ascendlab/matmul_tilers.h"
+#include "ascendlab/routine_tiling.h"
