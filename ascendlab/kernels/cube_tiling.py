@@ -26,7 +26,9 @@ def _tiler() -> tuple[ctypes.CDLL, list[str]]:
     compiler, header = find_compiler(), _HEADER.read_text(encoding="utf-8")
 
     def build(folder: Path) -> None:
-        compiler.check(["-std=c++17", "-O1", "-shared", "-fPIC", "-I", INCLUDE, _SOURCE, "-o", folder / "tiler.so"])
+        compiler.check(
+            ["-std=c++17", "-O1", "-shared", "-fPIC", "-I", INCLUDE, _SOURCE, "-o", folder / "tiler.so"]
+        )
 
     folder = cached("tiler", [compiler.identity, header, _SOURCE.read_text(encoding="utf-8")], build)
     library = ctypes.CDLL(str(folder / "tiler.so"))
@@ -69,7 +71,10 @@ def matmul_tiling(
     sizes = {"m": m, "n": n, "k": k, "cores": cores, "base_m": base_m, "base_n": base_n, "base_k": base_k}
     chip = acl.current().chip
     wishes = [
-        *(-1 if size is None and name.startswith("base") else _size(name, size or 0) for name, size in sizes.items()),
+        *(
+            -1 if size is None and name.startswith("base") else _size(name, size or 0)
+            for name, size in sizes.items()
+        ),
         *(8 * element.size, *map(bool, (transpose_a, transpose_b, bias, along_n))),
         *(chip.l1_bytes, chip.l0a_bytes, chip.l0b_bytes, chip.l0c_bytes),
     ]

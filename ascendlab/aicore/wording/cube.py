@@ -36,6 +36,15 @@ WORDINGS = {
         "works in whole column groups",
         help="round it to a multiple of {unit}, with buffers to match",
     ),
+    "cube/past-declared-end": Wording(
+        "out-of-bounds",
+        "warning",
+        "`{api}` spans {bytes_elements:element} of {tensor}, which was declared with {size_elements}",
+        "works in whole fractals",
+        {"made": "declared here"},
+        note="that is harmless only while no other tensor lies behind it",
+        help="round both sides of the matrix up to whole fractals when you size the tensor",
+    ),
     "cube/walks-backwards": Wording(
         "out-of-bounds",
         "error",

@@ -52,7 +52,8 @@ struct Room {
 // The bytes of one base tile of each matrix, and of what L1 holds for its columns.
 struct TileBytes {
     constexpr TileBytes(const TCubeTiling& t, const Operands& operands)
-        : a(padded(t.baseM, operands.m_unit()) * padded(t.baseK, operands.a_transposed ? 16 : 1) * operands.bits / 8),
+        : a(padded(t.baseM, operands.m_unit()) * padded(t.baseK, operands.a_transposed ? 16 : 1) *
+            operands.bits / 8),
           b(padded(t.baseN, operands.n_unit()) * t.baseK * operands.bits / 8),
           c(padded(t.baseN, operands.n_unit()) * t.baseM * 4),
           bias(t.isBias ? padded(t.baseN, operands.n_unit()) * 4 : 0),
@@ -130,12 +131,15 @@ inline const char* choose_tiling(TCubeTiling& t, const Wishes& wishes) {
     const Operands& operands = wishes.operands;
     const Room& room = wishes.room;
     const int64_t* fixed = wishes.fixed_base;
-    if (wishes.whole[0] <= 0 || wishes.whole[1] <= 0 || wishes.whole[2] <= 0) return "M, N and K must all be positive";
+    if (wishes.whole[0] <= 0 || wishes.whole[1] <= 0 || wishes.whole[2] <= 0)
+        return "M, N and K must all be positive";
     if (wishes.cores <= 0 || wishes.cores > 65535) return "the number of cores must be from 1 to 65535";
     if ((fixed[0] > 0 && fixed[0] % 16 != 0) || (fixed[1] > 0 && fixed[1] % 16 != 0))
         return "baseM and baseN must be multiples of 16";
-    if (fixed[2] > 0 && fixed[2] % operands.lanes() != 0) return "baseK elements must be a multiple of 32 bytes";
-    if (!choose_shares(t, wishes)) return "shares of the sizes that were asked for need more cores than were given";
+    if (fixed[2] > 0 && fixed[2] % operands.lanes() != 0)
+        return "baseK elements must be a multiple of 32 bytes";
+    if (!choose_shares(t, wishes))
+        return "shares of the sizes that were asked for need more cores than were given";
     t.isBias = wishes.bias;
     t.iterateOrder = wishes.along_n;
 
@@ -147,7 +151,8 @@ inline const char* choose_tiling(TCubeTiling& t, const Wishes& wishes) {
     const auto choose = [&](int axis, int64_t most) {
         if (wishes.most_base[axis] > 0) most = least(most, wishes.most_base[axis]);
         if (most < wishes.least_base[axis]) most = padded(wishes.least_base[axis], units[axis]);
-        most = least(most < units[axis] ? units[axis] : most / units[axis] * units[axis], padded(shares[axis], units[axis]));
+        most = least(most < units[axis] ? units[axis] : most / units[axis] * units[axis],
+                     padded(shares[axis], units[axis]));
         int64_t size = most;
         while (size > 0 && shares[axis] % size != 0) size -= units[axis];
         return 2 * size > most && size >= wishes.least_base[axis] ? size : most;
@@ -158,7 +163,8 @@ inline const char* choose_tiling(TCubeTiling& t, const Wishes& wishes) {
         *bases[axis] = smaller;
         return shrank;
     };
-    for (int axis = 0; axis < 3; ++axis) *bases[axis] = fixed[axis] > 0 ? fixed[axis] : choose(axis, usual[axis]);
+    for (int axis = 0; axis < 3; ++axis)
+        *bases[axis] = fixed[axis] > 0 ? fixed[axis] : choose(axis, usual[axis]);
     for (;;) {
         const TileBytes tile(t, operands);
         const int wider = t.baseN >= t.baseM;
@@ -175,7 +181,8 @@ inline const char* choose_tiling(TCubeTiling& t, const Wishes& wishes) {
         } else if (tile.b > room.l0b) {
             if (!shrink(1)) return "a baseK x baseN tile does not fit L0B";
         } else if (tile.a + tile.b + tile.bias + tile.scales > room.l1) {
-            if (!shrink(2) && !shrink(wider) && !shrink(1 - wider)) return "one tile of A and one of B do not fit L1";
+            if (!shrink(2) && !shrink(wider) && !shrink(1 - wider))
+                return "one tile of A and one of B do not fit L1";
         } else {
             choose_buffers(t, operands, room);
             t.shareL1Size = tile.l1(t);

@@ -22,13 +22,16 @@ struct MatmulConfig {
     bool isPartialOutput = false, intraBlockPartSum = false, enableMixDualMaster = false;
 
     bool doNorm = true, doBasicBlock = false, doSpecialBasicBlock = false, doIBShareNorm = false;
-    bool intrinsicsCheck = false, isNBatch = false, enVecND2NZ = false, enUnitFlag = true, isPerTensor = false;
+    bool intrinsicsCheck = false, isNBatch = false, enVecND2NZ = false, enUnitFlag = true,
+         isPerTensor = false;
     bool hasAntiQuantOffset = false, enableInit = true, enableEnd = true, enableGetTensorC = true;
     bool enableSetOrgShape = true, enableSetTail = true, enableQuantVector = true, enableSetDefineData = true;
     bool enableReuse = true, enableUBReuse = true, enableL1CacheUB = false, enableDoubleCache = false;
-    bool isBiasBatch = true, enableStaticPadZeros = false, isA2B2Shared = false, enableKdimReorderLoad = false;
+    bool isBiasBatch = true, enableStaticPadZeros = false, isA2B2Shared = false,
+         enableKdimReorderLoad = false;
     bool isCO1Shared = false, enableL1BankConflictOptimise = false;
-    uint32_t doMTE2Preload = 0, stepM = 0, stepN = 0, baseMN = 0, singleCoreMN = 0, sharedCO1BufferSize = 65536;
+    uint32_t doMTE2Preload = 0, stepM = 0, stepN = 0, baseMN = 0, singleCoreMN = 0,
+             sharedCO1BufferSize = 65536;
     uint8_t iterateMode = ITERATE_MODE_DEFAULT;
     BatchMode batchMode = BatchMode::BATCH_LESS_THAN_L1;
     ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
@@ -50,28 +53,32 @@ struct MatmulFuncParams {
     bool enableRelu = false;
 };
 
-constexpr MatmulConfig GetNormalConfig(bool = false, bool = false, bool = false, BatchMode = BatchMode::BATCH_LESS_THAN_L1,
-                                       bool = true, IterateOrder order = IterateOrder::UNDEF,
-                                       ScheduleType = ScheduleType::INNER_PRODUCT, bool = true, bool dualMaster = false) {
+constexpr MatmulConfig GetNormalConfig(bool = false, bool = false, bool = false,
+                                       BatchMode = BatchMode::BATCH_LESS_THAN_L1, bool = true,
+                                       IterateOrder order = IterateOrder::UNDEF,
+                                       ScheduleType = ScheduleType::INNER_PRODUCT, bool = true,
+                                       bool dualMaster = false) {
     MatmulConfig config;
     config.iterateOrder = order;
     config.enableMixDualMaster = dualMaster;
     return config;
 }
-constexpr MatmulConfig GetMDLConfig(bool = false, bool = false, uint32_t = 0, bool = false, bool = false, bool = false,
-                                    bool = false, bool = true, bool = true, bool = false, bool dualMaster = false,
-                                    bool = false, bool = false) {
+constexpr MatmulConfig GetMDLConfig(bool = false, bool = false, uint32_t = 0, bool = false, bool = false,
+                                    bool = false, bool = false, bool = true, bool = true, bool = false,
+                                    bool dualMaster = false, bool = false, bool = false) {
     MatmulConfig config;
     config.doNorm = false;
     config.doMultiDataLoad = true;
     config.enableMixDualMaster = dualMaster;
     return config;
 }
-constexpr MatmulConfig GetSpecialMDLConfig(bool = false, bool = false, uint32_t = 0, bool = false, bool = false, bool = false) {
+constexpr MatmulConfig GetSpecialMDLConfig(bool = false, bool = false, uint32_t = 0, bool = false,
+                                           bool = false, bool = false) {
     return GetMDLConfig();
 }
-constexpr MatmulConfig GetIBShareNormConfig(bool = false, bool = false, bool = false, BatchMode = BatchMode::BATCH_LESS_THAN_L1,
-                                            bool = false, bool = true) {
+constexpr MatmulConfig GetIBShareNormConfig(bool = false, bool = false, bool = false,
+                                            BatchMode = BatchMode::BATCH_LESS_THAN_L1, bool = false,
+                                            bool = true) {
     return GetNormalConfig();
 }
 constexpr MatmulConfig GetBasicConfig(uint32_t m, uint32_t n, uint32_t k, bool = false, bool = false,
@@ -80,7 +87,8 @@ constexpr MatmulConfig GetBasicConfig(uint32_t m, uint32_t n, uint32_t k, bool =
 }
 
 inline constexpr MatmulConfig CFG_NORM = GetNormalConfig(), CFG_MDL = GetMDLConfig();
-inline constexpr MatmulConfig CFG_IBSHARE_NORM = GetIBShareNormConfig(), MM_CFG_BB = GetBasicConfig(128, 128, 128);
+inline constexpr MatmulConfig CFG_IBSHARE_NORM = GetIBShareNormConfig(),
+                              MM_CFG_BB = GetBasicConfig(128, 128, 128);
 
 namespace ascendlab {
 
@@ -92,7 +100,9 @@ constexpr void configure(MatmulConfig& config, const MatmulShapeParams& shape) {
     config.basicN = shape.basicN;
     config.basicK = shape.basicK;
 }
-constexpr void configure(MatmulConfig& config, const MatmulBiasParams& bias) { config.enableSetBias = bias.enableSetBias; }
+constexpr void configure(MatmulConfig& config, const MatmulBiasParams& bias) {
+    config.enableSetBias = bias.enableSetBias;
+}
 constexpr void configure(MatmulConfig& config, const MatmulFuncParams& features) {
     if (features.scheduleType == ScheduleType::OUTER_PRODUCT) config.iterateOrder = features.iterateOrder;
     config.isPartialOutput = features.isPartialOutput;
@@ -104,7 +114,9 @@ constexpr void configure(MatmulConfig& config, const MatmulFuncParams& features)
 
 template <MatmulConfigMode Mode, typename... Params>
 constexpr MatmulConfig GetMMConfig(const Params&... params) {
-    MatmulConfig config = Mode == MatmulConfigMode::CONFIG_MDL || Mode == MatmulConfigMode::CONFIG_SPECIALMDL ? CFG_MDL : CFG_NORM;
+    MatmulConfig config = Mode == MatmulConfigMode::CONFIG_MDL || Mode == MatmulConfigMode::CONFIG_SPECIALMDL
+                              ? CFG_MDL
+                              : CFG_NORM;
     (ascendlab::configure(config, params), ...);
     return config;
 }
@@ -128,7 +140,8 @@ struct MatmulType {
 
 #ifdef ASCENDLAB_ARCH
 template <typename A, typename B, typename C, typename Bias>
-constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, int32_t l1Bytes = TOTAL_L1_SIZE) {
+constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config,
+                                                   int32_t l1Bytes = TOTAL_L1_SIZE) {
     MatmulApiStaticTiling tiling{};
     tiling.cfg = config;
     tiling.singleCoreM = config.singleCoreM;

@@ -33,9 +33,9 @@ struct AnyTensor {
 
 // What a kernel may change between products.
 struct MatmulSettings {
-    int64_t m, n, k;                        // This core's share.
-    int64_t all_m, all_n, all_ka, all_kb;   // The whole matrices, which give the row pitches.
-    int64_t c_pitch = 0;                    // 0 for all_n.
+    int64_t m, n, k;                       // This core's share.
+    int64_t all_m, all_n, all_ka, all_kb;  // The whole matrices, which give the row pitches.
+    int64_t c_pitch = 0;                   // 0 for all_n.
     bool has_bias = false, has_scale = false, has_scales = false, hf32 = false, hf32_ties_away = false;
     uint64_t scale = 0;
 };

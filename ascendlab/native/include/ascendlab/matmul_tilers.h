@@ -21,10 +21,40 @@ END_TILING_DATA_DEF
 namespace matmul_tiling {
 
 enum class DataType : int32_t {
-    DT_FLOAT = 0, DT_FLOAT16 = 1, DT_INT8 = 2, DT_INT32 = 3, DT_UINT8 = 4, DT_INT16 = 6, DT_UINT16 = 7, DT_UINT32 = 8,
-    DT_INT64 = 9, DT_UINT64 = 10, DT_BF16 = 27, DT_UNDEFINED = 28, DT_INT4 = 29, DT_BFLOAT16 = 33
+    DT_FLOAT = 0,
+    DT_FLOAT16 = 1,
+    DT_INT8 = 2,
+    DT_INT32 = 3,
+    DT_UINT8 = 4,
+    DT_INT16 = 6,
+    DT_UINT16 = 7,
+    DT_UINT32 = 8,
+    DT_INT64 = 9,
+    DT_UINT64 = 10,
+    DT_BF16 = 27,
+    DT_UNDEFINED = 28,
+    DT_INT4 = 29,
+    DT_BFLOAT16 = 33
 };
-enum class TPosition : int32_t { GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, LCM = VECCALC, SPM, SHM = SPM, TSCM, MAX };
+enum class TPosition : int32_t {
+    GM,
+    A1,
+    A2,
+    B1,
+    B2,
+    C1,
+    C2,
+    CO1,
+    CO2,
+    VECIN,
+    VECOUT,
+    VECCALC,
+    LCM = VECCALC,
+    SPM,
+    SHM = SPM,
+    TSCM,
+    MAX
+};
 enum class CubeFormat : int32_t { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR, ROW_MAJOR = ND };
 enum class MatrixTraverse : int32_t { NOSET, FIRSTM, FIRSTN };
 enum class MatrixMadType : int32_t { NORMAL, HF32 };
@@ -37,9 +67,14 @@ struct PlatformInfo {
 };
 
 struct MatmulConfigParams {
-    MatmulConfigParams(int32_t type = 1, bool cacheUb = false, ScheduleType schedule = ScheduleType::INNER_PRODUCT,
+    MatmulConfigParams(int32_t type = 1, bool cacheUb = false,
+                       ScheduleType schedule = ScheduleType::INNER_PRODUCT,
                        MatrixTraverse order = MatrixTraverse::NOSET, bool byVector = false)
-        : mmConfigType(type), enableL1CacheUB(cacheUb), scheduleType(schedule), traverse(order), enVecND2NZ(byVector) {}
+        : mmConfigType(type),
+          enableL1CacheUB(cacheUb),
+          scheduleType(schedule),
+          traverse(order),
+          enVecND2NZ(byVector) {}
     int32_t mmConfigType;
     bool enableL1CacheUB;
     ScheduleType scheduleType;
@@ -51,11 +86,13 @@ struct MatmulConfigParams {
 class MatmulApiTilingBase {
 public:
     MatmulApiTilingBase() {
-        wishes_.room = {ASCENDLAB_L1_BYTES, ASCENDLAB_L0A_BYTES, ASCENDLAB_L0B_BYTES, ASCENDLAB_L0C_BYTES, 1024};
+        wishes_.room = {ASCENDLAB_L1_BYTES, ASCENDLAB_L0A_BYTES, ASCENDLAB_L0B_BYTES, ASCENDLAB_L0C_BYTES,
+                        1024};
     }
     explicit MatmulApiTilingBase(const platform_ascendc::PlatformAscendC&) : MatmulApiTilingBase() {}
     explicit MatmulApiTilingBase(const PlatformInfo& chip) : ub_(chip.ubSize) {
-        wishes_.room = {int64_t(chip.l1Size), int64_t(chip.l0ASize), int64_t(chip.l0BSize), int64_t(chip.l0CSize), 1024};
+        wishes_.room = {int64_t(chip.l1Size), int64_t(chip.l0ASize), int64_t(chip.l0BSize),
+                        int64_t(chip.l0CSize), 1024};
     }
     virtual ~MatmulApiTilingBase() = default;
 
@@ -67,10 +104,13 @@ public:
         return Set(wishes_.operands.b_transposed, transposed);
     }
     int32_t SetCType(TPosition position, CubeFormat, DataType type) {
-        return Set(ubResultBits_, position >= TPosition::VECIN && position <= TPosition::VECCALC ? Bits(type) : 0);
+        return Set(ubResultBits_,
+                   position >= TPosition::VECIN && position <= TPosition::VECCALC ? Bits(type) : 0);
     }
     int32_t SetBiasType(TPosition, CubeFormat, DataType) { return 0; }
-    int32_t SetDequantType(DequantType type) { return Set(wishes_.operands.column_scales, type == DequantType::TENSOR); }
+    int32_t SetDequantType(DequantType type) {
+        return Set(wishes_.operands.column_scales, type == DequantType::TENSOR);
+    }
     int32_t EnableBias(bool bias = false) { return Set(wishes_.bias, bias); }
     int32_t SetBias(bool bias = false) { return EnableBias(bias); }
 
@@ -80,24 +120,31 @@ public:
         kb_ = kb;
         return Set(original_, m, n, ka);
     }
-    int32_t SetFixSplit(int32_t m = -1, int32_t n = -1, int32_t k = -1) { return Set(wishes_.fixed_base, m, n, k); }
+    int32_t SetFixSplit(int32_t m = -1, int32_t n = -1, int32_t k = -1) {
+        return Set(wishes_.fixed_base, m, n, k);
+    }
     int32_t SetSplitRange(int32_t maxM = -1, int32_t maxN = -1, int32_t maxK = -1, int32_t minM = -1,
                           int32_t minN = -1, int32_t minK = -1) {
         return Set(wishes_.most_base, maxM, maxN, maxK) + Set(wishes_.least_base, minM, minN, minK);
     }
     int32_t SetBufferSpace(int32_t l1 = -1, int32_t l0c = -1, int32_t ub = -1, int32_t biasTable = -1) {
-        const auto limit = [](int64_t& room, int32_t given) { room = given >= 0 && given < room ? given : room; };
+        const auto limit = [](int64_t& room, int32_t given) {
+            room = given >= 0 && given < room ? given : room;
+        };
         limit(wishes_.room.l1, l1);
         limit(wishes_.room.l0c, l0c);
         limit(ub_, ub);
         limit(wishes_.room.bias_table, biasTable);
         return 0;
     }
-    int32_t SetTraverse(MatrixTraverse order) { return Set(wishes_.along_n, order == MatrixTraverse::FIRSTN); }
+    int32_t SetTraverse(MatrixTraverse order) {
+        return Set(wishes_.along_n, order == MatrixTraverse::FIRSTN);
+    }
     void SetMatmulConfigParams(const MatmulConfigParams& params) {
         if (params.traverse != MatrixTraverse::NOSET) SetTraverse(params.traverse);
     }
-    void SetMatmulConfigParams(int32_t type = 1, bool cacheUb = false, ScheduleType schedule = ScheduleType::INNER_PRODUCT,
+    void SetMatmulConfigParams(int32_t type = 1, bool cacheUb = false,
+                               ScheduleType schedule = ScheduleType::INNER_PRODUCT,
                                MatrixTraverse order = MatrixTraverse::NOSET, bool byVector = false) {
         SetMatmulConfigParams(MatmulConfigParams(type, cacheUb, schedule, order, byVector));
     }
@@ -115,7 +162,9 @@ public:
         for (int axis = 0; axis < 3; ++axis) {
             if (wishes.whole[axis] == -1) wishes.whole[axis] = original_[axis];
         }
-        const auto original = [&](int axis) { return original_[axis] > 0 ? original_[axis] : wishes.whole[axis]; };
+        const auto original = [&](int axis) {
+            return original_[axis] > 0 ? original_[axis] : wishes.whole[axis];
+        };
         if (ubResultBits_ != 0) wishes.most_tile_elements = ub_ * 8 / ubResultBits_;
         AscendC::tiling::TCubeTiling chosen;
         if (const char* problem = choose_tiling(chosen, wishes)) {
@@ -175,10 +224,14 @@ class MultiCoreMatmulTiling : public MatmulApiTilingBase {
 public:
     MultiCoreMatmulTiling() { SetDim(ASCENDLAB_VECTOR_CORES); }
     explicit MultiCoreMatmulTiling(const platform_ascendc::PlatformAscendC&) : MultiCoreMatmulTiling() {}
-    explicit MultiCoreMatmulTiling(const PlatformInfo& chip) : MatmulApiTilingBase(chip) { SetDim(ASCENDLAB_VECTOR_CORES); }
+    explicit MultiCoreMatmulTiling(const PlatformInfo& chip) : MatmulApiTilingBase(chip) {
+        SetDim(ASCENDLAB_VECTOR_CORES);
+    }
 
     int32_t SetDim(int32_t cores) { return Set(wishes_.cores, cores); }
-    int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1) { return Set(wishes_.fixed_share, m, n, k); }
+    int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1) {
+        return Set(wishes_.fixed_share, m, n, k);
+    }
     int32_t SetSingleRange(int32_t maxM = -1, int32_t maxN = -1, int32_t maxK = -1, int32_t minM = -1,
                            int32_t minN = -1, int32_t minK = -1) {
         return Set(wishes_.most_share, maxM, maxN, maxK) + Set(wishes_.least_share, minM, minN, minK);

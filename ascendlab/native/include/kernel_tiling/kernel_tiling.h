@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendlab/cube_tiling.h"
+#include "ascendlab/routine_structs.h"
 
 using AscendC::tiling::TCubeTiling;
 namespace AscendC {

@@ -15,7 +15,9 @@ class MatmulFront {
     using Own = AscendC::LocalTensor<typename Type::T>;
 
 public:
-    void Init(const TCubeTiling* tiling, AscendC::TPipe* = nullptr, ASCENDLAB_SITE) { Register({"Init", site}, tiling); }
+    void Init(const TCubeTiling* tiling, AscendC::TPipe* = nullptr, ASCENDLAB_SITE) {
+        Register({"Init", site}, tiling);
+    }
     void Register(const Call& call, const TCubeTiling* tiling) {
         MatmulKind kind{Operand<A>(), Operand<B>(), Operand<C>(), Operand<Bias>(), {}, {}, ServesVectors};
         if constexpr (std::is_same_v<std::decay_t<decltype(Config)>, MatmulConfig>) {
@@ -27,24 +29,24 @@ public:
         matmul_register(call, object_, kind, tiling);
     }
 
-#define ASCENDLAB_MATMUL_TENSORS(Tensor)                                                                  \
-    void SetTensorA(const Tensor<A>& a, bool transposed = false, ASCENDLAB_SITE) {                        \
-        matmul_set_input({"SetTensorA", site}, object_, MatmulInput::A, a, transposed);                   \
-    }                                                                                                     \
-    void SetTensorB(const Tensor<B>& b, bool transposed = false, ASCENDLAB_SITE) {                        \
-        matmul_set_input({"SetTensorB", site}, object_, MatmulInput::B, b, transposed);                   \
-    }                                                                                                     \
-    void SetBias(const Tensor<Bias>& bias, ASCENDLAB_SITE) {                                              \
-        matmul_set_input({"SetBias", site}, object_, MatmulInput::Bias, bias, false);                     \
-    }                                                                                                     \
-    template <bool Waits = true>                                                                          \
-    void GetTensorC(const Tensor<C>& c, uint8_t atomic = 0, bool packed = false, ASCENDLAB_SITE) {        \
-        matmul_get_tile({"GetTensorC", site}, object_, {c, atomic, packed, Waits});                       \
-    }                                                                                                     \
-    template <bool Waits = true>                                                                          \
+#define ASCENDLAB_MATMUL_TENSORS(Tensor)                                                                     \
+    void SetTensorA(const Tensor<A>& a, bool transposed = false, ASCENDLAB_SITE) {                           \
+        matmul_set_input({"SetTensorA", site}, object_, MatmulInput::A, a, transposed);                      \
+    }                                                                                                        \
+    void SetTensorB(const Tensor<B>& b, bool transposed = false, ASCENDLAB_SITE) {                           \
+        matmul_set_input({"SetTensorB", site}, object_, MatmulInput::B, b, transposed);                      \
+    }                                                                                                        \
+    void SetBias(const Tensor<Bias>& bias, ASCENDLAB_SITE) {                                                 \
+        matmul_set_input({"SetBias", site}, object_, MatmulInput::Bias, bias, false);                        \
+    }                                                                                                        \
+    template <bool Waits = true>                                                                             \
+    void GetTensorC(const Tensor<C>& c, uint8_t atomic = 0, bool packed = false, ASCENDLAB_SITE) {           \
+        matmul_get_tile({"GetTensorC", site}, object_, {c, atomic, packed, Waits});                          \
+    }                                                                                                        \
+    template <bool Waits = true>                                                                             \
     void IterateAll(const Tensor<C>& c, uint8_t atomic = 0, bool packed = false, bool = false, bool = false, \
-                    ASCENDLAB_SITE) {                                                                     \
-        matmul_iterate_all({"IterateAll", site}, object_, {c, atomic, packed, Waits});                    \
+                    ASCENDLAB_SITE) {                                                                        \
+        matmul_iterate_all({"IterateAll", site}, object_, {c, atomic, packed, Waits});                       \
     }
     ASCENDLAB_MATMUL_TENSORS(Gm)
     ASCENDLAB_MATMUL_TENSORS(Own)
@@ -137,12 +139,12 @@ constexpr bool kMatmulOnCubeOnly = false, kMatmulServesVectors = true;
 #endif
 
 // A cube core that serves vector cores runs none of the kernel's code after this.
-#define REGIST_MATMUL_OBJ(pipe, workspace, ...)                                                      \
-    do {                                                                                             \
-        const ::ascendlab::Call ascendlab_call{"REGIST_MATMUL_OBJ", ::ascendlab::Site::here()};      \
-        static_cast<void>(pipe), static_cast<void>(workspace);                                       \
-        if (ASCENDLAB_MATMUL_MODE && ::ascendlab::matmul_server_returns(ascendlab_call)) return;     \
-        ::ascendlab::register_matmuls(ascendlab_call, __VA_ARGS__);                                  \
+#define REGIST_MATMUL_OBJ(pipe, workspace, ...)                                                  \
+    do {                                                                                         \
+        const ::ascendlab::Call ascendlab_call{"REGIST_MATMUL_OBJ", ::ascendlab::Site::here()};  \
+        static_cast<void>(pipe), static_cast<void>(workspace);                                   \
+        if (ASCENDLAB_MATMUL_MODE && ::ascendlab::matmul_server_returns(ascendlab_call)) return; \
+        ::ascendlab::register_matmuls(ascendlab_call, __VA_ARGS__);                              \
     } while (false)
 #define REGIST_CUBE_OBJ REGIST_MATMUL_OBJ
 

@@ -40,10 +40,12 @@ void fill(Bytes to, size_t size, uint64_t bits, DType type) {
 void gather_columns(Bytes fractal, Bytes from, size_t pitch, DType type, JunkTag worst) {
     const uint32_t bits = bits_in(type);
     transpose(bits, from.data, pitch, fractal.data, kBlock, row_lanes(type), kSide);
-    if (worst == 0 || bits == 4)
-        std::memset(fractal.tags, worst, kFractal);
-    else
-        transpose(bits, from.tags, pitch, fractal.tags, kBlock, row_lanes(type), kSide);
+    if (worst == 0) return static_cast<void>(std::memset(fractal.tags, 0, kFractal));
+    if (bits > 4) return transpose(bits, from.tags, pitch, fractal.tags, kBlock, row_lanes(type), kSide);
+    for (size_t byte = 0; byte < kFractal; ++byte) {  // Two elements share a byte, and so a tag.
+        const JunkTag* upper = from.tags + byte % kBlock * 2 * pitch + byte / kBlock / 2;
+        fractal.tags[byte] = std::max(upper[0], upper[pitch]);
+    }
 }
 
 bool in_l0(const Local& tensor) {
@@ -61,8 +63,9 @@ Operand destination(Instruction& instruction, const Local& to, uint64_t extent, 
             .text("expected", or_l1 ? "L1, L0A or L0B" : "L0A or L0B")
             .stop();
     }
-    return instruction.operand(to, {Role::Destination, 0, extent, static_cast<uint32_t>(pitch)},
-                               Hardware::MAX, in_l0(to) ? kFractal : kBlock);
+    const Use use{Role::Destination, 0, extent, static_cast<uint32_t>(pitch)};
+    return in_l0(to) ? l0_operand(instruction, to, use, memory, kFractal)
+                     : instruction.operand(to, use, Hardware::L1);
 }
 
 // The source units that a load visits, upwards or downwards from `start`.

@@ -58,7 +58,8 @@ void await_reply(const Call& call, Session& session) {
 }
 
 void require_position(const Call& call, const MatmulOperand& operand, AnyTensor tensor) {
-    const Hardware declared = memory_of(operand.position), given = tensor.global ? Hardware::GM : memory_of(tensor.local->position);
+    const Hardware declared = memory_of(operand.position),
+                   given = tensor.global ? Hardware::GM : memory_of(tensor.local->position);
     if (tensor.local && tensor.local->made_at == 0) Fault("tensor/unset", call).number("argument", 0).stop();
     if (given != Hardware::GM && given != Hardware::UB)
         refuse_cube_form(call, "not-emulated/form", "a Matmul operand in L1 or L0C");
@@ -73,11 +74,13 @@ void require_position(const Call& call, const MatmulOperand& operand, AnyTensor 
 void check_ready(const Call& call, Session& session) {
     const MatmulEngine& engine = session.engine;
     for (int side = 0; side < 2; ++side) {
-        if (engine.sources[side].tensor.origin == nullptr) Fault("matmul/no-input", call).text("matrix", side ? "B" : "A").stop();
+        if (engine.sources[side].tensor.origin == nullptr)
+            Fault("matmul/no-input", call).text("matrix", side ? "B" : "A").stop();
     }
     const MatmulSettings& shape = engine.settings;
-    const std::pair<const char*, int64_t> sizes[] = {{"singleCoreM", shape.m}, {"singleCoreN", shape.n}, {"singleCoreK", shape.k},
-                                                     {"M", shape.all_m}, {"N", shape.all_n}, {"Ka", shape.all_ka}, {"Kb", shape.all_kb}};
+    const std::pair<const char*, int64_t> sizes[] = {
+        {"singleCoreM", shape.m}, {"singleCoreN", shape.n}, {"singleCoreK", shape.k}, {"M", shape.all_m},
+        {"N", shape.all_n},       {"Ka", shape.all_ka},     {"Kb", shape.all_kb}};
     for (const auto& [field, size] : sizes) {
         if (size <= 0) Fault("matmul/empty-shape", call).text("field", field).number("given", size).stop();
     }
@@ -91,11 +94,14 @@ bool next_tile(Session& session) {
     if (index >= down * across) return false;
     ++session.next;
     const bool along_m = t.iterateOrder == 0;
-    const int64_t length = along_m ? down : across, lanes = along_m ? across : down, step = along_m ? t.stepN : t.stepM;
-    const int64_t first = index / (length * step) * step, abreast = std::min(step, lanes - first), rest = index - first * length;
+    const int64_t length = along_m ? down : across, lanes = along_m ? across : down,
+                  step = along_m ? t.stepN : t.stepM;
+    const int64_t first = index / (length * step) * step, abreast = std::min(step, lanes - first),
+                  rest = index - first * length;
     const int64_t along = rest / abreast, lane = first + rest % abreast;
     const int64_t row = (along_m ? along : lane) * t.baseM, column = (along_m ? lane : along) * t.baseN;
-    session.tile = {row, column, std::min<int64_t>(t.baseM, shape.m - row), std::min<int64_t>(t.baseN, shape.n - column)};
+    session.tile = {row, column, std::min<int64_t>(t.baseM, shape.m - row),
+                    std::min<int64_t>(t.baseN, shape.n - column)};
     return true;
 }
 
@@ -118,9 +124,11 @@ std::pair<int64_t, int64_t> place_of(const Session& session, int64_t rows, int64
     const Tile& tile = session.tile;
     if (kind.c.format == CubeFormat::NZ) {
         const int64_t width = bits_in(kind.c.type) == 8 ? 32 : kind.config.isEnableChannelSplit ? 8 : kSide;
-        return packed ? std::pair(int64_t{0}, padded(tile.rows, kSide)) : std::pair(tile.column * rows + tile.row * width, rows);
+        return packed ? std::pair(int64_t{0}, padded(tile.rows, kSide))
+                      : std::pair(tile.column * rows + tile.row * width, rows);
     }
-    pitch = padded(packed ? tile.columns : pitch, kind.c.format == CubeFormat::ND_ALIGN ? row_lanes(kind.c.type) : 1);
+    pitch = padded(packed ? tile.columns : pitch,
+                   kind.c.format == CubeFormat::ND_ALIGN ? row_lanes(kind.c.type) : 1);
     return {packed ? 0 : tile.row * pitch + tile.column, pitch};
 }
 
@@ -129,9 +137,11 @@ void send_tile(const Call& call, Session& session, const MatmulOutput& output, i
     MatmulEngine& engine = session.engine;
     const MatmulSettings& shape = engine.settings;
     const bool to_gm = output.tensor.global != nullptr;
-    const auto [offset, pitch] = to_gm ? place_of(session, shape.all_m, shape.c_pitch ? shape.c_pitch : shape.all_n, output.packed)
-                                       : place_of(session, padded(shape.m, kSide), shape.n, output.packed);
-    Global target = to_gm ? *output.tensor.global : Global{session.staged_result.data(), &staging_origin, 0, 0, engine.kind.c.type};
+    const auto [offset, pitch] =
+        to_gm ? place_of(session, shape.all_m, shape.c_pitch ? shape.c_pitch : shape.all_n, output.packed)
+              : place_of(session, padded(shape.m, kSide), shape.n, output.packed);
+    Global target = to_gm ? *output.tensor.global
+                          : Global{session.staged_result.data(), &staging_origin, 0, 0, engine.kind.c.type};
     target.address += (offset + skipped) * bits_in(target.type) / 8;
     const Atomic asked = output.atomic == 0 ? core->atomic : static_cast<Atomic>(output.atomic);
     engine.copy_out(call, session.tile, {target, pitch, to_gm ? asked : Atomic::None});
@@ -144,9 +154,10 @@ int64_t result_elements(const MatmulKind& kind, int64_t rows, int64_t columns) {
     return rows * padded(columns, kind.c.format == CubeFormat::ND_ALIGN ? row_lanes(kind.c.type) : 1);
 }
 
-// On the vector core: copies `runs` stretches of the staged result, all in elements, to the same places in UB.
-void fetch_result(const Call& call, Session& session, const Local& to, int64_t offset, int64_t runs, int64_t run,
-                  int64_t pitch, JunkTag tag) {
+// On the vector core: copies `runs` stretches of the staged result, all in elements, to the same places in
+// UB.
+void fetch_result(const Call& call, Session& session, const Local& to, int64_t offset, int64_t runs,
+                  int64_t run, int64_t pitch, JunkTag tag) {
     const SiteId site = site_id(call);
     const uint64_t size = bits_in(to.type) / 8, extent = (offset + (runs - 1) * pitch + run) * size;
     await_reply(call, session);
@@ -171,8 +182,9 @@ void prepare_output(const Call& call, Session& session, const MatmulOutput& outp
     require_position(call, engine.kind.c, output.tensor);
     if (!check_range(call, "enAtomic", output.atomic, 0, 3)) stop_core();
     if (output.tensor.global) return;
-    const int64_t elements = output.packed ? result_elements(engine.kind, engine.tiling.baseM, engine.tiling.baseN)
-                                           : result_elements(engine.kind, engine.settings.m, engine.settings.n);
+    const int64_t elements = output.packed
+                                 ? result_elements(engine.kind, engine.tiling.baseM, engine.tiling.baseN)
+                                 : result_elements(engine.kind, engine.settings.m, engine.settings.n);
     session.staged_result.resize(elements * bits_in(engine.kind.c.type) / 8 + kResultFractal);
 }
 
@@ -188,7 +200,8 @@ Global stage(const Call& call, MatmulSource& source, const Local& tensor) {
         Instruction instruction(call, PIPE_MTE3);
         instruction.describe(tensor.type, 1, bytes);
         const Operand src = instruction.operand(tensor, {Role::First, 0, bytes, bytes});
-        std::memcpy(instruction.region(staged, {Role::Destination, 0, bytes, bytes}).data, instruction.read(src, 0, bytes), bytes);
+        std::memcpy(instruction.region(staged, {Role::Destination, 0, bytes, bytes}).data,
+                    instruction.read(src, 0, bytes), bytes);
     }
     core->scalar_waits_for(site, PIPE_MTE3);
     return staged;
@@ -203,20 +216,29 @@ bool matmul_server_returns(const Call& call) {
     return core->kind == CoreKind::Cube;
 }
 
-void matmul_register(const Call& call, MatmulObject& object, const MatmulKind& kind, const cube::TCubeTiling* given) {
+void matmul_register(const Call& call, MatmulObject& object, const MatmulKind& kind,
+                     const cube::TCubeTiling* given) {
     const bool on_vector = running_core(call).kind == CoreKind::Vector;
     if (request.chip.is_310p()) refuse_cube_form(call, "not-emulated/form", "the Matmul API on this chip");
     if (on_vector && request.cubes_per_block == 0) Fault("matmul/no-cube-core", call).stop();
-    if (kind.config.isPartialOutput || kind.config.intraBlockPartSum || (kind.config.enableMixDualMaster && kind.serves_vectors))
-        refuse_cube_form(call, "not-emulated/form", "Matmul with `isPartialOutput`, `intraBlockPartSum` or `enableMixDualMaster`");
+    if (kind.config.isPartialOutput || kind.config.intraBlockPartSum ||
+        (kind.config.enableMixDualMaster && kind.serves_vectors))
+        refuse_cube_form(call, "not-emulated/form",
+                         "Matmul with `isPartialOutput`, `intraBlockPartSum` or `enableMixDualMaster`");
     for (const MatmulOperand& operand : {kind.a, kind.b, kind.c}) {
-        if (operand.format > CubeFormat::NZ && operand.format != CubeFormat::ND_ALIGN && operand.format != CubeFormat::VECTOR)
-            refuse_cube_form(call, "not-emulated/form", "a Matmul operand in the format ZN, ZZ, NN or SCALAR");
+        if (operand.format > CubeFormat::NZ && operand.format != CubeFormat::ND_ALIGN &&
+            operand.format != CubeFormat::VECTOR)
+            refuse_cube_form(call, "not-emulated/form",
+                             "a Matmul operand in the format ZN, ZZ, NN or SCALAR");
     }
     const TypeSet inputs{DType::Half, DType::BFloat16, DType::Float, DType::Int8, DType::Int4};
     const DType sum = is_floating(kind.a.type) ? DType::Float : DType::Int32;
     if (kind.a.type != kind.b.type || !inputs.has(kind.a.type))
-        Fault("matmul/types", call).text("a", type_name(kind.a.type)).text("b", type_name(kind.b.type)).text("c", type_name(sum)).stop();
+        Fault("matmul/types", call)
+            .text("a", type_name(kind.a.type))
+            .text("b", type_name(kind.b.type))
+            .text("c", type_name(sum))
+            .stop();
 
     Session& session = sessions[&object] = {};
     object.registered = true;
@@ -228,10 +250,16 @@ void matmul_register(const Call& call, MatmulObject& object, const MatmulKind& k
 #define ASCENDLAB_FIELD(name) t.name = kind.fixed.name > 0 ? kind.fixed.name : t.name;
     ASCENDLAB_CUBE_TILING_FIELDS(ASCENDLAB_FIELD)
 #undef ASCENDLAB_FIELD
-    if (kind.config.iterateOrder != IterateOrder::UNDEF) t.iterateOrder = static_cast<int>(kind.config.iterateOrder);
+    if (kind.config.iterateOrder != IterateOrder::UNDEF)
+        t.iterateOrder = static_cast<int>(kind.config.iterateOrder);
     const auto whole = [&](int32_t size, int32_t share) { return given != nullptr ? size : share; };
-    session.engine.settings = {t.singleCoreM, t.singleCoreN, t.singleCoreK, whole(t.M, t.singleCoreM), whole(t.N, t.singleCoreN),
-                               whole(t.Ka, t.singleCoreK), whole(t.Kb, t.singleCoreK)};
+    session.engine.settings = {t.singleCoreM,
+                               t.singleCoreN,
+                               t.singleCoreK,
+                               whole(t.M, t.singleCoreM),
+                               whole(t.N, t.singleCoreN),
+                               whole(t.Ka, t.singleCoreK),
+                               whole(t.Kb, t.singleCoreK)};
     // With no tiling at all, Init may still bring one.
     object.registered = given != nullptr || t.baseM != 0;
     if (!object.registered) return;
@@ -246,23 +274,34 @@ void matmul_register(const Call& call, MatmulObject& object, const MatmulKind& k
     }
 }
 
-MatmulSettings& matmul_settings(const Call& call, MatmulObject& object) { return session_of(call, object).engine.settings; }
+MatmulSettings& matmul_settings(const Call& call, MatmulObject& object) {
+    return session_of(call, object).engine.settings;
+}
 
-void matmul_set_input(const Call& call, MatmulObject& object, MatmulInput input, AnyTensor tensor, bool transposed) {
+void matmul_set_input(const Call& call, MatmulObject& object, MatmulInput input, AnyTensor tensor,
+                      bool transposed) {
     Session& session = session_of(call, object);
     if (session.cube == nullptr) return;
     MatmulEngine& engine = session.engine;
-    const MatmulOperand& operand = input == MatmulInput::A ? engine.kind.a : input == MatmulInput::B ? engine.kind.b : engine.kind.bias;
+    const MatmulOperand& operand = input == MatmulInput::A   ? engine.kind.a
+                                   : input == MatmulInput::B ? engine.kind.b
+                                                             : engine.kind.bias;
     require_position(call, operand, tensor);
-    if (tensor.global && tensor.global->origin == nullptr && (input != MatmulInput::Bias || engine.tiling.isBias))
+    if (tensor.global && tensor.global->origin == nullptr &&
+        (input != MatmulInput::Bias || engine.tiling.isBias))
         Fault("global/unset", call).number("argument", 0).stop();
-    if (transposed && !operand.transposable) Fault("matmul/not-transposable", call).number("argument", 0).report();
+    if (transposed && !operand.transposable)
+        Fault("matmul/not-transposable", call).number("argument", 0).report();
     if (input == MatmulInput::Bias) {
         if (!engine.tiling.isBias || !engine.kind.config.enableSetBias)
             return Fault("matmul/bias-disabled", call).place("registered", session.registered_at).report();
         const bool floating = is_floating(engine.kind.a.type);
         if (!(floating ? kFloats : TypeSet{DType::Int32}).has(operand.type))
-            Fault("cube/bias-type", call).number("argument", 0).text("type", type_name(operand.type)).text("c", floating ? "float" : "int32_t").stop();
+            Fault("cube/bias-type", call)
+                .number("argument", 0)
+                .text("type", type_name(operand.type))
+                .text("c", floating ? "float" : "int32_t")
+                .stop();
         engine.settings.has_bias = true;
     }
     if (input == MatmulInput::Scales) engine.settings.has_scales = true;
@@ -302,10 +341,13 @@ void matmul_get_tile(const Call& call, MatmulObject& object, const MatmulOutput&
     const MatmulKind& kind = session.engine.kind;
     const Tile tile = session.tile;
     const Local& to = *output.tensor.local;
-    if (output.packed) return fetch_result(call, session, to, 0, 1, result_elements(kind, tile.rows, tile.columns), 0, junk);
-    const auto [offset, pitch] = place_of(session, padded(session.engine.settings.m, kSide), session.engine.settings.n, false);
+    if (output.packed)
+        return fetch_result(call, session, to, 0, 1, result_elements(kind, tile.rows, tile.columns), 0, junk);
+    const auto [offset, pitch] =
+        place_of(session, padded(session.engine.settings.m, kSide), session.engine.settings.n, false);
     if (kind.c.format == CubeFormat::NZ)
-        fetch_result(call, session, to, offset, pieces(tile.columns, kSide), tile.rows * kSide, pitch * kSide, junk);
+        fetch_result(call, session, to, offset, pieces(tile.columns, kSide), tile.rows * kSide, pitch * kSide,
+                     junk);
     else
         fetch_result(call, session, to, offset, tile.rows, tile.columns, pitch, junk);
 }
@@ -323,12 +365,14 @@ void matmul_iterate_all(const Call& call, MatmulObject& object, const MatmulOutp
     on_cube(call, session, [&] {
         for (int64_t written = 0; compute_tile(call, session, false);) {
             send_tile(call, session, output, written);
-            if (output.packed) written += result_elements(engine.kind, session.tile.rows, session.tile.columns);
+            if (output.packed)
+                written += result_elements(engine.kind, session.tile.rows, session.tile.columns);
             if (output.tensor.local) junk = std::max(junk, engine.result_junk(session.tile));
         }
     });
     if (output.tensor.local)
-        fetch_result(call, session, *output.tensor.local, 0, 1, result_elements(engine.kind, engine.settings.m, engine.settings.n), 0, junk);
+        fetch_result(call, session, *output.tensor.local, 0, 1,
+                     result_elements(engine.kind, engine.settings.m, engine.settings.n), 0, junk);
     else if (output.waits)
         await_reply(call, session);
 }

@@ -38,7 +38,8 @@ void ordered(const Call& call, pipe_t pipe, std::initializer_list<Local> buffers
         for (size_t i = 0; i < uses.size(); ++i) {
             const Workshop::LastUse& use = uses[i];
             const Local& other = use.tensor;
-            if (other.position != buffer.position || other.begin >= buffer.end || buffer.begin >= other.end) continue;
+            if (other.position != buffer.position || other.begin >= buffer.end || buffer.begin >= other.end)
+                continue;
             const bool known = core->clocks[pipe].own.at[use.pipe] >= use.signal.clock.own.at[use.pipe];
             if (!known && (use.pipe != pipe || pipe == PIPE_MTE2)) core->wait(site, pipe, use.signal);
             if (other.begin >= buffer.begin && other.end <= buffer.end) uses.erase(uses.begin() + i--);
@@ -79,24 +80,29 @@ QuantMode_t quant_mode(const Call& call, DType from, DType to, const MatmulSetti
 
 void check_tiling(const Call& call, const cube::TCubeTiling& t, const cube::Operands& operands) {
     const auto require = [&](bool holds, const char* code, const char* field, int64_t given, int64_t wanted) {
-        if (!holds) Fault(code, call).text("field", field).number("given", given).number("wanted", wanted).stop();
+        if (!holds)
+            Fault(code, call).text("field", field).number("given", given).number("wanted", wanted).stop();
     };
     if (t.baseM == 0 && t.baseN == 0 && t.singleCoreM == 0) Fault("matmul/empty-tiling", call).stop();
 #define POSITIVE(field) require(t.field > 0, "matmul/not-positive", #field, t.field, 1)
-    POSITIVE(baseM), POSITIVE(baseN), POSITIVE(baseK), POSITIVE(stepM), POSITIVE(stepN), POSITIVE(stepKa), POSITIVE(stepKb);
+    POSITIVE(baseM), POSITIVE(baseN), POSITIVE(baseK), POSITIVE(stepM), POSITIVE(stepN), POSITIVE(stepKa),
+        POSITIVE(stepKb);
 #undef POSITIVE
     require(t.baseM % 16 == 0, "matmul/base-unit", "baseM", t.baseM, 16);
     require(t.baseN % 16 == 0, "matmul/base-unit", "baseN", t.baseN, 16);
     require(t.baseK % operands.lanes() == 0, "matmul/base-unit", "baseK", t.baseK, operands.lanes());
-    const std::pair<const char*, int32_t> counts[] = {{"dbL0A", t.dbL0A}, {"dbL0B", t.dbL0B}, {"dbL0C", t.dbL0C}};
-    for (const auto& [field, count] : counts) require(count == 1 || count == 2, "matmul/buffer-count", field, count, 2);
+    const std::pair<const char*, int32_t> counts[] = {
+        {"dbL0A", t.dbL0A}, {"dbL0B", t.dbL0B}, {"dbL0C", t.dbL0C}};
+    for (const auto& [field, count] : counts)
+        require(count == 1 || count == 2, "matmul/buffer-count", field, count, 2);
     require(t.iterateOrder == 0 || t.iterateOrder == 1, "matmul/order", "iterateOrder", t.iterateOrder, 1);
     const int64_t a_step = int64_t{t.stepM} * t.stepKa, b_step = int64_t{t.stepN} * t.stepKb;
     require(t.depthA1 >= a_step, "matmul/depth", "depthA1", t.depthA1, a_step);
     require(t.depthB1 >= b_step, "matmul/depth", "depthB1", t.depthB1, b_step);
 
     const cube::TileBytes tile(t, operands);
-    const auto fits = [&](Hardware memory, const char* sides, int64_t rows, int64_t columns, int64_t bytes, int64_t copies) {
+    const auto fits = [&](Hardware memory, const char* sides, int64_t rows, int64_t columns, int64_t bytes,
+                          int64_t copies) {
         if (bytes >= 0 && bytes <= memory_size(memory) / copies) return;
         Fault("matmul/tile-too-large", call)
             .text("memory", memory_name(memory))
@@ -129,7 +135,8 @@ cube::Operands MatmulEngine::operands() const {
 }
 
 void MatmulEngine::forget_inputs() {
-    for (Cache& cache : caches_) std::fill(cache.held.begin(), cache.held.end(), std::pair<int64_t, int64_t>(-1, -1));
+    for (Cache& cache : caches_)
+        std::fill(cache.held.begin(), cache.held.end(), std::pair<int64_t, int64_t>(-1, -1));
 }
 
 // Lays out L1. This waits for the first product, because transposing changes the size of a tile.
@@ -137,11 +144,13 @@ void MatmulEngine::open(const Call& call) {
     check_tiling(call, tiling, operands());
     const cube::TileBytes tile(tiling, operands());
     // A float tile whose K runs down its rows is padded to whole fractals in L1, though not in L0B.
-    const int64_t b_bytes = sources[1].transposed ? tile.b : tile.b / tiling.baseK * padded(tiling.baseK, kSide);
+    const int64_t b_bytes =
+        sources[1].transposed ? tile.b : tile.b / tiling.baseK * padded(tiling.baseK, kSide);
     const int64_t sizes[] = {tile.a, b_bytes}, steps[] = {tiling.stepKa, tiling.stepKb};
     const int64_t depths[] = {tiling.depthA1, std::max<int64_t>(1, tiling.depthB1 * tile.b / b_bytes)};
     const int64_t needed = depths[0] * sizes[0] + depths[1] * sizes[1] + tile.bias + tile.scales;
-    if (!caches_[0].held.empty() && needed == rows_address_ + tile.bias + tile.scales - caches_[0].address) return;
+    if (!caches_[0].held.empty() && needed == rows_address_ + tile.bias + tile.scales - caches_[0].address)
+        return;
     LocalMemory& l1 = core->memory(Hardware::L1);
     const bool has_room = l1.claimed + needed <= l1.size;
     workshop().l1_is_shared |= !has_room;
@@ -151,7 +160,9 @@ void MatmulEngine::open(const Call& call) {
         // The MDL template fetches several steps of K in one copy; the others fetch one tile at a time.
         const bool in_bulk = kind.config.doMultiDataLoad || kind.config.doSpecialMDL;
         const int64_t step = in_bulk ? std::min(steps[side], depths[side]) : 1;
-        caches_[side] = {address, static_cast<uint32_t>(step * sizes[side]), step * tiling.baseK,
+        caches_[side] = {address,
+                         static_cast<uint32_t>(step * sizes[side]),
+                         step * tiling.baseK,
                          {static_cast<size_t>(depths[side] / step), {-1, -1}}};
         address += depths[side] * sizes[side];
     }
@@ -159,7 +170,8 @@ void MatmulEngine::open(const Call& call) {
 }
 
 // Brings to L1, unless it is there, the piece that holds `count` rows of A or columns of B at depth `k`.
-MatmulEngine::Piece MatmulEngine::fetch(const Call& call, MatmulInput input, int64_t first, int64_t count, int64_t k) {
+MatmulEngine::Piece MatmulEngine::fetch(const Call& call, MatmulInput input, int64_t first, int64_t count,
+                                        int64_t k) {
     const bool is_a = input == MatmulInput::A;
     Cache& cache = caches_[!is_a];
     const MatmulSource& source = sources[!is_a];
@@ -169,17 +181,22 @@ MatmulEngine::Piece MatmulEngine::fetch(const Call& call, MatmulInput input, int
     const int64_t rows = k_down ? depth : count, columns = k_down ? count : depth;
     const int64_t height = padded(rows, k_down ? operands().square() : kSide), lanes = row_lanes(type);
 
-    size_t slot = std::find(cache.held.begin(), cache.held.end(), std::pair(first, start)) - cache.held.begin();
+    size_t slot =
+        std::find(cache.held.begin(), cache.held.end(), std::pair(first, start)) - cache.held.begin();
     const bool missing = slot == cache.held.size();
     if (missing) cache.held[slot = cache.next++ % cache.held.size()] = {first, start};
-    const Local place = buffer(call, TPosition::A1, type, cache.address + slot * cache.slot_bytes, cache.slot_bytes);
+    const Local place =
+        buffer(call, TPosition::A1, type, cache.address + slot * cache.slot_bytes, cache.slot_bytes);
     if (!missing) return {place, height, k - start, k_down};
 
-    const int64_t all_k = is_a ? settings.all_ka : settings.all_kb, all_other = is_a ? settings.all_m : settings.all_n;
+    const int64_t all_k = is_a ? settings.all_ka : settings.all_kb,
+                  all_other = is_a ? settings.all_m : settings.all_n;
     const int64_t row = k_down ? start : first, column = k_down ? first : start;
     // A tensor that came from UB holds just this core's share.
     const bool own = !source.staged.empty();
-    const int64_t k_size = own ? settings.k : all_k, other_size = !own ? all_other : is_a ? settings.m : settings.n;
+    const int64_t k_size = own ? settings.k : all_k, other_size = !own   ? all_other
+                                                                  : is_a ? settings.m
+                                                                         : settings.n;
     ordered(call, PIPE_MTE2, {place}, [&] {
         if ((is_a ? kind.a : kind.b).format == CubeFormat::NZ) {
             const int64_t all_rows = padded(k_down ? k_size : other_size, kSide);
@@ -190,25 +207,31 @@ MatmulEngine::Piece MatmulEngine::fetch(const Call& call, MatmulInput input, int
         if (own) pitch = padded(pitch, lanes);
         const uint64_t bits = bits_in(type);
         copy_to_nz(call, place, shifted(source.tensor, row * pitch + column),
-                   {1, uint64_t(rows), ceil_div(columns * bits, 8), 0, pitch * bits / 8, uint64_t(height) * kBlock, kBlock, 0});
+                   {1, uint64_t(rows), ceil_div(columns * bits, 8), 0, pitch * bits / 8,
+                    uint64_t(height) * kBlock, kBlock, 0});
     });
     return {place, height, k - start, k_down};
 }
 
 // Moves `count` rows of A or columns of B, `depth` deep, from their piece in L1 to L0A or L0B.
-void MatmulEngine::load(const Call& call, const Local& dst, const Piece& piece, int64_t count, int64_t depth) {
+void MatmulEngine::load(const Call& call, const Local& dst, const Piece& piece, int64_t count,
+                        int64_t depth) {
     const bool is_a = dst.position == TPosition::A2;
     const int64_t lanes = row_lanes(dst.type), k1 = pieces(depth, lanes), groups = pieces(count, lanes);
-    const Local from = shifted(piece.tensor, piece.k_down ? 0 : piece.k_offset / lanes * piece.height * kBlock);
+    const Local from =
+        shifted(piece.tensor, piece.k_down ? 0 : piece.k_offset / lanes * piece.height * kBlock);
     ordered(call, PIPE_MTE1, {dst, piece.tensor}, [&] {
-        if (!is_a && !piece.k_down) return load_2d(call, dst, from, {0, k1 * piece.height / kSide, 1, 0, 0, false, 0});
+        if (!is_a && !piece.k_down)
+            return load_2d(call, dst, from, {0, k1 * piece.height / kSide, 1, 0, 0, false, 0});
         if (piece.k_down && lanes > kSide) {
             const uint16_t down = piece.height / lanes, start = piece.k_offset / lanes, parts = lanes / kSide;
             for (int64_t i = 0; i < (is_a ? groups : k1); ++i) {
                 if (is_a)
-                    load_squares(call, shifted(dst, i * parts * k1 * kFractal), from, {uint16_t(i * down + start), k1, 1, 0, uint16_t(k1 - 1)});
+                    load_squares(call, shifted(dst, i * parts * k1 * kFractal), from,
+                                 {uint16_t(i * down + start), k1, 1, 0, uint16_t(k1 - 1)});
                 else
-                    load_squares(call, shifted(dst, i * parts * groups * kFractal), from, {uint16_t(start + i), groups, down, uint16_t(parts - 1), 0});
+                    load_squares(call, shifted(dst, i * parts * groups * kFractal), from,
+                                 {uint16_t(start + i), groups, down, uint16_t(parts - 1), 0});
             }
             return;
         }
@@ -227,9 +250,10 @@ void MatmulEngine::load(const Call& call, const Local& dst, const Piece& piece, 
 Local MatmulEngine::fetch_row(const Call& call, MatmulInput input, const Tile& tile) {
     const Global& source = sources[static_cast<int>(input)].tensor;
     const cube::TileBytes bytes(tiling, operands());
-    const Local place = input == MatmulInput::Bias
-                            ? buffer(call, TPosition::A1, source.type, rows_address_, bytes.bias)
-                            : buffer(call, TPosition::A1, source.type, rows_address_ + bytes.bias, bytes.scales);
+    const Local place =
+        input == MatmulInput::Bias
+            ? buffer(call, TPosition::A1, source.type, rows_address_, bytes.bias)
+            : buffer(call, TPosition::A1, source.type, rows_address_ + bytes.bias, bytes.scales);
     ordered(call, PIPE_MTE2, {place}, [&] {
         copy_to_nz(call, place, shifted(source, tile.column),
                    {1, 1, uint64_t(tile.columns) * bits_in(source.type) / 8, 0, 0, kBlock, kBlock, 0});
@@ -237,7 +261,8 @@ Local MatmulEngine::fetch_row(const Call& call, MatmulInput input, const Tile& t
     return place;
 }
 
-// Several objects may each have a tile waiting in L0C. Whoever loses the place keeps a copy, and puts it back.
+// Several objects may each have a tile waiting in L0C. Whoever loses the place keeps a copy, and puts it
+// back.
 void MatmulEngine::take_l0c() {
     MatmulEngine*& last = workshop().last_in_l0c;
     if (last == this) return;
@@ -262,7 +287,8 @@ void MatmulEngine::multiply(const Call& call, const Tile& tile, bool accumulate)
     const cube::TileBytes bytes(tiling, operands());
     const DType type = kind.a.type, sum = is_floating(type) ? DType::Float : DType::Int32;
     accumulate &= result_.size > 0;
-    if (!accumulate) result_ = buffer(call, TPosition::CO1, sum, shop.result_turn++ % tiling.dbL0C * bytes.c, bytes.c);
+    if (!accumulate)
+        result_ = buffer(call, TPosition::CO1, sum, shop.result_turn++ % tiling.dbL0C * bytes.c, bytes.c);
 
     const bool biased = settings.has_bias && !accumulate;
     const Local table = buffer(call, TPosition::C2, sum, 0, biased ? memory_size(Hardware::BIAS) : 0);
@@ -277,13 +303,15 @@ void MatmulEngine::multiply(const Call& call, const Tile& tile, bool accumulate)
     for (int64_t k = 0; k < settings.k; k += tiling.baseK, ++shop.input_turn) {
         const int64_t depth = std::min<int64_t>(tiling.baseK, settings.k - k);
         const Local a = buffer(call, TPosition::A2, type, shop.input_turn % tiling.dbL0A * bytes.a, bytes.a);
-        const Local b = buffer(call, TPosition::B2, kind.b.type, shop.input_turn % tiling.dbL0B * bytes.b, bytes.b);
+        const Local b =
+            buffer(call, TPosition::B2, kind.b.type, shop.input_turn % tiling.dbL0B * bytes.b, bytes.b);
         const Piece left = fetch(call, MatmulInput::A, tile.row, tile.rows, k);
         const Piece right = fetch(call, MatmulInput::B, tile.column, tile.columns, k);
         load(call, a, left, tile.rows, depth);
         load(call, b, right, tile.columns, depth);
         // With m = 1 the cube unit would read A as a plain row.
-        const int64_t columns = right.k_down && bits_in(type) < 16 ? padded(tile.columns, row_lanes(type)) : tile.columns;
+        const int64_t columns =
+            right.k_down && bits_in(type) < 16 ? padded(tile.columns, row_lanes(type)) : tile.columns;
         AscendC::MmadParams params(std::max<int64_t>(tile.rows, 2), columns, depth, 0, biased && k == 0,
                                    k == 0 && !biased && !accumulate);
         params.kDirectionAlign = left.k_down;
@@ -304,14 +332,16 @@ void MatmulEngine::copy_out(const Call& call, const Tile& tile, const TileTarget
     take_l0c();
     const bool as_nz = kind.c.format == CubeFormat::NZ, splits = as_nz && kind.config.isEnableChannelSplit;
     const int64_t bits = bits_in(kind.c.type), group = splits || bits == 8 ? kBlock : kSide * bits / 8;
-    const int64_t columns = kind.c.format == CubeFormat::ND_ALIGN ? padded(tile.columns, row_lanes(kind.c.type)) : tile.columns;
-    AscendC::FixpipeParamsV220 params(columns, tile.rows, padded(tile.rows, kSide),
-                                      as_nz ? target.pitch * group / kBlock : target.pitch, kind.config.enableRelu,
-                                      quant_mode(call, result_.type, kind.c.type, settings), settings.scale);
+    const int64_t columns =
+        kind.c.format == CubeFormat::ND_ALIGN ? padded(tile.columns, row_lanes(kind.c.type)) : tile.columns;
+    AscendC::FixpipeParamsV220 params(
+        columns, tile.rows, padded(tile.rows, kSide), as_nz ? target.pitch * group / kBlock : target.pitch,
+        kind.config.enableRelu, quant_mode(call, result_.type, kind.c.type, settings), settings.scale);
     params.isChannelSplit = splits;
     const Local scales = settings.has_scales ? fetch_row(call, MatmulInput::Scales, tile) : Local{};
     const auto before = std::tuple(core->atomic, core->atomic_type, core->atomic_set_at);
-    std::tie(core->atomic, core->atomic_type, core->atomic_set_at) = std::tuple(target.atomic, kind.c.type, site_id(call));
+    std::tie(core->atomic, core->atomic_type, core->atomic_set_at) =
+        std::tuple(target.atomic, kind.c.type, site_id(call));
     ordered(call, PIPE_FIX, {result_, scales}, [&] {
         fixpipe(call, target.tensor, result_, settings.has_scales ? &scales : nullptr, params,
                 as_nz ? AscendC::CO2Layout::NZ : AscendC::CO2Layout::ROW_MAJOR);

@@ -244,12 +244,12 @@ void issue(const Call& call, const Shape& shape, const Local& result, const Loca
     check_types(instruction, result, left, right);
     instruction.describe(left.type, shape.m1 * shape.n1 * shape.k1, shape.m * shape.n * shape.k);
     if (left.type == DType::Float && registers.hf32) instruction.event.flags |= kHf32;
-    const Operand c = instruction.operand(result, {Role::Destination, 0, shape.c_bytes(), params.m},
-                                          Hardware::L0C, kResultFractal);
+    const Operand c = l0_operand(instruction, result, {Role::Destination, 0, shape.c_bytes(), params.m},
+                                 Hardware::L0C, kResultFractal);
     const Operand a =
-        instruction.operand(left, {Role::First, 1, shape.a_bytes(), params.k}, Hardware::L0A, kFractal);
+        l0_operand(instruction, left, {Role::First, 1, shape.a_bytes(), params.k}, Hardware::L0A, kFractal);
     const Operand b =
-        instruction.operand(right, {Role::Second, 2, shape.b_bytes(), params.n}, Hardware::L0B, kFractal);
+        l0_operand(instruction, right, {Role::Second, 2, shape.b_bytes(), params.n}, Hardware::L0B, kFractal);
 
     const bool from_zero = params.cmatrixInitVal && (bias != nullptr || !params.isBias);
     const bool from_bias =

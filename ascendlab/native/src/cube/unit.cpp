@@ -5,7 +5,12 @@
 namespace ascendlab {
 namespace {
 
-std::map<const Core*, CubeRegisters> registers_by_core;
+CubeRegisters& registers_of(const Core& owner) {
+    static std::map<const Core*, CubeRegisters> all;
+    CubeRegisters& registers = all[&owner];
+    if (registers.owner != owner.index) (registers = {}).owner = owner.index;
+    return registers;
+}
 
 template <typename Visit>
 void each_unit_flag(const Call& call, const ResultSpan& span, Visit visit) {
@@ -29,14 +34,7 @@ void transpose_as(const uint8_t* from, size_t from_pitch, uint8_t* to, size_t to
 
 }  // namespace
 
-CubeRegisters& cube_registers(const Call& call) {
-    CubeRegisters& registers = registers_by_core[&running_core(call)];
-    if (registers.owner != core->index) {
-        registers = {};
-        registers.owner = core->index;
-    }
-    return registers;
-}
+CubeRegisters& cube_registers(const Call& call) { return registers_of(running_core(call)); }
 
 void await_unit_flags(const Call& call, pipe_t pipe, uint8_t mode, const ResultSpan& span) {
     if (mode == 0) return;
@@ -58,6 +56,34 @@ void flip_unit_flags(const Call& call, pipe_t pipe, uint8_t mode, const ResultSp
     if (mode != 3) return;
     const UnitFlag flipped{pipe == PIPE_M, site_id(call), core->signal(site_id(call), pipe)};
     each_unit_flag(call, span, [&](UnitFlag& flag) { flag = flipped; });
+}
+
+Operand l0_operand(Instruction& instruction, const Local& tensor, const Use& use, Hardware expected,
+                   uint32_t alignment) {
+    const Hardware kind = memory_of(tensor.position);
+    LocalMemory& memory = instruction.core.memory(kind);
+    const uint64_t end = tensor.address + use.extent;
+    if (tensor.made_at == 0 || tensor.buffer >= 0 || kind != expected || end <= tensor.end ||
+        end > memory.size)
+        return instruction.operand(tensor, use, expected, alignment);
+    Local& stretched = registers_of(instruction.core).stretched[{kind, tensor.begin}];
+    const uint32_t known = std::max(stretched.end, tensor.end);
+    memory.prepare(end);
+    if (known < end) {
+        if (!std::all_of(memory.junk + known, memory.junk + end,
+                         [](JunkTag tag) { return tag == kUnassigned; }))
+            return instruction.operand(tensor, use, expected, alignment);
+        instruction.fault("cube/past-declared-end")
+            .place("made", tensor.made_at)
+            .number("argument", use.argument)
+            .number("size", tensor.end - tensor.begin)
+            .number("bytes", end - tensor.begin)
+            .number("element_bits", bits_in(tensor.type))
+            .report();
+    }
+    stretched = tensor;
+    stretched.end = std::max<uint64_t>(known, end);
+    return instruction.operand(stretched, use, expected, alignment);
 }
 
 bool check_range(const Call& call, const char* field, int64_t value, int64_t least, int64_t most) {

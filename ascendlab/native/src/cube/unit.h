@@ -41,6 +41,7 @@ struct CubeRegisters {
     Local scales;
     uint16_t matrices = 0, source_matrix_stride = 0, matrix_stride = 0;
     std::vector<UnitFlag> unit_flags;
+    std::map<std::pair<Hardware, uint32_t>, Local> stretched;  // By memory and start; see l0_operand.
 };
 
 // Those of the running core. They start afresh with each block.
@@ -53,6 +54,10 @@ struct ResultSpan {
 // Before and after an instruction on M or FIX whose unitFlag is `mode`.
 void await_unit_flags(const Call&, pipe_t, uint8_t mode, const ResultSpan&);
 void flip_unit_flags(const Call&, pipe_t, uint8_t mode, const ResultSpan&);
+
+// An operand in L0A, L0B or L0C. A tensor placed by hand may reach past its declared end, with a warning, if
+// no other tensor lies there: kernels often leave the padding of the last fractals out of its size.
+Operand l0_operand(Instruction&, const Local&, const Use&, Hardware, uint32_t alignment);
 
 // Reports a parameter outside its range, and says whether it was inside.
 bool check_range(const Call&, const char* field, int64_t value, int64_t least, int64_t most);
