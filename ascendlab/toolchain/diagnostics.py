@@ -71,6 +71,7 @@ class _Error:
     text: str
     at: re.Match[str] | None
     """The line of output that names the learner's line."""
+    in_header: bool
     details: list[str] = field(default_factory=list)
 
 
@@ -103,7 +104,7 @@ def _errors(output: str) -> Iterator[_Error]:
         elif "error" in match["level"]:
             if error:
                 yield error
-            error, instantiated_at = _Error(match["text"], own or instantiated_at), None
+            error, instantiated_at = _Error(match["text"], own or instantiated_at, not own), None
         elif error:  # and clang after it.
             error.at = error.at or own
             error.details.append(match["text"])
@@ -172,6 +173,10 @@ def _finding(error: _Error, lines: SourceLines) -> Finding:
         hint = (
             f'`{name}` needs its header, such as "kernel_operator.h", and its namespace, such as `AscendC::`'
         )
+    if error.in_header and not error.at:
+        hint = (
+            "this is inside a header: look for a macro with a short name, such as N or T, defined before it"
+        )
     reasons = [
         detail.strip()
         for detail in error.details
@@ -221,7 +226,7 @@ def compile_error(output: bytes, lines: SourceLines) -> CompileError:
     findings = [_finding(error, lines) for error in errors] or list(_link_findings(text))
     # A missing API sets off many other errors, which say nothing about the learner's code.
     missing = {finding.message: finding for finding in reversed(findings) if finding.kind == "not-emulated"}
-    one_per_line = {(f.file, f.line or f.message): f for f in reversed(findings)}
+    one_per_line = {(f.file, f.line) if errors else f.message: f for f in reversed(findings)}
     chosen = sorted((missing or one_per_line).values(), key=findings.index)
     fallback = Finding("compile-error", "error", "the build failed", notes=tuple(text.splitlines()[:12]))
     return CompileError(chosen[:MOST_FINDINGS] or [fallback])

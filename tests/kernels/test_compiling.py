@@ -43,6 +43,12 @@ def test_a_compile_error_is_one_finding_at_its_line(line, kind, words):
     assert words in str(error.value) and len(str(error.value)) < 900
 
 
+def test_a_macro_that_breaks_a_header_is_suspected():
+    with pytest.raises(kernels.CompileError, match="macro with a short name") as error:
+        kernels.compile("__global__ void k() {}", defines={"T": 4})
+    assert len(error.value.findings) == 1
+
+
 def test_a_missing_include_is_suggested():
     with pytest.raises(kernels.CompileError, match='add `#include "kernel_operator.h"`'):
         kernels.compile("__global__ __aicore__ void k() { AscendC::GetBlockIdx(); }")

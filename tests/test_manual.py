@@ -1,0 +1,56 @@
+"""The manual agrees with the code."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+from tools import kinds_reference
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_table_of_kinds_is_fresh():
+    assert kinds_reference.PAGE.read_text("utf-8") == kinds_reference.page(), (
+        "run python tools/kinds_reference.py"
+    )
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/kernels.md"])
+def test_the_examples_run(page, found):
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    exec("\n".join(examples), {})
+    assert examples and found == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def imported_packages(file):
+    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[0] == "ascendlab":
+            yield from node.module.split(".")[1:2] or (alias.name for alias in node.names)
+
+
+def test_imports_point_down_the_table_of_packages():
+    table = re.search(
+        r"<!-- layers -->(.*)<!-- /layers -->", (ROOT / "docs/architecture.md").read_text("utf-8"), re.DOTALL
+    )
+    rows = [re.findall(r"`(\w+)`", row.split("|")[1]) for row in table[1].strip().splitlines()]
+    depth = {name: index for index, names in enumerate(rows) for name in names}
+    upward = []
+    for file in (ROOT / "ascendlab").rglob("*.py"):
+        own = file.relative_to(ROOT / "ascendlab").parts[0].removesuffix(".py")
+        if not own.startswith("__") and "templates" not in file.parts:
+            upward += [(file.name, other) for other in imported_packages(file) if depth[other] < depth[own]]
+    assert upward == []

@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+
+from ascendlab.errors import ArgumentError
+from ascendlab.findings import Finding, Place, to_html, to_text
+from ascendlab.kernels import CompileError
+
+PROGRAM = """#include <cstdio>
+#include "acl/acl.h"
+__global__ __vector__ void put(__gm__ int* out) { *out = 1; }
+int main() {
+    aclrtSetDevice(0);
+    put<<<1, nullptr, nullptr>>>(nullptr);
+    printf("%d\\n", aclrtSynchronizeStream(nullptr));
+    aclrtFree(nullptr);
+}"""
+
+
+@pytest.fixture(scope="module")
+def shell():
+    shell = InteractiveShell.instance()
+    shell.run_line_magic("load_ext", "ascendlab")
+    yield shell
+    InteractiveShell.clear_instance()
+
+
+def test_a_cell_defines_its_kernels_and_an_edit_replaces_them(shell):
+    out = np.zeros(1, np.int32)
+    for operator, expected in (("+", 10), ("*", 21)):
+        cell = (
+            f"// no int main() here\n__global__ void combine(__gm__ int* out) {{ *out = LEFT {operator} 7; }}"
+        )
+        shell.run_cell_magic("ascendc", "-D LEFT=3", cell)
+        shell.user_ns["combine"][1](out)
+        assert out[0] == expected
+
+
+@pytest.mark.parametrize("ending", ["", "int main() {}"])
+def test_an_error_is_at_the_line_that_the_editor_shows(shell, ending):
+    with pytest.raises(CompileError) as error:
+        shell.run_cell_magic("ascendc", "", f"int a;\nint b = c;\n{ending}")
+    assert [(finding.file, finding.line) for finding in error.value.findings] == [("<cell>", 3)]
+    assert not any("ascendlab/" in line for line in error.value._render_traceback_())
+
+
+def test_a_cell_with_a_main_runs_and_its_findings_quote_the_cell(shell, found, capsys):
+    shell.run_cell_magic("ascendc", "", PROGRAM)
+    assert capsys.readouterr().out == "507015\n"
+    assert [(f.kind, f.file, f.line) for f in found] == [
+        ("crash", "<cell>", 4),
+        ("invalid-argument", "<cell>", 9),
+    ]
+    assert found[1].place.text == "    aclrtFree(nullptr);"
+
+
+@pytest.mark.parametrize("line", ["--tiemout 3", "--timeout 0", "-I 'no such folder'", "-D 'open"])
+def test_a_wrong_option_shows_the_usage(shell, line):
+    with pytest.raises(ArgumentError, match="Usage: %%ascendc"):
+        shell.run_cell_magic("ascendc", line, "int a;")
+
+
+def test_a_findings_text_stays_text_in_html():
+    evil = "<img src=x onerror=alert(1)>"
+    finding = Finding(
+        "race", "error", f"`{evil}`", Place(evil, 1, evil, label=evil), notes=(evil,), help=evil
+    )
+    assert "<img" not in to_html(finding) and to_html(finding).count("&lt;img") == 6
+
+
+def test_the_underline_allows_for_tabs_and_wide_characters():
+    lines = to_text(Finding("race", "error", "", Place("a.asc", 7, "\t/* 加法 */ Add(z);", "Add"))).split(
+        "\n"
+    )
+    assert lines[3:5] == ["7 |     /* 加法 */ Add(z);", "  | " + " " * 15 + "^^^"]
