@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import ascendlab
 from tests.instructions.bench import Bench, assert_writes, using
 
 pytestmark = pytest.mark.usefixtures("backend")
@@ -54,15 +55,30 @@ def test_an_extreme_comes_with_its_first_index(case):
     )
 
 
-@each_float("ReduceMax(d, a, b, n)")
+@each_float("ReduceMax(d, a, t.ReinterpretCast<T>(), n)")
 def test_edge_values(case):
     assert_writes(case(3, a=[1, np.nan, 3]), [np.nan])
     assert_writes(case(2, a=[-np.inf, -np.inf, 5]), [-np.inf])
 
 
-@using(case=bench.case("ReduceSum(d, a, b, 4)", "half"))
-def test_a_sum_of_halves_saturates_at_each_step(case):
-    assert_writes(case(a=[60000, 60000, -30000, 100]), [np.float16(65504) + np.float16(-29900)])
+@using(case=bench.case("SetSaturationFlag<SaturationMode::FLOAT>(m); ReduceSum(d, a, b, 4)", "half"))
+def test_a_sum_of_halves_overflows_or_saturates_at_each_step(case):
+    a = [60000, 60000, -30000, 100]
+    assert_writes(case(m=0, a=a), [np.inf])
+    assert_writes(case(m=1, a=a), [np.float16(65504) + np.float16(-29900)])
+
+
+@using(case=bench.case("ReduceMax(d[1], a, t.ReinterpretCast<T>()[n], 2048)", "float"))
+def test_a_maximum_goes_to_any_element_and_needs_two_of_work_for_each_repeat(case):
+    assert_writes(case(4096 - 64, a=X), [X.max()], at=[1])
+    assert case(4096 - 56, a=X).kinds == ["out-of-bounds"]
+
+
+@using(case=bench.case("BlockReduceMax(d, a, 1, 12, 1, 1, 8)", "float"))
+def test_only_a_310b_writes_the_groups_that_the_mask_leaves_empty(case):
+    assert_writes(case(a=np.arange(64)), [7, 11])
+    with ascendlab.use("cpu", soc="Ascend310B4"):
+        assert_writes(case(a=np.arange(64)), [7, 11, *[-np.inf] * 6])
 
 
 GROUPS = {

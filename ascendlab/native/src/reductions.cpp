@@ -18,12 +18,18 @@ struct Partial {
     bool present = false;  // Whether the mask selected any of its lanes.
 };
 
-// A sum of halves stays in half at every step, and saturates.
+// A sum of halves stays in half at every step. On A2 it overflows to infinity unless saturation is on.
 float rounded_sum(DType type, float a, float b) {
     float sum = a + b;
-    if (type == DType::Half && std::isfinite(sum)) sum = std::clamp(sum, -65504.0F, 65504.0F);
+    const bool saturates = !request.chip.is_a2() || !core->keeps_infinities;
+    if (type == DType::Half && saturates && std::isfinite(sum)) sum = std::clamp(sum, -65504.0F, 65504.0F);
     round_to(type, &sum, 1);
     return sum;
+}
+
+float identity(ReduceType op, DType type) {
+    const float largest = type == DType::Half ? 65504 : INFINITY;
+    return op == ReduceType::SUM ? 0 : op == ReduceType::MAX ? -largest : largest;
 }
 
 Partial combine(ReduceType op, DType type, const Partial& a, const Partial& b) {
@@ -111,6 +117,9 @@ void reduce_groups(const Call& call, ReduceType op, Group group, const Lanes& gi
     uint64_t last_lane = 0;
     instruction.each_run_of(instruction.repeats - 1,
                             [&](const LaneRun& run) { last_lane = run.lane + run.count; });
+    // A 310B also writes a result for each group that the mask left empty.
+    const bool fills = request.chip.is_310b() && !instruction.core.mask_counts;
+    if (fills) last_lane = instruction.lanes;
     const uint64_t extent =
         (instruction.repeats - 1) * dst_stride * repeat_bytes + ceil_div(last_lane, width) * result_bytes;
     const Operand dst = instruction.operand(to, {Role::Destination, 0, extent}, Hardware::UB,
@@ -123,7 +132,8 @@ void reduce_groups(const Call& call, ReduceType op, Group group, const Lanes& gi
         for (uint64_t each = 0; each < groups; ++each) {
             Partial result = tree(op, type, lanes + each * width, width);
             const uint64_t offset = repeat * dst_stride * repeat_bytes + each * result_bytes;
-            if (result.present && dst.address + offset + result_bytes <= dst.memory->size)
+            if (!result.present && fills) result.value = identity(op, type);
+            if ((result.present || fills) && dst.address + offset + result_bytes <= dst.memory->size)
                 put(instruction, dst, offset, type, result, order);
             result.index += repeat * instruction.lanes;
             total = combine(op, type, total, result);
@@ -136,7 +146,7 @@ void reduce_all(const Call& call, ReduceType op, const Lanes& given, const Local
                 const Local& work, bool with_index) {
     if (skips(call, CoreKind::Vector)) return;
     const DType type = from.tensor.type;
-    // A2 sums a count in the vector unit's accumulator, and has the scalar unit store the total.
+    // A2 sums a count in the vector unit's accumulator.
     const bool accumulates =
         op == ReduceType::SUM && given.form == Lanes::Form::Count && request.chip.is_a2();
     {
@@ -145,8 +155,9 @@ void reduce_all(const Call& call, ReduceType op, const Lanes& given, const Local
         if (instruction.elements == 0) return;
         const uint64_t size = bits_in(type) / 8;
         const VectorOperand src = instruction.operand(from, Role::First, 1);
-        const Operand dst = instruction.operand(to, {Role::Destination, 0, with_index ? 2 * size : size},
-                                                Hardware::UB, op == ReduceType::SUM ? size : 2 * size);
+        const Operand dst =
+            instruction.operand(to, {Role::Destination, 0, with_index ? 2 * size : size}, Hardware::UB,
+                                op == ReduceType::SUM || request.chip.is_a2() ? size : 2 * size);
 
         Partial lanes[kRepeatBytes], total;
         std::vector<Partial> results(instruction.repeats);
@@ -157,24 +168,21 @@ void reduce_all(const Call& call, ReduceType op, const Lanes& given, const Local
         }
         if (!accumulates) {
             total = tree(op, type, results.data(), results.size());
-            // A2 finds a maximum with no index in a register too; otherwise the repeats' results pass through
-            // `work`.
-            const uint64_t used = op == ReduceType::SUM                 ? instruction.repeats * size
-                                  : with_index || !request.chip.is_a2() ? instruction.repeats * 2 * size
-                                                                        : 0;
-            if (used > 0) {
-                const Operand scratch = instruction.operand(work, {Role::Other, 2, used});
-                instruction.write(scratch, 0, used);
-                std::memset(scratch.junk(), junk_tag(JunkOrigin::Scratch, instruction.site), used);
-                for (uint64_t repeat = 0; repeat < used / size; ++repeat)
-                    store(type, &total.value, scratch.data(repeat * size), 1);
-            }
+            // The repeats' results pass through `work`, a maximum or minimum together with its index.
+            const uint64_t used = instruction.repeats * size * (op == ReduceType::SUM ? 1 : 2);
+            const Operand scratch = instruction.operand(work, {Role::Other, 2, used});
+            instruction.write(scratch, 0, used);
+            std::memset(scratch.junk(), junk_tag(JunkOrigin::Scratch, instruction.site), used);
+            for (uint64_t repeat = 0; repeat < used / size; ++repeat)
+                store(type, &total.value, scratch.data(repeat * size), 1);
         }
         put(instruction, dst, 0, type, total,
             with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE);
         keep_in_registers(instruction, type, total);
     }
-    if (accumulates) core->scalar_waits_for(site_id(call), PIPE_V);
+    // On A2 the scalar unit stores the result, except after a sum of several repeats.
+    const bool stays_on_vector = op == ReduceType::SUM && !accumulates && given.repeats > 1;
+    if (request.chip.is_a2() && !stays_on_vector) core->scalar_waits_for(site_id(call), PIPE_V);
 }
 
 uint64_t reduction_register(const Call& call, bool index) {
