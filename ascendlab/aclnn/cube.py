@@ -36,7 +36,7 @@ def check_math_type(chip: Chip, mode: int, left: Tensor, right: Tensor) -> None:
     if wide and not multiplies_float32(chip) and mode not in (ALLOW_FP32_DOWN_PRECISION, USE_FP16):
         raise Invalid(
             f"`{wide.name}` is float32 and `cubeMathType` is {mode}, "
-            f"but the cube unit of an {chip.name} multiplies only float16{assumed_for(chip)}",
+            f"but on an {chip.name} the operator multiplies only float16{assumed_for(chip)}",
             "pass 1, which lets the operator round float32 to float16",
         )
 
