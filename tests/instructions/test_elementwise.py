@@ -75,6 +75,12 @@ def test_instruction_matches_its_model(api, form, case):
     assert_writes(case(d=d, a=a, b=b), expected, at, ulps=2 * (api in INEXACT))
 
 
+@using(case=bench.case("And(d, a, b, 16)", "int32_t"))
+def test_and_counts_16_bit_lanes_in_32_bit_tensors(case):
+    a, b = samples(np.int32, 16), samples(np.int32, 16, 1)
+    assert_writes(case(a=a, b=b), (a & b)[:8])
+
+
 @using(rounded=bench.case("ShiftRight(d, a, T(2), 8, 1, {}, true)", "int16_t"))
 def test_a_rounding_shift_adds_the_last_bit_out(rounded):
     assert_writes(rounded(a=[0, 1, 2, 3, 6, -2, -3, 32767]), [0, 0, 1, 1, 2, 0, -1, 8192])

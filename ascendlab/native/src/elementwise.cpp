@@ -19,7 +19,6 @@ void check_type(Instruction& instruction, Op op, DType type, bool counted) {
         case Op::Relu: return instruction.require_type(type, kFloats | TypeSet{DType::Int32});
         case Op::Abs:
             return instruction.require_type(type, kFloats, kFloats | TypeSet{DType::Int16}, kFloats);
-        // The count forms treat any tensor as 16-bit lanes, and the vendor's own operators pass 32-bit ones.
         case Op::And:
         case Op::Or: return instruction.require_type(type, counted ? kIntegers16And32 : kIntegers16);
         case Op::Not: return instruction.require_type(type, kIntegers16);
@@ -51,6 +50,13 @@ void check_overlap(const VectorInstruction& instruction, const VectorOperand& ds
 void elementwise(const Call& call, Op op, const Lanes& lanes, const Strided& to, const Strided& first,
                  const Strided* second, uint64_t scalar) {
     if (skips(call, CoreKind::Vector)) return;
+    // Given 32-bit tensors, these two still count 16-bit lanes, so kernels pass twice the count.
+    if ((op == Op::And || op == Op::Or) && lanes.form == Lanes::Form::Count && request.chip.is_a2() &&
+        TypeSet{DType::Int32, DType::UInt32}.has(to.tensor.type)) {
+        Strided halves[] = {to, first, *second};
+        for (Strided& operand : halves) operand.tensor.type = DType::UInt16;
+        return elementwise(call, op, lanes, halves[0], halves[1], &halves[2], 0);
+    }
     VectorInstruction instruction(call, lanes, to.tensor.type);
     check_type(instruction, op, first.tensor.type, lanes.form == Lanes::Form::Count);
     if (instruction.elements == 0) return;

@@ -4,11 +4,6 @@
 #include "ascendlab/maths.h"
 #include "ascendlab/routine_structs.h"
 
-using AscendC::tiling::LogSoftMaxTiling;
-using AscendC::tiling::PadTiling;
-using AscendC::tiling::SoftMaxTiling;
-using AscendC::tiling::UnPadTiling;
-
 namespace AscendC {
 
 struct SumParams {

@@ -35,3 +35,8 @@ namespace tiling {
 ASCENDLAB_ROUTINE_STRUCTS(ASCENDLAB_ROUTINE_STRUCT)
 }
 }  // namespace AscendC
+
+using AscendC::tiling::LogSoftMaxTiling;
+using AscendC::tiling::PadTiling;
+using AscendC::tiling::SoftMaxTiling;
+using AscendC::tiling::UnPadTiling;
