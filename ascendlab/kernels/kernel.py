@@ -16,6 +16,7 @@ from ascendlab.chips import Chip
 from ascendlab.errors import ArgumentError
 from ascendlab.kernels import emulated
 from ascendlab.kernels.arguments import Arguments, bind
+from ascendlab.kernels.constants import with_constants
 from ascendlab.kernels.signature import parameters_of
 from ascendlab.toolchain.build import KernelLibrary, build_library
 from ascendlab.toolchain.sources import Source
@@ -47,7 +48,7 @@ class Recipe:
 def _template_argument(value: object) -> str:
     if isinstance(value, (bool, np.bool_)):
         return str(value).lower()
-    if isinstance(value, (int, np.integer, str)):
+    if isinstance(value, (int, float, np.integer, np.floating, str)):
         return str(value)
     return dtypes.from_numpy(value).cpp  # type: ignore[arg-type]
 
@@ -80,6 +81,16 @@ class Kernel:
                 )
             self._instances[text] = Kernel(recipe, self.name, self._timeout)
         return self._instances[text]
+
+    def with_constants(self, **values: object) -> "Kernel":
+        """The kernel with other values for `constexpr`, `const` or `#define` names in its source."""
+        texts = {name: _template_argument(value) for name, value in values.items()}
+        key = repr(texts)
+        if key not in self._instances:
+            source, defines = with_constants(self._recipe.source, self._recipe.defines, texts)
+            recipe = replace(self._recipe, source=source, defines=defines)
+            self._instances[key] = Kernel(recipe, self.name, self._timeout)
+        return self._instances[key]
 
     def __call__(self, *arguments: object, **named: object) -> None:
         raise ArgumentError(f"A launch needs a number of blocks: write {self.name}[8](...) for 8.")

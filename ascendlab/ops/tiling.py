@@ -88,6 +88,8 @@ class VectorTiling:
     tile_length: int
     ub_bytes: int
     """What the kernel's buffers take on each core, at most."""
+    buffer_bytes: int
+    """What one buffer of a queue takes."""
 
     def tiles(self) -> Iterator[Tile]:
         for core in range(self.cores):
@@ -108,24 +110,27 @@ def vector_tiling(
     op: str = "add",
     cores: int | None = None,
     tile_length: int | None = None,
+    buffers: int = BUFFERS,
 ) -> VectorTiling:
     """The tiling of an elementwise kernel, for `chip` or else the current one.
 
     `cores` is the most to use. A given `tile_length` is kept even if it does not fit: see `ub_bytes`.
+    `buffers` is the kernel's BUFFER_NUM.
     """
     if op not in _UB_USE:
         raise ArgumentError(f"{op!r} is not an elementwise model kernel. Choose one of {', '.join(_UB_USE)}.")
     _whole(0, length=length)
-    _whole(1, cores=cores, tile_length=tile_length)
+    _whole(1, cores=cores, tile_length=tile_length, buffers=buffers)
     size, (queues, others) = _element_bytes(dtype), _UB_USE[op]
     line = _LINE_BYTES // size
     core_length = round_up(pieces(max(length, 1), cores or _chip(chip).vector_cores), line)
     if tile_length is None:
-        fits = min(_USABLE_UB // (queues * BUFFERS * size + others[size]), _LONGEST_TILE) // line * line
+        fits = min(_USABLE_UB // (queues * buffers * size + others[size]), _LONGEST_TILE) // line * line
         # Equal tiles, and two at least, or the second buffer would have nothing to overlap with.
-        tile_length = round_up(pieces(core_length, max(pieces(core_length, fits), BUFFERS)), line)
-    ub_bytes = queues * BUFFERS * round_up(tile_length * size, BLOCK_BYTES) + others[size] * tile_length
-    return VectorTiling(length, pieces(length, core_length), core_length, tile_length, ub_bytes)
+        tile_length = round_up(pieces(core_length, max(pieces(core_length, fits), buffers)), line)
+    buffer_bytes = round_up(tile_length * size, BLOCK_BYTES)
+    ub_bytes = queues * buffers * buffer_bytes + others[size] * tile_length
+    return VectorTiling(length, pieces(length, core_length), core_length, tile_length, ub_bytes, buffer_bytes)
 
 
 class Rectangle(NamedTuple):

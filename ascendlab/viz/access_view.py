@@ -173,13 +173,9 @@ class AccessMap(View):
             here = self._shown.low - 1 if self._state["element"] is None else self._state["element"]
             beyond = starts[starts > here] if key == "ArrowDown" else starts[starts < here][::-1]
             return {"element": int(beyond[0])} if len(beyond) else {}
-        far = 1 << 62
-        moves = {"ArrowLeft": -1, "ArrowRight": 1, "Home": -far, "End": far}
-        return (
-            self._moved("element", moves[key])
-            if key in moves
-            else self._moved("zoom", window.ZOOM_KEYS.get(key, 0))
-        )
+        if key in window.ZOOM_KEYS:
+            return self._moved("zoom", window.ZOOM_KEYS[key])
+        return self._moved("element", window.STEP_KEYS.get(key, 0))
 
     def _title(self) -> str:
         name = self._state["buffer"]
@@ -257,7 +253,11 @@ class AccessMap(View):
             return {"element": min(int(np.floor(scale.value_at(x))), shown.high - 1)}
 
         sketch.region(scale.left, top, scale.right - scale.left, sketch.height - top, choose)
-        sketch.axis(scale, "element" if self._buffers[self._state["buffer"]].type else "byte", grid_from=top)
+        sketch.axis(
+            scale,
+            "element" if self._buffers[self._state["buffer"]].type else "byte",
+            grid=[(top, sketch.height)],
+        )
         window.draw_overview(sketch, self._state, scale)
         legend: list[tuple[str, dict[str, Any]]] = []
         if not shown.touched.writes.all():

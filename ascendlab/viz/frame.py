@@ -32,7 +32,9 @@ def _new_control(setting: Setting) -> Any:
         return ipywidgets.Dropdown(layout={"width": "auto", "margin": "2px 18px 2px 2px"}, **common)
     if isinstance(setting.options, range):
         return ipywidgets.IntSlider(layout={"width": "310px"}, **common)
-    return ipywidgets.SelectionSlider(options=[""], layout={"width": "270px"}, **common)
+    return ipywidgets.SelectionSlider(
+        options=[""], continuous_update=not setting.reruns, layout={"width": "270px"}, **common
+    )
 
 
 def _show(control: Any, setting: Setting, value: Any) -> None:
@@ -88,10 +90,11 @@ class Frame:
             self._view.set(**{name: position if is_number else options[position]})
 
     def _receive(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
+        target = self._view._target()
         if "key" in message:
-            changes = self._view._key(message["key"])
+            changes = target._key(message["key"])
         else:
             changes = self._sketch.changes_at(message["x"], message["y"])
         if changes:
-            self._view.set(**changes)
+            target.set(**changes)
         self.canvas.send("done")

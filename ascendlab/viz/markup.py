@@ -15,6 +15,10 @@ def sentences(texts: Iterable[str]) -> str:
     )
 
 
+def verbatim(text: str) -> str:
+    return f"<pre>{html.escape(text)}</pre>"
+
+
 def listing(file: str, source: str, line: int, around: int = 1, *, first_line: int = 1) -> str:
     """The lines near `line`, with that one marked. `source` begins at `first_line`."""
     rows = source.split("\n")

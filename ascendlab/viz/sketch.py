@@ -6,7 +6,6 @@ It puts artists straight on a matplotlib figure: axes and ticks would take most 
 import io
 import itertools
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,16 +13,14 @@ from matplotlib import rc_context, rcParamsDefault
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont
-from matplotlib.ft2font import FT2Font
 from matplotlib.patches import BoxStyle, PathPatch
 from matplotlib.path import Path
-from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from ascendlab.viz.lettering import advance, outline
 from ascendlab.viz.theme import Theme
 
 WIDTH = 860
@@ -32,30 +29,16 @@ Changes = Mapping[str, Any]
 Click = Changes | Callable[[float, float], Changes]
 
 _DPI = 72  # At which a point is a pixel.
-_FAMILIES = {False: "DejaVu Sans", True: "DejaVu Sans Mono"}
-# A learner's own style, such as a dark background or TeX, must not reach these figures.
+# A learner's own style, such as hand-drawn lines or a tight layout, must not reach these figures.
 _STYLE: Any = {
     key: rcParamsDefault[key]
     for key in rcParamsDefault
-    if key.startswith(("text.", "font.", "patch.", "hatch.", "path.", "figure.autolayout", "figure.constr"))
+    if key.startswith(("patch.", "hatch.", "path.", "figure.autolayout", "figure.constr"))
 }
 
 
-@cache
-def _font(mono: bool, bold: bool) -> FT2Font:
-    return FT2Font(findfont(FontProperties([_FAMILIES[mono]], weight="bold" if bold else "normal")))
-
-
-@cache
-def _advance(char: str, mono: bool, bold: bool) -> float:
-    """In ems; 0 for a character that the font lacks."""
-    font = _font(mono, bold)
-    font.set_size(100, _DPI)
-    return font.load_char(ord(char)).linearHoriAdvance / 65536 / 100 if font.get_char_index(ord(char)) else 0
-
-
 def text_width(text: str, size: float = 12, *, mono: bool = False, bold: bool = False) -> float:
-    return size * sum(_advance(char, mono, bold) for char in text)
+    return size * sum(advance(char, mono, bold) for char in text)
 
 
 class Scale:
@@ -81,6 +64,7 @@ class Sketch:
         self.undrawn: dict[str, str] = {}
         """Words that the font lacks, such as Chinese names, and the marks that stand for them."""
         self._artists: list[Artist] = []
+        self._words: dict[str, list[Path]] = {}
         self._regions: list[tuple[float, float, float, float, Click]] = []
 
     def _patch(self, path: Path, fill: str | None, edge: str | None, weight: float, **style: Any) -> None:
@@ -101,8 +85,8 @@ class Sketch:
         dashed: bool = False,
         radius: float = 4,
     ) -> None:
-        outline = BoxStyle.Round(0, min(radius, width / 2, height / 2))(x, y, width, height, 1)
-        self._patch(outline, fill, edge, weight, linestyle=(0, (3, 2.5)) if dashed else "-")
+        shape = BoxStyle.Round(0, min(radius, width / 2, height / 2))(x, y, width, height, 1)
+        self._patch(shape, fill, edge, weight, linestyle=(0, (3, 2.5)) if dashed else "-")
 
     def bars(
         self,
@@ -153,7 +137,7 @@ class Sketch:
             self._patch(Path([tip, base + side, base - side, tip], closed=True), colour, None, 0)
 
     def _drawable(self, text: str, mono: bool, bold: bool) -> str:
-        parts = itertools.groupby(" ".join(text.split()), lambda char: _advance(char, mono, bold) > 0)
+        parts = itertools.groupby(" ".join(text.split()), lambda char: advance(char, mono, bold) > 0)
         return "".join(
             "".join(run) if known else self.undrawn.setdefault("".join(run), f"[{len(self.undrawn) + 1}]")
             for known, run in parts
@@ -174,15 +158,15 @@ class Sketch:
     ) -> float:
         """One line whose middle is at `y`, cut short if it is wider than `room`. Returns its width."""
         text = self._drawable(text, mono, bold)
-        widths = size * np.cumsum([0, *(_advance(char, mono, bold) for char in text)])
+        widths = size * np.cumsum([0, *(advance(char, mono, bold) for char in text)])
         width = float(widths[-1])
         if room is not None and width > room:
             kept = max(0, int(np.searchsorted(widths, room - size)) - 1)
             text, width = text[:kept] + "…", float(widths[kept]) + size
-        font = FontProperties([_FAMILIES[mono]], "normal", size=size, weight="bold" if bold else "normal")
-        left = x - width * {"left": 0, "center": 0.5, "right": 1}[align]
-        style: dict[str, Any] = {"fontproperties": font, "parse_math": False, "usetex": False}
-        self._artists.append(Text(left, y + 0.36 * size, text, color=colour or self.theme.ink, **style))
+        corner = x - width * {"left": 0, "center": 0.5, "right": 1}[align], y + 0.36 * size
+        word = outline(text, mono, bold)
+        placed = Path(np.multiply(word.vertices, size) + corner, word.codes)
+        self._words.setdefault(colour or self.theme.ink, []).append(placed)
         return width
 
     def heading(self, title: str, subtitle: str = "") -> None:
@@ -203,8 +187,10 @@ class Sketch:
             self.text(MARGIN, self.height + 8, row, colour or self.theme.muted, size=size, room=self.width)
             self.height += size + 5
 
-    def axis(self, scale: Scale, label: str, *, grid_from: float | None = None, whole: bool = True) -> None:
-        """A ruler at the current height, with `label` to its left."""
+    def axis(
+        self, scale: Scale, label: str, *, grid: Iterable[tuple[float, float]] = (), whole: bool = True
+    ) -> None:
+        """A ruler at the current height, with `label` to its left, and rules behind each band of `grid`."""
         y, theme = self.height, self.theme
         bins = max(2, int(scale.right - scale.left) // 110)
         ticks = np.asarray(
@@ -212,9 +198,11 @@ class Sketch:
         )
         decimals = max(0, -int(np.floor(np.log10(ticks[1] - ticks[0]) + 1e-6)))
         ticks = ticks[(ticks >= scale.low) & (ticks <= scale.high)]
-        if grid_from is not None:
-            self.lines([(x, grid_from, x, y) for x in scale(ticks)], theme.tint(theme.rule, 0.55))
-            self._artists[-1].set_zorder(0.5)
+        drawn = len(self._artists)
+        rules = [(x, top, x, bottom) for top, bottom in grid for x in scale(ticks)]
+        self.lines(rules, theme.tint(theme.rule, 0.55))
+        for artist in self._artists[drawn:]:
+            artist.set_zorder(0.5)
         self.lines([(scale.left, y, scale.right, y), *((x, y, x, y + 4) for x in scale(ticks))], theme.muted)
         for tick in ticks:
             self.text(
@@ -224,13 +212,15 @@ class Sketch:
         self.height += 28
 
     def legend(self, entries: Iterable[tuple[str, Mapping[str, Any]]]) -> None:
-        """Each entry is a label and the arguments of `bars`, or `cross` and its colour."""
+        """Each entry is a label and the arguments of `bars`, or `cross` or `dash` and a colour."""
         x: float = MARGIN
         for label, look in entries:
             if x + 26 + text_width(label) > self.width:
                 x, self.height = MARGIN, self.height + 20
             if "cross" in look:
                 self.crosses(x + 10, self.height + 10, look["cross"])
+            elif "dash" in look:
+                self.lines([x, self.height + 10, x + 20, self.height + 10], look["dash"], dashed=True)
             else:
                 self.bars(x, x + 20, self.height + 4, 12, **look)
             x += 44 + self.text(x + 26, self.height + 10, label, self.theme.muted)
@@ -250,6 +240,8 @@ class Sketch:
         height = int(self.height) + 6
         figure = Figure((self.width / _DPI, height / _DPI), _DPI * scale, facecolor=self.theme.paper)
         pixels = Affine2D().scale(1 / self.width, -1 / height).translate(0, 1) + figure.transFigure
+        for colour, words in self._words.items():
+            self._patch(Path.make_compound_path(*words), colour, None, 0, snap=False)
         for artist in self._artists:
             artist.set_transform(pixels)
             figure.add_artist(artist)

@@ -30,7 +30,7 @@ def clipped(starts: Array, ends: Array, low: float, high: float) -> Spans:
     return np.maximum(starts[inside], low), np.minimum(ends[inside], high)
 
 
-def gaps(starts: Array, ends: Array, low: int, high: int) -> Spans:
+def gaps(starts: Array, ends: Array, low: float, high: float) -> Spans:
     starts, ends = merged(*clipped(starts, ends, low, high))
     starts, ends = np.r_[low, ends], np.r_[starts, high]
     return starts[starts < ends], ends[starts < ends]

@@ -1,5 +1,6 @@
 """One core's program, a call at a time: where the data is, and the line that moved it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,7 +10,7 @@ import numpy as np
 
 from ascendlab.trace.events import MEMORIES, PIPES, Flags, Kind
 from ascendlab.trace.launch import Buffer, Launch
-from ascendlab.viz import local_buffers, markup, reading, spans
+from ascendlab.viz import local_buffers, markup, reading, spans, window
 from ascendlab.viz.local_buffers import STATES, LocalBuffer, latest
 from ascendlab.viz.reading import GM, count
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch
@@ -93,15 +94,7 @@ class Stepper(View):
             steps, here = self._instruction_steps(), self._state["step"]
             beyond = steps[steps > here] if key == "ArrowDown" else steps[steps < here][::-1]
             return {"step": int(beyond[0])} if len(beyond) else {}
-        moves = {
-            "ArrowLeft": -1,
-            "ArrowRight": 1,
-            "PageUp": -10,
-            "PageDown": 10,
-            "Home": -(1 << 30),
-            "End": 1 << 30,
-        }
-        return self._moved("step", moves.get(key, 0))
+        return self._moved("step", window.STEP_KEYS.get(key, 0))
 
     def _live(self) -> list[LocalBuffer]:
         return local_buffers.live(self._program.buffers, self._at)
@@ -128,7 +121,7 @@ class Stepper(View):
             return state, "", None
         event = events[write]
         if event["memories"][1] == GM:
-            return state, reading.operand_text(launch, event, 1), event
+            return state, re.sub(r"(part of \S+)\[.*", r"\1", reading.operand_text(launch, event, 1)), event
         return state, f"{reading.site_of(launch, event).name}(…)", event
 
     def _title(self) -> str:

@@ -30,6 +30,8 @@ class Setting:
     """Without one, it has no control and is set by clicks and keys."""
     look: Literal["slider", "menu"] = "slider"
     show: Callable[[Any], str] = str
+    reruns: bool = False
+    """Whether a change is slow, so that a slider waits until it is let go."""
 
     def accept(self, value: Any) -> Any:
         value = value.item() if isinstance(value, np.generic) else value
@@ -53,6 +55,7 @@ class View:
         self._state: dict[str, Any] = {}
         self._settings: list[Setting] = []
         self._frame: Frame | None = None
+        self._listener: Callable[[], None] | None = None
         self.set(**{name: value for name, value in state.items() if value is not None})
 
     @property
@@ -63,7 +66,7 @@ class View:
     def set(self: _ViewT, **changes: Any) -> _ViewT:
         """Change the state, as the controls do. A widget on display follows."""
         before, settings = self._state, []
-        self._state = {}
+        self._state, self._wished = {}, before | changes
         try:
             for setting in self._declare():
                 settings.append(setting)
@@ -80,8 +83,7 @@ class View:
             self._state = before
             raise
         self._settings = settings
-        if self._frame:
-            self._frame.refresh()
+        self._changed()
         return self
 
     @property
@@ -103,6 +105,21 @@ class View:
         picture = self._sketch(LIGHT).png(_STORED_SCALE, small=True)
         data = {"text/plain": self.summary, "image/png": base64.b64encode(picture).decode()}
         return self._frame.box._repr_mimebundle_() | data, {"image/png": {"width": self._width}}
+
+    def _changed(self) -> None:
+        if self._frame:
+            self._frame.refresh()
+        if self._listener:
+            self._listener()
+
+    def _wishes(self, name: str) -> list[int]:
+        """The positive whole number, if any, that a setting is about to take, for a slider to include."""
+        value = self._wished.get(name)
+        return [int(value)] if isinstance(value, (int, np.integer)) and 0 < value < 1 << 31 else []
+
+    def _target(self) -> "View":
+        """The view that clicks and keys go to."""
+        return self
 
     def _sketch(self, theme: Theme) -> Sketch:
         sketch = Sketch(theme, self._width)

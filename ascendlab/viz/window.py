@@ -7,6 +7,14 @@ from ascendlab.viz.sketch import Changes, Scale, Sketch
 from ascendlab.viz.view import Setting
 
 ZOOM_KEYS = {"+": 1, "-": -1}
+STEP_KEYS = {
+    "ArrowLeft": -1,
+    "ArrowRight": 1,
+    "PageUp": -10,
+    "PageDown": 10,
+    "Home": -(1 << 62),
+    "End": 1 << 62,
+}
 _STEPS_PER_WINDOW = 4
 
 
@@ -23,15 +31,20 @@ def bounds(state: Changes, low: float, high: float) -> tuple[float, float]:
     return start, start + width
 
 
-def follow(state: dict[str, Any], before: Changes, asked: Changes, focus: float | None) -> None:
-    """Unless a pan was asked for, keep in view the selection, which is at this fraction of the whole axis."""
+def follow(
+    state: dict[str, Any], before: Changes, asked: Changes, focus: float | None, *, resting: float = 0
+) -> None:
+    """Unless a pan was asked for, keep in view the selection, which is at this fraction of the whole axis.
+
+    With nothing selected, the first zoom goes to `resting`.
+    """
     if "pan" in asked:
         return
     start, end = bounds(state, 0, 1)
     if state["zoom"] == before.get("zoom") and (focus is None or start <= focus <= end):
         return
     if focus is None:
-        focus = sum(bounds(before, 0, 1)) / 2 if before.get("zoom", 1) > 1 else 0
+        focus = sum(bounds(before, 0, 1)) / 2 if before.get("zoom", 1) > 1 else resting
     pan = round((focus * state["zoom"] - 0.5) * _STEPS_PER_WINDOW)
     state["pan"] = min(max(pan, 0), _STEPS_PER_WINDOW * (state["zoom"] - 1))
 

@@ -1,0 +1,195 @@
+"""Sliders over a kernel's tiling values or constants: each move runs it again and redraws."""
+
+import inspect
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ascendlab.acl.switch import current, use
+from ascendlab.errors import ArgumentError
+from ascendlab.findings import Finding
+from ascendlab.findings.render import to_html
+from ascendlab.kernels import Kernel
+from ascendlab.trace.launch import Launch
+from ascendlab.viz import markup
+from ascendlab.viz.pipeline_view import pipeline
+from ascendlab.viz.sketch import Changes, Sketch
+from ascendlab.viz.view import Setting, View
+
+_MOST_VALUES, _MOST_FINDINGS = 1000, 3
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    result: Launch | View | None
+    findings: list[Finding]
+    failure: str = ""
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.dtype) or (isinstance(value, type) and issubclass(value, np.generic)):
+        return np.dtype(value).name
+    return value.item() if isinstance(value, np.generic) else value
+
+
+class Explorer(View):
+    def __init__(
+        self,
+        run: Callable[..., object],
+        view: Callable[[Launch], View] | None,
+        choices: dict[str, list[Any]],
+    ) -> None:
+        self._run, self._view_of, self._choices = run, view, choices
+        self._backend = (
+            current()
+        )  # A slider moves long after the `with ascendlab.use(...)` around this has ended.
+        self._outcome_of = lru_cache(8)(self._try)
+        self._first = (0,) * len(choices)
+        self._baseline = self._call(self._first)  # A mistake in the function itself raises here, in the cell.
+        self._inner: View | None = None
+        super().__init__()
+
+    def _call(self, positions: tuple[int, ...]) -> _Outcome:
+        values = {
+            name: options[at] for (name, options), at in zip(self._choices.items(), positions, strict=True)
+        }
+        with use(self._backend), self._backend.findings.capture() as findings:
+            result = self._run(**values)
+        if not isinstance(result, (Launch, View)):
+            raise ArgumentError(
+                f"The function given to `explore` must return a launch or a view, and returned {type(result).__name__}."
+            )
+        drawn = result.findings if isinstance(result, Launch) else ()
+        return _Outcome(result, list(dict.fromkeys([*drawn, *findings])))
+
+    def _try(self, positions: tuple[int, ...]) -> _Outcome:
+        try:
+            return self._baseline if positions == self._first else self._call(positions)
+        except Exception as error:  # Raised in a slider's callback, it would be seen by nobody.
+            return _Outcome(None, [], f"{type(error).__name__}: {error}".removesuffix(": "))
+
+    def _declare(self) -> Iterator[Setting]:
+        for name, options in self._choices.items():
+            yield Setting(name, [_plain(option) for option in options], _plain(options[0]), name, reruns=True)
+
+    def _label(self, positions: tuple[int, ...]) -> str:
+        pairs = zip(self._choices.items(), positions, strict=True)
+        return ", ".join(f"{name}={_plain(options[at])}" for (name, options), at in pairs)
+
+    def _update(self, before: Changes, asked: Changes) -> None:
+        if self._state == before:
+            return
+        self._now = tuple(
+            [_plain(o) for o in options].index(self._state[n]) for n, options in self._choices.items()
+        )
+        self._outcome = self._outcome_of(self._now)
+        result, first = self._outcome.result, self._baseline.result
+        if isinstance(result, Launch) and self._view_of:
+            result = self._view_of(result)
+        elif isinstance(result, Launch):
+            runs = {self._label(self._first): first} if isinstance(first, Launch) else {}
+            result = pipeline(runs | {self._label(self._now): result})
+        if not isinstance(result, (View, type(None))):
+            raise ArgumentError("`view` must make a view of a launch, as viz.access_map does.")
+        if self._inner:
+            self._inner._listener = None
+        self._inner = result
+        if result:
+            result._listener = self._changed
+            self._width, self._keys_help, self._detail_beside = (
+                result._width,
+                result._keys_help,
+                result._detail_beside,
+            )
+
+    def _target(self) -> View:
+        return self._inner or self
+
+    def _troubles(self) -> Iterator[str]:
+        if self._outcome.failure:
+            yield f"It fails with {self._outcome.failure.splitlines()[0]}"
+        for finding in self._outcome.findings[:_MOST_FINDINGS]:
+            yield f"{finding.severity}[{finding.kind}]: {finding.message}"
+
+    def _facts(self) -> Iterator[str]:
+        yield f"With {self._label(self._now)}:"
+        yield from self._troubles()
+        yield from self._inner._facts() if self._inner else ()
+
+    def _caveats(self) -> Iterator[str]:
+        return self._inner._caveats() if self._inner else iter(())
+
+    def _draw(self, sketch: Sketch) -> None:
+        if not (self._inner and self._view_of is None and isinstance(self._outcome.result, Launch)):
+            sketch.height += 6
+            sketch.paragraph(f"With {self._label(self._now)}", size=12.5)
+        for trouble in self._troubles():
+            sketch.height += 4
+            sketch.paragraph(trouble, sketch.theme.bad, size=13)
+        if self._inner:
+            self._inner._draw(sketch)
+
+    def _detail(self) -> str:
+        found = "".join(map(to_html, self._outcome.findings[:_MOST_FINDINGS]))
+        return found + (self._inner._detail() if self._inner else markup.verbatim(self._outcome.failure))
+
+
+def _values(name: str, given: object) -> list[Any]:
+    if isinstance(given, (str, bytes, Mapping)) or not isinstance(given, Iterable):
+        raise ArgumentError(
+            f"`{name}` needs a list of values to slide over, such as {name}=[{given!r}, ...]."
+        )
+    values = list(itertools.islice(given, _MOST_VALUES + 1))
+    if not 1 <= len(values) <= _MOST_VALUES:
+        raise ArgumentError(
+            f"A slider takes from 1 to {_MOST_VALUES} values; `{name}` has {'more' if values else 'none'}."
+        )
+    if not all(isinstance(_plain(value), (int, float, str, tuple)) for value in values):
+        raise ArgumentError(f"The values of `{name}` must be numbers, strings, tuples or NumPy dtypes.")
+    return values
+
+
+def explore(
+    run: Callable[..., Launch | View],
+    /,
+    *,
+    kernel: Kernel | None = None,
+    view: Callable[[Launch], View] | None = None,
+    **sliders: Iterable[Any],
+) -> View:
+    """A slider for each keyword's list of values. Each move calls `run` with them, and draws what it returns.
+
+    A launch is drawn by `view`, or else as a pipeline on one axis with that of the first values. With `kernel`,
+    a slider that `run` has no parameter for is a constant in the kernel's source, and `run` gets the kernel,
+    rebuilt with those constants, as its first argument.
+    """
+    if not callable(run) or isinstance(run, Kernel) or not sliders:
+        raise ArgumentError(
+            "`explore` takes a function that launches a kernel, and values for its parameters, as in "
+            "viz.explore(lambda tile: my_kernel[8](x, y, z, tile), tile=[128, 256, 512])."
+        )
+    if not isinstance(kernel, (Kernel, type(None))):
+        raise ArgumentError(f"`kernel` is the kernel whose constants slide, not a {type(kernel).__name__}.")
+    choices = {name: _values(name, values) for name, values in sliders.items()}
+    signature = inspect.signature(run)
+    constants = [name for name in choices if kernel and name not in signature.parameters]
+    try:
+        signature.bind(*[kernel] * bool(kernel), **{name: None for name in choices if name not in constants})
+    except TypeError as error:
+        first = "the kernel and then " * bool(kernel)
+        raise ArgumentError(
+            f"The function is called with {first}the sliders' values, and cannot take them: {error}. "
+            + "For a slider over a constant in the source, pass `kernel=` too." * (not kernel)
+        ) from None
+
+    def call(**values: Any) -> object:
+        if kernel is None:
+            return run(**values)
+        rebuilt = kernel.with_constants(**{name: values.pop(name) for name in constants})
+        return run(rebuilt, **values)
+
+    return Explorer(call, view, choices)

@@ -1,0 +1,108 @@
+"""The bars of a timeline: one lane for each pipe of a core, and how a lane is drawn at any density."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ascendlab.trace.events import PIPES, Kind
+from ascendlab.trace.launch import Launch
+from ascendlab.viz import spans
+from ascendlab.viz.sketch import Scale, Sketch, text_width
+from ascendlab.viz.spans import Array, Spans
+from ascendlab.viz.theme import ON_COLOUR, PIPE_COLOURS, SERIES
+
+_NARROW = 3  # Pixels.
+_MOST_LABELS = 20
+
+
+@dataclass(frozen=True)
+class Lane:
+    core: int
+    pipe: str
+    bars: Array
+    """The events of its instructions, in order."""
+    waits: Spans
+
+
+def lanes_of(launch: Launch, core: int) -> list[Lane]:
+    """The lanes of a core, and of the others of its block if the kernel mixes cube and vector cores."""
+    events, timeline, lanes = launch.trace.events, launch.timeline(), []
+    first = core - core % launch.cores.per_block
+    for member in range(first, first + launch.cores.per_block):
+        mine = np.flatnonzero(events["core"] == member)
+        pipes, kinds = events["pipe"][mine], events["kind"][mine]
+        for pipe in PIPE_COLOURS:
+            bars, waits = (mine[(pipes == PIPES.index(pipe)) & (kinds == k)] for k in (Kind.WORK, Kind.WAIT))
+            if len(bars) or (pipe == "S" and member == core):
+                lanes.append(Lane(member, pipe, bars, (timeline.start[waits], timeline.end[waits])))
+    return lanes
+
+
+def draw_load(sketch: Sketch, scale: Scale, busy: Spans, y: float, height: float, colour: str) -> None:
+    """Columns as tall as the pipe is busy. Merely joining narrow bars would hide the time between them."""
+    starts, ends = busy
+    edges = np.append(np.arange(scale.left, scale.right, _NARROW), scale.right)
+    times = scale.low + (edges - scale.left) * scale.pixel
+    done = np.cumsum(ends - starts)
+    worked = np.interp(times, np.c_[starts, ends].ravel(), np.c_[done - (ends - starts), done].ravel())
+    share = np.minimum(np.diff(worked) / np.diff(times), 1)
+    tall = np.maximum(share * height, 1)[share > 0]
+    sketch.bars(edges[:-1][share > 0], edges[1:][share > 0], y + height - tall, tall, colour)
+
+
+def is_crowded(scale: Scale, bars: int) -> bool:
+    return bars * _NARROW > scale.right - scale.left
+
+
+def draw_scalar_phases(
+    sketch: Sketch, launch: Launch, lane: Lane, scale: Scale, y: float, height: float
+) -> None:
+    """What the scalar unit does that is no instruction in the trace."""
+    timeline, events, theme = launch.timeline(), launch.trace.events, sketch.theme
+    mine, began = events["core"] == lane.core, timeline.core_start[lane.core]
+    ready = timeline.start[mine].min(initial=timeline.core_end[lane.core])
+    issued = timeline.start[mine & (events["pipe"] == PIPES.index("S"))].max(initial=ready)
+    issuing = zip(*spans.gaps(*spans.merged(*lane.waits, scale.pixel), ready, issued), strict=True)
+    for name, start, end in [
+        ("launch", 0, began),
+        ("set-up", began, ready),
+        *(("issues calls", *s) for s in issuing),
+    ]:
+        if (left := scale(start)) < (right := scale(end)):
+            sketch.bars(left, right, y, height, theme.panel, theme.rule)
+            if right - left > text_width(name, 11) + 4:
+                sketch.text((left + right) / 2, y + height / 2, name, theme.muted, size=11, align="center")
+
+
+def draw_lane(sketch: Sketch, launch: Launch, lane: Lane, scale: Scale, y: float, height: float) -> bool:
+    """Returns whether the lane was too crowded for single bars."""
+    timeline, theme = launch.timeline(), sketch.theme
+    bars = lane.bars[(timeline.end[lane.bars] >= scale.low) & (timeline.start[lane.bars] <= scale.high)]
+    starts, ends = timeline.start[bars], timeline.end[bars]
+    if crowded := is_crowded(scale, len(bars)):
+        draw_load(sketch, scale, (starts, ends), y, height, PIPE_COLOURS[lane.pipe])
+        bars = bars[ends - starts >= 2 * _NARROW * scale.pixel]
+    else:
+        held = map(scale, spans.merged(*spans.clipped(*lane.waits, scale.low, scale.high)))
+        waits = [(a, y + height / 2, b, y + height / 2) for a, b in zip(*held, strict=True) if b - a > 2]
+        sketch.lines(waits, theme.muted, dashed=True)
+    left, right, tiles = scale(timeline.start[bars]), scale(timeline.end[bars]), timeline.tile[bars]
+    for shade, colour in enumerate(SERIES):
+        mine = tiles % len(SERIES) == shade
+        sketch.bars(left[mine], right[mine], y, height, colour, theme.tint(ON_COLOUR, 0.6), weight=0.5)
+
+    # One label for each run of bars that touch and belong to one tile.
+    firsts = np.flatnonzero(np.r_[True, (tiles[1:] != tiles[:-1]) | (left[1:] - right[:-1] > 4)][: len(bars)])
+    labels = []
+    for first, after in zip(firsts, [*firsts[1:], len(bars)], strict=False):
+        widest = first + int(np.argmax(right[first:after] - left[first:after]))
+        room, number = right[widest] - left[widest], str(tiles[first])
+        name = launch.trace.sites[launch.trace.events["site"][bars[widest]]].name
+        fitting = [text for text in (f"{name} {number}", number) if text_width(text, 11.5) + 2 <= room]
+        if fitting:
+            labels.append(((left[widest] + right[widest]) / 2, fitting[0]))
+        elif text_width(number, 11.5) + 2 <= right[after - 1] - left[first]:
+            labels.append(((left[first] + right[after - 1]) / 2, number))
+    for x, text in labels[:: -(-len(labels) // _MOST_LABELS) or 1]:
+        sketch.text(x, y + height / 2, text, ON_COLOUR, size=11.5, align="center")
+    return crowded
