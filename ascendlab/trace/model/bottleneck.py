@@ -11,7 +11,8 @@ from ascendlab.trace.model.schedule import Schedule
 from ascendlab.trace.model.workload import MTE1, Array, M, S, V
 
 _MOSTLY = 0.8
-_LARGE_COPY = 8192
+_SMALL_COPY, _LARGE_COPY = 2048, 8192
+_WASTEFUL = 1.2
 
 
 @dataclass(frozen=True)
@@ -64,11 +65,12 @@ class _SlowestCore:
             return self._more_cores("move less data within the core")
         if (typical := traffic.asked[mine].mean()) < _LARGE_COPY:
             return f"its copies average {typical:,.0f} bytes, so use larger tiles (16 KiB comes near the peak rate)"
-        if traffic.moved[mine].sum() > 1.2 * traffic.asked[mine].sum():
+        if traffic.moved[mine].sum() > _WASTEFUL * traffic.asked[mine].sum():
             return (
                 "its bursts are short or misaligned, so make each a multiple of 512 bytes that starts at one"
             )
-        return self._more_cores("only moving fewer bytes, or finding them in L2, will help")
+        from_l2 = ", or finding them in L2," if traffic.missed[mine].mean() > 0.5 else ""
+        return self._more_cores(f"only moving fewer bytes{from_l2} will help")
 
     def _pipe_advice(self, pipe: int) -> str:
         if pipe == S:
@@ -107,26 +109,33 @@ class _SlowestCore:
             return Bottleneck(
                 "imbalance", f"The average core waits {idle:.0%} of the time for the slowest: {advice}."
             )
-        if self._time(self._costs.held_by_hbm) > _MOSTLY * self._span:
-            return Bottleneck(
-                "memory",
-                "The cores together use all of the memory's bandwidth: overlap gains little, so move fewer "
-                "bytes or keep them in L2.",
-            )
+        return self._judge_pipes()
+
+    def _waiting_advice(self) -> str:
+        traffic = self._demand.traffic
+        sizes = traffic.asked[self._work[traffic.index]]
+        if len(sizes) and sizes.mean() < _SMALL_COPY:
+            return f"copies of {sizes.mean():,.0f} bytes are mostly latency, so use larger tiles first"
+        if np.count_nonzero(self._busy[V:]) < 2 or self._run.layout.per_block > 1:
+            return "look for a barrier, a flag or another core that holds it up"
+        return "overlap them, with two buffers to a queue, several tiles to a core and no needless barrier"
+
+    def _judge_pipes(self) -> Bottleneck:
         pipe = int(self._busy.argmax())
         name, share = PIPES[pipe], self._busy[pipe] / self._span
+        overlapped = self._time(self._run.pipe != S) > 1.5 * self._span
+        if share <= _MOSTLY and not overlapped:
+            waiting = f"The pipes wait for one another (the busiest, {name}, works {share:.0%} of the time)"
+            return Bottleneck("waiting", f"{waiting}: {self._waiting_advice()}.")
+        if self._time(self._costs.held_by_hbm & (self._run.pipe == pipe)) > self._busy[pipe] / 2:
+            advice = "overlap gains little, so move fewer bytes or keep them in L2"
+            if self._demand.traffic.moved.sum() > _WASTEFUL * self._demand.traffic.asked.sum():
+                advice = self._copy_advice(pipe)
+            return Bottleneck("memory", f"The cores together use all of the memory's bandwidth: {advice}.")
         if share > _MOSTLY:
             return Bottleneck(name, f"{name} is busy {share:.0%} of the time: {self._pipe_advice(pipe)}.")
-        if self._time(run.pipe != S) > 1.5 * self._span:
-            return Bottleneck(
-                PIPES[pipe],
-                f"The pipes overlap, and {name} is the busiest at {share:.0%}: {self._pipe_advice(pipe)}.",
-            )
-        return Bottleneck(
-            "waiting",
-            f"The pipes wait for one another (the busiest, {name}, works {share:.0%} of the time): "
-            "overlap them, with two buffers to a queue, several tiles to a core and no needless barrier.",
-        )
+        busiest = f"The pipes overlap, and {name} is the busiest at {share:.0%}"
+        return Bottleneck(name, f"{busiest}: {self._pipe_advice(pipe)}.")
 
 
 def find_bottleneck(demand: Demand, costs: Costs, schedule: Schedule) -> Bottleneck:

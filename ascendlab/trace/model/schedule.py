@@ -10,6 +10,8 @@ from ascendlab.trace.model.costs import Costs
 from ascendlab.trace.model.workload import Array, Run, S
 
 _WORK, _SIGNAL, _WAIT, _QUEUED_WORK = int(Kind.WORK), int(Kind.SIGNAL), int(Kind.WAIT), len(Kind)
+_LONGEST_TURN = 1 << 14
+"""A turn is played from lists, which take several times the room of arrays."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,7 @@ class _Core:
         self.done = [start] * len(PIPES)
         """When each pipe will have finished all that it was given."""
         self.open = [start] * len(PIPES)
-        """When each pipe got past its last wait."""
+        """The earliest that each pipe could have asked for a queued copy's data."""
         self.cause = [-1] * len(PIPES)
         """The instruction whose end is `done`."""
 
@@ -81,7 +83,8 @@ class _Player:
                 done[pipe] = end = begin + latency + duration
                 opened[pipe], cause[pipe] = begin, index
             elif step == _QUEUED_WORK:
-                done[pipe] = end = max(max(issued, opened[pipe]) + latency, begin) + duration
+                arrives = (issued if issued > opened[pipe] else opened[pipe]) + latency
+                done[pipe] = end = (arrives if arrives > begin else begin) + duration
                 cause[pipe] = index
             starts.append(begin)
             ends.append(end)
@@ -89,21 +92,22 @@ class _Player:
         self.start[first:last], self.end[first:last], self.waited_for[first:last] = starts, ends, causes
 
 
-def _turns(run: Run) -> list[tuple[int, int, int]]:
-    """The stretches of the trace that are one core's, as (core, first, last), wave by wave."""
-    firsts = np.flatnonzero(np.diff(run.core, prepend=-1))
-    turns = np.column_stack([run.core[firsts], firsts, np.append(firsts, len(run.core))[1:]])
-    return list(map(tuple, turns[np.argsort(run.wave[turns[:, 0]], kind="stable")].tolist()))
+def _turns(run: Run) -> dict[int, list[list[int]]]:
+    """For each wave, the stretches of the trace that are one core's, as (core, first, last)."""
+    changes = np.diff(run.core, prepend=-1) != 0
+    changes[::_LONGEST_TURN] = True
+    firsts = np.flatnonzero(changes)
+    stretches = np.column_stack([run.core[firsts], firsts, np.append(firsts, len(run.core))[1:]])
+    turns: dict[int, list[list[int]]] = {}
+    for wave, turn in zip(run.wave[run.core[firsts]].tolist(), stretches.tolist(), strict=True):
+        turns.setdefault(wave, []).append(turn)
+    return turns
 
 
 def schedule(run: Run, costs: Costs, speeds: Speeds) -> Schedule:
     player, per_block, resident = _Player(run, costs), run.layout.per_block, run.resident_blocks
-    turns: dict[int, list[tuple[int, int, int]]] = {}
-    for turn in _turns(run):
-        turns.setdefault(int(run.wave[turn[0]]), []).append(turn)
-
-    core_start, core_end, traced_end = np.zeros(run.cores), np.zeros(run.cores), np.zeros(run.cores)
-    start_up = np.zeros(run.cores)
+    turns = _turns(run)
+    core_start, core_end, start_up = np.zeros((3, run.cores))
     free = speeds.launch_ns + np.arange(min(resident, run.blocks)) * speeds.dispatch_ns
     for wave, first in enumerate(range(0, run.cores, resident * per_block)):
         members = slice(first, min(first + resident * per_block, run.cores))
@@ -113,8 +117,8 @@ def schedule(run: Run, costs: Costs, speeds: Speeds) -> Schedule:
         cores = [_Core(time) for time in ready.tolist()]
         for core, begin, end in turns.get(wave, ()):
             player.play(cores[core - first], begin, end)
-        traced_end[members] = [max(core.done) for core in cores]
-        core_end[members] = ready + (traced_end[members] - ready) * run.scale[members]
+        traced_end = np.array([max(core.done) for core in cores])
+        core_end[members] = ready + (traced_end - ready) * run.scale[members]
         free = core_end[members].reshape(-1, per_block).max(axis=1) + speeds.dispatch_ns
 
     working = np.where(run.kind == _WORK, player.end - player.start, 0)
