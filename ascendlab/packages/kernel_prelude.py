@@ -39,15 +39,19 @@ def _nested_first(layout: TilingLayout) -> Iterator[TilingLayout]:
     yield layout
 
 
+def _type_name(layout: TilingLayout) -> str:
+    return f"::AscendC::tiling::{layout.name}" if layout.built_in else layout.name
+
+
 def _struct(layout: TilingLayout) -> str:
     if layout.built_in:
-        fits = f"(sizeof({layout.name}) + 7) / 8 * 8 == {layout.size}"
+        fits = f"(sizeof({_type_name(layout)}) + 7) / 8 * 8 == {layout.size}"
         return f'#include "kernel_tiling/kernel_tiling.h"\nstatic_assert({fits}, "host and kernel layouts differ");'
     members = []
     for field in layout.fields:
         # The host pads each nested class to 8 bytes, which the library's own structs may not do.
         aligned = "alignas(8) " * (field.offset % 8 == 0)
-        type_name = field.type.name if isinstance(field.type, TilingLayout) else field.type
+        type_name = _type_name(field.type) if isinstance(field.type, TilingLayout) else field.type
         members.append(f"{aligned}{type_name} {field.name}{f'[{field.count}]' if field.count else ''};")
     return f"struct {layout.name} {{ {' '.join(members)} }};"
 
@@ -68,5 +72,5 @@ def prelude(operator: Operator, combination: Combination, key: int) -> str:
             f"#define GET_TILING_DATA(v, t) GET_TILING_DATA_WITH_STRUCT({selected}, v, t)",
         ]
     elif layout := kernel.layouts_by_key.get(key, kernel.layout):
-        lines.append(f"using AscendLabTilingData = {layout.name};")
+        lines.append(f"using AscendLabTilingData = {_type_name(layout)};")
     return "\n".join(lines) + "\n"

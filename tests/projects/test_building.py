@@ -140,3 +140,10 @@ def test_a_kernel_that_writes_nothing(project, edit, found):
     edit(project / KERNEL, "op.Process();", "")
     projects.load(project)(X, X)
     assert [finding.message for finding in found] == ["`add_custom` ended without writing to its output `z`."]
+
+
+def test_matmul_tiling_travels_in_a_nested_class(sampler, found):
+    a, b = np.random.default_rng(3).integers(-4, 5, (2, 48, 48)).astype(np.float16)
+    product = projects.load(sampler.with_name("matmul"))
+    assert np.array_equal(product(a[:20], b, out=(20, 48)), a[:20].astype(np.float32) @ b) and found == []
+    assert product.tiling(a[:20], b, out=(20, 48)).fields["cube"]["M"] == 20
