@@ -43,7 +43,7 @@ def _afterthoughts(
 ) -> Iterator[Finding]:
     """What only someone who knows the operator can add to a launch's own findings."""
     operator, root = call.runnable.operator, call.runnable.sources.root
-    at = place(root / operator.kernel.file, operator.kernel.line, operator.kernel.function)
+    at = place(root / operator.ai_core.file, operator.ai_core.line, operator.ai_core.function)
     errors = [finding for finding in launch.findings if finding.severity == "error"]
     # An address past the workspace is in no allocation, or is counted to the tiling data, which comes next.
     strays = any(
@@ -51,7 +51,7 @@ def _afterthoughts(
         or (error.kind == "out-of-bounds" and _PAST_THE_WORKSPACE.search(error.message))
         for error in errors
     )
-    if strays and operator.kernel.uses_workspace and workspace_bytes <= _system_bytes(emulator):
+    if strays and operator.ai_core.uses_workspace and workspace_bytes <= _system_bytes(emulator):
         yield Finding(
             "workspace-too-small",
             "warning",
@@ -69,7 +69,7 @@ def _afterthoughts(
             yield Finding(
                 "uninitialized",
                 "warning",
-                f"`{operator.kernel.function}` ended without writing to its output `{block.name or tensor.name}`.",
+                f"`{operator.ai_core.function}` ended without writing to its output `{block.name or tensor.name}`.",
                 at,
                 on_npu="it holds whatever was there before, not the zeros that it holds here",
                 help="write the kernel's body, or check the branch and the loop counts that this call leads to",
@@ -82,7 +82,7 @@ def prepare(emulator: Emulator, call: Call) -> Launcher:
     for finding in warnings:
         emulator.findings.report(finding)
     library, entry = compiled_kernel(runnable.sources, operator, emulator.chip, call.combination, tiling.key)
-    name = operator.kernel.function
+    name = operator.ai_core.function
 
     def run(tensors: list[list[Tensor]], workspace: int) -> int:
         with ExitStack() as cleanup:

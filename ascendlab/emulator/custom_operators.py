@@ -19,7 +19,7 @@ from ascendlab.findings import Finding
 from ascendlab.packages.definition import AttributeValue, Combination, Operator, Parameter
 from ascendlab.packages.failures import OperatorError
 from ascendlab.packages.host_calls import MOST_READ_BY_HOST, Request, TensorInfo
-from ascendlab.packages.matching import matching, no_match
+from ascendlab.packages.matching import how_to_extend, matching, no_match
 from ascendlab.packages.runnable import Runnable
 from ascendlab.packages.vendor import Vendor
 
@@ -29,7 +29,7 @@ TILING_ERROR = CONSTANTS["ACLNN_ERR_INNER_TILING_ERROR"]
 Operand = Tensor | Array
 """A tensor in device memory, or values that the host holds: a scalar, or a ValueDepend input."""
 
-ENGINES = {"ai_core": "ai_core_operators"}
+ENGINES = {"ai_core": "ai_core_operators", "ai_cpu": "ai_cpu_operators"}
 """By `Operator.kernel.engine`, the module whose `prepare(emulator, call)` returns a `Launcher`."""
 
 
@@ -150,7 +150,7 @@ def _prepare(
     combinations = matching(operator, emulator.chip.family, passed)
     if not combinations:
         message, notes = no_match(operator, emulator.chip.family, passed)
-        help = "convert the tensors, or add this combination to the `DataType` lists of the OpDef"
+        help = f"convert the tensors, or {how_to_extend(operator)}"
         raise Refusal(ACLNN_INVALID, message, notes=notes, help=help)
     _check_views(operator, operands)
     outputs = [tensor for group in passed[count:] for tensor in group]

@@ -48,7 +48,7 @@ class KernelRun:
     on_finish: Callable[[Launch], object] | None = None
 
 
-def _time_limit(chosen: float | None) -> float:
+def time_limit(chosen: float | None) -> float:
     text = os.environ.get("ASCENDLAB_TIMEOUT") or DEFAULT_TIMEOUT if chosen is None else chosen
     try:
         if 0 < (seconds := float(text)) <= _LONGEST_TIMEOUT:
@@ -73,7 +73,7 @@ def run_kernel(emulator: Emulator, run: KernelRun, task: Task) -> int:
         blocks=run.blocks,
         memory=(memory.fd, memory.base, memory.size),
         regions=regions,
-        timeout=_time_limit(run.timeout),
+        timeout=time_limit(run.timeout),
         tiling_key=run.tiling_key,
         system_workspace=run.system_workspace,
         allows_host_memory=run.allows_host_memory,
@@ -100,7 +100,7 @@ def queue_kernel(emulator: Emulator, stream: Stream, run: KernelRun, site: Site 
     if not 1 <= run.blocks <= MOST_BLOCKS:
         message = f"`{run.code.name}` is launched with {run.blocks} blocks, and needs from 1 to {MOST_BLOCKS}"
         raise Refusal(RT_PARAM_INVALID, message)
-    _time_limit(run.timeout)
+    time_limit(run.timeout)
     blocks = filter(None, (emulator.memory.find(pointer) for _, pointer in run.code.parameters))
     spans = [(block.address, block.address + block.size) for block in blocks]
     task: Task = Task(

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
 
+from ascendlab.errors import ArgumentError
 from ascendlab.packages.names import IDENTIFIER
 
 ANY_FAMILY = "*"
@@ -116,6 +117,16 @@ class AiCoreKernel(Record):
     template: Template | None = None
 
 
+class AiCpuKernel(Record):
+    engine: Literal["ai_cpu"] = "ai_cpu"
+    units: tuple[InnerPath, ...]
+    """The files to compile."""
+    sources: tuple[InnerPath, ...]
+    """Those, and all that they include."""
+    needs_eigen: bool = False
+    """It uses more of Eigen than the 16-bit numbers."""
+
+
 class Operator(Record):
     name: Identifier
     inputs: tuple[Parameter, ...]
@@ -128,7 +139,13 @@ class Operator(Record):
     strict_formats: bool = False
     where: Line
     """Where it says which chips it is for."""
-    kernel: AiCoreKernel
+    kernel: AiCoreKernel | AiCpuKernel
+
+    @property
+    def ai_core(self) -> AiCoreKernel:
+        if not isinstance(self.kernel, AiCoreKernel):
+            raise ArgumentError(f"`{self.name}` runs on the AI CPU, and so has no tiling.")
+        return self.kernel
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:

@@ -26,7 +26,7 @@ MOST_READ_BY_HOST = 4 << 20
 """Of an input that host code may read, this many bytes are sent to it."""
 
 Event = dict[str, Any]
-Task = Literal["describe", "infer", "tile"]
+Task = Literal["describe", "infer", "tile", "compute", "test"]
 
 _MOST_SHOWN = 1 << 16
 _ITEM_TYPES: dict[str, Any] = {"int": np.int64, "float": np.float32, "bool": np.bool_}
@@ -101,20 +101,23 @@ def _events(reply: Path) -> list[Event]:
     return [json.loads(line) for line in lines[:-1]]
 
 
-def ask(program: Path, task: Task, operator: str = "", request: Request | None = None) -> list[Event]:
+def ask(
+    program: Path, task: Task, operator: str = "", request: Request | None = None, seconds: int | None = None
+) -> list[Event]:
     """The last event is "done", or else says how the program ended. What it prints is passed on."""
+    seconds = seconds or SECONDS
     with tempfile.TemporaryDirectory(prefix="ascendlab-") as name:
         question, reply, printed = (Path(name, part) for part in ("request", "reply", "printed"))
         question.write_bytes(_encode(task, operator, request or Request()))
         with printed.open("wb") as output:
             try:
-                # It stops itself after SECONDS, and says where it was. The timeout is for when it cannot.
+                # It stops itself after `seconds`, and says where it was. The timeout is for when it cannot.
                 status = subprocess.run(
-                    [program, question, reply, str(SECONDS)],
+                    [program, question, reply, str(seconds)],
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=output,
-                    timeout=SECONDS + 5,
+                    timeout=seconds + 5,
                 ).returncode
                 ending: Event = {"event": "exited", "status": status}
             except subprocess.TimeoutExpired:

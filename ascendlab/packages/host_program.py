@@ -1,6 +1,7 @@
 """Compiles a package's host code into the program that `host_calls` asks."""
 
 import os
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
@@ -32,15 +33,16 @@ def _our_code() -> str:
     return content_key(path.read_bytes() for path in sorted([*headers, *_RUNTIME.iterdir()]))
 
 
-def _runtime(compiler: Compiler) -> Path:
+def runtime_object(compiler: Compiler, sources: Path = _RUNTIME) -> Path:
     # As one unit it reads the standard headers once, and so builds several times sooner.
-    unit = "".join(f'#include "{path.name}"\n' for path in sorted(_RUNTIME.glob("*.cpp")))
+    unit = "".join(f'#include "{path.name}"\n' for path in sorted(sources.glob("*.cpp")))
+    own = [path.read_bytes() for path in sorted(sources.rglob("*")) if path.is_file()]
 
     def build(folder: Path) -> None:
-        arguments = [*_FLAGS, "-I", str(INCLUDE), "-I", str(_RUNTIME), "-xc++", "-", "-o", "runtime.o"]
+        arguments = [*_FLAGS, "-I", str(INCLUDE), "-I", str(sources), "-xc++", "-", "-o", "runtime.o"]
         compiler.check(arguments, stdin=unit.encode(), cwd=folder)
 
-    return cached("op-host-runtime", [compiler.identity, *_FLAGS, _our_code()], build) / "runtime.o"
+    return cached("op-host-runtime", [compiler.identity, *_FLAGS, _our_code(), *own], build) / "runtime.o"
 
 
 def _run(compiler: Compiler, folder: Path, arguments: list[str | Path]) -> None:
@@ -48,23 +50,28 @@ def _run(compiler: Compiler, folder: Path, arguments: list[str | Path]) -> None:
         raise OperatorError(compile_error(result.stderr, SourceLines()).findings)
 
 
-def _build(compiler: Compiler, sources: Sources, options: list[str], folder: Path) -> None:
+def _build(
+    compiler: Compiler, sources: Sources, options: list[str], objects: Sequence[Path], folder: Path
+) -> None:
     units = {f"{index}.o": sources.root / unit for index, unit in enumerate(sources.manifest.host_units)}
     commands: list[list[str | Path]] = [[*options, "-xc++", unit, "-o", name] for name, unit in units.items()]
     with ThreadPoolExecutor(max(2, os.cpu_count() or 1)) as pool:
-        runtime = pool.submit(_runtime, compiler)
+        runtime = pool.submit(runtime_object, compiler)
         list(pool.map(partial(_run, compiler, folder), commands))
-    _run(compiler, folder, ["-pie", runtime.result(), *units, "-pthread", "-o", "op_host"])
+    _run(compiler, folder, ["-pie", runtime.result(), *objects, *units, "-pthread", "-o", "op_host"])
     for name in units:
         (folder / name).unlink()
 
 
-def host_program(sources: Sources, chip: Chip) -> Path:
+def host_program(
+    sources: Sources, chip: Chip, flags: Sequence[str] = (), objects: Sequence[Path] = ()
+) -> Path:
     """It is built again only when the host's own sources change, and not for an edit to a kernel."""
     compiler, manifest = find_compiler(), sources.manifest
-    options = [*_FLAGS, *_LEARNERS_FLAGS, "-isystem", str(INCLUDE)]
+    options = [*_FLAGS, *_LEARNERS_FLAGS, *flags, "-isystem", str(INCLUDE)]
     options += [f"-I{sources.root / folder}" for folder in manifest.include_dirs]
     options += [f"-D{define}" for define in chip_defines(chip)]
     contents = [f"{name} {manifest.sources.get(name)}" for name in manifest.host_sources]
     key = [compiler.identity, _our_code(), str(sources.root), *options, *manifest.host_units, *contents]
-    return cached("op-host", key, partial(_build, compiler, sources, options)) / "op_host"
+    key += map(str, objects)
+    return cached("op-host", key, partial(_build, compiler, sources, options, objects)) / "op_host"

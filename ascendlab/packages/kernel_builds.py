@@ -107,7 +107,7 @@ def _compile(
 def compiled_kernel(
     sources: Sources, operator: Operator, chip: Chip, combination: Combination, key: int
 ) -> CompiledKernel:
-    kernel, generated = operator.kernel, prelude(operator, combination, key)
+    kernel, generated = operator.ai_core, prelude(operator, combination, key)
     instance = _instance(kernel.template, key) if kernel.template else None
     contents = tuple(sources.manifest.sources.items())
     identity = (sources.root, contents, kernel.function, generated, instance, chip, os.environ.get("CXX"))
@@ -150,7 +150,7 @@ def _agrees(operator: Operator, template: Template, combination: Combination, ke
 
 
 def _variants(operator: Operator, chip: Chip) -> Iterator[tuple[Combination, int]]:
-    kernel, combinations = operator.kernel, operator.combinations_on(chip.family)
+    kernel, combinations = operator.ai_core, operator.combinations_on(chip.family)
     if template := kernel.template:
         pairs = ((one, key) for key in selected_keys(template) for one in combinations)
         yield from (

@@ -57,7 +57,7 @@ def _struct(layout: TilingLayout) -> str:
 
 
 def prelude(operator: Operator, combination: Combination, key: int) -> str:
-    kernel = operator.kernel
+    kernel = operator.ai_core
     lines = [f"#define {name} {value}" for name, value in sorted(_macros(operator, combination).items())]
     lines += ['#include "ascendlab/tiling_macros.h"', _OPAQUE]
     if kernel.key_is_constant:

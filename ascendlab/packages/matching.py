@@ -61,6 +61,14 @@ def matching(
     ]
 
 
+def how_to_extend(operator: Operator) -> str:
+    if operator.kernel.engine == "ai_cpu":
+        return (
+            f"add the type to the lists in {Path(operator.where.file).name}, and a case for it to `Compute`"
+        )
+    return "add this combination to the `DataType` lists of the OpDef"
+
+
 def no_match(operator: Operator, family: str, passed: Passed) -> tuple[str, list[str]]:
     """Why no combination fits: a sentence, and notes that list those there are."""
 
@@ -75,6 +83,11 @@ def no_match(operator: Operator, family: str, passed: Passed) -> tuple[str, list
     )
     combinations = operator.combinations_on(family)
     notes = [f"it takes {', '.join(map(spell, names, one.dtypes, one.formats))}" for one in combinations]
-    if len(notes) > _MOST_LISTED:
+    if operator.kernel.engine == "ai_cpu":  # Each tensor has a list of its own.
+        lists = zip(*(one.dtypes for one in combinations), strict=True)
+        notes = [
+            f"`{name}` takes {', '.join(dict.fromkeys(own))}" for name, own in zip(names, lists, strict=True)
+        ]
+    elif len(notes) > _MOST_LISTED:
         notes[_MOST_LISTED:] = [f"and {len(notes) - _MOST_LISTED} more combinations"]
     return f"`{operator.name}` has no kernel for {', '.join(given)}", notes

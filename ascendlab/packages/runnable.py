@@ -61,10 +61,10 @@ class Runnable:
 
     def tile(self, request: Request) -> tuple[Tiling, list[Finding]]:
         """The tiling function's answer, with any warnings. Errors are raised as `OperatorError`."""
-        run = self._run("tile", request)
+        kernel, run = self.operator.ai_core, self._run("tile", request)
         findings, tiling = run.findings(), read_tiling(run)
         if tiling:
-            findings += check_tiling(run, self.operator.kernel, tiling)
+            findings += check_tiling(run, kernel, tiling)
         raise_on_errors(findings)
         assert tiling
         return tiling, findings

@@ -17,6 +17,7 @@ from ascendlab.packages.failures import OperatorError
 from ascendlab.packages.matching import chip_for
 from ascendlab.packages.places import custom_folders, opp_folder
 from ascendlab.packages.vendor import Vendor
+from ascendlab.projects.ai_cpu.building import build_operators, is_ai_cpu_operator
 from ascendlab.projects.building import build_package, build_project
 from ascendlab.projects.calling import CustomOperator
 from ascendlab.projects.generating import write_project
@@ -147,8 +148,10 @@ def load(project: Location, name: str | None = None, *, soc: str | None = None) 
     `name` chooses among several operators. After editing the project, load it again.
     """
     chip = find_chip(soc) if soc else None
-    built = build_project(
-        _path(project), chip or acl.current().chip, families=(chip.family,) if chip else (), only=name
-    )
+    if is_ai_cpu_operator(_path(project)):
+        built = build_operators([_path(project)], chip or acl.current().chip)
+    else:
+        families = (chip.family,) if chip else ()
+        built = build_project(_path(project), chip or acl.current().chip, families=families, only=name)
     name = _one_of([one.name for one in built.manifest.operators], name, project)
     return _Loaded(name, described_files(built.manifest, built.sources), chip)

@@ -33,7 +33,7 @@ class Layout:
         return named[0] if named else next(defining, None)
 
 
-def _units(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+def units_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     """Shallower files first. Editors' hidden copies, such as Jupyter's checkpoints, are left out."""
     found: list[Path] = []
     for parent, folders, files in os.walk(folder):
@@ -55,6 +55,10 @@ def _units(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
 def _not_a_project(folder: Path) -> ArgumentError:
     if not folder.is_dir():
         return ArgumentError(f"There is no folder {folder}.")
+    if (folder / "op_kernel_aicpu").is_dir():
+        return ArgumentError(
+            f"{folder} is an AI CPU operator: build it with its repository's `build.sh --pkg`."
+        )
     inner = [host.parent for depth in (1, 2, 3) for host in sorted(folder.glob("*/" * depth + "op_host"))]
     hint = f" Did you mean {inner[0]}?" if inner else " `msopgen gen` makes one."
     return ArgumentError(
@@ -67,9 +71,9 @@ def find_layout(project: Path) -> Layout:
     host, kernel = project / "op_host", project / "op_kernel"
     if not (host.is_dir() and kernel.is_dir()):
         raise _not_a_project(project)
-    units = _units(host, _UNITS)
+    units = units_in(host, _UNITS)
     if not units:
         raise ArgumentError(f"{host} has no .cpp file.")
     # CANN 8 builds op_host/*.cpp alone, and learners keep old versions in folders below it.
     units = [unit for unit in units if unit.parent == host] or units
-    return Layout(project, units, _units(kernel, (*_UNITS, ".asc")), [host, kernel])
+    return Layout(project, units, units_in(kernel, (*_UNITS, ".asc")), [host, kernel])

@@ -19,7 +19,7 @@ from ascendlab.packages.definition import Attribute, AttributeValue, Combination
 from ascendlab.packages.failures import OperatorError
 from ascendlab.packages.host_calls import MOST_DIMS, MOST_READ_BY_HOST, Request, TensorInfo
 from ascendlab.packages.interface import Argument
-from ascendlab.packages.matching import matching, no_match
+from ascendlab.packages.matching import how_to_extend, matching, no_match
 from ascendlab.packages.runnable import Runnable
 
 
@@ -148,9 +148,7 @@ class Operands:
         if found := matching(self._operator, family, passed, any_format=True):
             return found
         message, notes = no_match(self._operator, family, passed)
-        help = (
-            "convert the arrays with `.astype`, or add this combination to the `DataType` lists of the OpDef"
-        )
+        help = f"convert the arrays with `.astype`, or {how_to_extend(self._operator)}"
         raise OperatorError(
             [Finding("invalid-argument", "error", f"{message}.", notes=tuple(notes), help=help)]
         )

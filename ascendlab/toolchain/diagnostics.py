@@ -77,7 +77,14 @@ class _Error:
 
 def is_learners(file: str) -> bool:
     """False for the system's headers and ours. The model kernels that ship with ascendlab count as a learner's."""
-    ours = (str(INCLUDE), str(state_dir() / "cann"), "/usr/include/", "/usr/lib/", "<command", "<built-in>")
+    ours = (
+        str(INCLUDE.parent),
+        str(state_dir() / "cann"),
+        "/usr/include/",
+        "/usr/lib/",
+        "<command",
+        "<built-in>",
+    )
     return not file.startswith(ours) and not re.search(r"/(?:include/c\+\+|sysroot|lib/gcc|lib/clang)/", file)
 
 

@@ -48,4 +48,7 @@ void DescribeTilingClasses();
 void WatchTilingClasses();
 void DescribeTemplates();
 
+// ../ai_cpu/serve.cpp, which only the program of an AI CPU kernel links.
+[[gnu::weak]] void ServeAiCpu(const Call& call);
+
 }  // namespace ascendlab::op_host

@@ -69,7 +69,9 @@ __attribute__((constructor(101))) void Start(int count, char** arguments) {
 
 int main(int, char** arguments) {
     const Call& call = ReadCall(arguments[1]);
-    if (call.task == "describe") {
+    if (ServeAiCpu != nullptr) {
+        ServeAiCpu(call);
+    } else if (call.task == "describe") {
         DescribeOperators();
         DescribeTilingClasses();
         DescribeTemplates();

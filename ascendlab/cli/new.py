@@ -1,0 +1,18 @@
+from pathlib import Path
+
+import click
+
+from ascendlab.projects.ai_cpu.repository import create_repository
+
+
+@click.group("new")
+def command() -> None:
+    """Start something new."""
+
+
+@command.command("ops-repo")
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path), metavar="DIR")
+def ops_repo(folder: Path) -> None:
+    """Make a repository for AI CPU operators, with the build.sh of the vendor's ops-cv."""
+    create_repository(folder)
+    click.echo(f"Made {folder}. In it, run: bash build.sh --genop_aicpu=examples/add_example")

@@ -1,0 +1,4 @@
+// CANN has this header under both names.
+#pragma once
+
+#include "../status.h"

@@ -1,0 +1,1 @@
+"""AI CPU operators: their repository, their descriptions and their build."""
