@@ -68,6 +68,7 @@ def _run_example(ctx: click.Context, folder: Path, mode: tuple[str, ...], vendor
 @click.pass_context
 def command(
     ctx: click.Context,
+    /,
     root: Path,
     target: str | None,
     genop: str | None,

@@ -157,10 +157,10 @@ def _combinations(tensors: list[Event]) -> tuple[Combination, ...]:
     """
     lists = []
     for tensor in tensors:
-        listed = map(dtypes.from_code, tensor.get("dtypes", tensor.get("dtype_choices", _CODES.values())))
+        listed = map(dtypes.from_code, tensor.get("dtypes") or tensor.get("dtype_choices", ()))
         lists.append(tuple(dict.fromkeys(dtype.name for dtype in listed if dtype.category != "other")))
         if not lists[-1]:
-            raise refusal(tensor, f"`{tensor['name']}` lists no data type that ascendlab emulates.")
+            raise refusal(tensor, f"`{tensor['name']}` lists no data type that is emulated.")
     groups = {frozenset(names): names for names in reversed(lists)}
     choices = itertools.islice(itertools.product(*groups.values()), MOST_COMBINATIONS + 1)
     agreeing = [
