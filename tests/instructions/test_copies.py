@@ -131,3 +131,26 @@ def test_a_handshake_orders_two_cores(how):
 def test_a_signal_that_never_comes_is_a_deadlock(how):
     launch = run(CHAIN, "chain", np.zeros(32, np.int32), np.zeros(64, np.int32), how, 0, blocks=4)
     assert [kind for kind, _ in summary(launch)] == ["deadlock"]
+
+
+RAGGED = """
+extern "C" __global__ __aicore__ void ragged(GM_ADDR out, int tail) {
+    GlobalTensor<int32_t> mine;
+    mine.SetGlobalBuffer((int32_t*)out + 5 * GetBlockIdx());
+    InitGlobalMemory(mine, 5, 0);
+    LocalTensor<int32_t> local(TPosition::VECCALC, 0, 8);
+    Duplicate(local, tail, 8);
+    Duplicate(local, 7, 5);
+    PipeBarrier<PIPE_ALL>();
+    SetAtomicAdd<int32_t>();
+    DataCopy(mine, local, 8);
+    SetAtomicNone();
+}
+"""
+
+
+def test_only_a_zero_tail_may_be_added_to_a_neighbour():
+    out = np.zeros(16, np.int32)
+    assert summary(run(RAGGED, "ragged", out, 0, blocks=2)) == []
+    assert out[:10].tolist() == [7] * 10
+    assert [kind for kind, _ in summary(run(RAGGED, "ragged", out, 1, blocks=2))] == ["race"]

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kernel_operator.h"
+#include "securec.h"
 
 extern "C" void* ascendlabGmAlloc(size_t size);
 extern "C" int ascendlabGmFree(void* memory);

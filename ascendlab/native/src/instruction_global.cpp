@@ -75,6 +75,13 @@ void Instruction::store(const Region& region, uint64_t offset, uint64_t bytes, c
     if (offset >= region.available) return;
     bytes = std::min(bytes, region.available - offset);
     const bool atomic = core.atomic != Atomic::None && pipe != PIPE_S;
+    // Adding a zero tail to a neighbour's bytes, to round a copy up to whole blocks, cannot disturb them.
+    const uint64_t element = std::max(1U, bits_in(core.atomic_type) / 8), asked = bytes;
+    while (atomic && core.atomic == Atomic::Add && bytes > element && asked - bytes + element < kBlock &&
+           std::all_of(
+               from + bytes - element, from + bytes, [](uint8_t byte) { return byte == 0; }) &&
+           tags[bytes - element] == 0)
+        bytes -= element;
     if (Allocation* allocation = region.allocation) {
         const uint64_t begin = region.data + offset - allocation->data();
         if (pipe != PIPE_S) allocation->prefault(begin, bytes);

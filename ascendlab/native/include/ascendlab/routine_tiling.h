@@ -10,6 +10,7 @@
 #include "ascendlab/routine_structs.h"
 #include "graph/tensor.h"
 #include "register/tilingdata_base.h"
+#include "securec.h"
 #include "tiling/platform/platform_ascendc.h"
 
 #define ASCENDLAB_HOST_FIELD(name) TILING_DATA_FIELD_DEF(uint32_t, name)
