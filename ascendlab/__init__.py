@@ -4,13 +4,13 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ascendlab import acl, kernels, ops, projects, trace, viz, workbook
+    from ascendlab import acl, course, kernels, ops, projects, trace, viz, workbook
     from ascendlab.acl.switch import use
 
-__all__ = ["acl", "kernels", "ops", "projects", "trace", "use", "viz", "workbook"]
+__all__ = ["acl", "course", "kernels", "ops", "projects", "trace", "use", "viz", "workbook"]
 
 # Loaded on first use, so that a command or an embedded emulator pays only for what it needs.
-_MODULES = ("acl", "kernels", "ops", "projects", "trace", "viz", "workbook")
+_MODULES = ("acl", "course", "kernels", "ops", "projects", "trace", "viz", "workbook")
 _NAMES = {"use": "acl.switch"}
 
 

@@ -106,4 +106,13 @@ def register(shell: Any) -> None:
             "\n".join(map(repr, kernels.values())) or "The cell compiles, and defines no __global__ kernel."
         )
 
+    def check(line: str, cell: str) -> None:
+        """Grade the cell as the answer to an exercise: %%check NAME"""
+        from IPython.display import display
+
+        from ascendlab import course  # It loads every exercise, which most cells never need.
+
+        display(course.check(line.partition("#")[0].strip(), f"\n{cell}"))
+
     shell.register_magic_function(ascendc, "cell")
+    shell.register_magic_function(check, "cell")

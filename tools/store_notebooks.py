@@ -1,4 +1,4 @@
-"""Run lessons and store them with their outputs, in the form that is committed."""
+"""Bring lessons' exercises up to date, run them and store them with their outputs, in the form that is committed."""
 
 import hashlib
 import sys
@@ -8,6 +8,7 @@ from typing import Any
 import nbformat
 from nbclient import NotebookClient
 
+from ascendlab.course.cells import with_exercises
 from ascendlab.files import write_atomically
 
 # Without a running kernel a stored widget shows "model not found" in place of its picture.
@@ -32,6 +33,7 @@ def tidied(outputs: list[Any]) -> list[Any]:
 
 def store(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
+    notebook.cells = with_exercises(notebook.cells, path.stem[:2])
     NotebookClient(
         notebook,
         timeout=600,

@@ -70,6 +70,11 @@ class Kernel:
         name = self.name if arguments is None else f"{self.name}<{arguments}>"
         return f"<Kernel {name}({', '.join(parameter[1] or parameter[0] for parameter in parameters)})>"
 
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """Their names, in order. One that has no name in the source has an empty one."""
+        return tuple(name for _, name in self._recipe.library(current().chip).kernels[self.name].parameters)
+
     def specialize(self, *arguments: object) -> "Kernel":
         """The instance of a template kernel. Each argument is a NumPy dtype, a number, or C++ as a string."""
         text = ", ".join(map(_template_argument, arguments))

@@ -1,0 +1,10 @@
+"""The exercises of the workbook, their checks, and a learner's progress.
+
+In a notebook, a cell that starts with `%%check NAME` is graded when it runs.
+"""
+
+from ascendlab.course.checking import check, solution
+from ascendlab.course.progress import progress
+from ascendlab.course.verdict import Verdict
+
+__all__ = ["Verdict", "check", "progress", "solution"]

@@ -1,0 +1,56 @@
+"""The notebook cells of an exercise, which are made from its data."""
+
+import re
+from textwrap import dedent
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from ascendlab.course.exercise import Exercise
+from ascendlab.course.exercises import all_exercises
+
+_LEVELS = {"fill-in": "fill in", "repair": "repair", "blank": "from a blank cell", "budget": "meet a budget"}
+_HINTS = ("Hint 1: a question", "Hint 2: where to look", "Hint 3: the fix")
+_CHECK = re.compile(r"\s*%%check[ \t]+(\S+)[^\n]*\n?")
+_ID = "exercise"
+_CLOSING = "## Three things to remember"
+
+
+def split_check(source: str) -> tuple[str, str] | None:
+    """The exercise's name and the answer, if this is the source of a `%%check` cell."""
+    magic = _CHECK.match(source)
+    return (magic[1], source[magic.end() :]) if magic else None
+
+
+def check_cell_source(exercise: Exercise, text: str) -> str:
+    return f"%%check {exercise.name}\n{text}"
+
+
+def _cells(number: int, exercise: Exercise) -> list[NotebookNode]:
+    title = f"### Exercise {exercise.lesson}.{number}: {exercise.title} ({_LEVELS[exercise.level]})"
+    hints = (
+        f"<details><summary>{label}</summary>\n\n{dedent(hint).strip()}\n\n</details>"
+        for label, hint in zip(_HINTS, exercise.hints, strict=True)
+    )
+    statement = "\n\n".join([title, dedent(exercise.statement).strip(), *hints])
+    starter = check_cell_source(exercise, exercise.text_of(exercise.starter))
+    return [
+        new_markdown_cell(statement, id=f"{_ID}-{exercise.name}-statement"),
+        new_code_cell(starter, id=f"{_ID}-{exercise.name}"),
+    ]
+
+
+def with_exercises(cells: list[NotebookNode], lesson: str) -> list[NotebookNode]:
+    """A lesson's cells with its exercises, as they now are, just before the closing summary."""
+    own = [cell for cell in cells if not cell.id.startswith(_ID)]
+    exercises = [exercise for exercise in all_exercises().values() if exercise.lesson == lesson]
+    if not exercises:
+        return own
+    index = next(i for i, cell in enumerate(own) if cell.cell_type == "markdown" and _CLOSING in cell.source)
+    before, _, after = own[index].source.partition(_CLOSING)
+    closing = [new_markdown_cell(_CLOSING + after, id="closing")]
+    if before.strip():
+        closing.insert(0, new_markdown_cell(before.strip(), id=own[index].id))
+    added = [cell for number, exercise in enumerate(exercises, 1) for cell in _cells(number, exercise)]
+    heading = new_markdown_cell("## Exercises", id=f"{_ID}s")
+    return [*own[:index], *closing[:-1], heading, *added, closing[-1], *own[index + 1 :]]

@@ -1,0 +1,65 @@
+"""Grades one answer."""
+
+import re
+import zlib
+
+import numpy as np
+
+from ascendlab.course.exercise import Exercise
+from ascendlab.course.exercises import find_exercise
+from ascendlab.course.progress import record
+from ascendlab.course.verdict import Outcome, Verdict
+from ascendlab.errors import ArgumentError
+
+_COMMENT = {"cpp": r"//.*|/\*(?s:.*?)\*/", "python": r"#.*"}
+
+
+def _broken_rule(exercise: Exercise, answer: str, *, before_running: bool) -> Outcome | None:
+    words = set(re.findall(r"\w+", re.sub(_COMMENT.get(exercise.task.language, "$^"), " ", answer)))
+    if before_running:
+        banned = [name for name in exercise.must_not_use if name in words]
+        return Outcome("rule", f"This exercise is to be done without `{banned[0]}`.") if banned else None
+    absent = [name for name in exercise.must_use if name not in words]
+    return (
+        Outcome("rule", f"The results are right, but this exercise asks for `{absent[0]}`.")
+        if absent
+        else None
+    )
+
+
+def is_starter(exercise: Exercise, answer: str) -> bool:
+    return answer.split() == exercise.text_of(exercise.starter).split()
+
+
+def grade(exercise: Exercise, answer: str, seed: int = 0) -> Outcome:
+    """The same seed gives the same cases. Nothing is recorded."""
+    rng = np.random.default_rng([seed, zlib.crc32(exercise.name.encode())])
+    outcome = _broken_rule(exercise, answer, before_running=True) or exercise.task.attempt(answer, rng)
+    return outcome if outcome.reason else _broken_rule(exercise, answer, before_running=False) or outcome
+
+
+def check(name: str, answer: str) -> Verdict:
+    """Grade the text `answer` as the exercise `name`, and note the result in the learner's progress.
+
+    It always runs on the emulator, and a wrong answer raises nothing.
+    """
+    exercise = find_exercise(name)
+    if not isinstance(answer, str):
+        raise ArgumentError(
+            f"An answer is source text, not a {type(answer).__name__}. Start its cell with %%check {name}."
+        )
+    untouched = is_starter(exercise, answer)
+    # The starter of a repair or of a budget is worth running: its verdict is the symptom.
+    if untouched and exercise.level in ("fill-in", "blank"):
+        return Verdict(
+            exercise.name, Outcome("unsolved", "Write your answer in this cell, and run it again.")
+        )
+    verdict = Verdict(exercise.name, grade(exercise, answer))
+    if not untouched:
+        record(exercise.name, verdict.passed)
+    return verdict
+
+
+def solution(name: str) -> str:
+    """One right answer to the exercise."""
+    return find_exercise(name).text_of(None)

@@ -1,0 +1,88 @@
+"""Compares a result with its reference, and tells a logic error from rounding."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ascendlab import dtypes
+from ascendlab.dtypes import Array
+
+TOLERANCES = {"float16": 2e-3, "bfloat16": 1.6e-2, "float32": 1e-4, "float64": 1e-9}
+_ROUNDING_REACH = 30  # In tolerances. An error beyond it has a cause other than precision.
+_UNWRITTEN_BYTE = 0xFD  # In no type a value that an exercise expects: a NaN in half, -4e37 in float.
+
+
+@dataclass(frozen=True)
+class Expected:
+    """An output. `values` is the exact answer, computed in float64 where it is not an integer."""
+
+    values: Array
+    dtype: type[np.generic] | np.dtype[np.generic]
+    initial: Array | None = None
+    """What the output holds beforehand, if the answer may read it."""
+    tolerance: float | None = None
+    floor: float | None = None
+    """Below this size an error counts absolutely. By default the median size of `values`."""
+
+    def blank(self) -> Array:
+        """The array to hand to the answer."""
+        if self.initial is not None:
+            return np.array(self.initial, self.dtype)
+        size = np.size(self.values) * np.dtype(self.dtype).itemsize
+        return np.full(size, _UNWRITTEN_BYTE, np.uint8).view(self.dtype).reshape(np.shape(self.values))
+
+
+@dataclass(frozen=True)
+class Difference:
+    reason: str
+    wrong: Array
+    """Whether each element, in row-major order, is wrong."""
+    first: int
+    message: str
+
+
+def compare(name: str, got: Array, expected: Expected) -> Difference | None:
+    """`name` is what the learner calls the output."""
+    want, element = np.asarray(expected.values), dtypes.from_numpy(expected.dtype)
+    if got.shape != want.shape or got.dtype != element.numpy:
+        message = (
+            f"{name} should be {element.name} of shape {want.shape}, and is {got.dtype} of shape {got.shape}."
+        )
+        return Difference("shape", np.ones(want.size, bool), 0, message)
+    flat = np.ascontiguousarray(got).reshape(-1)
+    tolerance = TOLERANCES.get(element.name, 0.0) if expected.tolerance is None else expected.tolerance
+    with np.errstate(all="ignore"):
+        have, exact = flat.astype(np.float64), want.reshape(-1).astype(np.float64)
+        rounded = exact.astype(element.numpy).astype(np.float64)  # What overflows the type may be infinite.
+        finite = np.abs(exact[np.isfinite(exact)])
+        floor = (
+            expected.floor if expected.floor is not None else float(np.median(finite)) if finite.size else 0
+        )
+        error = np.abs(have - exact) / np.maximum(np.abs(exact), max(floor, 1e-30))
+        wrong = ~((error <= tolerance) | (have == rounded) | (np.isnan(have) & np.isnan(exact)))
+    unwritten = (flat.view(np.uint8).reshape(-1, element.size) == _UNWRITTEN_BYTE).all(axis=1)
+    unwritten &= have != rounded
+    wrong |= unwritten
+    if not wrong.any():
+        return None
+
+    count = f"{np.count_nonzero(wrong)} of the {wrong.size} elements of {name}"
+    if (unwritten == wrong).all():
+        first = int(np.argmax(wrong))
+        return Difference("missing", wrong, first, f"Nothing wrote {count}, from element {first} on.")
+    bad = wrong & ~unwritten
+    first = int(np.argmax(bad))
+    example = f"Element {first} is {have[first]:.5g}, and should be {exact[first]:.5g}."
+    if not np.isfinite(have[bad]).any() and not bad.all():
+        reason, verdict = (
+            "overflow",
+            "are not finite, while the others are right: a step in between overflows or divides by 0",
+        )
+    elif (error[bad] <= _ROUNDING_REACH * tolerance).all():
+        reason = "rounding"
+        verdict = (
+            f"are off by at most {error[bad].max():.0e}, where {tolerance:.0e} is allowed: precision is lost"
+        )
+    else:
+        reason, verdict = "logic", "are wrong, by more than rounding explains"
+    return Difference(reason, wrong, first, f"{count} {verdict}. {example}")

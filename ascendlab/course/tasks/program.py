@@ -1,0 +1,129 @@
+"""The answer is host C++. A driver of ours, which follows it in one file, is its `main`."""
+
+import subprocess
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ascendlab.chips import DEFAULT_CHIP
+from ascendlab.course.comparing import Expected
+from ascendlab.course.tasks import CELL, Case, Cases
+from ascendlab.course.tasks.function import judge_result
+from ascendlab.course.verdict import Outcome, first_problem
+from ascendlab.files import write_atomically
+from ascendlab.findings import Finding, Place
+from ascendlab.toolchain.build import build_program
+from ascendlab.toolchain.cache import cached
+from ascendlab.toolchain.diagnostics import CompileError
+from ascendlab.toolchain.programs import run_program
+from ascendlab.toolchain.tree import ensure_tree
+
+_PROGRAM_SECONDS = 5.0
+_ANSWER, _DRIVER = "answer.asc", "driver.asc"
+# Plain C input and output, because the streams of C++ take longer to compile than a check may take in all.
+_SUPPORT = """#include "answer.asc"
+#include <cstdio>
+#include <vector>
+#include "acl/acl.h"
+
+template <typename T>
+std::vector<T> Input(char name) {
+    const char path[] = {name, 0};
+    FILE* file = fopen(path, "rb");
+    std::vector<T> values;
+    for (T value; fread(&value, sizeof value, 1, file) == 1;) values.push_back(value);
+    return values;
+}
+
+template <typename T>
+void Output(const std::vector<T>& values) {
+    FILE* file = fopen("result", "wb");
+    fwrite(values.data(), sizeof(T), values.size(), file);
+    fclose(file);
+}
+"""
+
+
+def _in_cell(finding: Finding) -> Finding:
+    """The learner has never seen the driver, so its lines are left out."""
+
+    def renamed(place: Place | None) -> Place | None:
+        return replace(place, file=CELL) if place and place.file.endswith(_ANSWER) else None
+
+    related = tuple(filter(None, map(renamed, finding.related)))
+    return replace(finding, place=renamed(finding.place), related=related)
+
+
+@dataclass(frozen=True)
+class ProgramTask:
+    driver: str
+    """The statements of `main`. `Input<T>('0')` reads a case's first array, and `Output(vector)` is the result."""
+    cases: Cases
+    frees_memory: bool = True
+    """Whether a leak, which is only a note elsewhere, fails the answer."""
+    language = "cpp"
+
+    def attempt(self, answer: str, rng: np.random.Generator) -> Outcome:
+        files, tree = (
+            {_ANSWER: f"{answer}\n", _DRIVER: f"{_SUPPORT}\nint main() {{\n{self.driver}\n}}\n"},
+            ensure_tree(),
+        )
+
+        def write(folder: Path) -> None:
+            for name, text in files.items():
+                write_atomically(folder / name, text)
+
+        driver = cached("answers", files.values(), write) / _DRIVER
+        try:
+            program = build_program(
+                [driver], DEFAULT_CHIP, include_dirs=[tree.include], link_args=tree.link_args
+            )
+        except CompileError as error:
+            findings = tuple(map(_in_cell, error.findings))
+            if any(finding.place for finding in findings):
+                return Outcome(findings[0].kind, "It does not compile.", findings=findings)
+            return Outcome(
+                "interface",
+                "The cell must define the function as it was given, and no `main`.",
+                findings=findings[:1],
+            )
+        cases = list(self.cases(rng))
+        for case in cases:
+            if outcome := self._run(program, case):
+                return replace(outcome, case=case.label)
+        return Outcome("", f"All {len(cases)} cases are right, with no finding.")
+
+    def _run(self, program: Path, case: Case) -> Outcome | None:
+        assert isinstance(case.result, Expected)
+        with tempfile.TemporaryDirectory(prefix="ascendlab-check-") as name:
+            folder, quiet = Path(name), subprocess.DEVNULL
+            for index, array in enumerate(case.arguments):
+                np.asarray(array).tofile(folder / str(index))
+            report = run_program(
+                [program],
+                DEFAULT_CHIP,
+                timeout=_PROGRAM_SECONDS,
+                cwd=folder,
+                stdin=quiet,
+                stdout=quiet,
+                stderr=quiet,
+            )
+            findings = [_in_cell(finding) for finding in report.findings]
+            if problem := first_problem(findings, case.label):
+                return problem
+            if report.program_status or not (folder / "result").exists():
+                return Outcome(
+                    "exception", f"The program ends with status {report.program_status}, before its result."
+                )
+            got = np.fromfile(folder / "result", case.result.dtype)
+        shape = np.shape(case.result.values)
+        if outcome := judge_result(got.reshape(shape) if got.size == np.prod(shape) else got, case):
+            return outcome
+        leaks = tuple(finding for finding in findings if finding.kind == "leak" and self.frees_memory)
+        return (
+            Outcome("leak", "The result is right, but memory is left behind:", findings=leaks)
+            if leaks
+            else None
+        )
