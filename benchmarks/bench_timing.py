@@ -26,14 +26,14 @@ def _kept_trace(folder: Path, row: Row, slices: int) -> Launch:
 
 def _print_rows(cases: list[Case], speeds: Speeds, left_out: dict[Case, float]) -> None:
     print(
-        f"{'row':<44}{'slice':>8}{'time':>6}{'published':>12}{'model':>12}{'error':>8}{'left out':>9}  pipes"
+        f"{'row':<44}{'slice':>8}{'time':>6}{'published':>14}{'model':>14}{'error':>8}{'left out':>9}  pipes"
     )
     for case in cases:
         estimate, name = case.estimate(speeds), case.headline
         pipes = [f"{pipe} {estimate[pipe] / time - 1:+.0%}" for pipe, time in case.row["pipe_us"].items()]
         print(
             f"{case.row['id']:<44}{'whole' if case.slices == 1 else f'2/{case.slices:.0f}':>8}{name:>6}"
-            f"{case.published[name]:>12,.2f}{estimate[name]:>12,.2f}{case.error(speeds):>+8.1%}"
+            f"{case.published[name]:>14,.2f}{estimate[name]:>14,.2f}{case.error(speeds):>+8.1%}"
             f"{f'{left_out[case]:+.1%}' if case in left_out else '':>9}  {', '.join(pipes)}"
         )
 

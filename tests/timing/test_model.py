@@ -207,7 +207,7 @@ def test_a_capped_trace_is_extrapolated_and_says_so():
         (lambda: stream(blocks=1000, tiles=1, tile=64), "launch", "at most 48 blocks"),
         (lambda: stream(blocks=4, extra=40), "imbalance", "evenly"),
         (lambda: stream(tiles=32, buffers=1, passes=4), "waiting", "two buffers"),
-        (lambda: stream(tiles=100, tile=256, buffers=1, passes=4), "waiting", "larger tiles first"),
+        (lambda: stream(tiles=100, tile=384, buffers=1, passes=6), "waiting", "larger tiles first"),
         (lambda: stream(tiles=32, passes=10), "V", "1 of 48 cores"),
         (lambda: stream(tiles=200, tile=512), "MTE2", "2,048 bytes"),
         (
