@@ -8,7 +8,7 @@ import signal
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from ascendlab.errors import AscendLabError
@@ -30,8 +30,13 @@ class ToolchainError(AscendLabError):
 class Compiler:
     command: tuple[str, ...]
     version: str
-    identity: str
-    """Changes with the compiler and with this CPU's instruction set. Part of every cache key."""
+    macros: tuple[bytes, ...]
+
+    @cached_property
+    def identity(self) -> str:
+        """Changes with the compiler and with this CPU's instruction set. Part of every cache key."""
+        # Not worked out sooner: a program that reports a leak as it exits has already shut OpenSSL down.
+        return hashlib.sha256(repr((self.command, self.version, sorted(self.macros))).encode()).hexdigest()
 
     def run(
         self, arguments: Sequence[str | Path], *, stdin: bytes = b"", cwd: Path | None = None
@@ -74,8 +79,7 @@ def _probe(command: tuple[str, ...]) -> Compiler:
         reason = macros.stderr.decode(errors="replace").strip()[:500]
         raise ToolchainError(f"`{shlex.join(command)}` does not compile C++: {reason}\n{_HOW_TO_INSTALL}")
     version = _run([*command, "--version"], b"", None).stdout.decode(errors="replace").partition("\n")[0]
-    identity = hashlib.sha256(repr((command, version, sorted(macros.stdout.splitlines()))).encode())
-    return Compiler(command, version, identity.hexdigest())
+    return Compiler(command, version, tuple(macros.stdout.splitlines()))
 
 
 def find_compiler() -> Compiler:

@@ -6,7 +6,10 @@ from collections.abc import Iterator, Sequence
 from ascendlab.toolchain.kernel_scan import KernelDefinition, function_after
 from ascendlab.toolchain.preprocessed import Preprocessed, closing
 
-_QUALIFIER = re.compile(r"\b__(?:global|aicore|vector|cube)__\b|\b__mix__\s*\([^()]*\)")
+# Older samples define __aicore__ themselves, as [aicore].
+_QUALIFIER = re.compile(
+    r"\b__(?:global|aicore|vector|cube)__\b|\b__mix__\s*\([^()]*\)|(?<![\w\])])\[aicore\]"
+)
 _LAUNCH = re.compile(r"(?P<operator>\boperator\s*)?<<<")
 _LAUNCH_PART = re.compile(r">>>\s*(?=\()|[({\[;]")
 _CHECKED_TYPE = r"(?P<type>float|double|unsigned(?: int)?|size_t|uint(?:32|64)_t)"
