@@ -142,8 +142,8 @@ void issue(const Call& call, Outlet outlet, const Local& from, const Local* scal
     instruction.describe(type, row_major ? (last + 1) * rows : pieces,
                          (row_major ? columns : rows * width) * size);
     if (row_major) instruction.event.flags |= kReformats;
-    const Operand src = instruction.operand(
-        from,
+    const Operand src = l0_operand(
+        instruction, from,
         {Role::First, 1, last * source_matrix_pitch + (groups - 1) * group_pitch + rows * kResultRow,
          uint32_t(group_pitch)},
         Hardware::L0C, kResultRow);
