@@ -118,6 +118,16 @@ def test_operands_in_nz(backend):
     np.testing.assert_array_equal(c, nz(a.astype(np.float32) @ b))
 
 
+def test_a_batch_of_heads_shares_one_b(backend):
+    rng = np.random.default_rng(7)
+    a, b = whole_numbers(rng, (20, 3, 24), np.float16), whole_numbers(rng, (24, 40), np.float16)
+    c = np.zeros((3, 20, 40), np.float32)
+    tiling = matmul_tiling(m=20, n=40, k=24) | {"ALayoutInfoN": 1, "ALayoutInfoG": 3}
+    assert messages(launch("batch", a, b, c, tiling, 1)) == []
+    np.testing.assert_array_equal(c, np.einsum("shd,dn->hsn", a.astype(float), b.astype(float)))
+    assert "3 for A and 2 for B" in messages(launch("batch", a, b, c, tiling, 2))[0]
+
+
 def faulty(name, *mistake, **changes):
     tiling = matmul_tiling(m=32, n=32, k=32) | changes
     return messages(

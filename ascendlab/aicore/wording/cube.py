@@ -171,7 +171,7 @@ WORDINGS = {
     "cube/source-stride": Wording(
         "fractal-layout",
         "error",
-        "`srcStride` is {stride}, but each column group in L0C has at least {rows:row}",
+        "`srcStride` is {stride}, but in L0C a column group of {rows:row} is padded to whole fractals",
         "takes the columns after the first 16 from the wrong place",
         help="set it to `Mmad`'s m, rounded up to 16: {padded}",
         on_npu=_WRONG,

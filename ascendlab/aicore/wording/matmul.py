@@ -68,6 +68,10 @@ WORDINGS = {
     "matmul/no-tile": _misuse(
         "`GetTensorC` has no tile to hand over", "call it once after each `Iterate` that returns true"
     ),
+    "matmul/batch-counts": _misuse(
+        "`IterateBatch` is given a batch of {a} for A and {b} for B",
+        "make the two equal, or one a multiple of the other; neither may be 0",
+    ),
     "matmul/no-scale": _misuse(
         "the sums are {source} and C is {target}, and no scale was set",
         "call `SetQuantScalar` or `SetQuantVector`, or make C {source}",

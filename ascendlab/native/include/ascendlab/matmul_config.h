@@ -17,7 +17,7 @@ struct MatmulConfig {
     bool doMultiDataLoad = false, doSpecialMDL = false;
     uint32_t singleCoreM = 0, singleCoreN = 0, singleCoreK = 0, basicM = 0, basicN = 0, basicK = 0;
     IterateOrder iterateOrder = IterateOrder::UNDEF;
-    bool enableSetBias = true, isEnableChannelSplit = false, enableRelu = false;
+    bool enableSetBias = true, isBiasBatch = true, isEnableChannelSplit = false, enableRelu = false;
     // These are refused.
     bool isPartialOutput = false, intraBlockPartSum = false, enableMixDualMaster = false;
 
@@ -27,8 +27,7 @@ struct MatmulConfig {
     bool hasAntiQuantOffset = false, enableInit = true, enableEnd = true, enableGetTensorC = true;
     bool enableSetOrgShape = true, enableSetTail = true, enableQuantVector = true, enableSetDefineData = true;
     bool enableReuse = true, enableUBReuse = true, enableL1CacheUB = false, enableDoubleCache = false;
-    bool isBiasBatch = true, enableStaticPadZeros = false, isA2B2Shared = false,
-         enableKdimReorderLoad = false;
+    bool enableStaticPadZeros = false, isA2B2Shared = false, enableKdimReorderLoad = false;
     bool isCO1Shared = false, enableL1BankConflictOptimise = false;
     uint32_t doMTE2Preload = 0, stepM = 0, stepN = 0, baseMN = 0, singleCoreMN = 0,
              sharedCO1BufferSize = 65536;
@@ -42,6 +41,11 @@ struct MatmulShapeParams {
 };
 struct MatmulBiasParams {
     bool enableSetBias = true;
+};
+struct MatmulBatchParams {
+    bool isNBatch = false;
+    BatchMode batchMode = BatchMode::BATCH_LESS_THAN_L1;
+    bool isBiasBatch = true;
 };
 struct MatmulFuncParams {
     bool intrinsicsCheck = false, enVecND2NZ = false, enableDoubleCache = false, enableL1CacheUB = false;
@@ -103,6 +107,9 @@ constexpr void configure(MatmulConfig& config, const MatmulShapeParams& shape) {
 constexpr void configure(MatmulConfig& config, const MatmulBiasParams& bias) {
     config.enableSetBias = bias.enableSetBias;
 }
+constexpr void configure(MatmulConfig& config, const MatmulBatchParams& batch) {
+    config.isBiasBatch = batch.isBiasBatch;
+}
 constexpr void configure(MatmulConfig& config, const MatmulFuncParams& features) {
     if (features.scheduleType == ScheduleType::OUTER_PRODUCT) config.iterateOrder = features.iterateOrder;
     config.isPartialOutput = features.isPartialOutput;
@@ -127,6 +134,11 @@ struct MatmulApiStaticTiling : AscendC::tiling::TCubeTiling {
 };
 
 namespace AscendC {
+
+template <typename Input>
+struct GetMmDstType {
+    using Type = std::conditional_t<ascendlab::dtype_of<Input>() >= ascendlab::DType::Half, float, int32_t>;
+};
 
 template <TPosition Position, CubeFormat Format, typename Element, bool Transposable = false,
           LayoutMode Layout = LayoutMode::NONE, bool Shared = false, TPosition Source = TPosition::GM>

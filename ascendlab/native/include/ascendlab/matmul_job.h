@@ -10,6 +10,7 @@ struct MatmulOperand {
     CubeFormat format;
     DType type;
     bool transposable;
+    LayoutMode layout;
 };
 
 struct MatmulKind {
@@ -59,6 +60,9 @@ void matmul_set_input(const Call&, MatmulObject&, MatmulInput, AnyTensor, bool t
 bool matmul_iterate(const Call&, MatmulObject&, bool accumulate, bool waits);
 void matmul_get_tile(const Call&, MatmulObject&, const MatmulOutput&);
 void matmul_iterate_all(const Call&, MatmulObject&, const MatmulOutput&);
+// Strides are in elements, and 0 leaves one to the operand's layout.
+void matmul_iterate_batch(const Call&, MatmulObject&, const MatmulOutput&, int64_t a_count, int64_t b_count,
+                          int64_t a_stride, int64_t b_stride, int64_t c_stride);
 void matmul_wait(const Call&, MatmulObject&);
 void matmul_end(const Call&, MatmulObject&);
 

@@ -148,6 +148,23 @@ public:
                                MatrixTraverse order = MatrixTraverse::NOSET, bool byVector = false) {
         SetMatmulConfigParams(MatmulConfigParams(type, cacheUb, schedule, order, byVector));
     }
+    int32_t SetBatchNum(int32_t count) { return Set(batch_.BatchNum, count); }
+    int32_t SetALayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
+        return Set(batch_.ALayoutInfoB, b) + Set(batch_.ALayoutInfoS, s) + Set(batch_.ALayoutInfoN, n) +
+               Set(batch_.ALayoutInfoG, g) + Set(batch_.ALayoutInfoD, d);
+    }
+    int32_t SetBLayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
+        return Set(batch_.BLayoutInfoB, b) + Set(batch_.BLayoutInfoS, s) + Set(batch_.BLayoutInfoN, n) +
+               Set(batch_.BLayoutInfoG, g) + Set(batch_.BLayoutInfoD, d);
+    }
+    int32_t SetCLayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
+        return Set(batch_.CLayoutInfoB, b) + Set(batch_.CLayoutInfoS1, s) + Set(batch_.CLayoutInfoN, n) +
+               Set(batch_.CLayoutInfoG, g) + Set(batch_.CLayoutInfoS2, d);
+    }
+    int32_t SetBatchInfoForNormal(int32_t batchA, int32_t batchB, int32_t m, int32_t n, int32_t k) {
+        return SetALayout(batchA, m, 1, 1, k) + SetBLayout(batchB, n, 1, 1, k) +
+               SetCLayout(batchA > batchB ? batchA : batchB, m, 1, 1, n);
+    }
     // CANN documents these two as reserved: they change no tiling.
     int32_t SetMadType(MatrixMadType) { return 0; }
     int32_t SetDoubleBuffer(bool, bool, bool, bool, bool = true, bool = true) { return 0; }
@@ -166,7 +183,8 @@ public:
             return original_[axis] > 0 ? original_[axis] : wishes.whole[axis];
         };
         if (ubResultBits_ != 0) wishes.most_tile_elements = ub_ * 8 / ubResultBits_;
-        AscendC::tiling::TCubeTiling chosen;
+        AscendC::tiling::TCubeTiling chosen = batch_;
+        if (batch_.BatchNum > 0) wishes.cores = 1;  // Cores share the batch, and not a matrix.
         if (const char* problem = choose_tiling(chosen, wishes)) {
             std::fprintf(stderr, "ascendlab: GetTiling returns -1 for M = %lld, N = %lld, K = %lld: %s.\n",
                          static_cast<long long>(wishes.whole[0]), static_cast<long long>(wishes.whole[1]),
@@ -211,6 +229,7 @@ private:
         return type == DataType::DT_FLOAT || type == DataType::DT_INT32 ? 32 : 16;
     }
 
+    AscendC::tiling::TCubeTiling batch_;
     int64_t original_[3] = {-1, -1, -1};
     int64_t kb_ = -1, ub_ = ASCENDLAB_UB_BYTES, ubResultBits_ = 0;
 };

@@ -1,5 +1,6 @@
 // The Matmul high-level API. It issues the copies, loads, Mmads and Fixpipes that its tiling implies.
 #pragma once
+#pragma GCC system_header  // Keeps its text out of what ascendlab scans for the kernel's kind of core.
 
 #include "ascendlab/matmul_job.h"
 #include "kernel_operator.h"
@@ -55,6 +56,16 @@ public:
     bool Iterate(bool accumulate = false, ASCENDLAB_SITE) {
         return matmul_iterate({"Iterate", site}, object_, accumulate, Waits);
     }
+    template <bool Waits = true, bool = false>
+    void IterateBatch(const Gm<C>& c, uint32_t batchA, uint32_t batchB, bool packed, uint32_t strideA = 0,
+                      uint32_t strideB = 0, uint32_t strideC = 0, bool accumulate = false, uint8_t atomic = 0,
+                      ASCENDLAB_SITE) {
+        const Call call{"IterateBatch", site};
+        if (accumulate) refuse_cube_form(call, "not-emulated/form", "`IterateBatch` with partial sums");
+        matmul_iterate_batch(call, object_, {c, atomic, packed, Waits}, batchA, batchB, strideA, strideB,
+                             strideC);
+    }
+    void WaitIterateBatch(ASCENDLAB_SITE) { matmul_wait({"WaitIterateBatch", site}, object_); }
     void WaitIterateAll(ASCENDLAB_SITE) { matmul_wait({"WaitIterateAll", site}, object_); }
     void WaitGetTensorC(ASCENDLAB_SITE) { matmul_wait({"WaitGetTensorC", site}, object_); }
     void End(ASCENDLAB_SITE) { matmul_end({"End", site}, object_); }
@@ -98,7 +109,7 @@ public:
 private:
     template <typename Type>
     static constexpr MatmulOperand Operand() {
-        return {Type::pos, Type::format, dtype_of<typename Type::T>(), Type::isTrans};
+        return {Type::pos, Type::format, dtype_of<typename Type::T>(), Type::isTrans, Type::layout};
     }
     void Resize(const Call& call, int m, int n, int k) {
         MatmulSettings& settings = matmul_settings(call, object_);

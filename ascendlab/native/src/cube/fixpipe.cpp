@@ -107,7 +107,7 @@ void check_layout(const Call& call, const FixpipeParamsV220& params, bool row_ma
         Fault("cube/fixpipe-path", call).number("argument", 0).text("memory", memory_name(target)).stop();
     check_range(call, "nSize", params.nSize, 0, 4095);
     if (row_major) check_range(call, "mSize", params.mSize, 0, 8192);
-    if (params.nSize > kSide && params.srcStride < params.mSize) {
+    if (params.nSize > kSide && (params.srcStride < params.mSize || params.srcStride % kSide != 0)) {
         Fault("cube/source-stride", call)
             .number("stride", params.srcStride)
             .number("rows", params.mSize)

@@ -377,6 +377,63 @@ void matmul_iterate_all(const Call& call, MatmulObject& object, const MatmulOutp
         await_reply(call, session);
 }
 
+void matmul_iterate_batch(const Call& call, MatmulObject& object, const MatmulOutput& given, int64_t a_count,
+                          int64_t b_count, int64_t a_stride, int64_t b_stride, int64_t c_stride) {
+    Session& session = session_of(call, object);
+    if (session.cube == nullptr) return;
+    check_ready(call, session);
+    prepare_output(call, session, given);
+    MatmulEngine& engine = session.engine;
+    const MatmulKind& kind = engine.kind;
+    for (const MatmulOperand& operand : {kind.a, kind.b, kind.c}) {
+        if (operand.format != CubeFormat::ND || operand.position != TPosition::GM)
+            refuse_cube_form(call, "not-emulated/form",
+                             "`IterateBatch` on operands that are not ND and in GM");
+    }
+    const int64_t count = std::max(a_count, b_count);
+    if (a_count == 0 || b_count == 0 || count % a_count != 0 || count % b_count != 0)
+        Fault("matmul/batch-counts", call).number("a", a_count).number("b", b_count).stop();
+
+    const cube::TCubeTiling& t = engine.tiling;
+    const MatmulSettings before = engine.settings;
+    MatmulSettings& shape = engine.settings;
+    MatmulSource* sources = engine.sources;
+    // Sets the row pitch, and gives the stride from matrix to matrix. In BSNGD and SBNGD they lie side by
+    // side.
+    const auto lay_out = [](LayoutMode layout, int64_t b, int64_t heads, int64_t rows, int64_t columns,
+                            int64_t& pitch) {
+        const bool abreast = layout == LayoutMode::BSNGD || layout == LayoutMode::SBNGD;
+        pitch = columns * (abreast ? heads : 1) * (layout == LayoutMode::SBNGD ? b : 1);
+        return abreast ? columns : rows * columns;
+    };
+    const bool a_turned = sources[0].transposed, b_turned = sources[1].transposed;
+    const int64_t a_step =
+        lay_out(kind.a.layout, t.ALayoutInfoB, t.ALayoutInfoN * t.ALayoutInfoG, a_turned ? shape.k : shape.m,
+                a_turned ? shape.m : shape.k, a_turned ? shape.all_m : shape.all_ka);
+    const int64_t b_step =
+        lay_out(kind.b.layout, t.BLayoutInfoB, t.BLayoutInfoN * t.BLayoutInfoG, b_turned ? shape.n : shape.k,
+                b_turned ? shape.k : shape.n, b_turned ? shape.all_kb : shape.all_n);
+    const int64_t c_step = lay_out(given.packed ? LayoutMode::NORMAL : kind.c.layout, t.CLayoutInfoB,
+                                   t.CLayoutInfoN * t.CLayoutInfoG, shape.m, shape.n, shape.c_pitch);
+    const Global starts[] = {sources[0].tensor, sources[1].tensor, sources[2].tensor};
+    on_cube(call, session, [&] {
+        for (int64_t i = 0; i < count; ++i) {
+            const int64_t offsets[] = {i / (count / a_count) * (a_stride ? a_stride : a_step),
+                                       i / (count / b_count) * (b_stride ? b_stride : b_step),
+                                       shape.has_bias && kind.config.isBiasBatch ? i * shape.n : 0};
+            for (int input = 0; input < 3; ++input)
+                sources[input].tensor.address =
+                    starts[input].address + offsets[input] * bits_in(starts[input].type) / 8;
+            for (session.next = 0; compute_tile(call, session, false);)
+                send_tile(call, session, {given.tensor, given.atomic, false, false},
+                          i * (c_stride ? c_stride : c_step));
+        }
+    });
+    for (int input = 0; input < 3; ++input) sources[input].tensor = starts[input];
+    shape = before;
+    if (given.waits) await_reply(call, session);
+}
+
 void matmul_wait(const Call& call, MatmulObject& object) { await_reply(call, session_of(call, object)); }
 
 void matmul_end(const Call& call, MatmulObject& object) {
