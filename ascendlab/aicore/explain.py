@@ -15,7 +15,14 @@ MOST_FINDINGS = 20
 
 # Data that goes missing or lands in the wrong place shows up again further on; the first cause is enough.
 _CONSEQUENCES = {
-    "uninitialized": {"copy-truncated", "out-of-bounds", "field-overflow", "misaligned", "use-after-free"},
+    "uninitialized": {
+        "fractal-layout",
+        "copy-truncated",
+        "out-of-bounds",
+        "field-overflow",
+        "misaligned",
+        "use-after-free",
+    },
     "operand-overlap": {"out-of-bounds"},
     "race": {"out-of-bounds", "use-after-free", "queue-misuse"},
 }

@@ -102,25 +102,27 @@ inline bool choose_shares(TCubeTiling& t, const Wishes& wishes) {
         return least(size, whole[axis]);
     };
     double best[3] = {};
+    const auto consider = [&](int64_t m, int64_t n, int64_t k) {
+        const int64_t used = pieces(whole[0], m) * pieces(whole[1], n) * pieces(whole[2], k);
+        // Fixed shares may outnumber the cores, for a kernel that loops over them.
+        if (used > wishes.cores && (wishes.fixed_share[0] <= 0 || wishes.fixed_share[1] <= 0)) return;
+        // Many kernels are written for the split that CANN picks: equal shares, an even number of them,
+        // and one fixed tile wide if that costs nothing. After that, the least data to read wins.
+        const bool ragged = whole[0] % m != 0 || whole[1] % n != 0 || whole[2] % k != 0;
+        const double cost[3] = {1.0 * m * n * k * (ragged ? 1.5 : 1) * (used % 2 != 0 ? 1.5 : 1),
+                                n == wishes.fixed_base[1] ? 0.0 : 1.0, 1.0 * (m + n)};
+        const int differs = cost[0] != best[0] ? 0 : cost[1] != best[1] ? 1 : 2;
+        if (best[0] != 0 && cost[differs] >= best[differs]) return;
+        for (int i = 0; i < 3; ++i) best[i] = cost[i];
+        t.usedCoreNum = least(used, wishes.cores);
+        t.singleCoreM = m;
+        t.singleCoreN = n;
+        t.singleCoreK = k;
+    };
     for (int64_t down = wishes.cores; down > 0; --down) {
         for (int64_t across = 1; across * down <= wishes.cores; ++across) {
-            const int64_t m = share(0, down), n = share(1, across);
-            const int64_t k = share(2, wishes.split_k ? wishes.cores / (across * down) : 1);
-            const int64_t used = pieces(whole[0], m) * pieces(whole[1], n) * pieces(whole[2], k);
-            // Fixed shares may outnumber the cores, for a kernel that loops over them.
-            if (used > wishes.cores && (wishes.fixed_share[0] <= 0 || wishes.fixed_share[1] <= 0)) continue;
-            // Many kernels are written for the split that CANN picks: equal shares, an even number of them,
-            // and one fixed tile wide if that costs nothing. After that, the least data to read wins.
-            const bool ragged = whole[0] % m != 0 || whole[1] % n != 0 || whole[2] % k != 0;
-            const double cost[3] = {1.0 * m * n * k * (ragged ? 1.5 : 1) * (used % 2 != 0 ? 1.5 : 1),
-                                    n == wishes.fixed_base[1] ? 0.0 : 1.0, 1.0 * (m + n)};
-            const int differs = cost[0] != best[0] ? 0 : cost[1] != best[1] ? 1 : 2;
-            if (best[0] != 0 && cost[differs] >= best[differs]) continue;
-            for (int i = 0; i < 3; ++i) best[i] = cost[i];
-            t.usedCoreNum = least(used, wishes.cores);
-            t.singleCoreM = m;
-            t.singleCoreN = n;
-            t.singleCoreK = k;
+            for (int64_t deep = wishes.split_k ? wishes.cores / (across * down) : 1; deep > 0; --deep)
+                consider(share(0, down), share(1, across), share(2, deep));
         }
     }
     return best[0] != 0;
