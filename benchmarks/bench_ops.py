@@ -13,7 +13,7 @@ def main() -> None:
 
     x, y = rng.standard_normal((2, 1 << 24), np.float32).astype(np.float16)
     ours, numpys = best_of(7, lambda: ops.add(x, y, via="kernel"), lambda: np.add(x, y))
-    report("ops.add of 2^24 float16, against numpy.add", ours / numpys, "x", 2)
+    report("ops.add of 2^24 float16, against numpy.add", ours / numpys, "x", 1)
 
     c, a, b = rng.standard_normal((3, 1024, 1024), np.float32).astype(np.float16)
     wide_a, wide_b = a.astype(np.float32), b.astype(np.float32)

@@ -111,6 +111,8 @@ def _check(
         # CANN's operator keeps float32 only on Atlas A2 and A3. The 310B's instructions can, so our kernels do.
         arguments["cubeMathType"] = cube.ALLOW_FP32_DOWN_PRECISION
     OPERATORS[name.capitalize()].plan(call.backend.chip, arguments)
+    if not arrays["x"].size and 0 not in shape:  # aclnnAddmm accepts this, and writes nothing.
+        raise Invalid(f"`x` is empty, and does not expand to the result's {list(shape)}")
     return call
 
 

@@ -15,6 +15,9 @@ from ascendlab.toolchain.sources import Source
 KERNEL_FOLDER = Path(__file__).with_name("ascendc")
 """Give it to `-I` to use the model kernels' headers in a kernel of your own."""
 
+_TIME_LIMIT = (
+    3600.0  # The usual one is for endless loops. These kernels have none, and may be given huge tensors.
+)
 _records: ContextVar[tuple[list[kernels.Launch], ...]] = ContextVar("records", default=())
 
 
@@ -40,7 +43,9 @@ def launches() -> Iterator[list[kernels.Launch]]:
 @cache
 def _kernel(name: str) -> kernels.Kernel:
     # Unlike kernels.load, this builds nothing until the template has its arguments.
-    return kernels.Kernel(Recipe(Source.from_file(KERNEL_FOLDER / f"{name}.asc")), f"{name}_kernel")
+    return kernels.Kernel(
+        Recipe(Source.from_file(KERNEL_FOLDER / f"{name}.asc")), f"{name}_kernel", _TIME_LIMIT
+    )
 
 
 def launch(name: str, types: Sequence[Any], blocks: int, *arguments: Any) -> None:

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import ascendlab
@@ -10,3 +11,12 @@ def soc(request):
     with ascendlab.use("cpu", soc=request.param), acl.capture_findings() as found:
         yield request.param
     assert [finding.message for finding in found] == []
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    # Compiling is most of the time, and each chip and type needs its own build of every kernel.
+    for item in items:
+        params = item.callspec.params if item.path.parent.name == "ops" and hasattr(item, "callspec") else {}
+        if params.get("soc") == "Ascend310B4" and params.get("dtype") is np.float32:
+            item.add_marker(pytest.mark.slow)

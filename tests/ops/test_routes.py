@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ascendlab import ops
+from ascendlab.errors import ArgumentError
 
 FORMULAS = {
     "add": lambda x, y, alpha: x + alpha * y,
@@ -130,3 +131,10 @@ def test_beta_of_zero_does_not_spread_nan(soc, via):
     assert (ops.addmm(nan, two, two, beta=0, via=via) == 20).all()
     assert (ops.addmv(nan[0], two, two[0], beta=0, via=via) == 20).all()
     assert (ops.addr(nan, two[0], two[0], beta=0, via=via) == 4).all()
+
+
+@pytest.mark.parametrize("via", ["kernel", "aclnn", "om"])
+def test_an_empty_x_cannot_fill_a_result(backend, via):
+    a = np.ones((3, 3), np.float16)
+    with pytest.raises(ArgumentError, match="`x` is empty"):
+        ops.addmm(a[0, :0], a, a[:, :1], via=via)
