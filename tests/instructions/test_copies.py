@@ -23,6 +23,7 @@ def patched(at, values):
 
 
 COPIES = {
+    "Duplicate(d, *(g[4].address_ + 1), 8)": [6] * 8,
     "DataCopy(d, g[3], 16)": X[3:19],
     "DataCopy(d, g, {2, 1, 2, 1})": [*X[:8], *[OLD] * 8, *X[24:32]],
     "DataCopy(d, a, {2, 2, 1, 0})": [*X[:16], *X[24:40]],

@@ -174,6 +174,7 @@ public:
     void SetGlobalBuffer(T* buffer, uint64_t elements = 0) {
         view.address = view.origin = (uint8_t*)buffer;
         view.elements = elements;
+        address_ = buffer;
     }
     T GetValue(uint64_t index, ASCENDLAB_SITE) const {
         return *static_cast<T*>(scalar_access({"GetValue", site}, view, index, sizeof(T), Use::Get));
@@ -190,6 +191,7 @@ public:
         GlobalTensor part = *this;
         part.view.address += ascendlab::kBits<T> == 4 ? offset / 2 : offset * sizeof(T);
         part.view.elements = offset < view.elements ? view.elements - offset : 0;
+        part.address_ = reinterpret_cast<T*>(part.view.address);
         return part;
     }
     T* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<T*>((*this)[offset].view.address); }
@@ -202,6 +204,7 @@ public:
     }
 
     ascendlab::Global view;
+    T* address_ = nullptr;  // Public in CANN too, and kernels write through it.
 };
 
 // Hands out one memory from its start, for kernels that use no TPipe.
