@@ -129,6 +129,13 @@ def test_load_3d_unrolls_an_image(backend):
     )
 
 
+def test_a_310p_empties_l0c_through_ub():
+    x, z = next(operands(16, 1, 16)).astype(np.float16), np.zeros((16, 16), np.float32)
+    with ascendlab.use("cpu", soc="Ascend310P3"):
+        assert launch("by_way_of_ub", x, z).findings == ()
+    np.testing.assert_array_equal(z, x.astype(float) @ x)
+
+
 def faulty(mistake):
     names = re.findall(r"\w+", re.search(r"enum Mistake \{(.*?)\}", SOURCE.read_text(), re.DOTALL)[1])
     x, z = next(operands(24, 1, 24)).astype(np.float16), np.zeros((24, 24), np.float32)

@@ -128,6 +128,30 @@ def test_a_batch_of_heads_shares_one_b(backend):
     assert "3 for A and 2 for B" in messages(launch("batch", a, b, c, tiling, 2))[0]
 
 
+def test_partial_sums_and_whole_results_in_ub(backend):
+    a, b = whole_numbers(np.random.default_rng(8), (2, 24, 24), np.float16)
+    c, d = np.zeros((24, 24), np.float32), np.zeros((24, 24), np.float32)
+    assert messages(launch("partial_sums", a, b, c, d, matmul_tiling(m=24, n=24, k=24))) == []
+    ab, ba = a.astype(float) @ b, b.astype(float) @ a
+    np.testing.assert_array_equal([c, d], [ab + ba, ba])
+
+
+def test_each_column_has_its_own_scale(backend):
+    rng = np.random.default_rng(9)
+    a, b = whole_numbers(rng, (20, 40), np.int8), whole_numbers(rng, (40, 70), np.int8)
+    scales, c = np.arange(1, 71, dtype=np.float32) / 64, np.zeros((20, 70), np.float16)
+    arguments = (
+        a,
+        b,
+        scales.view(np.uint32).astype(np.uint64),
+        c,
+        matmul_tiling(m=20, n=70, k=40, dtype="int8", base_n=32),
+    )
+    assert messages(launch("scaled", *arguments, 1)) == []
+    np.testing.assert_array_equal(c, (a.astype(float) @ b * scales).astype(np.float16))
+    assert "no scale was set" in messages(launch("scaled", *arguments, 0))[0]
+
+
 def faulty(name, *mistake, **changes):
     tiling = matmul_tiling(m=32, n=32, k=32) | changes
     return messages(

@@ -129,9 +129,9 @@ void nd_to_nz(const Call& call, const Local& to, const Global& from, const Ascen
                    groups = ceil_div(params.dValue * element, kBlock);
     check_range(call, "ndNum", params.ndNum, 0, 4095);
     check_range(call, "nValue", params.nValue, 0, 16384);
-    const bool in_range = check_range(call, "srcDValue", params.srcDValue, params.nValue > 1, 65535) &
-                          check_range(call, "dstNzC0Stride", params.dstNzC0Stride, groups > 1, 16384) &
-                          check_range(call, "dstNzNStride", params.dstNzNStride, params.nValue > 1, 16384);
+    check_range(call, "srcDValue", params.srcDValue, params.nValue > 1, 65535);
+    check_range(call, "dstNzNStride", params.dstNzNStride, params.nValue > 1, 16384);
+    const bool in_range = check_range(call, "dstNzC0Stride", params.dstNzC0Stride, groups > 1, 16384);
     if (in_range && groups > 1 && params.dstNzNStride == 1 && params.dstNzC0Stride < params.nValue) {
         Fault("cube/groups-overlap", call)
             .number("stride", params.dstNzC0Stride)
