@@ -7,18 +7,23 @@ import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import click
 
-from ascendlab.acl.switch import current
+from ascendlab.acl.backend import Backend
+from ascendlab.acl.npu import NpuBackend
+from ascendlab.acl.npu_programs import build_and_run
+from ascendlab.acl.switch import current, open_backend
 from ascendlab.aicore.process import MOST_OUTPUT
 from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
 from ascendlab.findings import Finding, Place
+from ascendlab.findings.report import Report
 from ascendlab.kernels.kernel import Module, Recipe
-from ascendlab.toolchain.build import build_program
+from ascendlab.toolchain.build import build_program, has_device_code
 from ascendlab.toolchain.cache import cached
+from ascendlab.toolchain.cann_builds import Options
 from ascendlab.toolchain.diagnostics import CompileError
 from ascendlab.toolchain.preprocessed import mask
 from ascendlab.toolchain.programs import run_program
@@ -35,6 +40,8 @@ _PROGRAM_SECONDS = 60.0
 )
 @click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]")
 @click.option("--timeout", type=click.FloatRange(0, 86400, min_open=True), metavar="SECONDS")
+@click.option("--backend", type=click.Choice(["auto", "cpu", "npu"], case_sensitive=False))
+@click.option("--soc", metavar="CHIP")
 def _options(**options: Any) -> None: ...
 
 
@@ -44,7 +51,7 @@ def _parse(line: str) -> dict[str, Any]:
     except (click.UsageError, ValueError) as error:
         reason = error.format_message() if isinstance(error, click.UsageError) else error
         raise ArgumentError(
-            f"{reason}\nUsage: %%ascendc [-I DIR] [-D NAME=VALUE] [--timeout SECONDS]"
+            f"{reason}\nUsage: %%ascendc [-I DIR] [-D NAME=VALUE] [--timeout SECONDS] [--backend cpu|npu] [--soc CHIP]"
         ) from None
 
 
@@ -62,28 +69,39 @@ def _in_cell(finding: Finding, file: Path) -> Finding:
     )
 
 
+def _build_and_run(backend: Backend, recipe: Recipe, file: Path, limit: float, printed: IO[bytes]) -> Report:
+    folders = [recipe.source.folder, *recipe.include_dirs]
+    if isinstance(backend, NpuBackend):
+        return build_and_run(backend, [file], Options(folders, recipe.defines), timeout=limit, output=printed)
+    tree = ensure_tree()
+    program = build_program(
+        [file],
+        backend.chip,
+        include_dirs=[*folders, tree.include],
+        defines=recipe.defines,
+        link_args=tree.link_args,
+    )
+    return run_program(
+        [program], backend.chip, timeout=limit, stdin=subprocess.DEVNULL, stdout=printed, stderr=printed
+    )
+
+
 def _run_as_program(recipe: Recipe, timeout: float | None) -> None:
-    backend, tree, text = current(), ensure_tree(), recipe.source.text
-    # The running program quotes its own source, so the cell must be a file.
-    file = cached("cells", [text], lambda folder: write_atomically(folder / "cell.asc", text)) / "cell.asc"
-    folders = [recipe.source.folder, *recipe.include_dirs, tree.include]
-    try:
-        program = build_program(
-            [file], backend.chip, include_dirs=folders, defines=recipe.defines, link_args=tree.link_args
-        )
-    except CompileError as error:
-        raise CompileError([_in_cell(finding, file) for finding in error.findings]) from None
+    backend, text = recipe.target(), recipe.source.text
+    # The running program quotes its own source, so the cell must be a file. Only an .asc needs the device's compiler.
+    name = "cell.asc" if backend.emulator or has_device_code(recipe.source) else "cell.cpp"
+    file = cached("cells", [text, name], lambda folder: write_atomically(folder / name, text)) / name
     with tempfile.TemporaryFile() as printed:
-        limit = timeout or _PROGRAM_SECONDS
-        report = run_program(
-            [program], backend.chip, timeout=limit, stdin=subprocess.DEVNULL, stdout=printed, stderr=printed
-        )
+        try:
+            report = _build_and_run(backend, recipe, file, timeout or _PROGRAM_SECONDS, printed)
+        except CompileError as error:
+            raise CompileError([_in_cell(finding, file) for finding in error.findings]) from None
         printed.seek(0)
         print(printed.read(MOST_OUTPUT).decode(errors="replace"), end="", flush=True)
         if printed.read(1):
             print(f"\n[the program's output is cut off after {MOST_OUTPUT >> 20} MiB]")
     for finding in report.findings:
-        backend.findings.report(_in_cell(finding, file))
+        current().findings.report(_in_cell(finding, file))
     if report.program_status:
         print(f"The program ended with status {report.program_status}.", file=sys.stderr)
 
@@ -92,12 +110,17 @@ def register(shell: Any) -> None:
     def ascendc(line: str, cell: str) -> None:
         """Compile the cell as Ascend C. Each kernel becomes a Python name; a cell with a `main` runs as a program.
 
-        %%ascendc [-I DIR] [-D NAME=VALUE] [--timeout SECONDS]
+        %%ascendc [-I DIR] [-D NAME=VALUE] [--timeout SECONDS] [--backend cpu|npu] [--soc CHIP]
+
+        With --backend or --soc, the program, or every launch of the cell's kernels, goes to that device.
         """
         options = _parse(line)
         source = Source.from_text(f"\n{cell}", CELL)  # The magic itself is the cell's first line.
         folders = tuple(Path(folder).absolute() for folder in options["include_dirs"])
-        recipe = Recipe(source, folders, options["defines"])
+        chosen = None
+        if options["backend"] or options["soc"]:
+            chosen = open_backend(options["backend"] or current().name, options["soc"])
+        recipe = Recipe(source, folders, options["defines"], backend=chosen)
         if _has_main(cell):
             return _run_as_program(recipe, options["timeout"])
         kernels = Module(recipe, options["timeout"])

@@ -14,13 +14,15 @@ from ascendlab import abi
 from ascendlab.acl.backend import AclError, Backend
 from ascendlab.acl.handles import DeviceArray, Scalar, Stream, Tensor
 from ascendlab.acl.operators import load_models, run_aclnn, run_model
-from ascendlab.acl.switch import current, new_emulator
+from ascendlab.acl.switch import current, new_emulator, stand_in_npu
 from ascendlab.findings import Finding
+from ascendlab.toolchain.cann import NoNpuError
 
 __all__ = [
     "AclError",
     "Backend",
     "DeviceArray",
+    "NoNpuError",
     "Scalar",
     "Stream",
     "Tensor",
@@ -31,6 +33,7 @@ __all__ = [
     "new_emulator",
     "run_aclnn",
     "run_model",
+    "stand_in_npu",
     "synchronize",
 ]
 

@@ -28,6 +28,8 @@ class Backend:
     """What all backends share. A subclass says where its C functions are, through `address_of`."""
 
     name: str
+    hardware = False
+    """True only when a real device is behind it."""
     emulator: Emulator | None = None
     """The emulated device's own state, for what only it can do; None on hardware."""
 
@@ -40,6 +42,11 @@ class Backend:
 
     def __repr__(self) -> str:
         return f"<{self.name} backend: {'emulated ' if self.emulator else ''}{self.chip.name}>"
+
+    @property
+    def description(self) -> dict[str, object]:
+        """What a report says of it."""
+        return {"backend": self.name, "chip": self.chip.name, "hardware": self.hardware}
 
     def address_of(self, function: abi.Function) -> int:
         raise NotImplementedError
@@ -98,8 +105,7 @@ class Backend:
 
     def _in_use(self) -> set[int] | None:
         """The allocations that queued work still needs; None if nothing can be released at this moment."""
-        self.c.aclrtSynchronizeDevice()
-        return set()
+        raise NotImplementedError
 
 
 class EmulatedBackend(Backend):

@@ -1,5 +1,6 @@
 """Where the shim enters a process that is already Python: its calls go to the current backend."""
 
+from ascendlab.acl.stand_in import CALLED, StandInBackend
 from ascendlab.acl.switch import current
 from ascendlab.emulator import Emulator
 from ascendlab.emulator.embedded import serve
@@ -7,7 +8,10 @@ from ascendlab.errors import AscendLabError
 
 
 def _current_emulator() -> Emulator:
-    if emulator := current().emulator:
+    if called := CALLED.get():
+        return called
+    backend = current()
+    if emulator := backend.behind if isinstance(backend, StandInBackend) else backend.emulator:
         return emulator
     raise AscendLabError(
         "This library is linked against the emulator, and the current backend is a real NPU."

@@ -1,17 +1,175 @@
-"""The backend for real hardware."""
+"""The backend for real hardware: CANN's own libraries, behind the same binding as the emulator."""
 
-from ascendlab.acl.backend import Backend
-from ascendlab.chips import Chip
+import atexit
+import ctypes
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ascendlab import abi
+from ascendlab.acl import npu_guards
+from ascendlab.acl.backend import AclError, Backend
+from ascendlab.acl.binding import Binding, bind
+from ascendlab.acl.npu_libraries import Libraries
+from ascendlab.chips import DEFAULT_CHIP, Chip
 from ascendlab.errors import AscendLabError
+from ascendlab.findings.sink import Sink
+from ascendlab.toolchain.cann import Cann, NoNpuError
+from ascendlab.toolchain.cann_chips import chip_named
+
+_REPEATED = abi.CONSTANTS["ACL_ERROR_REPEAT_INITIALIZE"]
+_MOST_DROPPED = 256
+_CHECK_DRIVER = (
+    "Check that `npu-smi info` lists the device, that you may open /dev/davinci* (usually as a member of the "
+    "group HwHiAiUser; in a container, through --device), and that ASCEND_RT_VISIBLE_DEVICES does not hide it."
+)
 
 
-class NoNpuError(AscendLabError):
-    """No NPU answered. `auto` then takes the emulator; `npu` never does."""
+class _Guarded(Binding):
+    def __init__(self, backend: "NpuBackend") -> None:
+        self._backend = backend
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name not in abi.FUNCTIONS:
+            raise AttributeError(name)
+        call = self._backend.guarded(abi.FUNCTIONS[name])
+        setattr(self, name, call)
+        return call
 
 
-def open_npu(chip: Chip | None) -> Backend:
-    """A `Backend` over CANN's own libraries. `chip` is the one that the user asked for, if any."""
-    raise NoNpuError(
-        "The npu backend is not available: this version of ascendlab does not load CANN's libraries. "
-        'Use ascendlab.use("cpu") or ASCENDLAB_BACKEND=cpu for the emulator.'
-    )
+class NpuBackend(Backend):
+    """A process has one, since it can hold only one runtime."""
+
+    name = "npu"
+    hardware = True
+
+    def __init__(self, cann: Cann, findings: Sink | None = None) -> None:
+        super().__init__(DEFAULT_CHIP, findings or Sink())
+        self.cann, self.libraries, self.c = cann, Libraries(cann), _Guarded(self)
+        self.loaded_models: set[Path] = set()
+        self._queued = False
+        """Whether work may have been queued since the whole device was last waited for."""
+        self._unreported: AclError | None = None
+        self._initialized = False
+        """As the user's own calls see it. The runtime itself stays initialised until the process ends."""
+        self._start()
+
+    def __repr__(self) -> str:
+        return f"<npu backend: {self.device}>"
+
+    @property
+    def device(self) -> str:
+        return f"{self.chip.name}, with CANN {self.cann.version}"
+
+    def address_of(self, function: abi.Function) -> int:
+        return self.libraries.address_of(function)
+
+    def enter(self, call: Callable[..., Any], *arguments: Any) -> Any:
+        """Every call into the toolkit's libraries, or into one that is linked to them, goes through here."""
+        return call(*arguments)
+
+    def queue(self, call: Callable[..., Any], *arguments: Any) -> Any:
+        """`enter`, for a call that may leave work on a stream."""
+        self._queued = True
+        return self.enter(call, *arguments)
+
+    def _raw(self, name: str, *arguments: Any) -> Any:
+        return self.enter(bind(abi.FUNCTIONS[name], self), *arguments)
+
+    def guarded(self, function: abi.Function) -> Callable[..., Any]:
+        name, call = function.name, bind(function, self)
+        if name in ("aclInit", "aclFinalize"):
+            return self._initialize if name == "aclInit" else self._finalize
+        takes_stream = any(parameter.type == "aclrtStream" for parameter in function.parameters)
+        enter = self.queue if takes_stream and "Synchronize" not in name else self.enter
+        guard = npu_guards.BY_FUNCTION.get(name) if self.hardware else None
+
+        def guarded_call(*arguments: Any) -> Any:
+            if guard and len(arguments) == len(function.parameters):
+                guard(*arguments)
+            result = enter(call, *arguments)
+            if name == "aclrtMalloc" and result and self._dropped:  # Memory may be waiting to be freed.
+                self._settle()
+                self.collect()
+                return enter(call, *arguments)
+            return result
+
+        return guarded_call
+
+    def _step(self, step: str, name: str, *arguments: Any, allowed: int = 0) -> int:
+        status: int = self._raw(name, *arguments)
+        if status not in (0, allowed):
+            said = (self._raw("aclGetRecentErrMsg") or "").strip()
+            reason = f"{name} returned {abi.describe_status(status)}. {said}".strip()
+            raise NoNpuError(step, f"{reason} {_CHECK_DRIVER}")
+        return status
+
+    def _start(self) -> None:
+        if self.hardware:
+            npu_guards.refuse_emulated_packages(self.cann)
+        # torch_npu may have initialised the runtime already, and then it is also the one to finalise it.
+        is_ours = not self._step("start the runtime", "aclInit", None, allowed=_REPEATED)
+        count = ctypes.c_uint32()
+        self._step("find a device", "aclrtGetDeviceCount", count)
+        if not count.value:
+            raise NoNpuError("find a device", f"CANN is installed, and it counts no device. {_CHECK_DRIVER}")
+        if self._raw("aclrtGetCurrentContext", ctypes.c_void_p()):
+            self._step("open the device", "aclrtSetDevice", 0)
+        self.chip = chip_named(self._raw("aclrtGetSocName") or "", self.cann)
+        self._raw("aclGetRecentErrMsg")
+        if is_ours and self.hardware:
+            atexit.register(self._stop, os.getpid())
+
+    def _stop(self, owner: int) -> None:
+        if os.getpid() == owner:
+            self._raw("aclrtResetDevice", 0)
+            self._raw("aclFinalize")
+
+    def _initialize(self, config: object) -> int:
+        if config:
+            raise AscendLabError(
+                "aclInit is allowed once in a process, and the npu backend has already called it, so a "
+                "configuration file would have no effect. Use it in a program of its own, with `ascendlab run`."
+            )
+        repeated, self._initialized = self._initialized, True
+        return _REPEATED * repeated
+
+    def _finalize(self) -> int:
+        """Some releases cannot be initialised again, so the real call waits for the end of the process."""
+        self._initialized = False
+        return 0
+
+    def require(self, chip: Chip | None) -> None:
+        if chip and chip.name != self.chip.name:
+            raise NoNpuError(
+                "match the chip",
+                f"an {chip.name} was asked for, and the device is an {self.chip.name}. "
+                "Leave out `soc=`, --soc and ASCENDLAB_SOC to take the chip that is there.",
+            )
+
+    def _settle(self) -> None:
+        """Wait for the whole device. A failure belongs to the user's work, so it is kept for `synchronize`."""
+        self._queued = False
+        try:
+            if not self.c.aclrtGetCurrentContext(ctypes.c_void_p()):
+                self.check(self.c.aclrtSynchronizeDevice())
+        except AclError as error:
+            self._unreported = self._unreported or error
+
+    def _in_use(self) -> set[int] | None:
+        # The runtime does not say what its queues refer to, so nothing is freed until they are empty.
+        if self._queued and len(self._dropped) < _MOST_DROPPED:
+            return None
+        if self._queued:
+            self._settle()
+        return set()
+
+    def synchronize(self, stream: object = None) -> None:
+        super().synchronize(stream)
+        if self._queued and self._dropped:
+            self._settle()
+            self.collect()
+        error, self._unreported = self._unreported, None
+        if error:
+            raise error

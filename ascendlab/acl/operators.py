@@ -13,6 +13,7 @@ from ascendlab import dtypes
 from ascendlab.abi import CONSTANTS, FUNCTIONS
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import DeviceArray, Handle, Stream
+from ascendlab.acl.npu_guards import refuse_emulated_models
 from ascendlab.acl.switch import current
 from ascendlab.emulator.models.matching import Models
 from ascendlab.emulator.models.model import model_files
@@ -61,6 +62,8 @@ def load_models(directory: str | os.PathLike[str], *, backend: Backend | None = 
     backend, folder = backend or current(), Path(directory)
     if not (paths := model_files(folder)):
         raise ArgumentError(f"There is no .om file in {folder}.")
+    if backend.hardware:
+        refuse_emulated_models(folder)
     backend.ready()
     for path in paths:
         data = path.read_bytes()

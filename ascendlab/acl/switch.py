@@ -5,35 +5,63 @@ import threading
 from contextlib import suppress
 
 from ascendlab.acl.backend import Backend, EmulatedBackend
-from ascendlab.acl.npu import NoNpuError, open_npu
-from ascendlab.chips import DEFAULT_CHIP, find_chip
+from ascendlab.acl.npu import NpuBackend
+from ascendlab.acl.npu_libraries import MissingFunctionError
+from ascendlab.acl.stand_in import StandInBackend
+from ascendlab.chips import DEFAULT_CHIP, Chip, find_chip
 from ascendlab.errors import ArgumentError
+from ascendlab.toolchain.cann import Cann, NoNpuError, find_cann
 
 _NAMES = ("auto", "cpu", "npu")
 
 
 class _Switch:
+    """Each device is opened once, so that its handles stay valid from cell to cell."""
+
     def __init__(self) -> None:
         self.default: Backend | None = None
-        self._opened: dict[str, Backend] = {}
-        self._lock = threading.Lock()
+        self._emulators: dict[Chip, Backend] = {}
+        self._npu: NpuBackend | None = None
+        self._lock = threading.RLock()
 
-    def open(self, backend: str, soc: str | None) -> Backend:
-        """Each device is opened once, so that its handles stay valid from cell to cell."""
+    def npu_over(self, cann: Cann) -> NpuBackend:
+        with self._lock:
+            self._npu = self._npu or (StandInBackend if cann.emulated else NpuBackend)(cann)
+        if self._npu.cann.root.resolve() != cann.root.resolve():
+            raise NoNpuError(
+                "load the runtime",
+                f"this process has already loaded the one in {self._npu.cann.root}, and cannot also load the "
+                f"one in {cann.root}. Restart Python, or the notebook's kernel.",
+            )
+        return self._npu
+
+    def npu(self, backend: str, soc: str | None) -> NpuBackend | None:
         name = str(backend).strip().lower()
         if name not in _NAMES:
             raise ArgumentError(f"{backend!r} is not a backend. Choose one of {', '.join(_NAMES)}.")
-        soc = soc or os.environ.get("ASCENDLAB_SOC")
-        chip = find_chip(soc) if soc else None
+        if name == "cpu":
+            return None
+        with suppress(*[NoNpuError, MissingFunctionError] * (name == "auto")):
+            cann = find_cann()
+            if name == "npu" or not cann.emulated:
+                npu = self.npu_over(cann)
+                soc = soc or os.environ.get("ASCENDLAB_SOC")
+                npu.require(find_chip(soc) if soc and soc.lower() != npu.chip.name.lower() else None)
+                return npu
+        return None
+
+    def emulator(self, chip: Chip) -> Backend:
         with self._lock:
-            if name != "cpu":
-                with suppress(*[NoNpuError] * (name == "auto")):
-                    key = f"npu {chip and chip.name}"
-                    self._opened[key] = self._opened.get(key) or open_npu(chip)
-                    return self._opened[key]
-            chip = chip or DEFAULT_CHIP
-            self._opened[chip.name] = self._opened.get(chip.name) or EmulatedBackend(chip)
-            return self._opened[chip.name]
+            self._emulators[chip] = self._emulators.get(chip) or EmulatedBackend(chip)
+            return self._emulators[chip]
+
+    def open(self, backend: str, soc: str | None) -> Backend:
+        return self.npu(backend, soc) or self.emulator(chosen_chip(soc))
+
+
+def chosen_chip(soc: str | None) -> Chip:
+    """The chip to emulate."""
+    return find_chip(soc or os.environ.get("ASCENDLAB_SOC") or DEFAULT_CHIP.name)
 
 
 _SWITCH = _Switch()
@@ -53,7 +81,19 @@ def open_backend(backend: str, soc: str | None) -> Backend:
 
 def new_emulator(soc: str | None = None) -> Backend:
     """An emulated device that nothing has used, as a new process would have. Pass it to `ascendlab.use`."""
-    return EmulatedBackend(find_chip(soc or os.environ.get("ASCENDLAB_SOC") or DEFAULT_CHIP.name))
+    return EmulatedBackend(chosen_chip(soc))
+
+
+def open_npu(backend: str, soc: str | None) -> NpuBackend | None:
+    """The NPU that this choice of backend leads to; None if it leads to the emulator."""
+    return _SWITCH.npu(backend, soc)
+
+
+def stand_in_npu() -> Backend:
+    """The npu backend over the emulated CANN tree, to rehearse with. It is not hardware, and says so."""
+    from ascendlab.toolchain.tree import ensure_tree
+
+    return _SWITCH.npu_over(Cann(ensure_tree().root))
 
 
 class Choice:

@@ -1,3 +1,4 @@
+import os
 import platform
 import sys
 import tempfile
@@ -9,8 +10,12 @@ import click
 import numpy as np
 
 from ascendlab import acl, ops
+from ascendlab.acl.npu import NpuBackend
+from ascendlab.acl.switch import open_backend
 from ascendlab.errors import AscendLabError
 from ascendlab.files import cache_dir, state_dir
+from ascendlab.toolchain.cann import NoNpuError, find_cann
+from ascendlab.toolchain.cann_builds import find_route
 from ascendlab.toolchain.compiler import find_compiler
 from ascendlab.toolchain.tree import ensure_tree
 
@@ -38,11 +43,34 @@ def _route(via: Literal["kernel", "aclnn", "om"]) -> Callable[[], str]:
     return add
 
 
+def _npu() -> str:
+    """Having none is no failure, unless the npu backend was asked for."""
+    backend = acl.current()
+    if not isinstance(backend, NpuBackend):
+        try:
+            cann = find_cann()
+            if cann.emulated:
+                return "none: ASCEND_HOME_PATH names the emulated tree"
+            return f"{open_backend('npu', None)!r} answers, and is not the one chosen"
+        except NoNpuError as error:
+            absent = error.step == "find CANN" and "ASCEND_HOME_PATH" not in os.environ
+            return (
+                "none: CANN is not installed"
+                if absent
+                else f'none: at the step "{error.step}", {error.reason}'
+            )
+    tools = ", ".join(backend.cann.tool(name).name for name in ("atc", "msopgen"))
+    return (
+        f"{backend.cann.root} has {tools}; direct call builds with {find_route(backend.cann, backend.chip)}"
+    )
+
+
 _CHECKS: dict[str, Callable[[], str]] = {
     "Python": lambda: f"{platform.python_version()} on {platform.system()} {platform.machine()}",
     "JupyterLab": lambda: version("jupyterlab"),
     "folders": _folders,
     "backend": lambda: repr(acl.current()).strip("<>"),
+    "NPU": _npu,
     "compiler": lambda: find_compiler().version,
     "source lines": _source_lines,
     "direct call": _route("kernel"),

@@ -5,12 +5,15 @@ from pathlib import Path
 
 import click
 
-from ascendlab.chips import DEFAULT_CHIP, Chip, find_chip
+from ascendlab.acl.npu_programs import build_and_run
+from ascendlab.acl.switch import chosen_chip, open_npu
+from ascendlab.chips import Chip
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import show
 from ascendlab.findings.report import SAVE_VARIABLE, TIMED_VARIABLE, Report
 from ascendlab.packages.places import any_installed
 from ascendlab.toolchain.build import build_program
+from ascendlab.toolchain.cann_builds import Options
 from ascendlab.toolchain.diagnostics import CompileError
 from ascendlab.toolchain.programs import Interrupted, run_program
 from ascendlab.toolchain.tree import ensure_tree
@@ -62,8 +65,9 @@ def _check_report_path(path: Path, files: tuple[Path, ...]) -> None:
 @click.command("run", cls=_PassesArguments)
 @click.argument("files", nargs=-1, required=True, metavar="FILE... [-- ARGS]", type=_FILE)
 @click.option(
-    "--soc", metavar="CHIP", envvar="ASCENDLAB_SOC", default=DEFAULT_CHIP.name, help="The chip to emulate."
+    "--backend", metavar="auto|cpu|npu", envvar="ASCENDLAB_BACKEND", default="auto", help="Where to run it."
 )
+@click.option("--soc", metavar="CHIP", help="The chip to emulate, or that the NPU must be.")
 @click.option(
     "-I", "include_dirs", metavar="DIR", multiple=True, type=_FOLDER, help="Look for headers here too."
 )
@@ -83,21 +87,25 @@ def _check_report_path(path: Path, files: tuple[Path, ...]) -> None:
 def command(
     ctx: click.Context,
     files: tuple[Path, ...],
-    soc: str,
+    backend: str,
+    soc: str | None,
     include_dirs: tuple[Path, ...],
     defines: tuple[str, ...],
     timeout: float | None,
     report_path: Path | None,
     save_launches: Path | None,
 ) -> None:
-    """Build .cpp and .asc files into a program, and run it on the emulator with ARGS.
+    """Build .cpp and .asc files into a program, and run it with ARGS, on the emulator or an NPU.
 
     Its output passes through, and findings go to standard error. The exit status is the program's, or 1
     if that is 0 and a finding is an error.
     """
-    chip = find_chip(soc)
-    if os.environ.get("ASCENDLAB_BACKEND", "").strip().lower() == "npu":
-        raise ArgumentError("ASCENDLAB_BACKEND is npu, and `ascendlab run` runs programs on the emulator.")
+    npu = open_npu(backend, soc)
+    chip = npu.chip if npu else chosen_chip(soc)
+    if npu and save_launches:
+        raise ArgumentError(
+            "--save-launches needs the trace, which an NPU does not record. Add --backend cpu."
+        )
     if timeout is not None and not 0 < timeout < math.inf:
         raise ArgumentError(f"--timeout is {timeout:g}, and must be a positive number of seconds.")
     if report_path:
@@ -108,10 +116,13 @@ def command(
         wanted[SAVE_VARIABLE] = str(save_launches.absolute())
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the program is not left running.
     try:
-        program = _build(files, chip, include_dirs, defines)
-        report = run_program(
-            [program, *ctx.meta["program_arguments"]], chip, timeout=timeout, environment=wanted
-        )
+        arguments = ctx.meta["program_arguments"]
+        if npu:
+            click.echo(f"ascendlab: running on the npu backend: {npu.device}.", err=True)
+            report = build_and_run(npu, files, Options(include_dirs, defines), arguments, timeout=timeout)
+        else:
+            program = _build(files, chip, include_dirs, defines)
+            report = run_program([program, *arguments], chip, timeout=timeout, environment=wanted)
     except CompileError as error:
         report = Report(list(error.findings))
     except Interrupted as interrupted:
@@ -119,5 +130,6 @@ def command(
     for finding in report.findings:
         show(finding)
     if report_path:
+        report.device = npu.description if npu else {"backend": "cpu", "chip": chip.name, "hardware": False}
         report.write(report_path)
     ctx.exit(report.exit_status)

@@ -29,10 +29,18 @@ def serve(slot: int, emulator: Callable[[], Emulator]) -> None:
     ctypes.c_void_p.from_address(slot).value = ctypes.cast(callback, ctypes.c_void_p).value
 
 
+def _was_asked_for() -> bool:
+    """The npu backend takes whichever tree ASCEND_HOME_PATH names, even the emulated one."""
+    from ascendlab.toolchain.cann import Cann
+
+    home = os.environ.get("ASCEND_HOME_PATH")
+    return bool(home and Cann(Path(home)).emulated)
+
+
 def connect(slot: int) -> None:
     soc, journal = os.environ.get("ASCENDLAB_SOC"), os.environ.get(JOURNAL_VARIABLE)
     try:
-        if os.environ.get("ASCENDLAB_BACKEND", "").strip().lower() == "npu":
+        if os.environ.get("ASCENDLAB_BACKEND", "").strip().lower() == "npu" and not _was_asked_for():
             raise AscendLabError("ASCENDLAB_BACKEND is npu, and this program is linked against the emulator.")
         chip = find_chip(soc) if soc else DEFAULT_CHIP
         emulator = Emulator(chip, findings=Sink(Path(journal) if journal else None), embedded=True)

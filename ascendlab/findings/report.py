@@ -34,6 +34,8 @@ class Report:
     program_status: int | None = None
     """As a shell gives it (128 + N for signal N); None if the program was never started."""
     ended_with_finding: bool = False
+    device: dict[str, object] = field(default_factory=dict)
+    """The backend, the chip, and whether it was hardware."""
 
     @classmethod
     def from_journal(cls, journal: Path) -> "Report":
@@ -62,7 +64,7 @@ class Report:
             "findings": [finding.to_json() for finding in self.findings],
             "launches": self.launches,
             "program_status": self.program_status,
-        }
+        } | ({"device": self.device} if self.device else {})
 
     def write(self, path: Path) -> None:
         text = json.dumps(self.to_json(), indent=1) + "\n"

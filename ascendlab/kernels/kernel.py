@@ -1,5 +1,6 @@
 """A compiled source, and the kernels in it."""
 
+import ctypes
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,16 +10,19 @@ from typing import Any
 import numpy as np
 
 from ascendlab import dtypes
+from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import Stream
+from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.switch import current
 from ascendlab.aicore.request import MOST_BLOCKS
 from ascendlab.chips import Chip
 from ascendlab.errors import ArgumentError
-from ascendlab.kernels import emulated
+from ascendlab.kernels import emulated, hardware
 from ascendlab.kernels.arguments import Arguments, bind
 from ascendlab.kernels.constants import with_constants
 from ascendlab.kernels.signature import parameters_of
 from ascendlab.toolchain.build import KernelLibrary, build_library
+from ascendlab.toolchain.cann_builds import Options
 from ascendlab.toolchain.sources import Source
 from ascendlab.trace.launch import Launch
 
@@ -31,7 +35,13 @@ class Recipe:
     include_dirs: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()
     instances: Mapping[str, str] = field(default_factory=dict)
+    backend: Backend | None = None
+    """Where its kernels always run; by default, on the backend that is current at each launch."""
     _built: dict[Chip, KernelLibrary] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _on_npu: list[ctypes.CDLL] = field(default_factory=list, init=False, repr=False, compare=False)
+
+    def target(self) -> Backend:
+        return self.backend or current()
 
     def library(self, chip: Chip) -> KernelLibrary:
         if chip not in self._built or not self._built[chip].path.exists():
@@ -43,6 +53,12 @@ class Recipe:
                 instances=self.instances,
             )
         return self._built[chip]
+
+    def npu_library(self, backend: NpuBackend) -> ctypes.CDLL:
+        if not self._on_npu:
+            options = Options([self.source.folder, *self.include_dirs], self.defines)
+            self._on_npu.append(hardware.load(backend, self.library(backend.chip), options, self.instances))
+        return self._on_npu[0]
 
 
 def _template_argument(value: object) -> str:
@@ -65,7 +81,7 @@ class Kernel:
         self._instances: dict[str, Kernel] = {}
 
     def __repr__(self) -> str:
-        parameters = self._recipe.library(current().chip).kernels[self.name].parameters
+        parameters = self._recipe.library(self._recipe.target().chip).kernels[self.name].parameters
         arguments = self._recipe.instances.get(self.name)
         name = self.name if arguments is None else f"{self.name}<{arguments}>"
         return f"<Kernel {name}({', '.join(parameter[1] or parameter[0] for parameter in parameters)})>"
@@ -73,14 +89,16 @@ class Kernel:
     @property
     def parameters(self) -> tuple[str, ...]:
         """Their names, in order. One that has no name in the source has an empty one."""
-        return tuple(name for _, name in self._recipe.library(current().chip).kernels[self.name].parameters)
+        return tuple(
+            name for _, name in self._recipe.library(self._recipe.target().chip).kernels[self.name].parameters
+        )
 
     def specialize(self, *arguments: object) -> "Kernel":
         """The instance of a template kernel. Each argument is a NumPy dtype, a number, or C++ as a string."""
         text = ", ".join(map(_template_argument, arguments))
         if text not in self._instances:
             recipe = replace(self._recipe, instances={self.name: text})
-            if not recipe.library(current().chip).kernels[self.name].symbol:
+            if not recipe.library(recipe.target().chip).kernels[self.name].symbol:
                 raise ArgumentError(
                     f"`{self.name}` is not a template with one definition, so it cannot be specialized."
                 )
@@ -124,7 +142,11 @@ class Kernel:
             raise ArgumentError(
                 f"The number of blocks is a whole number from 1 to {MOST_BLOCKS}, not {blocks!r}."
             )
-        backend = stream.backend if stream else current()
+        backend = stream.backend if stream else self._recipe.target()
+        if self._recipe.backend not in (None, backend):
+            raise ArgumentError(
+                f"`{self.name}` runs only on {self._recipe.backend!r}, and the stream is on {backend!r}."
+            )
         library = self._recipe.library(backend.chip)
         entry = library.kernels.get(self.name)
         if entry is None:
@@ -143,6 +165,9 @@ class Kernel:
                 raise ArgumentError(
                     "Nothing would copy a NumPy array back after `enqueue`. Pass an acl.DeviceArray."
                 )
+            if isinstance(backend, NpuBackend):
+                loaded = self._recipe.npu_library(backend)
+                return hardware.start(backend, loaded, entry, arguments, int(blocks), stream, self._timeout)
             return emulated.start(
                 backend, library, entry, parameters, arguments, operator.index(blocks), stream, self._timeout
             )

@@ -10,6 +10,7 @@ import numpy as np
 from ascendlab import acl
 from ascendlab import dtypes as dt
 from ascendlab.acl import Backend, DeviceArray
+from ascendlab.acl.npu import NpuBackend
 from ascendlab.aclnn import cube
 from ascendlab.aclnn.rules import CUBE_TYPES, broadcast_shapes, promote_types
 from ascendlab.aclnn.values import Scalar, Shape
@@ -17,12 +18,16 @@ from ascendlab.dtypes import Array, DType
 from ascendlab.emulator.models.model import to_bytes
 from ascendlab.errors import ArgumentError
 from ascendlab.ops.call import Call
+from ascendlab.ops.converted_models import load_model
 from ascendlab.projects.singleop import convert
 
 
-def model_bytes(backend: Backend, entry: dict[str, Any]) -> bytes:
-    """What `atc` makes of one entry of its JSON, for this backend."""
-    return to_bytes(convert(0, entry, backend.chip).model)
+def _load(backend: Backend, entry: dict[str, Any]) -> None:
+    """Load what `atc` makes of one entry of its JSON."""
+    if isinstance(backend, NpuBackend):
+        return load_model(backend, entry)
+    model = to_bytes(convert(0, entry, backend.chip).model)
+    backend.check(backend.c.aclopLoad(model, len(model)))
 
 
 def _describe(array: DeviceArray) -> dict[str, Any]:
@@ -47,8 +52,7 @@ class _Sequence:
                 for key, value in attributes.items()
             ],
         }
-        model = model_bytes(self.backend, entry)
-        self.backend.check(self.backend.c.aclopLoad(model, len(model)))
+        _load(self.backend, entry)
         acl.run_model(op, inputs, [out], attributes)
         return out
 

@@ -48,6 +48,8 @@ class KernelEntry:
     """The type, as written, and the name of each."""
     layout: Sequence[Mapping[str, object]]
     """The rows that `ascendlab/reflect.h` prints."""
+    namespaces: Sequence[str] = ()
+    template_parameters: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -139,14 +141,14 @@ def build_library(
             symbol = f"ascendlab_entry_{index}" * callable_
             if callable_:
                 reflection.add_entry(kernel, symbol, wanted.get(kernel.name))
-            entries[kernel.name] = (symbol, kernel.parameters)
+            entries[kernel.name] = (symbol, kernel)
         command = [*_FLAGS, "-O1", "-shared", "-xc++-cpp-output", "-", "-xnone", *link, "-Wl,-z,lazy"]
         _run([*command, "-o", "kernels.so"], source, code.edited(), folder)
         symbols = [symbol for symbol, _ in entries.values() if symbol]
         layouts = _layouts(folder / "kernels.so", symbols) if symbols else {}
         rows = [
-            [name, symbol, parameters, layouts.get(symbol, [])]
-            for name, (symbol, parameters) in entries.items()
+            [name, symbol, k.parameters, layouts.get(symbol, []), k.namespaces, k.template_parameters]
+            for name, (symbol, k) in entries.items()
         ]
         write_atomically(folder / "kernels.json", json.dumps(rows))
 
@@ -182,11 +184,15 @@ def _launch_headers(sources: Sequence[Source]) -> tuple[list[str], list[str]]:
     ] if names else []
 
 
+def has_device_code(source: Source) -> bool:
+    return source.name.lower().endswith(".asc") or bool(_DEVICE_CODE.search(source.text))
+
+
 def _object(
     chip: Chip, options: Sequence[str], launched: Sequence[str], device: bool, source: Source
 ) -> tuple[Path, bool]:
     """The compiled file, and whether it needs the AI Core library."""
-    device = device or source.name.lower().endswith(".asc") or bool(_DEVICE_CODE.search(source.text))
+    device = device or has_device_code(source)
     text = _preprocess(source, chip, options, device=device)
     needs_core = "record_kernel" in text
 

@@ -41,6 +41,9 @@ class KernelDefinition:
     name_at: int
     body: tuple[int, int]
     """The indices of its braces."""
+    namespaces: tuple[str, ...] = ()
+    """Those around it, outermost first; an unnamed one is empty."""
+    template_parameters: tuple[str, ...] = ()
 
 
 def _parameter(text: str) -> tuple[str, str]:
@@ -86,8 +89,24 @@ def function_after(code: str, qualifier: int) -> tuple[int, int, int, int] | Non
     return opening, end, brace.start(), last
 
 
+def _template_parameters(header: str) -> tuple[str, ...]:
+    if not (declared := re.search(r"\btemplate\s*<(.*)>[^<>]*__global__", header, re.DOTALL)):
+        return ()
+    spans = split_commas(header, *declared.span(1), in_types=True)
+    return tuple(" ".join(header[start:end].split()) for start, end in spans)
+
+
+def _follow_scopes(code: str, start: int, end: int, scopes: list[str | None]) -> None:
+    for brace in re.compile(r"\bnamespace\s*([\w:]*)\s*\{|[{}]").finditer(code, start, end):
+        if brace[0] == "}":
+            del scopes[-1:]
+        else:
+            scopes.append(brace[1])
+
+
 def find_kernels(source: Preprocessed) -> Iterator[KernelDefinition]:
     code, done = source.code, 0
+    scopes, scoped_to = list[str | None](), 0
     for mark in re.finditer(r"__global__\b", code):
         if mark.start() < done:
             continue
@@ -101,6 +120,8 @@ def find_kernels(source: Preprocessed) -> Iterator[KernelDefinition]:
         if not name:
             continue
         spans = split_commas(code, opening + 1, end, in_types=True)
+        _follow_scopes(code, scoped_to, opening, scopes)
+        scoped_to = opening
         yield KernelDefinition(
             name=name[1],
             parameters=tuple(p for p in (_parameter(code[a:b]) for a, b in spans) if p != ("void", "")),
@@ -108,4 +129,6 @@ def find_kernels(source: Preprocessed) -> Iterator[KernelDefinition]:
             cores=_cores(header, code[first:last], code),
             name_at=name.start(),
             body=(first, last),
+            namespaces=tuple(scope for scope in scopes if scope is not None),
+            template_parameters=_template_parameters(header),
         )

@@ -29,9 +29,9 @@ class Interrupted(KeyboardInterrupt):
         self.report = report
 
 
-def _stop(process: subprocess.Popen[bytes]) -> None:
+def _stop(process: subprocess.Popen[bytes], number: int) -> None:
     # The shim answers SIGXCPU by naming the line that the program has got to.
-    process.send_signal(signal.SIGXCPU)
+    process.send_signal(number)
     with suppress(subprocess.TimeoutExpired):
         process.wait(_SECONDS_TO_EXPLAIN)
 
@@ -56,18 +56,27 @@ def run_program(
     timeout: float | None = None,
     cwd: Path | None = None,
     environment: Mapping[str, str] | None = None,
+    base: Mapping[str, str] | None = None,
+    stop_with: int = signal.SIGXCPU,
     stdin: int | None = None,
     stdout: int | IO[Any] | None = None,
     stderr: int | IO[Any] | None = None,
 ) -> Report:
-    """Nothing is shown: the findings are in the report. The streams are files, or else this process's own."""
+    """Nothing is shown: the findings are in the report. The streams are files, or else this process's own.
+
+    `base` is the environment of the toolkit that it was built with, when that is not the emulated tree.
+    """
     with tempfile.NamedTemporaryFile(prefix="ascendlab-journal-") as journal:
         settings = {JOURNAL_VARIABLE: journal.name, "ASCENDLAB_SOC": chip.name}
         if packages := os.environ.get("ASCEND_OPP_PATH"):
             settings["ASCEND_OPP_PATH"] = packages
         if timeout is not None:
             settings["ASCENDLAB_TIMEOUT"] = str(timeout)
-        env = tree_location().environment() | settings | dict(environment or {})
+        env = (
+            dict(base or tree_location().environment() | {"ASCENDLAB_BACKEND": "cpu"})
+            | settings
+            | dict(environment or {})
+        )
         arguments, expired, interrupted = list(map(str, command)), None, False
         with subprocess.Popen(
             arguments, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr
@@ -76,7 +85,7 @@ def run_program(
                 process.wait(timeout and timeout + _GRACE_SECONDS)
             except subprocess.TimeoutExpired:
                 expired = timeout
-                _stop(process)
+                _stop(process, stop_with)
             except KeyboardInterrupt:
                 interrupted = True
             finally:

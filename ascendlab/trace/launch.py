@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from ascendlab.chips import Chip
 from ascendlab.findings import Finding
@@ -19,6 +19,8 @@ __all__ = ["Buffer", "CoreLayout", "Launch"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Launch:
+    traced: ClassVar[bool] = True
+    """False for a launch on the npu backend, which has no trace and so no timeline."""
     kernel: str
     chip: Chip
     blocks: int

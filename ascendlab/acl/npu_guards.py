@@ -1,0 +1,71 @@
+"""Keeps the emulator's own files from a real runtime, which would skip them in silence or misread them."""
+
+import ctypes
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ascendlab.emulator.models.model import MAGIC, model_files
+from ascendlab.errors import AscendLabError
+from ascendlab.files import read_source
+from ascendlab.toolchain.cann import Cann, NoNpuError
+
+_MANIFEST = "op_proto/operators.json"
+
+
+class EmulatedFileError(AscendLabError):
+    """A model or a package that was built for the emulator was about to reach hardware."""
+
+
+def _refuse_model(name: object) -> EmulatedFileError:
+    return EmulatedFileError(
+        f"{name} is in the emulator's own format, and no NPU can load it. "
+        "Convert its JSON again on this machine, with CANN's `atc`."
+    )
+
+
+def refuse_emulated_models(directory: Any) -> None:
+    if not isinstance(directory, (str, bytes, os.PathLike)):
+        return
+    for path in model_files(Path(os.fsdecode(directory))):
+        with path.open("rb") as file:
+            if file.read(len(MAGIC)) == MAGIC:
+                raise _refuse_model(path)
+
+
+def _refuse_emulated_bytes(model: Any, size: Any) -> None:
+    if model is None or getattr(size, "value", size) < len(MAGIC):
+        return
+    is_address = isinstance(model, (int, ctypes.c_void_p, ctypes.c_char_p))
+    if is_address and not model:
+        return
+    start = ctypes.string_at(model, len(MAGIC)) if is_address else bytes(model)[: len(MAGIC)]
+    if start == MAGIC:
+        raise _refuse_model("The model given to aclopLoad")
+
+
+BY_FUNCTION: dict[str, Callable[..., None]] = {
+    "aclopSetModelDir": refuse_emulated_models,
+    "aclopLoad": _refuse_emulated_bytes,
+}
+
+
+def vendor_folders(cann: Cann) -> list[Path]:
+    """The installed operator packages, in the order in which the runtime searches them."""
+    folders = [Path(entry) for entry in os.environ.get("ASCEND_CUSTOM_OPP_PATH", "").split(":") if entry]
+    config = Path(cann.environment()["ASCEND_OPP_PATH"], "vendors/config.ini")
+    if os.access(config, os.R_OK) and (line := re.search(r"load_priority\s*=(.*)", read_source(config))):
+        folders += [config.parent / name.strip() for name in line[1].split(",") if name.strip()]
+    return [folder.absolute() for folder in folders if os.path.isdir(folder)]
+
+
+def refuse_emulated_packages(cann: Cann) -> None:
+    for folder in vendor_folders(cann):
+        if os.path.exists(folder / _MANIFEST):
+            raise NoNpuError(
+                "check the operator packages",
+                f"{folder} is a package for the emulator, and CANN would search it. Take it out of "
+                "ASCEND_CUSTOM_OPP_PATH or run its scripts/uninstall.sh, and build its project again with CANN.",
+            )

@@ -1,0 +1,46 @@
+"""The npu backend over the emulated CANN tree: the code that hardware takes, with the emulator behind it."""
+
+import os
+from collections.abc import Callable
+from contextvars import ContextVar
+from threading import get_native_id
+from typing import Any
+
+from ascendlab.acl.npu import NpuBackend
+from ascendlab.chips import DEFAULT_CHIP, find_chip
+from ascendlab.emulator import Emulator
+from ascendlab.toolchain.cann import Cann
+
+CALLED: ContextVar[Emulator | None] = ContextVar("called", default=None)
+"""The device that the tree's libraries must forward to during a call, whichever backend is the default."""
+
+
+class StandInBackend(NpuBackend):
+    hardware = False
+
+    def __init__(self, cann: Cann) -> None:
+        # As for any program linked against the tree, the environment says which chip is fitted.
+        self.behind = Emulator(find_chip(os.environ.get("ASCENDLAB_SOC") or DEFAULT_CHIP.name))
+        super().__init__(cann, self.behind.findings)
+
+    @property
+    def device(self) -> str:
+        return f"{self.chip.name}, emulated behind ascendlab's own CANN tree; not hardware"
+
+    def enter(self, call: Callable[..., Any], *arguments: Any) -> Any:
+        token = CALLED.set(self.behind)
+        try:
+            result = call(*arguments)
+        finally:
+            CALLED.reset(token)
+        if error := self.behind.escaped.pop(get_native_id(), None):
+            raise error
+        return result
+
+    def adopt(self, address: int, name: str) -> None:
+        if block := self.behind.memory.find(address):
+            block.managed, block.name = True, name
+
+    def _in_use(self) -> set[int] | None:
+        # The garbage collector can drop a handle in the middle of another call.
+        return None if self.behind.site else super()._in_use()

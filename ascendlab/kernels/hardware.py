@@ -1,0 +1,96 @@
+"""A launch from Python on the npu backend, of the kernel as CANN's own compiler builds it."""
+
+import ctypes
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ascendlab import abi
+from ascendlab.acl.backend import AclError
+from ascendlab.acl.handles import Stream
+from ascendlab.acl.npu import NpuBackend
+from ascendlab.emulator.kernel_launch import time_limit
+from ascendlab.findings import Finding
+from ascendlab.kernels.arguments import Arguments
+from ascendlab.kernels.launchers import launcher_name, source_with_launchers
+from ascendlab.toolchain.build import KernelEntry, KernelLibrary
+from ascendlab.toolchain.cann import ToolError
+from ascendlab.toolchain.cann_builds import CMAKE_NEEDS, Options, build_kernels, find_route
+from ascendlab.trace.untraced import UntracedLaunch
+
+_HANGS = {
+    value for name, value in abi.CONSTANTS.items() if name.startswith("ACL_ERROR") and "TIMEOUT" in name
+}
+
+
+def load(
+    backend: NpuBackend, library: KernelLibrary, options: Options, instances: Mapping[str, str]
+) -> ctypes.CDLL:
+    """`library` is the emulator's build, of which only the signatures are used."""
+    with_cmake = find_route(backend.cann, backend.chip) == "cmake"
+    text = source_with_launchers(library, instances, with_cmake=with_cmake)
+    try:
+        path = build_kernels(backend.cann, backend.chip, text, options, library.path.parent.name)
+    except ToolError as error:
+        if error.output:
+            error.args = (f"The source builds for the emulator, but not with CANN's compiler. {error}",)
+        raise
+    if with_cmake:
+        for name in CMAKE_NEEDS:
+            backend.libraries.named(name)
+    backend.ready()  # Loading registers the kernels with the runtime, which must have a device by then.
+    loaded: ctypes.CDLL = backend.enter(backend.libraries.load, path)
+    return loaded
+
+
+def _failure(kernel: str, error: AclError) -> Finding:
+    hung = error.status in _HANGS
+    outcome = "did not end" if hung else "was stopped"
+    return Finding(
+        "timeout" if hung else "crash",
+        "error",
+        f"`{kernel}` {outcome} on the device, with {abi.describe_status(error.status)}",
+        notes=(str(error), "the device may refuse further work until this Python process is restarted"),
+        on_npu="this is what the runtime reported",
+        help='launch it again under `with ascendlab.use("cpu"):`, where the emulator names the line',
+    )
+
+
+def _wait(backend: NpuBackend, stream: Stream, seconds: float) -> None:
+    backend.check(backend.c.aclrtSynchronizeStreamWithTimeout(stream, math.ceil(seconds * 1000)))
+    backend.synchronize(stream)
+
+
+def start(
+    backend: NpuBackend,
+    library: ctypes.CDLL,
+    entry: KernelEntry,
+    arguments: Arguments,
+    blocks: int,
+    stream: Stream | None,
+    timeout: float | None,
+) -> UntracedLaunch | None:
+    """Queue the kernel on `stream`; without one, run it after the default stream's work and wait for it."""
+    prototype = ctypes.CFUNCTYPE(None, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_void_p)
+    launcher: Callable[..., Any] = prototype((launcher_name(entry), library))
+    values = [ctypes.create_string_buffer(value, len(value)) for value in arguments.values]
+    addresses = (ctypes.c_void_p * len(values))(*map(ctypes.addressof, values))
+    seconds, finished = time_limit(timeout), True
+    backend.ready()
+    if stream:
+        backend.queue(launcher, blocks, stream._as_parameter_, addresses)
+        return None
+    backend.synchronize()
+    with backend.findings.capture(show=True) as found, Stream(backend=backend) as own:
+        backend.queue(launcher, blocks, own._as_parameter_, addresses)
+        try:
+            _wait(backend, own, seconds)
+        except AclError as error:
+            finished = False
+            if not any(finding.severity == "error" for finding in found):
+                backend.findings.report(_failure(entry.name, error))
+    if finished:
+        arguments.copy_back(None)
+    return UntracedLaunch.of(
+        entry.name, backend.chip, blocks, finished, tuple(found), hardware=backend.hardware
+    )
