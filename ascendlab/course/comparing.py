@@ -66,23 +66,18 @@ def compare(name: str, got: Array, expected: Expected) -> Difference | None:
     if not wrong.any():
         return None
 
-    count = f"{np.count_nonzero(wrong)} of the {wrong.size} elements of {name}"
+    count = f"{np.count_nonzero(wrong)} of the {wrong.size} elements of {name}" if wrong.size > 1 else name
     if (unwritten == wrong).all():
         first = int(np.argmax(wrong))
         return Difference("missing", wrong, first, f"Nothing wrote {count}, from element {first} on.")
     bad = wrong & ~unwritten
     first = int(np.argmax(bad))
-    example = f"Element {first} is {have[first]:.5g}, and should be {exact[first]:.5g}."
-    if not np.isfinite(have[bad]).any() and not bad.all():
-        reason, verdict = (
-            "overflow",
-            "are not finite, while the others are right: a step in between overflows or divides by 0",
-        )
+    if not np.isfinite(have[bad]).any() and (np.isinf(have[bad]).all() or not bad.all()):
+        reason, verdict = "overflow", f"A step on the way to {count} overflows, or divides by zero."
     elif (error[bad] <= _ROUNDING_REACH * tolerance).all():
-        reason = "rounding"
-        verdict = (
-            f"are off by at most {error[bad].max():.0e}, where {tolerance:.0e} is allowed: precision is lost"
-        )
+        sizes = f"by up to {error[bad].max():.0e}, where {tolerance:.0e} is allowed"
+        reason, verdict = "rounding", f"The formula looks right, but precision is lost in {count}: {sizes}."
     else:
-        reason, verdict = "logic", "are wrong, by more than rounding explains"
-    return Difference(reason, wrong, first, f"{count} {verdict}. {example}")
+        reason, verdict = "logic", f"The error in {count} is more than rounding explains."
+    example = f"Element {first} is {have[first]:.5g}, and should be {exact[first]:.5g}."
+    return Difference(reason, wrong, first, f"{verdict} {example}")
