@@ -23,6 +23,9 @@ def patched(at, values):
 
 
 COPIES = {
+    "TBufPool<TPosition::VECCALC> one, two; TBuf<> x, y; pipe.InitBufPool(one, 64); pipe.InitBufPool(two, 64, one);"
+    "one.InitBuffer(x, 32); two.InitBuffer(y, 32); one.Reset();"
+    "Adds(y.Get<T>(), a, 2, 8); DataCopy(d, y.Get<T>(), 8)": X[2:10],
     "Duplicate(d, *(g[4].address_ + 1), 8)": [6] * 8,
     "DataCopy(d, g[3], 16)": X[3:19],
     "DataCopy(d, g, {2, 1, 2, 1})": [*X[:8], *[OLD] * 8, *X[24:32]],

@@ -9,6 +9,13 @@ namespace {
 
 constexpr size_t kMostBuffers = 64;
 
+// Which pool made each queue of each core. Pools may share memory, so a queue's address does not tell.
+struct Owner {
+    const Pool* pool;
+    bool was_reset;
+};
+std::map<const Core*, std::vector<Owner>> owners;
+
 void report_leftovers(const Core& core) {
     for (const Buffer& buffer : core.buffers) {
         if (core.queues[buffer.queue].depth < 0 || buffer.state == Buffer::State::Free) continue;
@@ -98,6 +105,8 @@ QueueId init_buffer(const Call& call, Route route, int32_t depth, int64_t count,
 
     const auto [producer, consumer] = pipes_of(route);
     const auto index = static_cast<int32_t>(running.queues.size());
+    owners[&running].resize(index);
+    owners[&running].push_back({pool, false});
     running.queues.push_back({position, producer, consumer, depth,
                               static_cast<int32_t>(running.buffers.size()), static_cast<int32_t>(count),
                               site});
@@ -131,12 +140,10 @@ void reset_pool(const Call& call, TPosition position, Pool& pool) {
     }
     pool.next = pool.begin;
     // A kernel may set a pool up again in every round of a loop, so its queues must not pile up.
-    while (!running.queues.empty()) {
-        const Queue& last = running.queues.back();
-        const uint32_t address = running.buffers[last.first].address;
-        if (memory_of(last.position) != memory_of(position) || address < pool.begin || address >= pool.end)
-            break;
-        running.buffers.resize(last.first);
+    std::vector<Owner>& made_by = owners[&running];
+    for (Owner& owner : made_by) owner.was_reset |= owner.pool == &pool;
+    while (!running.queues.empty() && made_by[running.queues.size() - 1].was_reset) {
+        running.buffers.resize(running.queues.back().first);
         running.queues.pop_back();
     }
 }
