@@ -13,7 +13,7 @@ _EM = 200  # So large that hinting moves nothing.
 @cache
 def _font(mono: bool, bold: bool) -> FT2Font:
     family, weight = "DejaVu Sans Mono" if mono else "DejaVu Sans", "bold" if bold else "normal"
-    font = FT2Font(findfont(FontProperties([family], "normal", "normal", weight, "normal")))
+    font = FT2Font(findfont(FontProperties(family=[family], style="normal", weight=weight, stretch="normal")))
     font.set_size(_EM, 72)
     return font
 

@@ -138,7 +138,7 @@ class MatmulTiling(View):
             cuts, blue = np.r_[0:k:step, k], PIPE_COLOURS["MTE2"]
             sketch.bars(a_depth(cuts[:-1]), a_depth(cuts[1:]), y, tall, theme.tint(blue, 0.35), blue)
             sketch.bars(x, x + wide, b_depth(cuts[:-1]), np.diff(b_depth(cuts)), theme.tint(blue, 0.35), blue)
-            sketch.box(x, y, wide, tall, None, theme.ink, weight=2.5, radius=1)
+            sketch.highlight(x, y, wide, tall)
         for number, budget in enumerate(self._budgets()):
             budget.draw(sketch, left + _ACROSS + 56, sketch.width - MARGIN, top + number * 62)
         sketch.height = max(down.right, top + 4 * 62) + 10

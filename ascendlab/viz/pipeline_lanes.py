@@ -12,7 +12,6 @@ from ascendlab.viz.spans import Array, Spans
 from ascendlab.viz.theme import ON_COLOUR, PIPE_COLOURS, SERIES
 
 _NARROW = 3  # Pixels.
-_MOST_LABELS = 20
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,7 @@ def draw_lane(sketch: Sketch, launch: Launch, lane: Lane, scale: Scale, y: float
     left, right, tiles = scale(timeline.start[bars]), scale(timeline.end[bars]), timeline.tile[bars]
     for shade, colour in enumerate(SERIES):
         mine = tiles % len(SERIES) == shade
-        sketch.bars(left[mine], right[mine], y, height, colour, theme.tint(ON_COLOUR, 0.6), weight=0.5)
+        sketch.bars(left[mine], right[mine], y, height, colour, f"{ON_COLOUR}50", weight=0.6)
 
     # One label for each run of bars that touch and belong to one tile.
     firsts = np.flatnonzero(np.r_[True, (tiles[1:] != tiles[:-1]) | (left[1:] - right[:-1] > 4)][: len(bars)])
@@ -100,9 +99,9 @@ def draw_lane(sketch: Sketch, launch: Launch, lane: Lane, scale: Scale, y: float
         name = launch.trace.sites[launch.trace.events["site"][bars[widest]]].name
         fitting = [text for text in (f"{name} {number}", number) if text_width(text, 11.5) + 2 <= room]
         if fitting:
-            labels.append(((left[widest] + right[widest]) / 2, fitting[0]))
-        elif text_width(number, 11.5) + 2 <= right[after - 1] - left[first]:
-            labels.append(((left[first] + right[after - 1]) / 2, number))
-    for x, text in labels[:: -(-len(labels) // _MOST_LABELS) or 1]:
-        sketch.text(x, y + height / 2, text, ON_COLOUR, size=11.5, align="center")
+            labels.append(((left[widest] + right[widest]) / 2, fitting[0], 11.5))
+        elif (size := min(11.5, (right[after - 1] - left[first] - 1) / text_width(number, 1))) >= 8:
+            labels.append(((left[first] + right[after - 1]) / 2, number, size))
+    for x, text, size in labels:
+        sketch.text(x, y + height / 2, text, ON_COLOUR, size=size, align="center")
     return crowded

@@ -107,7 +107,8 @@ class Pipeline(View):
 
     def _title(self, run: str) -> str:
         launch = self._runs[run]
-        return f"{run or launch.kernel}: about {_us(launch.timeline().estimated_us)}"
+        stopped = "" if launch.finished else "stopped after "
+        return f"{run or launch.kernel}: {stopped}about {_us(launch.timeline().estimated_us)}"
 
     def _setting_of(self, run: str) -> str:
         launch = self._runs[run]
@@ -164,7 +165,7 @@ class Pipeline(View):
 
     def _detail(self) -> str:
         if (number := self._selected()) is None:
-            return markup.sentences([self._launch.timeline().bottleneck.advice])
+            return markup.sentences([self._launch.timeline().bottleneck.advice] * self._launch.finished)
         event = self._launch.trace.events[number]
         return markup.sentences(self._about_selection()) + reading.source_of(self._launch, event)
 

@@ -88,6 +88,11 @@ class Sketch:
         shape = BoxStyle.Round(0, min(radius, width / 2, height / 2))(x, y, width, height, 1)
         self._patch(shape, fill, edge, weight, linestyle=(0, (3, 2.5)) if dashed else "-")
 
+    def highlight(self, x: float, y: float, width: float, height: float) -> None:
+        """The outline of what is selected. Its rim of paper sets it off from any fill."""
+        self.box(x, y, width, height, None, self.theme.paper, weight=5 if width > 10 else 0, radius=1)
+        self.box(x, y, width, height, None, self.theme.ink, weight=2.4, radius=1)
+
     def bars(
         self,
         left: ArrayLike,

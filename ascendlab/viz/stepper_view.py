@@ -165,11 +165,14 @@ class Stepper(View):
         yield self._title()
         if self._state["step"]:
             yield self._sentence()
-            for card in self._cards()[:_MOST_CARDS]:
+            cards = self._cards()[:_MOST_CARDS]
+            for card in cards:
+                alike = sum(other[0].owner == card[0].owner for other in cards) > 1
+                where = f" ({MEMORIES[card[0].memory]} at {card[0].address:,})" * alike
                 conditions = (
                     ", ".join(filter(None, self._condition(b)[:2])) or "empty" for b in card[:_MOST_SLOTS]
                 )
-                yield f"  {card[0].owner}: {' | '.join(conditions)}"
+                yield f"  {card[0].owner}{where}: {' | '.join(conditions)}"
 
     def _caveats(self) -> Iterator[str]:
         yield from reading.caveats(self._launch)

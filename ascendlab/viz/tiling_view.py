@@ -134,9 +134,9 @@ class Tiling(View):
             f"{count(length, 'element')} = {measure}" + f" + {count(rest, 'byte')}" * bool(rest)
         ]
         if rest:
-            lost = count(rest // split.element_size, "element")
+            lost = count(rest // split.element_size, "element").removeprefix("1 ")
             told.append(
-                f"`DataCopy` moves whole blocks and would drop the last {lost}; `DataCopyPad` moves them all."
+                f"`DataCopy` moves whole blocks and would drop the last {lost}; `DataCopyPad` moves it all."
             )
         else:
             told.append("It is a whole number of 32-byte blocks, so `DataCopy` moves all of it.")
@@ -183,13 +183,14 @@ class Tiling(View):
 
     def _draw_lanes(self, sketch: Sketch) -> None:
         theme, lanes, full = sketch.theme, self._lanes(), self._split.tiles[:, 2].max()
-        scale = Scale(0, max(lengths.sum() for _, _, lengths in lanes), _LEFT, sketch.width - _RIGHT)
+        room = min(max(_RIGHT, *(text_width(_recipe(lengths)) + 20 for _, _, lengths in lanes)), 2 * _RIGHT)
+        scale = Scale(0, max(lengths.sum() for _, _, lengths in lanes), _LEFT, sketch.width - room)
         for name, first, lengths in lanes:
             y, edges = sketch.height, scale(np.r_[0, np.cumsum(lengths)])
             sketch.text(MARGIN, y + _BAR / 2, name, room=_LEFT - MARGIN - 4)
             sketch.box(scale.left, y, scale.right - scale.left, _BAR, None, theme.rule, dashed=True, radius=0)
             total = _recipe(lengths) or "no work"
-            sketch.text(scale.right + 10, y + _BAR / 2, total, theme.muted, room=_RIGHT - 12)
+            sketch.text(scale.right + 10, y + _BAR / 2, total, theme.muted, room=room - 12)
             left, right, short = edges[:-1], edges[1:], lengths < full
             if len(lengths) * 3 > edges[-1] - edges[0]:
                 sketch.bars(edges[0], edges[-1], y, _BAR, _FULL)
@@ -206,16 +207,7 @@ class Tiling(View):
                         (left[at] + right[at]) / 2, y + _BAR / 2, text, ON_COLOUR, size=11.5, align="center"
                     )
             if 0 <= (at := self._state["selected"] - first) < len(lengths):
-                sketch.box(
-                    left[at],
-                    y - 1,
-                    max(right[at] - left[at], 3),
-                    _BAR + 2,
-                    None,
-                    theme.ink,
-                    weight=2.2,
-                    radius=1,
-                )
+                sketch.highlight(left[at], y - 1, max(right[at] - left[at], 3), _BAR + 2)
             if len(lengths):
                 sketch.region(scale.left, y, scale.right - scale.left, _LANE, partial(_tile_at, first, right))
             sketch.height += _LANE
