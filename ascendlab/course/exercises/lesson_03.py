@@ -1,10 +1,28 @@
+from collections.abc import Iterator
+
 import numpy as np
 
+from ascendlab.course.comparing import Expected
 from ascendlab.course.exercise import Attempt, Exercise
+from ascendlab.course.exercises.data import sample, wide
 from ascendlab.course.exercises.elementwise import ROUND_SIZES, elementwise_cases, kernel_text
+from ascendlab.course.tasks import Case
+from ascendlab.course.tasks.function import FunctionTask
 from ascendlab.course.tasks.kernel import KernelTask
 
 _SUB, _SQUARE = "Sub(zTile, xTile, yTile, count);", "Mul(zTile, zTile, zTile, count);"
+_PHASES = """acl.check(acl.aclnnAddGetWorkspaceSize(first, second, alpha, out, byref(size), byref(executor)))
+    workspace = acl.DeviceArray(size.value, np.uint8) if size.value > 0 else None
+    acl.check(acl.aclnnAdd(workspace, size, executor, None))"""
+
+
+def _subtract_cases(rng: np.random.Generator) -> Iterator[Case]:
+    for shape, other in (((1,), np.float32), ((8, 2048), np.float32), ((3, 33), np.int32)):
+        x, y = sample(rng, shape), sample(rng, shape, other)
+        yield Case(
+            f"float32 minus {y.dtype}, of shape {shape}", [x, y], Expected(wide(x) - wide(y), np.float32)
+        )
+
 
 EXERCISES = [
     Exercise(
@@ -36,5 +54,37 @@ EXERCISES = [
                 {_SUB: _SUB.replace("count", "count / 2")}, fails="uninitialized"
             ),
         },
+    ),
+    Exercise(
+        name="subtract-by-aclnn",
+        title="Both phases",
+        level="fill-in",
+        statement="""
+            Compute `x - y` with aclnn's Add, by calling its two phases yourself. One of the cases needs a workspace.
+        """,
+        task=FunctionTask("subtract", _subtract_cases, calls=["aclnnAdd"]),
+        solution=(
+            "from ctypes import byref, c_uint64, c_void_p\nimport numpy as np\nfrom ascendlab import acl\n\n"
+            "def subtract(x, y):\n"
+            "    first, second, out = acl.Tensor(x), acl.Tensor(y), acl.Tensor.empty(x.shape, x.dtype)\n"
+            "    alpha = acl.Scalar(-1)\n"
+            "    size, executor = c_uint64(), c_void_p()\n"
+            f"    {_PHASES}\n"
+            "    acl.synchronize()\n"
+            "    return out.numpy()"
+        ),
+        starter=Attempt({"acl.Scalar(-1)": "...", _PHASES: "# Plan, allocate, queue."}, fails="logic"),
+        hints=(
+            "Add computes `x + alpha * y`. Which `alpha` subtracts?",
+            "The first phase fills in `size` and `executor`, and the second takes both. A stream of `None` is the default one.",
+            "Take the three lines from Route 2, with `acl.Scalar(-1)` for `alpha` and `None` for the stream.",
+        ),
+        wrong={
+            "adds": Attempt({"Scalar(-1)": "Scalar(1)"}, fails="logic"),
+            "passes no workspace": Attempt(
+                {"aclnnAdd(workspace,": "aclnnAdd(None,"}, fails="invalid-argument"
+            ),
+        },
+        must_not_use=["run_aclnn", "ops"],
     ),
 ]

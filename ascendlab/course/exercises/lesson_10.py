@@ -14,7 +14,54 @@ _NORM = """
     Sqrt(zTile, zTile, count);
 """
 
+_BOUND = "TQueBind<TPosition::VECIN, TPosition::VECOUT, 1> queue;"
+
 EXERCISES = [
+    Exercise(
+        name="just-copy",
+        title="From copy to copy",
+        level="repair",
+        statement="""
+            This kernel only copies `x` to `z`. It keeps to the queue's cycle, and still has a race. The finding says which
+            kind of queue joins these two pipes.
+        """,
+        task=KernelTask("copy", elementwise_cases(lambda x: x, sizes=ROUND_SIZES)),
+        solution="""
+            #include "kernel_operator.h"
+            using namespace AscendC;
+
+            extern "C" __global__ __aicore__ void copy(GM_ADDR x, GM_ADDR z, uint32_t length) {
+                GlobalTensor<float> xGm, zGm;
+                xGm.SetGlobalBuffer((__gm__ float*)x, length);
+                zGm.SetGlobalBuffer((__gm__ float*)z, length);
+                TPipe pipe;
+                TQueBind<TPosition::VECIN, TPosition::VECOUT, 1> queue;
+                pipe.InitBuffer(queue, 2, 128 * sizeof(float));
+
+                uint32_t share = length / GetBlockNum(), start = share * GetBlockIdx();
+                for (uint32_t at = start; at < start + share; at += 128) {
+                    LocalTensor<float> tile = queue.AllocTensor<float>();
+                    DataCopy(tile, xGm[at], 128);
+                    queue.EnQue(tile);
+                    tile = queue.DeQue<float>();
+                    DataCopy(zGm[at], tile, 128);
+                    queue.FreeTensor(tile);
+                }
+            }
+        """,
+        starter=Attempt({_BOUND: "TQue<TPosition::VECIN, 1> queue;"}, fails="race"),
+        hints=(
+            "Which pipe does `DeQue` on a `VECIN` queue hold back, and which pipe runs the next line?",
+            "The vector unit has no part in this kernel. The queue must lead from MTE2 straight to MTE3.",
+            f"Declare it as `{_BOUND}`",
+        ),
+        wrong={
+            "tries VECOUT": Attempt({_BOUND: "TQue<TPosition::VECOUT, 1> queue;"}, fails="race"),
+            "copies half a tile": Attempt(
+                {"tile, 128);\n        queue.Free": "tile, 64);\n        queue.Free"}, fails="missing"
+            ),
+        },
+    ),
     Exercise(
         name="broken-cycle",
         title="Close the cycle",
