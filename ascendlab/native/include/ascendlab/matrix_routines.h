@@ -27,10 +27,12 @@ struct CumSumInfo {
     uint32_t outter = 0;
     uint32_t inner = 0;
 };
+enum class CumSumAlgorithm { CUMSUM_ALGORITHM_LINEBYLINE, CUMSUM_ALGORITHM_SKLANSKY };
 struct CumSumConfig {
     bool isLastAxis = true;
     bool isReuseSource = false;
     bool outputLastRow = false;
+    CumSumAlgorithm algorithm = CumSumAlgorithm::CUMSUM_ALGORITHM_LINEBYLINE;  // Only a 950 heeds it.
 };
 inline constexpr CumSumConfig defaultCumSumConfig = {true, false, true};
 
