@@ -52,7 +52,7 @@ EXERCISES = [
         task=KernelTask(
             "elu",
             elementwise_cases(
-                lambda x: np.where(x > 0, x, np.expm1(np.minimum(x, 0))),
+                lambda x: np.maximum(x, 0) + np.expm1(np.minimum(x, 0)),
                 edges=(0, 100, 1e30, -1e30),
                 floor=0.1,
             ),
