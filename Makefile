@@ -12,9 +12,19 @@ export PATH := $(BIN):$(PATH)
 lab: $(VENV)/.test
 	ascendlab lab workbook $(LAB_ARGS)
 
+ifeq ($(BACKEND),npu)
+# Stored outputs are the emulator's, so only the cells' asserts count. One lesson at a time shares the device.
+test: export ASCENDLAB_BACKEND = npu
+test: $(VENV)/.test
+	ascendlab selftest || failed=1; \
+	"$(BIN)/python" -m pytest -q --nbval-lax --nbval-current-env --nbval-cell-timeout 3600 \
+		$(or $(ONLY),notebooks/*.ipynb) && test -z "$$failed"
+else
+test: export ASCENDLAB_BACKEND = cpu
 test: $(VENV)/.test
 	$(PYTEST) -m "not slow"
 	$(PYTEST) $(NBVAL) notebooks/*.ipynb
+endif
 
 test-slow: $(VENV)/.dev
 	$(PYTEST) -m slow

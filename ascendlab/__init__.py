@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ascendlab import acl, course, kernels, ops, projects, trace, viz, workbook
     from ascendlab.acl.switch import use
+    from ascendlab.comparing import compare
 
-__all__ = ["acl", "course", "kernels", "ops", "projects", "trace", "use", "viz", "workbook"]
+__all__ = ["acl", "compare", "course", "kernels", "ops", "projects", "trace", "use", "viz", "workbook"]
 
 # Loaded on first use, so that a command or an embedded emulator pays only for what it needs.
 _MODULES = ("acl", "course", "kernels", "ops", "projects", "trace", "viz", "workbook")
-_NAMES = {"use": "acl.switch"}
+_NAMES = {"compare": "comparing", "use": "acl.switch"}
 
 
 def __getattr__(name: str) -> Any:

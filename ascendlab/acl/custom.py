@@ -8,6 +8,8 @@ from typing import Any
 from ascendlab import abi
 from ascendlab.acl.arguments import converter
 from ascendlab.acl.backend import Backend
+from ascendlab.acl.npu import NpuBackend
+from ascendlab.acl.npu_custom import package_function
 from ascendlab.acl.switch import current
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.packages import registry
@@ -26,7 +28,7 @@ def require_emulator(backend: Backend) -> None:
     if backend.emulator is None:
         raise AscendLabError(
             'ascendlab\'s operator packages run only on the emulator: use `with ascendlab.use("cpu"):`. '
-            "For an NPU, build the project with CANN and call it from C++."
+            "For an NPU, call the project with `projects.load`, which builds it with CANN."
         )
 
 
@@ -72,6 +74,8 @@ def second_phase(backend: Backend, name: str, *values: Any) -> int:
 
 def installed_function(function: str, backend: Backend | None = None) -> Callable[..., int]:
     """One phase of an installed operator, by its C name. The package is looked up again at each call."""
+    if isinstance(chosen := backend or current(), NpuBackend):
+        return package_function(chosen, function)
     name = function.removeprefix("aclnn").removesuffix(_FIRST_PHASE)
 
     def find() -> Operator:

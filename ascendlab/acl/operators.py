@@ -41,7 +41,13 @@ def run_aclnn(name: str, *arguments: Any, stream: Stream | None = None) -> int:
     `arguments` are the first phase's, up to the workspace size. It does not wait for the stream.
     """
     backend = _backend_of(arguments)
-    first_phase, second_phase = _phases(backend, name)
+    return run_phases(backend, _phases(backend, name), arguments, stream)
+
+
+def run_phases(
+    backend: Backend, phases: Sequence[Any], arguments: Sequence[Any], stream: Stream | None
+) -> int:
+    first_phase, second_phase = phases
     backend.ready()
     size, executor = ctypes.c_uint64(), ctypes.c_void_p()
     backend.check(first_phase(*arguments, size, executor))

@@ -2,7 +2,10 @@ from pathlib import Path
 
 import click
 
+from ascendlab import acl, projects
+from ascendlab.acl.npu import NpuBackend
 from ascendlab.packages.places import opp_folder
+from ascendlab.projects import with_cann
 from ascendlab.projects.building import build_and_tell
 from ascendlab.projects.installer import install_and_tell
 
@@ -27,6 +30,12 @@ def command(
     install_path: Path | None,
 ) -> None:
     """Build an operator project's package from its op_host/ and op_kernel/ alone."""
+    if isinstance(backend := acl.current(), NpuBackend):
+        package = with_cann.build_project_for(backend, project, soc, vendor, out)
+        click.echo(f"Built {package} for the npu backend: {backend.device}.")
+        if install or install_path:
+            click.echo(f"Installed it in {projects.install(package, install_path)}.")
+        return
     package = build_and_tell(project, soc=soc, vendor=vendor, out=out, follow_presets=presets)
     if install or install_path:
         install_and_tell(package, (install_path or opp_folder()).absolute(), list_in_config=not install_path)

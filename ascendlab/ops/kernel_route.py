@@ -25,6 +25,10 @@ _MOST_BYTES = 2**32  # The kernels count in uint32_t, as a copy's strides do.
 _LONG_BURST, _GROWTH = 2048, 16
 
 
+class NotOnThisChipError(ArgumentError):
+    """The chip lacks an instruction that the model kernels use."""
+
+
 def _refuse(call: Call, reason: str, remedy: str = "") -> NoReturn:
     raise ArgumentError(f'ops.{call.name} with via="kernel": {reason}. {remedy or "Use"} via="aclnn".')
 
@@ -32,7 +36,8 @@ def _refuse(call: Call, reason: str, remedy: str = "") -> NoReturn:
 def _check_support(call: Call) -> None:
     chip = call.backend.chip
     if chip.family not in _FAMILIES:
-        _refuse(call, f"the model kernels need DataCopyPad, which an {chip.name} lacks")
+        reason = f"the model kernels need DataCopyPad, which an {chip.name} lacks"
+        raise NotOnThisChipError(f'ops.{call.name} with via="kernel": {reason}. Use via="aclnn".')
     for name, array in call.arrays.items():
         if dt.from_numpy(array.dtype) not in _TYPES:
             reason = f"`{name}` is {array.dtype}, and the model kernels take float16 and float32"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ascendlab import acl
 from ascendlab.acl.backend import Backend
-from ascendlab.acl.custom import require_emulator
+from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.switch import open_backend
 from ascendlab.chips import Chip, find_chip
 from ascendlab.errors import ArgumentError
@@ -17,6 +17,7 @@ from ascendlab.packages.failures import OperatorError
 from ascendlab.packages.matching import chip_for
 from ascendlab.packages.places import custom_folders, opp_folder
 from ascendlab.packages.vendor import Vendor
+from ascendlab.projects import with_cann
 from ascendlab.projects.ai_cpu.building import build_operators, is_ai_cpu_operator
 from ascendlab.projects.building import build_package, build_project
 from ascendlab.projects.calling import CustomOperator
@@ -64,8 +65,11 @@ def build(
 ) -> Path:
     """Build a project's `.run` package from its op_host/ and op_kernel/ alone, and return its path.
 
-    It is for every chip that the OpDefs name, or with `soc` for that chip's family alone.
+    It is for every chip that the OpDefs name, or with `soc` for that chip's family alone. On the npu
+    backend, CANN's msopgen and build.sh make it, for the device's chip.
     """
+    if isinstance(backend := acl.current(), NpuBackend):
+        return with_cann.build_project_for(backend, _path(project), soc, vendor, _path(out) if out else None)
     return build_package(_path(project), soc=soc, vendor=vendor, out=_path(out) if out else None)
 
 
@@ -79,6 +83,10 @@ def install(package: Location, path: Location | None = None) -> Path:
         if level != "INFO":
             _warn(message)
 
+    if isinstance(backend := acl.current(), NpuBackend):
+        folder = with_cann.install_package(backend, _path(package), _path(path) if path else None)
+        activate(folder)
+        return folder
     root = _path(path) if path else opp_folder()
     folder = install_package(_path(package), root, list_in_config=not path, log=log).folder
     if path or custom_folders():
@@ -94,7 +102,8 @@ def _put_first(variable: str, folder: Path, *, listed: bool = True) -> None:
 
 def activate(vendor: Location) -> None:
     """Do for this process, and those that it starts, what sourcing the vendor folder's `bin/set_env.bash` does."""
-    folder = Vendor.read(_path(vendor)).folder
+    is_canns = acl.current().hardware and (_path(vendor) / "op_api").is_dir()
+    folder = _path(vendor) if is_canns else Vendor.read(_path(vendor)).folder
     _put_first("ASCEND_CUSTOM_OPP_PATH", folder)
     _put_first("LD_LIBRARY_PATH", folder / "op_api/lib")
 
@@ -109,6 +118,11 @@ def uninstall(vendor: Location) -> None:
 
 class _Installed(CustomOperator):
     def _find(self) -> tuple[Vendor, Operator, Backend]:
+        if acl.current().hardware:
+            raise ArgumentError(
+                "A package that CANN built does not describe its operators to Python. On an NPU, call the "
+                f'project with `projects.load(folder)`, or the package with `acl.run_aclnn("aclnn{self.name}", ...)`.'
+            )
         search = registry.search()
         if not (found := search.find(self.name)):
             raise OperatorError([search.not_found(self.name)])
@@ -136,7 +150,9 @@ class _Loaded(CustomOperator):
         vendor, backend = Vendor.read(cached("projects", key, self._unpack)), acl.current()
         definition = vendor.operator(self.name)
         assert definition
-        require_emulator(backend)
+        if isinstance(backend, NpuBackend):
+            backend.require(self._chip)
+            return vendor, definition, backend
         chip = self._chip or chip_for(list(definition.combinations), backend.chip) or backend.chip
         return vendor, definition, backend if chip == backend.chip else open_backend("cpu", chip.name)
 

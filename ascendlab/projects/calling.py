@@ -11,7 +11,8 @@ import numpy as np
 
 from ascendlab import acl
 from ascendlab.acl.backend import Backend
-from ascendlab.acl.custom import first_phase, require_emulator, second_phase
+from ascendlab.acl.custom import first_phase, second_phase
+from ascendlab.acl.npu import NpuBackend
 from ascendlab.chips import Chip
 from ascendlab.emulator.kernel_launch import RecentLaunches
 from ascendlab.errors import ArgumentError
@@ -22,6 +23,7 @@ from ascendlab.packages.interface import arguments
 from ascendlab.packages.runnable import Runnable
 from ascendlab.packages.tiling import Tiling
 from ascendlab.packages.vendor import Vendor
+from ascendlab.projects import npu_calls
 from ascendlab.projects.operands import Operands, TensorSpec, to_handle
 from ascendlab.trace.launch import Launch
 
@@ -85,11 +87,11 @@ class CustomOperator:
     def __repr__(self) -> str:
         _, operator, backend = self._find()
         outputs = ", ".join(output.name for output in operator.outputs or operator.inputs[:1])
-        return f"<{self.name}{_signature(operator)} -> {outputs}, on an emulated {backend.chip.name}>"
+        device = f"{'' if backend.hardware else 'emulated '}{backend.chip.name}"
+        return f"<{self.name}{_signature(operator)} -> {outputs}, on an {device}>"
 
     def _bind(self, inputs: tuple[Any, ...], options: dict[str, Any]) -> tuple[Operands, Backend]:
         vendor, operator, backend = self._find()
-        require_emulator(backend)
         signature = _signature(operator)
         try:
             bound = signature.bind(*inputs, **options)
@@ -127,6 +129,9 @@ class CustomOperator:
 
     def __call__(self, /, *inputs: Any, **attributes: Any) -> Any:
         operands, backend = self._bind(inputs, attributes)
+        if isinstance(backend, NpuBackend):
+            self.last_launch, results = None, npu_calls.call(backend, operands)
+            return results[0] if len(results) == 1 else tuple(results)
         operator, folder = operands.runnable.operator, operands.runnable.vendor.folder
         with _explained(backend), ExitStack() as handles:
             backend.ready()

@@ -222,12 +222,18 @@ class Operands:
             )
         return tensors
 
-    def results(self) -> list[Any]:
+    def read_back(self) -> dict[str, list[Array]]:
+        """What is on the device now, for each parameter that the operator may have written."""
+        written = self._operator.outputs or self._operator.inputs[:1]
+        return {one.name: [tensor.numpy() for tensor in self.tensors.get(one.name, [])] for one in written}
+
+    def results(self, written: dict[str, list[Array]] | None = None) -> list[Any]:
+        written = written or self.read_back()
         results: list[Any] = []
         if not self._operator.outputs:  # Such an operator works on its first input.
-            return [tensor.numpy() for tensor in self.tensors.get(self._operator.inputs[0].name, [])]
+            return written[self._operator.inputs[0].name]
         for output, given in zip(self._operator.outputs, self._out, strict=True):
-            arrays = [tensor.numpy() for tensor in self.tensors[output.name]]
+            arrays = written[output.name]
             for index, target in enumerate(given):
                 if isinstance(target, np.ndarray) and target.flags.writeable:
                     target[...], arrays[index] = arrays[index], target

@@ -136,10 +136,16 @@ class Cann:
         facts = self.tool(tool).stat()
         return f"{self.root.resolve()} {self.version} {facts.st_size} {facts.st_mtime_ns}"
 
-    def run(self, command: Sequence[str | Path], cwd: Path, settings: Mapping[str, str] | None = None) -> str:
+    def run(
+        self,
+        command: Sequence[str | Path],
+        cwd: Path,
+        settings: Mapping[str, str] | None = None,
+        shown: str = "",
+    ) -> str:
         """What the command printed. `settings` are defaults for its environment."""
         words = list(map(str, command))
-        shown = shlex.join([Path(words[0]).name, *words[1:]])
+        shown = shown or f"`{shlex.join([Path(words[0]).name, *words[1:]])}`"
         try:
             process = subprocess.Popen(
                 words,
@@ -151,17 +157,17 @@ class Cann:
                 start_new_session=True,
             )
         except OSError as error:
-            raise ToolError(f"`{shown}` cannot be started: {error.strerror}.") from None
+            raise ToolError(f"{shown} cannot be started: {error.strerror}.") from None
         with process:
             try:
                 output = process.communicate(timeout=_TOOL_SECONDS)[0].decode(errors="replace")
             except subprocess.TimeoutExpired:
-                raise ToolError(f"`{shown}` was stopped after {_TOOL_SECONDS} s.") from None
+                raise ToolError(f"{shown} was stopped after {_TOOL_SECONDS} s.") from None
             finally:
                 if process.poll() is None:
                     os.killpg(process.pid, signal.SIGKILL)
         if process.returncode:
-            raise ToolError(f"`{shown}` failed with status {process.returncode}:", output)
+            raise ToolError(f"{shown} failed with status {process.returncode}:", output)
         return output
 
 

@@ -17,6 +17,7 @@ from ascendlab.viz.reading import count
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch, text_width
 from ascendlab.viz.spans import Array, Spans
 from ascendlab.viz.theme import ON_COLOUR, PIPE_COLOURS, Theme
+from ascendlab.viz.untraced import needs_trace
 from ascendlab.viz.view import Setting, View
 
 _LEFT, _MOST_LANES, _LANES_HEIGHT = 124, 96, 300
@@ -315,6 +316,7 @@ class AccessMap(View):
         return markup.sentences(told) + (reading.source_of(launch, events[0]) if len(events) else "")
 
 
+@needs_trace
 def access_map(
     launch: Launch,
     *,

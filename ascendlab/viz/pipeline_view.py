@@ -15,6 +15,7 @@ from ascendlab.viz.reading import count
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch, text_width
 from ascendlab.viz.spans import Array
 from ascendlab.viz.theme import PIPE_COLOURS, PIPE_JOBS, SERIES
+from ascendlab.viz.untraced import needs_trace
 from ascendlab.viz.view import Setting, View
 
 _LEFT, _RIGHT, _LANE, _BAR = 132, 66, 28, 22
@@ -284,6 +285,7 @@ class Pipeline(View):
         return False
 
 
+@needs_trace
 def pipeline(
     launches: Launch | Mapping[str, Launch],
     *,

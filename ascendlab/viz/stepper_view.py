@@ -16,6 +16,7 @@ from ascendlab.viz.reading import GM, count
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch
 from ascendlab.viz.spans import Array
 from ascendlab.viz.theme import PIPE_COLOURS
+from ascendlab.viz.untraced import needs_trace
 from ascendlab.viz.view import Setting, View
 
 _MOST_CARDS, _CARDS_IN_A_ROW, _MOST_SLOTS, _MOST_STRIPS = 12, 3, 4, 4
@@ -336,6 +337,7 @@ def _keeping(items: list[Any], needed: list[bool], most: int) -> list[Any]:
     return [items[at] for at in sorted(sorted(range(len(items)), key=lambda at: not needed[at])[:most])]
 
 
+@needs_trace
 def stepper(launch: Launch, *, core: int | None = None, step: int | None = None) -> View:
     """Walk through one core's calls, and watch data move between global memory, the queues and UB.
 

@@ -1,0 +1,28 @@
+import re
+from pathlib import Path
+
+import click
+
+from ascendlab.errors import ArgumentError
+from ascendlab.trace import Launch, read_profiles
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+@click.command("profile")
+@click.argument("path", type=click.Path(path_type=Path))
+@click.option("--kernel", metavar="NAME", default="", help="Only the kernels whose names start with this.")
+@click.option(
+    "--beside", metavar="FILE", type=click.Path(path_type=Path), help="A saved launch, for its estimate."
+)
+def command(path: Path, kernel: str, beside: Path | None) -> None:
+    """Summarise what msprof or the vendor's simulator wrote.
+
+    PATH is their output folder, or an op_summary_*.csv, OpBasicInfo.csv or trace.json in it.
+    """
+    profiles, launch = read_profiles(path), Launch.load(beside) if beside else None
+    if not (chosen := [one for one in profiles if one.kernel.lower().startswith(kernel.lower())]):
+        raise ArgumentError(
+            f"No kernel starts with {kernel!r}. There are {sorted({p.kernel for p in profiles})}."
+        )
+    click.echo(_CONTROL.sub("?", "\n\n".join(repr(one.beside(launch) if launch else one) for one in chosen)))

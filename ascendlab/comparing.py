@@ -1,0 +1,100 @@
+"""One call on the emulator and on the NPU, side by side."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ascendlab.acl.backend import Backend, EmulatedBackend
+from ascendlab.acl.handles import DeviceArray, Tensor
+from ascendlab.acl.switch import open_backend, use
+from ascendlab.dtypes import Array
+from ascendlab.errors import ArgumentError, AscendLabError
+
+_TOLERANCES = {"float16": 1e-3, "bfloat16": 8e-3, "float32": 1e-4, "float64": 1e-9, "complex64": 1e-4}
+
+
+def mismatches(got: Array, expected: Array, tolerance: float) -> Array:
+    """Where they differ by more than `tolerance`, relative to 1 + |expected|. Equal NaNs and infinities agree."""
+    if not tolerance and got.dtype.kind in "biu":
+        return np.asarray(got != expected)
+    wide = np.complex128 if "c" in (got.dtype.kind, expected.dtype.kind) else np.float64
+    return np.asarray(
+        ~np.isclose(got.astype(wide), expected.astype(wide), tolerance, tolerance, equal_nan=True)
+    )
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison:
+    """`cpu` and `npu` hold the arrays that the call returned on each."""
+
+    cpu: tuple[Array, ...]
+    npu: tuple[Array, ...]
+    backend: Backend
+    tolerance: float | None = None
+
+    def _verdict(self, cpu: Array, npu: Array) -> tuple[bool, str]:
+        if (cpu.dtype, cpu.shape) != (npu.dtype, npu.shape):
+            return False, f"{cpu.dtype} {cpu.shape} on the emulator, but {npu.dtype} {npu.shape} on the NPU"
+        what = f"{cpu.dtype} {cpu.shape}"
+        if cpu.tobytes() == npu.tobytes():
+            return True, f"{what}: the same, bit for bit"
+        tolerance = _TOLERANCES.get(cpu.dtype.name, 0.0) if self.tolerance is None else self.tolerance
+        if not (wrong := mismatches(npu, cpu, tolerance)).any():
+            return True, f"{what}: the same within {tolerance:g}, though not bit for bit"
+        first = tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
+        return False, (
+            f"{what}: {int(wrong.sum()):,} of {wrong.size:,} differ by more than {tolerance:g}; the first is at "
+            f"{list(first)}, {cpu[first]} on the emulator and {npu[first]} on the NPU"
+        )
+
+    @property
+    def agree(self) -> bool:
+        return all(self._verdict(*pair)[0] for pair in zip(self.cpu, self.npu, strict=True))
+
+    def __bool__(self) -> bool:
+        return self.agree
+
+    def __repr__(self) -> str:
+        lines = [self._verdict(*pair)[1] for pair in zip(self.cpu, self.npu, strict=True)]
+        return "\n  ".join([f"The emulator and {self.backend!r} {'agree' if self else 'disagree'}.", *lines])
+
+
+def _results(call: Callable[[], object], backend: Backend) -> tuple[Array, ...]:
+    with use(backend):
+        returned = call()
+        backend.synchronize()
+        values = returned if isinstance(returned, (tuple, list)) else [returned]
+        # Copied, because the second run may write into the same array.
+        arrays = tuple(v.numpy() if isinstance(v, (DeviceArray, Tensor)) else np.array(v) for v in values)
+    if not arrays or any(array.dtype.kind in "OUS" for array in arrays):
+        raise ArgumentError(
+            f"The call returned a {type(returned).__name__}. Return the array, or arrays, to compare: "
+            "for a kernel, the one that it writes."
+        )
+    return arrays
+
+
+def compare(
+    call: Callable[[], object], *, npu: Backend | None = None, tolerance: float | None = None
+) -> Comparison:
+    """Run `call` on an emulator of the NPU's chip, then on the NPU, and compare the arrays that it returns.
+
+    A call in which the emulator finds an error never reaches the NPU. The default `tolerance` follows the dtype.
+    """
+    if not callable(call):
+        raise ArgumentError("`compare` takes a function, to call twice: compare(lambda: ops.add(x, y)).")
+    if tolerance is not None and not tolerance >= 0:
+        raise ArgumentError(f"`tolerance` is {tolerance}, and must be 0 or more.")
+    npu = npu or open_backend("npu", None)
+    emulator = EmulatedBackend(npu.chip)
+    with emulator.findings.capture(show=True) as found:
+        on_cpu = _results(call, emulator)
+    if error := next((finding for finding in found if finding.severity == "error"), None):
+        raise AscendLabError(f"The emulator found error[{error.kind}], so the call was not sent to the NPU.")
+    on_npu = _results(call, npu)
+    if len(on_cpu) != len(on_npu):
+        raise ArgumentError(
+            f"The call returned {len(on_cpu)} arrays on the emulator, and {len(on_npu)} on the NPU."
+        )
+    return Comparison(on_cpu, on_npu, npu, tolerance)

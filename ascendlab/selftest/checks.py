@@ -1,0 +1,102 @@
+"""What the self-test runs. Each check returns a result, and the same in float64 from NumPy's own formula."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ascendlab import acl, ops, projects, workbook
+from ascendlab.acl.npu import NpuBackend
+from ascendlab.acl.npu_programs import build_and_run
+from ascendlab.dtypes import Array
+from ascendlab.errors import AscendLabError
+from ascendlab.toolchain.build import build_program
+from ascendlab.toolchain.cann_builds import Options
+from ascendlab.toolchain.programs import run_program
+from ascendlab.toolchain.tree import ensure_tree
+
+ROUTES = ("aclnn", "om", "kernel", "project", "program")
+TOLERANCES = {"float16": 4e-3, "float32": 1e-4}
+
+# No length is a multiple of 32 bytes, so every tail is exercised.
+_LENGTH, _M, _K, _N = (10007,), 37, 50, 21
+_OPERATORS: dict[str, tuple[list[tuple[int, ...]], dict[str, float], Callable[..., Any]]] = {
+    "add": ([_LENGTH] * 2, {"alpha": 1.5}, lambda x, y: x + 1.5 * y),
+    "adds": ([_LENGTH], {"other": 0.75, "alpha": 1.5}, lambda x: x + 1.5 * 0.75),
+    "tanh": ([_LENGTH], {}, np.tanh),
+    "addcmul": ([_LENGTH] * 3, {"value": 0.5}, lambda x, a, b: x + 0.5 * a * b),
+    "addcdiv": ([_LENGTH] * 3, {"value": 0.5}, lambda x, a, b: x + 0.5 * a / b),
+    "addr": (
+        [(_M, _N), (_M,), (_N,)],
+        {"beta": 0.5, "alpha": 1.5},
+        lambda x, a, b: x / 2 + 1.5 * np.outer(a, b),
+    ),
+    "addmv": ([(_M,), (_M, _K), (_K,)], {"beta": 0.5, "alpha": 1.5}, lambda x, a, b: x / 2 + 1.5 * a @ b),
+    "addmm": (
+        [(_M, _N), (_M, _K), (_K, _N)],
+        {"beta": 0.5, "alpha": 1.5},
+        lambda x, a, b: x / 2 + 1.5 * a @ b,
+    ),
+}
+OPERATORS = tuple(_OPERATORS)
+
+
+@dataclass(frozen=True)
+class Check:
+    operator: str
+    route: str
+    dtype: str
+    run: Callable[[], tuple[Array, Array]]
+
+
+def _inputs(shapes: list[tuple[int, ...]], dtype: str) -> list[Array]:
+    """Of both signs, and far enough from 0 to divide by."""
+    random = np.random.default_rng(35)
+    return [
+        (random.uniform(0.25, 1, shape) * random.choice([-1, 1], shape)).astype(dtype) for shape in shapes
+    ]
+
+
+def _operator(name: str, route: str, dtype: str) -> tuple[Array, Array]:
+    shapes, scalars, formula = _OPERATORS[name]
+    arrays = _inputs(shapes, dtype)
+    return getattr(ops, name)(*arrays, **scalars, via=route), formula(*(a.astype(float) for a in arrays))
+
+
+def _project() -> tuple[Array, Array]:
+    x, y = _inputs([(8, 2048)] * 2, "float16")
+    return projects.load(workbook.data("operator_project/AddCustom"))(x, y), x.astype(float) + y
+
+
+def _program() -> tuple[Array, Array]:
+    backend, source = acl.current(), Path(__file__).with_name("square.asc")
+    with tempfile.TemporaryFile() as printed:
+        if isinstance(backend, NpuBackend):
+            report = build_and_run(backend, [source], Options(), timeout=60, output=printed)
+        else:
+            tree = ensure_tree()
+            program = build_program(
+                [source], backend.chip, include_dirs=[tree.include], link_args=tree.link_args
+            )
+            report = run_program([program], backend.chip, timeout=60, stdout=printed, stderr=printed)
+        printed.seek(0)
+        said = printed.read().decode(errors="replace")
+    values = [float(line.split()[1]) for line in said.splitlines() if line.startswith("result ")]
+    if report.exit_status:
+        raise AscendLabError(f"The program ended with status {report.exit_status}: {said}")
+    return np.array(values, np.float32), np.arange(64.0) ** 2
+
+
+def all_checks() -> Iterator[Check]:
+    """The routes that are least likely to leave a device unusable come first."""
+    for route in ROUTES[:3]:
+        for name in OPERATORS:
+            yield from (
+                Check(name, route, dtype, partial(_operator, name, route, dtype)) for dtype in TOLERANCES
+            )
+    yield Check("AddCustom", "project", "float16", _project)
+    yield Check("square", "program", "float32", _program)
