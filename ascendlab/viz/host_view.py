@@ -143,6 +143,11 @@ class HostView(View):
             if role in roles
         ]
         sketch.legend(legend + [("goes wrong", {"cross": theme.bad})] * any(call.flagged for call in calls))
+        waits = [(w.stream, w.awaited_by, route) for route in routes for w in self._recordings[route].work]
+        if len(set(waits)) < len(waits):
+            sketch.paragraph(
+                "Tasks that follow each other on a stream keep their order, and share their bars."
+            )
 
     def _draw_route(self, sketch: Sketch, route: str, left: float, top: float, width: float) -> float:
         theme, recording, rows = sketch.theme, self._recordings[route], self._rows(route)

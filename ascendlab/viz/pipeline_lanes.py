@@ -37,6 +37,19 @@ def lanes_of(launch: Launch, core: int) -> list[Lane]:
     return lanes
 
 
+def cause_of(launch: Launch, number: int) -> int:
+    """The instruction that this one waited for, itself or through a wait that held up its whole core; or -1."""
+    timeline, events = launch.timeline(), launch.trace.events
+    if timeline.waited_for[number] >= 0:
+        return int(timeline.waited_for[number])
+    for earlier in np.flatnonzero(events["core"][:number] == events["core"][number])[::-1]:
+        if events["kind"][earlier] == Kind.WORK:
+            break
+        if PIPES[events["pipe"][earlier]] == "S" and timeline.end[earlier] > timeline.start[earlier]:
+            return int(timeline.waited_for[earlier])
+    return -1
+
+
 def draw_load(sketch: Sketch, scale: Scale, busy: Spans, y: float, height: float, colour: str) -> None:
     """Columns as tall as the pipe is busy. Merely joining narrow bars would hide the time between them."""
     starts, ends = busy
@@ -69,7 +82,7 @@ def draw_scalar_phases(
     ]:
         if (left := scale(start)) < (right := scale(end)):
             sketch.bars(left, right, y, height, theme.panel, theme.rule)
-            if right - left > text_width(name, 11) + 4:
+            if right - left > text_width(name, 11) + 4 and not (len(lane.bars) and start >= ready):
                 sketch.text((left + right) / 2, y + height / 2, name, theme.muted, size=11, align="center")
 
 

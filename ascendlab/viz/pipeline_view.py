@@ -10,7 +10,15 @@ from ascendlab.errors import ArgumentError
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import markup, reading, spans, window
-from ascendlab.viz.pipeline_lanes import Lane, draw_lane, draw_load, draw_scalar_phases, is_crowded, lanes_of
+from ascendlab.viz.pipeline_lanes import (
+    Lane,
+    cause_of,
+    draw_lane,
+    draw_load,
+    draw_scalar_phases,
+    is_crowded,
+    lanes_of,
+)
 from ascendlab.viz.reading import count
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch, text_width
 from ascendlab.viz.spans import Array
@@ -95,7 +103,7 @@ class Pipeline(View):
         )
         run, lane = lanes[at]
         if key == "w":
-            if (cause := int(timeline.waited_for[event])) < 0:
+            if (cause := cause_of(self._launch, event)) < 0:
                 return {}
             core = int(self._launch.trace.events["core"][cause])
             bars = np.sort(np.concatenate([lane.bars for lane in self._lanes_of(run, core)]))
@@ -151,7 +159,7 @@ class Pipeline(View):
         conflicts = timeline.conflict_us[number]
         slowed = f", of which bank conflicts cost {_us(conflicts)}" if conflicts >= 0.0005 else ""
         took = f"It starts at {_us(start)} and takes {_us(end - start)}{slowed}."
-        if (cause := int(timeline.waited_for[number])) < 0:
+        if (cause := cause_of(launch, number)) < 0:
             yield f"{took} It waited only for the scalar unit to issue it."
             return
         other = launch.trace.events[cause]
@@ -183,6 +191,17 @@ class Pipeline(View):
             draw = self._draw_cores if self._state["core"] == _ALL else self._draw_pipes
             crowded |= draw(sketch, run, scale)
             bands.append((top, sketch.height))
+            if launch.trace.partial:  # Left blank, it would look like idle time.
+                left, right = (
+                    scale(launch.timeline().end.max(initial=0)),
+                    scale(launch.timeline().estimated_us),
+                )
+                if right - left > 2:
+                    sketch.box(
+                        left, top, right - left, sketch.height - top - 4, theme.panel, theme.rule, dashed=True
+                    )
+                    middle = (left + right) / 2, (top + sketch.height) / 2 - 2
+                    sketch.text(*middle, "not in the trace", theme.muted, align="center", room=right - left)
             if scale.low < (end := launch.timeline().estimated_us) <= scale.high:
                 sketch.lines([scale(end), top - 3, scale(end), sketch.height], theme.ink, weight=1.5)
         sketch.axis(scale, "modelled µs", grid=bands, whole=False)
@@ -242,7 +261,7 @@ class Pipeline(View):
             sketch.box(left - 1, y - 2, right - left + 2, _BAR + 4, None, ink, radius=1, **look)
             return left, right, y + _BAR / 2
 
-        bar, cause = outline(chosen, weight=2.5), int(timeline.waited_for[chosen])
+        bar, cause = outline(chosen, weight=2.5), cause_of(self._launch, chosen)
         before = outline(cause, weight=1.5, dashed=True) if cause >= 0 else None
         if bar and before and bar[2] != before[2]:
             sketch.arrow(

@@ -116,7 +116,8 @@ class Stepper(View):
         launch, events = self._launch, self._program.events
         call, write = latest(buffer.calls, self._at), latest(buffer.writes, self._at)
         state = STATES.get(reading.site_of(launch, events[call]).name, "free") if call >= 0 else "free"
-        state = state if len(buffer.calls) else ""
+        in_a_queue = any(len(other.calls) for other in self._program.buffers if other.group == buffer.group)
+        state = state if in_a_queue else ""
         stale = state == "free" or (state == "allocated" and write < call)
         if write <= latest(buffer.made, self._at) or stale:
             return state, "", None

@@ -63,6 +63,26 @@ extern "C" __global__ __aicore__ void columns(GM_ADDR x, GM_ADDR z) {
     DataCopy(zGm, scratch.Get<half>(), DataCopyParams{8, 1, 0, 3});
 }
 
+// The vector cores wait for the cube core, and then each copies its own 128 elements.
+extern "C" __global__ __aicore__ void mixed(GM_ADDR x, GM_ADDR z) {
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
+    GlobalTensor<half> xGm, zGm;
+    xGm.SetGlobalBuffer((__gm__ half*)x);
+    zGm.SetGlobalBuffer((__gm__ half*)z);
+    if ASCEND_IS_AIC {
+        LocalTensor<half> inL1(TPosition::A1, 0, 512);
+        DataCopy(inL1, xGm, 512);
+        CrossCoreSetFlag<2, PIPE_MTE2>(1);
+    }
+    if ASCEND_IS_AIV {
+        LocalTensor<half> inUb(TPosition::VECCALC, 0, 128);
+        CrossCoreWaitFlag(1);
+        DataCopy(inUb, xGm[GetBlockIdx() * 128], 128);
+        PipeBarrier<PIPE_ALL>();
+        DataCopy(zGm[GetBlockIdx() * 128], inUb, 128);
+    }
+}
+
 extern "C" __global__ __aicore__ void nothing() {}
 
 extern "C" __global__ __aicore__ void raw(GM_ADDR z) { ((__gm__ float*)z)[GetBlockIdx() * 16] = 1; }
@@ -97,6 +117,7 @@ def unusual():
     return {
         "static": run(SOURCE, "static_tensors", floats(), floats()),
         "columns": run(SOURCE, "columns", halves(), halves(), blocks=3),
+        "mixed": run(SOURCE, "mixed", halves(), halves(), blocks=2),
         "nothing": run(SOURCE, "nothing", blocks=2),
         "raw": run(SOURCE, "raw", floats(), blocks=2),
         "scalars": run(SOURCE, "scalars", floats(), 40),

@@ -99,6 +99,13 @@ def test_pipeline_says_what_a_bar_waited_for():
     assert "waited for its own pipe" in view.set(run="two", bar=5).summary
 
 
+def test_pipeline_follows_a_wait_from_a_vector_core_to_the_cube_core(unusual):
+    view = viz.pipeline(unusual["mixed"], core=4, bar=2)
+    assert "cube core 1, MTE2: 1 instruction" in view.summary
+    assert "from x[256:384]" in view.summary and "on cube core 1." in view.summary
+    assert "moves 1,024 bytes from x[0:512] to L1" in view.set(**view._key("w")).summary
+
+
 def test_tiling_of_the_plan_and_of_the_launch_agree():
     x = np.ones(40_001, np.float32)
     with ops.launches() as ran:
