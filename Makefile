@@ -7,7 +7,7 @@ NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval-sanitize.
 # Lessons call `ascendlab` from shell cells.
 export PATH := $(BIN):$(PATH)
 
-.PHONY: lab test test-slow test-all lint notebooks bench
+.PHONY: lab test test-slow test-frameworks test-all lint notebooks bench
 
 lab: $(VENV)/.test
 	ascendlab lab workbook $(LAB_ARGS)
@@ -23,11 +23,18 @@ else
 test: export ASCENDLAB_BACKEND = cpu
 test: $(VENV)/.test
 	$(PYTEST) -m "not slow"
-	$(PYTEST) $(NBVAL) notebooks/*.ipynb
+	$(PYTEST) $(NBVAL) -rsfE notebooks/*.ipynb
 endif
 
 test-slow: $(VENV)/.dev
 	$(PYTEST) -m slow
+
+# Fails, where the others skip, when a framework is missing. It installs none: see docs/frameworks.md.
+test-frameworks: export ASCENDLAB_REQUIRE_FRAMEWORKS = 1
+test-frameworks: export ASCENDLAB_BACKEND = cpu
+test-frameworks: $(VENV)/.test
+	$(PYTEST) --dist loadscope tests/frameworks
+	$(PYTEST) $(NBVAL) notebooks/32_pytorch.ipynb notebooks/33_onnx.ipynb notebooks/34_tensorflow.ipynb
 
 test-all: test test-slow
 

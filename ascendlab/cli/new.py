@@ -15,4 +15,4 @@ def command() -> None:
 def ops_repo(folder: Path) -> None:
     """Make a repository for AI CPU operators, with the build.sh of the vendor's ops-cv."""
     create_repository(folder)
-    click.echo(f"Made {folder}. In it, run: bash build.sh --genop_aicpu=examples/add_example")
+    click.echo("The repository is ready. In it, run: bash build.sh --genop_aicpu=examples/add_example")

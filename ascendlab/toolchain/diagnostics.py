@@ -25,7 +25,7 @@ _UNKNOWN_NAME = re.compile(
 )
 _MISSING_HEADER = re.compile(r"(\S+): No such file or directory|'(\S+)' file not found")
 _VENDOR_HEADER = re.compile(
-    r"(?:acl|aclnn|aclnnop|adv_api|aicpu|ascendc|basic_api|c_api|catlass|exe_graph|graph|hccl|lib|register|runtime"
+    r"(?:acl|aclnn|aclnnop|adv_api|aicpu|ascendc|basic_api|c_api|catlass|driver|exe_graph|graph|hccl|lib|register|runtime"
     r"|simt_api|tensor_api|tiling|torch_npu|utils)/|kernel_(?:operator|basic|cube|vec|struct|utils|t)"
 )
 _UNDEFINED = re.compile(r"undefined (?:reference to|symbol:) [`']?([^'\n]+)")

@@ -38,6 +38,7 @@ struct Probe : CpuKernel {
         if (mode == "input") x[0] = 9;
         if (mode == "shape") ctx.Output(0)->GetTensorShape()->SetDimSizes({2});
         if (mode == "short") return y[0] = 0;
+        if (mode == "flag") return y[0] = ctx.GetAttr("flag")->GetBool(), 0;
         if (mode == "list") return std::copy_n(ctx.GetAttr("sizes")->GetListInt().begin(), n, y), 0;
         switch (ctx.Input(0)->GetDataType()) {
             case DT_FLOAT16: return Scale<Eigen::half>(ctx);
@@ -51,6 +52,7 @@ REGISTER_CPU_KERNEL(kProbe, Probe);
 }
 """
 PROTOTYPE = 'REG_OP(Probe).ATTR(mode, String, "").ATTR(factor, Float, .3f).ATTR(sizes, ListInt, {4, -5})'
+PROTOTYPE += ".ATTR(flag, Bool, false)"
 TYPES = "DT_FLOAT, DT_FLOAT16,DT_BF16,DT_QINT8"
 ENTRY = {
     "opInfo": {"engine": "DNN_VM_AICPU"},
@@ -88,7 +90,9 @@ def test_each_step_rounds_as_numpy_does(probe, found, dtype, shape):
     assert found == []
 
 
-def test_list_attributes_and_their_defaults(probe, backend):
+def test_attributes_and_their_defaults(probe, backend):
+    one = np.ones(1, np.float32)
+    assert (probe(one, mode="flag")[0], probe(one, mode="flag", flag=True)[0]) == (0, 1)
     assert probe(np.ones(2, np.float32), mode="list").tolist() == [4, -5]
     assert probe(np.ones(3, np.float32), mode="list", sizes=[1, 2, 3]).tolist() == [1, 2, 3]
 

@@ -53,7 +53,7 @@ void Place(const gert::Tensor& given, aicpu::Tensor& tensor) {
 template <typename T>
 std::vector<T> Items(const Attribute& attribute) {
     const T* first = reinterpret_cast<const T*>(attribute.bytes.data());
-    return {first, first + attribute.list.GetSize()};
+    return std::vector<T>(first, first + attribute.list.GetSize());
 }
 
 aicpu::AttrValue ValueOf(const Attribute& given) {

@@ -1,6 +1,8 @@
 // The checks and constants that most kernels begin with.
 #pragma once
 
+#include <math.h>
+
 #include <algorithm>
 #include <climits>
 #include <cmath>
@@ -48,6 +50,9 @@ inline bool MulWithoutOverflow(int64_t x, int64_t y, int64_t& product) {
 inline bool AddWithoutOverflow(int64_t x, int64_t y, int64_t& sum) {
     return !__builtin_add_overflow(x, y, &sum);
 }
+
+// How many pieces of `length` cover `total`.
+inline int64_t CeilMultiple(int64_t total, int64_t length) { return total / length + (total % length != 0); }
 
 // True when the product fits.
 inline bool CheckInt64MulOverflow(int64_t x, int64_t y) { return MulWithoutOverflow(x, y, x); }

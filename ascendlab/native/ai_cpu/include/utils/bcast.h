@@ -18,11 +18,17 @@ public:
         for (size_t axis = 0; axis < rank; ++axis) {
             valid_ &= x_[axis] == y_[axis] || x_[axis] == 1 || y_[axis] == 1;
             result_.push_back(x_[axis] == 1 ? y_[axis] : x_[axis]);
+            xRepeats_.push_back(x_[axis] == 1 ? y_[axis] : 1);
+            yRepeats_.push_back(y_[axis] == 1 ? x_[axis] : 1);
         }
     }
 
     bool IsValid() const { return valid_; }
     const std::vector<int64_t>& ResultShape() const { return result_; }
+    const std::vector<int64_t>& XReshape() const { return x_; }
+    const std::vector<int64_t>& YReshape() const { return y_; }
+    const std::vector<int64_t>& XBcast() const { return xRepeats_; }
+    const std::vector<int64_t>& YBcast() const { return yRepeats_; }
     int64_t GetBroadcastXIndex(int64_t index) const { return IndexIn(x_, index); }
     int64_t GetBroadcastYIndex(int64_t index) const { return IndexIn(y_, index); }
 
@@ -37,7 +43,7 @@ private:
         return found;
     }
 
-    std::vector<int64_t> x_, y_, result_;
+    std::vector<int64_t> x_, y_, result_, xRepeats_, yRepeats_;
     bool valid_ = true;
 };
 

@@ -1,0 +1,23 @@
+"""Skips the lessons and tests of a framework that is not installed, unless frameworks are required."""
+
+import os
+from importlib.util import find_spec
+
+import pytest
+
+_NEEDS = {
+    ("32_pytorch", "test_pytorch"): ("torch", ["torch"]),
+    ("33_onnx", "test_onnx"): ("onnx", ["onnx", "onnxruntime"]),
+    ("34_tensorflow", "test_tensorflow"): ("tensorflow", ["tensorflow"]),
+}
+
+
+def pytest_collection_modifyitems(items):
+    for stems, (extra, modules) in _NEEDS.items():
+        needing = [item for item in items if item.path.stem in stems]
+        if needing and (missing := [module for module in modules if not find_spec(module)]):
+            reason = f'{stems[0]} needs {" and ".join(missing)}: pip install ".[{extra}]"'
+            if os.environ.get("ASCENDLAB_REQUIRE_FRAMEWORKS"):
+                raise pytest.UsageError(reason)
+            for item in needing:
+                item.add_marker(pytest.mark.skip(reason=reason))
