@@ -9,6 +9,8 @@ import platformdirs
 
 def cache_dir() -> Path:
     """Compiled code. Anything here can be deleted and is rebuilt on demand."""
+    if shared := os.environ.get("ASCENDLAB_CACHE"):
+        return Path(shared).expanduser().absolute()
     home = os.environ.get("ASCENDLAB_HOME")
     return Path(home).expanduser().absolute() / "cache" if home else platformdirs.user_cache_path("ascendlab")
 

@@ -1,0 +1,56 @@
+import os
+import tempfile
+from pathlib import Path
+
+import click
+
+
+@click.command("grade")
+@click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="grades",
+    show_default=True,
+    help="The folder for grades.csv and grades.html, which replace earlier ones.",
+)
+@click.option(
+    "--timeout",
+    type=click.IntRange(1, 86_400),
+    default=300,
+    show_default=True,
+    help="Seconds for each notebook, and for each answer.",
+)
+@click.option(
+    "--jobs", "-j", type=click.IntRange(1, 256), help="How many run at once.  [default: one a core]"
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(1),
+    default=1,
+    show_default=True,
+    help="Chooses the test data. Learners' own checks use 0.",
+)
+def command(folder: Path, out: Path, timeout: int, jobs: int | None, seed: int) -> None:
+    """Grade and rerun every notebook in DIR and below it, and write a CSV and an HTML class view.
+
+    This runs the learners' code with your rights. It is not a sandbox.
+    """
+    from ascendlab.course.grading.reports import write_reports
+    from ascendlab.course.grading.running import grade_all
+    from ascendlab.course.grading.submissions import read_submissions
+    from ascendlab.toolchain.compiler import find_compiler
+
+    submissions = read_submissions(folder)
+    # Trouble on this machine should show now, and not as a class that fails or as marks that are lost.
+    find_compiler()
+    out.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=out).close()
+    for one in submissions:
+        if one.unreadable:
+            click.echo(f"{one.name!r} cannot be read. {one.unreadable}")
+    at_once = jobs or len(os.sched_getaffinity(0))
+    graded = grade_all(submissions, seconds=timeout, at_once=at_once, seed=seed, tell=click.echo)
+    sheet, page = write_reports(graded, out, seed)
+    results = [mark.result for one in graded for mark in one.marks.values()]
+    click.echo(f"{results.count('passed')} of {len(results)} exercises passed. See {page} and {sheet}.")

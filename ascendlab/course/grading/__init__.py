@@ -1,0 +1,1 @@
+"""Grades a folder of learners' notebooks, for `ascendlab grade`."""

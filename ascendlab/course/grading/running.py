@@ -1,0 +1,155 @@
+"""Grades each distinct answer and reruns each notebook, several at a time and each in a process of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from ascendlab.course.checking import is_starter
+from ascendlab.course.exercises import all_exercises
+from ascendlab.course.grading import worker
+from ascendlab.course.grading.submissions import Submission
+from ascendlab.files import cache_dir
+
+_INSTRUCTORS_OWN = ("ASCEND_OPP_PATH", "ASCEND_CUSTOM_OPP_PATH", "ASCENDLAB_SOC")
+
+
+@dataclass(frozen=True)
+class Mark:
+    result: str
+    """For an answer: passed, failed, not attempted or missing. For a rerun: ran, failed or unreadable."""
+    reason: str = ""
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Graded:
+    notebook: str
+    rerun: Mark
+    marks: dict[str, Mark]
+
+
+class _Result(BaseModel):
+    done: bool = False
+    cell: int = 0
+    reason: str = ""
+    detail: str = ""
+
+
+def _environment(folder: Path) -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if name not in _INSTRUCTORS_OWN}
+    return inherited | {
+        "ASCENDLAB_HOME": str(folder / "home"),
+        "ASCENDLAB_CACHE": str(cache_dir()),
+        "ASCENDLAB_BACKEND": "cpu",
+        "IPYTHONDIR": str(folder / "ipython"),
+        "TMPDIR": str(folder / "tmp"),
+        "MPLBACKEND": "agg",
+        "OPENBLAS_NUM_THREADS": "1",
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
+    }
+
+
+def _run(job: dict[str, Any], seconds: float, lifeline: int) -> Mark:
+    with tempfile.TemporaryDirectory(prefix="ascendlab-grade-", ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        for part in ("work", "tmp"):
+            (folder / part).mkdir()
+        (folder / worker.JOB).write_text(json.dumps(job))
+        status = subprocess.call(
+            [sys.executable, "-m", worker.__name__, name, str(seconds)],
+            cwd=folder / "work",
+            env=_environment(folder),
+            stdin=lifeline,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        try:
+            result = _Result.model_validate(json.loads((folder / worker.RESULT).read_bytes()))
+        except (OSError, ValueError):
+            result = _Result()
+    if result.done:
+        success = "ran" if "cells" in job else "passed"
+        return Mark("failed" if result.reason else success, result.reason, result.detail)
+    what = f"Cell {result.cell}" if result.cell else "It"
+    if status == worker.TIMED_OUT:
+        return Mark(
+            "failed", "timeout", f"{what} was still running after {seconds:g} s. {result.detail}".strip()
+        )
+    return Mark("failed", "crash", f"{what} ended its process. {result.detail}".strip())
+
+
+def _run_all(jobs: Sequence[dict[str, Any]], seconds: float, at_once: int) -> Iterator[tuple[int, Mark]]:
+    """Each job's index and mark, as it ends."""
+    lifeline, held = os.pipe()
+    pool = ThreadPoolExecutor(at_once)
+    try:
+        futures = {pool.submit(_run, job, seconds, lifeline): index for index, job in enumerate(jobs)}
+        for future in as_completed(futures):
+            yield futures[future], future.result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        os.close(held)  # After an interruption, this stops the workers.
+        pool.shutdown()
+        os.close(lifeline)
+
+
+def _best(exercise: str, answers: list[str], marks: dict[tuple[str, str], Mark]) -> Mark:
+    """Of several cells for one exercise, one that passes counts, or else the last that was attempted."""
+    tried = [marks[exercise, answer] for answer in reversed(answers) if (exercise, answer) in marks]
+    if not tried:
+        return Mark("not attempted" if answers else "missing")
+    return min(tried, key=lambda mark: mark.result != "passed")
+
+
+def grade_all(
+    submissions: Sequence[Submission],
+    *,
+    seconds: float,
+    at_once: int,
+    seed: int,
+    tell: Callable[[str], object],
+) -> list[Graded]:
+    """All answers are graded before any notebook runs, so that no notebook's code has a say in a mark."""
+    answers = list(
+        dict.fromkeys(
+            (exercise, answer)
+            for submission in submissions
+            for exercise, texts in submission.answers.items()
+            for answer in texts
+            if not is_starter(all_exercises()[exercise], answer)
+        )
+    )
+    readable = [submission for submission in submissions if not submission.unreadable]
+    total, marks, reruns = len(answers) + len(readable), dict[tuple[str, str], Mark](), dict[str, Mark]()
+
+    def progress(what: str, mark: Mark) -> None:
+        tell(
+            f"[{len(marks) + len(reruns)}/{total}] {what}: {mark.result}{f' ({mark.reason})' * bool(mark.reason)}"
+        )
+
+    tell(f"Notebooks: {len(submissions)}. Different answers to check: {len(answers)}.")
+    checks = [{"exercise": exercise, "answer": answer, "seed": seed} for exercise, answer in answers]
+    for index, mark in _run_all(checks, seconds, at_once):
+        marks[answers[index]] = mark
+        progress(f"an answer to {answers[index][0]}", mark)
+    for index, mark in _run_all([{"cells": one.cells} for one in readable], seconds, at_once):
+        reruns[readable[index].name] = mark
+        progress(repr(readable[index].name), mark)
+    return [
+        Graded(
+            one.name,
+            reruns.get(one.name) or Mark("unreadable", detail=one.unreadable),
+            {exercise: _best(exercise, texts, marks) for exercise, texts in one.answers.items()},
+        )
+        for one in submissions
+    ]

@@ -1,0 +1,97 @@
+"""The process that runs one piece of learners' code, under a parent that outlives and ends all that it starts.
+
+It reads its job from, and writes its result to, files in the folder that it is given. It gives up when its
+standard input closes, so nothing survives the grader, however that ends.
+"""
+
+import ctypes
+import json
+import os
+import select
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+import psutil  # type: ignore[import-untyped]
+
+from ascendlab.course.checking import grade
+from ascendlab.course.exercises import find_exercise
+from ascendlab.files import write_atomically
+
+JOB, RESULT = "job.json", "result.json"
+TIMED_OUT = 124
+
+_PR_SET_CHILD_SUBREAPER = 36
+_POLL_SECONDS = 0.05
+_MOST_SAID = 600
+
+
+def _graded(exercise: str, answer: str, seed: int) -> Iterator[dict[str, Any]]:
+    outcome = grade(find_exercise(exercise), answer, seed)
+    parts = [f"With {outcome.case}:" if outcome.case else "", outcome.message]
+    parts += [f"Line {one.line}: {one.message}" if one.line else one.message for one in outcome.findings[:1]]
+    yield {"done": True, "reason": outcome.reason, "detail": " ".join(filter(None, parts))[:_MOST_SAID]}
+
+
+def _rerun(cells: list[tuple[int, str, bool]]) -> Iterator[dict[str, Any]]:
+    """Reports before each cell, so that a hang or a crash can be placed."""
+    from IPython.core.interactiveshell import InteractiveShell
+
+    shell: Any = InteractiveShell.instance()
+    shell.enable_gui = lambda gui=None: None  # For `%matplotlib`.
+    shell._tee = lambda channel: nullcontext()  # IPython would keep all that an endless loop prints.
+    sys.path.insert(0, "")
+    first = ""
+    for number, source, may_raise in cells:
+        yield {"cell": number, "detail": first}
+        ran = shell.run_cell(source)
+        if not ran.success and not may_raise and not first:
+            error = ran.error_before_exec or ran.error_in_exec
+            first = f"Cell {number} raises {type(error).__name__}: {error}"[:_MOST_SAID]
+    yield {"done": True, "reason": "exception" if first else "", "detail": first}
+
+
+def _work(folder: Path) -> None:
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.setsid()  # A signal to its own process group then misses the parent.
+    job = json.loads((folder / JOB).read_bytes())
+    try:
+        for result in _rerun(**job) if "cells" in job else _graded(**job):
+            write_atomically(folder / RESULT, json.dumps(result))
+    except Exception as error:
+        detail = f"The check stopped with {type(error).__name__}: {error}"[:_MOST_SAID]
+        write_atomically(folder / RESULT, json.dumps({"done": True, "reason": "exception", "detail": detail}))
+
+
+def _end_descendants() -> None:
+    while descendants := psutil.Process().children(recursive=True):
+        for process in descendants:
+            with suppress(psutil.Error):
+                process.kill()
+        with suppress(ChildProcessError):
+            os.wait()
+
+
+def _supervise(folder: Path, seconds: float) -> int:
+    # Orphans then become this process's children, even those that have left its session.
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    if not (child := os.fork()):
+        try:
+            _work(folder)
+        finally:
+            os._exit(0)
+    deadline = time.monotonic() + seconds
+    try:
+        while not os.waitpid(child, os.WNOHANG)[0]:
+            if time.monotonic() > deadline or select.select([0], [], [], _POLL_SECONDS)[0]:
+                return TIMED_OUT
+        return 0
+    finally:
+        _end_descendants()
+
+
+if __name__ == "__main__":
+    sys.exit(_supervise(Path(sys.argv[1]), float(sys.argv[2])))
