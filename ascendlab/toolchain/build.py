@@ -22,6 +22,7 @@ from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.compiler import find_compiler
 from ascendlab.toolchain.diagnostics import compile_error
 from ascendlab.toolchain.kernel_scan import find_kernels
+from ascendlab.toolchain.memo import remembered
 from ascendlab.toolchain.preprocessed import Preprocessed
 from ascendlab.toolchain.reflection import Reflection
 from ascendlab.toolchain.rewrite import rewrite
@@ -84,10 +85,9 @@ def _preprocess(source: Source, chip: Chip, options: Sequence[str | Path], *, de
     arguments = ["-E", *_FLAGS, "-O1" if device else "-O0", *options, "-isystem", native.INCLUDE]
     arguments += [f"-D{define}" for define in chip_defines(chip)]
     arguments += ["-include", "ascendlab/prelude.h"] * device
-    if source.is_file:
-        return _run([*arguments, "-xc++", source.name], source)
-    text = f"#line 1 {json.dumps(source.name, ensure_ascii=False)}\n{source.text}\n"
-    return _run([*arguments, "-iquote", source.folder, "-xc++", "-"], source, text)
+    text = "" if source.is_file else f"#line 1 {json.dumps(source.name, ensure_ascii=False)}\n{source.text}\n"
+    arguments += ["-xc++", source.name] if source.is_file else ["-iquote", source.folder, "-xc++", "-"]
+    return remembered((find_compiler().command, source, *arguments), partial(_run, arguments, source, text))
 
 
 def _options(include_dirs: Sequence[str | Path], defines: Sequence[str]) -> list[str]:

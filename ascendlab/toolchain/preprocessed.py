@@ -24,6 +24,10 @@ def _blank(match: re.Match[str]) -> str:
     return re.sub(r"[^\n]", " " if match[0][0] == "#" else "0", match[0])
 
 
+def _file_name(quoted: str) -> str:
+    return os.fsdecode(codecs.escape_decode(os.fsencode(quoted))[0])
+
+
 def mask(code: str) -> str:
     return _NOT_CODE.sub(_blank, code)
 
@@ -70,11 +74,14 @@ class Preprocessed:
                 done = end
         return "".join(pieces)
 
+    @property
+    def files(self) -> set[str]:
+        return {_file_name(name) for name in {marker[2] for marker in self._markers}}
+
     def location(self, index: int) -> tuple[str, int]:
         number = bisect_right(self._starts, index) - 1
         marker = self._markers[number]
-        file = os.fsdecode(codecs.escape_decode(os.fsencode(marker[2]))[0])
-        return file, int(marker[1]) + self.text.count("\n", self._starts[number], index)
+        return _file_name(marker[2]), int(marker[1]) + self.text.count("\n", self._starts[number], index)
 
     def one_line(self, start: int, end: int) -> str:
         return " ".join(line for line in self.text[start:end].split("\n") if not line.startswith("#"))

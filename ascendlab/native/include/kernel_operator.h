@@ -3,6 +3,11 @@
 // ascendlab scans only what is not a system header, and -I may name this folder.
 #pragma GCC system_header
 
+#ifndef ASCENDLAB_ARCH
+#error \
+    "Ascend C is not plain C++: build this file with `ascendlab run`, or with `bisheng` after `ascendlab env`"
+#endif
+
 #include "ascendlab/prelude.h"
 #include "ascendlab/constants.h"
 #include "ascendlab/cores.h"
