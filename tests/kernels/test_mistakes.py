@@ -162,6 +162,7 @@ CORRECT = {
     "constants_may_be_cast": """constexpr uint32_t k = 4; zGm.SetValue(0, static_cast<float>(k) + (float)sizeof(int));
         t.ReinterpretCast<half>().SetValue(0, half(1.0) / half(2.0));""",
     "casts_of_other_things_are_left_alone": "int32_t i = n; zGm.SetValue(0, -(float)i * (float)(i + 1) + (float)(int32_t)n + float(i));",
+    "an_unused_pipe_does_no_harm": "pipe.Destroy(); TPipe unused, used; used.InitBuffer(buf, 32); Duplicate(buf.Get<float>(), 0.0f, 8);",
     "many_blocks_without_a_barrier": "// 500 blocks\nDataCopy(t, xGm, 64);",
     "barriers_in_a_loop": "// 3 blocks\n" + LOADED + """for (int i = 0; i < 6; ++i) {
         if (i % 3 == GetBlockIdx()) DataCopy(zGm, t, 64); SyncAll(); DataCopy(u, zGm, 64); SyncAll(); }""",

@@ -69,7 +69,9 @@ uint32_t claim(const Call& call, LocalMemory& memory, uint64_t count, uint64_t b
 void open_pipe(const Call& call, void* pipe) {
     Core& running = running_core(call);
     if (running.pipe == pipe) return;
-    if (running.pipe != nullptr) Fault("pipe/second", call).place("first", running.pipe_made_at).report();
+    // A kernel may declare several operator objects, each with a TPipe, and use only one of them.
+    if (running.pipe != nullptr && !running.queues.empty())
+        Fault("pipe/second", call).place("first", running.pipe_made_at).report();
     running.pipe = pipe;
     running.pipe_made_at = site_id(call);
 }
