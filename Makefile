@@ -7,7 +7,7 @@ NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval-sanitize.
 # Lessons call `ascendlab` from shell cells.
 export PATH := $(BIN):$(PATH)
 
-.PHONY: lab test test-slow test-frameworks test-all lint notebooks bench
+.PHONY: lab test test-slow test-frameworks test-all lint notebooks bench wheelhouse
 
 lab: $(VENV)/.test
 	ascendlab lab workbook $(LAB_ARGS)
@@ -50,6 +50,10 @@ notebooks: $(VENV)/.test
 
 bench: $(VENV)/.test
 	@for name in benchmarks/bench_*.py; do python -m benchmarks.$$(basename $$name .py) || exit; done
+
+# ascendlab and all that it needs, to install where there is no network: see docs/teaching.md.
+wheelhouse: | $(VENV)/bin/python
+	"$(BIN)/python" -m pip wheel --quiet --disable-pip-version-check --wheel-dir wheelhouse .
 
 $(VENV)/bin/python:
 	$(PYTHON) -m venv $(VENV)

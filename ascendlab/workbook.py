@@ -1,5 +1,6 @@
 """The lessons and their data: where they are, and how a learner gets a copy."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from ascendlab.errors import ArgumentError
@@ -27,7 +28,7 @@ def scratch(lesson: str) -> Path:
     return folder
 
 
-def copy_to(target: Path) -> list[Path]:
+def copy_to(target: Path, edit_lesson: Callable[[bytes], bytes] | None = None) -> list[Path]:
     """Give `target` the lessons and data that it lacks, and return those that it has in another version."""
     kept = []
     for part in ("notebooks", "data"):
@@ -36,6 +37,8 @@ def copy_to(target: Path) -> list[Path]:
             if source.is_dir() or any(name.startswith((".", "__pycache__")) for name in relative.parts):
                 continue
             copy, content = target / relative, source.read_bytes()
+            if edit_lesson and source.suffix == ".ipynb":
+                content = edit_lesson(content)
             if not copy.exists():
                 write_atomically(copy, content, executable=bool(source.stat().st_mode & 0o100))
             elif copy.read_bytes() != content:

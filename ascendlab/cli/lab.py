@@ -12,15 +12,21 @@ _FIRST_LESSON = "notebooks/00_start_here.ipynb"
 @click.command("lab", context_settings={"ignore_unknown_options": True})
 @click.argument("arguments", nargs=-1, metavar="[DIR] [JUPYTER OPTIONS]", type=click.UNPROCESSED)
 @click.option("--copy-only", is_flag=True, help="Copy the workbook and stop, without starting JupyterLab.")
-def command(arguments: tuple[str, ...], copy_only: bool) -> None:
+@click.option("--solutions", is_flag=True, help="With every exercise solved. The default DIR is ./solutions.")
+def command(arguments: tuple[str, ...], copy_only: bool, solutions: bool) -> None:
     """Open your own copy of the workbook in JupyterLab.
 
     The copy lives in DIR (default: ./workbook). Lessons that it lacks are added; a file that is already
     there is never replaced. Options such as --port=8890 or --no-browser go to JupyterLab.
     """
     names_folder = bool(arguments) and not arguments[0].startswith("-")
-    folder = Path(arguments[0] if names_folder else "workbook").absolute()
-    kept = workbook.copy_to(folder)
+    folder = Path(arguments[0] if names_folder else "solutions" if solutions else "workbook").absolute()
+    if solutions:
+        from ascendlab.course.solutions import solved  # It loads every exercise.
+
+        kept = workbook.copy_to(folder, solved)
+    else:
+        kept = workbook.copy_to(folder)
     click.echo(f"Your workbook is in {folder}")
     if kept:
         click.echo("Kept your version of these files; delete one to get the original again:")

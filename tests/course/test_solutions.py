@@ -1,0 +1,21 @@
+import nbformat
+from click.testing import CliRunner
+
+from ascendlab import course
+from ascendlab.cli import main
+from ascendlab.course.cells import split_check
+
+
+def test_the_solutions_edition_is_solved_and_replaces_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    mine = tmp_path / "solutions/notebooks/02_hello_kernel.ipynb"
+    mine.parent.mkdir(parents=True)
+    mine.write_text("my work")
+    for _ in range(2):
+        result = CliRunner().invoke(main, ["lab", "--solutions", "--copy-only"])
+        assert result.exit_code == 0 and result.output.count(".ipynb") == 1 and mine.name in result.output
+    assert mine.read_text() == "my work"
+    notebook = nbformat.read(mine.with_name("03_add_custom.ipynb"), 4)
+    nbformat.validate(notebook)
+    answers = [(*found, cell.outputs) for cell in notebook.cells if (found := split_check(cell.source))]
+    assert answers and all(text == course.solution(name) and not shown for name, text, shown in answers)
