@@ -30,7 +30,7 @@ EXERCISES = [
         title="Wait for it",
         level="repair",
         statement="""
-            `tanh_twice` should return `tanh(tanh(x))`, computed on the Device. It has two mistakes. Run the cell to see
+            `tanh_twice` should return `tanh(tanh(x))`, computed on the device. It has two mistakes. Run the cell to see
             the first, mend it, and go on to the second.
         """,
         task=FunctionTask("tanh_twice", _twice_tanh_cases, calls=["aclnnTanh"]),
@@ -71,8 +71,8 @@ EXERCISES = [
         title="There and back",
         level="fill-in",
         statement="""
-            `SwapHalves` sends `count` floats to the Device, where `count` is even. Fetch them back into `out` with the
-            two halves swapped, so that 1, 2, 3, 4 comes back as 3, 4, 1, 2. Then give the Device its memory back.
+            `SwapHalves` sends `count` floats to the device, where `count` is even. Fetch them back into `out` with the
+            two halves swapped, so that 1, 2, 3, 4 comes back as 3, 4, 1, 2. Then give the device its memory back.
         """,
         task=ProgramTask(
             """
@@ -108,7 +108,7 @@ EXERCISES = [
             fails="logic",
         ),
         hints=(
-            "What is the Device address of the second half, and how many bytes does a half have?",
+            "What is the device address of the second half, and how many bytes does a half have?",
             "It takes one `aclrtMemcpy` for each half. A `float*` moves in elements, while the sizes count bytes.",
             "Copy `bytes / 2` from `onDevice + count / 2` to `out`, then from `onDevice` to `out + count / 2`, with "
             "`ACL_MEMCPY_DEVICE_TO_HOST`. End with `aclrtFree(onDevice)`.",

@@ -22,8 +22,9 @@ EXERCISES = [
         title="From copy to copy",
         level="repair",
         statement="""
-            This kernel only copies `x` to `z`. It keeps to the queue's cycle, and still has a race. The finding says which
-            kind of queue joins these two pipes.
+            This kernel only copies `x` to `z`. It keeps to the queue's cycle, and still has a race. Which two pipes does
+            its queue join, and which two should it join? `TQueBind<from, to, depth>` is a queue whose two ends you choose:
+            `from` is the position at which data enters, and `to` the one from which it leaves.
         """,
         task=KernelTask("copy", elementwise_cases(lambda x: x, sizes=ROUND_SIZES)),
         solution="""
@@ -96,7 +97,7 @@ EXERCISES = [
         statement="""
             Write `z = sqrt(x² + y²)` for float32, from nothing. Each block's share, `length / GetBlockNum()`, is a multiple
             of 128 elements, and can be larger than UB. `Sqrt(dst, src, count)` takes one source. Try it without looking
-            back: where you get stuck is what to read again.
+            back. If you get stuck, that shows you which section to read again.
         """,
         task=KernelTask("hypotenuse", elementwise_cases(np.hypot, 2, sizes=(*ROUND_SIZES, (51_200, 1)))),
         solution=kernel_text("hypotenuse", "xy", _NORM, scratch=[("xSquared", "float")]),

@@ -47,7 +47,7 @@ EXERCISES = [
         starter=Attempt({**_SWAPPED, **_FIRST_TILE}, fails="logic"),
         hints=(
             "Is everything wrong, or only some tiles? Ask again after your first repair.",
-            "Wrong everywhere is the formula. Right in the first tile alone is an offset in the loop.",
+            "If everything is wrong, suspect the formula. If only the first tile is right, suspect an offset in the loop.",
             "`Sub` must compute `y - x`, and `y` must be copied from `yGm[at]`.",
         ),
         wrong={
@@ -61,7 +61,7 @@ EXERCISES = [
         level="fill-in",
         statement="""
             This kernel computes `z = |x|` with one buffer and no queue. Put in the flags that make it right for any number of
-            tiles. `PipeBarrier` is too blunt, and is not allowed.
+            tiles. `PipeBarrier` would stop every pipe, and is not allowed.
         """,
         task=KernelTask("magnitude", elementwise_cases(np.abs, sizes=ROUND_SIZES)),
         solution=(
@@ -83,7 +83,7 @@ EXERCISES = [
         ),
         hints=(
             "Which pipe runs each of the three instructions, and which instruction comes next on the same bytes?",
-            "An event is named `FROM_TO`: the pipe that must finish, then the pipe that waits. The loop goes round.",
+            "An event is named `FROM_TO`: the pipe that must finish, then the pipe that waits. Remember the next round.",
             "Set and wait for `MTE2_V`, then `V_MTE3`, then `MTE3_MTE2`.",
         ),
         wrong={
@@ -102,7 +102,7 @@ EXERCISES = [
         level="repair",
         statement="""
             This kernel multiplies `x` by `2 / length`, and its numbers are right. The device's compiler would refuse it for two
-            reasons.
+            reasons. Find and mend both.
         """,
         task=KernelTask("normalise", _scale_cases),
         solution=kernel_text(

@@ -39,11 +39,11 @@ _ROUNDED_UP = {"work, columns);": "work, (columns + 7) / 8 * 8);"}
 EXERCISES = [
     Exercise(
         name="geometric-mean",
-        title="An answer that fits, by way of one that does not",
+        title="An overflow on the way",
         level="repair",
         statement="""
-            The geometric mean `z = sqrt(x * y)` of two positive halves always fits in half, and yet this kernel returns
-            infinities. Keep half for the inputs and the output.
+            The geometric mean `z = sqrt(x * y)` of two positive half values always fits in half, and yet this kernel returns
+            infinities. Mend it, and keep half for the inputs and the output.
         """,
         task=KernelTask(
             "geometric_mean",
@@ -87,7 +87,8 @@ EXERCISES = [
         level="repair",
         statement="""
             This kernel finds the largest element in each row of a matrix of at most 256 columns. Its author knew about padding,
-            chose a padding value, and tested on positive numbers. `ReduceMax` takes the same arguments as `ReduceSum`.
+            chose a padding value, and tested on positive numbers. Make it right for any numbers.
+            `ReduceMax` takes the same arguments as `ReduceSum`.
         """,
         task=KernelTask("row_max", _row_max_cases),
         solution="""

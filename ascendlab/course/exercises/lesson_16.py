@@ -49,7 +49,7 @@ EXERCISES = [
         level="budget",
         statement=f"""
             This kernel averages two arrays. It is launched with 32 blocks on 2²⁰ elements, and is right. Bring its estimated
-            time under {_AVERAGE_US} µs. Let each verdict's advice tell you what to change next.
+            time under {_AVERAGE_US} µs. After each try, the check's advice tells you what to change next.
         """,
         task=KernelTask(
             "average",

@@ -39,7 +39,7 @@ EXERCISES = [
         level="fill-in",
         statement="""
             Compute the difference between neighbouring columns, `x[:, 1:] - x[:, :-1]`, with one copy of `x` on the device and
-            one call of Add.
+            one call of Add. Describe the two views that it needs.
         """,
         task=FunctionTask("differences", _difference_cases, calls=["aclnnAdd"]),
         solution=(
@@ -72,8 +72,8 @@ EXERCISES = [
         title="Status 161002",
         level="repair",
         statement="""
-            `x` and `y` are uint8 images, and `blend` should return `x + 0.5 * y` as float32. A float32 `out` is not enough to
-            make it so. Convert as little as you can.
+            `x` and `y` are uint8 images, and `blend` should return `x + 0.5 * y` as float32. Its `out` is float32, and yet
+            the call fails. Mend it, converting as little as you can.
         """,
         task=FunctionTask("blend", _blend_cases, calls=["aclnnAdd"]),
         solution="""

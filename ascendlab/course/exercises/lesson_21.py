@@ -59,8 +59,9 @@ EXERCISES = [
         title="Describe a product",
         level="fill-in",
         statement="""
-            A linear layer stores its weights as (N, K) and computes `x @ w.T`. The call is written. Write the description that
-            makes a model for it. `MatMul` has two bool attributes, each given as `{"name": ..., "type": "bool", "value": ...}`
+            A linear layer stores its weights as (N, K) and computes `x @ w.T`. The call is ready; write the description that
+            makes a model for it. `MatMul` has two bool attributes, `transpose_x1` and `transpose_x2`.
+            Each is given as `{"name": ..., "type": "bool", "value": ...}`
             in the list `"attr"`.
         """,
         task=FunctionTask("linear", _product_cases, calls=["aclopExecuteV2"]),

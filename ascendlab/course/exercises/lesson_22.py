@@ -54,7 +54,7 @@ EXERCISES = [
         level="repair",
         statement="""
             This kernel should turn degrees Fahrenheit into Celsius, `(x - 32) * 5 / 9`, in half. One scalar does not compile,
-            and the other does not mean what it says.
+            and the other does not have the value that its author meant. Mend both.
         """,
         task=KernelTask(
             "celsius",

@@ -31,7 +31,7 @@ EXERCISES = [
         title="Scale and shift",
         level="fill-in",
         statement="""
-            At inference, batch normalisation is `x * scale + shift`. `x` has the shape (batch, channels, length), and the other
+            In a trained network, a *batch normalisation* layer computes `x * scale + shift`. `x` has the shape (batch, channels, length), and the other
             two have one value for each *channel*. Do it in one call of `aclnnAddcmul`.
         """,
         task=FunctionTask("normalise", _channel_cases, calls=["aclnnAddcmul"]),
@@ -62,7 +62,7 @@ EXERCISES = [
         title="Fuse a gate",
         level="blank",
         statement="""
-            A recurrent cell mixes two states: `z = g * a + (1 - g) * b`. As library calls, that is four kernels and eleven
+            A *gate* `g` mixes two tensors: `z = g * a + (1 - g) * b`. As library calls, that is four kernels and eleven
             tensors' worth of traffic. Write it as one kernel, for float32 and any length. Three instructions are enough.
         """,
         task=KernelTask("gate", elementwise_cases(lambda g, a, b: g * a + (1 - g) * b, 3, edges=(0, 1))),

@@ -23,7 +23,8 @@ EXERCISES = [
         statement="""
             Compute `x / y` where `y` is not 0, and 0 where it is. Two instructions do the choosing.
             `Compares(bits, src, scalar, CMPMODE::NE, n)` writes one bit for each lane, and its `n` must be a multiple of 64
-            floats. `Select(dst, bits, src, scalar, SELMODE::VSEL_TENSOR_SCALAR_MODE, count)` takes `src` where the bit is 1, and
+            floats. (It is another name for lesson 23's `CompareScalar`, and `NE` means "not equal".)
+            `Select(dst, bits, src, scalar, SELMODE::VSEL_TENSOR_SCALAR_MODE, count)` takes `src` where the bit is 1, and
             the scalar elsewhere.
         """,
         task=KernelTask("divide_or_zero", elementwise_cases(_divide_or_zero, 2, edges=(0, -0.0, 1e-20))),
