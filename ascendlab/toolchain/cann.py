@@ -8,6 +8,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -112,14 +113,20 @@ class Cann:
         """For its commands and for programs linked against it: this process's, with this toolkit first."""
         result = os.environ | dict.fromkeys(_VARIABLES, str(self.root)) | {"ASCENDLAB_BACKEND": "npu"}
         result.setdefault("ASCEND_OPP_PATH", str(self.root / "opp"))
+        # CANN's commands start `python3`, and need the packages of the machine's own, not ascendlab's environment.
+        if not self.emulated and sys.prefix != sys.base_prefix:
+            folders = result.get("PATH", "").split(os.pathsep)
+            result["PATH"] = os.pathsep.join(
+                sorted(folders, key=lambda one: Path(one) == Path(sys.prefix, "bin"))
+            )
         firsts = {
             "PATH": self._folders(_TOOL_FOLDERS),
             "LD_LIBRARY_PATH": self.library_folders,
             "PYTHONPATH": self._folders(["python/site-packages", "opp/built-in/op_impl/ai_core/tbe"]),
         }
-        for name, folders in firsts.items():
-            if folders:
-                result[name] = os.pathsep.join(filter(None, [*map(str, folders), result.get(name)]))
+        for name, first in firsts.items():
+            if first:
+                result[name] = os.pathsep.join(filter(None, [*map(str, first), result.get(name)]))
         return result
 
     def tool(self, name: str) -> Path:

@@ -9,7 +9,7 @@ from ascendlab.errors import ArgumentError
 from ascendlab.trace.launch import Launch
 
 PIPE_ORDER = ("S", "MTE2", "MTE1", "V", "M", "FIX", "MTE3")
-_ORIGINS = {"msprof": "measured by msprof", "simulator": "from the vendor's simulator"}
+_ORIGINS = {"msprof": "from an msprof table", "simulator": "from the vendor's simulator"}
 
 
 class Instruction(NamedTuple):

@@ -18,6 +18,7 @@ from ascendlab.viz.spans import Array
 from ascendlab.viz.theme import ON_COLOUR, SERIES
 from ascendlab.viz.tiling_parts import DTYPES, dtype_name
 from ascendlab.viz.tiling_split import Split
+from ascendlab.viz.untraced import needs_trace
 from ascendlab.viz.view import Setting, View
 
 _LEFT, _RIGHT, _LANE, _BAR = 116, 176, 28, 23
@@ -259,6 +260,7 @@ def _tile_at(first: int, rights: Array, x: float, _: float) -> Changes:
     return {"selected": first + min(int(np.searchsorted(rights, x)), len(rights) - 1)}
 
 
+@needs_trace
 def tiling(
     launch: Launch | None = None,
     *,
