@@ -85,8 +85,8 @@ EXERCISES = [
         ),
         hints=(
             "If each core takes a whole number of tiles, how many tiles must one core take so that none is left over?",
-            "Choose a tile that fits UB four times. Then divide three times, always rounding up: elements by the tile, tiles by cores, and elements by the block.",
-            f"With `tile = 2048` and `tiles = (total + tile - 1) / tile`, the block is `{_BLOCK}`, and `SetBlockDim` gets `(total + block - 1) / block`.",
+            "Choose a tile that fits UB four times. Then divide three times, always rounding up: elements by the tile, tiles by cores, and elements by `blockLength`.",
+            f"With `tile = 2048` and `tiles = (total + tile - 1) / tile`, `block`, the `blockLength`, is `{_BLOCK}`, and `SetBlockDim` gets `(total + block - 1) / block`.",
         ),
         wrong={
             "leaves it all to one core": Attempt({_BLOCK: "tiles * tile"}, fails="rule"),
@@ -101,7 +101,7 @@ EXERCISES = [
         title="Host and kernel disagree",
         level="repair",
         statement="""
-            Each of these three files compiles, but they break three agreements with each other. Mend the one that the
+            Each of these three files compiles, but they disagree with each other in three places. Mend the one that the
             check names, and run it again.
         """,
         task=ProjectTask("SquareCustom", _squares),
