@@ -2,21 +2,24 @@ import math
 import os
 import signal
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from ascendlab.acl.npu_programs import build_and_run
-from ascendlab.acl.switch import chosen_chip, open_npu
-from ascendlab.chips import Chip
+from ascendlab.chips import DEFAULT_CHIP, Chip, find_chip
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import show
 from ascendlab.findings.report import SAVE_VARIABLE, TIMED_VARIABLE, Report
 from ascendlab.packages.places import any_installed
 from ascendlab.toolchain.build import build_program
+from ascendlab.toolchain.cann import NoNpuError, find_cann
 from ascendlab.toolchain.cann_builds import Options
 from ascendlab.toolchain.diagnostics import CompileError
 from ascendlab.toolchain.programs import Interrupted, run_program
 from ascendlab.toolchain.tree import ensure_tree
+
+if TYPE_CHECKING:
+    from ascendlab.acl.npu import NpuBackend
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -52,6 +55,18 @@ def _build(
         defines=defines,
         link_args=[*libraries, *paths, *tree.link_args],
     )
+
+
+def _open_npu(backend: str, soc: str | None) -> "NpuBackend | None":
+    """The binding is slow to import, so the usual ways to the emulator are seen without it."""
+    try:
+        if backend == "cpu" or backend == "auto" and find_cann().emulated:
+            return None
+    except NoNpuError:
+        return None
+    from ascendlab.acl.switch import open_npu
+
+    return open_npu(backend, soc)
 
 
 def _check_report_path(path: Path, files: tuple[Path, ...]) -> None:
@@ -100,8 +115,8 @@ def command(
     Its output passes through, and findings go to standard error. The exit status is the program's, or 1
     if that is 0 and a finding is an error.
     """
-    npu = open_npu(backend, soc)
-    chip = npu.chip if npu else chosen_chip(soc)
+    npu = _open_npu(backend, soc)
+    chip = npu.chip if npu else find_chip(soc or os.environ.get("ASCENDLAB_SOC") or DEFAULT_CHIP.name)
     if npu and save_launches:
         raise ArgumentError(
             "--save-launches needs the trace, which an NPU does not record. Add --backend cpu."
@@ -118,6 +133,8 @@ def command(
     try:
         arguments = ctx.meta["program_arguments"]
         if npu:
+            from ascendlab.acl.npu_programs import build_and_run
+
             click.echo(f"ascendlab: running on the npu backend: {npu.device}.", err=True)
             report = build_and_run(npu, files, Options(include_dirs, defines), arguments, timeout=timeout)
         else:
