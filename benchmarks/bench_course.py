@@ -24,12 +24,12 @@ LESSON = Path(__file__).parents[1] / "notebooks/03_add_custom.ipynb"
 
 
 def unseen_solution(exercise: Exercise) -> str:
-    """With a comment in each of its files, so that no cache holds it."""
+    """With a new declaration in each of its files. A comment would not do: the cache sees preprocessed text."""
     text, language = exercise.text_of(None), exercise.task.language
     if language == "json":
         return text
-    comment = f"{'#' if language == 'python' else '//'} {uuid.uuid4().hex}"
-    return re.sub(r"(?m)^// ===.*$", rf"\g<0>\n{comment}", f"{text}\n{comment}")
+    line = f"{'#' if language == 'python' else 'struct'} Unseen{uuid.uuid4().hex};"
+    return re.sub(r"(?m)^// ===.*$", rf"\g<0>\n{line}", f"{text}\n{line}")
 
 
 def passes(exercise: Exercise) -> None:
