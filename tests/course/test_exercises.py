@@ -42,19 +42,20 @@ def test_a_wrong_answer_fails_for_its_reason(name):
 def test_no_kernel_exercise_is_passed_by_stale_constant_or_short_output(name):
     """What such kernels would leave in the output, whatever their code, is put to the exercise's own comparison."""
     cases, others = (list(EXERCISES[name].task.cases(np.random.default_rng(seed))) for seed in (0, 1))
-    caught = set()
+    caught, constant = set(), None
     for case, other in zip(cases, others, strict=True):
         for wanted, unrelated in zip(case.arguments, other.arguments, strict=True):
             if not isinstance(wanted, Expected) or not wanted.blank().size:
                 continue
             with np.errstate(over="ignore"):
                 right, stale = (np.asarray(e.values).astype(e.dtype) for e in (wanted, unrelated))
+            constant = right.flat[0] if constant is None else constant  # Right for the first element of all.
             short = right.copy()
             short.flat[-1] = wanted.blank().flat[-1]
             assert compare("z", right, wanted) is None
             cheats = {
                 "ignores its input": stale,
-                "constant": np.full_like(right, right.flat[0]),
+                "constant": np.full_like(right, constant),
                 "drops the tail": short,
             }
             caught |= {how for how, output in cheats.items() if compare("z", output, wanted)}

@@ -78,7 +78,7 @@ EXERCISES = [
         level="fill-in",
         statement="""
             Write the host's half of a tiling. Return how many elements each core takes, in order. Every core that has work
-            must start on a 32-byte boundary, and no core may get two or more blocks more than another.
+            must start on a 32-byte boundary, and the shares may differ by at most one 32-byte block.
         """,
         task=FunctionTask("shares_of", _share_cases),
         solution=f"def shares_of(length, cores, itemsize):\n    per_block = 32 // itemsize\n    {_SHARES}",
@@ -130,8 +130,9 @@ EXERCISES = [
         title="The lost tail",
         level="repair",
         statement="""
-            This kernel computes a leaky ReLU in half, and its author tested it on 2,048 elements. Make it right for every
-            length and number of blocks, without touching a byte outside the arrays.
+            This kernel computes a *leaky ReLU* in half: `x` where that is positive, and `x / 8` elsewhere. Its author tested
+            it on 2,048 elements. Make it right for every length and number of cores,
+            without touching a byte outside the arrays.
         """,
         task=KernelTask(
             "leaky_relu",

@@ -18,6 +18,7 @@ EXERCISES = [
         statement=f"""
             This softplus, `z = ln(1 + exp(x))`, is right, but its pipes take turns. Two things hold them back. Bring its
             estimated time for 2¹⁹ elements on 2 blocks under {_BUDGET_US} µs, and leave the arithmetic as it is.
+            (`PipeBarrier<PIPE_ALL>()` makes the core wait until every pipe has finished.)
         """,
         task=KernelTask(
             "softplus", elementwise_cases(lambda x: np.log1p(np.exp(x)), sizes=_SIZES, budget_us=_BUDGET_US)

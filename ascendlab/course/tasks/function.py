@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ascendlab import acl, use
+from ascendlab import acl
+from ascendlab.acl.switch import use
 from ascendlab.chips import DEFAULT_CHIP
 from ascendlab.course.comparing import Expected, compare
 from ascendlab.course.tasks import CELL, Case, Cases

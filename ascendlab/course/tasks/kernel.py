@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ascendlab import acl, kernels, use
+from ascendlab import acl, kernels
+from ascendlab.acl.switch import use
 from ascendlab.chips import DEFAULT_CHIP
 from ascendlab.course.comparing import Difference, Expected, compare
 from ascendlab.course.tasks import CELL, Case, Cases
