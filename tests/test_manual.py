@@ -27,7 +27,9 @@ def test_the_examples_run(page, found):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text("utf-8")))
+    targets = re.findall(
+        r"\]\((?!https?:)([^)#]+)", re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text("utf-8"))
+    )
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 

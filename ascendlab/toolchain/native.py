@@ -20,6 +20,17 @@ _FLAGS = (
     *("-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing", "-fno-semantic-interposition"),
     *("-fno-exceptions", "-fasynchronous-unwind-tables", "-U_FORTIFY_SOURCE"),
 )
+_STANDARD_HEADERS = (
+    "algorithm",
+    "cmath",
+    "cstring",
+    "deque",
+    "functional",
+    "map",
+    "memory",
+    "string",
+    "vector",
+)
 
 
 @cache
@@ -36,9 +47,17 @@ def _sources() -> list[Path]:
     return sorted((NATIVE / "src").rglob("*.cpp"))
 
 
-def _object(compiler: Compiler, source: Path) -> Path:
+def _precompiled(compiler: Compiler, folder: Path) -> Path:
+    """Parsing the standard headers again for each file would take a third of the build."""
+    header = folder / "standard.h"
+    header.write_text("".join(f"#include <{name}>\n" for name in _STANDARD_HEADERS))
+    compiler.check([*_FLAGS, "-xc++-header", header, "-o", f"{header}.gch"])
+    return header
+
+
+def _object(compiler: Compiler, standard: Path, source: Path) -> Path:
     def build(folder: Path) -> None:
-        compiler.check([*_FLAGS, "-I", INCLUDE, "-c", source, "-o", folder / "part.o"])
+        compiler.check([*_FLAGS, "-include", standard, "-I", INCLUDE, "-c", source, "-o", folder / "part.o"])
 
     return cached("core-parts", [compiler.identity, *_FLAGS, _contents(source)], build) / "part.o"
 
@@ -48,11 +67,14 @@ def _build(compiler: Compiler, folder: Path) -> None:
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
         with progress("Building the emulated AI Core, once for this machine") as advance:
-            for part in pool.map(partial(_object, compiler), _sources()):
+            advance(0, len(_sources()))
+            standard = _precompiled(compiler, folder)
+            for part in pool.map(partial(_object, compiler, standard), _sources()):
                 objects.append(part)
                 advance(len(objects), len(_sources()))
     finally:
         pool.shutdown(cancel_futures=True)
+        (folder / "standard.h.gch").unlink(missing_ok=True)
     library = f"lib{LIBRARY}.so"
     # Every launch loads this library, and binding its own calls now saves doing it then.
     link = ["-shared", f"-Wl,-soname,{library}", "-Wl,-Bsymbolic-functions"]

@@ -84,7 +84,7 @@ def test_the_course_is_as_large_as_it_says():
     assert len(EXERCISES) >= 40
     assert {exercise.level for exercise in EXERCISES.values()} == {"fill-in", "repair", "blank", "budget"}
     assert {exercise.lesson for exercise in EXERCISES.values()} <= {path.stem[:2] for path in LESSONS}
-    questions = [part for path in LESSONS for part in prose(path).split("**Predict")[1:]]
+    questions = [part for path in LESSONS for part in prose(path).split("**Predict.**")[1:]]
     assert len(questions) >= 60
     assert [
         part[:80] for part in questions if not re.search(r"<details>.{60,}?</details>", part, re.DOTALL)

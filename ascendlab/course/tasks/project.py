@@ -11,7 +11,8 @@ from unittest.mock import patch
 
 import numpy as np
 
-from ascendlab import acl, projects, use
+from ascendlab import acl, projects
+from ascendlab.acl.switch import use
 from ascendlab.chips import DEFAULT_CHIP
 from ascendlab.course.comparing import Expected, compare
 from ascendlab.course.tasks import CELL, Case, Cases
