@@ -19,7 +19,7 @@ from ascendlab.toolchain.sources import SourceLines
 _RUNTIME = NATIVE / "op_host"
 # Unoptimised, each statement keeps its line; and the trace finds the `return` that failed.
 _FLAGS = ("-std=gnu++17", "-O0", "-fPIE", "-fno-omit-frame-pointer", "-U_FORTIFY_SOURCE", "-w", "-c")
-_LEARNERS_FLAGS = ("-g1", "-fsanitize-coverage=trace-pc", "-fwrapv", "-Wno-narrowing")
+_LEARNERS_FLAGS = ("-gdwarf-4", "-g1", "-fsanitize-coverage=trace-pc", "-fwrapv", "-Wno-narrowing")
 _KERNEL_HEADERS = ("kernel_operator", "tikicpulib", "lib/", "ascendlab/")
 
 

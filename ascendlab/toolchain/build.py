@@ -29,8 +29,9 @@ from ascendlab.toolchain.rewrite import rewrite
 from ascendlab.toolchain.sources import Source, SourceLines
 
 # A null dereference and an endless loop must happen as written, and every call must keep its line.
+# With DWARF 5, some releases of addr2line give an included file's lines the name of the including one.
 _FLAGS = (
-    *("-std=gnu++17", "-g1", "-fPIC", "-w", "-Wno-narrowing", "-fno-strict-aliasing", "-fwrapv"),
+    *("-std=gnu++17", "-gdwarf-4", "-g1", "-fPIC", "-w", "-Wno-narrowing", "-fno-strict-aliasing", "-fwrapv"),
     *("-ffp-contract=off", "-fno-optimize-sibling-calls", "-fno-delete-null-pointer-checks"),
     *("-fno-finite-loops", "-U_FORTIFY_SOURCE"),
 )

@@ -233,6 +233,8 @@ class AccessMap(View):
         sketch.text(MARGIN, y + 12, "all cores", bold=True)
         inside = spans.clipped(np.array([0]), np.array([shown.length]), scale.low, scale.high)
         sketch.bars(scale(inside[0]), scale(inside[1]), y, 24, theme.panel, theme.muted)
+        if not marks and shown.touched.exact and not self._launch.trace.partial:
+            sketch.text(_LEFT + 8, y + 12, "no gaps and no overlaps", theme.muted)
         for meaning, found in marks.items():
             starts, ends = map(
                 scale, spans.merged(*spans.clipped(*found, scale.low, scale.high), scale.pixel)

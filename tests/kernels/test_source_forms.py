@@ -195,3 +195,11 @@ def test_bisheng_builds_a_library_that_cpp_and_python_can_call(folder, backend):
 def test_bisheng_names_what_it_refuses(folder, arguments, message):
     result = shell(folder, f"bisheng {arguments}")
     assert result.returncode == 1 and message in result.stderr and "Traceback" not in result.stderr
+
+
+def test_a_finding_in_an_included_file_names_that_file(folder):
+    (folder / "helper.h").write_text('#include "acl/acl.h"\nvoid Release() {\n    aclrtFree(nullptr);\n}\n')
+    (folder / "includes.cpp").write_text(
+        '#include "helper.h"\nint main() { aclrtSetDevice(0); Release(); }\n'
+    )
+    assert [(f["file"], f["line"]) for f in run(folder, "includes.cpp")[1]["findings"]] == [("helper.h", 3)]
