@@ -87,6 +87,9 @@ def start(
             _wait(backend, own, seconds)
         except AclError as error:
             finished = False
+            if error.status in _HANGS:  # Closing it as usual would wait for the kernel.
+                backend.c.aclrtDestroyStreamForce(own)
+                own._finalizer.detach()
             if not any(finding.severity == "error" for finding in found):
                 backend.findings.report(_failure(entry.name, error))
     if finished:

@@ -1,4 +1,4 @@
-"""The host functions through which Python launches kernels on an NPU. They follow the learner's unchanged text."""
+"""The host functions through which Python launches kernels on an NPU. They follow the learner's text."""
 
 import codecs
 import json
@@ -61,10 +61,18 @@ def _launcher(entry: KernelEntry, instance: str | None, with_cmake: bool) -> str
     return "\n".join(lines) + "\n"
 
 
+def _spelled_for_cmake(text: bytes) -> bytes:
+    """The rule's scripts know a kernel only by `__aicore__`, and a template only by `template<`."""
+    text = re.sub(rb"\b(?:__cube__\b|__vector__\b|__mix__[ \t]*\([^()\n]*\))", b"__aicore__ ", text)
+    return re.sub(rb"\btemplate[ \t]+<", b"template<", text)
+
+
 def source_with_launchers(library: KernelLibrary, instances: Mapping[str, str], *, with_cmake: bool) -> bytes:
     """Plain Ascend C. Each launcher takes the address of each argument, so all have one C signature."""
     source = library.source
     text = Path(source.name).read_bytes() if source.is_file else os.fsencode(source.text)
+    if with_cmake:
+        text = _spelled_for_cmake(text)
     entries = [entry for entry in library.kernels.values() if entry.symbol]
     launchers = "".join(_launcher(entry, instances.get(entry.name), with_cmake) for entry in entries)
     start = f"#line 1 {json.dumps(source.name, ensure_ascii=False)}\n"

@@ -26,6 +26,8 @@ from ascendlab.toolchain.cann import ToolError
 
 _SIDES = ("op_host", "op_kernel")
 _TYPE_NAMES = {"float32": "float", "float64": "double"}
+# The installer, which some releases' build.sh runs too, prefers this variable to ASCEND_OPP_PATH and fails on a list.
+_BASH = ("env", "-u", "ASCEND_CUSTOM_OPP_PATH", "bash")
 
 
 def _prototype(operator: Operator, family: str) -> str:
@@ -100,7 +102,7 @@ def build_package(backend: NpuBackend, manifest: Manifest, sources: Mapping[str,
             for path, content in sources.items():
                 write_atomically(Path(name, "sources", path), content)
             _configure(project, backend, manifest.vendor)
-            said = backend.cann.run(["bash", "build.sh"], project)
+            said = backend.cann.run([*_BASH, "build.sh"], project)
             if not (packages := sorted(project.glob("build_out/custom_opp_*.run"))):
                 raise ToolError("`bash build.sh` made no custom_opp_*.run in build_out:", said)
             shutil.copy(packages[0], folder)
@@ -136,7 +138,7 @@ def install_package(backend: NpuBackend, package: Path, path: Path | None) -> Pa
         )
     vendors = (path or Path(backend.cann.environment()["ASCEND_OPP_PATH"])) / "vendors"
     with tempfile.TemporaryDirectory(prefix="ascendlab-install-") as name:
-        backend.cann.run(["bash", package, "--quiet", *[f"--install-path={path}"] * bool(path)], Path(name))
+        backend.cann.run([*_BASH, package, "--quiet", *[f"--install-path={path}"] * bool(path)], Path(name))
     if not (libraries := list(vendors.glob("*/op_api/lib/libcust_opapi.so"))):
         raise ToolError(f"{package.name} ran, and left no op_api/lib/libcust_opapi.so below {vendors}.")
     return max(libraries, key=lambda library: library.stat().st_ctime_ns).parents[2]

@@ -31,6 +31,7 @@ _INCLUDE_FOLDERS = ("include", f"{ARCH}/include", "runtime/include", "acllib/inc
 _TOOL_FOLDERS = (
     *("bin", f"{ARCH}/bin", "compiler/bin", "atc/bin", "python/site-packages/bin"),
     *("compiler/ccec_compiler/bin", "tools/ccec_compiler/bin", "tools/bisheng_compiler/bin"),
+    f"{ARCH}/ccec_compiler/bin",
 )
 _LINK_ONLY = {"stub", "devlib"}
 _SHIM_SYMBOL = b"ascendlabEntry"

@@ -21,7 +21,7 @@ Route = Literal["bisheng", "cmake"]
 
 CMAKE_NEEDS = (
     *("libruntime.so", "libregister.so", "liberror_manager.so", "libprofapi.so"),
-    *("libge_common_base.so", "libascendalog.so", "libmmpa.so"),
+    *("libge_common_base.so", "libascendalog.so", "libunified_dlog.so", "libmmpa.so", "libplatform.so"),
 )
 """A library from `ascendc_library` uses these without being linked to them."""
 
@@ -120,6 +120,9 @@ def _cmake(
         lines.append(f"ascendc_include_directories(kernels PRIVATE {_quoted(*folders)})")
     if options.defines:
         lines.append(f"ascendc_compile_definitions(kernels PRIVATE {_quoted(*options.defines)})")
+        # The rule compiles each file for the host too, and leaves the definitions out of that pass.
+        flags = _quoted("-forward-options-to-host-compiler", *Options(defines=options.defines).flags)
+        lines.append(f"ascendc_compile_options(kernels PRIVATE {flags})")
     write_atomically(folder / "CMakeLists.txt", "\n".join([*lines, more]))
     settings = ["-DCMAKE_BUILD_TYPE=Release", f"-DCMAKE_INSTALL_PREFIX={folder / 'out'}"]
     cann.run(["cmake", "-S", ".", "-B", "build", *settings], folder)

@@ -5,6 +5,7 @@ import json
 import shutil
 import socket
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -12,6 +13,7 @@ from ascendlab import kernels
 from ascendlab.chips import DEFAULT_CHIP
 from ascendlab.kernels.launchers import source_with_launchers
 from ascendlab.selftest.report import anonymous
+from ascendlab.toolchain import cann_builds
 from ascendlab.toolchain.tree import ensure_tree
 from tests.npu.toolkits import LAYOUTS, copy_of_tree, python, run, script
 
@@ -84,11 +86,64 @@ def test_a_report_never_replaces_another_file(tmp_path):
     assert "left alone" in result.stderr and (tmp_path / "notes.json").read_text() == "mine"
 
 
-def test_the_learners_text_is_unchanged_and_cmake_takes_structs_by_address(backend):
+def test_the_learners_text_is_kept_and_cmake_takes_structs_by_address(backend):
     library = kernels.compile(SOURCE).wild._recipe.library(DEFAULT_CHIP)
     direct, cmake = (source_with_launchers(library, {}, with_cmake=way).decode() for way in (False, True))
-    assert SOURCE in direct and SOURCE in cmake
+    assert SOURCE in direct and SOURCE.replace("template <", "template<") in cmake
     assert ", *static_cast<mine::Plan*>(" in direct and ", static_cast<mine::Plan*>(" in cmake
+
+
+@pytest.mark.parametrize("mark", ["__vector__", "__cube__", "__mix__(1, 2)"])
+def test_only_bisheng_sees_the_kind_of_core(mark, backend):
+    source = f'#include "kernel_operator.h"\n__global__ {mark} void idle(GM_ADDR z) {{}}\n'
+    library = kernels.compile(source).idle._recipe.library(DEFAULT_CHIP)
+    direct, cmake = (source_with_launchers(library, {}, with_cmake=way).decode() for way in (False, True))
+    assert source in direct and "__global__ __aicore__ void idle(" in " ".join(cmake.split())
+
+
+def test_definitions_reach_the_cmake_rules_host_pass(tmp_path, monkeypatch):
+    monkeypatch.setattr(cann_builds, "_cmake_rules", lambda *_: "ascendc.cmake")
+    options = cann_builds.Options(defines=["N=4"])
+    cann_builds._cmake(Mock(root=tmp_path), DEFAULT_CHIP, "SHARED", ["k.cpp"], options, "", tmp_path)
+    expected = 'ascendc_compile_options(kernels PRIVATE "-forward-options-to-host-compiler" "-DN=4")'
+    assert expected in (tmp_path / "CMakeLists.txt").read_text()
+
+
+def test_a_hung_kernels_stream_is_destroyed_without_waiting():
+    code = (
+        f"SOURCE = {SOURCE!r}"
+        + """
+import numpy as np
+from unittest.mock import Mock
+from ascendlab import abi, acl, kernels
+c = acl.current().c
+c.aclrtSynchronizeStreamWithTimeout = lambda *_: abi.CONSTANTS["ACL_ERROR_RT_STREAM_SYNC_TIMEOUT"]
+c.aclrtDestroyStream, c.aclrtDestroyStreamForce = Mock(), Mock(wraps=c.aclrtDestroyStreamForce)
+ramp = kernels.compile(SOURCE).ramp.specialize(np.int32)
+assert not ramp[1](np.zeros(3, np.int32), 5, {"tag": 1, "step": 10}).finished
+acl.synchronize()
+assert (c.aclrtDestroyStream.call_count, c.aclrtDestroyStreamForce.call_count) == (0, 1)
+"""
+    )
+    result = python(ensure_tree().root, code)
+    assert result.returncode == 0, result.said
+
+
+def test_an_installer_is_not_diverted_by_packages_already_in_use(tmp_path):
+    script(
+        tmp_path / "mine.run",
+        'cd "${ASCEND_CUSTOM_OPP_PATH:-$ASCEND_OPP_PATH}" && mkdir -p vendors/mine/op_api/lib && '
+        "touch vendors/mine/op_api/lib/libcust_opapi.so",
+    )
+    code = """
+        from pathlib import Path
+        from ascendlab import acl
+        from ascendlab.projects.with_cann import install_package
+        assert install_package(acl.current(), Path("mine.run").absolute(), None).name == "mine"
+    """
+    settings = {"ASCEND_OPP_PATH": str(tmp_path), "ASCEND_CUSTOM_OPP_PATH": f"{tmp_path}/a:{tmp_path}/b"}
+    result = python(ensure_tree().root, code, cwd=tmp_path, **settings)
+    assert result.returncode == 0, result.said
 
 
 def test_kernels_handles_views_and_compare_with_two_backends_in_one_process():
