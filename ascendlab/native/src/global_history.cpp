@@ -51,7 +51,8 @@ void GlobalHistory::each_span(uint64_t begin, uint64_t end, Visit visit) {
         // A scalar loop would otherwise leave a span for each element.
         if (current == spans_.begin()) continue;
         Span& before = std::prev(current)->second;
-        if (before.end == start && before.writer == span.writer && before.readers == span.readers && before.atomics == span.atomics) {
+        if (before.end == start && before.writer == span.writer && before.readers == span.readers &&
+            before.atomics == span.atomics) {
             before.end = span.end;
             spans_.erase(current);
         }
@@ -81,7 +82,8 @@ void GlobalHistory::report_race(const Access& now, bool writes, const Access& ea
         .report();
 }
 
-void GlobalHistory::check_peers(const Access& now, bool writes, const Peers& peers, bool wrote, uint64_t begin, uint64_t end) const {
+void GlobalHistory::check_peers(const Access& now, bool writes, const Peers& peers, bool wrote,
+                                uint64_t begin, uint64_t end) const {
     for (const Access& earlier : peers.each) {
         if (!ordered(earlier, now)) report_race(now, writes, earlier, wrote, begin, end);
     }
@@ -125,8 +127,8 @@ void GlobalHistory::write(const Access& access, uint64_t begin, uint64_t end, co
     each_span(begin, end, [&](Span& span, uint64_t at) {
         const Access& writer = span.writer;
         if (!ordered(writer, access)) {
-            const bool same_data = !access.atomic &&
-                                   std::memcmp(incoming + (at - begin), present + at, span.end - at) == 0;
+            const bool same_data =
+                !access.atomic && std::memcmp(incoming + (at - begin), present + at, span.end - at) == 0;
             if (!same_data) {
                 report_race(access, true, writer, true, at, span.end);
             } else if (writer.core != access.core) {
@@ -151,7 +153,8 @@ uint64_t GlobalHistory::bytes_written(uint64_t begin, uint64_t end) const {
     auto span = spans_.upper_bound(begin);
     if (span != spans_.begin()) --span;
     for (; span != spans_.end() && span->first < end; ++span) {
-        const bool written = span->second.writer.instruction != 0 || span->second.atomics.each[0].instruction != 0;
+        const bool written =
+            span->second.writer.instruction != 0 || span->second.atomics.each[0].instruction != 0;
         if (written && span->second.end > begin) {
             total += std::min(end, span->second.end) - std::max(begin, span->first);
         }

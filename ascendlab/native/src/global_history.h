@@ -36,7 +36,9 @@ public:
 private:
     // Accesses that do not race with each other: the latest, and the latest from another core.
     struct Peers {
-        bool operator==(const Peers& other) const { return each[0] == other.each[0] && each[1] == other.each[1]; }
+        bool operator==(const Peers& other) const {
+            return each[0] == other.each[0] && each[1] == other.each[1];
+        }
         void add(const Access& access) {
             if (each[0].core != access.core) each[1] = each[0];
             each[0] = access;
@@ -59,7 +61,8 @@ private:
     void each_span(uint64_t begin, uint64_t end, Visit);
     void record_read(const Access&, uint64_t begin, uint64_t end);
     void replay_reads();
-    void check_peers(const Access& now, bool writes, const Peers&, bool wrote, uint64_t begin, uint64_t end) const;
+    void check_peers(const Access& now, bool writes, const Peers&, bool wrote, uint64_t begin,
+                     uint64_t end) const;
     void report_race(const Access& now, bool writes, const Access& earlier, bool wrote, uint64_t begin,
                      uint64_t end) const;
 
