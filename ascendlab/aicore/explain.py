@@ -37,15 +37,17 @@ def _named(text: str, otherwise: str) -> str:
     return f"`{text}`" if text else otherwise
 
 
+def parameter_number(request: Request, index: int) -> int:
+    """Which of the kernel's parameters is the first to point into an allocation; past the last if none does."""
+    region, parameters = request.regions[index], request.code.parameters
+    inside = [0 <= pointer - region.address < region.padded_size for _, pointer in parameters]
+    return [*inside, True].index(True)
+
+
 def buffer_name(request: Request, index: int) -> str:
     """An allocation goes by the kernel's name for it, or else by the host's."""
-    region = request.regions[index]
-    names = (
-        name
-        for name, pointer in request.code.parameters
-        if 0 <= pointer - region.address < region.padded_size
-    )
-    return region.name or next(names, "")
+    names = [name for name, _ in request.code.parameters]
+    return request.regions[index].name or [*names, ""][parameter_number(request, index)]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ascendlab import dtypes
 from ascendlab.aicore.calls import Call, read_call
-from ascendlab.aicore.explain import Explainer, buffer_name
+from ascendlab.aicore.explain import Explainer, buffer_name, parameter_number
 from ascendlab.aicore.process import Outcome, run_process
 from ascendlab.aicore.request import Request
 from ascendlab.toolchain.sources import SourceLines, shown_name
@@ -78,7 +78,8 @@ def launch(request: Request, element_types: Mapping[int, dtypes.DType]) -> Launc
     )
     kernel_place = lines.place(defined_at[0], defined_at[1], request.code.name) if defined_at else None
     buffers = []
-    for use in result["allocations"]:
+    # Not by address, which depends on what the program allocated before.
+    for use in sorted(result["allocations"], key=lambda use: parameter_number(request, use["index"])):
         region, element = request.regions[use["index"]], use["type"] if use["type"] in dtypes.BY_CPP else ""
         written = bool(use["written"] or use["raw"])
         buffers.append(

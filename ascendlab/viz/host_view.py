@@ -94,7 +94,9 @@ class HostView(View):
     def _facts(self) -> Iterator[str]:
         for route, recording in self._recordings.items():
             rows = self._rows(route)
-            yield f"{route or 'The host'}: {count(len(recording.calls), 'call')}, {count(len(recording.work), 'task')}"
+            listed, made = sum(map(len, rows)), len(recording.calls)
+            calls = count(made, "call") + f" ({listed} listed)" * (listed < made)
+            yield f"{route or 'The host'}: {calls}, {count(len(recording.work), 'task')}"
             for row in rows[:_MOST_ROWS]:
                 told = (
                     f": {_story(recording, row)}"

@@ -227,7 +227,21 @@ def test_endless_loops_are_stopped_and_their_output_is_bounded(found, capsys):
     assert flood.findings[0].kind == "timeout" and len(flood.output) < 2 << 20 and "cut off" in flood.output
 
 
-def test_an_interrupt_ends_the_launch_and_its_process(found):
+def test_buffers_are_listed_in_the_order_of_the_parameters(backend):
+    marks = compiled(
+        "__global__ __aicore__ void marks(GM_ADDR a, GM_ADDR b) { AscendC::GlobalTensor<float> t;"
+        " t.SetGlobalBuffer((__gm__ float*)b); t.SetValue(0, 1);"
+        " t.SetGlobalBuffer((__gm__ float*)a); t.SetValue(0, 1); }"
+    ).marks
+    arrays = [acl.DeviceArray(16, np.float32) for _ in range(2)]
+    for first, second in (arrays, arrays[::-1]):
+        assert [buffer.name for buffer in marks[1](first, second).buffers] == ["a", "b"]
+
+
+def test_an_interrupt_ends_the_launch_and_its_process(found, request):
+    # A shell starts its background jobs with this signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     spins = compiled(SOURCE).spins
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):

@@ -138,6 +138,15 @@ def test_host_view_pairs_work_with_calls_on_each_route(backend):
         assert f"aclrtSynchronizeStream: waits for {task}\n" in summary
 
 
+def test_host_view_counts_the_calls_that_it_lists(backend):
+    def run():
+        acl.aclDataTypeSize(0)
+        acl.aclrtSynchronizeDevice()
+
+    assert "2 calls (1 listed), 0 tasks" in viz.host(run).summary
+    assert "2 calls, 0 tasks" in viz.host(run, show="all").summary
+
+
 def test_host_view_shows_a_missing_wait(found):
     stream, x = acl.Stream(), acl.Tensor(np.ones(8, np.float32))
     z = acl.Tensor(np.ones(8, np.float32))
