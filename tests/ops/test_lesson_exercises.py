@@ -21,8 +21,10 @@ def verdicts(notebook):
 def test_the_answer_solves_the_exercise(path):
     notebook = nbformat.read(path, as_version=4)
     assert verdicts(notebook) == ["Not yet"]
-    (answer,) = re.findall(r"```(?:cpp|python)\n(.*?)```", notebook.cells[-1].source, re.DOTALL)
     (exercise,) = (cell for cell in notebook.cells if GAP.search(cell.source))
+    later = notebook.cells[notebook.cells.index(exercise) :]
+    shown = next(cell.source for cell in later if "<summary>Answer" in cell.source)
+    (answer,) = re.findall(r"```(?:cpp|python)\n(.*?)```", shown, re.DOTALL)
     exercise.source = GAP.sub(lambda _: answer, exercise.source)
     NotebookClient(notebook, kernel_name="python3", timeout=600).execute()
     assert verdicts(notebook) == ["Right"]
