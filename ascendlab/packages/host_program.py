@@ -11,7 +11,7 @@ from ascendlab.packages.failures import OperatorError
 from ascendlab.packages.vendor import Sources
 from ascendlab.toolchain.build import chip_defines
 from ascendlab.toolchain.cache import cached, content_key
-from ascendlab.toolchain.compiler import Compiler, find_compiler
+from ascendlab.toolchain.compiler import LINE_TABLES, Compiler, find_compiler
 from ascendlab.toolchain.diagnostics import compile_error
 from ascendlab.toolchain.native import INCLUDE, NATIVE
 from ascendlab.toolchain.sources import SourceLines
@@ -19,7 +19,7 @@ from ascendlab.toolchain.sources import SourceLines
 _RUNTIME = NATIVE / "op_host"
 # Unoptimised, each statement keeps its line; and the trace finds the `return` that failed.
 _FLAGS = ("-std=gnu++17", "-O0", "-fPIE", "-fno-omit-frame-pointer", "-U_FORTIFY_SOURCE", "-w", "-c")
-_LEARNERS_FLAGS = ("-gdwarf-4", "-g1", "-fsanitize-coverage=trace-pc", "-fwrapv", "-Wno-narrowing")
+_LEARNERS_FLAGS = (*LINE_TABLES, "-fsanitize-coverage=trace-pc", "-fwrapv", "-Wno-narrowing")
 _KERNEL_HEADERS = ("kernel_operator", "tikicpulib", "lib/", "ascendlab/")
 
 

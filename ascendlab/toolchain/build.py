@@ -19,7 +19,7 @@ from ascendlab.chips import Chip
 from ascendlab.files import write_atomically
 from ascendlab.toolchain import native
 from ascendlab.toolchain.cache import cached
-from ascendlab.toolchain.compiler import find_compiler
+from ascendlab.toolchain.compiler import LINE_TABLES, find_compiler
 from ascendlab.toolchain.diagnostics import compile_error
 from ascendlab.toolchain.kernel_scan import find_kernels
 from ascendlab.toolchain.memo import remembered
@@ -29,9 +29,8 @@ from ascendlab.toolchain.rewrite import rewrite
 from ascendlab.toolchain.sources import Source, SourceLines
 
 # A null dereference and an endless loop must happen as written, and every call must keep its line.
-# With DWARF 5, some releases of addr2line give an included file's lines the name of the including one.
 _FLAGS = (
-    *("-std=gnu++17", "-gdwarf-4", "-g1", "-fPIC", "-w", "-Wno-narrowing", "-fno-strict-aliasing", "-fwrapv"),
+    *("-std=gnu++17", *LINE_TABLES, "-fPIC", "-w", "-Wno-narrowing", "-fno-strict-aliasing", "-fwrapv"),
     *("-ffp-contract=off", "-fno-optimize-sibling-calls", "-fno-delete-null-pointer-checks"),
     *("-fno-finite-loops", "-U_FORTIFY_SOURCE"),
 )

@@ -14,6 +14,8 @@ from pathlib import Path
 from ascendlab.errors import AscendLabError
 
 COMPILE_SECONDS = 300
+# With DWARF 5, some releases of addr2line give an included file's lines the name of the including one.
+LINE_TABLES = ("-gdwarf-4", "-g1")
 
 _HOW_TO_INSTALL = (
     "Install g++ 11 or later (Debian, Ubuntu and WSL: `sudo apt install g++`; Fedora and openEuler: "

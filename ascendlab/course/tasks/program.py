@@ -10,12 +10,11 @@ import numpy as np
 from ascendlab.chips import DEFAULT_CHIP
 from ascendlab.course.comparing import Expected
 from ascendlab.course.tasks import CELL, Case, Cases
+from ascendlab.course.tasks.answer_files import folder_with
 from ascendlab.course.tasks.function import judge_result
 from ascendlab.course.verdict import Outcome, first_problem
-from ascendlab.files import write_atomically
 from ascendlab.findings import Finding, Place
 from ascendlab.toolchain.build import build_program
-from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.diagnostics import CompileError
 from ascendlab.toolchain.programs import run_program
 from ascendlab.toolchain.tree import ensure_tree
@@ -70,12 +69,7 @@ class ProgramTask:
             {_ANSWER: f"{answer}\n", _DRIVER: f"{_SUPPORT}\nint main() {{\n{self.driver}\n}}\n"},
             ensure_tree(),
         )
-
-        def write(folder: Path) -> None:
-            for name, text in files.items():
-                write_atomically(folder / name, text)
-
-        driver = cached("answers", files.values(), write) / _DRIVER
+        driver = folder_with(files) / _DRIVER
         try:
             program = build_program(
                 [driver], DEFAULT_CHIP, include_dirs=[tree.include], link_args=tree.link_args

@@ -16,12 +16,11 @@ from ascendlab.acl.switch import use
 from ascendlab.chips import DEFAULT_CHIP
 from ascendlab.course.comparing import Expected, compare
 from ascendlab.course.tasks import CELL, Case, Cases
+from ascendlab.course.tasks.answer_files import folder_with
 from ascendlab.course.tasks.kernel import LAUNCH_SECONDS, wrong_output
 from ascendlab.course.verdict import Outcome, first_problem
 from ascendlab.errors import ArgumentError
-from ascendlab.files import write_atomically
 from ascendlab.findings import Finding, Place
-from ascendlab.toolchain.cache import cached
 
 _SEPARATOR = re.compile(r"^[ \t]*//[ \t]*={3,}[ \t]*(op_\w+/\S+?)[ \t]*={3,}[ \t\r]*$", re.MULTILINE)
 _FILE_NAME = re.compile(r"op_(host|kernel|kernel_aicpu)/\w[\w-]{0,99}\.(cpp|h)", re.ASCII)
@@ -89,12 +88,7 @@ class ProjectTask:
         if taken := [name for name in own if name in self.given]:
             return Outcome("rule", f"The exercise supplies `{taken[0]}`. Leave it out of the cell.")
         files = {**own, **self.given}
-
-        def write(folder: Path) -> None:
-            for name, text in files.items():
-                write_atomically(folder / name, text)
-
-        project = cached("answers", [part for item in files.items() for part in item], write)
+        project = folder_with(files)
         with (
             patch.dict(os.environ, ASCENDLAB_TIMEOUT=str(LAUNCH_SECONDS)),
             use(acl.new_emulator(self.soc)) as backend,
