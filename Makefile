@@ -46,7 +46,7 @@ lint: $(VENV)/.dev
 	python tools/check_cpp_warnings.py
 
 notebooks: $(VENV)/.test
-	python tools/store_notebooks.py $(or $(ONLY),notebooks/*.ipynb)
+	python -m tools.store_notebooks $(or $(ONLY),notebooks/*.ipynb)
 
 bench: $(VENV)/.test
 	@for name in benchmarks/bench_*.py; do python -m benchmarks.$$(basename $$name .py) || exit; done

@@ -1,6 +1,7 @@
 """Bring lessons' exercises up to date, run them and store them with their outputs, in the form that is committed."""
 
 import hashlib
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,10 @@ from typing import Any
 import nbformat
 from nbclient import NotebookClient
 
+from ascendlab import language
 from ascendlab.course.cells import with_exercises
 from ascendlab.files import write_atomically
+from tools.chinese_edition import chinese_lesson
 
 # Without a running kernel a stored widget shows "model not found" in place of its picture.
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -32,8 +35,12 @@ def tidied(outputs: list[Any]) -> list[Any]:
 
 
 def store(path: Path) -> None:
-    notebook = nbformat.read(path, as_version=4)
-    notebook.cells = with_exercises(notebook.cells, path.stem[:2])
+    if path.parent.name == "zh":
+        notebook = chinese_lesson(path.stem)
+        path.parent.mkdir(exist_ok=True)
+    else:
+        notebook = nbformat.read(path, as_version=4)
+        notebook.cells = with_exercises(notebook.cells, path.stem[:2])
     NotebookClient(
         notebook,
         timeout=600,
@@ -52,6 +59,7 @@ def store(path: Path) -> None:
 
 
 if __name__ == "__main__":
+    os.environ[language.VARIABLE] = "en"  # A Chinese lesson chooses Chinese itself.
     for name in sys.argv[1:]:
         print(name, flush=True)
         store(Path(name))

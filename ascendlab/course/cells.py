@@ -1,16 +1,21 @@
 """The notebook cells of an exercise, which are made from its data."""
 
 import re
-from textwrap import dedent
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from ascendlab.course.exercise import Exercise
 from ascendlab.course.exercises import all_exercises
+from ascendlab.language import later, tr
 
-_LEVELS = {"fill-in": "fill in", "repair": "repair", "blank": "from a blank cell", "budget": "meet a budget"}
-_HINTS = ("Hint 1: a question", "Hint 2: where to look", "Hint 3: the fix")
+_LEVELS = {
+    "fill-in": later("fill in"),
+    "repair": later("repair"),
+    "blank": later("from a blank cell"),
+    "budget": later("meet a budget"),
+}
+_HINTS = (later("Hint 1: a question"), later("Hint 2: where to look"), later("Hint 3: the fix"))
 _CHECK = re.compile(r"\s*%%check[ \t]+(\S+)[^\n]*\n?")
 _ID = "exercise"
 _CLOSING = "## Three things to remember"
@@ -27,12 +32,19 @@ def check_cell_source(exercise: Exercise, text: str) -> str:
 
 
 def _cells(number: int, exercise: Exercise) -> list[NotebookNode]:
-    title = f"### Exercise {exercise.lesson}.{number}: {exercise.title} ({_LEVELS[exercise.level]})"
-    hints = (
-        f"<details><summary>{label}</summary>\n\n{dedent(hint).strip()}\n\n</details>"
-        for label, hint in zip(_HINTS, exercise.hints, strict=True)
+    title, text, *hints = map(tr, exercise.prose)
+    heading = tr(
+        "Exercise {lesson}.{number}: {title} ({level})",
+        lesson=exercise.lesson,
+        number=number,
+        title=title,
+        level=tr(_LEVELS[exercise.level]),
     )
-    statement = "\n\n".join([title, dedent(exercise.statement).strip(), *hints])
+    folded = (
+        f"<details><summary>{tr(label)}</summary>\n\n{hint}\n\n</details>"
+        for label, hint in zip(_HINTS, hints, strict=True)
+    )
+    statement = "\n\n".join([f"### {heading}", text, *folded])
     starter = check_cell_source(exercise, exercise.text_of(exercise.starter))
     return [
         new_markdown_cell(statement, id=f"{_ID}-{exercise.name}-statement"),
@@ -40,17 +52,25 @@ def _cells(number: int, exercise: Exercise) -> list[NotebookNode]:
     ]
 
 
+def is_exercise_cell(cell: NotebookNode) -> bool:
+    return bool(cell.id.startswith(_ID))
+
+
+def exercise_cells(lesson: str) -> list[NotebookNode]:
+    """A lesson's section of exercises, in the current language; empty if it has none."""
+    exercises = [exercise for exercise in all_exercises().values() if exercise.lesson == lesson]
+    cells = [cell for number, exercise in enumerate(exercises, 1) for cell in _cells(number, exercise)]
+    return [new_markdown_cell(f"## {tr('Exercises')}", id=f"{_ID}s"), *cells] if cells else []
+
+
 def with_exercises(cells: list[NotebookNode], lesson: str) -> list[NotebookNode]:
     """A lesson's cells with its exercises, as they now are, just before the closing summary."""
-    own = [cell for cell in cells if not cell.id.startswith(_ID)]
-    exercises = [exercise for exercise in all_exercises().values() if exercise.lesson == lesson]
-    if not exercises:
+    own = [cell for cell in cells if not is_exercise_cell(cell)]
+    if not (added := exercise_cells(lesson)):
         return own
     index = next(i for i, cell in enumerate(own) if cell.cell_type == "markdown" and _CLOSING in cell.source)
     before, _, after = own[index].source.partition(_CLOSING)
     closing = [new_markdown_cell(_CLOSING + after, id="closing")]
     if before.strip():
         closing.insert(0, new_markdown_cell(before.strip(), id=own[index].id))
-    added = [cell for number, exercise in enumerate(exercises, 1) for cell in _cells(number, exercise)]
-    heading = new_markdown_cell("## Exercises", id=f"{_ID}s")
-    return [*own[:index], *closing[:-1], heading, *added, closing[-1], *own[index + 1 :]]
+    return [*own[:index], *closing[:-1], *added, closing[-1], *own[index + 1 :]]

@@ -52,6 +52,11 @@ class Exercise:
     lesson: str = field(default="", compare=False)
     """Its number, which the catalogue takes from the name of the module."""
 
+    @property
+    def prose(self) -> tuple[str, ...]:
+        """The title, the statement and the hints, as they are shown and translated."""
+        return tuple(dedent(text).strip() for text in (self.title, self.statement, *self.hints))
+
     def text_of(self, attempt: Attempt | None) -> str:
         """The text of an attempt, or with None of the solution."""
         given = self.solution if attempt is None else attempt.text
