@@ -1,4 +1,4 @@
-"""Skips the lessons and tests of a framework that is not installed, unless frameworks are required."""
+"""What tests and lessons share: English, and skipping a framework that is neither installed nor required."""
 
 import os
 from importlib.util import find_spec
@@ -10,6 +10,10 @@ _NEEDS = {
     ("33_onnx", "test_onnx"): ("onnx", ["onnx", "onnxruntime"]),
     ("34_tensorflow", "test_tensorflow"): ("tensorflow", ["tensorflow"]),
 }
+
+
+def pytest_configure():
+    os.environ["ASCENDLAB_LANG"] = "en"  # What is about Chinese chooses it itself.
 
 
 def pytest_collection_modifyitems(items):

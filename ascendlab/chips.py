@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ascendlab.errors import ArgumentError
+from ascendlab.language import tr
 
 KIB = 1 << 10
 MIB = 1 << 20
@@ -133,5 +134,7 @@ def find_chip(name: str) -> Chip:
     chip = _BY_NAME.get(str(name).strip().lower())
     if chip is None:
         known = ", ".join(chip.name for chip in CHIPS)
-        raise ArgumentError(f"{name!r} is not a chip that ascendlab models. Choose one of {known}.")
+        raise ArgumentError(
+            tr("{name!r} is not a chip that ascendlab models. Choose one of {known}.", name=name, known=known)
+        )
     return chip

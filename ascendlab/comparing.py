@@ -10,6 +10,7 @@ from ascendlab.acl.handles import DeviceArray, Tensor
 from ascendlab.acl.switch import open_backend, use
 from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError, AscendLabError
+from ascendlab.language import later, tr
 
 _TOLERANCES = {"float16": 1e-3, "bfloat16": 8e-3, "float32": 1e-4, "float64": 1e-9, "complex64": 1e-4}
 
@@ -35,17 +36,34 @@ class Comparison:
 
     def _verdict(self, cpu: Array, npu: Array) -> tuple[bool, str]:
         if (cpu.dtype, cpu.shape) != (npu.dtype, npu.shape):
-            return False, f"{cpu.dtype} {cpu.shape} on the emulator, but {npu.dtype} {npu.shape} on the NPU"
+            return False, tr(
+                "{cpu} on the emulator, but {npu} on the NPU",
+                cpu=f"{cpu.dtype} {cpu.shape}",
+                npu=f"{npu.dtype} {npu.shape}",
+            )
         what = f"{cpu.dtype} {cpu.shape}"
         if cpu.tobytes() == npu.tobytes():
-            return True, f"{what}: the same, bit for bit"
+            return True, tr("{what}: the same, bit for bit", what=what)
         tolerance = _TOLERANCES.get(cpu.dtype.name, 0.0) if self.tolerance is None else self.tolerance
         if not (wrong := mismatches(npu, cpu, tolerance)).any():
-            return True, f"{what}: the same within {tolerance:g}, though not bit for bit"
+            return True, tr(
+                "{what}: the same within {tolerance:g}, though not bit for bit",
+                what=what,
+                tolerance=tolerance,
+            )
         first = tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
         return False, (
-            f"{what}: {int(wrong.sum()):,} of {wrong.size:,} differ by more than {tolerance:g}; the first is at "
-            f"{list(first)}, {cpu[first]} on the emulator and {npu[first]} on the NPU"
+            tr(
+                "{what}: {wrong:,} of {size:,} differ by more than {tolerance:g}; the first is at "
+                "{first}, {cpu} on the emulator and {npu} on the NPU",
+                what=what,
+                wrong=int(wrong.sum()),
+                size=wrong.size,
+                tolerance=tolerance,
+                first=list(first),
+                cpu=cpu[first],
+                npu=npu[first],
+            )
         )
 
     @property
@@ -57,7 +75,10 @@ class Comparison:
 
     def __repr__(self) -> str:
         lines = [self._verdict(*pair)[1] for pair in zip(self.cpu, self.npu, strict=True)]
-        return "\n  ".join([f"The emulator and {self.backend!r} {'agree' if self else 'disagree'}.", *lines])
+        verdict = (
+            later("The emulator and {npu!r} agree.") if self else later("The emulator and {npu!r} disagree.")
+        )
+        return "\n  ".join([tr(verdict, npu=self.backend), *lines])
 
 
 def _results(call: Callable[[], object], backend: Backend) -> tuple[Array, ...]:
@@ -69,8 +90,11 @@ def _results(call: Callable[[], object], backend: Backend) -> tuple[Array, ...]:
         arrays = tuple(v.numpy() if isinstance(v, (DeviceArray, Tensor)) else np.array(v) for v in values)
     if not arrays or any(array.dtype.kind in "OUS" for array in arrays):
         raise ArgumentError(
-            f"The call returned a {type(returned).__name__}. Return the array, or arrays, to compare: "
-            "for a kernel, the one that it writes."
+            tr(
+                "The call returned a {type}. Return the array, or arrays, to compare: for a kernel, "
+                "the one that it writes.",
+                type=type(returned).__name__,
+            )
         )
     return arrays
 
@@ -83,18 +107,24 @@ def compare(
     A call in which the emulator finds an error never reaches the NPU. The default `tolerance` follows the dtype.
     """
     if not callable(call):
-        raise ArgumentError("`compare` takes a function, to call twice: compare(lambda: ops.add(x, y)).")
+        raise ArgumentError(tr("`compare` takes a function, to call twice: compare(lambda: ops.add(x, y))."))
     if tolerance is not None and not tolerance >= 0:
-        raise ArgumentError(f"`tolerance` is {tolerance}, and must be 0 or more.")
+        raise ArgumentError(tr("`tolerance` is {tolerance}, and must be 0 or more.", tolerance=tolerance))
     npu = npu or open_backend("npu", None)
     emulator = EmulatedBackend(npu.chip)
     with emulator.findings.capture(show=True) as found:
         on_cpu = _results(call, emulator)
     if error := next((finding for finding in found if finding.severity == "error"), None):
-        raise AscendLabError(f"The emulator found error[{error.kind}], so the call was not sent to the NPU.")
+        raise AscendLabError(
+            tr("The emulator found error[{kind}], so the call was not sent to the NPU.", kind=error.kind)
+        )
     on_npu = _results(call, npu)
     if len(on_cpu) != len(on_npu):
         raise ArgumentError(
-            f"The call returned {len(on_cpu)} arrays on the emulator, and {len(on_npu)} on the NPU."
+            tr(
+                "The call returned {cpu} arrays on the emulator, and {npu} on the NPU.",
+                cpu=len(on_cpu),
+                npu=len(on_npu),
+            )
         )
     return Comparison(on_cpu, on_npu, npu, tolerance)

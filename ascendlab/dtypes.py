@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ascendlab.errors import ArgumentError
+from ascendlab.language import tr
 
 Array = NDArray[Any]
 Category = Literal["bool", "integer", "floating", "complex", "other"]
@@ -85,7 +86,7 @@ def from_numpy(like: DTypeLike | DType) -> DType:
         return _BY_NUMPY.get(native) or BY_NAME[native.name]
     except (KeyError, TypeError):
         raise ArgumentError(
-            f"AscendCL has no element type for {like}. It has {', '.join(BY_NAME)}."
+            tr("AscendCL has no element type for {like}. It has {join}.", like=like, join=", ".join(BY_NAME))
         ) from None
 
 

@@ -21,6 +21,7 @@ from ascendlab.files import write_atomically
 from ascendlab.findings import Finding, Place
 from ascendlab.findings.report import Report
 from ascendlab.kernels.kernel import Module, Recipe
+from ascendlab.language import tr
 from ascendlab.toolchain.build import build_program, has_device_code
 from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.cann_builds import Options
@@ -32,6 +33,7 @@ from ascendlab.toolchain.tree import ensure_tree
 
 CELL = "<cell>"
 _PROGRAM_SECONDS = 60.0
+_USAGE = tr("%%ascendc [-I DIR] [-D NAME=VALUE] [--timeout SECONDS] [--backend cpu|npu] [--soc CHIP]")
 
 
 @click.command("%%ascendc", add_help_option=False)
@@ -50,9 +52,7 @@ def _parse(line: str) -> dict[str, Any]:
         return _options.make_context("%%ascendc", shlex.split(line, comments=True)).params
     except (click.UsageError, ValueError) as error:
         reason = error.format_message() if isinstance(error, click.UsageError) else error
-        raise ArgumentError(
-            f"{reason}\nUsage: %%ascendc [-I DIR] [-D NAME=VALUE] [--timeout SECONDS] [--backend cpu|npu] [--soc CHIP]"
-        ) from None
+        raise ArgumentError(f"{reason}\n{tr('Usage: {usage}', usage=_USAGE)}") from None
 
 
 def _has_main(text: str) -> bool:
@@ -99,11 +99,14 @@ def _run_as_program(recipe: Recipe, timeout: float | None) -> None:
         printed.seek(0)
         print(printed.read(MOST_OUTPUT).decode(errors="replace"), end="", flush=True)
         if printed.read(1):
-            print(f"\n[the program's output is cut off after {MOST_OUTPUT >> 20} MiB]")
+            print("\n" + tr("[the program's output is cut off after {mib} MiB]", mib=MOST_OUTPUT >> 20))
     for finding in report.findings:
         current().findings.report(_in_cell(finding, file))
     if report.program_status:
-        print(f"The program ended with status {report.program_status}.", file=sys.stderr)
+        print(
+            tr("The program ended with status {program_status}.", program_status=report.program_status),
+            file=sys.stderr,
+        )
 
 
 def register(shell: Any) -> None:
@@ -126,7 +129,8 @@ def register(shell: Any) -> None:
         kernels = Module(recipe, options["timeout"])
         shell.push(dict(kernels))
         print(
-            "\n".join(map(repr, kernels.values())) or "The cell compiles, and defines no __global__ kernel."
+            "\n".join(map(repr, kernels.values()))
+            or tr("The cell compiles, and defines no __global__ kernel.")
         )
 
     def check(line: str, cell: str) -> None:

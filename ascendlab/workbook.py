@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ascendlab.errors import ArgumentError
 from ascendlab.files import state_dir, write_atomically
+from ascendlab.language import tr
 
 __all__ = ["data", "scratch"]
 
@@ -17,7 +18,7 @@ def data(name: str) -> Path:
     """A file or folder of the workbook's `data/`, from any working directory. Read it; do not write to it."""
     path = _SOURCE / "data" / name
     if not path.exists():
-        raise ArgumentError(f"The workbook has no data called {name!r}.")
+        raise ArgumentError(tr("The workbook has no data called {name!r}.", name=name))
     return path
 
 

@@ -22,6 +22,7 @@ from ascendlab.language import CATALOGUES
 
 PACKAGE = Path(ascendlab.__file__).parent
 CHINESE = CATALOGUES / "zh"
+_MARKED = re.compile(r'\b(?:later|tr)\(\s*"([^"]+)"')  # In C++ and in templates.
 _HEADER = {
     "Project-Id-Version": "ascendlab",
     "Language": "zh_CN",
@@ -42,6 +43,10 @@ def _occurrences() -> Iterator[tuple[str, str, str]]:
     for path, call in marking_calls():
         if isinstance(text := call.args[0], ast.Constant):
             yield path.parts[0] if len(path.parts) > 1 else "common", str(text.value), path.as_posix()
+    for path in sorted([*PACKAGE.glob("native/**/*.[ch]*"), *PACKAGE.glob("course/**/*.j2")]):
+        catalogue = "course" if path.suffix == ".j2" else "aicore"
+        for text in _MARKED.findall(path.read_text(encoding="utf-8")):
+            yield catalogue, text, path.relative_to(PACKAGE).as_posix()
     for code, wording in all_wordings().items():
         texts = (wording.message, wording.label, *wording.related.values(), wording.note, wording.help)
         yield from (("faults", text, code) for text in (*texts, wording.on_npu))

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ascendlab.aicore.calls import Call
+from ascendlab.aicore.phrases import translated_fact
 from ascendlab.aicore.request import Request
 from ascendlab.aicore.wording import all_wordings
 from ascendlab.findings import Finding, Place
+from ascendlab.language import tr
 from ascendlab.toolchain.sources import SourceLines
 from ascendlab.trace.launch import CoreLayout
 
@@ -26,11 +28,6 @@ _CONSEQUENCES = {
     "operand-overlap": {"out-of-bounds"},
     "race": {"out-of-bounds", "use-after-free", "queue-misuse"},
 }
-
-
-class _Number(int):
-    def __format__(self, noun: str) -> str:
-        return f"{int(self)} {noun}{'s' * (self != 1)}" if noun else str(int(self))
 
 
 def _named(text: str, otherwise: str) -> str:
@@ -80,21 +77,23 @@ class Explainer:
         return tuple(ranked[:MOST_FINDINGS])
 
     def _fields(self, fault: dict[str, Any], call: Call) -> dict[str, Any]:
-        request, fields = self.request, dict(fault["facts"])
+        request = self.request
+        fields = {name: translated_fact(name, value) for name, value in fault["facts"].items()}
         fields |= {
             "api": call.api,
             "kernel": request.code.name,
             "chip": request.chip.name,
             "blocks": request.blocks,
             "seconds": request.timeout,
-            "queue": _named(call.argument(-1), "used here"),
-            "tensor": _named(call.argument(fields.get("argument", -1)), "the tensor"),
+            "queue": _named(call.argument(-1), tr("used here")),
+            "tensor": _named(call.argument(fields.get("argument", -1)), tr("the tensor")),
         }
         fields |= {
-            f"{name}_api": self.calls[site].api or "an earlier call" for name, site in fault["places"].items()
+            f"{name}_api": self.calls[site].api or tr("an earlier call")
+            for name, site in fault["places"].items()
         }
         if "allocation" in fields:
-            fields["buffer"] = _named(buffer_name(request, fields["allocation"]), "global memory")
+            fields["buffer"] = _named(buffer_name(request, fields["allocation"]), tr("global memory"))
             fields["buffer_bytes"] = request.regions[fields["allocation"]].size
         if "other_core" in fields:
             fields["other_core"] = self.layout.name(fields["other_core"])
@@ -115,23 +114,22 @@ class Explainer:
             return ""
         parts = [self.layout.name(fault["core"])]
         if fault["cores"] > 1:
-            parts.append(f"the same on {_Number(fault['cores'] - 1):more core}")
+            parts.append(tr("the same on {count:more core}", count=fault["cores"] - 1))
         if fault["count"] > fault["cores"]:
-            parts.append(f"{fault['count']} times in all")
-        return "; ".join(parts)
+            parts.append(tr("{count} times in all", count=fault["count"]))
+        return tr("; ").join(parts)
 
     def _finding(self, fault: dict[str, Any]) -> Finding:
         wording, call = all_wordings()[fault["code"]], self.calls[fault["site"]]
         fields = self._fields(fault, call)
         fields |= wording.derive(fields) if wording.derive else {}
-        fields = {name: _Number(value) if type(value) is int else value for name, value in fields.items()}
 
         def say(sentence: str) -> str:
-            return sentence.format_map(fields)
+            return tr(sentence, **fields)
 
         label = say(wording.label)
         place = self._place(call, label) or (
-            self.kernel_place and replace(self.kernel_place, label="in this kernel")
+            self.kernel_place and replace(self.kernel_place, label=tr("in this kernel"))
         )
         others = (
             self._place(self.calls[site], say(wording.related[name]))
@@ -141,7 +139,7 @@ class Explainer:
         related = tuple(filter(None, others))
         if wording.kind == "device-reads-host" and self.request.launched_at:  # The mistake is the host's.
             place, related = (
-                replace(self.request.launched_at, label="passes it"),
+                replace(self.request.launched_at, label=tr("passes it")),
                 tuple(filter(None, [place])),
             )
         notes = (say(wording.note),) if wording.note else ()

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from ascendlab.aicore.request import Request
 from ascendlab.errors import AscendLabError
+from ascendlab.language import tr
 from ascendlab.toolchain.native import core_folder
 from ascendlab.trace.events import EVENT, MOST_EVENTS
 
@@ -56,10 +57,10 @@ def _relay(pipe: int, seconds: float) -> tuple[str, bool]:
             return "".join(pieces), False
         if total < MOST_OUTPUT:
             total += len(data)
-            cut = f"\n[the kernel's output is cut off after {MOST_OUTPUT >> 20} MiB]\n" * (
-                total >= MOST_OUTPUT
-            )
-            pieces.append(decoder.decode(data) + cut)
+            pieces.append(decoder.decode(data))
+            if total >= MOST_OUTPUT:
+                cut = tr("[the kernel's output is cut off after {mib} MiB]", mib=MOST_OUTPUT >> 20)
+                pieces[-1] += f"\n{cut}\n"
             print(pieces[-1], end="", flush=True)
     return "".join(pieces), True
 
@@ -113,7 +114,11 @@ def run_process(request: Request) -> Outcome:
                 output, timed_out = _relay(reader, request.timeout + _GRACE_SECONDS)
         except OSError as error:
             raise AscendLabError(
-                f"Cannot run the process for the kernel `{request.code.name}`: {error}"
+                tr(
+                    "Cannot run the process for the kernel `{code}`: {error}",
+                    code=request.code.name,
+                    error=error,
+                )
             ) from error
         result.seek(0)
         try:

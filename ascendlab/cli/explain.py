@@ -5,10 +5,12 @@ import click
 
 from ascendlab.errors import ArgumentError
 from ascendlab.findings.kinds import all_kinds
+from ascendlab.language import later, listed, sentences, tr
 
-_KERNEL_SETTING = """The examples are part of a kernel that already has a TPipe `pipe`, two GlobalTensor<float> `xGm`
-and `zGm` of 256 elements, and two LocalTensor<float> `a` and `b` of 64 elements, of which `a` holds data.
-"""
+_KERNEL_SETTING = later(
+    """The examples are part of a kernel that already has a TPipe `pipe`, two GlobalTensor<float> `xGm`
+and `zGm` of 256 elements, and two LocalTensor<float> `a` and `b` of 64 elements, of which `a` holds data."""
+)
 
 
 def _example(section: str) -> str:
@@ -24,15 +26,26 @@ def command(kind: str | None) -> None:
     kinds = all_kinds()
     if kind is None:
         for entry in kinds.values():
-            click.echo(f"{entry.name:22}{entry.title}")
+            click.echo(f"{entry.name:22}{tr(entry.title)}")
         return
     found = kinds.get(kind.lower().replace("_", "-"))
     if found is None:
         close = difflib.get_close_matches(kind, kinds, n=1)
-        hint = f"Did you mean {close[0]}?" if close else f"The kinds are {', '.join(kinds)}."
-        raise ArgumentError(f"There is no kind of finding called {kind!r}. {hint}")
-    click.echo(f"{found.name}: {found.title}\n\n{found.summary}\n\nOn an NPU: {found.on_npu}.\n")
-    if found.in_kernel:
-        click.echo(_KERNEL_SETTING)
-    click.echo(f"Wrong:\n\n{_example(found.wrong)}\n\nRight:\n\n{_example(found.right)}\n")
-    click.echo(f"More: lesson {found.lesson}.")
+        hint = (
+            tr("Did you mean {kind}?", kind=close[0])
+            if close
+            else tr("The kinds are {kinds}.", kinds=listed(kinds, ""))
+        )
+        raise ArgumentError(sentences(tr("There is no kind of finding called {kind!r}.", kind=kind), hint))
+    paragraphs = [
+        f"{found.name}: {tr(found.title)}",
+        tr(found.summary),
+        tr("On an NPU: {symptom}.", symptom=tr(found.on_npu)),
+        *([tr(_KERNEL_SETTING)] if found.in_kernel else []),
+        tr("Wrong:"),
+        _example(found.wrong),
+        tr("Right:"),
+        _example(found.right),
+        tr("More: lesson {lesson}.", lesson=tr(found.lesson)),
+    ]
+    click.echo("\n\n".join(paragraphs))

@@ -10,6 +10,7 @@ from ascendlab.course.exercises import find_exercise
 from ascendlab.course.progress import record
 from ascendlab.course.verdict import Outcome, Verdict
 from ascendlab.errors import ArgumentError
+from ascendlab.language import tr
 
 _COMMENT = {"cpp": r"//.*|/\*(?s:.*?)\*/", "python": r"#.*"}
 
@@ -18,10 +19,14 @@ def _broken_rule(exercise: Exercise, answer: str, *, before_running: bool) -> Ou
     words = set(re.findall(r"\w+", re.sub(_COMMENT.get(exercise.task.language, "$^"), " ", answer)))
     if before_running:
         banned = [name for name in exercise.must_not_use if name in words]
-        return Outcome("rule", f"This exercise is to be done without `{banned[0]}`.") if banned else None
+        return (
+            Outcome("rule", tr("This exercise is to be done without `{banned}`.", banned=banned[0]))
+            if banned
+            else None
+        )
     absent = [name for name in exercise.must_use if name not in words]
     return (
-        Outcome("rule", f"The results are right, but this exercise asks for `{absent[0]}`.")
+        Outcome("rule", tr("The results are right, but this exercise asks for `{absent}`.", absent=absent[0]))
         if absent
         else None
     )
@@ -46,13 +51,17 @@ def check(name: str, answer: str) -> Verdict:
     exercise = find_exercise(name)
     if not isinstance(answer, str):
         raise ArgumentError(
-            f"An answer is source text, not a {type(answer).__name__}. Start its cell with %%check {name}."
+            tr(
+                "An answer is source text, not a {type}. Start its cell with %%check {name}.",
+                type=type(answer).__name__,
+                name=name,
+            )
         )
     untouched = is_starter(exercise, answer)
     # The starter of a repair or of a budget is worth running: its verdict is the symptom.
     if untouched and exercise.level in ("fill-in", "blank"):
         return Verdict(
-            exercise.name, Outcome("unsolved", "Write your answer in this cell, and run it again.")
+            exercise.name, Outcome("unsolved", tr("Write your answer in this cell, and run it again."))
         )
     verdict = Verdict(exercise.name, grade(exercise, answer))
     if not untouched:

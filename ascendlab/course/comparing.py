@@ -6,6 +6,7 @@ import numpy as np
 
 from ascendlab import dtypes
 from ascendlab.dtypes import Array
+from ascendlab.language import sentences, tr
 
 TOLERANCES = {"float16": 2e-3, "bfloat16": 1.6e-2, "float32": 1e-4, "float64": 1e-9}
 _ROUNDING_REACH = 30  # In tolerances. An error beyond it has a cause other than precision.
@@ -45,8 +46,13 @@ def compare(name: str, got: Array, expected: Expected) -> Difference | None:
     """`name` is what the learner calls the output."""
     want, element = np.asarray(expected.values), dtypes.from_numpy(expected.dtype)
     if got.shape != want.shape or got.dtype != element.numpy:
-        message = (
-            f"{name} should be {element.name} of shape {want.shape}, and is {got.dtype} of shape {got.shape}."
+        message = tr(
+            "{name} should be {dtype} of shape {shape}, and is {got_dtype} of shape {got_shape}.",
+            name=name,
+            dtype=element.name,
+            shape=want.shape,
+            got_dtype=got.dtype,
+            got_shape=got.shape,
         )
         return Difference("shape", np.ones(want.size, bool), 0, message)
     flat = np.ascontiguousarray(got).reshape(-1)
@@ -66,18 +72,48 @@ def compare(name: str, got: Array, expected: Expected) -> Difference | None:
     if not wrong.any():
         return None
 
-    count = f"{np.count_nonzero(wrong)} of the {wrong.size} elements of {name}" if wrong.size > 1 else name
+    part = (
+        tr(
+            "{wrong} of the {size} elements of {name}",
+            wrong=np.count_nonzero(wrong),
+            size=wrong.size,
+            name=name,
+        )
+        if wrong.size > 1
+        else name
+    )
     if (unwritten == wrong).all():
         first = int(np.argmax(wrong))
-        return Difference("missing", wrong, first, f"Nothing wrote {count}, from element {first} on.")
+        return Difference(
+            "missing",
+            wrong,
+            first,
+            tr("Nothing wrote {part}, from element {first} on.", part=part, first=first),
+        )
     bad = wrong & ~unwritten
     first = int(np.argmax(bad))
     if not np.isfinite(have[bad]).any() and (np.isinf(have[bad]).all() or not bad.all()):
-        reason, verdict = "overflow", f"A step on the way to {count} overflows, or divides by zero."
+        reason, verdict = (
+            "overflow",
+            tr("A step on the way to {part} overflows, or divides by zero.", part=part),
+        )
     elif (error[bad] <= _ROUNDING_REACH * tolerance).all():
-        sizes = f"by up to {error[bad].max():.0e}, where {tolerance:.0e} is allowed"
-        reason, verdict = "rounding", f"The formula looks right, but precision is lost in {count}: {sizes}."
+        reason, verdict = (
+            "rounding",
+            tr(
+                "The formula looks right, but precision is lost in {part}: by up to {max:.0e}, where "
+                "{tolerance:.0e} is allowed.",
+                part=part,
+                max=error[bad].max(),
+                tolerance=tolerance,
+            ),
+        )
     else:
-        reason, verdict = "logic", f"The error in {count} is more than rounding explains."
-    example = f"Element {first} is {have[first]:.5g}, and should be {exact[first]:.5g}."
-    return Difference(reason, wrong, first, f"{verdict} {example}")
+        reason, verdict = "logic", tr("The error in {part} is more than rounding explains.", part=part)
+    example = tr(
+        "Element {first} is {have:.5g}, and should be {exact:.5g}.",
+        first=first,
+        have=have[first],
+        exact=exact[first],
+    )
+    return Difference(reason, wrong, first, sentences(verdict, example))

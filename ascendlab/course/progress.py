@@ -14,9 +14,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from ascendlab.course.exercises import all_exercises
 from ascendlab.errors import AscendLabError
 from ascendlab.files import state_dir, write_atomically
+from ascendlab.language import later, listed, tr
 
 _LOCK_SECONDS = 10
-_MARKS = {"passed": "✔", "tried": "…", "to do": "○"}
+_MARKS = {later("passed"): "✔", later("tried"): "…", later("to do"): "○"}
 
 
 class _Entry(BaseModel):
@@ -42,7 +43,11 @@ def _load() -> _Saved:
         return _Saved(version=1, exercises={})
     except ValidationError:
         raise AscendLabError(
-            f"{_file()} is damaged, or is from a newer ascendlab. It is left as it is; move it away to start afresh."
+            tr(
+                "{file} is damaged, or is from a newer ascendlab. It is left as it is; move it away "
+                "to start afresh.",
+                file=_file(),
+            )
         ) from None
 
 
@@ -58,7 +63,7 @@ def record(name: str, passed: bool) -> None:
                 entry.passed_at = datetime.now(timezone.utc).replace(microsecond=0)
             write_atomically(_file(), saved.model_dump_json(indent=1))
     except (AscendLabError, OSError) as error:
-        print(f"This attempt was not saved: {error}", file=sys.stderr)
+        print(tr("This attempt was not saved: {error}", error=error), file=sys.stderr)
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,8 +78,11 @@ class Progress:
         ]
 
     def _total(self) -> str:
-        key = ", ".join(f"{mark} {state}" for state, mark in _MARKS.items())
-        return f"{list(self.states.values()).count('passed')} of {len(self.states)} exercises passed ({key})"
+        key = listed((f"{mark} {tr(state)}" for state, mark in _MARKS.items()), "")
+        passed = list(self.states.values()).count("passed")
+        return tr(
+            "{passed} of {count} exercises passed ({key})", passed=passed, count=len(self.states), key=key
+        )
 
     def __repr__(self) -> str:
         return "\n".join([self._total(), *(f"{lesson}  {marks}" for lesson, marks in self._rows())])

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ascendlab.findings import Finding, to_html, to_text
+from ascendlab.language import sentences, tr
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,12 @@ class Verdict:
         return self.outcome.findings
 
     def _lines(self) -> tuple[str, str]:
-        heading = "Passed" if self.passed else "To do" if self.reason == "unsolved" else "Not yet"
-        case = f"The smallest failing case is {self.outcome.case}. " if self.outcome.case else ""
-        return heading, case + self.outcome.message
+        heading = tr("Passed") if self.passed else tr("To do") if self.reason == "unsolved" else tr("Not yet")
+        case = tr("The smallest failing case is {case}.", case=self.outcome.case) if self.outcome.case else ""
+        return heading, sentences(case, self.outcome.message)
 
     def __repr__(self) -> str:
-        return "\n\n".join([": ".join(self._lines()), *map(to_text, self.findings)])
+        return "\n\n".join([tr(": ").join(self._lines()), *map(to_text, self.findings)])
 
     def _repr_html_(self) -> str:
         heading, message = self._lines()
@@ -52,7 +53,7 @@ class Verdict:
         sentence = re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(message))
         return (
             f'<div class="tex2jax_ignore mathjax_ignore" style="border-left:4px solid {colour};padding:2px 10px">'
-            f'<b style="color:{colour}">{heading}.</b> {sentence}</div>{"".join(map(to_html, self.findings))}'
+            f'<b style="color:{colour}">{heading}{tr(".")}</b> {sentence}</div>{"".join(map(to_html, self.findings))}'
         )
 
     def _ipython_display_(self) -> Any:
@@ -68,5 +69,5 @@ def first_problem(findings: "tuple[Finding, ...] | list[Finding]", case: str = "
     serious = sorted((f for f in findings if f.severity != "note"), key=lambda f: f.severity != "error")
     if not serious:
         return None
-    message = "It does not compile." if not case else "The checker objects:"
+    message = tr("It does not compile.") if not case else tr("The checker objects:")
     return Outcome(serious[0].kind, message, case, tuple(serious[:2]))

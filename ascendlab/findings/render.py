@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from ascendlab.findings.finding import Finding, Place
 from ascendlab.findings.kinds import all_kinds
+from ascendlab.language import tr
 
 _COLOURS = {"error": "#d1453b", "warning": "#c27c0e", "note": "#3b82c4"}
 _LONGEST_QUOTE = 200
@@ -50,18 +51,21 @@ def _body(finding: Finding) -> Iterator[str]:
         yield f"{gutter} |"
     else:
         if finding.context:
-            yield f"{gutter} = where: {finding.context}"
+            yield f"{gutter} = {tr('where: {context}', context=finding.context)}"
         for place in finding.related:
             yield f"{gutter} = {place.file}:{place.line}: {place.label}"
     for note in finding.notes:
-        yield f"{gutter} = note: {note}"
+        yield f"{gutter} = {tr('note: {note}', note=note)}"
     kind = all_kinds().get(finding.kind)
-    if on_npu := finding.on_npu or (kind and kind.on_npu):
-        yield f"{gutter} = on an NPU: {on_npu}"
+    if on_npu := finding.on_npu or (kind and tr(kind.on_npu)):
+        yield f"{gutter} = {tr('on an NPU: {symptom}', symptom=on_npu)}"
     if finding.help:
-        yield f"{gutter} = help: {finding.help}"
+        yield f"{gutter} = {tr('help: {help}', help=finding.help)}"
     if kind:
-        yield f"{gutter} = more: `ascendlab explain {kind.name}`, and lesson {kind.lesson}"
+        more = tr(
+            "more: `ascendlab explain {kind}`, and lesson {lesson}", kind=kind.name, lesson=tr(kind.lesson)
+        )
+        yield f"{gutter} = {more}"
 
 
 def to_text(finding: Finding) -> str:

@@ -11,7 +11,7 @@ A sentence is a format string. Its fields are the fault's facts, and these:
 | `other_core`, `PLACE_api` | The other core's name; the call at each related place |
 | `offset_elements`, `bytes_elements`, `size_elements`, `buffer_elements` | Sizes again, given `element_bits` |
 
-`{count:buffer}` gives "1 buffer" or "2 buffers".
+`{count:buffer}` gives "1 buffer" or "2 buffers". Every sentence is in the catalogue `faults` without being marked.
 """
 
 import importlib

@@ -26,7 +26,3 @@ def sample(
 def wide(array: Array) -> Array:
     """For computing a reference."""
     return array.astype(np.float64)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

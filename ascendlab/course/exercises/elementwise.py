@@ -6,9 +6,10 @@ from textwrap import dedent, indent
 import numpy as np
 
 from ascendlab.course.comparing import Expected
-from ascendlab.course.exercises.data import counted, sample, wide
+from ascendlab.course.exercises.data import sample, wide
 from ascendlab.course.tasks import Case, Cases
 from ascendlab.dtypes import Array
+from ascendlab.language import tr
 
 ROUND_SIZES = ((128, 1), (512, 1), (2048, 8), (9216, 3))
 """Lengths and blocks that give each block whole tiles of 128."""
@@ -125,7 +126,7 @@ def elementwise_cases(
         for length, blocks in sizes:
             arrays = [sample(rng, length, dtype, *span, edges) for _ in range(inputs)]
             yield Case(
-                f"{counted(length, 'element')} on {counted(blocks, 'block')}",
+                tr("{elements:,element} on {blocks:,block}", elements=length, blocks=blocks),
                 [*arrays, Expected(formula(*map(wide, arrays)), dtype, floor=floor), length],
                 blocks=blocks,
                 budget_us=budget_us if (length, blocks) == sizes[-1] else None,

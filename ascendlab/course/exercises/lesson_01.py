@@ -4,23 +4,30 @@ import numpy as np
 
 from ascendlab.course.comparing import Expected
 from ascendlab.course.exercise import Attempt, Exercise
-from ascendlab.course.exercises.data import counted, sample, wide
+from ascendlab.course.exercises.data import sample, wide
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.function import FunctionTask
 from ascendlab.course.tasks.program import ProgramTask
+from ascendlab.language import tr
 
 
 def _twice_tanh_cases(rng: np.random.Generator) -> Iterator[Case]:
     for shape, dtype in (((1,), np.float32), ((7,), np.float32), ((3, 50), np.float16)):
         x = sample(rng, shape, dtype)
-        yield Case(f"{x.dtype} of shape {shape}", [x], Expected(np.tanh(np.tanh(wide(x))), dtype))
+        yield Case(
+            tr("{dtype} of shape {shape}", dtype=x.dtype, shape=shape),
+            [x],
+            Expected(np.tanh(np.tanh(wide(x))), dtype),
+        )
 
 
 def _swap_cases(rng: np.random.Generator) -> Iterator[Case]:
     for length in (2, 1002):
         x = sample(rng, length)
         yield Case(
-            counted(length, "element"), [x], Expected(np.roll(x, length // 2), np.float32, tolerance=0)
+            tr("{elements:,element}", elements=length),
+            [x],
+            Expected(np.roll(x, length // 2), np.float32, tolerance=0),
         )
 
 

@@ -4,9 +4,10 @@ import numpy as np
 
 from ascendlab.course.comparing import Expected
 from ascendlab.course.exercise import Attempt, Exercise
-from ascendlab.course.exercises.data import counted, sample
+from ascendlab.course.exercises.data import sample
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.kernel import KernelTask
+from ascendlab.language import tr
 
 _SIZES = ((1, 1), (5, 1), (64, 4), (100, 4), (3, 8), (1001, 7))
 
@@ -14,7 +15,7 @@ _SIZES = ((1, 1), (5, 1), (64, 4), (100, 4), (3, 8), (1001, 7))
 def _reverse_cases(rng: np.random.Generator) -> Iterator[Case]:
     for length, blocks in _SIZES:
         x = sample(rng, length)
-        label = f"{counted(length, 'element')} on {counted(blocks, 'block')}"
+        label = tr("{elements:,element} on {blocks:,block}", elements=length, blocks=blocks)
         yield Case(label, [x, Expected(x[::-1], np.float32), length], blocks=blocks)
 
 

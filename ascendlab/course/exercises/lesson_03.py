@@ -9,6 +9,7 @@ from ascendlab.course.exercises.elementwise import ROUND_SIZES, elementwise_case
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.function import FunctionTask
 from ascendlab.course.tasks.kernel import KernelTask
+from ascendlab.language import tr
 
 _SUB, _SQUARE = "Sub(zTile, xTile, yTile, count);", "Mul(zTile, zTile, zTile, count);"
 _PHASES = """acl.check(acl.aclnnAddGetWorkspaceSize(first, second, alpha, out, byref(size), byref(executor)))
@@ -20,7 +21,9 @@ def _subtract_cases(rng: np.random.Generator) -> Iterator[Case]:
     for shape, other in (((1,), np.float32), ((8, 2048), np.float32), ((3, 33), np.int32)):
         x, y = sample(rng, shape), sample(rng, shape, other)
         yield Case(
-            f"float32 minus {y.dtype}, of shape {shape}", [x, y], Expected(wide(x) - wide(y), np.float32)
+            tr("float32 minus {dtype}, of shape {shape}", dtype=y.dtype, shape=shape),
+            [x, y],
+            Expected(wide(x) - wide(y), np.float32),
         )
 
 

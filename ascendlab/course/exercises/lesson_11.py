@@ -4,22 +4,35 @@ from typing import Any
 import numpy as np
 
 from ascendlab.course.exercise import Attempt, Exercise
-from ascendlab.course.exercises.data import counted
 from ascendlab.course.exercises.elementwise import elementwise_cases, kernel_text, signature
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.function import FunctionTask
 from ascendlab.course.tasks.kernel import KernelTask
+from ascendlab.language import tr
 
 
 def _judge_shares(length: int, cores: int, per_block: int) -> Callable[[Any], str]:
     def judge(shares: Any) -> str:
         shares = [int(share) for share in shares]
         if len(shares) != cores or sum(shares) != length or min(shares) < 0:
-            return f"The shares {shares} should be {cores} numbers, none negative, that add up to {length}."
+            return tr(
+                "The shares {shares} should be {cores} numbers, none negative, that add up to {length}.",
+                shares=shares,
+                cores=cores,
+                length=length,
+            )
         if any(share % per_block for share in [share for share in shares if share][:-1]):
-            return f"In {shares}, a core starts in the middle of a block of {per_block} elements."
+            return tr(
+                "In {shares}, a core starts in the middle of a block of {per_block} elements.",
+                shares=shares,
+                per_block=per_block,
+            )
         blocks = [-(-share // per_block) for share in shares]
-        return f"The shares {shares} differ by more than one block." if max(blocks) - min(blocks) > 1 else ""
+        return (
+            tr("The shares {shares} differ by more than one block.", shares=shares)
+            if max(blocks) - min(blocks) > 1
+            else ""
+        )
 
     return judge
 
@@ -31,7 +44,12 @@ def _share_cases(rng: np.random.Generator) -> Iterator[Case]:
         for length in np.sort(rng.integers(100, 10**6, 20))
     ]
     for length, cores, itemsize in sizes:
-        label = f"{counted(length, 'element')} of {counted(itemsize, 'byte')} on {counted(cores, 'core')}"
+        label = tr(
+            "{elements:,element} of {bytes:,byte} on {cores:,core}",
+            elements=length,
+            bytes=itemsize,
+            cores=cores,
+        )
         yield Case(label, [length, cores, itemsize], _judge_shares(length, cores, 32 // itemsize))
 
 
@@ -41,10 +59,16 @@ def _judge_tile(inputs: int, itemsize: int, ub_bytes: int) -> Callable[[Any], st
             return elements * (2 * (inputs + 1) * itemsize + 4)
 
         if tile != int(tile) or tile * itemsize % 32:
-            return f"{tile} elements are not a whole number of 32-byte blocks."
+            return tr("{tile} elements are not a whole number of 32-byte blocks.", tile=tile)
         if needed(tile) > ub_bytes:
-            return f"A tile of {tile} needs {needed(tile)} bytes, which is too many."
-        return f"A tile larger than {tile} fits too." if needed(tile + 32 // itemsize) <= ub_bytes else ""
+            return tr(
+                "A tile of {tile} needs {needed} bytes, which is too many.", tile=tile, needed=needed(tile)
+            )
+        return (
+            tr("A tile larger than {tile} fits too.", tile=tile)
+            if needed(tile + 32 // itemsize) <= ub_bytes
+            else ""
+        )
 
     return judge
 
@@ -57,7 +81,12 @@ def _tile_cases(rng: np.random.Generator) -> Iterator[Case]:
         (3, 1, 256),
         (2, 2, int(rng.integers(64, 256))),
     ):
-        label = f"{counted(inputs, 'input')} of {counted(itemsize, 'byte')} an element, in {kib} KiB"
+        label = tr(
+            "{inputs:,input} of {bytes:,byte} an element, in {kib} KiB",
+            inputs=inputs,
+            bytes=itemsize,
+            kib=kib,
+        )
         yield Case(label, [inputs, itemsize, kib * 1024], _judge_tile(inputs, itemsize, kib * 1024))
 
 

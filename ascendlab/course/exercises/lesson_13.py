@@ -4,10 +4,11 @@ import numpy as np
 
 from ascendlab.course.comparing import Expected
 from ascendlab.course.exercise import Attempt, Exercise
-from ascendlab.course.exercises.data import counted, sample, wide
+from ascendlab.course.exercises.data import sample, wide
 from ascendlab.course.exercises.elementwise import ROUND_SIZES, elementwise_cases, kernel_text
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.kernel import KernelTask
+from ascendlab.language import tr
 
 
 def _flags(event: str) -> str:
@@ -19,7 +20,7 @@ def _flags(event: str) -> str:
 def _scale_cases(rng: np.random.Generator) -> Iterator[Case]:
     for length, blocks in ROUND_SIZES:
         x = sample(rng, length, np.float16)
-        label = f"{counted(length, 'element')} on {counted(blocks, 'block')}"
+        label = tr("{elements:,element} on {blocks:,block}", elements=length, blocks=blocks)
         yield Case(label, [x, Expected(wide(x) / length * 2, np.float16), length], blocks=blocks)
 
 

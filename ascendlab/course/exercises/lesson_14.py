@@ -4,16 +4,17 @@ import numpy as np
 
 from ascendlab.course.comparing import Expected
 from ascendlab.course.exercise import Attempt, Exercise
-from ascendlab.course.exercises.data import counted, sample, wide
+from ascendlab.course.exercises.data import sample, wide
 from ascendlab.course.exercises.elementwise import elementwise_cases, kernel_text
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.kernel import KernelTask
+from ascendlab.language import tr
 
 
 def _row_max_cases(rng: np.random.Generator) -> Iterator[Case]:
     for rows, columns, blocks in ((1, 1, 1), (1, 8, 1), (3, 5, 1), (7, 61, 3), (40, 200, 8)):
         x = sample(rng, (rows, columns), low=-9, high=-1, edges=(-1e30,))
-        label = f"{counted(rows, 'row')} of {columns} on {counted(blocks, 'block')}"
+        label = tr("{rows:,row} of {columns} on {blocks:,block}", rows=rows, columns=columns, blocks=blocks)
         yield Case(label, [x, Expected(wide(x).max(axis=1), np.float32), rows, columns], blocks=blocks)
 
 
@@ -22,7 +23,9 @@ def _dot_cases(rng: np.random.Generator) -> Iterator[Case]:
         x, y = (sample(rng, length, np.float16, 0.5, 4, (0, 300)) for _ in "xy")
         z = Expected(np.array([wide(x) @ wide(y)]), np.float32, initial=np.zeros(1))
         yield Case(
-            f"{counted(length, 'element')} on {counted(blocks, 'block')}", [x, y, z, length], blocks=blocks
+            tr("{elements:,element} on {blocks:,block}", elements=length, blocks=blocks),
+            [x, y, z, length],
+            blocks=blocks,
         )
 
 

@@ -8,6 +8,7 @@ from ascendlab.course.exercises.data import sample, wide
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.function import FunctionTask
 from ascendlab.course.tasks.kernel import KernelTask
+from ascendlab.language import tr
 
 
 def _nz_cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -25,7 +26,11 @@ def _nz_cases(rng: np.random.Generator) -> Iterator[Case]:
             for row in range(rows)
             for i in range(width)
         ]
-        yield Case(f"{x.dtype} of shape {x.shape}", [x], Expected(np.array(nz), dtype, tolerance=0))
+        yield Case(
+            tr("{dtype} of shape {shape}", dtype=x.dtype, shape=x.shape),
+            [x],
+            Expected(np.array(nz), dtype, tolerance=0),
+        )
 
 
 def _product_cases(rng: np.random.Generator) -> Iterator[Case]:

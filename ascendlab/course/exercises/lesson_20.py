@@ -4,28 +4,31 @@ import numpy as np
 
 from ascendlab.course.comparing import Expected
 from ascendlab.course.exercise import Attempt, Exercise
-from ascendlab.course.exercises.data import counted, sample, wide
+from ascendlab.course.exercises.data import sample, wide
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.function import FunctionTask
 from ascendlab.course.tasks.program import ProgramTask
+from ascendlab.language import tr
 
 
 def _difference_cases(rng: np.random.Generator) -> Iterator[Case]:
     for shape in ((1, 2), (2, 3), (7, 40)):
         x = sample(rng, shape)
-        yield Case(f"shape {shape}", [x], Expected(np.diff(wide(x), axis=1), np.float32))
+        yield Case(tr("shape {shape}", shape=shape), [x], Expected(np.diff(wide(x), axis=1), np.float32))
 
 
 def _blend_cases(rng: np.random.Generator) -> Iterator[Case]:
     for length in (4, 300):
         x, y = (rng.integers(0, 256, length).astype(np.uint8) for _ in "xy")
-        yield Case(counted(length, "pixel"), [x, y], Expected(wide(x) + 0.5 * wide(y), np.float32))
+        yield Case(
+            tr("{pixels:,pixel}", pixels=length), [x, y], Expected(wide(x) + 0.5 * wide(y), np.float32)
+        )
 
 
 def _tanh_cases(rng: np.random.Generator) -> Iterator[Case]:
     for length in (3, 1000):
         x = rng.integers(-3, 4, length).astype(np.int32)
-        yield Case(counted(length, "element"), [x], Expected(np.tanh(x), np.float32))
+        yield Case(tr("{elements:,element}", elements=length), [x], Expected(np.tanh(x), np.float32))
 
 
 _VIEW = "acl.Tensor(stored, shape=(rows, columns - 1), strides=(columns, 1), offset={})"

@@ -4,9 +4,10 @@ import numpy as np
 
 from ascendlab.course.comparing import Expected
 from ascendlab.course.exercise import Attempt, Exercise
-from ascendlab.course.exercises.data import counted, sample, wide
+from ascendlab.course.exercises.data import sample, wide
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.function import FunctionTask
+from ascendlab.language import tr
 
 _RUN = """
 import json
@@ -36,7 +37,9 @@ def _product_cases(rng: np.random.Generator) -> Iterator[Case]:
     for m, k, n in ((2, 2, 2), (3, 5, 4), (17, 33, 9)):
         x, w = sample(rng, (m, k)), sample(rng, (n, k))
         yield Case(
-            f"x of shape {x.shape} and w of {w.shape}", [x, w], Expected(wide(x) @ wide(w).T, np.float32)
+            tr("x of shape {shape} and w of {w_shape}", shape=x.shape, w_shape=w.shape),
+            [x, w],
+            Expected(wide(x) @ wide(w).T, np.float32),
         )
 
 
@@ -44,7 +47,9 @@ def _shift_cases(rng: np.random.Generator) -> Iterator[Case]:
     for shape, shifts in (((4,), 1), ((3, 7), 4)):
         x, values = sample(rng, shape), sample(rng, shifts, edges=()).tolist()
         expected = Expected(np.stack([wide(x) + value for value in values]), np.float32)
-        yield Case(f"shape {shape} with {counted(shifts, 'shift')}", [x, values], expected)
+        yield Case(
+            tr("shape {shape} with {shifts:,shift}", shape=shape, shifts=shifts), [x, values], expected
+        )
 
 
 _BY_TENSOR = {

@@ -4,18 +4,23 @@ import numpy as np
 
 from ascendlab.course.comparing import Expected
 from ascendlab.course.exercise import Attempt, Exercise
-from ascendlab.course.exercises.data import counted, sample, wide
+from ascendlab.course.exercises.data import sample, wide
 from ascendlab.course.exercises.elementwise import elementwise_cases, kernel_text
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.function import FunctionTask
 from ascendlab.course.tasks.kernel import KernelTask
+from ascendlab.language import tr
 
 
 def _descent_cases(rng: np.random.Generator) -> Iterator[Case]:
     for shape, steps in (((1,), 1), ((5, 9), 4)):
         w, gradients = sample(rng, shape), sample(rng, (steps, *shape))
         expected = Expected(wide(w) - 0.25 * wide(gradients).sum(axis=0), np.float32)
-        yield Case(f"shape {shape} over {counted(steps, 'step')}", [w, list(gradients), 0.25], expected)
+        yield Case(
+            tr("shape {shape} over {steps:,step}", shape=shape, steps=steps),
+            [w, list(gradients), 0.25],
+            expected,
+        )
 
 
 _STEP = 'acl.run_aclnn("aclnnInplaceAdd", weights, acl.Tensor(gradient), acl.Scalar(-rate))'

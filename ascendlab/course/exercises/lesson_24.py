@@ -9,13 +9,14 @@ from ascendlab.course.exercises.elementwise import elementwise_cases, kernel_tex
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.function import FunctionTask
 from ascendlab.course.tasks.kernel import KernelTask
+from ascendlab.language import tr
 
 
 def _channel_cases(rng: np.random.Generator) -> Iterator[Case]:
     for shape in ((1, 1, 1), (2, 3, 3), (4, 5, 7)):
         x, scale, shift = sample(rng, shape), sample(rng, shape[1], edges=()), sample(rng, shape[1], edges=())
         expected = np.einsum("ncl,c->ncl", wide(x), wide(scale)) + wide(shift)[:, None]
-        yield Case(f"x of shape {shape}", [x, scale, shift], Expected(expected, np.float32))
+        yield Case(tr("x of shape {shape}", shape=shape), [x, scale, shift], Expected(expected, np.float32))
 
 
 _CALL = 'acl.run_aclnn("aclnnAddcmul", acl.Tensor(shift[:, None]), acl.Tensor(x), acl.Tensor(scale[:, None]), acl.Scalar(1), out)'

@@ -4,16 +4,19 @@ import numpy as np
 
 from ascendlab.course.comparing import Expected
 from ascendlab.course.exercise import Attempt, Exercise
-from ascendlab.course.exercises.data import counted, sample, wide
+from ascendlab.course.exercises.data import sample, wide
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.function import FunctionTask
+from ascendlab.language import tr
 
 
 def _covariance_cases(rng: np.random.Generator) -> Iterator[Case]:
     for size, count in ((1, 1), (3, 2), (10, 7)):
         samples = sample(rng, (count, size))
         expected = Expected(wide(samples).T @ wide(samples) / count, np.float32)
-        yield Case(f"{counted(count, 'sample')} of length {size}", [list(samples)], expected)
+        yield Case(
+            tr("{samples:,sample} of length {size}", samples=count, size=size), [list(samples)], expected
+        )
 
 
 _UPDATE = (

@@ -7,13 +7,16 @@ from ascendlab.course.exercise import Attempt, Exercise
 from ascendlab.course.exercises.data import sample, wide
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.function import FunctionTask
+from ascendlab.language import tr
 
 
 def _residual_cases(rng: np.random.Generator) -> Iterator[Case]:
     for rows, columns in ((1, 1), (3, 5), (40, 33)):
         a, x, b = sample(rng, (rows, columns)), sample(rng, columns), sample(rng, rows)
         yield Case(
-            f"a matrix of shape {a.shape}", [a, x, b], Expected(wide(b) - wide(a) @ wide(x), np.float32)
+            tr("a matrix of shape {shape}", shape=a.shape),
+            [a, x, b],
+            Expected(wide(b) - wide(a) @ wide(x), np.float32),
         )
 
 

@@ -7,13 +7,18 @@ from ascendlab.course.exercise import Attempt, Exercise
 from ascendlab.course.exercises.data import sample, wide
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.function import FunctionTask
+from ascendlab.language import tr
 
 
 def _layer_cases(rng: np.random.Generator) -> Iterator[Case]:
     for batch, inputs, outputs in ((1, 1, 1), (2, 3, 3), (5, 40, 17)):
         x, w, bias = sample(rng, (batch, inputs)), sample(rng, (outputs, inputs)), sample(rng, outputs)
         expected = Expected(wide(x) @ wide(w).T + wide(bias), np.float32)
-        yield Case(f"x of shape {x.shape} and w of {w.shape}", [x, w, bias], expected)
+        yield Case(
+            tr("x of shape {shape} and w of {w_shape}", shape=x.shape, w_shape=w.shape),
+            [x, w, bias],
+            expected,
+        )
 
 
 EXERCISES = [

@@ -17,13 +17,14 @@ from ascendlab.course.exercises.unary_project import (
 )
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.project import ProjectTask, joined
+from ascendlab.language import tr
 
 
 def _squares(rng: np.random.Generator) -> Iterator[Case]:
     for shape in SHAPES:
         x = sample(rng, shape)
         judge = uses_the_chip if shape == SHAPES[-1] else None
-        yield Case(f"the shape {shape}", [x, Expected(wide(x) ** 2, np.float32)], judge)
+        yield Case(tr("the shape {shape}", shape=shape), [x, Expected(wide(x) ** 2, np.float32)], judge)
 
 
 def _affine(rng: np.random.Generator) -> Iterator[Case]:
@@ -31,10 +32,15 @@ def _affine(rng: np.random.Generator) -> Iterator[Case]:
         x, scale, shift = sample(rng, shape), round(rng.uniform(1.5, 3), 2), round(rng.uniform(-9, -5), 2)
         y = Expected(scale * wide(x) + shift, np.float32, floor=1)
         yield Case(
-            f"the shape {shape} with scale={scale} and shift={shift}",
+            tr(
+                "the shape {shape} with scale={scale} and shift={shift}",
+                shape=shape,
+                scale=scale,
+                shift=shift,
+            ),
             [x, {"scale": scale, "shift": shift}, y],
         )
-    yield Case("a call that leaves `shift` out", [x, {"scale": 3.0}, Expected(3 * wide(x), np.float32)])
+    yield Case(tr("a call that leaves `shift` out"), [x, {"scale": 3.0}, Expected(3 * wide(x), np.float32)])
 
 
 _SQUARE_HEADER, _SQUARE_HOST = tiling_header("SquareCustom"), host_file("SquareCustom")

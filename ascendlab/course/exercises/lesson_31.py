@@ -6,9 +6,9 @@ import numpy as np
 
 from ascendlab.course.comparing import Expected
 from ascendlab.course.exercise import Attempt, Exercise
-from ascendlab.course.exercises.data import counted
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.project import ProjectTask, joined
+from ascendlab.language import tr
 
 
 def _description(name: str, dtypes: str, shape: str, attribute: str = "") -> dict[str, str]:
@@ -74,7 +74,13 @@ def _histograms(rng: np.random.Generator) -> Iterator[Case]:
     for length, bins, margin in ((1, 1, 0), (9, 4, 0), (200, 7, 2), (5000, 100, 30)):
         x = rng.integers(-margin, bins + margin, length, dtype=np.int32)
         y = Expected(np.bincount(x[(x >= 0) & (x < bins)], minlength=bins), np.int32)
-        label = f"{counted(length, 'value')} from {-margin} to {bins + margin - 1}, with bins={bins}"
+        label = tr(
+            "{values:,value} from {low} to {high}, with bins={bins}",
+            values=length,
+            low=-margin,
+            high=bins + margin - 1,
+            bins=bins,
+        )
         yield Case(label, [x, {"bins": bins}, y])
 
 
@@ -83,7 +89,7 @@ def _running_maxima(rng: np.random.Generator) -> Iterator[Case]:
         for dtype in (np.float32, np.int32):
             x = (rng.uniform(-900, -100, length) + np.arange(length)).astype(dtype)
             y = Expected(np.maximum.accumulate(x), dtype)
-            yield Case(f"{counted(length, 'element')} of {x.dtype}", [x, y])
+            yield Case(tr("{elements:,element} of {dtype}", elements=length, dtype=x.dtype), [x, y])
 
 
 _COUNT = """\

@@ -15,6 +15,7 @@ from ascendlab.course.exercises.unary_project import (
 )
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.project import ProjectTask, joined
+from ascendlab.language import tr
 
 _NAME = "SinhCustom"
 
@@ -23,7 +24,7 @@ def _cases(rng: np.random.Generator) -> Iterator[Case]:
     def case(shape: tuple[int, ...], low: float, high: float) -> Case:
         x = sample(rng, shape, np.float16, low, high, edges=(low, high))
         y = Expected(np.sinh(wide(x)), np.float16, floor=0.01)
-        label = f"the shape {shape}, with values from {low:g} to {high:g}"
+        label = tr("the shape {shape}, with values from {low:g} to {high:g}", shape=shape, low=low, high=high)
         return Case(label, [x, y], uses_the_chip if shape == SHAPES[-1] else None)
 
     yield case((8, 2048), 1, 10)  # The exam's own test comes first.

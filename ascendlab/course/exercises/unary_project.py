@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from textwrap import indent
 
 from ascendlab.chips import DEFAULT_CHIP
+from ascendlab.language import tr
 from ascendlab.packages.names import snake_case
 from ascendlab.packages.tiling import Tiling
 
@@ -139,4 +140,9 @@ def uses_the_chip(tiling: Tiling) -> str:
     cores = DEFAULT_CHIP.vector_cores
     if cores // 2 <= tiling.blocks <= cores:
         return ""
-    return f"the block count is {tiling.blocks}. A job of this size should use {cores // 2} to {cores} cores."
+    return tr(
+        "the block count is {blocks}. A job of this size should use {least} to {most} cores.",
+        blocks=tiling.blocks,
+        least=cores // 2,
+        most=cores,
+    )

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import jinja2
 
+from ascendlab import language
 from ascendlab.course.exercises import all_exercises
 from ascendlab.course.grading.running import Graded, Mark
 from ascendlab.files import write_atomically
@@ -48,6 +49,8 @@ def _html(graded: Sequence[Graded], seed: int) -> str:
         jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
         .from_string(template)
         .render(
+            tr=language.tr,
+            language=language.current(),
             graded=graded,
             seed=seed,
             lessons=sorted(lessons.items()),

@@ -18,6 +18,7 @@ from ascendlab.course.exercises import all_exercises
 from ascendlab.course.grading import worker
 from ascendlab.course.grading.submissions import Submission
 from ascendlab.files import cache_dir
+from ascendlab.language import later, sentences, tr
 
 _INSTRUCTORS_OWN = ("ASCEND_OPP_PATH", "ASCEND_CUSTOM_OPP_PATH", "ASCENDLAB_SOC")
 
@@ -78,14 +79,18 @@ def _run(job: dict[str, Any], seconds: float, lifeline: int) -> Mark:
         except (OSError, ValueError):
             result = _Result()
     if result.done:
-        success = "ran" if "cells" in job else "passed"
-        return Mark("failed" if result.reason else success, result.reason, result.detail)
-    what = f"Cell {result.cell}" if result.cell else "It"
+        success = later("ran") if "cells" in job else later("passed")
+        return Mark(later("failed") if result.reason else success, result.reason, result.detail)
+    what = tr("Cell {cell}", cell=result.cell) if result.cell else tr("It")
     if status == worker.TIMED_OUT:
         return Mark(
-            "failed", "timeout", f"{what} was still running after {seconds:g} s. {result.detail}".strip()
+            "failed",
+            "timeout",
+            sentences(
+                tr("{what} was still running after {seconds:g} s.", what=what, seconds=seconds), result.detail
+            ),
         )
-    return Mark("failed", "crash", f"{what} ended its process. {result.detail}".strip())
+    return Mark("failed", "crash", sentences(tr("{what} ended its process.", what=what), result.detail))
 
 
 def _run_all(jobs: Sequence[dict[str, Any]], seconds: float, at_once: int) -> Iterator[tuple[int, Mark]]:
@@ -107,7 +112,7 @@ def _best(exercise: str, answers: list[str], marks: dict[tuple[str, str], Mark])
     """Of several cells for one exercise, one that passes counts, or else the last that was attempted."""
     tried = [marks[exercise, answer] for answer in reversed(answers) if (exercise, answer) in marks]
     if not tried:
-        return Mark("not attempted" if answers else "missing")
+        return Mark(later("not attempted") if answers else later("missing"))
     return min(tried, key=lambda mark: mark.result != "passed")
 
 
@@ -133,22 +138,27 @@ def grade_all(
     total, marks, reruns = len(answers) + len(readable), dict[tuple[str, str], Mark](), dict[str, Mark]()
 
     def progress(what: str, mark: Mark) -> None:
-        tell(
-            f"[{len(marks) + len(reruns)}/{total}] {what}: {mark.result}{f' ({mark.reason})' * bool(mark.reason)}"
-        )
+        reason = f" ({mark.reason})" if mark.reason else ""
+        tell(f"[{len(marks) + len(reruns)}/{total}] {what}: {tr(mark.result)}{reason}")
 
-    tell(f"Notebooks: {len(submissions)}. Different answers to check: {len(answers)}.")
+    tell(
+        tr(
+            "Notebooks: {notebooks}. Different answers to check: {answers}.",
+            notebooks=len(submissions),
+            answers=len(answers),
+        )
+    )
     checks = [{"exercise": exercise, "answer": answer, "seed": seed} for exercise, answer in answers]
     for index, mark in _run_all(checks, seconds, at_once):
         marks[answers[index]] = mark
-        progress(f"an answer to {answers[index][0]}", mark)
+        progress(tr("an answer to {exercise}", exercise=answers[index][0]), mark)
     for index, mark in _run_all([{"cells": one.cells} for one in readable], seconds, at_once):
         reruns[readable[index].name] = mark
         progress(repr(readable[index].name), mark)
     return [
         Graded(
             one.name,
-            reruns.get(one.name) or Mark("unreadable", detail=one.unreadable),
+            reruns.get(one.name) or Mark(later("unreadable"), detail=one.unreadable),
             {exercise: _best(exercise, texts, marks) for exercise, texts in one.answers.items()},
         )
         for one in submissions

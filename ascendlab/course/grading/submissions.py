@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from ascendlab.course.cells import split_check
 from ascendlab.course.exercises import all_exercises
 from ascendlab.errors import ArgumentError
+from ascendlab.language import tr
 
 MOST_NOTEBOOKS = 10_000
 MOST_BYTES = 100 << 20
@@ -44,18 +45,22 @@ class Submission:
 def _cells_of(path: Path) -> list[_Cell]:
     try:
         if not path.is_file():
-            raise ArgumentError("It is not an ordinary file.")
+            raise ArgumentError(tr("It is not an ordinary file."))
         if path.stat().st_size > MOST_BYTES:
-            raise ArgumentError(f"It is over {MOST_BYTES >> 20} MiB. Clear its outputs.")
+            raise ArgumentError(
+                tr("It is over {most_bytes} MiB. Clear its outputs.", most_bytes=MOST_BYTES >> 20)
+            )
         return _Notebook.model_validate_json(path.read_text(encoding="utf-8-sig")).cells
     except OSError as error:
         raise ArgumentError(f"{error.strerror}.") from None
     except UnicodeDecodeError:
-        raise ArgumentError("It is not UTF-8 text.") from None
+        raise ArgumentError(tr("It is not UTF-8 text.")) from None
     except ValidationError as error:
         first = error.errors()[0]
         where = "".join(f"{part}: " for part in first["loc"][:3])
-        raise ArgumentError(f"It is not a notebook ({where}{first['msg']}).") from None
+        raise ArgumentError(
+            tr("It is not a notebook ({where}{msg}).", where=where, msg=first["msg"])
+        ) from None
 
 
 def _read(path: Path, name: str) -> Submission:
@@ -78,7 +83,7 @@ def _read(path: Path, name: str) -> Submission:
         else:
             submission.cells.append((number, source, "raises-exception" in cell.metadata.tags))
     if sum(map(len, submission.answers.values())) > MOST_ANSWERS:
-        return Submission(name, f"It has over {MOST_ANSWERS} answers.")
+        return Submission(name, tr("It has over {most_answers} answers.", most_answers=MOST_ANSWERS))
     due = (exercise.name for exercise in exercises.values() if exercise.lesson in lessons)
     submission.answers = {exercise: submission.answers.get(exercise, []) for exercise in due}
     return submission
@@ -92,9 +97,15 @@ def read_submissions(folder: Path) -> list[Submission]:
         folders[:] = [name for name in folders if not name.startswith(".")]
         paths += [Path(parent, name) for name in files if name.lower().endswith(".ipynb") and name[0] != "."]
         if len(paths) > MOST_NOTEBOOKS:
-            raise ArgumentError(f"{folder} has over {MOST_NOTEBOOKS:,} notebooks. Grade one class at a time.")
+            raise ArgumentError(
+                tr(
+                    "{folder} has over {most_notebooks:,} notebooks. Grade one class at a time.",
+                    folder=folder,
+                    most_notebooks=MOST_NOTEBOOKS,
+                )
+            )
     if not paths:
-        raise ArgumentError(f"There is no .ipynb file in {folder} or below it.")
+        raise ArgumentError(tr("There is no .ipynb file in {folder} or below it.", folder=folder))
     found = [_read(path, path.relative_to(folder).as_posix()) for path in paths]
     found += [Submission(os.path.relpath(error.filename, folder), f"{error.strerror}.") for error in closed]
     return sorted(found, key=lambda submission: submission.name)

@@ -20,6 +20,7 @@ import psutil
 from ascendlab.course.checking import grade
 from ascendlab.course.exercises import find_exercise
 from ascendlab.files import write_atomically
+from ascendlab.language import sentences, tr
 
 JOB, RESULT = "job.json", "result.json"
 TIMED_OUT = 124
@@ -31,9 +32,12 @@ _MOST_SAID = 600
 
 def _graded(exercise: str, answer: str, seed: int) -> Iterator[dict[str, Any]]:
     outcome = grade(find_exercise(exercise), answer, seed)
-    parts = [f"With {outcome.case}:" if outcome.case else "", outcome.message]
-    parts += [f"Line {one.line}: {one.message}" if one.line else one.message for one in outcome.findings[:1]]
-    yield {"done": True, "reason": outcome.reason, "detail": " ".join(filter(None, parts))[:_MOST_SAID]}
+    parts = [tr("With {case}:", case=outcome.case) if outcome.case else "", outcome.message]
+    parts += [
+        tr("Line {line}: {message}", line=one.line, message=one.message) if one.line else one.message
+        for one in outcome.findings[:1]
+    ]
+    yield {"done": True, "reason": outcome.reason, "detail": sentences(*parts)[:_MOST_SAID]}
 
 
 def _rerun(cells: list[tuple[int, str, bool]]) -> Iterator[dict[str, Any]]:
@@ -50,7 +54,9 @@ def _rerun(cells: list[tuple[int, str, bool]]) -> Iterator[dict[str, Any]]:
         ran = shell.run_cell(source)
         if not ran.success and not may_raise and not first:
             error = ran.error_before_exec or ran.error_in_exec
-            first = f"Cell {number} raises {type(error).__name__}: {error}"[:_MOST_SAID]
+            first = tr(
+                "Cell {number} raises {type}: {error}", number=number, type=type(error).__name__, error=error
+            )[:_MOST_SAID]
     yield {"done": True, "reason": "exception" if first else "", "detail": first}
 
 
@@ -62,7 +68,9 @@ def _work(folder: Path) -> None:
         for result in _rerun(**job) if "cells" in job else _graded(**job):
             write_atomically(folder / RESULT, json.dumps(result))
     except Exception as error:
-        detail = f"The check stopped with {type(error).__name__}: {error}"[:_MOST_SAID]
+        detail = tr("The check stopped with {type}: {error}", type=type(error).__name__, error=error)[
+            :_MOST_SAID
+        ]
         write_atomically(folder / RESULT, json.dumps({"done": True, "reason": "exception", "detail": detail}))
 
 

@@ -15,6 +15,7 @@ from ascendlab.chips import DEFAULT_CHIP
 from ascendlab.course.comparing import Expected, compare
 from ascendlab.course.tasks import CELL, Case, Cases
 from ascendlab.course.verdict import Outcome, first_problem
+from ascendlab.language import later, tr
 
 _FILE = "<answer>"  # Not CELL, which linecache would share with every other user of that name.
 
@@ -22,14 +23,18 @@ _FILE = "<answer>"  # Not CELL, which linecache would share with every other use
 def judge_result(result: Any, case: Case) -> Outcome | None:
     if isinstance(case.result, Expected):
         if not isinstance(result, (np.ndarray, np.generic)):
-            return Outcome("shape", f"The result should be a NumPy array, and is a {type(result).__name__}.")
-        difference = compare("the result", np.asarray(result), case.result)
+            return Outcome(
+                "shape",
+                tr("The result should be a NumPy array, and is a {type}.", type=type(result).__name__),
+            )
+        difference = compare(tr("the result"), np.asarray(result), case.result)
         return Outcome(difference.reason, difference.message) if difference else None
     try:
         complaint = case.result(result)
     except (TypeError, ValueError, LookupError, AttributeError):
         return Outcome(
-            "shape", f"The result does not have the form that was asked for: it is {result!r:.200}."
+            "shape",
+            tr("The result does not have the form that was asked for: it is {result!r:.200}.", result=result),
         )
     return Outcome("logic", complaint) if complaint else None
 
@@ -38,9 +43,8 @@ def _raised(error: BaseException) -> Outcome:
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == _FILE]
     line = error.lineno if isinstance(error, SyntaxError) else lines[-1] if lines else None
     text = error.msg if isinstance(error, SyntaxError) else str(error)[:500]
-    return Outcome(
-        "exception", f"{f'Line {line}' if line else 'The call'} raises {type(error).__name__}: {text}"
-    )
+    message = later("Line {line} raises {type}: {text}") if line else later("The call raises {type}: {text}")
+    return Outcome("exception", tr(message, line=line, type=type(error).__name__, text=text))
 
 
 def _in_cell(outcome: Outcome) -> Outcome:
@@ -69,7 +73,7 @@ class FunctionTask:
             if outcome := self._run(answer, case):
                 return _in_cell(outcome)
             count += 1
-        return Outcome("", f"All {count} cases are right.")
+        return Outcome("", tr("All {count} cases are right.", count=count))
 
     def _run(self, answer: str, case: Case) -> Outcome | None:
         names: dict[str, Any] = {"__name__": "answer"}
@@ -78,7 +82,10 @@ class FunctionTask:
             try:
                 exec(compile(answer, _FILE, "exec", dont_inherit=True), names)
                 if not callable(names.get(self.function)):
-                    return Outcome("interface", f"The cell must define the function `{self.function}`.")
+                    return Outcome(
+                        "interface",
+                        tr("The cell must define the function `{function}`.", function=self.function),
+                    )
                 label = case.label
                 result = names[self.function](*deepcopy(case.arguments))
             except (Exception, SystemExit) as error:
@@ -87,5 +94,7 @@ class FunctionTask:
             called = {entry.name for entry in backend.emulator.log if not entry.status}
             outcome = first_problem(found, case.label) or judge_result(result, case)
         if not outcome and (skipped := [name for name in self.calls if name not in called]):
-            return Outcome("rule", f"The result is right, but it has to come from `{skipped[0]}`.")
+            return Outcome(
+                "rule", tr("The result is right, but it has to come from `{skipped}`.", skipped=skipped[0])
+            )
         return outcome and replace(outcome, case=case.label)

@@ -15,6 +15,7 @@ from ascendlab.course.tasks import CELL, Case, Cases
 from ascendlab.course.verdict import Outcome, first_problem
 from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
+from ascendlab.language import sentences, tr
 from ascendlab.trace.events import MEMORIES, Kind
 from ascendlab.trace.launch import Launch
 
@@ -40,7 +41,11 @@ def _writer(launch: Launch, buffer_name: str, byte: int, *, exact: bool) -> str:
         return ""
     index = np.flatnonzero(stores)[np.argmax(offsets[stores])]
     core = launch.cores.name(int(events["core"][index]))
-    return f"{core}, in its tile {launch.timeline().tile[index]}" if events["pipe"][index] else core
+    return (
+        tr("{core}, in its tile {tile}", core=core, tile=launch.timeline().tile[index])
+        if events["pipe"][index]
+        else core
+    )
 
 
 def wrong_output(
@@ -49,7 +54,11 @@ def wrong_output(
     """Says who wrote the first wrong element, and draws them all."""
     missing = difference.reason == "missing"
     writer = _writer(launch, name, difference.first * got.itemsize, exact=not missing)
-    where = f" The last write before that was by {writer}." if missing else f" It was written by {writer}."
+    where = (
+        tr("The last write before that was by {writer}.", writer=writer)
+        if missing
+        else tr("It was written by {writer}.", writer=writer)
+    )
 
     def draw() -> object:
         from ascendlab import viz
@@ -60,7 +69,7 @@ def wrong_output(
 
     touched = any(buffer.name == name for buffer in launch.buffers)
     return Outcome(
-        difference.reason, difference.message + where * bool(writer), draw=draw if touched else None
+        difference.reason, sentences(difference.message, writer and where), draw=draw if touched else None
     )
 
 
@@ -74,10 +83,13 @@ def over_budget(launch: Launch, budget_us: float) -> Outcome | None:
 
         return viz.pipeline(launch)
 
-    estimate = f"its estimated time is {timeline.estimated_us:.1f} µs, and the budget is {budget_us:g} µs"
-    return Outcome(
-        "over-budget", f"The numbers are right, but {estimate}. {timeline.bottleneck.advice}", draw=draw
+    verdict = tr(
+        "The numbers are right, but its estimated time is {estimated_us:.1f} µs, and the budget is "
+        "{budget_us:g} µs.",
+        estimated_us=timeline.estimated_us,
+        budget_us=budget_us,
     )
+    return Outcome("over-budget", sentences(verdict, timeline.bottleneck.advice), draw=draw)
 
 
 @dataclass(frozen=True)
@@ -94,7 +106,9 @@ class KernelTask:
             except kernels.CompileError as error:
                 return first_problem(error.findings) or Outcome("compile-error", str(error))
             if self.kernel not in module:
-                return Outcome("interface", f"The cell must define the kernel `{self.kernel}`.")
+                return Outcome(
+                    "interface", tr("The cell must define the kernel `{kernel}`.", kernel=self.kernel)
+                )
             count, within = 0, ""
             for case in self.cases(rng):
                 printed = io.StringIO()
@@ -104,9 +118,15 @@ class KernelTask:
                     print(printed.getvalue()[:_MOST_PRINTED], end="")  # Only what the failing case printed.
                     return replace(outcome, case=case.label if launch else "")
                 if launch and case.budget_us:
-                    within = f" Its estimated time is {launch.timeline().estimated_us:.1f} µs, of {case.budget_us:g}."
+                    within = tr(
+                        "Its estimated time is {estimated_us:.1f} µs, of {budget_us:g}.",
+                        estimated_us=launch.timeline().estimated_us,
+                        budget_us=case.budget_us,
+                    )
                 count += 1
-        return Outcome("", f"All {count} cases are right, with no finding.{within}")
+        return Outcome(
+            "", sentences(tr("All {count} cases are right, with no finding.", count=count), within)
+        )
 
     def _run(self, kernel: kernels.Kernel, case: Case) -> tuple[Outcome | None, Launch | None]:
         values: list[Any] = [
@@ -121,7 +141,7 @@ class KernelTask:
             launch = kernel[case.blocks](*values)
         except ArgumentError as error:
             return Outcome(
-                "interface", f"The kernel must keep the signature that it was given. {error}"
+                "interface", tr("The kernel must keep the signature that it was given. {error}", error=error)
             ), None
         if problem := first_problem(launch.findings, case.label):
             return problem, launch

@@ -14,6 +14,7 @@ from ascendlab.course.tasks.answer_files import folder_with
 from ascendlab.course.tasks.function import judge_result
 from ascendlab.course.verdict import Outcome, first_problem
 from ascendlab.findings import Finding, Place
+from ascendlab.language import tr
 from ascendlab.toolchain.build import build_program
 from ascendlab.toolchain.diagnostics import CompileError
 from ascendlab.toolchain.programs import run_program
@@ -77,17 +78,17 @@ class ProgramTask:
         except CompileError as error:
             findings = tuple(map(_in_cell, error.findings))
             if any(finding.place for finding in findings):
-                return Outcome(findings[0].kind, "It does not compile.", findings=findings)
+                return Outcome(findings[0].kind, tr("It does not compile."), findings=findings)
             return Outcome(
                 "interface",
-                "The cell must define the function as it was given, and no `main`.",
+                tr("The cell must define the function as it was given, and no `main`."),
                 findings=findings[:1],
             )
         cases = list(self.cases(rng))
         for case in cases:
             if outcome := self._run(program, case):
                 return replace(outcome, case=case.label)
-        return Outcome("", f"All {len(cases)} cases are right, with no finding.")
+        return Outcome("", tr("All {count} cases are right, with no finding.", count=len(cases)))
 
     def _run(self, program: Path, case: Case) -> Outcome | None:
         assert isinstance(case.result, Expected)
@@ -109,7 +110,11 @@ class ProgramTask:
                 return problem
             if report.program_status or not (folder / "result").exists():
                 return Outcome(
-                    "exception", f"The program ends with status {report.program_status}, before its result."
+                    "exception",
+                    tr(
+                        "The program ends with status {program_status}, before its result.",
+                        program_status=report.program_status,
+                    ),
                 )
             got = np.fromfile(folder / "result", case.result.dtype)
         shape = np.shape(case.result.values)
@@ -117,7 +122,7 @@ class ProgramTask:
             return outcome
         leaks = tuple(finding for finding in findings if finding.kind == "leak" and self.frees_memory)
         return (
-            Outcome("leak", "The result is right, but memory is left behind:", findings=leaks)
+            Outcome("leak", tr("The result is right, but memory is left behind:"), findings=leaks)
             if leaks
             else None
         )

@@ -21,6 +21,7 @@ from ascendlab.course.tasks.kernel import LAUNCH_SECONDS, wrong_output
 from ascendlab.course.verdict import Outcome, first_problem
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding, Place
+from ascendlab.language import tr
 
 _SEPARATOR = re.compile(r"^[ \t]*//[ \t]*={3,}[ \t]*(op_\w+/\S+?)[ \t]*={3,}[ \t\r]*$", re.MULTILINE)
 _FILE_NAME = re.compile(r"op_(host|kernel|kernel_aicpu)/\w[\w-]{0,99}\.(cpp|h)", re.ASCII)
@@ -42,16 +43,24 @@ def split_files(answer: str) -> dict[str, str]:
     marks, files = list(_SEPARATOR.finditer(answer)), dict[str, str]()
     if not 0 < len(marks) <= _MOST_FILES:
         example = separator("op_host/name.cpp")
-        raise ArgumentError(f"The cell needs 1 to {_MOST_FILES} files, each below a line like `{example}`.")
+        raise ArgumentError(
+            tr(
+                "The cell needs 1 to {most_files} files, each below a line like `{example}`.",
+                most_files=_MOST_FILES,
+                example=example,
+            )
+        )
     if re.sub(r"//.*", "", answer[: marks[0].start()]).strip():
-        raise ArgumentError(f"The code above `{marks[0][0].strip()}` belongs to no file. Move it below.")
+        raise ArgumentError(
+            tr("The code above `{strip}` belongs to no file. Move it below.", strip=marks[0][0].strip())
+        )
     for mark, end in zip(marks, [*(mark.start() for mark in marks[1:]), len(answer)], strict=True):
         if not _FILE_NAME.fullmatch(name := mark[1]):
             raise ArgumentError(
-                f"`{name}` must be a .cpp or .h file in op_host, op_kernel or op_kernel_aicpu."
+                tr("`{name}` must be a .cpp or .h file in op_host, op_kernel or op_kernel_aicpu.", name=name)
             )
         if name in files:
-            raise ArgumentError(f"The cell has `{name}` twice.")
+            raise ArgumentError(tr("The cell has `{name}` twice.", name=name))
         files[name] = "\n" * answer.count("\n", 0, mark.end()) + answer[mark.end() : end] + "\n"
     return files
 
@@ -86,7 +95,9 @@ class ProjectTask:
         except ArgumentError as error:
             return Outcome("interface", str(error))
         if taken := [name for name in own if name in self.given]:
-            return Outcome("rule", f"The exercise supplies `{taken[0]}`. Leave it out of the cell.")
+            return Outcome(
+                "rule", tr("The exercise supplies `{taken}`. Leave it out of the cell.", taken=taken[0])
+            )
         files = {**own, **self.given}
         project = folder_with(files)
         with (
@@ -97,7 +108,7 @@ class ProjectTask:
             outcome = self._build_and_call(project, rng, found)
         return replace(
             outcome,
-            message=outcome.message.replace(f"{project}/", "").replace(str(project), "The cell"),
+            message=outcome.message.replace(f"{project}/", "").replace(str(project), tr("The cell")),
             findings=tuple(_in_cell(finding, own, self.given) for finding in outcome.findings),
         )
 
@@ -106,7 +117,9 @@ class ProjectTask:
         try:
             operator = projects.load(project, soc=self.soc)
             if operator.name != self.operator:
-                return Outcome("interface", f"The operator must be called `{self.operator}`.")
+                return Outcome(
+                    "interface", tr("The operator must be called `{operator}`.", operator=self.operator)
+                )
             outcome = first_problem(found)
             for case in () if outcome else self.cases(rng):
                 label, count = case.label, count + 1
@@ -121,14 +134,18 @@ class ProjectTask:
         except acl.AclError as error:
             outcome = first_problem(found, label) or Outcome("exception", str(error))
         if not outcome:
-            return Outcome("", f"All {count} cases are right, with no finding.")
+            return Outcome("", tr("All {count} cases are right, with no finding.", count=count))
         print(printed.getvalue()[:_MOST_PRINTED], end="")  # Only what the failing case printed.
         return replace(outcome, case=label) if label else replace(outcome, message=_unbuilt(outcome))
 
 
 def _unbuilt(outcome: Outcome) -> str:
     """A project can compile and still be refused."""
-    return "The build objects:" if outcome.findings and outcome.reason != "compile-error" else outcome.message
+    return (
+        tr("The build objects:")
+        if outcome.findings and outcome.reason != "compile-error"
+        else outcome.message
+    )
 
 
 def _call(operator: projects.CustomOperator, case: Case, found: list[Finding]) -> Outcome | None:
@@ -137,11 +154,18 @@ def _call(operator: projects.CustomOperator, case: Case, found: list[Finding]) -
     attributes = next((given for given in case.arguments if isinstance(given, dict)), {})
     declared = [attribute.name for attribute in operator.definition.attributes]
     if absent := [name for name in attributes if name not in declared]:
-        return Outcome("interface", f"The `OpDef` declares no attribute `{absent[0]}`.")
+        return Outcome("interface", tr("The `OpDef` declares no attribute `{absent}`.", absent=absent[0]))
     results = [expected.blank() for expected in wanted]
     inferred = [spec.shape for spec in operator.infer(*inputs, **attributes)]
     if inferred != (shapes := [result.shape for result in results]):
-        return Outcome("shape", f"The outputs' shapes should be {shapes}, and inference gives {inferred}.")
+        return Outcome(
+            "shape",
+            tr(
+                "The outputs' shapes should be {shapes}, and inference gives {inferred}.",
+                shapes=shapes,
+                inferred=inferred,
+            ),
+        )
     operator(*inputs, **attributes, out=results if len(results) > 1 else results[0])
     if problem := first_problem(found, case.label):
         return problem
@@ -151,5 +175,5 @@ def _call(operator: projects.CustomOperator, case: Case, found: list[Finding]) -
                 return wrong_output(operator.last_launch, output.name, got, expected, difference)
             return Outcome(difference.reason, difference.message)
     if case.result and (complaint := case.result(operator.tiling(*inputs, **attributes))):
-        return Outcome("rule", f"The numbers are right, but {complaint}")
+        return Outcome("rule", tr("The numbers are right, but {complaint}", complaint=complaint))
     return None

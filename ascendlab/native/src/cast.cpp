@@ -63,7 +63,7 @@ void check_conversion(const Instruction& instruction, RoundMode mode, DType to, 
         if (entry.to == to) modes = modes_of(entry);
     }
     if ((modes & bit(mode)) != 0) return;
-    std::string allowed = modes != 0 ? "" : targets.empty() ? "no type" : targets.names();
+    std::string allowed = modes != 0 ? "" : targets.empty() ? later("no type") : targets.names();
     for (int each = 0; each < 8; ++each) {
         if ((modes >> each & 1) != 0)
             allowed += (allowed.empty() ? "" : ", ") + std::string(kModeNames[each]);

@@ -16,12 +16,15 @@ void refuse(const char* code, const char* what, void* return_address) {
 
 }  // namespace
 
-void note_half_arithmetic() { refuse("unsupported/half", "arithmetic on half", __builtin_return_address(0)); }
+void note_half_arithmetic() {
+    refuse("unsupported/half", later("arithmetic on half"), __builtin_return_address(0));
+}
 void note_bfloat16_cast() {
-    refuse("unsupported/bfloat16-cast", "a cast of bfloat16_t", __builtin_return_address(0));
+    refuse("unsupported/bfloat16-cast", later("a cast of bfloat16_t"), __builtin_return_address(0));
 }
 void note_unsigned_cast() {
-    refuse("unsupported/unsigned-cast", "a cast between float and unsigned", __builtin_return_address(0));
+    refuse("unsupported/unsigned-cast", later("a cast between float and unsigned"),
+           __builtin_return_address(0));
 }
 void note_double() { refuse("unsupported/double", "double", __builtin_return_address(0)); }
 

@@ -23,7 +23,7 @@ bool& control_bit(const Call& call, int first, int last) {
     if (!request.chip.is_a2()) Fault("unsupported/instruction", call).report();
     if (first != last || (first != 48 && first != 59))
         Fault("not-emulated/form", call)
-            .text("form", "bits of the control register other than 48 and 59")
+            .text("form", later("bits of the control register other than 48 and 59"))
             .stop();
     return first == 48 ? running.keeps_infinities : running.casts_wrap;
 }

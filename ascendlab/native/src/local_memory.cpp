@@ -33,8 +33,15 @@ Hardware memory_of(TPosition position) {
 }
 
 const char* memory_name(Hardware memory) {
-    static const char* const kNames[] = {
-        "GM", "UB", "L1", "L0A", "L0B", "L0C", "the bias table", "the Fixpipe buffer", "no memory"};
+    static const char* const kNames[] = {"GM",
+                                         "UB",
+                                         "L1",
+                                         "L0A",
+                                         "L0B",
+                                         "L0C",
+                                         later("the bias table"),
+                                         later("the Fixpipe buffer"),
+                                         later("no memory")};
     return kNames[static_cast<int>(memory)];
 }
 

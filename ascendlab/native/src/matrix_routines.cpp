@@ -189,7 +189,8 @@ void pad_rows(const Call& call, const Local& to, const Local& from, Rows shape, 
 void softmax(const Call& call, Softmax kind, const Local& to, const Local* sums, const Local* maxima,
              const Local& from, AscendC::SoftMaxShapeInfo given, bool is_nz, const Local* scratch) {
     if (skips(call, CoreKind::Vector)) return;
-    if (is_nz) Fault("not-emulated/form", call).text("form", "a softmax over data in the NZ layout").stop();
+    if (is_nz)
+        Fault("not-emulated/form", call).text("form", later("a softmax over data in the NZ layout")).stop();
     const Rows shape = softmax_rows(call, given, from);
     RoutineInstruction instruction(call, to.type, uint64_t{shape.rows} * shape.columns,
                                    (kind == Softmax::Simple ? 3 : 7) * (to.type == DType::Half ? 2 : 1));

@@ -20,7 +20,9 @@ float rank_of(const Operand& tensor, uint64_t offset) {
 
 void require_entries(Instruction& instruction, DType type) {
     if (request.chip.is_310p())
-        instruction.fault("not-emulated/form").text("form", "the region proposals that a 310P sorts").stop();
+        instruction.fault("not-emulated/form")
+            .text("form", later("the region proposals that a 310P sorts"))
+            .stop();
     instruction.require_type(type, kFloats);
 }
 

@@ -93,9 +93,9 @@ void load_integers(DType type, const uint8_t* from, Working* to, size_t count) {
 }  // namespace
 
 const char* type_name(DType type) {
-    static const char* const kNames[] = {"this type", "bool",     "int4b_t",    "int8_t",   "uint8_t",
-                                         "int16_t",   "uint16_t", "int32_t",    "uint32_t", "int64_t",
-                                         "uint64_t",  "half",     "bfloat16_t", "float",    "double"};
+    static const char* const kNames[] = {later("this type"), "bool",     "int4b_t",    "int8_t",   "uint8_t",
+                                         "int16_t",          "uint16_t", "int32_t",    "uint32_t", "int64_t",
+                                         "uint64_t",         "half",     "bfloat16_t", "float",    "double"};
     return kNames[static_cast<int>(type)];
 }
 

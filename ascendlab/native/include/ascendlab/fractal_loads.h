@@ -180,7 +180,8 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2Nz
 }
 template <typename T>
 void DataCopy(const LocalTensor<T>&, const LocalTensor<T>&, const Nd2NzParams&, ASCENDLAB_SITE) {
-    ascendlab::refuse_cube_form({"DataCopy", site}, "not-emulated/form", "an ND-to-NZ copy out of UB");
+    ascendlab::refuse_cube_form({"DataCopy", site}, "not-emulated/form",
+                                ascendlab::later("an ND-to-NZ copy out of UB"));
 }
 template <typename T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& params,

@@ -60,7 +60,8 @@ public:
                       uint32_t strideB = 0, uint32_t strideC = 0, bool accumulate = false, uint8_t atomic = 0,
                       ASCENDLAB_SITE) {
         const Call call{"IterateBatch", site};
-        if (accumulate) refuse_cube_form(call, "not-emulated/form", "`IterateBatch` with partial sums");
+        if (accumulate)
+            refuse_cube_form(call, "not-emulated/form", ascendlab::later("`IterateBatch` with partial sums"));
         matmul_iterate_batch(call, object_, {c, atomic, packed, Waits}, batchA, batchB, strideA, strideB,
                              strideC);
     }

@@ -21,6 +21,9 @@ struct Call {
     Site site;
 };
 
+// Marks words that a fault carries into a finding, so that tools/messages.py lists them for translation.
+constexpr const char* later(const char* english) { return english; }
+
 // Operators take no default arguments, so their operand's conversion carries the line instead.
 template <typename T>
 struct Located {

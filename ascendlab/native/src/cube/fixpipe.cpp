@@ -217,7 +217,8 @@ void run(const Call& call, Outlet outlet, const Local& from, const Local* scales
 
 void fixpipe(const Call& call, Outlet outlet, const Local& from, const Local* scales,
              const FixpipeParamsV220& params, CO2Layout layout) {
-    if (layout == CO2Layout::COLUMN_MAJOR) refuse_cube_form(call, "cube/later-chips", "column-major output");
+    if (layout == CO2Layout::COLUMN_MAJOR)
+        refuse_cube_form(call, "cube/later-chips", later("column-major output"));
     // The vendor's Fixpipe fetches the scales itself, after waiting for the copy that brought them to L1.
     if (scales != nullptr && running_core(call).has_pipe(PIPE_FIX))
         core->wait(site_id(call), PIPE_FIX, core->signal(site_id(call), PIPE_MTE2, kAutomatic), kAutomatic);
@@ -228,7 +229,7 @@ void fixpipe(const Call& call, Outlet outlet, const Local& from,
              const AscendC::DataCopyCO12DstParams& params) {
     if (skips(call, CoreKind::Cube)) return;
     if (params.clipReluPre != 0 || params.eltWiseOp != 0 || params.reluPre > 1)
-        refuse_cube_form(call, "not-emulated/form", "`clipReluPre`, `eltWiseOp` or a leaky `reluPre`");
+        refuse_cube_form(call, "not-emulated/form", later("`clipReluPre`, `eltWiseOp` or a leaky `reluPre`"));
     const CubeRegisters& registers = cube_registers(call);
     if (params.nz2ndEn && registers.matrices == 0) Fault("cube/no-matrix-count", call).stop();
     run(call, outlet, from, &registers.scales, Hardware::FIXBUF,
@@ -246,7 +247,7 @@ void copy_enhanced(const Call& call, const Local& to, const Local& from,
     if (enhanced.blockMode != AscendC::BlockMode::BLOCK_MODE_MATRIX ||
         enhanced.deqScale != AscendC::DeqScale::DEQ_NONE)
         refuse_cube_form(call, "not-emulated/form",
-                         "a copy out of L0C that scales, or is not in matrix mode");
+                         later("a copy out of L0C that scales, or is not in matrix mode"));
     if (params.blockCount == 0 || params.blockLen == 0) return;
     const Mode& mode = checked_mode(call, to.type == from.type ? NoQuant : F322F16, from.type, to.type);
     const uint64_t rows = params.blockLen * kSide, line = kSide * bits_in(to.type) / 8,

@@ -60,7 +60,7 @@ Operand destination(Instruction& instruction, const Local& to, uint64_t extent, 
             .place("made", to.made_at)
             .number("argument", 0)
             .text("memory", memory_name(memory))
-            .text("expected", or_l1 ? "L1, L0A or L0B" : "L0A or L0B")
+            .text("expected", or_l1 ? later("L1, L0A or L0B") : later("L0A or L0B"))
             .stop();
     }
     const Use use{Role::Destination, 0, extent, static_cast<uint32_t>(pitch)};
@@ -284,7 +284,7 @@ void load_3d(const Call& call, const Local& to, const Local& from, const ImageWi
         instruction.fault("cube/transpose-type").text("type", type_name(to.type)).stop();
     if (window.channelSize % lanes != 0)
         refuse_cube_form(call, "not-emulated/form",
-                         "`LoadData` of an image whose channels end inside a block");
+                         later("`LoadData` of an image whose channels end inside a block"));
     if (window.kStartPt % lanes != 0)
         instruction.fault("cube/part-group")
             .text("field", "kStartPt")

@@ -62,7 +62,7 @@ void require_position(const Call& call, const MatmulOperand& operand, AnyTensor 
                    given = tensor.global ? Hardware::GM : memory_of(tensor.local->position);
     if (tensor.local && tensor.local->made_at == 0) Fault("tensor/unset", call).number("argument", 0).stop();
     if (given != Hardware::GM && given != Hardware::UB)
-        refuse_cube_form(call, "not-emulated/form", "a Matmul operand in L1 or L0C");
+        refuse_cube_form(call, "not-emulated/form", later("a Matmul operand in L1 or L0C"));
     if (given == Hardware::UB && (declared != given || core->kind == CoreKind::Cube)) {
         Fault(declared != given ? "matmul/position" : "matmul/no-ub", call)
             .number("argument", 0)
@@ -219,17 +219,19 @@ bool matmul_server_returns(const Call& call) {
 void matmul_register(const Call& call, MatmulObject& object, const MatmulKind& kind,
                      const cube::TCubeTiling* given) {
     const bool on_vector = running_core(call).kind == CoreKind::Vector;
-    if (request.chip.is_310p()) refuse_cube_form(call, "not-emulated/form", "the Matmul API on this chip");
+    if (request.chip.is_310p())
+        refuse_cube_form(call, "not-emulated/form", later("the Matmul API on this chip"));
     if (on_vector && request.cubes_per_block == 0) Fault("matmul/no-cube-core", call).stop();
     if (kind.config.isPartialOutput || kind.config.intraBlockPartSum ||
         (kind.config.enableMixDualMaster && kind.serves_vectors))
-        refuse_cube_form(call, "not-emulated/form",
-                         "Matmul with `isPartialOutput`, `intraBlockPartSum` or `enableMixDualMaster`");
+        refuse_cube_form(
+            call, "not-emulated/form",
+            later("Matmul with `isPartialOutput`, `intraBlockPartSum` or `enableMixDualMaster`"));
     for (const MatmulOperand& operand : {kind.a, kind.b, kind.c}) {
         if (operand.format > CubeFormat::NZ && operand.format != CubeFormat::ND_ALIGN &&
             operand.format != CubeFormat::VECTOR)
             refuse_cube_form(call, "not-emulated/form",
-                             "a Matmul operand in the format ZN, ZZ, NN or SCALAR");
+                             later("a Matmul operand in the format ZN, ZZ, NN or SCALAR"));
     }
     const TypeSet inputs{DType::Half, DType::BFloat16, DType::Float, DType::Int8, DType::Int4};
     const DType sum = is_floating(kind.a.type) ? DType::Float : DType::Int32;
@@ -388,7 +390,7 @@ void matmul_iterate_batch(const Call& call, MatmulObject& object, const MatmulOu
     for (const MatmulOperand& operand : {kind.a, kind.b, kind.c}) {
         if (operand.format != CubeFormat::ND || operand.position != TPosition::GM)
             refuse_cube_form(call, "not-emulated/form",
-                             "`IterateBatch` on operands that are not ND and in GM");
+                             later("`IterateBatch` on operands that are not ND and in GM"));
     }
     const int64_t count = std::max(a_count, b_count);
     if (a_count == 0 || b_count == 0 || count % a_count != 0 || count % b_count != 0)

@@ -192,7 +192,7 @@ void check_types(Instruction& instruction, const Local& c, const Local& a, const
     const bool mixed_bytes = request.chip.is_310p() && a.type == DType::UInt8 && b.type == DType::Int8;
     if (!(inputs | on_310p).has(a.type) || (a.type != b.type && !mixed_bytes) || c.type != sum) {
         if (request.chip.is_310p() && a.type == DType::Half && c.type == DType::Half)
-            instruction.fault("not-emulated/form").text("form", "an `Mmad` that sums in half").stop();
+            instruction.fault("not-emulated/form").text("form", later("an `Mmad` that sums in half")).stop();
         instruction.fault("cube/mmad-types")
             .text("a", type_name(a.type))
             .text("b", type_name(b.type))
@@ -219,7 +219,8 @@ void check_barrier(const Instruction& instruction, const Shape& shape, const Ope
 void start_from_bias(Instruction& instruction, const Shape& shape, const Operand& c, const Local* bias) {
     const Local table{
         0, 0, 0, memory_size(Hardware::BIAS), -1, instruction.site, 0, TPosition::C2, c.tensor->type};
-    if (request.chip.is_310p()) instruction.fault("cube/later-chips").text("form", "the bias table").stop();
+    if (request.chip.is_310p())
+        instruction.fault("cube/later-chips").text("form", later("the bias table")).stop();
     if (bias != nullptr && bias->type != c.tensor->type)
         instruction.fault("cube/bias-type")
             .number("argument", 3)

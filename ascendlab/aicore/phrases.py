@@ -1,0 +1,26 @@
+"""The few facts that the AI Core library gives in English words, rather than as numbers or names."""
+
+from typing import Any
+
+from ascendlab.language import later, tr
+
+_WORDY = (
+    "action",
+    "other_action",
+    "form",
+    "what",
+    "memory",
+    "expected",
+    "declared",
+    "target",
+    "other",
+    "type",
+    "allowed",
+)
+
+# The library marks longer ones where it uses them, with its own `later`.
+_VERBS = (later("reads"), later("writes"))
+
+
+def translated_fact(name: str, value: Any) -> Any:
+    return tr(value) if name in _WORDY and isinstance(value, str) else value
