@@ -13,6 +13,7 @@ import os
 import re
 import string
 import sys
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -96,3 +97,18 @@ def listed(items: Iterable[object], last: str = "and") -> str:
 def sentences(*parts: str) -> str:
     """Whole sentences in a row, leaving out empty ones. Chinese puts no space between them."""
     return re.sub(r"(?<=[。！？：；]) ", "", " ".join(filter(None, parts)))
+
+
+def clauses(parts: Iterable[str]) -> str:
+    """With semicolons between them."""
+    return ("；" if current() == "zh" else "; ").join(parts)
+
+
+def without_stop(sentence: str) -> str:
+    """For use within another sentence."""
+    return sentence.rstrip(".。")
+
+
+def width(text: str) -> int:
+    """In the columns of a terminal, of which a Chinese character takes two."""
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
