@@ -1,5 +1,7 @@
 #include "values.h"
 
+#include "ascendlab/site.h"
+
 #include <algorithm>
 #include <cstring>
 
