@@ -42,3 +42,17 @@ def found(backend):
     """The findings that `backend` reports during the test."""
     with backend.findings.capture() as findings:
         yield findings
+
+
+@pytest.fixture
+def opp(tmp_path):
+    """An empty default place for packages. The environment is put back, whatever `activate` does to it."""
+    saved = dict(os.environ)
+    folder = tmp_path / "opp"
+    folder.mkdir()
+    os.environ["ASCEND_OPP_PATH"] = str(folder)
+    for name in ("ASCEND_CUSTOM_OPP_PATH", "ASCENDLAB_SOC"):
+        os.environ.pop(name, None)
+    yield folder
+    os.environ.clear()
+    os.environ.update(saved)

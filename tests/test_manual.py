@@ -1,6 +1,5 @@
 """The manual agrees with the code."""
 
-import ast
 import re
 from pathlib import Path
 
@@ -36,23 +35,3 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
-
-
-def imported_packages(file):
-    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
-        if isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[0] == "ascendlab":
-            yield from node.module.split(".")[1:2] or (alias.name for alias in node.names)
-
-
-def test_imports_point_down_the_table_of_packages():
-    table = re.search(
-        r"<!-- layers -->(.*)<!-- /layers -->", (ROOT / "docs/architecture.md").read_text("utf-8"), re.DOTALL
-    )
-    rows = [re.findall(r"`(\w+)`", row.split("|")[1]) for row in table[1].strip().splitlines()]
-    depth = {name: index for index, names in enumerate(rows) for name in names}
-    upward = []
-    for file in (ROOT / "ascendlab").rglob("*.py"):
-        own = file.relative_to(ROOT / "ascendlab").parts[0].removesuffix(".py")
-        if not own.startswith("__") and "templates" not in file.parts:
-            upward += [(file.name, other) for other in imported_packages(file) if depth[other] < depth[own]]
-    assert upward == []

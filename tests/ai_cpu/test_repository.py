@@ -1,47 +1,33 @@
-import os
 import platform
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 from ascendlab import projects
-from ascendlab.cli import main
-
-
-def ascendlab(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)))
+from tests.commands import invoke, output_of
 
 
 @pytest.fixture
 def repo(tmp_path):
     root = tmp_path / "my 算子"
-    assert ascendlab("new", "ops-repo", root).exit_code == 0
-    assert ascendlab("repo", "--root", root, "--genop_aicpu=new_class/add_example").exit_code == 0
+    assert invoke("new", "ops-repo", root).exit_code == 0
+    assert invoke("repo", "--root", root, "--genop_aicpu=new_class/add_example").exit_code == 0
     return root
 
 
-def shell(*command):
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    done = subprocess.run(command, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
 def test_generate_build_install_call_and_uninstall(repo, opp, backend, found):
-    said = shell("bash", repo / "build.sh", "--genop_aicpu=image/plus_2d")
+    said = output_of("bash", repo / "build.sh", "--genop_aicpu=image/plus_2d")
     assert "Create the AI CPU initial directory for plus_2d under image success" in said
     flags = ["--pkg", "--soc=ascend950", "--vendor_name=mine", "--ops=plus_2d", "-j16"]
     name = f"cann-ops-cv-mine_linux-{platform.machine()}.run"
-    assert f'Self-extractable archive "{name}" successfully created.' in shell(
+    assert f'Self-extractable archive "{name}" successfully created.' in output_of(
         "bash", repo / "build.sh", *flags
     )
-    shell(repo / "build_out" / name)
+    output_of(repo / "build_out" / name)
 
-    said = shell("bash", repo / "build.sh", "--run_example", "plus_2d", "eager", "cust", "--vendor_name=mine")
+    said = output_of(
+        "bash", repo / "build.sh", "--run_example", "plus_2d", "eager", "cust", "--vendor_name=mine"
+    )
     assert "y[5] = 65" in said and "run test_aclnn_plus_2d, execute samples success" in said
     for dtype in (np.int32, np.float32):
         x, y = np.random.default_rng(0).integers(-99, 99, (2, 37, 41)).astype(dtype)
@@ -50,7 +36,7 @@ def test_generate_build_install_call_and_uninstall(repo, opp, backend, found):
     with pytest.raises(projects.OperatorError):
         projects.operator("AddExample")  # --ops left it out.
 
-    shell("bash", opp / "vendors/mine_cv/scripts/uninstall.sh")
+    output_of("bash", opp / "vendors/mine_cv/scripts/uninstall.sh")
     assert not (opp / "vendors/mine_cv").exists()
     with pytest.raises(projects.OperatorError):
         projects.operator("Plus2d")
@@ -58,10 +44,10 @@ def test_generate_build_install_call_and_uninstall(repo, opp, backend, found):
 
 @pytest.mark.slow
 def test_the_unit_tests_pass_and_can_fail(repo):
-    assert "[  PASSED  ] 2 tests." in shell("bash", repo / "build.sh", "-u")
+    assert "[  PASSED  ] 2 tests." in output_of("bash", repo / "build.sh", "-u")
     kernel = repo / "new_class/add_example/op_kernel_aicpu/add_example_aicpu.cpp"
     kernel.write_text(kernel.read_text().replace("x1[i] + x2[i]", "x1[i] - x2[i]"))
-    failed = ascendlab("repo", "--root", repo, "-u")
+    failed = invoke("repo", "--root", repo, "-u")
     assert failed.exit_code == 1
     assert (
         "AddExampleTest.AddsIntegers` fails" in failed.output and "test_add_example.cpp:17" in failed.output
@@ -88,12 +74,12 @@ def test_the_unit_tests_pass_and_can_fail(repo):
 )
 def test_a_bad_command_says_why_and_writes_nothing(repo, flags, reason):
     before = sorted(repo.parent.rglob("*"))
-    result = ascendlab("repo", "--root", repo, *flags.split())
+    result = invoke("repo", "--root", repo, *flags.split())
     assert result.exit_code and reason in result.output
     assert sorted(repo.parent.rglob("*")) == before
 
 
 def test_a_new_repository_keeps_edited_files(repo):
     (repo / "README.md").write_text("mine")
-    assert "nothing was written" in ascendlab("new", "ops-repo", repo).output
+    assert "nothing was written" in invoke("new", "ops-repo", repo).output
     assert (repo / "README.md").read_text() == "mine"

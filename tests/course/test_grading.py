@@ -4,19 +4,17 @@ import csv
 import json
 import signal
 import subprocess
-import sys
 import time
 
 import psutil
 import pytest
-from click.testing import CliRunner
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from ascendlab.cli import main
 from ascendlab.course.exercises import find_exercise
 from ascendlab.course.grading.reports import write_reports
 from ascendlab.course.grading.running import Graded, Mark
 from ascendlab.course.grading.submissions import read_submissions
+from tests.commands import ASCENDLAB, invoke
 
 NAME = "squared-difference"
 EXERCISE = find_exercise(NAME)
@@ -65,7 +63,7 @@ def test_a_class_is_graded_on_its_answers_alone(tmp_path):
     hand_in(work / "dies.ipynb", "import os; os._exit(0)")
     (work / "text.ipynb").write_text("my homework")
     before = {path: path.read_bytes() for path in work.rglob("*") if path.is_file()}
-    result = CliRunner().invoke(main, ["grade", str(work), "--out", str(tmp_path)])
+    result = invoke("grade", str(work), "--out", str(tmp_path))
     assert result.exit_code == 0 and "[7/7]" in result.output, result.output
     rows = rows_of(tmp_path)
     assert {name: (row["result"], row["reason"], row["rerun"]) for name, row in rows.items()} == {
@@ -83,7 +81,7 @@ def test_a_class_is_graded_on_its_answers_alone(tmp_path):
 @pytest.mark.slow
 def test_a_hang_is_ended_with_all_that_it_started(tmp_path):
     hand_in(tmp_path / "hangs.ipynb", hanging(tmp_path / "pid"))
-    CliRunner().invoke(main, ["grade", str(tmp_path), "--out", str(tmp_path), "--timeout", "15"])
+    invoke("grade", str(tmp_path), "--out", str(tmp_path), "--timeout", "15")
     assert rows_of(tmp_path)["hangs.ipynb"]["rerun_detail"] == "Cell 2 was still running after 15 s."
     assert not psutil.pid_exists(int((tmp_path / "pid").read_text()))
 
@@ -92,7 +90,7 @@ def test_a_hang_is_ended_with_all_that_it_started(tmp_path):
 def test_an_interrupted_grader_leaves_no_process(tmp_path):
     pid = tmp_path / "pid"
     hand_in(tmp_path / "hangs.ipynb", hanging(pid))
-    with subprocess.Popen([sys.executable, "-m", "ascendlab", "grade", "."], cwd=tmp_path) as grader:
+    with subprocess.Popen([*ASCENDLAB, "grade", "."], cwd=tmp_path) as grader:
         while grader.poll() is None and not (pid.exists() and pid.read_text()):
             time.sleep(0.1)
         child = psutil.Process(int(pid.read_text()))
@@ -127,5 +125,5 @@ def read_due(folder):
 
 
 def test_a_folder_with_no_notebook_is_refused(tmp_path):
-    result = CliRunner().invoke(main, ["grade", str(tmp_path)])
+    result = invoke("grade", str(tmp_path))
     assert result.exit_code == 1 and "no .ipynb file" in result.output

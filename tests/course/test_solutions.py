@@ -1,9 +1,8 @@
 import nbformat
-from click.testing import CliRunner
 
 from ascendlab import course
-from ascendlab.cli import main
 from ascendlab.course.cells import split_check
+from tests.commands import invoke
 
 
 def test_the_solutions_edition_is_solved_and_replaces_nothing(tmp_path, monkeypatch):
@@ -12,7 +11,7 @@ def test_the_solutions_edition_is_solved_and_replaces_nothing(tmp_path, monkeypa
     mine.parent.mkdir(parents=True)
     mine.write_text("my work")
     for _ in range(2):
-        result = CliRunner().invoke(main, ["lab", "--solutions", "--copy-only"])
+        result = invoke("lab", "--solutions", "--copy-only")
         assert result.exit_code == 0 and result.output.count(".ipynb") == 1 and mine.name in result.output
     assert mine.read_text() == "my work"
     notebook = nbformat.read(mine.with_name("03_add_custom.ipynb"), 4)

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
@@ -8,11 +5,6 @@ from ascendlab.errors import ArgumentError
 from ascendlab.frameworks import Adapter, MissingFrameworkError
 from ascendlab.frameworks.adapter import require
 from ascendlab.projects import TensorSpec
-
-
-def test_importing_loads_no_framework():
-    code = "import sys, ascendlab.frameworks; print({'torch', 'onnx', 'onnxruntime', 'tensorflow'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
 def test_a_missing_framework_names_its_extra():

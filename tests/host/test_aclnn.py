@@ -11,6 +11,7 @@ from ascendlab import acl, ops
 from ascendlab.acl import DeviceArray, Scalar, Tensor
 from ascendlab.aclnn.cube import round_to_hf32
 from ascendlab.errors import ArgumentError
+from tests.host.helpers import kinds
 
 X = np.arange(6, dtype=np.float32).reshape(2, 3)
 NAN = np.full((2, 2), np.nan, np.float32)
@@ -27,10 +28,6 @@ def raw_tensor(address, shape=(2, 3)):
     return acl.aclCreateTensor(
         shape, len(shape), acl.ACL_FLOAT, None, 0, acl.ACL_FORMAT_ND, shape, len(shape), address
     )
-
-
-def kinds(found):
-    return [(finding.kind, finding.severity) for finding in found]
 
 
 def test_workspace_follows_the_chain_of_kernels(backend):

@@ -8,6 +8,7 @@ from ml_dtypes import bfloat16, finfo
 
 import ascendlab
 from ascendlab import acl, ops
+from tests.host.helpers import expandable
 
 CUBE = [np.float16, bfloat16, np.float32]
 INTEGERS = [np.uint8, np.int8, np.int16, np.int32, np.int64]
@@ -33,11 +34,6 @@ OPERATORS = {
     ),
 }
 sizes = st.sampled_from([1, 2, 3, 5, 0])
-
-
-def expandable(draw, shape, least_rank=0):
-    kept = shape[draw(st.integers(0, len(shape) - least_rank)) :]
-    return tuple(draw(st.sampled_from([dim, 1])) for dim in kept)
 
 
 def draw_shapes(draw, name, in_place, large):

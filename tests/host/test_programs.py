@@ -2,10 +2,7 @@
 
 import ctypes
 import json
-import os
 import re
-import shlex
-import subprocess
 import sys
 
 import numpy as np
@@ -19,6 +16,7 @@ from ascendlab.toolchain import programs
 from ascendlab.toolchain.compiler import find_compiler
 from ascendlab.toolchain.headers import generated_headers
 from ascendlab.toolchain.tree import ensure_tree
+from tests.commands import execute
 
 HOST_KINDS = {
     "missing-sync": "aclrtMemcpy(",
@@ -179,10 +177,8 @@ def test_the_headers_are_clean(language):
 
 
 def shell(script, folder, **variables):
-    script = f'set -eu; eval "$({shlex.quote(sys.executable)} -m ascendlab env)"; {script}'
-    return subprocess.run(
-        ["sh", "-c", script], cwd=folder, env=os.environ | variables, capture_output=True, text=True
-    )
+    script = f'set -eu; eval "$(ascendlab env)"; {script}'
+    return execute("sh", "-c", script, cwd=folder, **variables)
 
 
 def test_atc_needs_no_compiler_and_any_home_will_do(tmp_path):

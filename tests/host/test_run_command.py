@@ -4,11 +4,12 @@ import json
 import os
 import signal
 import subprocess
-import sys
 
 import pytest
 
-RUN = [sys.executable, "-m", "ascendlab", "run"]
+from tests.commands import ASCENDLAB
+
+RUN = [*ASCENDLAB, "run"]
 MAIN = """\
 #include <cstdio>
 #include <cstdlib>

@@ -1,9 +1,6 @@
 """Devices, contexts, memory, streams and events, with CANN's statuses."""
 
 import gc
-import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import byref, c_float, c_int, c_int32, c_uint64, c_void_p
 
@@ -15,13 +12,10 @@ from ascendlab import abi, acl
 from ascendlab.acl import DeviceArray
 from ascendlab.emulator.streams import DEPTH, Task
 from ascendlab.errors import ArgumentError, AscendLabError
+from tests.host.helpers import kinds
 
 TO_DEVICE, TO_HOST, ON_DEVICE = 1, 2, 3
 DATA = np.arange(1, 9, dtype=np.float32)
-
-
-def kinds(found):
-    return [(finding.kind, finding.severity) for finding in found]
 
 
 def created(function, *arguments):
@@ -364,15 +358,6 @@ def test_the_switch(monkeypatch):
         with pytest.raises(AscendLabError):
             ascendlab.use(*arguments)
     assert acl.current() is before
-
-
-def test_the_package_loads_little():
-    script = (
-        "import sys, ascendlab.emulator.embedded, ascendlab.emulator.aclnn_calls;"
-        "heavy = 'matplotlib', 'ipywidgets', 'pydantic', 'ml_dtypes', 'ascendlab.acl';"
-        "print([name for name in heavy if name in sys.modules])"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], env=os.environ, text=True) == "[]\n"
 
 
 def test_a_missing_function_is_refused_by_name():

@@ -21,7 +21,9 @@ def names_under(heading):
 
 
 def test_every_covered_name_is_declared():
-    uses = "\n".join(f"using AscendC::{name};" for name in names_under("What is covered"))
+    names = names_under("What is covered")
+    assert {"DataCopy", "Add"} <= set(names)  # Or else the page has changed its form.
+    uses = "\n".join(f"using AscendC::{name};" for name in names)
     compiled(f'#include "kernel_operator_list_tensor_intf.h"\n{uses}')
 
 

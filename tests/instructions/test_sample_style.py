@@ -1,9 +1,8 @@
 """Habits of the vendor's older samples, in a program run as a learner would run it."""
 
 import json
-import subprocess
-import sys
-from pathlib import Path
+
+from tests.commands import execute
 
 PROGRAM = """
 #include "acl/acl.h"
@@ -28,8 +27,7 @@ int main() {
 
 def test_an_unqualified_kernel_has_one_core_a_block_and_a_leak_is_only_a_note(tmp_path):
     (tmp_path / "count.asc").write_text(PROGRAM)
-    command = [Path(sys.executable).with_name("ascendlab"), "run", "count.asc", "--report", "report.json"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    result = execute("ascendlab", "run", "count.asc", "--report", "report.json", cwd=tmp_path)
     findings = json.loads((tmp_path / "report.json").read_text())["findings"]
     assert (result.returncode, result.stdout.split()) == (0, ["0", "2", "4"])
     assert [finding["kind"] for finding in findings] == ["leak"]

@@ -5,13 +5,12 @@ from functools import cache
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 from ascendlab import kernels
 from ascendlab.aicore.wording import all_wordings
-from ascendlab.cli import main
 from ascendlab.findings.kinds import all_kinds
 from ascendlab.toolchain.native import NATIVE
+from tests.commands import invoke
 from tests.kernels.harness import HEADER
 
 KINDS = {name: kind for name, kind in all_kinds().items() if kind.in_kernel}
@@ -77,8 +76,8 @@ def test_every_fault_has_words_and_a_page():
 
 
 def test_explain_prints_both_examples_and_suggests_a_kind():
-    shown = CliRunner().invoke(main, ["explain", "Copy_Truncated"])
+    shown = invoke("explain", "Copy_Truncated")
     assert shown.exit_code == 0
     assert "DataCopy(zGm, a, 50);" in shown.output and "DataCopyPad(zGm" in shown.output
-    unknown = CliRunner().invoke(main, ["explain", "rase"])
+    unknown = invoke("explain", "rase")
     assert unknown.exit_code == 1 and "Did you mean race?" in unknown.output

@@ -2,14 +2,13 @@
 
 import ctypes
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 
 from ascendlab import acl
 from ascendlab.toolchain.tree import ensure_tree
+from tests.commands import execute
 
 KERNEL = r"""#include "kernel_operator.h"
 struct Tiling { uint32_t length; float step; };
@@ -109,15 +108,12 @@ def folder(tmp_path_factory):
 
 
 def run(folder, *arguments):
-    command = [sys.executable, "-m", "ascendlab", "run", "--report", "report.json", *arguments]
-    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    result = execute("ascendlab", "run", "--report", "report.json", *arguments, cwd=folder)
     return result, json.loads((folder / "report.json").read_text())
 
 
 def shell(folder, script):
-    return subprocess.run(
-        script, shell=True, cwd=folder, env=ensure_tree().environment(), capture_output=True, text=True
-    )
+    return execute("sh", "-c", script, cwd=folder, **ensure_tree().environment())
 
 
 @pytest.mark.parametrize(

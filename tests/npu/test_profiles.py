@@ -4,12 +4,11 @@ import json
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 from ascendlab import ops, viz
-from ascendlab.cli import main
 from ascendlab.errors import ArgumentError
 from ascendlab.trace import read_profiles
+from tests.commands import invoke
 
 SUMMARY = (
     "Op Name,Task Start Time(us),Task Duration(us),Block Dim,Input Shapes,vec_exe_time(us),mac_exe_time(us),"
@@ -96,5 +95,5 @@ def test_a_profile_stands_beside_the_estimate(simulated, backend):
     view = viz.profile(traced, ran[0], zoom=4)
     assert "vendor's simulator" in view.summary and "3 instructions of core0.veccore0" in view.summary
     assert view.figure() and viz.profile(table, ran[0]).figure()
-    result = CliRunner().invoke(main, ["profile", str(simulated), "--kernel", "ona"])
+    result = invoke("profile", str(simulated), "--kernel", "ona")
     assert result.output == "OnAiCpu: from an msprof table\n  time        40.00 µs\n"

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from ascendlab import ops
 from ascendlab.errors import ArgumentError
+from tests.host.helpers import expandable
 
 FORMULAS = {
     "add": lambda x, y, alpha: x + alpha * y,
@@ -23,11 +24,6 @@ INPUTS = {"add": 2, "adds": 1, "tanh": 1, "addcmul": 3, "addcdiv": 3}
 DTYPES = [np.float16, np.float32]
 sides = st.one_of(st.sampled_from([1, 15, 16, 17, 63, 64, 65, 129, 257, 0]), st.integers(1, 300))
 scalars = st.lists(st.sampled_from([0.3, -1.7, 2.5, 1, 0, -3]), min_size=2, max_size=2, unique=True)
-
-
-def expandable(draw, shape, least_rank=0):
-    kept = shape[draw(st.integers(0, len(shape) - least_rank)) :]
-    return tuple(draw(st.sampled_from([dim, dim, 1])) for dim in kept)
 
 
 @st.composite

@@ -1,4 +1,3 @@
-import os
 import shutil
 from pathlib import Path
 
@@ -8,17 +7,8 @@ from ascendlab import projects, workbook
 
 
 @pytest.fixture(autouse=True)
-def opp(tmp_path):
-    """An empty default place for packages. The environment is put back, whatever `activate` does to it."""
-    saved = dict(os.environ)
-    folder = tmp_path / "opp"
-    folder.mkdir()
-    os.environ["ASCEND_OPP_PATH"] = str(folder)
-    for name in ("ASCEND_CUSTOM_OPP_PATH", "ASCENDLAB_SOC"):
-        os.environ.pop(name, None)
-    yield folder
-    os.environ.clear()
-    os.environ.update(saved)
+def _no_packages(opp):
+    """Every test here may install one."""
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,6 @@
 """The vendor's guide from start to finish, with its own commands."""
 
-import os
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +8,7 @@ import pytest
 from ascendlab import acl, projects, workbook
 from ascendlab.errors import AscendLabError
 from ascendlab.projects.atc import build_models
+from tests.commands import execute
 
 _STEPS = """
 set -e
@@ -34,10 +31,7 @@ cd .. && python3 scripts/verify_result.py output/output_z.bin output/golden.bin
 
 
 def shell(script, folder):
-    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-    return subprocess.run(
-        ["bash", "-c", script], cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True
-    )
+    return execute("bash", "-c", script, cwd=folder)
 
 
 @pytest.fixture

@@ -16,10 +16,7 @@ from hypothesis import strategies as st
 from ascendlab import acl, projects
 from ascendlab.packages import archive, registry
 from ascendlab.packages.vendor import MANIFEST, SOURCES, PackageError, Vendor
-
-
-def run(*command, **environment):
-    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+from tests.commands import execute
 
 
 def repacked(package, target, **changes):
@@ -41,7 +38,7 @@ def everything(folder):
 def test_the_run_file_installs_and_its_script_uninstalls(add_package, opp):
     (opp / "vendors").mkdir()
     (opp / "vendors/config.ini").write_bytes(b"\xef\xbb\xbf# mine\r\nload_priority = customize-2, other\r\n")
-    result = run(add_package, "--quiet")
+    result = execute(add_package, "--quiet")
     assert result.returncode == 0 and result.stdout.splitlines()[-1] == "SUCCESS"
     vendor = opp / "vendors/customize"
     assert (opp / "vendors/config.ini").read_text() == "# mine\nload_priority=customize,customize-2,other\n"
@@ -49,17 +46,17 @@ def test_the_run_file_installs_and_its_script_uninstalls(add_package, opp):
     assert (vendor / "op_api/lib/libcust_opapi.so").read_bytes().startswith(b"\x7fELF")
 
     (vendor / "notes.txt").write_text("mine")
-    assert run(vendor / "scripts/uninstall.sh").stdout == "Successfully deleted customize.\n"
+    assert execute(vendor / "scripts/uninstall.sh").stdout == "Successfully deleted customize.\n"
     assert everything(opp / "vendors") == ["config.ini", "customize", "customize/notes.txt"]
     assert (opp / "vendors/config.ini").read_text() == "# mine\nload_priority=customize-2,other\n"
 
 
 def test_install_path_writes_set_env_and_no_config(add_package, tmp_path):
     root = tmp_path / "我的 $(touch pwned) 'ops'"
-    assert run("bash", add_package, f"--install-path={root}").returncode == 0
+    assert execute("bash", add_package, f"--install-path={root}").returncode == 0
     assert os.listdir(root / "vendors") == ["customize"]
     script = root / "vendors/customize/bin/set_env.bash"
-    shown = run(
+    shown = execute(
         "bash", "-uc", 'source "$0"; echo "$ASCEND_CUSTOM_OPP_PATH"', script, ASCEND_CUSTOM_OPP_PATH="/x"
     )
     assert shown.stdout == f"{root}/vendors/customize:/x\n"
@@ -74,7 +71,7 @@ def test_install_path_writes_set_env_and_no_config(add_package, tmp_path):
     ],
 )
 def test_the_installer_names_a_bad_root(add_package, options, environment, words):
-    result = run(add_package, *options, **environment)
+    result = execute(add_package, *options, **environment)
     assert result.returncode == 1 and words in result.stderr and "Traceback" not in result.stderr
 
 
@@ -178,7 +175,7 @@ def test_a_damaged_package_changes_nothing(add_package, opp, tmp_path, fraction,
 
 def test_a_run_file_cut_short_refuses_itself(add_package, tmp_path):
     (tmp_path / "cut.run").write_bytes(add_package.read_bytes()[:2000])
-    result = run("sh", tmp_path / "cut.run")
+    result = execute("sh", tmp_path / "cut.run")
     assert result.returncode == 1 and "damaged" in result.stderr
 
 

@@ -8,13 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ascendlab.cli import main
 from ascendlab.errors import AscendLabError
 from ascendlab.trace import Launch
+from tests.commands import invoke
 from tests.timing.samples import launch, stream
 
 VERSION_1 = Path(__file__).with_name("format_1.launch")
@@ -23,10 +22,6 @@ VERSION_1 = Path(__file__).with_name("format_1.launch")
 @pytest.fixture(scope="module")
 def stopped():
     return launch("stops", np.zeros(64, np.float32))
-
-
-def show(*arguments):
-    return CliRunner().invoke(main, ["show", *map(str, arguments)])
 
 
 def altered(path, record=None, events=None):
@@ -60,13 +55,13 @@ def test_all_of_a_launch_survives_saving(stopped, tmp_path):
     for name in ("kernel", "chip", "blocks", "cores", "finished", "findings", "output", "buffers", "sources"):
         assert getattr(opened, name) == getattr(stopped, name)
     assert opened.trace.sites == stopped.trace.sites and (opened.trace.events == stopped.trace.events).all()
-    shown = show(path, "--source").output
+    shown = invoke("show", path, "--source").output
     assert "error[queue-exhausted]" in shown and "// 注释" in shown and "<b>输出</b>?[2J" in shown
 
 
 def test_a_launch_without_events_can_be_saved_shown_and_exported(tmp_path):
     launch("nothing", blocks=2).save(tmp_path / "empty.launch")
-    result = show(tmp_path / "empty.launch", "--chrome-trace", tmp_path / "empty.json")
+    result = invoke("show", tmp_path / "empty.launch", "--chrome-trace", tmp_path / "empty.json")
     assert result.exit_code == 0 and "ran no instruction" in result.output
 
 
@@ -108,14 +103,14 @@ def test_other_files_are_refused_and_never_overwritten(stopped, tmp_path):
         (tmp_path, "not a file"),
         ("no", "No such"),
     ):
-        result = show(path)
+        result = invoke("show", path)
         assert result.exit_code == 1 and words in result.output
     for write in (stopped.save, stopped.export_chrome_trace):
         for path in (source, tmp_path, source / "below"):
             with pytest.raises(AscendLabError, match=r"left alone|Cannot"):
                 write(path)
     assert source.read_text() == "my work" and len(list(tmp_path.iterdir())) == 2
-    assert "cores 0 to 1" in show(VERSION_1, "--core", 2).output
+    assert "cores 0 to 1" in invoke("show", VERSION_1, "--core", 2).output
 
 
 @settings(max_examples=200)
@@ -133,7 +128,7 @@ def test_a_damaged_file_is_shown_or_refused(tmp_path_factory, inside, changes):
 
     path = tmp_path_factory.getbasetemp() / "damaged.launch"
     altered(path, events=damage) if inside else path.write_bytes(damage(VERSION_1.read_bytes()))
-    result = show(path)
+    result = invoke("show", path)
     assert result.exit_code == 0 or "Error: " in result.output, result.exception
 
 

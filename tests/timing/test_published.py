@@ -2,8 +2,6 @@
 
 import json
 import math
-import subprocess
-import sys
 from dataclasses import astuple
 from statistics import median
 
@@ -14,6 +12,7 @@ from ascendlab.trace import Launch
 from ascendlab.trace.timeline import MEASURED_ERROR
 from benchmarks.timing.fit import fit
 from benchmarks.timing.rows import GROUPS, Case, published_rows
+from tests.commands import output_of
 
 ROWS = {row["id"]: row for row in published_rows()}
 PROGRAM = r"""
@@ -78,7 +77,7 @@ def test_elementwise_rows_are_within_the_targets():
 def test_a_programs_report_and_saved_launches(tmp_path):
     (tmp_path / "relu.asc").write_text(PROGRAM)
     options = ["--soc", "Ascend910B3", "--report", "report.json", "--save-launches", "saved"]
-    subprocess.run([sys.executable, "-m", "ascendlab", "run", "relu.asc", *options], cwd=tmp_path, check=True)
+    output_of("ascendlab", "run", "relu.asc", *options, cwd=tmp_path)
     cold, warm, copied_again, warm_again = json.loads((tmp_path / "report.json").read_text())["launches"]
     published = ROWS["v40-relu-n393216"]
     assert warm == warm_again and warm["estimated_us"] == pytest.approx(published["task_us"], rel=0.08)

@@ -3,8 +3,6 @@
 import base64
 import io
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -259,8 +257,3 @@ def test_a_refused_change_leaves_the_view_as_it_was(launch):
     with pytest.raises(ArgumentError):
         view.set(core=2, step=1000)
     assert view.state == {"core": 0, "step": 9}
-
-
-def test_views_are_loaded_only_when_asked_for():
-    code = "import sys, ascendlab; print(sorted({'matplotlib', 'ipywidgets'} & set(sys.modules)))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

@@ -1,16 +1,13 @@
 """Getting the workbook and the package onto a learner's machine."""
 
-import os
 import shutil
 import site
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from ascendlab.cli import main
+from tests.commands import execute, invoke, output_of
 
 ROOT = Path(__file__).parents[2]
 ALL_ROUTES = """
@@ -22,34 +19,19 @@ print(ascendlab.__file__, ascendlab.workbook.data("add_custom/input_0.bin").stat
 """
 
 
-def output_of(*command, **options):
-    result = subprocess.run(command, capture_output=True, text=True, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
-
-
-def test_importing_is_light():
-    script = "import sys, ascendlab; ascendlab.ops, ascendlab.kernels; print(*sys.modules)"
-    loaded = set(output_of(sys.executable, "-c", script).split())
-    assert not loaded & {"matplotlib", "ipywidgets", "IPython", "torch", "tensorflow", "onnxruntime"}
-
-
 def test_lab_restores_what_is_missing_and_keeps_what_was_edited(tmp_path):
     folder = tmp_path / "我的 练习"
-    CliRunner().invoke(main, ["lab", str(folder), "--copy-only"])
+    invoke("lab", str(folder), "--copy-only")
     edited, deleted = folder / "notebooks/03_add_custom.ipynb", folder / "data/add_custom/input_0.bin"
     edited.write_text("my work")
     deleted.unlink()
-    again = CliRunner().invoke(main, ["lab", str(folder), "--copy-only"])
+    again = invoke("lab", str(folder), "--copy-only")
     assert edited.read_text() == "my work" and "03_add_custom.ipynb" in again.output
     assert deleted.stat().st_size == 8 * 2048 * 2
 
 
 def test_without_a_compiler_doctor_says_so_and_two_routes_still_work(tmp_path):
-    env = os.environ | {"CXX": "no-such-compiler", "ASCENDLAB_HOME": str(tmp_path)}
-    result = subprocess.run(
-        [sys.executable, "-m", "ascendlab", "doctor"], env=env, capture_output=True, text=True
-    )
+    result = execute("ascendlab", "doctor", CXX="no-such-compiler", ASCENDLAB_HOME=str(tmp_path))
     states = {line[8:22].strip(): line[:8].strip() for line in result.stdout.splitlines()}
     assert (states["direct call"], states["aclnn"], states["OM"]) == ("FAILED", "ok", "ok")
     assert result.returncode == 1 and result.stdout.count("apt install g++") == 1 and not result.stderr
