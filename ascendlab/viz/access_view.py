@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 
 from ascendlab import dtypes
 from ascendlab.errors import ArgumentError
+from ascendlab.language import later, listed, sentences, tr
 from ascendlab.trace.events import Flags
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import markup, reading, spans, window
-from ascendlab.viz.reading import count
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch, text_width
 from ascendlab.viz.spans import Array, Spans
 from ascendlab.viz.theme import ON_COLOUR, PIPE_COLOURS, Theme
@@ -37,11 +37,15 @@ class _Survey:
     high: int
 
 
+_UNWRITTEN, _UNREAD, _OUTSIDE = later("never written"), later("never read"), later("outside the buffer")
+_SHARED, _ATOMIC, _WRONG = later("written by several cores"), later("combined atomically"), later("wrong")
+
+
 def _look(meaning: str, theme: Theme) -> dict[str, Any]:
     colour, hatch = {
-        "never written": (theme.bad, "///"),
-        "written by several cores": (theme.doubtful, "xxx"),
-        "outside the buffer": (theme.bad, "\\\\\\"),
+        _UNWRITTEN: (theme.bad, "///"),
+        _SHARED: (theme.doubtful, "xxx"),
+        _OUTSIDE: (theme.bad, "\\\\\\"),
     }.get(meaning, (theme.muted, "..."))
     return {"fill": theme.tint(colour, 0.15), "edge": colour, "hatch": hatch}
 
@@ -70,7 +74,7 @@ def _survey(launch: Launch, name: str) -> _Survey:
     low, high = int(touched.starts.min(initial=0)), int(touched.ends.max(initial=length))
     marks = {}
     if len(starts) and not launch.trace.partial:
-        marks["never written" if written else "never read"] = spans.gaps(starts, ends, 0, length)
+        marks[_UNWRITTEN if written else _UNREAD] = spans.gaps(starts, ends, 0, length)
     if written and touched.exact:
         # With each core's addresses moved to a stretch of their own, one merge serves all cores.
         apart = touched.cores[relevant].astype(np.int64) * (high - low + 1) - low
@@ -79,11 +83,11 @@ def _survey(launch: Launch, name: str) -> _Survey:
             first_elements % (high - low + 1) + low, last_elements % (high - low + 1) + low, 2
         )
         atomic = (launch.trace.events["flags"][touched.events[relevant]] & Flags.ATOMIC).all()
-        marks["combined atomically" if atomic else "written by several cores"] = shared
+        marks[_ATOMIC if atomic else _SHARED] = shared
     before, after = (
         spans.clipped(touched.starts, touched.ends, *side) for side in ((low, 0), (length, high))
     )
-    marks["outside the buffer"] = spans.merged(np.r_[before[0], after[0]], np.r_[before[1], after[1]])
+    marks[_OUTSIDE] = spans.merged(np.r_[before[0], after[0]], np.r_[before[1], after[1]])
     return _Survey(
         length, touched, lanes, {key: found for key, found in marks.items() if len(found[0])}, low, high
     )
@@ -98,7 +102,7 @@ def _mismatches(got: Array, expected: Array, tolerance: float | None) -> Array:
 
 
 class AccessMap(View):
-    _keys_help = "Click an element. Keys: ← → element, ↑ ↓ marked stretch, + − zoom."
+    _keys_help = later("Click an element. Keys: ← → element, ↑ ↓ marked stretch, + − zoom.")
 
     def __init__(
         self,
@@ -113,7 +117,7 @@ class AccessMap(View):
         self._checked, self._values = "", (np.empty(0), np.empty(0))
         self._wrong = spans.runs(np.empty(0, bool))
         if (got is None) != (expected is None):
-            raise ArgumentError("To mark wrong results, pass both `got` and `expected`.")
+            raise ArgumentError(tr("To mark wrong results, pass both `got` and `expected`."))
         if got is not None and self._buffers:
             got = got.numpy() if hasattr(got, "numpy") else got
             self._compare(np.ravel(got), np.ravel(np.asarray(expected)), tolerance, state.get("buffer"))
@@ -122,10 +126,14 @@ class AccessMap(View):
     def _compare(self, got: Array, expected: Array, tolerance: float | None, chosen: str | None) -> None:
         if got.size != expected.size:
             raise ArgumentError(
-                f"`got` has {count(got.size, 'element')}, and `expected` has {expected.size:,}."
+                tr(
+                    "`got` has {elements:,element}, and `expected` has {size:,}.",
+                    elements=got.size,
+                    size=expected.size,
+                )
             )
         if not all(dtypes.from_numpy(values.dtype).cpp for values in (got, expected)):
-            raise ArgumentError("`got` and `expected` must hold real numbers.")
+            raise ArgumentError(tr("`got` and `expected` must hold real numbers."))
         sized = {
             name: buffer
             for name, buffer in self._buffers.items()
@@ -133,11 +141,16 @@ class AccessMap(View):
         }
         fitting = [name for name, buffer in sized.items() if buffer.written]
         if len(fitting) > 1 and chosen not in fitting:
-            raise ArgumentError(f"`got` could be {' or '.join(fitting)}. Say which with `buffer=`.")
+            raise ArgumentError(
+                tr("`got` could be {listed}. Say which with `buffer=`.", listed=listed(fitting, "or"))
+            )
         if not fitting and self._launch.finished and any(b.written for b in self._buffers.values()):
             raise ArgumentError(
-                f"`got` has {count(got.size, 'element')}, and the kernel wrote to no buffer of that length. "
-                "Pass the whole array that the kernel was given."
+                tr(
+                    "`got` has {elements:,element}, and the kernel wrote to no buffer of that length."
+                    " Pass the whole array that the kernel was given.",
+                    elements=got.size,
+                )
             )
         if fitting:
             self._checked, self._values = chosen if chosen in fitting else fitting[0], (got, expected)
@@ -149,17 +162,17 @@ class AccessMap(View):
 
     def _marks(self) -> dict[str, Spans]:
         is_wrong = self._state["buffer"] == self._checked and len(self._wrong[0])
-        return self._shown.marks | ({"wrong": self._wrong} if is_wrong else {})
+        return self._shown.marks | ({_WRONG: self._wrong} if is_wrong else {})
 
     def _declare(self) -> Iterator[Setting]:
         if not self._buffers:
             return
         names = list(self._buffers)
         output = self._checked or next((name for name in names if self._buffers[name].written), names[0])
-        yield Setting("buffer", names, output, "Buffer", "menu")
+        yield Setting("buffer", names, output, tr("Buffer"), "menu")
         shown = self._shown
         yield from window.settings(self._state, (shown.high - shown.low) / 8)
-        faults = [int(found[0][0]) for meaning, found in self._marks().items() if meaning != "never read"]
+        faults = [int(found[0][0]) for meaning, found in self._marks().items() if meaning != _UNREAD]
         yield Setting("element", range(shown.low, shown.high), min(faults, default=None))
 
     def _update(self, before: Changes, asked: Changes) -> None:
@@ -180,74 +193,84 @@ class AccessMap(View):
 
     def _title(self) -> str:
         name = self._state["buffer"]
-        kind = self._buffers[name].type
-        size = count(self._shown.length, f"{kind} element" if kind else "byte")
-        return f"{self._launch.kernel}: who touched {name} ({size})"
+        size = reading.size_text(self._shown.length, self._buffers[name].type)
+        return tr("{kernel}: who touched {name} ({size})", kernel=self._launch.kernel, name=name, size=size)
 
     def _verdicts(self) -> Iterator[str]:
         for meaning, found in self._marks().items():
-            yield f"{spans.total(*found):,} {meaning}: {spans.as_slices(*found)}."
+            yield tr(
+                "{count:,} {marked}: {slices}.",
+                count=spans.total(*found),
+                marked=tr(meaning),
+                slices=spans.as_slices(*found),
+            )
         if (
-            "never written" not in self._marks()
+            _UNWRITTEN not in self._marks()
             and self._shown.touched.writes.any()
             and not self._launch.trace.partial
         ):
-            alone = not {"written by several cores", "combined atomically"} & set(self._marks())
-            yield f"Every element is written{', by one core' * (alone and self._shown.touched.exact)}."
-        if self._state["buffer"] == self._checked and "wrong" not in self._marks():
-            yield "Every result is as expected."
+            alone = not {_SHARED, _ATOMIC} & set(self._marks())
+            by_one = alone and self._shown.touched.exact
+            yield tr("Every element is written, by one core.") if by_one else tr("Every element is written.")
+        if self._state["buffer"] == self._checked and _WRONG not in self._marks():
+            yield tr("Every result is as expected.")
 
     def _facts(self) -> Iterator[str]:
         if not self._buffers:
-            yield f"{self._launch.kernel} touched no global memory."
+            yield tr("{kernel} touched no global memory.", kernel=self._launch.kernel)
             return
         yield self._title()
         for label, read, written in self._shown.lanes[:8]:
             deeds = [
-                f"{verb} {spans.as_slices(*s)}"
-                for verb, s in (("read", read), ("wrote", written))
+                tr(deed, slices=spans.as_slices(*s))
+                for deed, s in ((later("read {slices}"), read), (later("wrote {slices}"), written))
                 if len(s[0])
             ]
-            yield f"  {label}: {'; '.join(deeds) or 'nothing'}"
+            yield f"  {label}: {'; '.join(deeds) or tr('nothing')}"
         if len(self._shown.lanes) > 8:
-            yield f"  and {count(len(self._shown.lanes) - 8, 'more lane')}"
+            yield "  " + tr("and {count:,more lane}", count=len(self._shown.lanes) - 8)
         yield from self._verdicts()
 
     def _caveats(self) -> Iterator[str]:
         yield from reading.caveats(self._launch)
         if self._buffers and not len(self._shown.touched.starts):
-            yield "The trace has no access to this buffer. It does not see what goes through a raw pointer."
+            yield tr(
+                "The trace has no access to this buffer. It does not see what goes through a raw pointer."
+            )
         if self._buffers and not self._shown.touched.exact:
-            yield "There are too many bursts to draw, so each strided copy is shown from its first byte to its last."
+            yield tr(
+                "There are too many bursts to draw, so each strided copy is shown from its first byte"
+                " to its last."
+            )
 
     def _draw(self, sketch: Sketch) -> None:
         if not self._buffers:
             return sketch.heading(next(self._facts()))
         theme, shown, marks = sketch.theme, self._shown, self._marks()
-        sketch.heading(self._title(), " ".join(self._verdicts()))
+        sketch.heading(self._title(), sentences(*self._verdicts()))
         scale = Scale(*window.bounds(self._state, shown.low, shown.high), _LEFT, sketch.width - 2 * MARGIN)
         top = sketch.height
         self._draw_lanes(sketch, scale)
 
         y = sketch.height + 8
-        sketch.text(MARGIN, y + 12, "all cores", bold=True)
+        sketch.text(MARGIN, y + 12, tr("all cores"), bold=True)
         inside = spans.clipped(np.array([0]), np.array([shown.length]), scale.low, scale.high)
         sketch.bars(scale(inside[0]), scale(inside[1]), y, 24, theme.panel, theme.muted)
         if not marks and shown.touched.exact and not self._launch.trace.partial:
-            sketch.text(_LEFT + 8, y + 12, "no gaps and no overlaps", theme.muted)
+            sketch.text(_LEFT + 8, y + 12, tr("no gaps and no overlaps"), theme.muted)
         for meaning, found in marks.items():
             starts, ends = map(
                 scale, spans.merged(*spans.clipped(*found, scale.low, scale.high), scale.pixel)
             )
-            if meaning == "wrong":
+            if meaning == _WRONG:
                 columns = np.arange(scale.left, scale.right, 11)
                 hit = np.searchsorted(starts, columns + 11) > np.searchsorted(ends, columns, "right")
                 sketch.bars(starts, np.maximum(ends, starts + 2), y + 27, 3, theme.bad)
                 sketch.crosses(columns[hit] + 5.5, y + 38, theme.bad, 3.5)
-                sketch.text(MARGIN, y + 37, "wrong results", theme.bad, bold=True)
+                sketch.text(MARGIN, y + 37, tr("wrong results"), theme.bad, bold=True)
             else:
                 sketch.bars(starts, np.maximum(ends, starts + 3), y, 24, **_look(meaning, theme))
-        sketch.height = y + (48 if "wrong" in marks else 30)
+        sketch.height = y + (48 if _WRONG in marks else 30)
         if (element := self._state["element"]) is not None and scale.low < element + 0.5 < scale.high:
             x = scale(element + 0.5)
             sketch.lines([x, top - 3, x, y + 24], theme.ink, dashed=True)
@@ -258,17 +281,17 @@ class AccessMap(View):
         sketch.region(scale.left, top, scale.right - scale.left, sketch.height - top, choose)
         sketch.axis(
             scale,
-            "element" if self._buffers[self._state["buffer"]].type else "byte",
+            tr("element") if self._buffers[self._state["buffer"]].type else tr("byte"),
             grid=[(top, sketch.height)],
         )
         window.draw_overview(sketch, self._state, scale)
         legend: list[tuple[str, dict[str, Any]]] = []
         if not shown.touched.writes.all():
-            legend.append(("read", {"fill": theme.tint(_READ, 0.3), "edge": _READ}))
+            legend.append((tr("read"), {"fill": theme.tint(_READ, 0.3), "edge": _READ}))
         if shown.touched.writes.any():
-            legend.append(("written", {"fill": _WRITTEN}))
+            legend.append((tr("written"), {"fill": _WRITTEN}))
         sketch.legend(
-            legend + [(m, {"cross": theme.bad} if m == "wrong" else _look(m, theme)) for m in marks]
+            legend + [(tr(m), {"cross": theme.bad} if m == _WRONG else _look(m, theme)) for m in marks]
         )
 
     def _draw_lanes(self, sketch: Sketch, scale: Scale) -> None:
@@ -305,17 +328,29 @@ class AccessMap(View):
         meanings = [
             m for m, (starts, ends) in self._marks().items() if ((starts <= element) & (element < ends)).any()
         ]
-        told = [f"`{name}[{element}]`" + (f" is {' and '.join(meanings)}." if meanings else "")]
+        chosen = f"`{name}[{element}]`"
+        marked = listed(map(tr, meanings))
+        told = [tr("{element} is {marked}.", element=chosen, marked=marked) if meanings else chosen]
         if name == self._checked and 0 <= element < self._shown.length:
-            got, expected = (values[element] for values in self._values)
-            told[0] += f" It holds {got!s}, and {expected!s} is expected." if meanings else f" holds {got!s}."
+            got, expected = (str(values[element]) for values in self._values)
+            if meanings:
+                told[0] = sentences(
+                    told[0], tr("It holds {got}, and {expected} is expected.", got=got, expected=expected)
+                )
+            else:
+                told[0] = tr("{element} holds {got}.", element=chosen, got=got)
         hits = touched.events[(touched.starts <= element) & (element < touched.ends)]
         events = launch.trace.events[hits[:3]]
         told += [
-            f"On {launch.cores.name(int(e['core']))}, {reading.work_sentence(launch, e)}" for e in events
+            tr(
+                "On {where}, {work}",
+                where=launch.cores.name(int(e["core"])),
+                work=reading.work_sentence(launch, e),
+            )
+            for e in events
         ]
-        told += [f"It is touched {len(hits):,} times in all."] * (len(hits) > 3)
-        return markup.sentences(told) + (reading.source_of(launch, events[0]) if len(events) else "")
+        told += [tr("It is touched {count:,} times in all.", count=len(hits))] * (len(hits) > 3)
+        return markup.paragraphs(told) + (reading.source_of(launch, events[0]) if len(events) else "")
 
 
 @needs_trace

@@ -14,6 +14,7 @@ from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding
 from ascendlab.findings.render import to_html
 from ascendlab.kernels import Kernel
+from ascendlab.language import tr
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import markup
 from ascendlab.viz.pipeline_view import pipeline
@@ -61,7 +62,10 @@ class Explorer(View):
             result = self._run(**values)
         if not isinstance(result, (Launch, View)):
             raise ArgumentError(
-                f"The function given to `explore` must return a launch or a view, and returned {type(result).__name__}."
+                tr(
+                    "The function given to `explore` must return a launch or a view, and returned {type}.",
+                    type=type(result).__name__,
+                )
             )
         drawn = result.findings if isinstance(result, Launch) else ()
         return _Outcome(result, list(dict.fromkeys([*drawn, *findings])))
@@ -94,7 +98,7 @@ class Explorer(View):
             runs = {self._label(self._first): first} if isinstance(first, Launch) else {}
             result = pipeline(runs | {self._label(self._now): result})
         if not isinstance(result, (View, type(None))):
-            raise ArgumentError("`view` must make a view of a launch, as viz.access_map does.")
+            raise ArgumentError(tr("`view` must make a view of a launch, as viz.access_map does."))
         if self._inner:
             self._inner._listener = None
         self._inner = result
@@ -111,12 +115,12 @@ class Explorer(View):
 
     def _troubles(self) -> Iterator[str]:
         if self._outcome.failure:
-            yield f"It fails with {self._outcome.failure.splitlines()[0]}"
+            yield tr("It fails with {error}", error=self._outcome.failure.splitlines()[0])
         for finding in self._outcome.findings[:_MOST_FINDINGS]:
             yield f"{finding.severity}[{finding.kind}]: {finding.message}"
 
     def _facts(self) -> Iterator[str]:
-        yield f"With {self._label(self._now)}:"
+        yield tr("With {values}:", values=self._label(self._now))
         yield from self._troubles()
         yield from self._inner._facts() if self._inner else ()
 
@@ -126,7 +130,7 @@ class Explorer(View):
     def _draw(self, sketch: Sketch) -> None:
         if not (self._inner and self._view_of is None and isinstance(self._outcome.result, Launch)):
             sketch.height += 6
-            sketch.paragraph(f"With {self._label(self._now)}", size=12.5)
+            sketch.paragraph(tr("With {values}", values=self._label(self._now)), size=12.5)
         for trouble in self._troubles():
             sketch.height += 4
             sketch.paragraph(trouble, sketch.theme.bad, size=13)
@@ -141,15 +145,25 @@ class Explorer(View):
 def _values(name: str, given: object) -> list[Any]:
     if isinstance(given, (str, bytes, Mapping)) or not isinstance(given, Iterable):
         raise ArgumentError(
-            f"`{name}` needs a list of values to slide over, such as {name}=[{given!r}, ...]."
+            tr(
+                "`{name}` needs a list of values to slide over, such as {name}=[{given!r}, ...].",
+                name=name,
+                given=given,
+            )
         )
     values = list(itertools.islice(given, _MOST_VALUES + 1))
     if not 1 <= len(values) <= _MOST_VALUES:
         raise ArgumentError(
-            f"A slider takes from 1 to {_MOST_VALUES} values; `{name}` has {'more' if values else 'none'}."
+            tr("A slider takes from 1 to {most} values; `{name}` has more.", most=_MOST_VALUES, name=name)
+            if values
+            else tr(
+                "A slider takes from 1 to {most} values; `{name}` has none.", most=_MOST_VALUES, name=name
+            )
         )
     if not all(isinstance(_plain(value), (int, float, str, tuple)) for value in values):
-        raise ArgumentError(f"The values of `{name}` must be numbers, strings, tuples or NumPy dtypes.")
+        raise ArgumentError(
+            tr("The values of `{name}` must be numbers, strings, tuples or NumPy dtypes.", name=name)
+        )
     return values
 
 
@@ -169,21 +183,35 @@ def explore(
     """
     if not callable(run) or isinstance(run, Kernel) or not sliders:
         raise ArgumentError(
-            "`explore` takes a function that launches a kernel, and values for its parameters, as in "
-            "viz.explore(lambda tile: my_kernel[8](x, y, z, tile), tile=[128, 256, 512])."
+            tr(
+                "`explore` takes a function that launches a kernel, and values for its parameters, as"
+                " in viz.explore(lambda tile: my_kernel[8](x, y, z, tile), tile=[128, 256, 512])."
+            )
         )
     if not isinstance(kernel, (Kernel, type(None))):
-        raise ArgumentError(f"`kernel` is the kernel whose constants slide, not a {type(kernel).__name__}.")
+        raise ArgumentError(
+            tr("`kernel` is the kernel whose constants slide, not a {type}.", type=type(kernel).__name__)
+        )
     choices = {name: _values(name, values) for name, values in sliders.items()}
     signature = inspect.signature(run)
     constants = [name for name in choices if kernel and name not in signature.parameters]
     try:
         signature.bind(*[kernel] * bool(kernel), **{name: None for name in choices if name not in constants})
     except TypeError as error:
-        first = "the kernel and then " * bool(kernel)
+        if kernel:
+            raise ArgumentError(
+                tr(
+                    "The function is called with the kernel and then the sliders' values, and cannot take"
+                    " them: {error}.",
+                    error=error,
+                )
+            ) from None
         raise ArgumentError(
-            f"The function is called with {first}the sliders' values, and cannot take them: {error}. "
-            + "For a slider over a constant in the source, pass `kernel=` too." * (not kernel)
+            tr(
+                "The function is called with the sliders' values, and cannot take them: {error}. For a "
+                "slider over a constant in the source, pass `kernel=` too.",
+                error=error,
+            )
         ) from None
 
     def call(**values: Any) -> object:

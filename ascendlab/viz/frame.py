@@ -7,6 +7,7 @@ import anywidget
 import ipywidgets
 import traitlets
 
+from ascendlab.language import tr
 from ascendlab.viz import markup
 from ascendlab.viz.theme import DARK, LIGHT
 from ascendlab.viz.view import Setting, View
@@ -77,11 +78,18 @@ class Frame:
         finally:
             self._refreshing = False
         self._sketch = view._sketch(DARK if canvas.dark else LIGHT)
-        marks = [f"{mark} in the picture is {words}." for words, mark in self._sketch.undrawn.items()]
+        marks = [
+            tr("{mark} in the picture is {words}.", mark=mark, words=words)
+            for words, mark in self._sketch.undrawn.items()
+        ]
         with canvas.hold_sync():
             canvas.png, canvas.summary = self._sketch.png(_LIVE_SCALE), view.summary
-            canvas.detail = view._detail() + markup.sentences(marks)
-            canvas.keys_help, canvas.beside, canvas.width = view._keys_help, view._detail_beside, view._width
+            canvas.detail = view._detail() + markup.paragraphs(marks)
+            canvas.keys_help, canvas.beside, canvas.width = (
+                tr(view._keys_help),
+                view._detail_beside,
+                view._width,
+            )
 
     def _move(self, name: str, position: int) -> None:
         if not self._refreshing:

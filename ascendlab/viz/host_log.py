@@ -10,6 +10,7 @@ from ascendlab.acl.switch import current
 from ascendlab.emulator.core import LogEntry
 from ascendlab.errors import AscendLabError
 from ascendlab.findings import Finding, Place
+from ascendlab.language import tr
 
 _BOOKKEEPING = re.compile(r"Create|Destroy|Get(?!WorkspaceSize)|^aclSet|Attr|Context|aclDataTypeSize")
 _WAITS = re.compile(r"Synchronize")
@@ -92,7 +93,7 @@ def record(run: Callable[[], object]) -> Recording:
     backend = current()
     if (emulator := backend.emulator) is None:
         raise AscendLabError(
-            'Only the emulator keeps a log of calls. Run this under `with ascendlab.use("cpu"):`.'
+            tr('Only the emulator keeps a log of calls. Run this under `with ascendlab.use("cpu"):`.')
         )
     backend.ready()
     gc.collect()  # Or else older arrays might be freed in the middle of the recording.

@@ -5,9 +5,9 @@ from typing import Any
 
 from ascendlab import abi
 from ascendlab.errors import ArgumentError
+from ascendlab.language import later, listed, tr
 from ascendlab.viz import markup
 from ascendlab.viz.host_log import HostCall, Recording, Work, record
-from ascendlab.viz.reading import count
 from ascendlab.viz.sketch import MARGIN, Changes, Sketch, text_width
 from ascendlab.viz.theme import PIPE_COLOURS, Theme
 from ascendlab.viz.view import Setting, View
@@ -15,10 +15,10 @@ from ascendlab.viz.view import Setting, View
 _ROW, _MOST_ROWS, _MOST_ROUTES, _MOST_STREAMS = 25, 24, 3, 4
 _QUEUES, _WAITS = PIPE_COLOURS["V"], PIPE_COLOURS["M"]
 _ROLES = {
-    "queues": "queues work",
-    "waits": "waits for it",
-    "copies": "copies at once",
-    "": "sets up or tidies",
+    "queues": later("queues work"),
+    "waits": later("waits for it"),
+    "copies": later("copies at once"),
+    "": later("sets up or tidies"),
 }
 Row = list[HostCall]
 
@@ -34,24 +34,37 @@ def _label(row: Row) -> str:
 def _story(recording: Recording, row: Row) -> str:
     call = row[0]
     if call.status:
-        return f"returns {abi.describe_status(call.status)}"
+        return tr("returns {status}", status=abi.describe_status(call.status))
     if work := next((work for work in recording.work if work.queued_by is call), None):
         fate = (
-            "; it fails on the device" if work.status else "" if work.awaited_by else "; nothing waits for it"
+            tr("; it fails on the device")
+            if work.status
+            else ""
+            if work.awaited_by
+            else tr("; nothing waits for it")
         )
-        return f"queues `{work.name}` on stream {work.stream} and returns at once{fate}"
+        return tr(
+            "queues `{work}` on stream {stream} and returns at once{fate}",
+            work=work.name,
+            stream=work.stream,
+            fate=fate,
+        )
     if call.role == "waits":
         names = [f"`{work.name}`" for work in recording.work if work.awaited_by is call]
         return (
-            f"waits for {', '.join(names[:4])}{', ...' * (len(names) > 4)}"
+            tr("waits for {tasks}", tasks=listed(names[:4] + ["..."] * (len(names) > 4), ""))
             if names
-            else "has nothing to wait for"
+            else tr("has nothing to wait for")
         )
-    return "copies at once, and waits for no stream" if call.role == "copies" else "puts no work on a stream"
+    return (
+        tr("copies at once, and waits for no stream")
+        if call.role == "copies"
+        else tr("puts no work on a stream")
+    )
 
 
 class HostView(View):
-    _keys_help = "Click a call. Keys: ↑ ↓ call, ← → route."
+    _keys_help = later("Click a call. Keys: ↑ ↓ call, ← → route.")
 
     def __init__(self, recordings: dict[str, Recording], **state: Any) -> None:
         self._recordings = recordings
@@ -77,12 +90,12 @@ class HostView(View):
 
     def _declare(self) -> Iterator[Setting]:
         routes = list(self._recordings)
-        labels = {"main": "the main calls", "all": "every call"}
-        yield Setting("show", list(labels), "main", "Show", "menu", labels.__getitem__)
-        yield Setting("route", routes, routes[0], "Route" if len(routes) > 1 else "", "menu")
+        labels = {"main": tr("the main calls"), "all": tr("every call")}
+        yield Setting("show", list(labels), "main", tr("Show"), "menu", labels.__getitem__)
+        yield Setting("route", routes, routes[0], tr("Route") if len(routes) > 1 else "", "menu")
         rows = list(enumerate(self._rows(self._state["route"]), 1))
         notable = [n for n, row in rows if row[0].flagged] + [n for n, row in rows if row[0].role == "queues"]
-        yield Setting("call", range(1, len(rows) + 1), next(iter(notable), 1) if rows else None, "Call")
+        yield Setting("call", range(1, len(rows) + 1), next(iter(notable), 1) if rows else None, tr("Call"))
 
     def _key(self, key: str) -> Changes:
         if key in ("ArrowLeft", "ArrowRight"):
@@ -94,9 +107,14 @@ class HostView(View):
     def _facts(self) -> Iterator[str]:
         for route, recording in self._recordings.items():
             rows = self._rows(route)
-            listed, made = sum(map(len, rows)), len(recording.calls)
-            calls = count(made, "call") + f" ({listed} listed)" * (listed < made)
-            yield f"{route or 'The host'}: {calls}, {count(len(recording.work), 'task')}"
+            shown, made = sum(map(len, rows)), len(recording.calls)
+            calls = tr("{calls:,call}", calls=made) + tr(" ({shown} listed)", shown=shown) * (shown < made)
+            yield tr(
+                "{route}: {calls}, {tasks:,task}",
+                route=route or tr("The host"),
+                calls=calls,
+                tasks=len(recording.work),
+            )
             for row in rows[:_MOST_ROWS]:
                 told = (
                     f": {_story(recording, row)}"
@@ -105,32 +123,34 @@ class HostView(View):
                 )
                 yield f"  {_label(row)}{told}" + "".join(f" [{finding.kind}]" for finding in row[0].findings)
             if len(rows) > _MOST_ROWS:
-                yield f"  and {count(len(rows) - _MOST_ROWS, 'more row')}"
+                yield "  " + tr("and {count:,more row}", count=len(rows) - _MOST_ROWS)
 
     def _caveats(self) -> Iterator[str]:
-        yield "Rows are in the order of the calls, and not to scale. A task may run at any time along its bar."
+        yield tr(
+            "Rows are in the order of the calls, and not to scale. A task may run at any time along its bar."
+        )
         if any(recording.cut_short for recording in self._recordings.values()):
-            yield "There were more calls than the emulator remembers, so the first ones are missing."
+            yield tr("There were more calls than the emulator remembers, so the first ones are missing.")
         if any(
             len({work.stream for work in each.work}) > _MOST_STREAMS for each in self._recordings.values()
         ):
-            yield f"Only the first {_MOST_STREAMS} streams are drawn."
+            yield tr("Only the first {most_streams} streams are drawn.", most_streams=_MOST_STREAMS)
 
     def _detail(self) -> str:
         if not self._state["call"]:
             return ""
         row = self._rows(self._state["route"])[self._state["call"] - 1]
-        told = [f"`{row[0].name}` {_story(self._recordings[self._state['route']], row)}."]
+        told = [f"`{row[0].name}` {_story(self._recordings[self._state['route']], row)}" + tr(".")]
         told += [f"{finding.severity}[{finding.kind}]: {finding.message}" for finding in row[0].findings]
         place = row[0].place
         source = markup.listing(place.file, place.text, place.line, 0, first_line=place.line) if place else ""
-        return markup.sentences(told) + source
+        return markup.paragraphs(told) + source
 
     def _draw(self, sketch: Sketch) -> None:
         theme, routes = sketch.theme, list(self._recordings)
         first = max(0, routes.index(self._state["route"]) - _MOST_ROUTES + 1)
         routes = routes[first : first + _MOST_ROUTES]
-        sketch.heading("Host calls and device work")
+        sketch.heading(tr("Host calls and device work"))
         top, pitch = sketch.height, (sketch.width - 2 * MARGIN + 14) / len(routes)
         bottoms = [
             self._draw_route(sketch, r, MARGIN + n * pitch, top, min(pitch - 14, 640))
@@ -140,15 +160,17 @@ class HostView(View):
         calls = [call for route in routes for row in self._rows(route) for call in row]
         roles = {call.role for call in calls}
         legend: list[tuple[str, dict[str, Any]]] = [
-            (meaning, {"fill": theme.tint(_colour(role, theme)), "edge": _colour(role, theme)})
+            (tr(meaning), {"fill": theme.tint(_colour(role, theme)), "edge": _colour(role, theme)})
             for role, meaning in _ROLES.items()
             if role in roles
         ]
-        sketch.legend(legend + [("goes wrong", {"cross": theme.bad})] * any(call.flagged for call in calls))
+        sketch.legend(
+            legend + [(tr("goes wrong"), {"cross": theme.bad})] * any(call.flagged for call in calls)
+        )
         waits = [(w.stream, w.awaited_by, route) for route in routes for w in self._recordings[route].work]
         if len(set(waits)) < len(waits):
             sketch.paragraph(
-                "Tasks that follow each other on a stream keep their order, and share their bars."
+                tr("Tasks that follow each other on a stream keep their order, and share their bars.")
             )
 
     def _draw_route(self, sketch: Sketch, route: str, left: float, top: float, width: float) -> float:
@@ -161,12 +183,16 @@ class HostView(View):
             top += 22
         host_width, size = (min(270, width * 0.5), 12.5) if width > 400 else (width - 86, 11)
         sketch.text(
-            left, top + 8, "host" + f" (from row {first + 1} of {len(rows)})" * (visible != rows), theme.muted
+            left,
+            top + 8,
+            tr("host")
+            + tr(" (from row {first} of {rows})", first=first + 1, rows=len(rows)) * (visible != rows),
+            theme.muted,
         )
         top += 20
         bottom = top + max(1, len(visible)) * _ROW
         if not rows:
-            sketch.text(left, top + 12, "no calls", theme.muted)
+            sketch.text(left, top + 12, tr("no calls"), theme.muted)
         for number, row in enumerate(visible, first + 1):
             y, colour = top + (number - first - 1) * _ROW, _colour(row[0].role, theme)
             edge = theme.ink if number == chosen else theme.bad if row[0].flagged else colour
@@ -184,7 +210,7 @@ class HostView(View):
         lane = min(190, (width - host_width - 18) / max(1, len(streams)))
         for number, stream in enumerate(streams):
             x = left + host_width + 18 + number * lane
-            name = f"stream {stream}" if lane > 60 else str(stream)
+            name = tr("stream {stream}", stream=stream) if lane > 60 else str(stream)
             sketch.text(x + lane / 2 - 2, top - 12, name, theme.muted, align="center")
             sketch.box(x, top, lane - 4, bottom - top - 4, theme.panel)
             queued = [work for work in recording.work if work.stream == stream]
@@ -213,7 +239,7 @@ def _draw_stream(
         size = 12 if text_width(name, 12) < width - 6 else 10
         sketch.text(x + width / 2, y + 10, name, size=size, align="center", room=width - 3)
         if (work.status or not work.awaited_by) and end - y > 32:
-            fate = "fails" if work.status else "not awaited"
+            fate = tr("fails") if work.status else tr("not awaited")
             sketch.text(x + width / 2, end - 10, fate, size=10.5, align="center", bold=True, room=width - 3)
         if start > top:
             sketch.arrow((host, start), (x, start), _QUEUES)
@@ -232,7 +258,10 @@ def host(
     named = dict(routes) if isinstance(routes, Mapping) else {"": routes}
     if not named or not all(map(callable, named.values())):
         raise ArgumentError(
-            "`host` takes a function to call, or a dict of them by name, as in viz.host(lambda: ops.add(x, y))."
+            tr(
+                "`host` takes a function to call, or a dict of them by name, as in viz.host(lambda: "
+                "ops.add(x, y))."
+            )
         )
     return HostView(
         {str(name): record(run) for name, run in named.items()}, show=show, route=route, call=call

@@ -5,13 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
+from ascendlab.language import later, tr
 from ascendlab.trace.events import MEMORIES, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import spans
 from ascendlab.viz.reading import GM, NOWHERE
 from ascendlab.viz.spans import Array
 
-STATES = {"AllocTensor": "allocated", "EnQue": "in queue", "DeQue": "taken out", "FreeTensor": "free"}
+STATES = {
+    "AllocTensor": later("allocated"),
+    "EnQue": later("in queue"),
+    "DeQue": later("taken out"),
+    "FreeTensor": later("free"),
+}
 _MOST_BUFFERS = 128
 
 
@@ -72,7 +78,7 @@ def find(launch: Launch, events: Array) -> list[LocalBuffer]:
     buffers = [
         LocalBuffer(
             events,
-            sites[site].subject or f"queue {queue}",
+            sites[site].subject or tr("queue {queue}", queue=queue),
             (queue, site),
             memory,
             address,
@@ -99,7 +105,11 @@ def find(launch: Launch, events: Array) -> list[LocalBuffer]:
         for start, end in zip(*(side[:_MOST_BUFFERS].tolist() for side in found), strict=True):
             writers = events["site"][used[:, 0] & (events["memories"][:, 0] == memory) & (targets == start)]
             name = sites[writers[0]].subject if len(writers) else ""
-            name, group = name.partition("[")[0] or f"{MEMORIES[memory]} at {start:,}", (-1 - memory, start)
+            name, group = (
+                name.partition("[")[0]
+                or tr("{memory} at {address:,}", memory=MEMORIES[memory], address=start),
+                (-1 - memory, start),
+            )
             buffers.append(LocalBuffer(events, name, group, memory, start, end - start, made[:0]))
     return buffers
 

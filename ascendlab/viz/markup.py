@@ -1,14 +1,16 @@
-"""The HTML of the detail panel. Source text goes here and not into a figure, whose font has no Chinese."""
+"""The HTML of the detail panel. Source text goes here and not into a figure, so that it can be copied."""
 
 import html
 import re
 import textwrap
 from collections.abc import Iterable
 
+from ascendlab.language import tr
+
 _LONGEST_LINE = 200
 
 
-def sentences(texts: Iterable[str]) -> str:
+def paragraphs(texts: Iterable[str]) -> str:
     """A paragraph for each. Words in backquotes are set as code."""
     return "".join(
         "<p>" + re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text)) + "</p>" for text in texts if text
@@ -23,7 +25,9 @@ def listing(file: str, source: str, line: int, around: int = 1, *, first_line: i
     """The lines near `line`, with that one marked. `source` begins at `first_line`."""
     rows = source.split("\n")
     if not source or not 0 <= line - first_line < len(rows):
-        return sentences([f"The text of {file}:{line} is not available."] if file else [])
+        return paragraphs(
+            [tr("The text of {file}:{line} is not available.", file=file, line=line)] if file else []
+        )
     start = max(0, min(line - first_line - around, len(rows) - 2 * around - 1))
     nearby = "\n".join(row[:_LONGEST_LINE].expandtabs(4) for row in rows[start : start + 2 * around + 1])
     parts = [f'<div class="file">{html.escape(file)}</div>']

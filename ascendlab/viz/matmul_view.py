@@ -8,12 +8,12 @@ from numpy.typing import DTypeLike
 
 from ascendlab.acl.switch import current
 from ascendlab.errors import ArgumentError
+from ascendlab.language import later, listed, tr
 from ascendlab.ops import tiling
 from ascendlab.viz import markup, window
-from ascendlab.viz.reading import count
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch
 from ascendlab.viz.theme import ON_COLOUR, PIPE_COLOURS, SERIES
-from ascendlab.viz.tiling_parts import DTYPES, TOO_MANY, Budget, dtype_name, table
+from ascendlab.viz.tiling_parts import DTYPES, Budget, dtype_name, table, too_many
 from ascendlab.viz.view import Setting, View
 
 _BASES = (16, 32, 48, 64, 96, 128, 192, 256, 384, 512)
@@ -28,14 +28,14 @@ def _sides(first: int, second: int, room: float, pixel: float) -> tuple[float, f
 
 
 class MatmulTiling(View):
-    _keys_help = "Click a tile of C. Keys: ← → ↑ ↓ tile."
+    _keys_help = later("Click a tile of C. Keys: ← → ↑ ↓ tile.")
 
     def __init__(self, m: int, k: int, n: int, **state: Any) -> None:
         self._shape, self._chip = (m, k, n), current().chip
         dtype = state["dtype"] if state["dtype"] in DTYPES else DTYPES[0]
         self._usual = tiling.matmul_tiling(m, k, n, dtype, self._chip)
         if not m * k * n:
-            raise ArgumentError("An empty matrix has no tiles to draw.")
+            raise ArgumentError(tr("An empty matrix has no tiles to draw."))
         super().__init__(**state)
 
     def _declare(self) -> Iterator[Setting]:
@@ -43,8 +43,8 @@ class MatmulTiling(View):
             usual = getattr(self._usual, name)
             yield Setting(name, sorted({*_BASES, usual, *self._wishes(name)}), usual, name)
         most = self._chip.cube_cores
-        yield Setting("cores", range(1, most + 1), most, "Cores")
-        yield Setting("dtype", DTYPES, DTYPES[0], "Type", "menu")
+        yield Setting("cores", range(1, most + 1), most, tr("Cores"))
+        yield Setting("dtype", DTYPES, DTYPES[0], tr("Type"), "menu")
         tiles = table(self._plan.tiles(), 5)
         yield Setting("selected", range(len(tiles)), len(tiles) - 1 if len(tiles) else None)
 
@@ -66,25 +66,33 @@ class MatmulTiling(View):
         plan, chip = self._plan, self._chip
         return [
             Budget("L1", chip.l1_bytes, [("A", plan.l0a_bytes), ("B", plan.l0b_bytes)]),
-            Budget("L0A", chip.l0a_bytes, [("slices of A", plan.l0a_bytes)]),
-            Budget("L0B", chip.l0b_bytes, [("slices of B", plan.l0b_bytes)]),
-            Budget("L0C", chip.l0c_bytes, [("a tile of C", plan.l0c_bytes)]),
+            Budget("L0A", chip.l0a_bytes, [(tr("slices of A"), plan.l0a_bytes)]),
+            Budget("L0B", chip.l0b_bytes, [(tr("slices of B"), plan.l0b_bytes)]),
+            Budget("L0C", chip.l0c_bytes, [(tr("a tile of C"), plan.l0c_bytes)]),
         ]
 
     def _title(self) -> str:
         m, k, n = self._shape
-        return f"C[{m:,} × {n:,}] = A[{m:,} × {k:,}] @ B[{k:,} × {n:,}] in {self._state['dtype']}"
+        return tr(
+            "{product} in {dtype}",
+            product=f"C[{m:,} × {n:,}] = A[{m:,} × {k:,}] @ B[{k:,} × {n:,}]",
+            dtype=self._state["dtype"],
+        )
 
     def _sharing(self) -> str:
         if not len(self._tiles):
             return ""
         shares, plan = np.bincount(self._tiles[:, 0]), self._plan
-        each = f"{shares.min():,} or " * int(shares.min() < shares.max()) + f"{shares.max():,} each"
+        each = listed((f"{share:,}" for share in sorted({shares.min(), shares.max()})), "or")
         idle = self._state["cores"] - len(shares)
-        tiles = f"{count(len(self._tiles), 'tile')} of up to {plan.base_m} × {plan.base_n}"
-        return (
-            f"{tiles} on {count(len(shares), 'core')}, "
-            f"{each}" + f"; {count(idle, 'core')} without work" * bool(idle) + "."
+        return tr(
+            "{tiles:,tile} of up to {rows} × {columns} on {cores:,core}, {each} each{idle}.",
+            tiles=len(self._tiles),
+            rows=plan.base_m,
+            columns=plan.base_n,
+            cores=len(shares),
+            each=each,
+            idle=tr("; {cores:,core} without work", cores=idle) if idle else "",
         )
 
     def _about_tile(self) -> str:
@@ -92,10 +100,15 @@ class MatmulTiling(View):
             return ""
         core, row, column, rows, columns = self._tiles[self._state["selected"]].tolist()
         down, across = f"{row}:{row + rows}", f"{column}:{column + columns}"
-        slices = count(tiling.pieces(self._plan.k, self._plan.base_k), "slice")
-        return (
-            f"Core {core} makes `C[{down}, {across}]` from `A[{down}, :]` and `B[:, {across}]`, "
-            f"in {slices} up to {self._plan.base_k} deep."
+        slices = tiling.pieces(self._plan.k, self._plan.base_k)
+        return tr(
+            "Core {core} makes `C[{down}, {across}]` from `A[{down}, :]` and `B[:, {across}]`, in"
+            " {slices:,slice} up to {base_k} deep.",
+            core=core,
+            down=down,
+            across=across,
+            slices=slices,
+            base_k=self._plan.base_k,
         )
 
     def _facts(self) -> Iterator[str]:
@@ -103,11 +116,11 @@ class MatmulTiling(View):
         yield from (f"{budget.memory}: {budget.verdict}" for budget in self._budgets())
 
     def _caveats(self) -> Iterator[str]:
-        return iter([] if len(self._tiles) else [TOO_MANY])
+        return iter([] if len(self._tiles) else [too_many()])
 
     def _detail(self) -> str:
-        return markup.sentences(
-            ["Drawn from `ops.tiling.matmul_tiling`, the tiling function of the model Addmm kernel."]
+        return markup.paragraphs(
+            [tr("Drawn from `ops.tiling.matmul_tiling`, the tiling function of the model Addmm kernel.")]
         )
 
     def _draw(self, sketch: Sketch) -> None:
@@ -145,10 +158,10 @@ class MatmulTiling(View):
         sketch.paragraph(self._about_tile(), theme.ink, size=13)
         sketch.legend(
             [
-                ("a tile, with its core's number", {"fill": SERIES[0]}),
-                ("cut short by an edge", {"fill": SERIES[0], "edge": _HATCH, "hatch": "//"}),
+                (tr("a tile, with its core's number"), {"fill": SERIES[0]}),
+                (tr("cut short by an edge"), {"fill": SERIES[0], "edge": _HATCH, "hatch": "//"}),
                 (
-                    "the slices for the chosen tile",
+                    tr("the slices for the chosen tile"),
                     {"fill": theme.tint(PIPE_COLOURS["MTE2"], 0.35), "edge": PIPE_COLOURS["MTE2"]},
                 ),
             ]

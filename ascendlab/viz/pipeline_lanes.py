@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ascendlab.language import tr
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import spans
@@ -76,9 +77,9 @@ def draw_scalar_phases(
     issued = timeline.start[mine & (events["pipe"] == PIPES.index("S"))].max(initial=ready)
     issuing = zip(*spans.gaps(*spans.merged(*lane.waits, scale.pixel), ready, issued), strict=True)
     for name, start, end in [
-        ("launch", 0, began),
-        ("set-up", began, ready),
-        *(("issues calls", *s) for s in issuing),
+        (tr("launch"), 0, began),
+        (tr("set-up"), began, ready),
+        *((tr("issues calls"), *s) for s in issuing),
     ]:
         if (left := scale(start)) < (right := scale(end)):
             sketch.bars(left, right, y, height, theme.panel, theme.rule)

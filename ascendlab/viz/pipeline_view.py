@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ascendlab.errors import ArgumentError
+from ascendlab.language import later, sentences, tr
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import markup, reading, spans, window
@@ -19,7 +20,6 @@ from ascendlab.viz.pipeline_lanes import (
     is_crowded,
     lanes_of,
 )
-from ascendlab.viz.reading import count
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch, text_width
 from ascendlab.viz.spans import Array
 from ascendlab.viz.theme import PIPE_COLOURS, PIPE_JOBS, SERIES
@@ -36,7 +36,9 @@ def _us(time: float) -> str:
 
 
 class Pipeline(View):
-    _keys_help = "Click a bar. Keys: ← → along a pipe, ↑ ↓ between pipes, w to what it waited for, + − zoom."
+    _keys_help = later(
+        "Click a bar. Keys: ← → along a pipe, ↑ ↓ between pipes, w to what it waited for, + − zoom."
+    )
 
     def __init__(self, runs: dict[str, Launch], **state: Any) -> None:
         self._runs = runs
@@ -69,12 +71,12 @@ class Pipeline(View):
     def _declare(self) -> Iterator[Setting]:
         widest = max(self._runs.values(), key=lambda launch: len(reading.core_numbers(launch)))
         cores = reading.core_numbers(widest)
-        listed = sorted({*cores[:_MOST_CORES_LISTED], *(c for c in self._wishes("core") if c in cores)})
+        offered = sorted({*cores[:_MOST_CORES_LISTED], *(c for c in self._wishes("core") if c in cores)})
 
         def name(core: Any) -> str:
-            return "all cores" if core == _ALL else widest.cores.name(core)
+            return tr("all cores") if core == _ALL else widest.cores.name(core)
 
-        yield Setting("core", [*listed, _ALL] if len(cores) > 1 else listed, 0, "Core", "menu", name)
+        yield Setting("core", [*offered, _ALL] if len(cores) > 1 else offered, 0, tr("Core"), "menu", name)
         yield from window.settings(self._state, self._span / 0.05)
         yield Setting("run", list(self._runs), list(self._runs)[-1])
         yield Setting("bar", range(1, len(self._bars(self._state["run"])) + 1), None)
@@ -116,15 +118,26 @@ class Pipeline(View):
 
     def _title(self, run: str) -> str:
         launch = self._runs[run]
-        stopped = "" if launch.finished else "stopped after "
-        return f"{run or launch.kernel}: {stopped}about {_us(launch.timeline().estimated_us)}"
+        title = (
+            later("{name}: about {time}") if launch.finished else later("{name}: stopped after about {time}")
+        )
+        return tr(title, name=run or launch.kernel, time=_us(launch.timeline().estimated_us))
 
     def _setting_of(self, run: str) -> str:
         launch = self._runs[run]
-        where = "all" if self._state["core"] == _ALL else launch.cores.name(self._core(run))
-        cores = count(len(reading.core_numbers(launch)), "core")
-        where = "one core" if cores == "1 core" else f"{where} of {cores}".replace("all of", "all")
-        return f"{where}, {launch.chip.name}; limit: {launch.timeline().bottleneck.name}"
+        cores = len(reading.core_numbers(launch))
+        if cores == 1:
+            where = tr("one core")
+        elif self._state["core"] == _ALL:
+            where = tr("all {cores:,} cores", cores=cores)
+        else:
+            where = tr("{core} of {cores:,} cores", core=launch.cores.name(self._core(run)), cores=cores)
+        return tr(
+            "{where}, {chip}; limit: {limit}",
+            where=where,
+            chip=launch.chip.name,
+            limit=launch.timeline().bottleneck.name,
+        )
 
     def _busy(self, run: str, lane: Lane) -> float:
         timeline = self._runs[run].timeline()
@@ -135,19 +148,32 @@ class Pipeline(View):
             yield f"{self._title(run)} ({self._setting_of(run)})"
             for lane in self._lanes(run):
                 whose = f"{launch.cores.name(lane.core)}, " * (launch.cores.per_block > 1)
-                work = f"{count(len(lane.bars), 'instruction')}, " * bool(len(lane.bars))
-                yield f"  {whose}{lane.pipe}: {work}busy {self._busy(run, lane):.0%}"
+                work = (
+                    later("{count:,instruction}, busy {share:.0%}")
+                    if len(lane.bars)
+                    else later("busy {share:.0%}")
+                )
+                yield f"  {whose}{lane.pipe}: {tr(work, count=len(lane.bars), share=self._busy(run, lane))}"
             if self._state["core"] == _ALL:
                 ends = launch.timeline().core_end
-                yield f"  the cores finish between {_us(ends.min())} and {_us(ends.max())}"
+                yield "  " + tr(
+                    "the cores finish between {first} and {last}", first=_us(ends.min()), last=_us(ends.max())
+                )
         yield from self._about_selection()
 
     def _caveats(self) -> Iterator[str]:
         caveats = dict.fromkeys(launch.timeline().caveat for launch in self._runs.values())
-        yield from (f"Times are {c}." for c in caveats if not any(o != c and c in o for o in caveats))
+        yield from (
+            tr("Times are {caveat}.", caveat=c)
+            for c in caveats
+            if not any(o != c and c in o for o in caveats)
+        )
         counts = [len(reading.core_numbers(launch)) for launch in self._runs.values()]
         if self._state["core"] == _ALL and max(counts) > _MOST_CORE_LANES:
-            yield f"At most {_MOST_CORE_LANES} cores are drawn, at even steps from the first to the last."
+            yield tr(
+                "At most {most_core_lanes} cores are drawn, at even steps from the first to the last.",
+                most_core_lanes=_MOST_CORE_LANES,
+            )
 
     def _about_selection(self) -> Iterator[str]:
         if (number := self._selected()) is None:
@@ -155,28 +181,46 @@ class Pipeline(View):
         launch, timeline = self._launch, self._launch.timeline()
         event, start, end = launch.trace.events[number], timeline.start[number], timeline.end[number]
         pipe = PIPES[event["pipe"]]
-        yield f"Tile {timeline.tile[number]} on {pipe}: {reading.work_sentence(launch, event)}"
+        yield tr(
+            "Tile {tile} on {pipe}: {work}",
+            tile=timeline.tile[number],
+            pipe=pipe,
+            work=reading.work_sentence(launch, event),
+        )
         conflicts = timeline.conflict_us[number]
-        slowed = f", of which bank conflicts cost {_us(conflicts)}" if conflicts >= 0.0005 else ""
-        took = f"It starts at {_us(start)} and takes {_us(end - start)}{slowed}."
+        slowed = (
+            tr(", of which bank conflicts cost {time}", time=_us(conflicts)) if conflicts >= 0.0005 else ""
+        )
+        took = tr(
+            "It starts at {start} and takes {time}{slowed}.",
+            start=_us(start),
+            time=_us(end - start),
+            slowed=slowed,
+        )
+        yield sentences(took, self._about_cause(number))
+
+    def _about_cause(self, number: int) -> str:
+        launch, timeline = self._launch, self._launch.timeline()
         if (cause := cause_of(launch, number)) < 0:
-            yield f"{took} It waited only for the scalar unit to issue it."
-            return
-        other = launch.trace.events[cause]
+            return tr("It waited only for the scalar unit to issue it.")
+        event, other = launch.trace.events[number], launch.trace.events[cause]
         site = reading.site_of(launch, other)
-        what = f"`{site.name}` of tile {timeline.tile[cause]} (line {site.line})"
+        what = tr(
+            "`{call}` of tile {tile} (line {line})", call=site.name, tile=timeline.tile[cause], line=site.line
+        )
         if other["core"] != event["core"]:
-            yield f"{took} It waited for {what} on {launch.cores.name(int(other['core']))}."
+            where = launch.cores.name(int(other["core"]))
         elif other["pipe"] == event["pipe"]:
-            yield f"{took} It waited for its own pipe, which was busy with {what}."
+            return tr("It waited for its own pipe, which was busy with {what}.", what=what)
         else:
-            yield f"{took} It waited for {what} on {PIPES[other['pipe']]}."
+            where = PIPES[other["pipe"]]
+        return tr("It waited for {what} on {where}.", what=what, where=where)
 
     def _detail(self) -> str:
         if (number := self._selected()) is None:
-            return markup.sentences([self._launch.timeline().bottleneck.advice] * self._launch.finished)
+            return markup.paragraphs([self._launch.timeline().bottleneck.advice] * self._launch.finished)
         event = self._launch.trace.events[number]
-        return markup.sentences(self._about_selection()) + reading.source_of(self._launch, event)
+        return markup.paragraphs(self._about_selection()) + reading.source_of(self._launch, event)
 
     def _draw(self, sketch: Sketch) -> None:
         theme, crowded = sketch.theme, False
@@ -201,23 +245,27 @@ class Pipeline(View):
                         left, top, right - left, sketch.height - top - 4, theme.panel, theme.rule, dashed=True
                     )
                     middle = (left + right) / 2, (top + sketch.height) / 2 - 2
-                    sketch.text(*middle, "not in the trace", theme.muted, align="center", room=right - left)
+                    sketch.text(
+                        *middle, tr("not in the trace"), theme.muted, align="center", room=right - left
+                    )
             if scale.low < (end := launch.timeline().estimated_us) <= scale.high:
                 sketch.lines([scale(end), top - 3, scale(end), sketch.height], theme.ink, weight=1.5)
-        sketch.axis(scale, "modelled µs", grid=bands, whole=False)
+        sketch.axis(scale, tr("modelled µs"), grid=bands, whole=False)
         window.draw_overview(sketch, self._state, scale)
         legend: list[tuple[str, dict[str, Any]]]
         if self._state["core"] == _ALL:
             used = {pipe for launch in self._runs.values() for pipe in launch.timeline().pipes_us} - {"S"}
             legend = [(pipe, {"fill": colour}) for pipe, colour in PIPE_COLOURS.items() if pipe in used]
-            legend.append(("the core runs; its pipes lie in that order from the top", {"edge": theme.muted}))
+            legend.append(
+                (tr("the core runs; its pipes lie in that order from the top"), {"edge": theme.muted})
+            )
         else:
             legend = [
-                ("an instruction, with its tile's number", {"fill": SERIES[0]}),
-                ("waiting", {"dash": theme.muted}),
+                (tr("an instruction, with its tile's number"), {"fill": SERIES[0]}),
+                (tr("waiting"), {"dash": theme.muted}),
             ]
             legend += [
-                ("too many to tell apart: height shows how busy", {"fill": PIPE_COLOURS["MTE2"]})
+                (tr("too many to tell apart: height shows how busy"), {"fill": PIPE_COLOURS["MTE2"]})
             ] * crowded
         sketch.legend(legend)
 
@@ -231,8 +279,8 @@ class Pipeline(View):
             y = tops[lane.core, lane.pipe] = sketch.height
             sketch.bars(MARGIN, MARGIN + 5, y, _BAR, PIPE_COLOURS[lane.pipe])
             sketch.text(MARGIN + 11, y + _BAR / 2, lane.pipe, bold=True)
-            sketch.text(MARGIN + 54, y + _BAR / 2, PIPE_JOBS[lane.pipe], theme.muted)
-            busy = f"{self._busy(run, lane):.0%} busy"
+            sketch.text(MARGIN + 54, y + _BAR / 2, tr(PIPE_JOBS[lane.pipe]), theme.muted)
+            busy = tr("{share:.0%} busy", share=self._busy(run, lane))
             sketch.text(sketch.width - 3, y + _BAR / 2, busy, theme.muted, size=11, align="right")
             if lane.pipe == "S":
                 draw_scalar_phases(sketch, launch, lane, scale, y, _BAR)
@@ -320,7 +368,13 @@ def pipeline(
     """
     runs = {str(k): v for k, v in launches.items()} if isinstance(launches, Mapping) else {"": launches}
     if not 1 <= len(runs) <= _MOST_RUNS:
-        raise ArgumentError(f"From 1 to {_MOST_RUNS} launches can share an axis, not {len(runs)}.")
+        raise ArgumentError(
+            tr(
+                "From 1 to {most_runs} launches can share an axis, not {count}.",
+                most_runs=_MOST_RUNS,
+                count=len(runs),
+            )
+        )
     for launch in runs.values():
         reading.require_launch(launch, "pipeline")
     return Pipeline(runs, core=core, zoom=zoom, pan=pan, run=run, bar=bar)

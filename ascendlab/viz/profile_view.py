@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ascendlab.errors import ArgumentError
+from ascendlab.language import tr
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.trace.profiles import PIPE_ORDER, Profile
@@ -29,7 +30,7 @@ class ProfileView(View):
 
     def _declare(self) -> Iterator[Setting]:
         if self._cores:
-            yield Setting("core", self._cores, self._cores[0], "Core", "menu")
+            yield Setting("core", self._cores, self._cores[0], tr("Core"), "menu")
             yield from window.settings(self._state, self._profile.duration_us / 0.02)
 
     def _update(self, before: Changes, asked: Changes) -> None:
@@ -61,9 +62,13 @@ class ProfileView(View):
         yield f"{profile.label[0].upper()}{profile.label[1:]}", profile.duration_us, self._theirs()
         if launch:
             timeline = launch.timeline()
-            where = f" for {launch.cores.name(self._our_core(launch))}" if self._cores else ""
             total = timeline.core_us if self._cores else timeline.estimated_us
-            yield f"ascendlab's estimate{where}", total, self._ours(launch)
+            title = (
+                tr("ascendlab's estimate for {core}", core=launch.cores.name(self._our_core(launch)))
+                if self._cores
+                else tr("ascendlab's estimate")
+            )
+            yield title, total, self._ours(launch)
 
     def _draw(self, sketch: Sketch) -> None:
         parts = list(self._parts())
@@ -71,7 +76,9 @@ class ProfileView(View):
         low, high = window.bounds(self._state, 0, span) if self._cores else (0, span)
         scale = Scale(low, high, _LEFT, sketch.width - _RIGHT)
         what = (
-            f"The instructions of {self._state['core']}." if self._cores else "How long each pipe was busy."
+            tr("The instructions of {core}.", core=self._state["core"])
+            if self._cores
+            else tr("How long each pipe was busy.")
         )
         sketch.heading(self._profile.kernel, what)
         for index, (title, total, lanes) in enumerate(parts):
@@ -80,7 +87,7 @@ class ProfileView(View):
             top = sketch.height
             for pipe in (pipe for pipe in PIPE_ORDER if pipe in lanes):
                 y, bars = sketch.height, lanes[pipe]
-                sketch.text(MARGIN, y + _BAR / 2, f"{pipe}  {PIPE_JOBS[pipe]}")
+                sketch.text(MARGIN, y + _BAR / 2, f"{pipe}  {tr(PIPE_JOBS[pipe])}")
                 sketch.bars(scale.left, scale.right, y, _BAR, sketch.theme.panel)
                 seen = bars[(bars[:, 1] >= low) & (bars[:, 0] <= high)]
                 left, right = np.unique(
@@ -102,12 +109,17 @@ class ProfileView(View):
     def _facts(self) -> Iterator[str]:
         yield repr(self._profile.beside(self._launch) if self._launch else self._profile)
         if self._cores:
-            drawn = reading.count(sum(map(len, self._theirs().values())), "instruction")
-            yield f"Drawn: {drawn} of {self._state['core']}."
+            drawn = sum(map(len, self._theirs().values()))
+            yield tr(
+                "Drawn: {instructions:,instruction} of {core}.", instructions=drawn, core=self._state["core"]
+            )
 
     def _caveats(self) -> Iterator[str]:
         if not self._cores:
-            yield "msprof's tables hold totals, not the order of the instructions. The dashed line is the task's end."
+            yield tr(
+                "msprof's tables hold totals, not the order of the instructions. The dashed line is "
+                "the task's end."
+            )
 
 
 def profile(
@@ -121,8 +133,11 @@ def profile(
     """Draw one of the profiles that `trace.read_profiles` gives; with `launch`, above that launch's estimate."""
     if not isinstance(profile, Profile):
         raise ArgumentError(
-            f"`profile` draws one profile, and was given a {type(profile).__name__}. "
-            "Take one from the list, as in trace.read_profiles(path)[0]."
+            tr(
+                "`profile` draws one profile, and was given a {type}. Take one from the list, as in "
+                "trace.read_profiles(path)[0].",
+                type=type(profile).__name__,
+            )
         )
     if launch is not None:
         reading.require_launch(launch, "profile")

@@ -8,6 +8,7 @@ import numpy as np
 
 from ascendlab import dtypes
 from ascendlab.errors import ArgumentError
+from ascendlab.language import later, listed, tr
 from ascendlab.trace.events import MEMORIES, PIPES, CallSite, Flags, Kind
 from ascendlab.trace.launch import Buffer, Launch
 from ascendlab.viz import markup
@@ -18,29 +19,47 @@ MOST_BURSTS = 1 << 22
 _NEAR = 1 << 19  # Half the least distance between two allocations.
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (int(number) != 1)}"
-
-
 def require_launch(launch: object, function: str) -> None:
     if not isinstance(launch, Launch):
         raise ArgumentError(
-            f"`{function}` draws a launch, and was given a {type(launch).__name__}. "
-            "Keep what the kernel returns: launch = my_kernel[8](x, y, z)."
+            tr(
+                "`{function}` draws a launch, and was given a {type}. Keep what the kernel returns: "
+                "launch = my_kernel[8](x, y, z).",
+                function=function,
+                type=type(launch).__name__,
+            )
         )
 
 
 def caveats(launch: Launch) -> Iterator[str]:
     if not launch.finished:
-        why = next((f" at error[{f.kind}]" for f in launch.findings if f.severity == "error"), "")
-        yield f"The launch stopped{why}; this is what ran before that."
+        kind = next((f.kind for f in launch.findings if f.severity == "error"), "")
+        if kind:
+            yield tr("The launch stopped at error[{kind}]; this is what ran before that.", kind=kind)
+        else:
+            yield tr("The launch stopped; this is what ran before that.")
     if launch.trace.partial:
         kept, seen = len(launch.trace.events), launch.trace.total_events
-        yield f"The trace kept {kept:,} of {seen:,} events, so each core's later work is not shown."
+        yield tr(
+            "The trace kept {kept:,} of {seen:,} events, so each core's later work is not shown.",
+            kept=kept,
+            seen=seen,
+        )
 
 
 def core_numbers(launch: Launch) -> range:
     return range(launch.blocks * launch.cores.per_block)
+
+
+def size_text(length: int, element_type: str) -> str:
+    """In elements, or in bytes if the type is not known."""
+    if element_type:
+        return tr(
+            later("1 {type} element") if length == 1 else later("{count:,} {type} elements"),
+            count=length,
+            type=element_type,
+        )
+    return tr("{bytes:,byte}", bytes=length)
 
 
 def named_buffers(launch: Launch) -> dict[str, Buffer]:
@@ -83,17 +102,23 @@ def operand_bytes(event: Any, slot: int) -> int:
     return min(extent, moved) if is_copy(event) and moved else extent
 
 
-def operand_text(launch: Launch, event: Any, slot: int) -> str:
-    """Such as "x[128:256]" or "UB bytes 0 to 255"."""
+def operand_text(launch: Launch, event: Any, slot: int, *, brief: bool = False) -> str:
+    """Such as "x[128:256]" or "UB bytes 0 to 255". With `brief`, a strided part of a buffer has no bounds."""
     address, extent, _ = event["ranges"][slot].tolist()
     memory = int(event["memories"][slot])
     if memory != GM:
-        return f"{MEMORIES[memory]} bytes {address:,} to {address + extent - 1:,}"
+        return tr(
+            "{memory} bytes {first:,} to {last:,}",
+            memory=MEMORIES[memory],
+            first=address,
+            last=address + extent - 1,
+        )
     if not (buffer := buffer_at(launch, address)):
-        return "global memory"
+        return tr("global memory")
     offset, size = address - buffer.address, element_size(buffer)
     strided = is_copy(event) and event["count"] > 1 and operand_bytes(event, slot) < extent
-    return f"{'part of ' * bool(strided)}{buffer.name}[{offset // size}:{-(-(offset + extent) // size)}]"
+    stretch = f"{buffer.name}[{offset // size}:{-(-(offset + extent) // size)}]"
+    return tr("part of {buffer}", buffer=buffer.name if brief else stretch) if strided else stretch
 
 
 def used_slots(event: Any) -> list[int]:
@@ -102,20 +127,31 @@ def used_slots(event: Any) -> list[int]:
 
 def work_sentence(launch: Launch, event: Any, names: dict[int, str] | None = None) -> str:
     """What an instruction does. `names` replaces the text for the operands in those slots."""
-    slots, name = used_slots(event), site_of(launch, event).name or "An instruction"
+    slots, name = used_slots(event), site_of(launch, event).name or tr("An instruction")
     texts = {slot: f"`{operand_text(launch, event, slot)}`" for slot in slots} | (names or {})
-    sources = " and ".join(texts[slot] for slot in slots if slot)
-    route = (f" from {sources}" if sources else "") + (f" to {texts[0]}" if 0 in slots else "")
+    sources = listed(texts[slot] for slot in slots if slot)
+    route = tr(" from {sources}", sources=sources) if sources else ""
+    route += tr(" to {target}", target=texts[0]) if 0 in slots else ""
     pipe = PIPES[event["pipe"]]
     if not slots:
-        return f"`{name}` runs on {pipe}."
+        return tr("`{name}` runs on {pipe}.", name=name, pipe=pipe)
     if pipe == "V":
-        return f"`{name}` works on {count(event['size'], 'element')}{route}."
+        return tr(
+            "`{name}` works on {elements:,element}{route}.", name=name, elements=event["size"], route=route
+        )
     if pipe == "M":
         return f"`{name}` multiplies{route}."
-    moved = count(min(operand_bytes(event, slot) for slot in slots), "byte")
-    bursts = f" in {event['count']:,} bursts" if event["count"] > 1 else ""
-    return f"`{name}` moves {moved}{bursts}{route}{', atomically' * bool(event['flags'] & Flags.ATOMIC)}."
+    moved = min(operand_bytes(event, slot) for slot in slots)
+    bursts = tr(" in {count:,} bursts", count=event["count"]) if event["count"] > 1 else ""
+    how = tr(", atomically") if event["flags"] & Flags.ATOMIC else ""
+    return tr(
+        "`{name}` moves {bytes:,byte}{bursts}{route}{how}.",
+        name=name,
+        bytes=moved,
+        bursts=bursts,
+        route=route,
+        how=how,
+    )
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ It puts artists straight on a matplotlib figure: axes and ticks would take most 
 
 import io
 import itertools
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -28,6 +29,8 @@ MARGIN = 12
 Changes = Mapping[str, Any]
 Click = Changes | Callable[[float, float], Changes]
 
+# What stays on one line, with the space before it. Chinese may break before any character but punctuation.
+_WORD = re.compile(r" ?[（“]*(?:[一-鿿]|[^ 一-鿿]+)[，。、：；？！）”]*")
 _DPI = 72  # At which a point is a pixel.
 # A learner's own style, such as hand-drawn lines or a tight layout, must not reach these figures.
 _STYLE: Any = {
@@ -62,7 +65,7 @@ class Sketch:
         self.height = 0.0
         """Where the next part goes, and in the end the picture's height."""
         self.undrawn: dict[str, str] = {}
-        """Words that the font lacks, such as Chinese names, and the marks that stand for them."""
+        """Words that the fonts lack, such as Korean names, and the marks that stand for them."""
         self._artists: list[Artist] = []
         self._words: dict[str, list[Path]] = {}
         self._regions: list[tuple[float, float, float, float, Click]] = []
@@ -184,10 +187,10 @@ class Sketch:
 
     def paragraph(self, text: str, colour: str | None = None, *, size: float = 12) -> None:
         rows = [""]
-        for word in text.replace("`", "").split():
-            if rows[-1] and text_width(f"{rows[-1]} {word}", size) > self.width - 2 * MARGIN:
+        for word in _WORD.findall(" " + " ".join(text.replace("`", "").split())):
+            if rows[-1] and text_width(rows[-1] + word, size) > self.width - 2 * MARGIN:
                 rows.append("")
-            rows[-1] += f" {word}"
+            rows[-1] += word
         for row in rows:
             self.text(MARGIN, self.height + 8, row, colour or self.theme.muted, size=size, room=self.width)
             self.height += size + 5

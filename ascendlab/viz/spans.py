@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ascendlab.language import tr
+
 Array = NDArray[Any]
 Spans = tuple[Array, Array]
 
@@ -46,5 +48,7 @@ def total(starts: Array, ends: Array) -> int:
 
 
 def as_slices(starts: Array, ends: Array, most: int = 3) -> str:
-    listed = ", ".join(f"[{start}:{end}]" for start, end in zip(starts[:most], ends[:most], strict=True))
-    return listed + (f" and {len(starts) - most:,} more" if len(starts) > most else "")
+    shown = ", ".join(f"[{start}:{end}]" for start, end in zip(starts[:most], ends[:most], strict=True))
+    return (
+        tr("{shown} and {more:,} more", shown=shown, more=len(starts) - most) if len(starts) > most else shown
+    )

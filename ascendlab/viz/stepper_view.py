@@ -1,6 +1,5 @@
 """One core's program, a call at a time: where the data is, and the line that moved it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from ascendlab.language import later, tr
 from ascendlab.trace.events import MEMORIES, PIPES, Flags, Kind
 from ascendlab.trace.launch import Buffer, Launch
 from ascendlab.viz import local_buffers, markup, reading, spans, window
 from ascendlab.viz.local_buffers import STATES, LocalBuffer, latest
-from ascendlab.viz.reading import GM, count
+from ascendlab.viz.reading import GM
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch
 from ascendlab.viz.spans import Array
 from ascendlab.viz.theme import PIPE_COLOURS
@@ -23,10 +23,12 @@ _MOST_CARDS, _CARDS_IN_A_ROW, _MOST_SLOTS, _MOST_STRIPS = 12, 3, 4, 4
 _CARD_HEIGHT, _ROW_GAP = 70, 26
 _FLOW = ("L1", "L0A", "L0B", "BIAS", "L0C", "FIXBUF", "UB")
 _MEANINGS = {
-    "AllocTensor": "hands out {}, which is free",
-    "EnQue": "puts {} in the queue, for the next pipe to take once it is filled",
-    "DeQue": "takes {} out of the queue",
-    "FreeTensor": "gives {} back, to be used again once {pipe} has finished with it",
+    "AllocTensor": later("`AllocTensor` hands out {buffer}, which is free{waits}."),
+    "EnQue": later("`EnQue` puts {buffer} in the queue, for the next pipe to take once it is filled{waits}."),
+    "DeQue": later("`DeQue` takes {buffer} out of the queue{waits}."),
+    "FreeTensor": later(
+        "`FreeTensor` gives {buffer} back, to be used again once {pipe} has finished with it{waits}."
+    ),
 }
 Box = tuple[float, float, float, float]
 
@@ -57,7 +59,7 @@ def _program(launch: Launch, core: int) -> _Program:
 
 class Stepper(View):
     _width = 540
-    _keys_help = "Click the picture, then: ← → step, ↑ ↓ instruction, Home, End."
+    _keys_help = later("Click the picture, then: ← → step, ↑ ↓ instruction, Home, End.")
     _detail_beside = True
 
     def __init__(self, launch: Launch, **state: Any) -> None:
@@ -82,13 +84,13 @@ class Stepper(View):
         busy = np.unique(events["core"]).tolist() or [0]
         working = events["core"][events["kind"] == Kind.WORK]
         first = int(working.min()) if len(working) else busy[0]
-        yield Setting("core", reading.core_numbers(launch), first, "Core", "menu", launch.cores.name)
+        yield Setting("core", reading.core_numbers(launch), first, tr("Core"), "menu", launch.cores.name)
         program = self._program
         on_a_pipe = [
             s for s in self._instruction_steps()[:64].tolist() if program.events["pipe"][program.steps[s - 1]]
         ]
         opening = next(iter(on_a_pipe), 1) if len(program.steps) else None
-        yield Setting("step", range(1, len(program.steps) + 1), opening, "Step")
+        yield Setting("step", range(1, len(program.steps) + 1), opening, tr("Step"))
 
     def _key(self, key: str) -> Changes:
         if key in ("ArrowUp", "ArrowDown") and self._state["step"]:
@@ -123,15 +125,24 @@ class Stepper(View):
             return state, "", None
         event = events[write]
         if event["memories"][1] == GM:
-            return state, re.sub(r"(part of \S+)\[.*", r"\1", reading.operand_text(launch, event, 1)), event
+            return state, reading.operand_text(launch, event, 1, brief=True), event
         return state, f"{reading.site_of(launch, event).name}(…)", event
 
     def _title(self) -> str:
         core = self._launch.cores.name(self._state["core"])
         if not self._state["step"]:
-            return f"{self._launch.kernel}: {core} made no call that the trace records"
+            return tr(
+                "{kernel}: {core} made no call that the trace records", kernel=self._launch.kernel, core=core
+            )
         site = reading.site_of(self._launch, self._program.events[self._at])
-        return f"{core}, step {self._state['step']:,} of {len(self._program.steps):,}: {site.name}, line {site.line}"
+        return tr(
+            "{core}, step {step:,} of {steps:,}: {call}, line {line}",
+            core=core,
+            step=self._state["step"],
+            steps=len(self._program.steps),
+            call=site.name,
+            line=site.line,
+        )
 
     def _sentence(self) -> str:
         launch, event, live = self._launch, self._program.events[self._at], self._live()
@@ -139,23 +150,34 @@ class Stepper(View):
         operands = self._operands(live)
         for slot, buffer in operands.items():
             siblings = [other for other in live if other.group == buffer.group]
-            names[slot] = f"buffer {siblings.index(buffer)} of " * (len(siblings) > 1) + f"`{buffer.owner}`"
+            name = later("buffer {number} of `{queue}`") if len(siblings) > 1 else "`{queue}`"
+            names[slot] = tr(name, number=siblings.index(buffer), queue=buffer.owner)
         if event["kind"] == Kind.WORK:
-            return f"On {pipe}, {reading.work_sentence(launch, event, names)}"
+            return tr("On {where}, {work}", where=pipe, work=reading.work_sentence(launch, event, names))
         if site.name == "InitBuffer" and operands:
             buffer = operands[0]
-            number = count(sum(other.group == buffer.group for other in live), "buffer")
-            size = f"{buffer.size:,} bytes in {MEMORIES[buffer.memory]}"
-            return f"`InitBuffer` gives `{buffer.owner}` {number} of {size}."
+            return tr(
+                "`InitBuffer` gives `{queue}` {count:,buffer} of {size:,} bytes in {memory}.",
+                queue=buffer.owner,
+                count=sum(other.group == buffer.group for other in live),
+                size=buffer.size,
+                memory=MEMORIES[buffer.memory],
+            )
         if site.name in _MEANINGS and operands:
-            which = names[0] if names[0].startswith("buffer") else f"the buffer of {names[0]}"
-            waits = f"; {pipe} will wait until it is ready" if event["kind"] == Kind.WAIT else ""
-            return f"`{site.name}` {_MEANINGS[site.name].format(which, pipe=pipe)}{waits}."
+            is_only = names[0] == f"`{operands[0].owner}`"
+            which = tr("the buffer of {queue}", queue=names[0]) if is_only else names[0]
+            waits = (
+                tr("; {pipe} will wait until it is ready", pipe=pipe) if event["kind"] == Kind.WAIT else ""
+            )
+            return tr(_MEANINGS[site.name], buffer=which, pipe=pipe, waits=waits)
         if event["kind"] == Kind.SIGNAL:
-            return f"`{site.name}` raises a flag once {pipe} has finished its earlier work."
+            return tr(
+                "`{site}` raises a flag once {pipe} has finished its earlier work.", site=site.name, pipe=pipe
+            )
         if event["kind"] == Kind.WAIT:
-            return f"`{site.name}` holds up {'the whole core' if pipe == 'S' else pipe} until its flag is raised."
-        return f"`{site.name}` moves no data."
+            held = tr("the whole core") if pipe == "S" else pipe
+            return tr("`{site}` holds up {held} until its flag is raised.", site=site.name, held=held)
+        return tr("`{site}` moves no data.", site=site.name)
 
     def _cards(self) -> list[list[LocalBuffer]]:
         groups: dict[tuple[int, int], list[LocalBuffer]] = {}
@@ -170,9 +192,13 @@ class Stepper(View):
             cards = self._cards()[:_MOST_CARDS]
             for card in cards:
                 alike = sum(other[0].owner == card[0].owner for other in cards) > 1
-                where = f" ({MEMORIES[card[0].memory]} at {card[0].address:,})" * alike
+                place = tr(
+                    "{memory} at {address:,}", memory=MEMORIES[card[0].memory], address=card[0].address
+                )
+                where = f" ({place})" * alike
                 conditions = (
-                    ", ".join(filter(None, self._condition(b)[:2])) or "empty" for b in card[:_MOST_SLOTS]
+                    ", ".join(filter(None, (tr(state), content))) or tr("empty")
+                    for state, content, _ in map(self._condition, card[:_MOST_SLOTS])
                 )
                 yield f"  {card[0].owner}{where}: {' | '.join(conditions)}"
 
@@ -181,17 +207,18 @@ class Stepper(View):
         if self._state["step"]:
             cards = self._cards()
             if len(cards) > _MOST_CARDS or any(len(card) > _MOST_SLOTS for card in cards):
-                yield "There are more buffers than fit; those of this step are always among the ones drawn."
+                yield tr(
+                    "There are more buffers than fit; those of this step are always among the ones drawn."
+                )
 
     def _detail(self) -> str:
         if not self._state["step"]:
             return ""
         told = [self._sentence()]
         if not self._launch.finished and self._state["step"] == len(self._program.steps):
-            told += [f"error[{f.kind}]: {f.message}" for f in self._launch.findings if f.severity == "error"][
-                :1
-            ]
-        return reading.source_of(self._launch, self._program.events[self._at], 7) + markup.sentences(told)
+            errors = [f"error[{f.kind}]: {f.message}" for f in self._launch.findings if f.severity == "error"]
+            told += errors[:1]
+        return reading.source_of(self._launch, self._program.events[self._at], 7) + markup.paragraphs(told)
 
     def _draw(self, sketch: Sketch) -> None:
         sketch.heading(self._title())
@@ -231,7 +258,9 @@ class Stepper(View):
         strips = _keeping(strips, [now in strip[3] for strip in strips], _MOST_STRIPS)
         top, boxes = sketch.height, {}
         y = top + (12 if writes else 40)
-        caption = f"Global memory that this core {'writes' if writes else 'reads'}"
+        caption = (
+            tr("Global memory that this core writes") if writes else tr("Global memory that this core reads")
+        )
         sketch.text(MARGIN, y + 48 if writes else top + 6, caption, theme.muted)
         pitch = (sketch.width - 2 * MARGIN + 12) / len(strips)
         colour = PIPE_COLOURS["MTE3" if writes else "MTE2"]
@@ -281,7 +310,11 @@ class Stepper(View):
         sketch.box(MARGIN, top, sketch.width - 2 * MARGIN, height, theme.panel, theme.rule, radius=8)
         core = self._launch.cores.name(self._state["core"])
         sketch.text(
-            sketch.width - MARGIN - 10, top + height - 12, f"inside {core}", theme.muted, align="right"
+            sketch.width - MARGIN - 10,
+            top + height - 12,
+            tr("inside {core}", core=core),
+            theme.muted,
+            align="right",
         )
         for row_number, row in enumerate(rows):
             pitch = min(300, (sketch.width - 2 * MARGIN - 8) / len(row))
@@ -289,7 +322,7 @@ class Stepper(View):
             for number, card in enumerate(row):
                 x = sketch.width / 2 + (number - len(row) / 2) * pitch + 8
                 size = f"{len(card)} × " * (len(card) > 1) + f"{card[0].size:,} B"
-                size += f" in {MEMORIES[card[0].memory]}"
+                size = tr("{size} in {memory}", size=size, memory=MEMORIES[card[0].memory])
                 taken = sketch.text(x + pitch - 16, y + 8, size, theme.muted, size=11, align="right")
                 sketch.text(x, y + 8, card[0].owner, mono=True, bold=True, room=pitch - 22 - taken)
                 slots = _keeping(card, [buffer in active for buffer in card], _MOST_SLOTS)
@@ -330,7 +363,7 @@ class Stepper(View):
                 y + (13 if content else height / 2),
                 theme.muted if state in ("free", "") else theme.ink,
             )
-            sketch.text(x + width / 2, middle, state or "empty", ink, align="center", room=width - 4)
+            sketch.text(x + width / 2, middle, tr(state) or tr("empty"), ink, align="center", room=width - 4)
 
 
 def _keeping(items: list[Any], needed: list[bool], most: int) -> list[Any]:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ascendlab.language import later
+
 PIPE_COLOURS = {
     "S": "#8a94a0",
     "MTE2": "#3b8fd9",
@@ -14,13 +16,13 @@ PIPE_COLOURS = {
 """In the order in which data passes through them."""
 
 PIPE_JOBS = {
-    "S": "scalar",
-    "MTE2": "copy in",
-    "MTE1": "L1 to L0",
-    "M": "cube",
-    "FIX": "cube out",
-    "V": "vector",
-    "MTE3": "copy out",
+    "S": later("scalar"),
+    "MTE2": later("copy in"),
+    "MTE1": later("L1 to L0"),
+    "M": later("cube"),
+    "FIX": later("cube out"),
+    "V": later("vector"),
+    "MTE3": later("copy out"),
 }
 
 SERIES = ("#8ec1ee", "#f5c26b", "#8fd6b4", "#c9b3f0", "#f2a9b8", "#c3d680")

@@ -8,13 +8,20 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ascendlab import dtypes
+from ascendlab.language import tr
 from ascendlab.viz.sketch import Scale, Sketch, text_width
 from ascendlab.viz.spans import Array
 from ascendlab.viz.theme import ON_COLOUR, SERIES
 
 MOST_TILES = 50_000
-TOO_MANY = f"There are more than {MOST_TILES:,} tiles, which is too many to draw. Make them larger."
 DTYPES = ("float16", "float32")
+
+
+def too_many() -> str:
+    return tr(
+        "There are more than {most_tiles:,} tiles, which is too many to draw. Make them larger.",
+        most_tiles=MOST_TILES,
+    )
 
 
 def dtype_name(dtype: DTypeLike | None) -> str | None:
@@ -47,11 +54,11 @@ class Budget:
 
     @property
     def verdict(self) -> str:
-        amount = f"{self.used:,} of {self.capacity:,} bytes"
+        amount = tr("{used:,} of {capacity:,} bytes", used=self.used, capacity=self.capacity)
         if self.refused:
-            return f"{amount}, and the next buffer does not fit"
+            return tr("{amount}, and the next buffer does not fit", amount=amount)
         if self.overflows:
-            return f"{amount}: {self.used - self.capacity:,} too many"
+            return tr("{amount}: {excess:,} too many", amount=amount, excess=self.used - self.capacity)
         return f"{amount} ({self.used / self.capacity:.{0 if self.used * 50 > self.capacity else 1}%})"
 
     def draw(self, sketch: Sketch, left: float, right: float, y: float) -> None:

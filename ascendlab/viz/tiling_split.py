@@ -6,13 +6,13 @@ import numpy as np
 
 from ascendlab import dtypes
 from ascendlab.chips import Chip
+from ascendlab.language import tr
 from ascendlab.ops.tiling import vector_tiling
 from ascendlab.trace.events import MEMORIES
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import local_buffers, reading, spans
-from ascendlab.viz.reading import count
 from ascendlab.viz.spans import Array
-from ascendlab.viz.tiling_parts import MOST_TILES, TOO_MANY, Budget, table
+from ascendlab.viz.tiling_parts import MOST_TILES, Budget, table, too_many
 
 
 @dataclass(frozen=True)
@@ -35,16 +35,21 @@ def planned(chip: Chip, length: int, dtype: str, cores: int, tile: int, buffers:
     plan = vector_tiling(length, dtype, chip, cores=cores, tile_length=tile, buffers=buffers)
     tiles = table(plan.tiles(), 3)
     return Split(
-        title=f"{count(length, f'{dtype} element')} on {count(cores, 'core')}, in tiles of {tile:,}",
+        title=tr(
+            "{elements} on {cores:,core}, in tiles of {tile:,}",
+            elements=reading.size_text(length, dtype),
+            cores=cores,
+            tile=tile,
+        ),
         name="z",
         element_size=dtypes.BY_NAME[dtype].size,
-        cores=[f"core {core}" for core in range(cores)],
+        cores=[tr("core {number}", number=core) for core in range(cores)],
         tiles=tiles,
         budgets=[
             Budget("UB", chip.ub_bytes, [(name, plan.buffer_bytes) for name in "xyz" for _ in range(buffers)])
         ],
         faults=[],
-        caveats=[] if len(tiles) else [TOO_MANY],
+        caveats=[] if len(tiles) else [too_many()],
     )
 
 
@@ -58,20 +63,21 @@ def _budgets(launch: Launch) -> list[Budget]:
         for memory in {buffer.memory for buffer in buffers}:
             held.setdefault(MEMORIES[memory], [(b.owner, b.size) for b in buffers if b.memory == memory])
     sizes = {"L1": chip.l1_bytes, "L0A": chip.l0a_bytes, "L0B": chip.l0b_bytes, "L0C": chip.l0c_bytes}
+    # In every language the finding begins with the memory's name.
     return [
-        Budget(memory, capacity, held.get(memory, []), overflow.startswith(f"{memory} holds"))
+        Budget(memory, capacity, held.get(memory, []), overflow.startswith(memory))
         for memory, capacity in (sizes | {"UB": chip.ub_bytes}).items()
-        if memory in held or overflow.startswith(f"{memory} holds")
+        if memory in held or overflow.startswith(memory)
     ]
 
 
 def observed(launch: Launch, name: str | None) -> Split:
     """Each access to the buffer is a tile: its writes if it has any, or else its reads."""
     cores = [launch.cores.name(core) for core in reading.core_numbers(launch)]
-    stopped = (f"error[{f.kind}]: {f.message}." for f in launch.findings if f.kind == "ub-overflow")
+    stopped = (f"error[{f.kind}]: {f.message}" + tr(".") for f in launch.findings if f.kind == "ub-overflow")
     faults, caveats = list(stopped)[:1], list(reading.caveats(launch))
     if name is None:
-        title = f"{launch.kernel} copied nothing from or to global memory"
+        title = tr("{kernel} copied nothing from or to global memory", kernel=launch.kernel)
         return Split(title, "", 1, cores, table((), 3), _budgets(launch), faults, caveats)
     buffer = reading.named_buffers(launch)[name]
     size, whole = reading.element_size(buffer), reading.accesses(launch, buffer, bursts=False)
@@ -83,21 +89,35 @@ def observed(launch: Launch, name: str | None) -> Split:
     moved = np.bincount(bursts.events[bursts.writes == writes], ends - starts, len(launch.trace.events))
     tiles = np.stack([whole.cores[chosen], whole.starts[chosen], moved[whole.events[chosen]]], axis=1)
     if len(starts) > len(tiles):
-        caveats.append("A strided copy is drawn as one tile of all the elements that it moves.")
+        caveats.append(tr("A strided copy is drawn as one tile of all the elements that it moves."))
     if not len(tiles):
         caveats.append(
-            "The trace has no access to this buffer. It does not see what goes through a raw pointer."
+            tr("The trace has no access to this buffer. It does not see what goes through a raw pointer.")
         )
     elif not launch.trace.partial and len((missed := spans.gaps(starts, ends, 0, length))[0]):
+        slices = spans.as_slices(*missed)
         faults.append(
-            f"No tile covers {count(spans.total(*missed), 'element')}: {name}{spans.as_slices(*missed)}."
+            tr(
+                "No tile covers {elements:,element}: {name}{slices}.",
+                elements=spans.total(*missed),
+                name=name,
+                slices=slices,
+            )
         )
     if (beyond := int(ends.max(initial=0)) - length) > 0:
-        faults.append(f"A tile reaches {count(beyond, 'element')} past the end of {name}.")
+        faults.append(
+            tr("A tile reaches {elements:,element} past the end of {name}.", elements=beyond, name=name)
+        )
     if len(tiles) > MOST_TILES:
-        tiles, caveats = tiles[:0], [*caveats, TOO_MANY]
-    elements = count(length, f"{buffer.type} element" if buffer.type else "byte")
-    title = f"{launch.kernel}: {name}, {elements}, on {count(len(cores), 'core')}"
+        tiles, caveats = tiles[:0], [*caveats, too_many()]
+    elements = reading.size_text(length, buffer.type)
+    title = tr(
+        "{kernel}: {name}, {elements}, on {cores:,core}",
+        kernel=launch.kernel,
+        name=name,
+        elements=elements,
+        cores=len(cores),
+    )
     return Split(
         title,
         name,

@@ -1,5 +1,6 @@
 """A flat tensor's split over cores and tiles, one tile in 32-byte blocks, and what the buffers take of UB."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -9,10 +10,10 @@ from numpy.typing import DTypeLike
 
 from ascendlab.acl.switch import current
 from ascendlab.errors import ArgumentError
+from ascendlab.language import later, tr
 from ascendlab.ops.tiling import BLOCK_BYTES
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import markup, reading, tiling_split, window
-from ascendlab.viz.reading import count
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch, text_width
 from ascendlab.viz.spans import Array
 from ascendlab.viz.theme import ON_COLOUR, SERIES
@@ -36,7 +37,7 @@ def _recipe(lengths: Array) -> str:
 
 
 class Tiling(View):
-    _keys_help = "Click a tile. Keys: ← → tile, ↑ ↓ core."
+    _keys_help = later("Click a tile. Keys: ← → tile, ↑ ↓ core.")
 
     def __init__(self, launch: Launch | None, **state: Any) -> None:
         self._launch, self._chip = launch, launch.chip if launch else current().chip
@@ -62,18 +63,18 @@ class Tiling(View):
                 for name, b in buffers.items()
             }
             yield Setting(
-                "buffer", list(buffers), max(sizes, key=sizes.__getitem__, default=None), "Buffer", "menu"
+                "buffer", list(buffers), max(sizes, key=sizes.__getitem__, default=None), tr("Buffer"), "menu"
             )
         else:
             self._longest = max(
                 [self._longest, *(2 * n for n in self._wishes("length") if n > self._longest)]
             )
-            yield Setting("length", range(1, min(self._longest, 1 << 32)), 1000, "Length")
+            yield Setting("length", range(1, min(self._longest, 1 << 32)), 1000, tr("Length"))
             most = max(self._chip.vector_cores, 8)
-            yield Setting("cores", range(1, most + 1), min(4, self._chip.vector_cores), "Cores")
-            yield Setting("dtype", DTYPES, DTYPES[0], "Type", "menu")
-            yield Setting("tile", sorted({*_TILES, *self._wishes("tile")}), 128, "Tile")
-            yield Setting("buffers", range(1, 5), 2, "Buffers")
+            yield Setting("cores", range(1, most + 1), min(4, self._chip.vector_cores), tr("Cores"))
+            yield Setting("dtype", DTYPES, DTYPES[0], tr("Type"), "menu")
+            yield Setting("tile", sorted({*_TILES, *self._wishes("tile")}), 128, tr("Tile"))
+            yield Setting("buffers", range(1, 5), 2, tr("Buffers"))
         tiles = self._split.tiles
         ragged = np.flatnonzero(tiles[:, 2] * self._split.element_size % BLOCK_BYTES)
         self._notable = int(ragged[-1]) if len(ragged) else len(tiles) - 1 if len(tiles) else None
@@ -112,15 +113,12 @@ class Tiling(View):
             ]
         lanes = []
         for group in groups:
-            name = split.cores[group[0]] + f"–{split.cores[group[-1]].split()[-1]}" * (len(group) > 1)
+            name = split.cores[group[0]]
+            if len(group) > 1:
+                last = re.sub(r".*?(?=[\d.]+$)", "", split.cores[group[-1]])
+                name = f"{name.replace('core', 'cores')}–{last}"
             shown = chosen if chosen is not None and chosen in group else group[0]
-            lanes.append(
-                (
-                    name.replace("core", "cores") if len(group) > 1 else name,
-                    int(firsts[shown]),
-                    lengths[shown],
-                )
-            )
+            lanes.append((name, int(firsts[shown]), lengths[shown]))
         return lanes
 
     def _about_tile(self) -> list[str]:
@@ -129,24 +127,36 @@ class Tiling(View):
         split = self._split
         core, start, length = split.tiles[number].tolist()
         blocks, rest = divmod(length * split.element_size, BLOCK_BYTES)
-        measure = f"{count(length * split.element_size, 'byte')} = {count(blocks, 'block')}"
         told = [
-            f"{split.cores[core].capitalize()}, tile {number - self._firsts()[core]}, from {split.name}[{start}]: "
-            f"{count(length, 'element')} = {measure}" + f" + {count(rest, 'byte')}" * bool(rest)
+            tr(
+                "{core}, tile {tile}, from {buffer}[{start}]: {elements:,element} = {bytes:,byte} = {blocks:,block}",
+                core=split.cores[core].capitalize(),
+                tile=number - self._firsts()[core],
+                buffer=split.name,
+                start=start,
+                elements=length,
+                bytes=length * split.element_size,
+                blocks=blocks,
+            )
         ]
         if rest:
-            lost = count(rest // split.element_size, "element").removeprefix("1 ")
+            told[0] += " + " + tr("{bytes:,byte}", bytes=rest)
+            lost = tr("{elements:,element}", elements=rest // split.element_size).removeprefix("1 ")
             told.append(
-                f"`DataCopy` moves whole blocks and would drop the last {lost}; `DataCopyPad` moves it all."
+                tr(
+                    "`DataCopy` moves whole blocks and would drop the last {lost}; `DataCopyPad` moves it"
+                    " all.",
+                    lost=lost,
+                )
             )
         else:
-            told.append("It is a whole number of 32-byte blocks, so `DataCopy` moves all of it.")
+            told.append(tr("It is a whole number of 32-byte blocks, so `DataCopy` moves all of it."))
         return told
 
     def _facts(self) -> Iterator[str]:
         yield self._split.title
         for name, _, lengths in self._lanes():
-            yield f"  {name}: {_recipe(lengths) or 'no work'}"
+            yield f"  {name}: {_recipe(lengths) or tr('no work')}"
         yield from self._split.faults
         yield from self._about_tile()
         yield from (f"{budget.memory}: {budget.verdict}" for budget in self._split.budgets)
@@ -154,18 +164,20 @@ class Tiling(View):
     def _caveats(self) -> Iterator[str]:
         yield from self._split.caveats
         if len(self._lanes()) >= 2 * _MOST_LANES:
-            yield "Of so many cores with different tiles, only the first and the last few are drawn."
+            yield tr("Of so many cores with different tiles, only the first and the last few are drawn.")
 
     def _detail(self) -> str:
         if self._launch is None:
             names = {"cores": "cores", "tile": "tile_length", "buffers": "buffers"}
             options = ", ".join(f"{parameter}={self._state[name]}" for name, parameter in names.items())
             call = f'ops.tiling.vector_tiling({self._state["length"]}, "{self._state["dtype"]}", {options})'
-            return markup.sentences([f"Drawn from `{call}`, the tiling function of the model Add kernel."])
+            return markup.paragraphs(
+                [tr("Drawn from `{call}`, the tiling function of the model Add kernel.", call=call)]
+            )
         if self._state["selected"] is None or self._split.events is None:
             return ""
         event = self._launch.trace.events[self._split.events[self._state["selected"]]]
-        return markup.sentences([reading.work_sentence(self._launch, event)]) + reading.source_of(
+        return markup.paragraphs([reading.work_sentence(self._launch, event)]) + reading.source_of(
             self._launch, event
         )
 
@@ -190,7 +202,7 @@ class Tiling(View):
             y, edges = sketch.height, scale(np.r_[0, np.cumsum(lengths)])
             sketch.text(MARGIN, y + _BAR / 2, name, room=_LEFT - MARGIN - 4)
             sketch.box(scale.left, y, scale.right - scale.left, _BAR, None, theme.rule, dashed=True, radius=0)
-            total = _recipe(lengths) or "no work"
+            total = _recipe(lengths) or tr("no work")
             sketch.text(scale.right + 10, y + _BAR / 2, total, theme.muted, room=room - 12)
             left, right, short = edges[:-1], edges[1:], lengths < full
             if len(lengths) * 3 > edges[-1] - edges[0]:
@@ -202,7 +214,7 @@ class Tiling(View):
                 left[tails], right[tails], y, _BAR, _TAIL, theme.paper if len(lengths) < 100 else None
             )
             for at in range(len(lengths)) if len(lengths) <= _MOST_LABELS else (0, len(lengths) - 1):
-                texts = [f"tail: {lengths[at]:,}"] * int(short[at]) + [f"{lengths[at]:,}"]
+                texts = [tr("tail: {length:,}", length=lengths[at])] * int(short[at]) + [f"{lengths[at]:,}"]
                 for text in [t for t in texts if text_width(t, 11.5) + 3 < right[at] - left[at]][:1]:
                     sketch.text(
                         (left[at] + right[at]) / 2, y + _BAR / 2, text, ON_COLOUR, size=11.5, align="center"
@@ -227,7 +239,7 @@ class Tiling(View):
             sketch.text(
                 MARGIN + pitch / 2 - 3,
                 y + 11,
-                count(hidden, "block"),
+                tr("{data_blocks:,block}", data_blocks=hidden),
                 size=11,
                 align="center",
                 room=pitch - 8,
@@ -241,12 +253,16 @@ class Tiling(View):
         if not real.all():
             sketch.bars(left[~real][0], left[-1] + cell, y, 22, None, theme.muted, hatch="///")
         for block, x in zip(range(hidden, blocks), left[::per_block], strict=True):
-            part = f"{length % per_block} of {per_block}" if block == length // per_block else ""
+            part = (
+                tr("{used} of {room}", used=length % per_block, room=per_block)
+                if block == length // per_block
+                else ""
+            )
             ink = theme.ink if part else theme.muted
             sketch.text(
                 x + pitch / 2 - 3,
                 y + 32,
-                part or f"block {block}",
+                part or tr("block {data_block}", data_block=block),
                 ink,
                 size=11,
                 align="center",
@@ -280,6 +296,6 @@ def tiling(
     plan = {"length": length, "dtype": dtype_name(dtype), "cores": cores, "tile": tile, "buffers": buffers}
     if launch is not None:
         if isinstance(launch, (int, np.integer)):
-            raise ArgumentError(f"Give the length by name: viz.tiling(length={launch}).")
+            raise ArgumentError(tr("Give the length by name: viz.tiling(length={launch}).", launch=launch))
         reading.require_launch(launch, "tiling")
     return Tiling(launch, **plan, buffer=buffer, selected=selected)

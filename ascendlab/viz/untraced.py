@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import wraps
 from typing import ParamSpec
 
+from ascendlab.language import tr
 from ascendlab.trace.launch import Launch
 from ascendlab.trace.untraced import NO_TRACE
 from ascendlab.viz.sketch import Sketch
@@ -14,14 +15,14 @@ _P = ParamSpec("_P")
 
 class NothingToDraw(View):
     def __init__(self, launch: Launch) -> None:
-        self._title = f"{launch.kernel} ran on the npu backend, so there is nothing to draw"
+        self._title = tr("{kernel} ran on the npu backend, so there is nothing to draw", kernel=launch.kernel)
         super().__init__()
 
     def _draw(self, sketch: Sketch) -> None:
-        sketch.heading(self._title, NO_TRACE)
+        sketch.heading(self._title, tr(NO_TRACE))
 
     def _facts(self) -> Iterator[str]:
-        yield from (f"{self._title}.", NO_TRACE)
+        yield from (self._title + tr("."), tr(NO_TRACE))
 
 
 def needs_trace(draw: Callable[_P, View]) -> Callable[_P, View]:

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ascendlab.errors import ArgumentError
+from ascendlab.language import tr
 from ascendlab.viz.sketch import WIDTH, Changes, Sketch
 from ascendlab.viz.theme import DARK, LIGHT, Theme
 
@@ -40,8 +41,17 @@ class Setting:
             return self.options[self.options.index(value)]
         choices = ", ".join(map(repr, self.options[:20])) + ", ..." * (len(self.options) > 20)
         if is_range and self.options:
-            choices = f"a whole number from {self.options[0]} to {self.options[-1]}"
-        raise ArgumentError(f"`{self.name}` cannot be {value!r} here. It can be {choices or 'nothing'}.")
+            choices = tr(
+                "a whole number from {first} to {last}", first=self.options[0], last=self.options[-1]
+            )
+        raise ArgumentError(
+            tr(
+                "`{name}` cannot be {value!r} here. It can be {choices}.",
+                name=self.name,
+                value=value,
+                choices=choices or tr("nothing"),
+            )
+        )
 
 
 class View:
@@ -76,8 +86,14 @@ class View:
                 fits = value is not None and value in setting.options
                 self._state[setting.name] = value if fits else setting.default
             if unknown := [name for name in changes if name not in self._state]:
-                known = ", ".join(self._state) or "none"
-                raise ArgumentError(f"This view has no setting `{unknown[0]}`. It has: {known}.")
+                known = ", ".join(self._state) or tr("none")
+                raise ArgumentError(
+                    tr(
+                        "This view has no setting `{unknown}`. It has: {known}.",
+                        unknown=unknown[0],
+                        known=known,
+                    )
+                )
             self._update(before, changes)
         except BaseException:
             self._state = before

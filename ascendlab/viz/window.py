@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ascendlab.language import tr
 from ascendlab.viz.sketch import Changes, Scale, Sketch
 from ascendlab.viz.view import Setting
 
@@ -21,8 +22,8 @@ _STEPS_PER_WINDOW = 4
 def settings(state: Changes, deepest: float) -> Iterator[Setting]:
     """`zoom` magnifies, and `pan` moves the window in quarters of its width."""
     zooms = [1 << power for power in range(25) if power < 3 or 1 << power <= deepest]
-    yield Setting("zoom", zooms, 1, "Zoom", show=lambda zoom: f"{zoom:,}×")
-    yield Setting("pan", range(_STEPS_PER_WINDOW * (state["zoom"] - 1) + 1), 0, "Pan")
+    yield Setting("zoom", zooms, 1, tr("Zoom"), show=lambda zoom: f"{zoom:,}×")
+    yield Setting("pan", range(_STEPS_PER_WINDOW * (state["zoom"] - 1) + 1), 0, tr("Pan"))
 
 
 def bounds(state: Changes, low: float, high: float) -> tuple[float, float]:
