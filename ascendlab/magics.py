@@ -33,7 +33,7 @@ from ascendlab.toolchain.tree import ensure_tree
 
 CELL = "<cell>"
 _PROGRAM_SECONDS = 60.0
-_USAGE = tr("%%ascendc [-I DIR] [-D NAME=VALUE] [--timeout SECONDS] [--backend cpu|npu] [--soc CHIP]")
+_USAGE = "%%ascendc [-I DIR] [-D NAME=VALUE] [--timeout SECONDS] [--backend cpu|npu] [--soc CHIP]"
 
 
 @click.command("%%ascendc", add_help_option=False)

@@ -95,7 +95,11 @@ def mismatch(english: str, chinese: str, *, formatted: bool) -> str:
         for name, spec in fields(chinese).items():
             if re.search("[A-Za-z]{2}", spec) or spec not in fields(english)[name]:
                 return f"the field `{name}` has an English noun, or another format"
-    if lost := set(re.findall(r"`[^`{}\n]+`", english)) - set(re.findall(r"`[^`{}\n]+`", chinese)):
+    spans = (
+        {span for span in re.findall(r"`[^`]+`", " ".join(text.split())) if "{" not in span}
+        for text in (english, chinese)
+    )
+    if lost := set.difference(*spans):
         return f"it lacks {', '.join(sorted(lost))}"
     return ""
 

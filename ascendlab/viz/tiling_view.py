@@ -115,7 +115,7 @@ class Tiling(View):
         for group in groups:
             name = split.cores[group[0]]
             if len(group) > 1:
-                last = re.sub(r".*?(?=[\d.]+$)", "", split.cores[group[-1]])
+                last = re.split(r"[^\d.]", split.cores[group[-1]])[-1]
                 name = f"{name.replace('core', 'cores')}–{last}"
             shown = chosen if chosen is not None and chosen in group else group[0]
             lanes.append((name, int(firsts[shown]), lengths[shown]))
