@@ -203,7 +203,7 @@ def test_any_launch_is_drawn_and_takes_keys_and_clicks(unusual, draw):
 
 
 def test_a_displayed_view_leaves_a_small_figure_and_drives_its_controls(launch):
-    view = viz.pipeline({"前": launch})
+    view = viz.pipeline({"前 앞": launch})
     data, _ = view._repr_mimebundle_()
     assert data["text/plain"] == view.summary
     assert 2_000 < len(base64.b64decode(data["image/png"])) < 50_000
@@ -211,7 +211,7 @@ def test_a_displayed_view_leaves_a_small_figure_and_drives_its_controls(launch):
     frame.controls["core"].index = 2
     assert view.state["core"] == 2 and frame.canvas.png != before
     assert view.set(zoom=4) and frame.controls["zoom"].label == "4×"
-    assert "[1] in the picture is 前." in frame.canvas.detail
+    assert "[1] in the picture is 앞." in frame.canvas.detail
 
 
 def test_text_can_be_read_in_both_themes():
