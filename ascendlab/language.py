@@ -112,3 +112,8 @@ def without_stop(sentence: str) -> str:
 def width(text: str) -> int:
     """In the columns of a terminal, of which a Chinese character takes two."""
     return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
+
+
+def padded(text: str, columns: int) -> str:
+    """`text.ljust(columns)`, as a terminal counts them."""
+    return text + " " * (columns - width(text))

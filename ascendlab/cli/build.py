@@ -4,6 +4,7 @@ import click
 
 from ascendlab import acl, projects
 from ascendlab.acl.npu import NpuBackend
+from ascendlab.language import tr
 from ascendlab.packages.places import opp_folder
 from ascendlab.projects import with_cann
 from ascendlab.projects.building import build_and_tell
@@ -32,9 +33,11 @@ def command(
     """Build an operator project's package from its op_host/ and op_kernel/ alone."""
     if isinstance(backend := acl.current(), NpuBackend):
         package = with_cann.build_project_for(backend, project, soc, vendor, out)
-        click.echo(f"Built {package} for the npu backend: {backend.device}.")
+        click.echo(
+            tr("Built {package} for the npu backend: {device}.", package=package, device=backend.device)
+        )
         if install or install_path:
-            click.echo(f"Installed it in {projects.install(package, install_path)}.")
+            click.echo(tr("Installed it in {folder}.", folder=projects.install(package, install_path)))
         return
     package = build_and_tell(project, soc=soc, vendor=vendor, out=out, follow_presets=presets)
     if install or install_path:

@@ -14,31 +14,37 @@ from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.switch import open_backend
 from ascendlab.errors import AscendLabError
 from ascendlab.files import cache_dir, state_dir
+from ascendlab.language import later, listed, padded, tr
 from ascendlab.toolchain.cann import NoNpuError, find_cann
 from ascendlab.toolchain.cann_builds import find_route
 from ascendlab.toolchain.compiler import find_compiler
 from ascendlab.toolchain.tree import ensure_tree
 
 
+def _python() -> str:
+    system = f"{platform.system()} {platform.machine()}"
+    return tr("{version} on {system}", version=platform.python_version(), system=system)
+
+
 def _folders() -> str:
     for folder in (state_dir(), cache_dir()):
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
-    return f"{state_dir()}, with the cache in {cache_dir()}"
+    return tr("{folder}, with the cache in {cache}", folder=state_dir(), cache=cache_dir())
 
 
 def _source_lines() -> str:
     if tool := find_compiler().addr2line:
         return tool
-    raise AscendLabError("addr2line is missing, so a crash cannot name its line. Install binutils.")
+    raise AscendLabError(tr("addr2line is missing, so a crash cannot name its line. Install binutils."))
 
 
 def _route(via: Literal["kernel", "aclnn", "om"]) -> Callable[[], str]:
     def add() -> str:
         x, y = np.random.default_rng(0).standard_normal((2, 1000)).astype(np.float32)
         if not np.allclose(ops.add(x, y, via=via), x + y):
-            raise AscendLabError("Add gave a wrong result.")
-        return "Add agrees with NumPy"
+            raise AscendLabError(tr("Add gave a wrong result."))
+        return tr("Add agrees with NumPy")
 
     return add
 
@@ -50,33 +56,36 @@ def _npu() -> str:
         try:
             cann = find_cann()
             if cann.emulated:
-                return "none: ASCEND_HOME_PATH names the emulated tree"
-            return f"{open_backend('npu', None)!r} answers, and is not the one chosen"
+                return tr("none: ASCEND_HOME_PATH names the emulated tree")
+            return tr("{backend!r} answers, and is not the one chosen", backend=open_backend("npu", None))
         except NoNpuError as error:
             absent = error.step == "find CANN" and "ASCEND_HOME_PATH" not in os.environ
             return (
-                "none: CANN is not installed"
+                tr("none: CANN is not installed")
                 if absent
-                else f'none: at the step "{error.step}", {error.reason}'
+                else tr('none: at the step "{step}", {reason}', step=tr(error.step), reason=error.reason)
             )
-    tools = ", ".join(backend.cann.tool(name).name for name in ("atc", "msopgen"))
-    return (
-        f"{backend.cann.root} has {tools}; direct call builds with {find_route(backend.cann, backend.chip)}"
+    tools = listed((backend.cann.tool(name).name for name in ("atc", "msopgen")), "")
+    return tr(
+        "{root} has {tools}; direct call builds with {route}",
+        root=backend.cann.root,
+        tools=tools,
+        route=find_route(backend.cann, backend.chip),
     )
 
 
 _CHECKS: dict[str, Callable[[], str]] = {
-    "Python": lambda: f"{platform.python_version()} on {platform.system()} {platform.machine()}",
+    "Python": _python,
     "JupyterLab": lambda: version("jupyterlab"),
-    "folders": _folders,
-    "backend": lambda: repr(acl.current()).strip("<>"),
+    later("folders"): _folders,
+    later("backend"): lambda: repr(acl.current()).strip("<>"),
     "NPU": _npu,
-    "compiler": lambda: find_compiler().version,
-    "source lines": _source_lines,
-    "direct call": _route("kernel"),
+    later("compiler"): lambda: find_compiler().version,
+    later("source lines"): _source_lines,
+    later("direct call"): _route("kernel"),
     "aclnn": _route("aclnn"),
     "OM": _route("om"),
-    "C++ programs": lambda: f"the emulated CANN tree is {ensure_tree().root}",
+    later("C++ programs"): lambda: tr("the emulated CANN tree is {root}", root=ensure_tree().root),
 }
 
 
@@ -87,10 +96,12 @@ def command() -> None:
     It also does the one-time builds, so that the first lesson starts at once.
     """
     failures: dict[str, str] = {}
-    for name, check in _CHECKS.items():
+    for english, check in _CHECKS.items():
+        name = tr(english)
         try:
-            click.echo(f"ok      {name:14}{check()}")
+            result, detail = tr("ok"), check()
         except (AscendLabError, OSError) as error:
             earlier = failures.setdefault(str(error), name)
-            click.echo(f"FAILED  {name:14}{error if earlier == name else f'see {earlier}'}")
+            result, detail = tr("FAILED"), str(error) if earlier == name else tr("see {check}", check=earlier)
+        click.echo(f"{padded(result, 8)}{padded(name, 14)}{detail}")
     sys.exit(bool(failures))

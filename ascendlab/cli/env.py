@@ -1,6 +1,7 @@
 import click
 
 from ascendlab.chips import find_chip
+from ascendlab.language import sentences, tr
 from ascendlab.toolchain.compiler import ToolchainError
 from ascendlab.toolchain.tree import ensure_tree
 
@@ -16,6 +17,9 @@ def command(soc: str | None) -> None:
     try:
         tree = ensure_tree()
     except ToolchainError as error:
-        click.echo(f"The tree has its headers and commands, and no libraries yet. {error}", err=True)
+        click.echo(
+            sentences(tr("The tree has its headers and commands, and no libraries yet."), str(error)),
+            err=True,
+        )
         tree = ensure_tree(libraries=False)
     click.echo(tree.set_env_script() + chosen, nl=False)

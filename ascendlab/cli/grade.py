@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from ascendlab.language import sentences, tr
+
 
 @click.command("grade")
 @click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
@@ -48,9 +50,17 @@ def command(folder: Path, out: Path, timeout: int, jobs: int | None, seed: int) 
     tempfile.TemporaryFile(dir=out).close()
     for one in submissions:
         if one.unreadable:
-            click.echo(f"{one.name!r} cannot be read. {one.unreadable}")
+            click.echo(sentences(tr("{name!r} cannot be read.", name=one.name), one.unreadable))
     at_once = jobs or len(os.sched_getaffinity(0))
     graded = grade_all(submissions, seconds=timeout, at_once=at_once, seed=seed, tell=click.echo)
     sheet, page = write_reports(graded, out, seed)
     results = [mark.result for one in graded for mark in one.marks.values()]
-    click.echo(f"{results.count('passed')} of {len(results)} exercises passed. See {page} and {sheet}.")
+    click.echo(
+        tr(
+            "{passed} of {count} exercises passed. See {page} and {sheet}.",
+            passed=results.count("passed"),
+            count=len(results),
+            page=page,
+            sheet=sheet,
+        )
+    )

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from ascendlab.language import tr
 from ascendlab.projects.ai_cpu.repository import create_repository
 
 
@@ -15,4 +16,4 @@ def command() -> None:
 def ops_repo(folder: Path) -> None:
     """Make a repository for AI CPU operators, with the build.sh of the vendor's ops-cv."""
     create_repository(folder)
-    click.echo("The repository is ready. In it, run: bash build.sh --genop_aicpu=examples/add_example")
+    click.echo(tr("The repository is ready. In it, run: bash build.sh --genop_aicpu=examples/add_example"))

@@ -1,5 +1,6 @@
 import click
 
+from ascendlab.language import listed, tr
 from ascendlab.packages import registry
 from ascendlab.packages.definition import ANY_FAMILY
 
@@ -11,11 +12,12 @@ def command() -> None:
     for vendor in search.vendors:
         click.echo(f"{vendor.manifest.vendor}: {vendor.folder}")
         for operator in vendor.manifest.operators:
-            chips = ", ".join(operator.combinations).replace(ANY_FAMILY, "any chip")
-            first = search.find(operator.name)
-            hidden = f" (hidden by {first[0].folder})" if first and first[0] is not vendor else ""
-            click.echo(f"  {operator.name}, for {chips}{hidden}")
+            chips = listed(operator.combinations, "").replace(ANY_FAMILY, tr("any chip"))
+            line = tr("{operator}, for {chips}", operator=operator.name, chips=chips)
+            if (first := search.find(operator.name)) and first[0] is not vendor:
+                line = tr("{operator} (hidden by {folder})", operator=line, folder=first[0].folder)
+            click.echo(f"  {line}")
     if not search.vendors:
-        click.echo("No package is on the search path.")
+        click.echo(tr("No package is on the search path."))
     for place in search.empty_places:
-        click.echo(f"note: {place}")
+        click.echo(tr("note: {place}", place=place))

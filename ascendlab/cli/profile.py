@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from ascendlab.errors import ArgumentError
+from ascendlab.language import tr
 from ascendlab.trace import Launch, read_profiles
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -23,6 +24,10 @@ def command(path: Path, kernel: str, beside: Path | None) -> None:
     profiles, launch = read_profiles(path), Launch.load(beside) if beside else None
     if not (chosen := [one for one in profiles if one.kernel.lower().startswith(kernel.lower())]):
         raise ArgumentError(
-            f"No kernel starts with {kernel!r}. There are {sorted({p.kernel for p in profiles})}."
+            tr(
+                "No kernel starts with {kernel!r}. There are {kernels}.",
+                kernel=kernel,
+                kernels=sorted({p.kernel for p in profiles}),
+            )
         )
     click.echo(_CONTROL.sub("?", "\n\n".join(repr(one.beside(launch) if launch else one) for one in chosen)))

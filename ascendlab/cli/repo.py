@@ -5,6 +5,7 @@ import click
 from ascendlab import acl
 from ascendlab.cli import run
 from ascendlab.errors import ArgumentError
+from ascendlab.language import listed, tr
 from ascendlab.packages import registry
 from ascendlab.packages.failures import raise_on_errors
 from ascendlab.projects.ai_cpu import repository
@@ -22,20 +23,24 @@ def _test(folders: list[Path]) -> None:
     results = [run_unit_tests(folder, acl.current().chip) for folder in folders]
     raise_on_errors([finding for _, findings in results for finding in findings])
     if not (count := sum(count for count, _ in results)):
-        raise ArgumentError("There is no test in tests/ut/op_kernel_aicpu.")
+        raise ArgumentError(tr("There is no test in tests/ut/op_kernel_aicpu."))
     click.echo(f"[  PASSED  ] {count} test{'s' * (count != 1)}.")
 
 
 def _run_example(ctx: click.Context, folder: Path, mode: tuple[str, ...], vendor: str) -> None:
     if "graph" in mode:
-        raise ArgumentError("Graph mode is not emulated. Use: --run_example <op> eager cust")
+        raise ArgumentError(tr("Graph mode is not emulated. Use: --run_example <op> eager cust"))
     if mode not in (("eager",), ("eager", "cust")):
-        raise ArgumentError("Write: --run_example <op> eager cust")
+        raise ArgumentError(tr("Write: --run_example <op> eager cust"))
     if not (examples := sorted(folder.glob("examples/test_aclnn_*.cpp"))):
-        raise ArgumentError(f"{folder.name} has no examples/test_aclnn_*.cpp.")
+        raise ArgumentError(tr("{folder} has no examples/test_aclnn_*.cpp.", folder=folder.name))
     if all(found.manifest.vendor != f"{vendor}_cv" for found in registry.search().vendors):
         raise ArgumentError(
-            f"The package {vendor}_cv is not installed. Build it with --pkg, then run the file in build_out/."
+            tr(
+                "The package {vendor}_cv is not installed. Build it with --pkg, "
+                "then run the file in build_out/.",
+                vendor=vendor,
+            )
         )
     for example in examples:
         if status := run.command.main([str(example)], standalone_mode=False):
@@ -84,11 +89,13 @@ def command(
 ) -> None:
     """Generate, test and package AI CPU operators. A repository's build.sh runs this."""
     if genop is not None:
-        raise ArgumentError("--genop is not emulated. Use --genop_aicpu, or `msopgen gen` for the AI Core.")
+        raise ArgumentError(
+            tr("--genop is not emulated. Use --genop_aicpu, or `msopgen gen` for the AI Core.")
+        )
     if (target is not None) + pkg + test + (example is not None) != 1:
-        raise click.UsageError("Give exactly one of --genop_aicpu, --pkg, -u and --run_example.")
+        raise click.UsageError(tr("Give exactly one of --genop_aicpu, --pkg, -u and --run_example."))
     if mode and example is None:
-        raise click.UsageError(f"Unexpected argument {mode[0]!r}.")
+        raise click.UsageError(tr("Unexpected argument {argument!r}.", argument=mode[0]))
     if target is not None:
         return _generate(root, target)
     names = [example] if example is not None else [name.strip() for name in ops.split(",") if name.strip()]
@@ -99,5 +106,10 @@ def command(
         _test(folders)
     else:
         package = repository.build_package(root, folders, acl.current().chip, soc=soc, vendor=vendor)
-        click.echo(f"Built for the emulated AI CPU: {', '.join(folder.name for folder in folders)}")
+        click.echo(
+            tr(
+                "Built for the emulated AI CPU: {operators}",
+                operators=listed((folder.name for folder in folders), ""),
+            )
+        )
         click.echo(f'Self-extractable archive "{package.name}" successfully created.')

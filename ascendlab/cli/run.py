@@ -10,6 +10,7 @@ from ascendlab.chips import DEFAULT_CHIP, Chip, find_chip
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import show
 from ascendlab.findings.report import SAVE_VARIABLE, TIMED_VARIABLE, Report
+from ascendlab.language import tr
 from ascendlab.packages.places import any_installed
 from ascendlab.toolchain.build import build_program
 from ascendlab.toolchain.cann import NoNpuError, find_cann
@@ -71,10 +72,10 @@ def _open_npu(backend: str, soc: str | None) -> "NpuBackend | None":
 
 def _check_report_path(path: Path, files: tuple[Path, ...]) -> None:
     if path.exists() and any(map(path.samefile, files)):
-        raise ArgumentError(f"--report would overwrite the source file {path}.")
+        raise ArgumentError(tr("--report would overwrite the source file {path}.", path=path))
     path.parent.mkdir(parents=True, exist_ok=True)
     if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise ArgumentError(f"--report: cannot write {path}.")
+        raise ArgumentError(tr("--report: cannot write {path}.", path=path))
 
 
 @click.command("run", cls=_PassesArguments)
@@ -119,10 +120,12 @@ def command(
     chip = npu.chip if npu else find_chip(soc or os.environ.get("ASCENDLAB_SOC") or DEFAULT_CHIP.name)
     if npu and save_launches:
         raise ArgumentError(
-            "--save-launches needs the trace, which an NPU does not record. Add --backend cpu."
+            tr("--save-launches needs the trace, which an NPU does not record. Add --backend cpu.")
         )
     if timeout is not None and not 0 < timeout < math.inf:
-        raise ArgumentError(f"--timeout is {timeout:g}, and must be a positive number of seconds.")
+        raise ArgumentError(
+            tr("--timeout is {timeout:g}, and must be a positive number of seconds.", timeout=timeout)
+        )
     if report_path:
         _check_report_path(report_path, files)
     wanted = {TIMED_VARIABLE: "1"} if report_path else {}
@@ -135,7 +138,7 @@ def command(
         if npu:
             from ascendlab.acl.npu_programs import build_and_run
 
-            click.echo(f"ascendlab: running on the npu backend: {npu.device}.", err=True)
+            click.echo(tr("ascendlab: running on the npu backend: {device}.", device=npu.device), err=True)
             report = build_and_run(npu, files, Options(include_dirs, defines), arguments, timeout=timeout)
         else:
             program = _build(files, chip, include_dirs, defines)

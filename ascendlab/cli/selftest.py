@@ -11,9 +11,12 @@ from ascendlab import acl
 from ascendlab.acl.switch import use
 from ascendlab.comparing import mismatches
 from ascendlab.errors import ArgumentError, AscendLabError
+from ascendlab.language import later, padded, sentences, tr
 from ascendlab.ops.kernel_route import NotOnThisChipError
 from ascendlab.selftest.checks import OPERATORS, ROUTES, TOLERANCES, Check, all_checks
 from ascendlab.selftest.report import Report
+
+_LABELS = {"passed": later("passed"), "failed": later("FAILED"), "skipped": later("skipped")}
 
 
 def _wrong_chip(error: Exception) -> bool:
@@ -26,7 +29,10 @@ def _outcome(check: Check) -> dict[str, Any]:
     if error := next((finding for finding in found if finding.severity == "error"), None):
         return {"result": "failed", "message": f"error[{error.kind}]: {error.message}"}
     if (got.dtype.name, got.shape) != (check.dtype, expected.shape):
-        return {"result": "failed", "message": f"the result is {got.dtype} {got.shape}, not {expected.shape}"}
+        message = tr(
+            "the result is {got}, not {expected}", got=f"{got.dtype} {got.shape}", expected=expected.shape
+        )
+        return {"result": "failed", "message": message}
     wrong, errors = (
         mismatches(got, expected, TOLERANCES[check.dtype]),
         abs(got - expected) / (1 + abs(expected)),
@@ -35,7 +41,14 @@ def _outcome(check: Check) -> dict[str, Any]:
     if not wrong.any():
         return {"result": "passed"} | largest
     at = int(wrong.argmax())
-    message = f"{wrong.sum()} of {wrong.size} are wrong; element {at} is {got.flat[at]}, not {expected.flat[at]:.6g}"
+    message = tr(
+        "{wrong} of {size} are wrong; element {at} is {got}, not {expected:.6g}",
+        wrong=wrong.sum(),
+        size=wrong.size,
+        at=at,
+        got=got.flat[at],
+        expected=expected.flat[at],
+    )
     return {"result": "failed", "message": message} | largest
 
 
@@ -82,7 +95,7 @@ def command(
         c for c in all_checks() if c.route in (routes or ROUTES) and c.operator in (operators or [c.operator])
     ]
     if not checks:
-        raise ArgumentError("--op leaves nothing to run: it goes with --via aclnn, om or kernel.")
+        raise ArgumentError(tr("--op leaves nothing to run: it goes with --via aclnn, om or kernel."))
     report = Report(path)
     try:
         device = use(backend, soc).backend
@@ -93,23 +106,28 @@ def command(
         }
         report.write()
         raise
-    click.echo(f"Testing {repr(device).strip('<>')}")
+    click.echo(tr("Testing {device}", device=repr(device).strip("<>")))
     report.describe(device)
     shown: set[str] = set()
     for check in checks:
         entry = _run(check, report)
-        label, message = (
-            "FAILED" if entry["result"] == "failed" else entry["result"],
-            entry.get("message", ""),
+        label, message = tr(_LABELS[entry["result"]]), entry.get("message", "")
+        detail = (
+            tr("as above")
+            if message in shown
+            else message or tr("largest error {error:g}", error=entry["largest_error"])
         )
-        detail = "as above" if message in shown else message or f"largest error {entry['largest_error']:g}"
         shown |= {message} - {""}
-        click.echo(f"{label:8}{check.route:8}{check.operator:10}{check.dtype:8} {detail}")
+        click.echo(f"{padded(label, 8)}{check.route:8}{check.operator:10}{check.dtype:8} {detail}")
     counts = Counter(entry["result"] for entry in report.checks)
     report.fields["passed"] = not counts["failed"]
     report.write()
-    tally = ", ".join(f"{counts[result]} {result}" for result in ("passed", "failed", "skipped"))
+    tally = {result: counts[result] for result in _LABELS}
     click.echo(
-        f"{tally}. The device was {'' if device.hardware else 'not '}hardware. The report is in {path}."
+        sentences(
+            tr("{passed} passed, {failed} failed, {skipped} skipped.", **tally),
+            tr("The device was hardware.") if device.hardware else tr("The device was not hardware."),
+            tr("The report is in {path}.", path=path),
+        )
     )
     sys.exit(bool(counts["failed"]))

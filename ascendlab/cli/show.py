@@ -7,6 +7,7 @@ import numpy as np
 
 from ascendlab.errors import ArgumentError
 from ascendlab.findings.render import to_text
+from ascendlab.language import tr
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.launch import Launch
 
@@ -23,10 +24,15 @@ def _lanes(launch: Launch, core: int) -> Iterator[str]:
     timeline, events = launch.timeline(), launch.trace.events
     mine = (events["core"] == core) & (events["kind"] == Kind.WORK)
     if not mine.any():
-        yield f"Timeline of {launch.cores.name(core)}: it ran no instruction."
+        yield tr("Timeline of {core}: it ran no instruction.", core=launch.cores.name(core))
         return
     first, last = timeline.start[mine].min(), timeline.end[mine].max()
-    yield f"Timeline of {launch.cores.name(core)}, {first:,.2f} to {last:,.2f} µs; a digit is a tile's last:"
+    yield tr(
+        "Timeline of {core}, {first:,.2f} to {last:,.2f} µs; a digit is a tile's last:",
+        core=launch.cores.name(core),
+        first=first,
+        last=last,
+    )
     moments = first + (np.arange(_COLUMNS) + 0.5) * (last - first) / _COLUMNS
     for name in ("S", "MTE2", "MTE1", "V", "M", "FIX", "MTE3"):
         if len(work := np.flatnonzero(mine & (events["pipe"] == PIPES.index(name)))):
@@ -53,12 +59,14 @@ def command(file: Path, core: int | None, source: bool, chrome_trace: Path | Non
     launch = Launch.load(file)
     ends = launch.timeline().core_end
     if core is not None and core >= len(ends):
-        raise ArgumentError(f"--core is {core}, and this launch has cores 0 to {len(ends) - 1}.")
+        raise ArgumentError(
+            tr("--core is {core}, and this launch has cores 0 to {last}.", core=core, last=len(ends) - 1)
+        )
     _echo(str(launch))
     for finding in launch.findings:
         _echo(f"\n{to_text(finding)}")
     if launch.output:
-        _echo(f"\nOutput:\n{launch.output.rstrip()}")
+        _echo(f"\n{tr('Output:')}\n{launch.output.rstrip()}")
     _echo("\n" + "\n".join(_lanes(launch, int(ends.argmax()) if core is None else core)))
     for name, text in launch.sources.items() if source else ():
         _echo(f"\n{name}:")

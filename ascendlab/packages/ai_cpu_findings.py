@@ -1,21 +1,30 @@
 """Explains the run of an AI CPU kernel, or of its unit tests, at the learner's lines."""
 
+import re
 import signal
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from ascendlab.findings import Finding
+from ascendlab.language import later, listed, tr
 from ascendlab.packages.host_calls import Event, TensorInfo
-from ascendlab.packages.host_findings import HostRun
+from ascendlab.packages.host_findings import HostRun, past_the_last
 
 FENCE_BYTES = 1 << 30
 """kFence in native/ai_cpu/serve.cpp."""
 
 _STATUSES = dict(enumerate(("PARAM_INVALID", "INNER_ERROR", "TIMEOUT", "PROTOBUF_ERROR", "SHARDER_ERROR"), 1))
-_FAILS = "expect error 507018 at the next synchronisation, with the reason only in the device's log"
-_GOES_ON = (
+_FAILS = later("expect error 507018 at the next synchronisation, with the reason only in the device's log")
+_GOES_ON = later(
     "there is no fence: expect it to read or damage whatever lies beside the tensor, often with no error"
 )
+
+
+def _objection(reason: str) -> str:
+    """What a failed expectation says, which is worded in native/ai_cpu/include/gtest/gtest.h."""
+    said = re.fullmatch(r"`(?P<test>.*?)` is false: the values are (?P<a>.*?) and (?P<b>.*)", reason, re.S)
+    return tr("`{test}` is false: the values are {a} and {b}", **said.groupdict()) if said else reason
 
 
 @dataclass(frozen=True)
@@ -28,7 +37,11 @@ class Passed:
     is_output: bool
 
     def __str__(self) -> str:
-        return f"the {'output' if self.is_output else 'input'} `{self.name}`"
+        return (
+            tr("the output `{name}`", name=self.name)
+            if self.is_output
+            else tr("the input `{name}`", name=self.name)
+        )
 
 
 @dataclass(frozen=True)
@@ -37,23 +50,23 @@ class KernelRun(HostRun):
     seconds: int = 0
 
     @property
-    def subject(self) -> str:
-        if test := self.last("test"):
-            return f"the test `{test['name']}`"
-        return (
-            f"the AI CPU kernel of `{self.operator.name}`" if self.operator else "the code in op_kernel_aicpu"
-        )
-
-    @property
     def sentence_start(self) -> str:
-        return self.subject[0].upper() + self.subject[1:]
+        if test := self.last("test"):
+            return tr("The test `{test}`", test=test["name"])
+        if self.operator:
+            return tr("The AI CPU kernel of `{operator}`", operator=self.operator.name)
+        return tr("The code in op_kernel_aicpu")
 
     def findings(self) -> list[Finding]:
         found, test = list(map(self._misread, self.all("misread"))), ""
         for event in self.events:
             test = event["name"] if event["event"] == "test" else test
             if event["event"] == "expectation":
-                message = f"The test `{test}` fails, because {event['reason']}."
+                message = tr(
+                    "The test `{test}` fails, because {reason}.",
+                    test=test,
+                    reason=_objection(event["reason"]),
+                )
                 found.append(Finding("test-failed", "error", message, self.place(event)))
         if self.events[-1]["event"] != "done":
             found.append(self._ending(self.events[-1]))
@@ -66,42 +79,60 @@ class KernelRun(HostRun):
         return Finding(
             "attribute-misread",
             "error",
-            f"The attribute `{event['name']}` is of type {event['kind']}, but is read as {event['read_as']}.",
+            tr(
+                "The attribute `{name}` is of type {kind}, but is read as {read_as}.",
+                name=event["name"],
+                kind=event["kind"],
+                read_as=event["read_as"],
+            ),
             self.place(event),
-            on_npu="a getter converts nothing: expect 0 or an empty value, and no error",
-            help=f"read it with `{getter}()`",
+            on_npu=tr("a getter converts nothing: expect 0 or an empty value, and no error"),
+            help=tr("read it with `{getter}()`", getter=getter),
         )
 
     def _failure(self, returned: Event) -> Finding:
         status, logged, missing = returned["status"], self.all("logged"), self.last("missing")
-        name = f" (`KERNEL_STATUS_{_STATUSES[status]}`)" if status in _STATUSES else ""
+        if status in _STATUSES:
+            status = f"{status} (`KERNEL_STATUS_{_STATUSES[status]}`)"
         at = self.place(logged[0]) if logged else self.return_statement()
-        notes = [f"it logged: {event['text']}" for event in logged[:3]]
+        notes = [tr("it logged: {text}", text=event["text"]) for event in logged[:3]]
         if missing and not logged:
             notes.append(self._why_missing(missing))
-        help = "pass inputs that it accepts, or extend it to cover these"
+        help = tr("pass inputs that it accepts, or extend it to cover these")
+        if not logged:
+            help = tr("{help}; `KERNEL_LOG_ERROR` before a `return` says why it refuses", help=help)
         return Finding(
             "kernel-failed",
             "error",
-            f"{self.sentence_start} returned {status}{name}.",
+            tr("{subject} returned {status}.", subject=self.sentence_start, status=status),
             at,
             notes=(*notes, *self.call),
-            on_npu=_FAILS,
-            help=help if logged else f"{help}; `KERNEL_LOG_ERROR` before a `return` says why it refuses",
+            on_npu=tr(_FAILS),
+            help=help,
         )
 
-    def outside(self, tensor: Passed, element: int, verb: str, event: Event | None = None) -> Finding:
+    def outside(
+        self, tensor: Passed, element: int, verb: Literal["reaches", "wrote"], event: Event | None = None
+    ) -> Finding:
         if tensor.is_output and any(other.count > tensor.count for other in self.tensors):
-            help = f"check the loop's bounds, and that `{tensor.name}` was given the shape that the kernel expects"
+            help = tr(
+                "check the loop's bounds, and that `{tensor}` was given the shape that the kernel expects",
+                tensor=tensor.name,
+            )
         else:
-            help = "check the loop's bounds: `NumElements()` counts elements, and `GetDataSize()` bytes"
+            help = tr("check the loop's bounds: `NumElements()` counts elements, and `GetDataSize()` bytes")
+        message = (
+            later("{subject} wrote element {element} of {tensor}, which has {count} elements.")
+            if verb == "wrote"
+            else later("{subject} reaches element {element} of {tensor}, which has {count} elements.")
+        )
         return Finding(
             "out-of-bounds",
             "error",
-            f"{self.sentence_start} {verb} element {element} of {tensor}, which has {tensor.count} elements.",
+            tr(message, subject=self.sentence_start, element=element, tensor=tensor, count=tensor.count),
             self.place(event),
-            notes=(*self.call, f"`{tensor.name}` is {tensor.info}"),
-            on_npu=_GOES_ON,
+            notes=(*self.call, tr("`{tensor}` is {info}", tensor=tensor.name, info=tensor.info)),
+            on_npu=tr(_GOES_ON),
             help=help,
         )
 
@@ -113,27 +144,33 @@ class KernelRun(HostRun):
                 if -FENCE_BYTES <= offset < tensor.count * tensor.info.dtype.size + FENCE_BYTES:
                     return self.outside(tensor, offset // tensor.info.dtype.size, "reaches", event)
         # The host's explanations hold for any C++; what the device does about them differs.
-        finding = replace(super()._ending({**event, "device_input": -1}), on_npu=_FAILS)
+        finding = replace(super()._ending({**event, "device_input": -1}), on_npu=tr(_FAILS))
         if finding.kind == "timeout":
             return replace(
                 finding,
-                message=f"{self.sentence_start} was still running after {self.seconds} s.",
-                on_npu="expect error 507017, once the AI CPU's own time limit has passed",
-                help="check that this loop can end; ASCENDLAB_TIMEOUT gives a long kernel more seconds",
+                message=tr(
+                    "{subject} was still running after {seconds} s.",
+                    subject=self.sentence_start,
+                    seconds=self.seconds,
+                ),
+                on_npu=tr("expect error 507017, once the AI CPU's own time limit has passed"),
+                help=tr("check that this loop can end; ASCENDLAB_TIMEOUT gives a long kernel more seconds"),
             )
         if number == signal.SIGFPE:
             return replace(
-                finding, on_npu="the AI CPU is an Arm core: it takes the quotient as 0 and goes on"
+                finding, on_npu=tr("the AI CPU is an Arm core: it takes the quotient as 0 and goes on")
             )
         if event["event"] == "exited":
-            return replace(finding, help="return a status other than 0 to refuse a call")
+            return replace(finding, help=tr("return a status other than 0 to refuse a call"))
         return finding
 
     def _why_missing(self, event: Event) -> str:
         if event["what"] != "attribute":
-            return f"it asked for {event['what']} {event['index']}, but this call has {event['count']}, counted from 0"
-        known = ", ".join(f"`{attribute.name}`" for attribute, _ in self.request.attributes) or "none"
-        return (
-            f"it asked for the attribute `{event['name']}`, and this call has {known}; "
-            "attributes are declared in op_graph/*_proto.h or in an OpDef, not in the JSON file"
+            return past_the_last(event)
+        known = listed((f"`{attribute.name}`" for attribute, _ in self.request.attributes), "")
+        return tr(
+            "it asked for the attribute `{name}`, and this call has {known}; "
+            "attributes are declared in op_graph/*_proto.h or in an OpDef, not in the JSON file",
+            name=event["name"],
+            known=known or tr("none"),
         )

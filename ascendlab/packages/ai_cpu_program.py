@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ascendlab.chips import Chip
 from ascendlab.findings import Finding
+from ascendlab.language import tr
 from ascendlab.packages.definition import AiCpuKernel
 from ascendlab.packages.failures import OperatorError
 from ascendlab.packages.host_program import host_program, runtime_object
@@ -30,11 +31,15 @@ def find_eigen() -> Path | None:
 def kernel_program(sources: Sources, kernel: AiCpuKernel, chip: Chip, tests: Sequence[str] = ()) -> Path:
     eigen = find_eigen() if kernel.needs_eigen else _AI_CPU / "eigen"
     if not eigen:
-        message = (
-            f"{Path(kernel.units[0]).name} uses more of Eigen than `Eigen::half` and `Eigen::bfloat16`, "
-            "and the Eigen library was not found."
+        message = tr(
+            "{file} uses more of Eigen than `Eigen::half` and `Eigen::bfloat16`, "
+            "and the Eigen library was not found.",
+            file=Path(kernel.units[0]).name,
         )
-        help = "`sudo apt install libeigen3-dev`, `conda install -c conda-forge eigen`, or set EIGEN3_INCLUDE_DIR"
+        help = tr(
+            "`sudo apt install libeigen3-dev`, `conda install -c conda-forge eigen`, "
+            "or set EIGEN3_INCLUDE_DIR"
+        )
         raise OperatorError([Finding("not-emulated", "error", message, help=help)])
     keyed_on = tuple(sources.manifest.sources) if tests else kernel.sources
     manifest = sources.manifest.model_copy(

@@ -10,6 +10,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from ascendlab.language import tr
 from ascendlab.packages.definition import check_inside
 from ascendlab.packages.vendor import FORMAT_VERSION, MANIFEST, Manifest, PackageError, digest, parse_manifest
 
@@ -46,38 +47,68 @@ def is_made_by_cann(path: Path) -> bool:
         return b"makeself" in file.read(200).lower() and not _MARK.search(file.read(_LONGEST_HEAD))
 
 
-def _extract(payload: bytes) -> dict[str, bytes]:
+def _extract(path: Path, payload: bytes) -> dict[str, bytes]:
     try:
         with zipfile.ZipFile(io.BytesIO(payload)) as archive:
             members = archive.infolist()
             if len(members) > MOST_FILES or sum(member.file_size for member in members) > MOST_BYTES:
-                raise PackageError(f"holds more than {MOST_FILES} files or {MOST_BYTES >> 20} MiB")
+                raise PackageError(
+                    tr(
+                        "The package {path} holds more than {files} files or {size} MiB.",
+                        path=path,
+                        files=MOST_FILES,
+                        size=MOST_BYTES >> 20,
+                    )
+                )
             return {check_inside(member.filename): archive.read(member) for member in members}
     except (zipfile.BadZipFile, zlib.error, ValueError, RuntimeError, EOFError) as error:
-        raise PackageError(f"is damaged ({error})") from None
+        raise PackageError(tr("The package {path} is damaged ({error}).", path=path, error=error)) from None
 
 
 def _unpack(path: Path) -> Archive:
     if path.stat().st_size > MOST_BYTES:
-        raise PackageError(f"is larger than {MOST_BYTES >> 20} MiB")
+        raise PackageError(
+            tr("The package {path} is larger than {most} MiB.", path=path, most=MOST_BYTES >> 20)
+        )
     if is_made_by_cann(path):
-        raise PackageError("was built by CANN for an NPU. Build its project here with `ascendlab build`")
+        raise PackageError(
+            tr(
+                "The package {path} was built by CANN for an NPU. "
+                "Build its project here with `ascendlab build`.",
+                path=path,
+            )
+        )
     content = path.read_bytes()
     mark = _MARK.search(content, 0, _LONGEST_HEAD)
     if not mark:
-        raise PackageError("is damaged, or is not one of ascendlab's. Build it again")
+        raise PackageError(
+            tr("The package {path} is damaged, or is not one of ascendlab's. Build it again.", path=path)
+        )
     if int(mark[1]) > FORMAT_VERSION:
-        raise PackageError("was made by a newer ascendlab. Upgrade ascendlab, or build it again")
+        raise PackageError(
+            tr(
+                "The package {path} was made by a newer ascendlab. Upgrade ascendlab, or build it again.",
+                path=path,
+            )
+        )
     payload = content[mark.end() :]
     if digest(payload) != mark[2].decode():
-        raise PackageError("is damaged: its checksum is wrong. Copy or build it again")
-    files = _extract(payload)
+        raise PackageError(
+            tr("The package {path} is damaged: its checksum is wrong. Copy or build it again.", path=path)
+        )
+    files = _extract(path, payload)
     if hidden := [name for name in files if name.startswith(".")]:
-        raise PackageError(f"is damaged: it holds the reserved name {hidden[0]!r}")
+        raise PackageError(
+            tr(
+                "The package {path} is damaged: it holds the reserved name {name!r}.",
+                path=path,
+                name=hidden[0],
+            )
+        )
     try:
         return Archive(parse_manifest(files.get(MANIFEST, b"")), files)
     except ValueError as error:
-        raise PackageError(error) from None
+        raise PackageError(tr("The package {path} {fault}.", path=path, fault=error)) from None
 
 
 def unpack(path: Path) -> Archive:
@@ -85,6 +116,6 @@ def unpack(path: Path) -> Archive:
     try:
         return _unpack(path)
     except OSError as error:
-        raise PackageError(f"Cannot read the package {path}: {error.strerror}.") from None
-    except PackageError as error:
-        raise PackageError(f"The package {path} {error}.") from None
+        raise PackageError(
+            tr("Cannot read the package {path}: {reason}.", path=path, reason=error.strerror)
+        ) from None

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
 
 from ascendlab.errors import ArgumentError
+from ascendlab.language import tr
 from ascendlab.packages.names import IDENTIFIER
 
 ANY_FAMILY = "*"
@@ -14,7 +15,7 @@ ANY_FAMILY = "*"
 def check_inside(path: str) -> str:
     pure = PurePosixPath(path)
     if pure.is_absolute() or ".." in pure.parts or not pure.parts or "\0" in path:
-        raise ValueError(f"{path!r} is not a path inside the package")
+        raise ValueError(tr("{path!r} is not a path inside the package", path=path))
     return path
 
 
@@ -144,7 +145,7 @@ class Operator(Record):
     @property
     def ai_core(self) -> AiCoreKernel:
         if not isinstance(self.kernel, AiCoreKernel):
-            raise ArgumentError(f"`{self.name}` runs on the AI CPU, and so has no tiling.")
+            raise ArgumentError(tr("`{name}` runs on the AI CPU, and so has no tiling.", name=self.name))
         return self.kernel
 
     @property

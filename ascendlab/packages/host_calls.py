@@ -17,6 +17,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ascendlab.dtypes import DType
+from ascendlab.language import tr
 from ascendlab.packages.codes import FORMATS
 from ascendlab.packages.definition import Attribute, AttributeValue
 
@@ -88,9 +89,9 @@ def _encode(task: Task, operator: str, request: Request) -> bytes:
 
 def _show(printed: Path) -> None:
     with printed.open("rb") as file:
-        text = file.read(_MOST_SHOWN).decode(errors="replace") + (
-            "\n[output cut short]\n" if file.read(1) else ""
-        )
+        text = file.read(_MOST_SHOWN).decode(errors="replace")
+        if file.read(1):
+            text += f"\n{tr('[output cut short]')}\n"
     if text:
         ctypes.CDLL(None).fflush(None)  # What a C++ caller printed comes first.
         print(text, end="", file=sys.stdout, flush=True)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascendlab.findings import Finding, Place
+from ascendlab.language import clauses, later, tr
 from ascendlab.packages import host_calls
 from ascendlab.packages.definition import Operator
 from ascendlab.packages.host_calls import Event, Request
@@ -14,10 +15,15 @@ from ascendlab.packages.sources import code_of, place
 from ascendlab.toolchain.addresses import source_lines
 
 _CALLBACKS = {
-    "tiling": "the tiling function",
-    "parse": "the TilingParse function",
-    "shape": "the shape inference function",
-    "dtype": "the dtype inference function",
+    "tiling": later("The tiling function of `{operator}`"),
+    "parse": later("The TilingParse function of `{operator}`"),
+    "shape": later("The shape inference function of `{operator}`"),
+    "dtype": later("The dtype inference function of `{operator}`"),
+}
+_COUNTED = {
+    "input": later("input"),
+    "output": later("output"),
+    "attribute": later("attribute"),
 }
 _GETTERS = {
     "int": "GetInt",
@@ -30,7 +36,6 @@ _GETTERS = {
 }
 _LARGEST_PROGRAM = 1 << 30
 _NEAR_NULL = 1 << 16
-_ON_NPU = "host code runs inside the calling program, so expect that program to {}"
 
 
 @dataclass(frozen=True)
@@ -74,11 +79,12 @@ class HostRun:
         return None
 
     @property
-    def subject(self) -> str:
+    def sentence_start(self) -> str:
+        """The code that was running, as the subject of a sentence."""
         started = self.last("started")
         if started and self.operator:
-            return f"{_CALLBACKS[started['callback']]} of `{self.operator.name}`"
-        return "the code in op_host"
+            return tr(_CALLBACKS[started["callback"]], operator=self.operator.name)
+        return tr("The code in op_host")
 
     @property
     def call(self) -> tuple[str, ...]:
@@ -86,11 +92,16 @@ class HostRun:
         if not self.operator:
             return ()
         tensors = (
-            f"`{parameter.name}` {', '.join(map(str, passed)) or 'absent'}"
+            f"`{parameter.name}` {', '.join(map(str, passed)) or tr('absent')}"
             for parameter, passed in zip(self.operator.inputs, self.request.inputs, strict=True)
         )
         attributes = (f"`{attribute.name}` = {value!r}" for attribute, value in self.request.attributes)
-        return (f"it was called with {'; '.join([*tensors, *attributes]) or 'no inputs'}",)
+        arguments = clauses([*tensors, *attributes])
+        return (
+            tr("it was called with {arguments}", arguments=arguments)
+            if arguments
+            else tr("it was called with no inputs"),
+        )
 
     def findings(self) -> list[Finding]:
         found = [self._attribute_kind(event) for event in self.all("attribute_kind")]
@@ -106,10 +117,23 @@ class HostRun:
         return Finding(
             "attribute-misread",
             "warning" if harmless else "error",
-            f"Attribute {event['index']}, `{attribute.name}`, is declared {attribute.kind} but is read as {read_as}.",
+            tr(
+                "Attribute {index}, `{attribute}`, is declared {kind} but is read as {read_as}.",
+                index=event["index"],
+                attribute=attribute.name,
+                kind=attribute.kind,
+                read_as=read_as,
+            ),
             self.place(event),
-            notes=("attributes are counted from 0 in the order of the OpDef, and a getter converts nothing",),
-            help=f"read `{attribute.name}` with `{_GETTERS[attribute.kind]}({event['index']})`, or correct the index",
+            notes=(
+                tr("attributes are counted from 0 in the order of the OpDef, and a getter converts nothing"),
+            ),
+            help=tr(
+                "read `{attribute}` with `{getter}({index})`, or correct the index",
+                attribute=attribute.name,
+                getter=_GETTERS[attribute.kind],
+                index=event["index"],
+            ),
         )
 
     def _failure(self, returned: Event) -> Finding:
@@ -117,53 +141,74 @@ class HostRun:
         return Finding(
             "tiling-failed" if returned["callback"] in ("tiling", "parse") else "inference-failed",
             "error",
-            f"{_sentence(self.subject)} returned {status}, so nothing was launched.",
+            tr(
+                "{subject} returned {status}, so nothing was launched.",
+                subject=self.sentence_start,
+                status=status,
+            ),
             self.return_statement(),
             notes=self.call,
-            help="pass inputs that it accepts, or extend it to cover these",
+            help=tr("pass inputs that it accepts, or extend it to cover these"),
         )
 
     def _ending(self, event: Event) -> Finding:
         number = event.get("signal")
-        crash = Finding(
-            "crash", "error", "", self.place(event), notes=self.call, on_npu=_ON_NPU.format("crash")
-        )
+        on_npu = tr("host code runs inside the calling program, so expect that program to crash")
+        crash = Finding("crash", "error", "", self.place(event), notes=self.call, on_npu=on_npu)
+        subject = self.sentence_start
 
-        def saying(what: str, help: str = "") -> Finding:
-            return replace(crash, message=f"{_sentence(self.subject)} {what}.", help=help)
+        def saying(message: str, help: str = "") -> Finding:
+            return replace(crash, message=message, help=help)
 
         if event["event"] == "killed" or number == signal.SIGALRM:
-            timeout = saying(
-                f"was still running after {host_calls.SECONDS} s", "check that this loop can end"
+            message = tr(
+                "{subject} was still running after {seconds} s.", subject=subject, seconds=host_calls.SECONDS
             )
-            return replace(timeout, kind="timeout", on_npu=_ON_NPU.format("hang"))
+            on_npu = tr("host code runs inside the calling program, so expect that program to hang")
+            return replace(saying(message, tr("check that this loop can end")), kind="timeout", on_npu=on_npu)
         if event["event"] == "exited":
-            how = f"exit status {event['status']}" if event["status"] >= 0 else f"signal {-event['status']}"
-            return saying(f"ended its process with {how}", "return `ge::GRAPH_FAILED` to refuse a call")
+            if (status := event["status"]) >= 0:
+                message = tr(
+                    "{subject} ended its process with exit status {status}.", subject=subject, status=status
+                )
+            else:
+                message = tr(
+                    "{subject} ended its process with signal {number}.", subject=subject, number=-status
+                )
+            return saying(message, tr("return `ge::GRAPH_FAILED` to refuse a call"))
         if event["event"] == "exception":
-            return saying(f"threw an exception that nothing caught: {event['what']}")
+            # Only a std::exception has words of its own.
+            what = tr("an exception") if event["what"] == "an exception" else event["what"]
+            message = tr(
+                "{subject} threw an exception that nothing caught: {what}.", subject=subject, what=what
+            )
+            return saying(message)
         if number == signal.SIGFPE:
-            on_npu = (
+            message = tr("{subject} divided an integer by zero.", subject=subject)
+            on_npu = tr(
                 "an x86 host crashes; an Arm host, such as an Orange Pi, takes the quotient as 0 and goes on"
             )
-            return replace(
-                saying("divided an integer by zero", "handle the case where it is 0"), on_npu=on_npu
-            )
+            return replace(saying(message, tr("handle the case where it is 0")), on_npu=on_npu)
         if number == signal.SIGABRT:
-            return saying("aborted, as a failed `assert` does")
+            return saying(tr("{subject} aborted, as a failed `assert` does.", subject=subject))
         if number in (signal.SIGILL, signal.SIGTRAP):
-            return saying("reached the end of a function without a `return`")
+            return saying(tr("{subject} reached the end of a function without a `return`.", subject=subject))
         if event["device_input"] >= 0 and self.operator:
             name = self._passed_inputs()[event["device_input"]]
-            advice = f"declare `{name}` with `.ValueDepend(REQUIRED)`, or read it in the kernel"
-            reading = saying(f"reads the values of `{name}`, which are in device memory", advice)
-            return replace(reading, kind="host-reads-device")
+            message = tr(
+                "{subject} reads the values of `{name}`, which are in device memory.",
+                subject=subject,
+                name=name,
+            )
+            advice = tr("declare `{name}` with `.ValueDepend(REQUIRED)`, or read it in the kernel", name=name)
+            return replace(saying(message, advice), kind="host-reads-device")
         if event["address"] >= _NEAR_NULL:
-            return saying("touched memory that is not its own", "check the indices and pointers on this line")
-        null = saying("used a null pointer")
+            message = tr("{subject} touched memory that is not its own.", subject=subject)
+            return saying(message, tr("check the indices and pointers on this line"))
+        null = saying(tr("{subject} used a null pointer.", subject=subject))
         if not (missing := self.last("missing")):
             return null
-        origin = self.place(missing, label="this gave nullptr")
+        origin = self.place(missing, label=tr("this gave nullptr"))
         related = (origin,) if origin and null.place and origin.line != null.place.line else ()
         return replace(null, related=related, notes=(self._why_missing(missing), *null.notes))
 
@@ -176,15 +221,25 @@ class HostRun:
         if what == "item" and self.operator:
             name = self.operator.inputs[index].name
             return (
-                f"`{name}` holds {count} tensors"
+                tr("`{name}` holds {count} tensors", name=name, count=count)
                 if count
-                else f"`{name}` was not passed; test for nullptr first"
+                else tr("`{name}` was not passed; test for nullptr first", name=name)
             )
-        reason = f"it asked for {what} {index}, but this call has {count}, counted from 0"
+        reason = past_the_last(event)
         if what == "input" and not all(self.request.inputs):
-            reason += "; an absent optional input is not counted, so use the `GetOptionalInput...` functions"
+            return tr(
+                "{reason}; an absent optional input is not counted, "
+                "so use the `GetOptionalInput...` functions",
+                reason=reason,
+            )
         return reason
 
 
-def _sentence(text: str) -> str:
-    return text[0].upper() + text[1:]
+def past_the_last(missing: Event) -> str:
+    """Explains a request for an input, an output, an attribute or a workspace that the call does not have."""
+    return tr(
+        "it asked for {what} {index}, but this call has {count}, counted from 0",
+        what=tr(_COUNTED[missing["what"]]) if missing["what"] in _COUNTED else missing["what"],
+        index=missing["index"],
+        count=missing["count"],
+    )

@@ -16,6 +16,7 @@ from ascendlab import dtypes
 from ascendlab.chips import Chip
 from ascendlab.files import read_source
 from ascendlab.findings import Finding
+from ascendlab.language import tr
 from ascendlab.packages.definition import AiCoreKernel, Combination, Operator, Template
 from ascendlab.packages.failures import OperatorError
 from ascendlab.packages.kernel_prelude import kernel_type, prelude
@@ -60,7 +61,8 @@ def _instance(template: Template, key: int) -> str:
 
 def _variant_name(operator: Operator, combination: Combination) -> str:
     pairs = zip(operator.parameters, combination.dtypes, strict=True)
-    return "built for " + ", ".join(dict.fromkeys(f"{parameter.name} {dtype}" for parameter, dtype in pairs))
+    tensors = dict.fromkeys(f"{parameter.name} {dtype}" for parameter, dtype in pairs)
+    return tr("built for {tensors}", tensors=", ".join(tensors))
 
 
 @cache
@@ -123,8 +125,13 @@ def compiled_kernel(
     entry = library.kernels.get(_symbol(kernel.function))
     if not entry or not entry.symbol or len(entry.parameters) != len(operator.parameters) + 2:
         names = ", ".join([*(parameter.name for parameter in operator.parameters), "workspace", "tiling"])
-        message = f"`{operator.name}` needs exactly one kernel `{kernel.function}({names})`."
-        note = "a template kernel needs `ASCENDC_TPL_ARGS_DECL`, in a header that the host includes too"
+        message = tr(
+            "`{operator}` needs exactly one kernel `{function}({names})`.",
+            operator=operator.name,
+            function=kernel.function,
+            names=names,
+        )
+        note = tr("a template kernel needs `ASCENDC_TPL_ARGS_DECL`, in a header that the host includes too")
         at, notes = place(sources.root / kernel.file, kernel.line), (note,) * bool(entry and not entry.symbol)
         raise OperatorError([Finding("host-kernel-mismatch", "error", message, at, notes=notes)])
     if len(_remembered) >= _MOST_REMEMBERED:

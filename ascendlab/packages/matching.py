@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ascendlab.chips import CHIPS, Chip
 from ascendlab.findings import Finding
+from ascendlab.language import listed, tr
 from ascendlab.packages.codes import FORMATS, is_plain
 from ascendlab.packages.definition import Combination, Operator
 from ascendlab.packages.host_calls import TensorInfo
@@ -24,18 +25,32 @@ def chip_for(families: Sequence[str], preferred: Chip) -> Chip | None:
 def wrong_chip(operator: Operator, root: Path, chip: Chip) -> Finding:
     built = list(operator.combinations)
     if chip.family in operator.unbuilt_families:
-        fix = f"add {chip.family} to ASCEND_COMPUTE_UNIT in CMakePresets.json, then build and install again"
+        fix = tr(
+            "add {family} to ASCEND_COMPUTE_UNIT in CMakePresets.json, then build and install again",
+            family=chip.family,
+        )
     else:
-        fix = (
-            f'add `this->AICore().AddConfig("{chip.family}");` to the OpDef and {chip.family} to '
-            "ASCEND_COMPUTE_UNIT in CMakePresets.json, then build and install again"
+        fix = tr(
+            'add `this->AICore().AddConfig("{family}");` to the OpDef and {family} to '
+            "ASCEND_COMPUTE_UNIT in CMakePresets.json, then build and install again",
+            family=chip.family,
         )
     if other := chip_for(built, chip):
-        fix = f"choose its chip (ASCENDLAB_SOC={other.name}, `--soc` or `ascendlab.use(soc=...)`), or {fix}"
+        fix = tr(
+            "choose its chip (ASCENDLAB_SOC={chip}, `--soc` or `ascendlab.use(soc=...)`), or {fix}",
+            chip=other.name,
+            fix=fix,
+        )
     return Finding(
         "wrong-chip",
         "error",
-        f"`{operator.name}` is built for {', '.join(built)}, but this chip is an {chip.name} ({chip.family}).",
+        tr(
+            "`{operator}` is built for {families}, but this chip is an {chip} ({family}).",
+            operator=operator.name,
+            families=listed(built, ""),
+            chip=chip.name,
+            family=chip.family,
+        ),
         place(root / operator.where.file, operator.where.line, "AddConfig"),
         help=fix,
     )
@@ -63,10 +78,11 @@ def matching(
 
 def how_to_extend(operator: Operator) -> str:
     if operator.kernel.engine == "ai_cpu":
-        return (
-            f"add the type to the lists in {Path(operator.where.file).name}, and a case for it to `Compute`"
+        return tr(
+            "add the type to the lists in {file}, and a case for it to `Compute`",
+            file=Path(operator.where.file).name,
         )
-    return "add this combination to the `DataType` lists of the OpDef"
+    return tr("add this combination to the `DataType` lists of the OpDef")
 
 
 def no_match(operator: Operator, family: str, passed: Passed) -> tuple[str, list[str]]:
@@ -82,12 +98,15 @@ def no_match(operator: Operator, family: str, passed: Passed) -> tuple[str, list
         for tensor in tensors
     )
     combinations = operator.combinations_on(family)
-    notes = [f"it takes {', '.join(map(spell, names, one.dtypes, one.formats))}" for one in combinations]
+    rows = (map(spell, names, one.dtypes, one.formats) for one in combinations)
+    notes = [tr("it takes {tensors}", tensors=", ".join(tensors)) for tensors in rows]
     if operator.kernel.engine == "ai_cpu":  # Each tensor has a list of its own.
         lists = zip(*(one.dtypes for one in combinations), strict=True)
         notes = [
-            f"`{name}` takes {', '.join(dict.fromkeys(own))}" for name, own in zip(names, lists, strict=True)
+            tr("`{name}` takes {dtypes}", name=name, dtypes=listed(dict.fromkeys(own), ""))
+            for name, own in zip(names, lists, strict=True)
         ]
     elif len(notes) > _MOST_LISTED:
-        notes[_MOST_LISTED:] = [f"and {len(notes) - _MOST_LISTED} more combinations"]
-    return f"`{operator.name}` has no kernel for {', '.join(given)}", notes
+        notes[_MOST_LISTED:] = [tr("and {count} more combinations", count=len(notes) - _MOST_LISTED)]
+    message = tr("`{operator}` has no kernel for {tensors}", operator=operator.name, tensors=", ".join(given))
+    return message, notes

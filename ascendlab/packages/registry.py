@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ascendlab.files import read_source
 from ascendlab.findings import Finding
+from ascendlab.language import listed, tr
 from ascendlab.packages.definition import Operator
 from ascendlab.packages.places import custom_folders, opp_folder
 from ascendlab.packages.vendor import MANIFEST, PackageError, Vendor
@@ -44,7 +45,7 @@ class Search:
         return Finding(
             "package-not-found",
             "error",
-            f"No installed package on the search path has an operator called `{name}`.",
+            tr("No installed package on the search path has an operator called `{name}`.", name=name),
             notes=tuple(self.places),
             help=next(self._advice(name)),
         )
@@ -55,14 +56,21 @@ class Search:
                 folder = manifest.parent.parent
                 try:
                     if Vendor.read(folder).operator(name):
-                        yield f"it is installed in {folder}, which is not searched: `source {folder}/bin/set_env.bash`"
+                        yield tr(
+                            "it is installed in {folder}, which is not searched: "
+                            "`source {folder}/bin/set_env.bash`",
+                            folder=folder,
+                        )
                 except PackageError:
                     continue
         if close := difflib.get_close_matches(name, self.operator_names(), n=1):
-            yield f"did you mean `{close[0]}`? If not, build its project and run the .run file in build_out/"
-        yield (
-            "build its project and run the .run file in build_out/; after --install-path=DIR, also "
-            "`source DIR/vendors/NAME/bin/set_env.bash` before this program or notebook starts"
+            yield tr(
+                "did you mean `{suggestion}`? If not, build its project and run the .run file in build_out/",
+                suggestion=close[0],
+            )
+        yield tr(
+            "build its project and run the .run file in build_out/; after --install-path=DIR, "
+            "also `source DIR/vendors/NAME/bin/set_env.bash` before this program or notebook starts"
         )
 
     def _nothing_at(self, place: str) -> None:
@@ -76,18 +84,20 @@ class Search:
         try:
             vendor = Vendor.read(folder)
         except PackageError as error:
-            self._nothing_at(f"from {origin}: {error}")
+            self._nothing_at(tr("from {origin}: {error}", origin=origin, error=error))
             return
         self.vendors.append(vendor)
-        names = ", ".join(operator.name for operator in vendor.manifest.operators)
-        self.places.append(f"from {origin}: {folder} has {names}")
+        names = listed((operator.name for operator in vendor.manifest.operators), "")
+        self.places.append(
+            tr("from {origin}: {folder} has {names}", origin=origin, folder=folder, names=names)
+        )
 
 
 def search() -> Search:
     found = Search()
     custom = custom_folders()
     if not custom:
-        found._nothing_at("ASCEND_CUSTOM_OPP_PATH is not set")
+        found._nothing_at(tr("ASCEND_CUSTOM_OPP_PATH is not set"))
     for entry in custom:
         found._visit("ASCEND_CUSTOM_OPP_PATH", entry)
     config = opp_folder() / "vendors" / "config.ini"
@@ -95,13 +105,15 @@ def search() -> Search:
     try:
         names = listed_vendors(read_source(config))
         if not names:
-            found._nothing_at(f"{config} has no `load_priority=` line that names a vendor")
+            found._nothing_at(tr("{config} has no `load_priority=` line that names a vendor", config=config))
     except FileNotFoundError:
         names = []
-        found._nothing_at(f"{config} does not exist, so nothing is installed in the default place")
+        found._nothing_at(
+            tr("{config} does not exist, so nothing is installed in the default place", config=config)
+        )
     except OSError as error:
         names = []
-        found._nothing_at(f"{config} cannot be read ({error.strerror})")
+        found._nothing_at(tr("{config} cannot be read ({reason})", config=config, reason=error.strerror))
     for name in names:
         found._visit("config.ini", config.parent / name)
     return found

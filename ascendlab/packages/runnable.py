@@ -6,6 +6,7 @@ from functools import cached_property
 from ascendlab import dtypes
 from ascendlab.chips import Chip
 from ascendlab.findings import Finding
+from ascendlab.language import tr
 from ascendlab.packages.definition import Operator
 from ascendlab.packages.failures import OperatorError, raise_on_errors
 from ascendlab.packages.host_calls import Request, Task, TensorInfo, ask
@@ -48,9 +49,13 @@ class Runnable:
             Finding(
                 "stale-package",
                 "warning",
-                f"`{self.operator.name}` runs as it was built, but {first} has changed since.",
-                notes=tuple(f"so has {path}" for path in others[:5]),
-                help="build and install the project again",
+                tr(
+                    "`{operator}` runs as it was built, but {first} has changed since.",
+                    operator=self.operator.name,
+                    first=first,
+                ),
+                notes=tuple(tr("so has {path}", path=path) for path in others[:5]),
+                help=tr("build and install the project again"),
             )
         ]
 
@@ -78,13 +83,15 @@ class Runnable:
             TensorInfo(dtypes.from_code(one["dtype"]), tuple(one["shape"])) for one in run.all("output")
         ]
         if unknown := next((one for one in outputs if any(dim < 0 for dim in one.shape)), None):
-            message = (
-                f"The shape inference function of `{self.operator.name}` gives the shape {unknown.shape}."
+            message = tr(
+                "The shape inference function of `{operator}` gives the shape {shape}.",
+                operator=self.operator.name,
+                shape=unknown.shape,
             )
             at = run.return_statement() or place(
                 run.root / self.operator.where.file, self.operator.where.line
             )
-            help = "pass `out=` when an output's size depends on the values"
+            help = tr("pass `out=` when an output's size depends on the values")
             raise OperatorError(
                 [Finding("inference-failed", "error", message, at, notes=run.call, help=help)]
             )

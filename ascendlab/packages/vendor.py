@@ -14,6 +14,7 @@ from typing import Annotated, Literal
 from pydantic import StringConstraints, ValidationError
 
 from ascendlab.errors import AscendLabError
+from ascendlab.language import tr
 from ascendlab.packages.definition import InnerPath, Operator, Record
 from ascendlab.packages.names import VENDOR
 
@@ -57,12 +58,12 @@ def parse_manifest(content: bytes) -> Manifest:
     try:
         fields = json.loads(content)
         if fields["version"] > FORMAT_VERSION:
-            raise PackageError("was made by a newer ascendlab; upgrade ascendlab, or build it again")
+            raise PackageError(tr("was made by a newer ascendlab; upgrade ascendlab, or build it again"))
         return Manifest.model_validate(fields)
     except PackageError as error:
         raise ValueError(error) from None
     except (ValidationError, ValueError, TypeError, KeyError, RecursionError):
-        raise ValueError("has a damaged list of operators") from None
+        raise ValueError(tr("has a damaged list of operators")) from None
 
 
 def _differing(root: Path, sources: dict[str, str]) -> list[str]:
@@ -93,14 +94,16 @@ class Vendor:
             return cls(folder, parse_manifest((folder / MANIFEST).read_bytes()))
         except FileNotFoundError:
             real = (folder / "op_impl").exists() and not (folder / SOURCES).exists()
-            reason = (
-                "holds a package built by CANN, which only an NPU can run" if real else "holds no package"
+            message = (
+                tr("{folder} holds a package built by CANN, which only an NPU can run", folder=folder)
+                if real
+                else tr("{folder} holds no package", folder=folder)
             )
         except OSError as error:
-            reason = f"cannot be read ({error.strerror})"
+            message = tr("{folder} cannot be read ({reason})", folder=folder, reason=error.strerror)
         except ValueError as error:
-            reason = f"holds a package that {error}"
-        raise PackageError(f"{folder} {reason}")
+            message = tr("{folder} holds a package that {fault}", folder=folder, fault=error)
+        raise PackageError(message)
 
     def operator(self, name: str) -> Operator | None:
         return next((operator for operator in self.manifest.operators if operator.name == name), None)
@@ -117,7 +120,10 @@ class Vendor:
             return Sources(project, self.manifest)
         if damaged := _differing(self.folder / SOURCES, self.manifest.sources):
             raise PackageError(
-                f"{self.folder / SOURCES / damaged[0]} was changed or lost after it was installed. "
-                "Edit the project instead, then build and install it again."
+                tr(
+                    "{file} was changed or lost after it was installed. Edit the project instead, "
+                    "then build and install it again.",
+                    file=self.folder / SOURCES / damaged[0],
+                )
             )
         return Sources(self.folder / SOURCES, self.manifest, edited)

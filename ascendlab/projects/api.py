@@ -11,6 +11,7 @@ from ascendlab.acl.switch import open_backend
 from ascendlab.chips import Chip, find_chip
 from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
+from ascendlab.language import listed, tr
 from ascendlab.packages import registry
 from ascendlab.packages.definition import Operator
 from ascendlab.packages.failures import OperatorError
@@ -38,13 +39,15 @@ def _path(location: Location) -> Path:
 
 
 def _warn(message: str) -> None:
-    print(f"warning: {message}", file=sys.stderr)
+    print(tr("warning: {message}", message=message), file=sys.stderr)
 
 
 def _one_of(names: list[str], wanted: str | None, holder: object) -> str:
     if wanted in names or (wanted is None and len(names) == 1):
         return wanted or names[0]
-    raise ArgumentError(f"{holder} has {', '.join(names)}. Choose one of them with name=.")
+    raise ArgumentError(
+        tr("{holder} has {names}. Choose one of them with name=.", holder=holder, names=listed(names, ""))
+    )
 
 
 def generate(
@@ -120,8 +123,12 @@ class _Installed(CustomOperator):
     def _find(self) -> tuple[Vendor, Operator, Backend]:
         if acl.current().hardware:
             raise ArgumentError(
-                "A package that CANN built does not describe its operators to Python. On an NPU, call the "
-                f'project with `projects.load(folder)`, or the package with `acl.run_aclnn("aclnn{self.name}", ...)`.'
+                tr(
+                    "A package that CANN built does not describe its operators to Python. On an NPU, "
+                    "call the project with `projects.load(folder)`, "
+                    'or the package with `acl.run_aclnn("aclnn{name}", ...)`.',
+                    name=self.name,
+                )
             )
         search = registry.search()
         if not (found := search.find(self.name)):

@@ -9,6 +9,7 @@ from ascendlab.chips import Chip, find_chip
 from ascendlab.emulator.models.model import to_bytes
 from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
+from ascendlab.language import tr
 from ascendlab.projects.singleop import AtcError, convert, read_entries
 
 __all__ = ["AtcError", "build_models"]
@@ -54,7 +55,12 @@ def build_models(description: str | Path, output: str | Path, soc: str | Chip) -
         path = Path(output) / converted.file_name
         if path in files:
             raise AtcError(
-                "E10032", f"Entry {index} has the name of an earlier one, and would replace its {path.name}."
+                "E10032",
+                tr(
+                    "Entry {index} has the name of an earlier one, and would replace its {file}.",
+                    index=index,
+                    file=path.name,
+                ),
             )
         files[path] = to_bytes(converted.model)
     try:
@@ -62,7 +68,12 @@ def build_models(description: str | Path, output: str | Path, soc: str | Chip) -
             write_atomically(path, content)
     except OSError as error:
         raise AtcError(
-            "E10001", f"--output: cannot write into the directory {output}: {error.strerror}."
+            "E10001",
+            tr(
+                "--output: cannot write into the directory {output}: {reason}.",
+                output=output,
+                reason=error.strerror,
+            ),
         ) from None
     return list(files)
 
@@ -72,7 +83,8 @@ def _options(words: tuple[str, ...]) -> dict[str, str]:
     for word in rest:
         if not word.startswith("-"):
             raise AtcError(
-                "E10001", f"{word!r} is not an option. Write --name=value, with no space around the =."
+                "E10001",
+                tr("{word!r} is not an option. Write --name=value, with no space around the =.", word=word),
             )
         name, equals, value = word.lstrip("-").partition("=")
         options[name] = value if equals else next(rest, "")
@@ -81,25 +93,35 @@ def _options(words: tuple[str, ...]) -> dict[str, str]:
 
 def _run(options: dict[str, str]) -> None:
     if "singleop" not in options and options.keys() & {"model", "framework", "om"}:
-        raise AtcError("E10001", "Converting a whole network (--model) is not emulated; only --singleop is.")
+        raise AtcError(
+            "E10001", tr("Converting a whole network (--model) is not emulated; only --singleop is.")
+        )
     for name in ("singleop", "output", "soc_version"):
         if not options.get(name):
             raise AtcError(
-                "E10007", f"--{name} is required: atc --singleop=FILE --output=DIR --soc_version=CHIP"
+                "E10007",
+                tr("--{name} is required: atc --singleop=FILE --output=DIR --soc_version=CHIP", name=name),
             )
     for name, value in options.items():
         if name in _CONFLICTS:
             if value != _CONFLICTS[name]:
-                raise AtcError("E10001", f"--{name}={value} cannot be used together with --singleop.")
+                raise AtcError(
+                    "E10001",
+                    tr("--{name}={value} cannot be used together with --singleop.", name=name, value=value),
+                )
         elif name in _PRECISION:
             if value not in _KEEPS_PRECISION:
                 click.echo(
-                    f"Warning: --{name}={value} is not emulated; the models compute in the JSON's types."
+                    tr(
+                        "Warning: --{name}={value} is not emulated; the models compute in the JSON's types.",
+                        name=name,
+                        value=value,
+                    )
                 )
         elif name not in ("singleop", "output", "soc_version", *_NO_EFFECT):
-            raise AtcError("E10001", f"The option --{name} is not emulated.")
+            raise AtcError("E10001", tr("The option --{name} is not emulated.", name=name))
     for path in build_models(options["singleop"], options["output"], options["soc_version"]):
-        click.echo(f"Wrote {path.name} (ascendlab's emulated format; no NPU can load it)")
+        click.echo(tr("Wrote {file} (ascendlab's emulated format; no NPU can load it)", file=path.name))
 
 
 @click.command("atc", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})

@@ -12,6 +12,7 @@ from ascendlab.chips import CHIPS, Chip, find_chip
 from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
 from ascendlab.findings import Finding
+from ascendlab.language import listed, sentences, tr
 from ascendlab.packages.definition import AiCoreKernel, Line, Operator, Template, TilingLayout
 from ascendlab.packages.failures import OperatorError, raise_on_errors
 from ascendlab.packages.host_calls import Event, ask
@@ -73,14 +74,21 @@ class _Project:
         declarations = self.run.all("operator")
         if not declarations:
             raise ArgumentError(
-                f"No file in {self.layout.project / 'op_host'} registers an operator with OP_ADD."
+                tr(
+                    "No file in {folder} registers an operator with OP_ADD.",
+                    folder=self.layout.project / "op_host",
+                )
             )
         stems: dict[str, Event] = {}
         for declared in declarations:
             if (earlier := stems.setdefault(snake_case(declared["name"]), declared)) is not declared:
-                message = f"`{declared['name']}` is also registered in {Path(earlier['file']).name}."
+                message = tr(
+                    "`{name}` is also registered in {file}.",
+                    name=declared["name"],
+                    file=Path(earlier["file"]).name,
+                )
                 raise refusal(
-                    declared, message, "every .cpp file in op_host is built, so move old copies out of it"
+                    declared, message, tr("every .cpp file in op_host is built, so move old copies out of it")
                 )
         return list(map(self._operator, declarations))
 
@@ -88,25 +96,36 @@ class _Project:
         name, configs = declared["name"], declared["ai_core"]
         if not is_identifier(name):
             raise refusal(
-                declared, f"{name!r} cannot be an operator's name: use at most 100 ASCII characters."
+                declared,
+                tr("{name!r} cannot be an operator's name: use at most 100 ASCII characters.", name=name),
             )
         if not declared["inputs"] + declared["outputs"]:
-            raise refusal(declared, f"`{name}` declares no tensor.", 'add `this->Output("y")...`')
+            raise refusal(
+                declared, tr("`{name}` declares no tensor.", name=name), tr('add `this->Output("y")...`')
+            )
         if not configs:
             raise refusal(
-                declared, f"`{name}` names no chip.", 'add `this->AICore().AddConfig("ascend910b");`'
+                declared,
+                tr("`{name}` names no chip.", name=name),
+                tr('add `this->AICore().AddConfig("ascend910b");`'),
             )
         if not declared["has_tiling"]:
             raise refusal(
-                declared, f"`{name}` has no tiling function.", "add `this->AICore().SetTiling(...)`"
+                declared,
+                tr("`{name}` has no tiling function.", name=name),
+                tr("add `this->AICore().SetTiling(...)`"),
             )
         for config in configs:
             chip = next(
                 (chip for chip in CHIPS if config["name"].lower() in (chip.name.lower(), chip.family)), None
             )
             if chip and config["name"] != chip.family:
-                message = f"`AddConfig` takes a family in lower case, and {config['name']!r} is not one."
-                raise refusal(config, message, f'write `AddConfig("{chip.family}")`', "wrong-chip")
+                message = tr(
+                    "`AddConfig` takes a family in lower case, and {name!r} is not one.", name=config["name"]
+                )
+                raise refusal(
+                    config, message, tr('write `AddConfig("{family}")`', family=chip.family), "wrong-chip"
+                )
         return Operator(
             name=name,
             inputs=tuple(map(read_parameter, declared["inputs"])),
@@ -130,10 +149,19 @@ class _Project:
         )
         if not file or (not signatures and not source.first(rf"\b{function}\b")):
             others = tuple(
-                place(*at, other, "this one has another name") for other, at in source.kernel_names().items()
+                place(*at, other, tr("this one has another name"))
+                for other, at in source.kernel_names().items()
             )
-            message = f"`{name}` needs a kernel called `{function}`, and op_kernel has none."
-            help = f"define `__global__ __aicore__ void {function}(...)` in op_kernel/{stem}.cpp"
+            message = tr(
+                "`{name}` needs a kernel called `{function}`, and op_kernel has none.",
+                name=name,
+                function=function,
+            )
+            help = tr(
+                "define `__global__ __aicore__ void {function}(...)` in op_kernel/{stem}.cpp",
+                function=function,
+                stem=stem,
+            )
             raise OperatorError(
                 [
                     Finding(
@@ -166,10 +194,16 @@ class _Project:
             or template
             or source.first(r"\bREGISTER_TILING_|define\s+GET_TILING_DATA")
         ):
-            registered = ", ".join(f"`{event['key']}`" for event in self.run.all("tiling_class"))
-            message = f"The kernel reads tiling data, but no tiling class is registered for `{name}`."
-            notes = (f"there is one for {registered}",) if registered else ()
-            help = f"add `REGISTER_TILING_DATA_CLASS({name}, ...)` on the host, or `REGISTER_TILING_DEFAULT(...)` here"
+            registered = listed((f"`{event['key']}`" for event in self.run.all("tiling_class")), "")
+            message = tr(
+                "The kernel reads tiling data, but no tiling class is registered for `{name}`.", name=name
+            )
+            notes = (tr("there is one for {registered}", registered=registered),) if registered else ()
+            help = tr(
+                "add `REGISTER_TILING_DATA_CLASS({name}, ...)` on the host, "
+                "or `REGISTER_TILING_DEFAULT(...)` here",
+                name=name,
+            )
             raise OperatorError(
                 [
                     Finding(
@@ -213,16 +247,24 @@ def _for_families(operator: Operator, families: tuple[str, ...], root: Path, chi
     """The operator for these chip families alone, or for all that it names."""
     kept = {name: rows for name, rows in operator.combinations.items() if name in families or not families}
     if not chip_for(list(kept), chip):
-        finding, named = wrong_chip(operator, root, chip), ", ".join(operator.combinations)
+        finding, named = wrong_chip(operator, root, chip), listed(operator.combinations, "")
         if kept:
-            message = (
-                f"`{operator.name}` would be built for {', '.join(kept)}, which ascendlab does not model."
+            message = tr(
+                "`{operator}` would be built for {families}, which ascendlab does not model.",
+                operator=operator.name,
+                families=listed(kept, ""),
             )
         else:
-            message = (
-                f"`{operator.name}` names {named} in `AddConfig`, but the build is for {', '.join(families)}."
+            message = tr(
+                "`{operator}` names {named} in `AddConfig`, but the build is for {families}.",
+                operator=operator.name,
+                named=named,
+                families=listed(families, ""),
             )
-        help = f"name one family, such as {chip.family}, both here and in ASCEND_COMPUTE_UNIT of CMakePresets.json"
+        help = tr(
+            "name one family, such as {family}, both here and in ASCEND_COMPUTE_UNIT of CMakePresets.json",
+            family=chip.family,
+        )
         raise OperatorError([replace(finding, message=message, help=help)])
     unbuilt = tuple(name for name in operator.combinations if name not in kept)
     return operator.model_copy(update={"combinations": kept, "unbuilt_families": unbuilt})
@@ -247,7 +289,14 @@ def build_project(
         target = chip_for(list(operator.combinations), chip)
         assert target
         count = compile_kernels(Sources(found.root, manifest), operator, target)
-        tell(f"{operator.name}: compiled {count} kernel{'s' * (count != 1)} for {target.name}")
+        tell(
+            tr(
+                "{operator}: compiled {count:kernel} for {chip}",
+                operator=operator.name,
+                count=count,
+                chip=target.name,
+            )
+        )
     for finding in found.warnings:
         acl.current().findings.report(finding)
     return Built(manifest, found.sources)
@@ -269,7 +318,8 @@ def build_package(
         if follow_presets:
             raise
         presets = Presets()
-        tell(f"{error} It is ignored, and the vendor is {vendor or presets.vendor}.")
+        outcome = tr("It is ignored, and the vendor is {vendor}.", vendor=vendor or presets.vendor)
+        tell(sentences(str(error), outcome))
     chip = find_chip(soc) if soc else acl.current().chip
     families = (chip.family,) if soc else presets.families if follow_presets else ()
     built = build_project(project, chip, vendor=vendor or presets.vendor, families=families, tell=tell)

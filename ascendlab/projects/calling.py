@@ -17,6 +17,7 @@ from ascendlab.chips import Chip
 from ascendlab.emulator.kernel_launch import RecentLaunches
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding
+from ascendlab.language import tr
 from ascendlab.packages.definition import Operator
 from ascendlab.packages.failures import OperatorError
 from ascendlab.packages.interface import arguments
@@ -87,8 +88,12 @@ class CustomOperator:
     def __repr__(self) -> str:
         _, operator, backend = self._find()
         outputs = ", ".join(output.name for output in operator.outputs or operator.inputs[:1])
-        device = f"{'' if backend.hardware else 'emulated '}{backend.chip.name}"
-        return f"<{self.name}{_signature(operator)} -> {outputs}, on an {device}>"
+        call, chip = f"{self.name}{_signature(operator)} -> {outputs}", backend.chip.name
+        return (
+            tr("<{call}, on an {chip}>", call=call, chip=chip)
+            if backend.hardware
+            else tr("<{call}, on an emulated {chip}>", call=call, chip=chip)
+        )
 
     def _bind(self, inputs: tuple[Any, ...], options: dict[str, Any]) -> tuple[Operands, Backend]:
         vendor, operator, backend = self._find()

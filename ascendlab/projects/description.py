@@ -7,6 +7,7 @@ from typing import Any
 
 from ascendlab import dtypes
 from ascendlab.findings import Finding
+from ascendlab.language import later, tr
 from ascendlab.packages.codes import FORMAT_NAMES
 from ascendlab.packages.definition import Attribute, AttributeValue, Combination, Parameter, Presence
 from ascendlab.packages.failures import OperatorError
@@ -19,6 +20,7 @@ MOST_COMBINATIONS = 1024
 _PRESENCE: dict[int, Presence] = {1: "optional", 2: "required", 3: "dynamic"}
 _REQUIRED = 2
 _FOLLOW_ALL, _FOLLOW_DTYPE, _FOLLOW_FORMAT, _FOLLOW_SHAPE = range(4)
+_LISTS = {"dtypes": later("{count} dtypes"), "formats": later("{count} formats")}
 _EMPTY: dict[str, AttributeValue] = {"int": 0, "float": 0.0, "bool": False, "string": ""}
 
 
@@ -31,15 +33,24 @@ def _checked(declared: Event) -> str:
     """The declaration's name, once it is known to be usable."""
     name: str = declared["name"]
     if not is_identifier(name):
-        raise refusal(declared, f"{name!r} cannot be a name: it becomes part of C identifiers.")
+        raise refusal(declared, tr("{name!r} cannot be a name: it becomes part of C identifiers.", name=name))
     lacking = declared.get("not_emulated") or (declared.get("version") and "Version")
     if declared.get("option", _REQUIRED) not in _PRESENCE:
-        lacking = "ParamType(IGNORE or VIRTUAL)"
+        lacking = tr("ParamType(IGNORE or VIRTUAL)")
     if declared.get("init_value"):
-        raise refusal(declared, f"`InitValue` takes only 0, and `{name}` passes {declared['init_value']}.")
+        raise refusal(
+            declared,
+            tr(
+                "`InitValue` takes only 0, and `{name}` passes {init_value}.",
+                name=name,
+                init_value=declared["init_value"],
+            ),
+        )
     if lacking:
         raise refusal(
-            declared, f"`{name}` uses `{lacking}`, which ascendlab does not emulate.", kind="not-emulated"
+            declared,
+            tr("`{name}` uses `{lacking}`, which ascendlab does not emulate.", name=name, lacking=lacking),
+            kind="not-emulated",
         )
     return name
 
@@ -61,10 +72,16 @@ def read_parameter(declared: Event) -> Parameter:
 def read_attribute(declared: Event) -> Attribute:
     name, kind = _checked(declared), declared.get("kind")
     if kind is None:
-        raise refusal(declared, f"The attribute `{name}` has no type.", "add `.Int()`, `.Float()` or another")
+        raise refusal(
+            declared,
+            tr("The attribute `{name}` has no type.", name=name),
+            tr("add `.Int()`, `.Float()` or another"),
+        )
     if kind == "list_list_int":
         raise refusal(
-            declared, f"An aclnn interface cannot pass `{name}`, a list of lists.", "use `.ListInt()`"
+            declared,
+            tr("An aclnn interface cannot pass `{name}`, a list of lists.", name=name),
+            tr("use `.ListInt()`"),
         )
     default: Any = declared.get("default", _EMPTY.get(kind, ()))
     if kind.endswith("bool"):
@@ -78,8 +95,10 @@ def read_attribute(declared: Event) -> Attribute:
 
 def _dtype_name(declared: Event, code: int) -> str:
     if (dtype := dtypes.from_code(code)).category == "other":
-        message = (
-            f"`{declared['name']}` lists the data type with code {code}, which ascendlab does not emulate."
+        message = tr(
+            "`{name}` lists the data type with code {code}, which ascendlab does not emulate.",
+            name=declared["name"],
+            code=code,
         )
         raise refusal(declared, message, kind="not-emulated")
     return dtype.name
@@ -87,7 +106,11 @@ def _dtype_name(declared: Event, code: int) -> str:
 
 def _format_name(declared: Event, code: int) -> str:
     if code not in FORMAT_NAMES:
-        message = f"`{declared['name']}` lists the format with code {code}, which ascendlab does not emulate."
+        message = tr(
+            "`{name}` lists the format with code {code}, which ascendlab does not emulate.",
+            name=declared["name"],
+            code=code,
+        )
         raise refusal(declared, message, kind="not-emulated")
     return FORMAT_NAMES[code]
 
@@ -102,9 +125,16 @@ def _column_count(tensors: list[Event]) -> int:
         if len(tensor[key]) != len(first[first_key]) and (key == "dtypes" or len(tensor[key]) != 1):
             raise refusal(
                 tensor,
-                f"`{tensor['name']}` lists {len(tensor[key])} {key}, but `{first['name']}` lists "
-                f"{len(first[first_key])} {first_key}.",
-                "the k-th entries of all lists form one combination, so repeat an entry that stays the same",
+                tr(
+                    "`{tensor}` lists {entries}, but `{first}` lists {first_entries}.",
+                    tensor=tensor["name"],
+                    entries=tr(_LISTS[key], count=len(tensor[key])),
+                    first=first["name"],
+                    first_entries=tr(_LISTS[first_key], count=len(first[first_key])),
+                ),
+                tr(
+                    "the k-th entries of all lists form one combination, so repeat an entry that stays the same"
+                ),
             )
     return len(first[first_key])
 
@@ -117,7 +147,14 @@ def _leader(tensor: Event, tensors: list[Event], what: int) -> int | None:
     names = [other["name"] for other in tensors]
     for named in (tensor.get("follows"), tensor.get("to_input")):
         if named is not None and named not in names:
-            raise refusal(tensor, f"`{tensor['name']}` refers to {named!r}, which is not an input.")
+            raise refusal(
+                tensor,
+                tr(
+                    "`{tensor}` refers to {named!r}, which is not an input.",
+                    tensor=tensor["name"],
+                    named=named,
+                ),
+            )
     return None if name is None else names.index(name)
 
 
@@ -133,15 +170,27 @@ def _rows(tensors: list[Event], column: int, what: int) -> list[tuple[str, ...]]
         codes = [fixed[column % len(fixed)]] if fixed else tensor.get(f"{key}_choices", [])
         if not codes and key == "dtype" and leader is None:
             raise refusal(
-                tensor, f"`{tensor['name']}` lists no data type.", "add `.DataType({ge::DT_FLOAT})`"
+                tensor,
+                tr("`{tensor}` lists no data type.", tensor=tensor["name"]),
+                tr("add `.DataType({ge::DT_FLOAT})`"),
             )
         choices.append([name_of(tensor, code) for code in codes] if codes and leader is None else ["ND"])
     if math.prod(map(len, choices)) > MOST_COMBINATIONS:
-        raise refusal(tensors[0], f"The {key} lists multiply to over {MOST_COMBINATIONS} combinations.")
+        message = (
+            later("The dtype lists multiply to over {most} combinations.")
+            if key == "dtype"
+            else later("The format lists multiply to over {most} combinations.")
+        )
+        raise refusal(tensors[0], tr(message, most=MOST_COMBINATIONS))
     for tensor, leader in zip(tensors, leaders, strict=True):
         if leader is not None and leaders[leader] is not None:
             raise refusal(
-                tensor, f"`{tensor['name']}` follows `{tensors[leader]['name']}`, which follows another."
+                tensor,
+                tr(
+                    "`{tensor}` follows `{leader}`, which follows another.",
+                    tensor=tensor["name"],
+                    leader=tensors[leader]["name"],
+                ),
             )
     return [
         tuple(row[position if leader is None else leader] for position, leader in enumerate(leaders))
@@ -164,6 +213,11 @@ def read_combinations(declared: Event, config: Event | None = None) -> tuple[Com
     found = tuple(dict.fromkeys(itertools.islice(combinations, MOST_COMBINATIONS + 1)))
     if not 0 < len(found) <= MOST_COMBINATIONS:
         raise refusal(
-            declared, f"`{declared['name']}` must have 1 to {MOST_COMBINATIONS} dtype combinations."
+            declared,
+            tr(
+                "`{name}` must have 1 to {most} dtype combinations.",
+                name=declared["name"],
+                most=MOST_COMBINATIONS,
+            ),
         )
     return found

@@ -7,6 +7,7 @@ from pathlib import Path
 from ascendlab.chips import CHIPS
 from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
+from ascendlab.language import listed, tr
 from ascendlab.packages.names import snake_case
 from ascendlab.projects.presets import read_presets
 from ascendlab.projects.prototype import Prototype, Warn
@@ -42,15 +43,21 @@ def family_of(soc: str, warn: Warn) -> str:
     name = soc.strip().lower()
     family = next((family for pattern, family in _FAMILIES.items() if re.fullmatch(pattern, name)), None)
     if family is None:
-        known = ", ".join(chip.name for chip in CHIPS)
-        raise ArgumentError(f"{soc!r} is not the name of a chip. Choose from {known}.")
+        known = listed((chip.name for chip in CHIPS), "")
+        raise ArgumentError(
+            tr("{soc!r} is not the name of a chip. Choose from {known}.", soc=soc, known=known)
+        )
     if name == "ascend910b":
         warn(
-            "CANN 8's msopgen reads a bare ascend910b as the first-generation Ascend 910. Here it means "
-            "Atlas A2; write ascend910b1 to get that from both."
+            tr(
+                "CANN 8's msopgen reads a bare ascend910b as the first-generation Ascend 910. "
+                "Here it means Atlas A2; write ascend910b1 to get that from both."
+            )
         )
     if all(chip.family != family for chip in CHIPS):
-        warn(f"ascendlab does not model {family}, so only CANN can build the project for it.")
+        warn(
+            tr("ascendlab does not model {family}, so only CANN can build the project for it.", family=family)
+        )
     return family
 
 
@@ -76,17 +83,28 @@ def write_project(
     if not add:
         files |= {name: render(f"project/{name}", families=families) for name in _SHARED_FILES}
     elif not (folder / "op_host").is_dir():
-        raise ArgumentError(f"Mode 1 adds an operator to a project, and {folder} has no op_host folder.")
+        raise ArgumentError(
+            tr("Mode 1 adds an operator to a project, and {folder} has no op_host folder.", folder=folder)
+        )
     elif unlisted := set(families) - set(read_presets(folder).families or families):
-        warn(f"Add {';'.join(sorted(unlisted))} to ASCEND_COMPUTE_UNIT in CMakePresets.json.")
+        warn(
+            tr(
+                "Add {families} to ASCEND_COMPUTE_UNIT in CMakePresets.json.",
+                families=";".join(sorted(unlisted)),
+            )
+        )
 
     def differs(name: str) -> bool:
         return (folder / name).exists() and (folder / name).read_bytes() != files[name].encode()
 
     if in_the_way := sorted(filter(differs, files)):
         raise ArgumentError(
-            f"{folder} already has {', '.join(in_the_way)}, with other content; nothing was written. "
-            "Choose another folder, or use -m 1 to add a new operator to this project."
+            tr(
+                "{folder} already has {files}, with other content; nothing was written. "
+                "Choose another folder, or use -m 1 to add a new operator to this project.",
+                folder=folder,
+                files=listed(in_the_way, ""),
+            )
         )
     for name, content in files.items():
         write_atomically(folder / name, content, executable=name.endswith(".sh"))

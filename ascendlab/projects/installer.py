@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 from ascendlab.errors import ArgumentError, AscendLabError
+from ascendlab.language import tr
 from ascendlab.packages.archive import unpack
 from ascendlab.projects.installing import install_package, uninstall_package
 
@@ -35,27 +36,40 @@ def _root(install_path: str | None) -> Path:
     if install_path is not None:
         # The shell leaves a ~ after `=` alone.
         if not (root := Path(os.path.expanduser(install_path))).is_absolute():
-            raise ArgumentError(f"use absolute path for --install-path argument, not {install_path!r}")
+            raise ArgumentError(
+                tr(
+                    "use absolute path for --install-path argument, not {install_path!r}",
+                    install_path=install_path,
+                )
+            )
         return root
     if custom := os.environ.get("ASCEND_CUSTOM_OPP_PATH"):
         if ":" in custom:
             raise ArgumentError(
-                f"ASCEND_CUSTOM_OPP_PATH lists several places ({custom}). Choose with --install-path."
+                tr(
+                    "ASCEND_CUSTOM_OPP_PATH lists several places ({custom}). Choose with --install-path.",
+                    custom=custom,
+                )
             )
         root = Path(custom).absolute()
         if root.parent.name == "vendors":
             again = shlex.quote(str(root.parent.parent))
             raise ArgumentError(
-                f"ASCEND_CUSTOM_OPP_PATH names an installed package ({custom}), and this one would land inside it. "
-                f"Pass --install-path={again}"
+                tr(
+                    "ASCEND_CUSTOM_OPP_PATH names an installed package ({custom}), "
+                    "and this one would land inside it. Pass --install-path={root}",
+                    custom=custom,
+                    root=again,
+                )
             )
         return root
     if not (opp := os.environ.get("ASCEND_OPP_PATH")):
         raise ArgumentError(
-            'env ASCEND_OPP_PATH no exist. Run eval "$(ascendlab env)" first, or pass --install-path.'
+            "env ASCEND_OPP_PATH no exist. "
+            + tr('Run eval "$(ascendlab env)" first, or pass --install-path.')
         )
     if not os.path.isdir(opp):
-        raise ArgumentError(f"ASCEND_OPP_PATH names {opp}, which is not a folder.")
+        raise ArgumentError(tr("ASCEND_OPP_PATH names {opp}, which is not a folder.", opp=opp))
     return Path(opp).absolute()
 
 
@@ -67,7 +81,10 @@ def install_and_tell(package: Path, root: Path, *, list_in_config: bool, quiet: 
     vendor = install_package(package, root, list_in_config=list_in_config, log=log)
     log(
         "INFO",
-        f"before running a program that uses it: source {shlex.quote(str(vendor.folder / 'bin/set_env.bash'))}",
+        tr(
+            "before running a program that uses it: source {script}",
+            script=shlex.quote(str(vendor.folder / "bin/set_env.bash")),
+        ),
     )
     click.echo("SUCCESS")
 
@@ -89,7 +106,7 @@ def install(
     with _errors_logged():
         if check or list_files:
             files = unpack(package).files
-            click.echo("\n".join(files) if list_files else "The package is whole.")
+            click.echo("\n".join(files) if list_files else tr("The package is whole."))
             return
         if install_for_all:
             os.umask(0o022)

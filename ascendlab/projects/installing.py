@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ascendlab.files import read_source, write_atomically
+from ascendlab.language import listed, tr
 from ascendlab.packages.archive import Archive, unpack
 from ascendlab.packages.registry import PRIORITY_LINE, listed_vendors
 from ascendlab.packages.vendor import PackageError, Vendor
@@ -47,19 +48,26 @@ def _check_free(folder: Path, names: set[str]) -> None:
     for path in (folder / name for name in sorted(names)):
         if os.path.lexists(path) and not _is_our_link(path):
             raise PackageError(
-                f"{path} was not put there by ascendlab, and was left as it is. Move {folder} away, or choose "
-                "another --install-path or vendor_name."
+                tr(
+                    "{path} was not put there by ascendlab, and was left as it is. Move {folder} away, "
+                    "or choose another --install-path or vendor_name.",
+                    path=path,
+                    folder=folder,
+                )
             )
     if (folder / _VERSIONS).is_symlink():
         raise PackageError(
-            f"{folder / _VERSIONS} is a link to another place. Remove the link and install again."
+            tr(
+                "{path} is a link to another place. Remove the link and install again.",
+                path=folder / _VERSIONS,
+            )
         )
 
 
-def _set_priority(config: Path, vendor: str, *, listed: bool) -> None:
+def _set_priority(config: Path, vendor: str, *, present: bool) -> None:
     """Put the vendor first, or take it out. The file's other lines stay."""
     text = read_source(config) if config.exists() else ""
-    names = [vendor] * listed + [name for name in listed_vendors(text) if name != vendor]
+    names = [vendor] * present + [name for name in listed_vendors(text) if name != vendor]
     line = f"load_priority={','.join(names)}" if names else ""
     if PRIORITY_LINE.search(text):
         updated = PRIORITY_LINE.sub(lambda _: line, text, count=1)
@@ -128,7 +136,9 @@ def install_package(package: Path, root: Path, *, list_in_config: bool, log: Log
     """Install below `root`, a folder like CANN's `opp`, in place of any package of the same vendor."""
     archive = unpack(package)
     if ":" in str(root):
-        raise PackageError(f"Cannot install into {root}: search paths are split at the colon in its name.")
+        raise PackageError(
+            tr("Cannot install into {root}: search paths are split at the colon in its name.", root=root)
+        )
     name = archive.manifest.vendor
     folder = root / "vendors" / name
     uninstall = start_line("uninstall", '"$(CDPATH= cd "$(dirname "$0")/.." && pwd)" "$@"')
@@ -142,24 +152,28 @@ def install_package(package: Path, root: Path, *, list_in_config: bool, log: Log
             if dropped := _dropped_operators(folder, archive):
                 log(
                     "WARNING",
-                    f"this replaces the package of vendor {name}, so these are gone: {', '.join(dropped)}. "
-                    "To keep both, give each project its own vendor_name in CMakePresets.json",
+                    tr(
+                        "this replaces the package of vendor {name}, so these are gone: {operators}. "
+                        "To keep both, give each project its own vendor_name in CMakePresets.json",
+                        name=name,
+                        operators=listed(dropped, ""),
+                    ),
                 )
             for part in ("framework", "op proto", "op impl", "op api"):
                 log("INFO", f"upgrade {part}")
             _switch(folder, files)
             if list_in_config:
-                _set_priority(folder.parent / "config.ini", name, listed=True)
+                _set_priority(folder.parent / "config.ini", name, present=True)
     except OSError as error:
-        raise PackageError(f"Cannot install into {folder}: {error}.") from None
+        raise PackageError(tr("Cannot install into {folder}: {error}.", folder=folder, error=error)) from None
     return Vendor(folder, archive.manifest)
 
 
 def uninstall_package(folder: Path) -> None:
     """Remove what was installed into a vendor's folder. Files that the user put there stay."""
     if not (folder / _VERSIONS).is_dir() or (folder / _VERSIONS).is_symlink():
-        raise PackageError(f"{folder} holds no package that ascendlab installed.")
+        raise PackageError(tr("{folder} holds no package that ascendlab installed.", folder=folder))
     with _locked(folder.parent):
-        _set_priority(folder.parent / "config.ini", folder.name, listed=False)
+        _set_priority(folder.parent / "config.ini", folder.name, present=False)
         (folder / _CURRENT).unlink(missing_ok=True)
         _tidy(folder)

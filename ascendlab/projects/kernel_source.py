@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascendlab.findings import Finding, Severity
+from ascendlab.language import tr
 from ascendlab.packages.definition import Parameter, TilingLayout
 from ascendlab.packages.sources import code_of, place
 
@@ -104,10 +105,15 @@ def unset_fields(layout: TilingLayout, host: KernelSource, kernel: KernelSource)
             yield Finding(
                 "host-kernel-mismatch",
                 "warning",
-                f"The kernel reads the tiling field `{field.name}`, which the host never sets, so it is 0.",
+                tr(
+                    "The kernel reads the tiling field `{field}`, which the host never sets, so it is 0.",
+                    field=field.name,
+                ),
                 place(*read, field.name),
-                on_npu="the same: a field that was not set reads as 0",
-                help=f"call `set_{field.name}(...)` in the tiling function, before `SaveToBuffer`",
+                on_npu=tr("the same: a field that was not set reads as 0"),
+                help=tr(
+                    "call `set_{field}(...)` in the tiling function, before `SaveToBuffer`", field=field.name
+                ),
             )
 
 
@@ -125,22 +131,38 @@ def check_signature(
                 severity,
                 message,
                 place(*signature.location, token),
-                (place(*opdef, label="the OpDef sets the order"),),
-                help=f"declare it as `{function}({', '.join(f'GM_ADDR {name}' for name in wanted)})`",
+                (place(*opdef, label=tr("the OpDef sets the order")),),
+                help=tr(
+                    "declare it as `{function}({parameters})`",
+                    function=function,
+                    parameters=", ".join(f"GM_ADDR {name}" for name in wanted),
+                ),
             )
         ]
 
     if len(names) != len(wanted):
-        message = f"`{function}` takes {len(names)} parameters, but it is launched with {len(wanted)}."
+        message = tr(
+            "`{function}` takes {count} parameters, but it is launched with {wanted}.",
+            function=function,
+            count=len(names),
+            wanted=len(wanted),
+        )
         return mismatch("error", message, function)
     if signature.tiling_name not in (None, names[-1]):
         got = wanted[names.index(str(signature.tiling_name))]
-        message = f"The tiling data is read from `{signature.tiling_name}`, which in that position receives `{got}`."
+        message = tr(
+            "The tiling data is read from `{tiling_name}`, which in that position receives `{got}`.",
+            tiling_name=signature.tiling_name,
+            got=got,
+        )
         return mismatch("error", message, str(signature.tiling_name))
     for name, got in zip(names, wanted, strict=True):
         if name != got and name in wanted and got in names:
-            message = (
-                f"The parameter `{name}` of `{function}` receives `{got}`, because arguments go by position."
+            message = tr(
+                "The parameter `{name}` of `{function}` receives `{got}`, because arguments go by position.",
+                name=name,
+                function=function,
+                got=got,
             )
             return mismatch("warning", message, name)
     return []

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascendlab.errors import ArgumentError
+from ascendlab.language import sentences, tr
 from ascendlab.packages.sources import code_of, with_includes
 
 MOST_SOURCES = 2000
@@ -43,27 +44,39 @@ def units_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
         ]
         if len(found) > MOST_SOURCES:
             raise ArgumentError(
-                f"{folder} has over {MOST_SOURCES} source files, more than a project can have."
+                tr(
+                    "{folder} has over {most} source files, more than a project can have.",
+                    folder=folder,
+                    most=MOST_SOURCES,
+                )
             )
     if sum(file.stat().st_size for file in found) > MOST_SOURCE_BYTES:
         raise ArgumentError(
-            f"{folder} has over {MOST_SOURCE_BYTES >> 20} MiB of source, more than a project can have."
+            tr(
+                "{folder} has over {most} MiB of source, more than a project can have.",
+                folder=folder,
+                most=MOST_SOURCE_BYTES >> 20,
+            )
         )
     return sorted(found, key=lambda file: (len(file.parts), file))
 
 
 def _not_a_project(folder: Path) -> ArgumentError:
     if not folder.is_dir():
-        return ArgumentError(f"There is no folder {folder}.")
+        return ArgumentError(tr("There is no folder {folder}.", folder=folder))
     if (folder / "op_kernel_aicpu").is_dir():
         return ArgumentError(
-            f"{folder} is an AI CPU operator: build it with its repository's `build.sh --pkg`."
+            tr(
+                "{folder} is an AI CPU operator: build it with its repository's `build.sh --pkg`.",
+                folder=folder,
+            )
         )
     inner = [host.parent for depth in (1, 2, 3) for host in sorted(folder.glob("*/" * depth + "op_host"))]
-    hint = f" Did you mean {inner[0]}?" if inner else " `msopgen gen` makes one."
-    return ArgumentError(
-        f"{folder} is not an operator project: it needs the folders op_host and op_kernel.{hint}"
+    message = tr(
+        "{folder} is not an operator project: it needs the folders op_host and op_kernel.", folder=folder
     )
+    hint = tr("Did you mean {suggestion}?", suggestion=inner[0]) if inner else tr("`msopgen gen` makes one.")
+    return ArgumentError(sentences(message, hint))
 
 
 def find_layout(project: Path) -> Layout:
@@ -73,7 +86,7 @@ def find_layout(project: Path) -> Layout:
         raise _not_a_project(project)
     units = units_in(host, _UNITS)
     if not units:
-        raise ArgumentError(f"{host} has no .cpp file.")
+        raise ArgumentError(tr("{host} has no .cpp file.", host=host))
     # CANN 8 builds op_host/*.cpp alone, and learners keep old versions in folders below it.
     units = [unit for unit in units if unit.parent == host] or units
     return Layout(project, units, units_in(kernel, (*_UNITS, ".asc")), [host, kernel])

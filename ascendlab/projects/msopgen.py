@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from ascendlab.errors import ArgumentError
+from ascendlab.language import listed, tr
 from ascendlab.projects.generating import write_project
 from ascendlab.projects.prototype import parse, read_entries
 
@@ -28,11 +29,15 @@ def _socs(compute_unit: str) -> list[str]:
     for unit in compute_unit.split(","):
         core, _, soc = unit.strip().partition("-")
         if core.lower() == "aicpu":
-            raise ArgumentError("msopgen's AI CPU projects are not emulated. See `ascendlab new ops-repo`.")
+            raise ArgumentError(
+                tr("msopgen's AI CPU projects are not emulated. See `ascendlab new ops-repo`.")
+            )
         if core.lower() == "vector_core":
-            raise ArgumentError("vector_core projects are not emulated. Use ai_core-<chip>.")
+            raise ArgumentError(tr("vector_core projects are not emulated. Use ai_core-<chip>."))
         if core.lower() != "ai_core" or not soc:
-            raise ArgumentError(f"-c takes ai_core-<chip>, such as ai_core-ascend910b1, and not {unit!r}.")
+            raise ArgumentError(
+                tr("-c takes ai_core-<chip>, such as ai_core-ascend910b1, and not {unit!r}.", unit=unit)
+            )
         socs.append(soc)
     return socs
 
@@ -41,9 +46,11 @@ def _choose(names: list[str], wanted: str | None) -> str:
     if wanted is None and len(names) == 1:
         return names[0]
     if wanted is None and sys.stdin.isatty():
-        return str(click.prompt("Which operator", type=click.Choice(names)))
+        return str(click.prompt(tr("Which operator"), type=click.Choice(names)))
     if wanted not in names:
-        raise ArgumentError(f"The prototype describes {', '.join(names)}. Choose one of them with -op.")
+        raise ArgumentError(
+            tr("The prototype describes {names}. Choose one of them with -op.", names=listed(names, ""))
+        )
     return wanted
 
 
@@ -73,19 +80,29 @@ def gen(
     socs = _socs(compute_unit)
     if language.lower() != "cpp":
         raise ArgumentError(
-            "Add -lan cpp. Without it msopgen writes a TBE Python project, which is not emulated."
+            tr("Add -lan cpp. Without it msopgen writes a TBE Python project, which is not emulated.")
         )
     if framework in ("caffe", "ms", "mindspore"):
-        raise ArgumentError(f"Projects for -f {framework} are not emulated. Use tf, onnx, pytorch or aclnn.")
+        raise ArgumentError(
+            tr(
+                "Projects for -f {framework} are not emulated. Use tf, onnx, pytorch or aclnn.",
+                framework=framework,
+            )
+        )
     entries = read_entries(prototype)
     if prototype.stat().st_mode & (stat.S_IWGRP | stat.S_IWOTH):
-        _warn(f"CANN's msopgen refuses a prototype that others can write to: chmod go-w {prototype.name}")
+        _warn(
+            tr(
+                "CANN's msopgen refuses a prototype that others can write to: chmod go-w {prototype}",
+                prototype=prototype.name,
+            )
+        )
     name = _choose(list(entries), operator)
     written = write_project(
         parse(name, entries[name], _warn), output, socs, framework=framework, add=mode == 1, warn=_warn
     )
     for path in written:
-        _log("INFO", f"Wrote {os.path.normpath(path)}")
+        _log("INFO", tr("Wrote {path}", path=os.path.normpath(path)))
     _log("INFO", "Generation completed.")
 
 
@@ -102,7 +119,7 @@ def compile_project(project: Path) -> None:
 
 def _refuse(name: str) -> click.Command:
     def refuse(arguments: tuple[str, ...]) -> None:
-        raise ArgumentError(f"`msopgen {name}` is not emulated; `gen` and `compile` are.")
+        raise ArgumentError(tr("`msopgen {name}` is not emulated; `gen` and `compile` are.", name=name))
 
     anything = click.Argument(["arguments"], nargs=-1)
     settings = {"ignore_unknown_options": True}

@@ -17,6 +17,7 @@ from ascendlab.acl.npu_custom import package_function
 from ascendlab.acl.operators import run_phases
 from ascendlab.errors import AscendLabError
 from ascendlab.findings import Finding
+from ascendlab.language import tr
 from ascendlab.packages.interface import arguments
 from ascendlab.projects.operands import Operands, to_handle
 from ascendlab.projects.with_cann import build_package, install_package
@@ -57,7 +58,9 @@ def call(backend: NpuBackend, operands: Operands) -> list[Any]:
             script,
         ]
         said = backend.cann.run(
-            command, Path(name), shown=f"The call of aclnn{operands.runnable.operator.name}"
+            command,
+            Path(name),
+            shown=tr("The call of aclnn{operator}", operator=operands.runnable.operator.name),
         )
         failure, findings, arrays = pickle.loads(exchange.read_bytes())
     print(said, end="")

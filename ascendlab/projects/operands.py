@@ -14,6 +14,7 @@ from ascendlab.acl.handles import host_array
 from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding
+from ascendlab.language import listed, tr
 from ascendlab.packages.codes import FORMATS
 from ascendlab.packages.definition import Attribute, AttributeValue, Combination, Parameter
 from ascendlab.packages.failures import OperatorError
@@ -51,7 +52,12 @@ def _attribute(attribute: Attribute, value: Any) -> AttributeValue:
         return checked
     except (TypeError, ValueError, OverflowError):
         raise ArgumentError(
-            f"The attribute `{attribute.name}` is of type {attribute.kind}; got {value!r}."
+            tr(
+                "The attribute `{attribute}` is of type {kind}; got {value!r}.",
+                attribute=attribute.name,
+                kind=attribute.kind,
+                value=value,
+            )
         ) from None
 
 
@@ -63,12 +69,16 @@ def _is_python_number(value: Any) -> bool:
 
 def _listed(parameter: Parameter, value: Any) -> list[Any]:
     if value is None and parameter.presence != "optional":
-        raise ArgumentError(f"`{parameter.name}` is required.")
+        raise ArgumentError(tr("`{parameter}` is required.", parameter=parameter.name))
     if parameter.presence != "dynamic":
         return [] if value is None else [value]
     if not isinstance(value, (list, tuple)) or isinstance(value, TensorSpec):
         raise ArgumentError(
-            f"`{parameter.name}` is a list of tensors: pass a list, not a {type(value).__name__}."
+            tr(
+                "`{parameter}` is a list of tensors: pass a list, not a {type}.",
+                parameter=parameter.name,
+                type=type(value).__name__,
+            )
         )
     return list(value)
 
@@ -80,7 +90,11 @@ def _shape(value: Any) -> tuple[int, ...]:
         shape = (-1,)
     if len(shape) > MOST_DIMS or any(dim < 0 for dim in shape):
         raise ArgumentError(
-            f"{getattr(value, 'shape', value)!r} is not a shape of at most {MOST_DIMS} whole numbers."
+            tr(
+                "{value!r} is not a shape of at most {most} whole numbers.",
+                value=getattr(value, "shape", value),
+                most=MOST_DIMS,
+            )
         )
     return shape
 
@@ -119,7 +133,10 @@ class Operands:
         values = [out] if len(outputs) == 1 else out
         if not isinstance(values, (list, tuple)) or len(values) != len(outputs):
             raise ArgumentError(
-                f"`out` needs one entry for each of {', '.join(one.name for one in outputs)}."
+                tr(
+                    "`out` needs one entry for each of {outputs}.",
+                    outputs=listed((one.name for one in outputs), ""),
+                )
             )
         return [
             [] if value is None else _listed(one, value) for one, value in zip(outputs, values, strict=True)
@@ -134,7 +151,13 @@ class Operands:
             return array
         converted = dtypes.cast(array, dtypes.BY_NAME[dtype])
         if dtypes.BY_NAME[dtype].category in ("integer", "bool") and not np.array_equal(converted, array):
-            raise ArgumentError(f"{value!r} does not fit {dtype}, the dtype that this input has here.")
+            raise ArgumentError(
+                tr(
+                    "{value!r} does not fit {dtype}, the dtype that this input has here.",
+                    value=value,
+                    dtype=dtype,
+                )
+            )
         return converted
 
     @staticmethod
@@ -148,10 +171,9 @@ class Operands:
         if found := matching(self._operator, family, passed, any_format=True):
             return found
         message, notes = no_match(self._operator, family, passed)
-        help = f"convert the arrays with `.astype`, or {how_to_extend(self._operator)}"
-        raise OperatorError(
-            [Finding("invalid-argument", "error", f"{message}.", notes=tuple(notes), help=help)]
-        )
+        help = tr("convert the arrays with `.astype`, or {extend}", extend=how_to_extend(self._operator))
+        message = tr("{sentence}.", sentence=message)
+        raise OperatorError([Finding("invalid-argument", "error", message, notes=tuple(notes), help=help)])
 
     def _source_of(self, output: Parameter) -> list[Any] | None:
         """The input whose shapes an output takes, with no need to ask the host code."""
@@ -174,7 +196,10 @@ class Operands:
         for one, group in zip(operator.outputs, known, strict=True):
             if group is None and one.presence == "dynamic":
                 raise ArgumentError(
-                    f"`{one.name}` is a list of tensors: pass `out=` with an array or a shape for each."
+                    tr(
+                        "`{name}` is a list of tensors: pass `out=` with an array or a shape for each.",
+                        name=one.name,
+                    )
                 )
         shapes = [[()] if group is None else [_shape(value) for value in group] for group in known]
 
@@ -189,7 +214,9 @@ class Operands:
         if None in known or len({one.dtypes[count:] for one in candidates}) > 1:
             inferred = self.runnable.infer(Request(inputs, outputs(self.combination), attributes))
             if None in known and not inferred.gave_shapes:
-                raise ArgumentError(f"`{operator.name}` has no shape inference function: pass `out=`.")
+                raise ArgumentError(
+                    tr("`{operator}` has no shape inference function: pass `out=`.", operator=operator.name)
+                )
             flat = iter(inferred.outputs)
             answers = [[next(flat) for _ in group] for group in shapes]
             shapes = [
@@ -216,7 +243,9 @@ class Operands:
             if values and isinstance(values[index], np.ndarray):
                 array.copy_from(values[index])
             elif output < 0:
-                raise ArgumentError(f"`{parameter.name}` needs values to run; a TensorSpec has none.")
+                raise ArgumentError(
+                    tr("`{parameter}` needs values to run; a TensorSpec has none.", parameter=parameter.name)
+                )
             tensors.append(
                 handles.enter_context(acl.Tensor(array, format=FORMATS[self.combination.formats[position]]))
             )
@@ -264,7 +293,9 @@ def to_handle(backend: Backend, argument: Argument, operands: Operands, handles:
     if not group:
         return None
     if isinstance(values := group[0], TensorSpec):
-        raise ArgumentError(f"`{declared.name}` needs values to run; a TensorSpec has none.")
+        raise ArgumentError(
+            tr("`{parameter}` needs values to run; a TensorSpec has none.", parameter=declared.name)
+        )
     if declared.form == "values":
         return create(values.reshape(-1).tolist())
     if kind == "aclScalar":

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
+from ascendlab.language import tr
 from ascendlab.packages import archive
 from ascendlab.packages.definition import Operator
 from ascendlab.packages.interface import arguments, signature
@@ -24,7 +25,10 @@ from ascendlab.toolchain.tree import ensure_tree
 def check_vendor_name(name: str) -> str:
     if not re.fullmatch(VENDOR, name):
         raise ArgumentError(
-            f"The vendor name {name!r} becomes a folder: use ASCII letters, digits, _ and - only."
+            tr(
+                "The vendor name {name!r} becomes a folder: use ASCII letters, digits, _ and - only.",
+                name=name,
+            )
         )
     return name
 
@@ -77,7 +81,10 @@ def described_files(manifest: Manifest, sources: dict[str, bytes]) -> dict[str, 
 def write_package(path: Path, manifest: Manifest, sources: dict[str, bytes]) -> None:
     if path.is_file() and archive.is_made_by_cann(path):
         raise PackageError(
-            f"{path} was built by CANN, and was left as it is. Choose another folder with --out."
+            tr(
+                "{path} was built by CANN, and was left as it is. Choose another folder with --out.",
+                path=path,
+            )
         )
     headers = api_headers(manifest.operators)
     files = described_files(manifest, sources) | {

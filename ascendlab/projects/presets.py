@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascendlab.errors import ArgumentError
+from ascendlab.language import tr
 
 DEFAULT_VENDOR = "customize"
 
@@ -30,8 +31,9 @@ def read_presets(project: Path) -> Presets:
         families = tuple(name.strip() for name in setting("ASCEND_COMPUTE_UNIT").split(";") if name.strip())
         return Presets(setting("vendor_name") or DEFAULT_VENDOR, families)
     except json.JSONDecodeError as error:
-        raise ArgumentError(f"{path}:{error.lineno}:{error.colno}: not JSON ({error.msg}).") from None
+        place = f"{path}:{error.lineno}:{error.colno}"
+        raise ArgumentError(tr("{place}: not JSON ({reason}).", place=place, reason=error.msg)) from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise ArgumentError(
-            f'{path} is not UTF-8 JSON with "configurePresets" and their "cacheVariables".'
+            tr('{path} is not UTF-8 JSON with "configurePresets" and their "cacheVariables".', path=path)
         ) from None

@@ -20,13 +20,14 @@ from pydantic import (
 )
 
 from ascendlab import abi, dtypes
-from ascendlab.aclnn.rules import Invalid, listed
+from ascendlab.aclnn.rules import Invalid
 from ascendlab.chips import Chip
 from ascendlab.emulator.models.ir import Incomplete
 from ascendlab.emulator.models.lookup import UnknownOperator, checked_operator
 from ascendlab.emulator.models.model import ANY_RANK, UNDEFINED, Attribute, Model, TensorSpec
 from ascendlab.errors import AscendLabError
 from ascendlab.files import read_source
+from ascendlab.language import later, listed, sentences, tr
 
 LARGEST_JSON = 16 << 20
 _MOST_ELEMENTS = 2**31 - 1
@@ -62,6 +63,15 @@ _ATTRIBUTE_VALUES = (
     | {f"list_{name}": list[kind] for name, kind in _PLAIN_VALUES.items()}  # type: ignore[valid-type]
     | {"list_list_int": list[list[Int64]], "data_type": StrictStr}
 )
+
+
+COMPLAINTS = (
+    later("input should be a valid string"),
+    later("input should be a valid list"),
+    later("input should be a valid integer"),
+    later("input should be a valid boolean"),
+)
+"""Pydantic's usual ones, listed for the catalogue. Its others stay in English."""
 
 
 class AtcError(AscendLabError):
@@ -103,26 +113,41 @@ class Converted:
 
 def read_entries(path: Path) -> list[Any]:
     if not path.exists():
-        raise AtcError("E10023", f"The --singleop file {path} does not exist.")
+        raise AtcError("E10023", tr("The --singleop file {path} does not exist.", path=path))
     try:
         if not path.is_file() or path.stat().st_size > LARGEST_JSON:
-            raise OSError(f"it is not a file of at most {LARGEST_JSON >> 20} MiB")
+            raise OSError(tr("it is not a file of at most {most} MiB", most=LARGEST_JSON >> 20))
         entries = json.loads(read_source(path))
     except OSError as error:
-        raise AtcError("E10024", f"The --singleop file {path} cannot be opened: {error}.") from None
+        raise AtcError(
+            "E10024", tr("The --singleop file {path} cannot be opened: {error}.", path=path, error=error)
+        ) from None
     except (ValueError, RecursionError) as error:
-        reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
-        raise AtcError("E10025", f"{path} is not valid JSON in UTF-8: {reason}.") from None
+        reason = tr("it is nested too deeply") if isinstance(error, RecursionError) else error
+        raise AtcError(
+            "E10025", tr("{path} is not valid JSON in UTF-8: {reason}.", path=path, reason=reason)
+        ) from None
     if not isinstance(entries, list) or not entries:
-        raise AtcError("E10032", f"{path} must hold a list with an object for each operator: [{{...}}].")
+        raise AtcError(
+            "E10032", tr("{path} must hold a list with an object for each operator: [{{...}}].", path=path)
+        )
     return entries
 
 
 def _type_code(name: str, where: str) -> int:
     key = name.lower().removeprefix("dt_")
     if key not in TYPE_CODES:
-        hint = f"Write {_NEAR_MISSES[key]}" if key in _NEAR_MISSES else f"The types are {listed(TYPE_CODES)}"
-        raise AtcError("E10027", f"{where} has the type {name!r}, which ATC does not know. {hint}.")
+        hint = (
+            tr("Write {suggestion}.", suggestion=_NEAR_MISSES[key])
+            if key in _NEAR_MISSES
+            else tr("The types are {types}.", types=listed(TYPE_CODES))
+        )
+        raise AtcError(
+            "E10027",
+            sentences(
+                tr("{where} has the type {name!r}, which ATC does not know.", where=where, name=name), hint
+            ),
+        )
     return TYPE_CODES[key]
 
 
@@ -130,20 +155,41 @@ def _ranges(tensor: _Tensor, where: str) -> tuple[tuple[int, int], ...]:
     shape, ranges = tensor.shape, tensor.shape_range
     if min(shape, default=0) < -1 and tuple(shape) != ANY_RANK:
         raise AtcError(
-            "E13014", f"{where} has the shape {shape}. A size is 0 or more, or -1 with a shape_range."
+            "E13014",
+            tr(
+                "{where} has the shape {shape}. A size is 0 or more, or -1 with a shape_range.",
+                where=where,
+                shape=shape,
+            ),
         )
     if len(ranges) != shape.count(-1):
-        message = (
-            f"{where} has {shape.count(-1)} sizes of -1 and {len(ranges)} in shape_range. Each -1 needs one."
+        message = tr(
+            "{where} has {count} sizes of -1 and {ranges} in shape_range. Each -1 needs one.",
+            where=where,
+            count=shape.count(-1),
+            ranges=len(ranges),
         )
         raise AtcError("E13014", message)
     for pair in ranges:
         if len(pair) != 2 or pair[0] < 0 or pair[1] < pair[0] and pair[1] != -1:
             raise AtcError(
-                "E13014", f"{where} has the range {pair}. Write [lowest, highest], with -1 for no limit."
+                "E13014",
+                tr(
+                    "{where} has the range {pair}. Write [lowest, highest], with -1 for no limit.",
+                    where=where,
+                    pair=pair,
+                ),
             )
     if math.prod(dim for dim in shape if dim >= 0) > _MOST_ELEMENTS:
-        raise AtcError("E13014", f"{where} has the shape {shape}, with more than {_MOST_ELEMENTS} elements.")
+        raise AtcError(
+            "E13014",
+            tr(
+                "{where} has the shape {shape}, with more than {most} elements.",
+                where=where,
+                shape=shape,
+                most=_MOST_ELEMENTS,
+            ),
+        )
     return tuple((low, high) for low, high in ranges)
 
 
@@ -151,14 +197,25 @@ def _spec(tensor: _Tensor, where: str) -> TensorSpec:
     code, constant = _type_code(tensor.type, where), None
     if tensor.format.lower() not in _FORMAT_CODES:
         raise AtcError(
-            "E10027", f"{where} has the format {tensor.format!r}, which ATC does not know. Try ND."
+            "E10027",
+            tr(
+                "{where} has the format {format!r}, which ATC does not know. Try ND.",
+                where=where,
+                format=tensor.format,
+            ),
         )
     ranges = _ranges(tensor, where)
     if tensor.is_const:
         if len(tensor.const_value) != math.prod(tensor.shape) or not dtypes.from_code(code).size:
             count = len(tensor.const_value)
             raise AtcError(
-                "E13014", f"{where} is a constant of shape {tensor.shape}, with {count} in const_value."
+                "E13014",
+                tr(
+                    "{where} is a constant of shape {shape}, with {count} in const_value.",
+                    where=where,
+                    shape=tensor.shape,
+                    count=count,
+                ),
             )
         with np.errstate(all="ignore"):
             constant = dtypes.cast(np.array(tensor.const_value), dtypes.from_code(code)).tobytes().hex()
@@ -167,15 +224,29 @@ def _spec(tensor: _Tensor, where: str) -> TensorSpec:
 
 def _attribute(attribute: _Attribute, where: str) -> Attribute:
     if not attribute.name:
-        raise AtcError("E10029", f"{where} has an empty name.")
+        raise AtcError("E10029", tr("{where} has an empty name.", where=where))
     where, kind = f"{where} ({attribute.name})", attribute.type
     if kind not in _ATTRIBUTE_VALUES:
-        raise AtcError("E13006", f"{where} has the type {kind!r}. The types are {listed(_ATTRIBUTE_VALUES)}.")
+        raise AtcError(
+            "E13006",
+            tr(
+                "{where} has the type {kind!r}. The types are {types}.",
+                where=where,
+                kind=kind,
+                types=listed(_ATTRIBUTE_VALUES),
+            ),
+        )
     try:
         value = TypeAdapter(_ATTRIBUTE_VALUES[kind]).validate_python(attribute.value)
     except ValidationError:
         raise AtcError(
-            "E10030", f"{where} has no value of type {kind}: it has {attribute.value!r:.80}."
+            "E10030",
+            tr(
+                "{where} has no value of type {kind}: it has {value!r:.80}.",
+                where=where,
+                kind=kind,
+                value=attribute.value,
+            ),
         ) from None
     if kind.endswith("float"):
         with np.errstate(all="ignore"):
@@ -201,22 +272,26 @@ def _parse(index: int, fields: Any) -> _Entry:
     where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"][:4]).lstrip(
         "."
     )
-    problem = "is missing" if error["type"] == "missing" else f"is {error['input']!r:.80}"
-    if error["type"] == "model_type":
-        problem += ", and should be an object"
-    elif error["type"] != "missing":
-        problem += f": {error['msg'].lower()}"
+    if error["type"] == "missing":
+        problem = later("Entry {index}: {key} is missing.")
+    elif error["type"] != "model_type":
+        problem = later("Entry {index}: {key} is {value!r:.80}: {reason}.")
+    elif where:
+        problem = later("Entry {index}: {key} is {value!r:.80}, and should be an object.")
+    else:
+        problem = later("Entry {index}: it is {value!r:.80}, and should be an object.")
+    message = tr(problem, index=index, key=where, value=error["input"], reason=tr(error["msg"].lower()))
     lists = where.endswith(("type", "format")) and isinstance(error["input"], list)
-    hint = " Lists of types belong in msopgen's prototype JSON; a model has one type." * lists
-    raise AtcError("E10032", f"Entry {index}: {where or 'it'} {problem}.{hint}")
+    hint = tr("Lists of types belong in msopgen's prototype JSON; a model has one type.") if lists else ""
+    raise AtcError("E10032", sentences(message, hint))
 
 
 def convert(index: int, fields: Any, chip: Chip) -> Converted:
     """The model for the entry at `index` of a JSON list."""
     entry = _parse(index, fields)
     if not entry.op:
-        raise AtcError("E10026", f"Entry {index} has an empty op.")
-    where = f"Entry {index} ({entry.op:.80})"
+        raise AtcError("E10026", tr("Entry {index} has an empty op.", index=index))
+    where = tr("Entry {index} ({op:.80})", index=index, op=entry.op)
     model = Model(
         entry.op,
         chip.name,
@@ -228,7 +303,7 @@ def convert(index: int, fields: Any, chip: Chip) -> Converted:
         checked_operator(model)
     except Invalid as invalid:
         code = {UnknownOperator: "EZ3003", Incomplete: "E13014"}.get(type(invalid), "EZ3002")
-        raise AtcError(
-            code, f"{where}: {invalid.message}." + f" Hint: {invalid.help}" * bool(invalid.help)
-        ) from None
+        message = tr("{where}: {reason}.", where=where, reason=invalid.message)
+        hint = tr("Hint: {help}", help=invalid.help) if invalid.help else ""
+        raise AtcError(code, sentences(message, hint)) from None
     return Converted(_file_name(index, entry, model), model)

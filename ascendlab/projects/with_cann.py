@@ -15,6 +15,7 @@ from ascendlab.acl.npu_guards import EmulatedFileError
 from ascendlab.chips import find_chip
 from ascendlab.errors import ArgumentError
 from ascendlab.files import read_source, write_atomically
+from ascendlab.language import tr
 from ascendlab.packages.archive import is_made_by_cann
 from ascendlab.packages.definition import Operator, Parameter
 from ascendlab.packages.vendor import Manifest
@@ -53,8 +54,12 @@ def _generate(backend: NpuBackend, manifest: Manifest, work: Path) -> Path:
     for index, operator in enumerate(manifest.operators):
         if operator.kernel.engine != "ai_core":
             raise ArgumentError(
-                f"`{operator.name}` is an AI CPU operator, which msopgen does not build. For an NPU, build it in "
-                'its operator repository with CANN; for the emulator, use `with ascendlab.use("cpu"):`.'
+                tr(
+                    "`{operator}` is an AI CPU operator, which msopgen does not build. For an NPU, "
+                    "build it in its operator repository with CANN; for the emulator, "
+                    'use `with ascendlab.use("cpu"):`.',
+                    operator=operator.name,
+                )
             )
         prototype = work / f"{operator.name}.json"
         write_atomically(prototype, _prototype(operator, backend.chip.family))
@@ -104,7 +109,7 @@ def build_package(backend: NpuBackend, manifest: Manifest, sources: Mapping[str,
             _configure(project, backend, manifest.vendor)
             said = backend.cann.run([*_BASH, "build.sh"], project)
             if not (packages := sorted(project.glob("build_out/custom_opp_*.run"))):
-                raise ToolError("`bash build.sh` made no custom_opp_*.run in build_out:", said)
+                raise ToolError(tr("`bash build.sh` made no custom_opp_*.run in build_out:"), said)
             shutil.copy(packages[0], folder)
 
     names = [operator.name for operator in manifest.operators]
@@ -131,14 +136,24 @@ def build_project_for(
 def install_package(backend: NpuBackend, package: Path, path: Path | None) -> Path:
     """Run its installer, and return the vendor folder that it wrote."""
     if not package.is_file():
-        raise ArgumentError(f"There is no package {package}.")
+        raise ArgumentError(tr("There is no package {package}.", package=package))
     if backend.hardware and not is_made_by_cann(package):
         raise EmulatedFileError(
-            f"{package} was not made by CANN, so no NPU can run it. Build its project again on the npu backend."
+            tr(
+                "{package} was not made by CANN, so no NPU can run it. "
+                "Build its project again on the npu backend.",
+                package=package,
+            )
         )
     vendors = (path or Path(backend.cann.environment()["ASCEND_OPP_PATH"])) / "vendors"
     with tempfile.TemporaryDirectory(prefix="ascendlab-install-") as name:
         backend.cann.run([*_BASH, package, "--quiet", *[f"--install-path={path}"] * bool(path)], Path(name))
     if not (libraries := list(vendors.glob("*/op_api/lib/libcust_opapi.so"))):
-        raise ToolError(f"{package.name} ran, and left no op_api/lib/libcust_opapi.so below {vendors}.")
+        raise ToolError(
+            tr(
+                "{package} ran, and left no op_api/lib/libcust_opapi.so below {vendors}.",
+                package=package.name,
+                vendors=vendors,
+            )
+        )
     return max(libraries, key=lambda library: library.stat().st_ctime_ns).parents[2]

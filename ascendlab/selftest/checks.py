@@ -14,6 +14,7 @@ from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.npu_programs import build_and_run
 from ascendlab.dtypes import Array
 from ascendlab.errors import AscendLabError
+from ascendlab.language import tr
 from ascendlab.toolchain.build import build_program
 from ascendlab.toolchain.cann_builds import Options
 from ascendlab.toolchain.programs import run_program
@@ -87,7 +88,9 @@ def _program() -> tuple[Array, Array]:
         said = printed.read().decode(errors="replace")
     values = [float(line.split()[1]) for line in said.splitlines() if line.startswith("result ")]
     if report.exit_status:
-        raise AscendLabError(f"The program ended with status {report.exit_status}: {said}")
+        raise AscendLabError(
+            tr("The program ended with status {status}: {said}", status=report.exit_status, said=said)
+        )
     return np.array(values, np.float32), np.arange(64.0) ** 2
 
 

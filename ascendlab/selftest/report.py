@@ -14,6 +14,7 @@ from ascendlab.acl.backend import Backend
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.files import cache_dir, state_dir, write_atomically
+from ascendlab.language import tr
 from ascendlab.toolchain.cann_builds import find_route
 from ascendlab.toolchain.compiler import find_compiler
 
@@ -58,7 +59,9 @@ class Report:
         if path.exists() and (
             not path.is_file() or path.read_bytes()[: len(_OPENING)] not in (_OPENING, b"")
         ):
-            raise ArgumentError(f"{path} exists and is not a self-test report, so it is left alone.")
+            raise ArgumentError(
+                tr("{path} exists and is not a self-test report, so it is left alone.", path=path)
+            )
         self._path, self._folders = path, list[Path]()
         self.checks: list[dict[str, Any]] = []
         self.fields: dict[str, Any] = {"format": "ascendlab-selftest", "version": VERSION, "passed": False}

@@ -12,6 +12,7 @@ import click
 from ascendlab.chips import CHIPS, DEFAULT_CHIP, Chip, find_chip
 from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
+from ascendlab.language import listed, tr
 from ascendlab.toolchain.build import compile_objects, core_link_args, link
 from ascendlab.toolchain.diagnostics import CompileError
 from ascendlab.toolchain.sources import Source
@@ -58,7 +59,7 @@ def _options(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:
     for argument in remaining:
         if argument in (*_WITH_VALUE, "--npu-arch", "--npu-soc"):
             if (value := next(remaining, None)) is None:
-                raise ArgumentError(f"{argument} needs a value.")
+                raise ArgumentError(tr("{argument} needs a value.", argument=argument))
             yield argument, value
         elif argument.startswith(("--npu-arch=", "--npu-soc=")):
             yield argument.partition("=")[::2]
@@ -73,8 +74,10 @@ def _chip_of_arch(arch: str) -> Chip:
     for chip in (chosen, *CHIPS):
         if arch.lower() == f"dav-{chip.arch}":
             return chip
-    known = ", ".join(dict.fromkeys(f"dav-{chip.arch}" for chip in CHIPS))
-    raise ArgumentError(f"--npu-arch={arch} is not emulated. Choose one of {known}.")
+    known = listed(dict.fromkeys(f"dav-{chip.arch}" for chip in CHIPS), "")
+    raise ArgumentError(
+        tr("--npu-arch={arch} is not emulated. Choose one of {known}.", arch=arch, known=known)
+    )
 
 
 def _parse(arguments: Sequence[str]) -> _Invocation:
@@ -99,18 +102,18 @@ def _parse(arguments: Sequence[str]) -> _Invocation:
         elif not option:
             call.link_inputs.append(value)
         elif not option.startswith(_IGNORED):
-            raise ArgumentError(f"The option {option} is not emulated.")
+            raise ArgumentError(tr("The option {option} is not emulated.", option=option))
     return call
 
 
 def _build(call: _Invocation) -> None:
     if not call.sources and not call.link_inputs:
-        raise ArgumentError("There are no input files.")
+        raise ArgumentError(tr("There are no input files."))
     if call.mode == "c" and len(call.sources) != 1:
-        raise ArgumentError("-c compiles exactly one source file.")
+        raise ArgumentError(tr("-c compiles exactly one source file."))
     output = call.output or Path(f"{Path(call.sources[0].name).stem}.o" if call.mode == "c" else "a.out")
     if any(output.exists() and output.samefile(source.name) for source in call.sources):
-        raise ArgumentError(f"The output {output} is one of the source files.")
+        raise ArgumentError(tr("The output {output} is one of the source files.", output=output))
     tree, chip = ensure_tree(), call.chip or find_chip(os.environ.get("ASCENDLAB_SOC") or DEFAULT_CHIP.name)
     options = [*call.compile_options, "-isystem", str(tree.include)]
     objects, _ = compile_objects(call.sources, chip, options, device=call.language in ("asc", "cce"))

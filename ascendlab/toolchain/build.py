@@ -17,6 +17,7 @@ from pathlib import Path
 
 from ascendlab.chips import Chip
 from ascendlab.files import write_atomically
+from ascendlab.language import tr
 from ascendlab.toolchain import native
 from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.compiler import LINE_TABLES, find_compiler
@@ -110,9 +111,11 @@ def _layouts(library: Path, symbols: Sequence[str]) -> dict[str, list[object]]:
             command, capture_output=True, timeout=_DESCRIBE_SECONDS, stdin=subprocess.DEVNULL
         )
     except subprocess.TimeoutExpired:
-        raise compile_error(b"the constructor of a global object never returns", SourceLines()) from None
+        reason = tr("the constructor of a global object never returns")
+        raise compile_error(reason.encode(), SourceLines()) from None
     if result.returncode:
-        raise compile_error(result.stderr or b"the constructor of a global object crashes", SourceLines())
+        reason = tr("the constructor of a global object crashes")
+        raise compile_error(result.stderr or reason.encode(), SourceLines())
     sections = (part.splitlines() for part in result.stdout.decode(errors="replace").split("\n@")[1:])
     return {symbol: [json.loads(row) for row in rows if row] for symbol, *rows in sections}
 

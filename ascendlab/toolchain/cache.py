@@ -10,6 +10,7 @@ from filelock import FileLock
 
 from ascendlab.errors import AscendLabError
 from ascendlab.files import cache_dir, write_atomically
+from ascendlab.language import tr
 
 _MANIFEST = "manifest.json"
 
@@ -54,6 +55,10 @@ def cached(group: str, key_parts: Iterable[str | bytes], build: Callable[[Path],
                 write_atomically(folder / _MANIFEST, json.dumps(_sizes(folder)))
     except OSError as error:
         raise AscendLabError(
-            f"Cannot build in the cache {cache_dir()}: {error}. Set ASCENDLAB_HOME to a folder you can write to."
+            tr(
+                "Cannot build in the cache {cache}: {error}. Set ASCENDLAB_HOME to a folder you can write to.",
+                cache=cache_dir(),
+                error=error,
+            )
         ) from error
     return folder

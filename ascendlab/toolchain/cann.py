@@ -16,6 +16,7 @@ from pathlib import Path
 
 from ascendlab.errors import AscendLabError
 from ascendlab.files import read_source
+from ascendlab.language import later, listed, sentences, tr
 
 RUNTIME = "libascendcl.so"
 DEFAULT_PLACES = tuple(
@@ -40,12 +41,19 @@ _LINES_QUOTED = 25
 
 
 class NoNpuError(AscendLabError):
-    """No NPU answered, and `step` says how far it got. `auto` then takes the emulator; `npu` never does."""
+    """No NPU answered, and `step` says how far it got. `auto` then takes the emulator; `npu` never does.
+
+    `step` stays in English, for programs to compare: mark it with `later`.
+    """
 
     def __init__(self, step: str, reason: str) -> None:
         super().__init__(
-            f'The npu backend cannot start. It failed at the step "{step}": {reason}\n'
-            'For the emulator, choose ascendlab.use("cpu") or ASCENDLAB_BACKEND=cpu.'
+            tr(
+                'The npu backend cannot start. It failed at the step "{step}": {reason}\n'
+                'For the emulator, choose ascendlab.use("cpu") or ASCENDLAB_BACKEND=cpu.',
+                step=tr(step),
+                reason=reason,
+            )
         )
         self.step, self.reason = step, reason
 
@@ -135,8 +143,12 @@ class Cann:
         if path := shutil.which(name, path=os.pathsep.join(map(str, self._folders(_TOOL_FOLDERS)))):
             return Path(path)
         raise ToolError(
-            f"There is no `{name}` in {self.root}. It comes with the full toolkit (Ascend-cann-toolkit), "
-            "and not with the runtime-only packages."
+            tr(
+                "There is no `{name}` in {root}. It comes with the full toolkit (Ascend-cann-toolkit), "
+                "and not with the runtime-only packages.",
+                name=name,
+                root=self.root,
+            )
         )
 
     def identity(self, tool: str) -> str:
@@ -165,17 +177,23 @@ class Cann:
                 start_new_session=True,
             )
         except OSError as error:
-            raise ToolError(f"{shown} cannot be started: {error.strerror}.") from None
+            raise ToolError(
+                tr("{command} cannot be started: {reason}.", command=shown, reason=error.strerror)
+            ) from None
         with process:
             try:
                 output = process.communicate(timeout=_TOOL_SECONDS)[0].decode(errors="replace")
             except subprocess.TimeoutExpired:
-                raise ToolError(f"{shown} was stopped after {_TOOL_SECONDS} s.") from None
+                raise ToolError(
+                    tr("{command} was stopped after {seconds} s.", command=shown, seconds=_TOOL_SECONDS)
+                ) from None
             finally:
                 if process.poll() is None:
                     os.killpg(process.pid, signal.SIGKILL)
         if process.returncode:
-            raise ToolError(f"{shown} failed with status {process.returncode}:", output)
+            raise ToolError(
+                tr("{command} failed with status {status}:", command=shown, status=process.returncode), output
+            )
         return output
 
 
@@ -183,8 +201,12 @@ def _named(variable: str) -> Cann:
     root = Path(os.environ[variable]).expanduser().absolute()
     if not root.is_dir():
         raise NoNpuError(
-            "find CANN",
-            f"{variable} is {root}, which is not a folder. Source the toolkit's set_env.sh again.",
+            later("find CANN"),
+            tr(
+                "{variable} is {root}, which is not a folder. Source the toolkit's set_env.sh again.",
+                variable=variable,
+                root=root,
+            ),
         )
     return Cann(root)
 
@@ -199,20 +221,33 @@ def find_cann() -> Cann:
         cann = next((one for one in found if one.library(RUNTIME)), found[0])
     else:
         raise NoNpuError(
-            "find CANN",
-            f"ASCEND_HOME_PATH is not set, and there is no toolkit in {', '.join(DEFAULT_PLACES)}. "
-            "Install CANN, source its set_env.sh, and start Python or Jupyter from that shell.",
+            later("find CANN"),
+            tr(
+                "ASCEND_HOME_PATH is not set, and there is no toolkit in {places}. Install CANN, "
+                "source its set_env.sh, and start Python or Jupyter from that shell.",
+                places=listed(DEFAULT_PLACES, ""),
+            ),
         )
     if not cann.library(RUNTIME):
         places = (
             f"{folder}/{RUNTIME}" for top in ("", "*/") for folder in (f"{top}devlib", f"{top}lib64/stub")
         )
         stubs = any(path.is_file() for place in places for path in cann.root.glob(place))
+        lack = (
+            later(
+                "{root} has no {library} in {folders}, only a stub that is for linking and cannot reach a device."
+            )
+            if stubs
+            else later("{root} has no {library} in {folders}.")
+        )
+        advice = tr(
+            "ASCEND_HOME_PATH must name the toolkit's own folder, "
+            "such as .../ascend-toolkit/latest or .../cann; if it does, install the toolkit again."
+        )
         raise NoNpuError(
-            "find the runtime",
-            f"{cann.root} has no {RUNTIME} in {', '.join(_LIBRARY_FOLDERS)}"
-            + ", only a stub that is for linking and cannot reach a device" * stubs
-            + ". ASCEND_HOME_PATH must name the toolkit's own folder, such as .../ascend-toolkit/latest or "
-            ".../cann; if it does, install the toolkit again.",
+            later("find the runtime"),
+            sentences(
+                tr(lack, root=cann.root, library=RUNTIME, folders=listed(_LIBRARY_FOLDERS, "")), advice
+            ),
         )
     return cann

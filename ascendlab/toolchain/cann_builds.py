@@ -11,6 +11,7 @@ from typing import Literal
 
 from ascendlab.chips import Chip
 from ascendlab.files import read_source, write_atomically
+from ascendlab.language import tr
 from ascendlab.toolchain.build import has_device_code
 from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.cann import Cann, ToolError
@@ -58,7 +59,7 @@ def _bisheng_library(cann: Cann, chip: Chip, text: bytes, options: Options, fold
     command = ["-shared", "kernels.asc", "-o", "libkernels.so", "-fPIC", f"--npu-arch=dav-{chip.arch}"]
     cann.run([cann.tool("bisheng"), *command, *options.flags], folder)
     if not (folder / "libkernels.so").is_file():
-        raise ToolError("`bisheng` ended without an error, and wrote no library.")
+        raise ToolError(tr("`bisheng` ended without an error, and wrote no library."))
 
 
 def _cmake_rules(cann: Cann, chip: Chip) -> Path:
@@ -66,12 +67,12 @@ def _cmake_rules(cann: Cann, chip: Chip) -> Path:
         (cann.root / name for name in _RULES if (cann.root / name / "ascendc.cmake").is_file()), None
     )
     if folder is None:
-        raise ToolError("The toolkit has no tikcpp/ascendc_kernel_cmake/ascendc.cmake.")
+        raise ToolError(tr("The toolkit has no tikcpp/ascendc_kernel_cmake/ascendc.cmake."))
     lists = "".join(map(read_source, folder.rglob("host_config.cmake")))
     if chip.name.lower() not in re.split(r"[\s()]+", lists):
-        raise ToolError(f"The toolkit's host_config.cmake does not list {chip.name.lower()}.")
+        raise ToolError(tr("The toolkit's host_config.cmake does not list {chip}.", chip=chip.name.lower()))
     if not shutil.which("cmake"):
-        raise ToolError("`cmake` is not installed.")
+        raise ToolError(tr("`cmake` is not installed."))
     return folder / "ascendc.cmake"
 
 
@@ -92,10 +93,17 @@ def find_route(cann: Cann, chip: Chip) -> Route:
             return "cmake"
         except ToolError as rules:
             raise ToolError(
-                f"This CANN (version {cann.version}) cannot build a kernel for direct call on an {chip.name}.\n"
-                f"With bisheng, on a trivial kernel: {direct}\nWith CMake: {rules}\n"
-                "Put the kernel in an operator project, which `projects.load` builds with msopgen, "
-                "or install a newer toolkit."
+                tr(
+                    "This CANN (version {version}) cannot build a kernel for direct call on an {chip}.\n"
+                    "With bisheng, on a trivial kernel: {bisheng_error}\n"
+                    "With CMake: {cmake_error}\n"
+                    "Put the kernel in an operator project, which `projects.load` builds with msopgen, "
+                    "or install a newer toolkit.",
+                    version=cann.version,
+                    chip=chip.name,
+                    bisheng_error=direct,
+                    cmake_error=rules,
+                )
             ) from None
 
 
@@ -181,8 +189,12 @@ def build_program(
         cann.run([cann.tool("bisheng"), *files, *flags, *libraries], folder)
     elif not host:
         raise ToolError(
-            f"This CANN (version {cann.version}) builds kernels only with CMake, which needs `main` in a file of "
-            "its own, without kernels or <<<>>>. Split the source in two, or launch the kernel from Python."
+            tr(
+                "This CANN (version {version}) builds kernels only with CMake, "
+                "which needs `main` in a file of its own, without kernels or <<<>>>. "
+                "Split the source in two, or launch the kernel from Python.",
+                version=cann.version,
+            )
         )
     else:
         for index, name in enumerate(device):  # The rule takes only .cpp files.

@@ -8,6 +8,7 @@ from typing import Any
 from ascendlab.chips import Chip, find_chip
 from ascendlab.errors import ArgumentError
 from ascendlab.files import read_source
+from ascendlab.language import later, tr
 from ascendlab.toolchain.cann import ARCH, Cann, NoNpuError
 
 _RELATIVES = {
@@ -30,9 +31,12 @@ def chip_named(name: str, cann: Cann) -> Chip:
     relative = next((find_chip(known) for start, known in _RELATIVES.items() if name.startswith(start)), None)
     if relative is None:
         raise NoNpuError(
-            "identify the chip",
-            f"the device is an {name or 'unnamed chip'}, and ascendlab knows only Atlas A2 and A3 (910B1 to "
-            "910B4, 910_93), 310B and 310P. Use CANN's own commands for it.",
+            later("identify the chip"),
+            tr(
+                "the device is an {chip}, and ascendlab knows only Atlas A2 and A3 (910B1 to 910B4, "
+                "910_93), 310B and 310P. Use CANN's own commands for it.",
+                chip=name or tr("unnamed chip"),
+            ),
         )
     platform, figures = configparser.ConfigParser(strict=False, interpolation=None), dict[str, Any]()
     for folder in (ARCH, "compiler"):

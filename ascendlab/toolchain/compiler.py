@@ -12,12 +12,13 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ascendlab.errors import AscendLabError
+from ascendlab.language import later, sentences, tr
 
 COMPILE_SECONDS = 300
 # With DWARF 5, some releases of addr2line give an included file's lines the name of the including one.
 LINE_TABLES = ("-gdwarf-4", "-g1")
 
-_HOW_TO_INSTALL = (
+_HOW_TO_INSTALL = later(
     "Install g++ 11 or later (Debian, Ubuntu and WSL: `sudo apt install g++`; Fedora and openEuler: "
     "`sudo dnf install gcc-c++`; conda: `conda install -c conda-forge cxx-compiler`). "
     "The aclnn and OM routes work from Python without one."
@@ -50,7 +51,13 @@ class Compiler:
         result = self.run(arguments, stdin=stdin, cwd=cwd)
         if result.returncode:
             output = result.stderr.decode(errors="replace")[:3000]
-            raise ToolchainError(f"{self.version} could not build ascendlab's own code:\n{output}")
+            raise ToolchainError(
+                tr(
+                    "{version} could not build ascendlab's own code:\n{output}",
+                    version=self.version,
+                    output=output,
+                )
+            )
 
     @property
     def addr2line(self) -> str | None:
@@ -67,7 +74,9 @@ def _run(command: list[str], stdin: bytes, cwd: Path | None) -> subprocess.Compl
         try:
             stdout, stderr = process.communicate(stdin, timeout=COMPILE_SECONDS)
         except subprocess.TimeoutExpired:
-            raise ToolchainError(f"The compiler was stopped after {COMPILE_SECONDS} s.") from None
+            raise ToolchainError(
+                tr("The compiler was stopped after {seconds} s.", seconds=COMPILE_SECONDS)
+            ) from None
         finally:
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGKILL)
@@ -79,7 +88,8 @@ def _probe(command: tuple[str, ...]) -> Compiler:
     macros = _run([*command, "-march=native", "-xc++", "-dM", "-E", "-"], b"", None)
     if macros.returncode:
         reason = macros.stderr.decode(errors="replace").strip()[:500]
-        raise ToolchainError(f"`{shlex.join(command)}` does not compile C++: {reason}\n{_HOW_TO_INSTALL}")
+        message = tr("`{command}` does not compile C++: {reason}", command=shlex.join(command), reason=reason)
+        raise ToolchainError(f"{message}\n{tr(_HOW_TO_INSTALL)}")
     version = _run([*command, "--version"], b"", None).stdout.decode(errors="replace").partition("\n")[0]
     return Compiler(command, version, tuple(macros.stdout.splitlines()))
 
@@ -88,13 +98,11 @@ def find_compiler() -> Compiler:
     """`$CXX` when it is set, and nothing else; otherwise the first of c++, g++ and clang++."""
     if chosen := shlex.split(os.environ.get("CXX", "")):
         if not (path := shutil.which(chosen[0])):
-            raise ToolchainError(
-                f"CXX names the compiler `{chosen[0]}`, which is not there. {_HOW_TO_INSTALL}"
-            )
+            message = tr("CXX names the compiler `{compiler}`, which is not there.", compiler=chosen[0])
+            raise ToolchainError(sentences(message, tr(_HOW_TO_INSTALL)))
         return _probe((path, *chosen[1:]))
     for name in ("c++", "g++", "clang++"):
         if path := shutil.which(name):
             return _probe((path,))
-    raise ToolchainError(
-        f"Kernels and C++ programs need a C++ compiler, and none was found. {_HOW_TO_INSTALL}"
-    )
+    message = tr("Kernels and C++ programs need a C++ compiler, and none was found.")
+    raise ToolchainError(sentences(message, tr(_HOW_TO_INSTALL)))

@@ -10,6 +10,7 @@ from pathlib import Path
 from ascendlab.errors import AscendLabError
 from ascendlab.files import state_dir
 from ascendlab.findings import Finding, Place, to_text
+from ascendlab.language import later, tr
 from ascendlab.toolchain.native import INCLUDE
 from ascendlab.toolchain.sources import SourceLines
 
@@ -32,25 +33,29 @@ _UNDEFINED = re.compile(r"undefined (?:reference to|symbol:) [`']?([^'\n]+)")
 _HINTS = (
     (
         r"deduced conflicting types",
-        "the operands must have one element type, and a scalar that type exactly: "
-        "write `half(2.0)` for a half tensor, and `2.0f` for a float one",
+        later(
+            "the operands must have one element type, and a scalar that type exactly: "
+            "write `half(2.0)` for a half tensor, and `2.0f` for a float one"
+        ),
     ),
     (
         r"'AscendC' (?:has not been declared|does not name|is not a namespace)|identifier 'AscendC'",
-        'add `#include "kernel_operator.h"` at the top',
+        later('add `#include "kernel_operator.h"` at the top'),
     ),
     (
         r"stray '\\[23]\d\d'|[^\x00-\x7f]|non-ASCII|<U\+[0-9A-F]{4}>|\\U0000",
-        "this line has a character that is not ASCII outside any comment or string, "
-        "such as a full-width ；，（ or ）",
+        later(
+            "this line has a character that is not ASCII outside any comment or string, "
+            "such as a full-width ；，（ or ）"
+        ),
     ),
     (
         r"(?:AllocTensor|DeQue|Get)\(\)'[^\n]*\n(?:.*\n)*.*(?:deduce|infer) template (?:parameter|argument) 'T'",
-        "name the element type, as in `queue.AllocTensor<half>()`",
+        later("name the element type, as in `queue.AllocTensor<half>()`"),
     ),
     (
         r"use 'template' keyword|expected 'template' keyword",
-        "inside a template, write `object.template Method<T>(...)`",
+        later("inside a template, write `object.template Method<T>(...)`"),
     ),
 )
 
@@ -128,9 +133,9 @@ def _not_emulated(name: str, place: Place | None) -> Finding:
     return Finding(
         "not-emulated",
         "error",
-        f"`{name}` is part of CANN, but ascendlab does not emulate it",
+        tr("`{name}` is part of CANN, but ascendlab does not emulate it", name=name),
         place,
-        help="the pages docs/ascend-c.md and docs/host.md list what is emulated",
+        help=tr("the pages docs/ascend-c.md and docs/host.md list what is emulated"),
     )
 
 
@@ -151,10 +156,10 @@ def _finding(error: _Error, lines: SourceLines) -> Finding:
         return Finding(
             "unsupported",
             "error",
-            f"`{name}` exists only on the Ascend 950, which ascendlab does not emulate",
+            tr("`{name}` exists only on the Ascend 950, which ascendlab does not emulate", name=name),
             place,
-            on_npu="it does not compile for an Atlas A2, a 310B or a 310P",
-            help="docs/ascend-c.md says what to write instead",
+            on_npu=tr("it does not compile for an Atlas A2, a 310B or a 310P"),
+            help=tr("docs/ascend-c.md says what to write instead"),
         )
     if (
         name
@@ -167,21 +172,22 @@ def _finding(error: _Error, lines: SourceLines) -> Finding:
         return Finding(
             "unsupported",
             "error",
-            f"Ascend C has no `{name}`",
+            tr("Ascend C has no `{name}`", name=name),
             place,
-            on_npu="the vendor's compiler refuses it too, unless it is newer than CANN 9.1",
-            help=f"did you mean `{close[0]}`?"
+            on_npu=tr("the vendor's compiler refuses it too, unless it is newer than CANN 9.1"),
+            help=tr("did you mean `{suggestion}`?", suggestion=close[0])
             if close
-            else "check the name, and which version of CANN the code is from",
+            else tr("check the name, and which version of CANN the code is from"),
         )
     whole = "\n".join([error.text, *error.details])
-    hint = next((hint for pattern, hint in _HINTS if re.search(pattern, whole)), "")
+    hint = next((tr(hint) for pattern, hint in _HINTS if re.search(pattern, whole)), "")
     if name and not hint and _is_declared(name) and name in _vendor_names():
-        hint = (
-            f'`{name}` needs its header, such as "kernel_operator.h", and its namespace, such as `AscendC::`'
+        hint = tr(
+            '`{name}` needs its header, such as "kernel_operator.h", and its namespace, such as `AscendC::`',
+            name=name,
         )
     if error.in_header and not error.at:
-        hint = (
+        hint = tr(
             "this is inside a header: look for a macro with a short name, such as N or T, defined before it"
         )
     reasons = [
@@ -217,13 +223,19 @@ def _link_findings(output: str) -> Iterator[Finding]:
             yield _not_emulated(name, None)
         elif name == "main":
             yield Finding(
-                "compile-error", "error", "the program has no `main`", help="add the file that holds it"
+                "compile-error",
+                "error",
+                tr("the program has no `main`"),
+                help=tr("add the file that holds it"),
             )
         else:
-            message = (
-                f"`{name.removeprefix('ascendlab_launch_')}` is declared and used, but no file defines it"
+            message = tr(
+                "`{name}` is declared and used, but no file defines it",
+                name=name.removeprefix("ascendlab_launch_"),
             )
-            yield Finding("compile-error", "error", message, help="add the file or library that defines it")
+            yield Finding(
+                "compile-error", "error", message, help=tr("add the file or library that defines it")
+            )
 
 
 def compile_error(output: bytes, lines: SourceLines) -> CompileError:
@@ -235,5 +247,5 @@ def compile_error(output: bytes, lines: SourceLines) -> CompileError:
     missing = {finding.message: finding for finding in reversed(findings) if finding.kind == "not-emulated"}
     one_per_line = {(f.file, f.line) if errors else f.message: f for f in reversed(findings)}
     chosen = sorted((missing or one_per_line).values(), key=findings.index)
-    fallback = Finding("compile-error", "error", "the build failed", notes=tuple(text.splitlines()[:12]))
+    fallback = Finding("compile-error", "error", tr("the build failed"), notes=tuple(text.splitlines()[:12]))
     return CompileError(chosen[:MOST_FINDINGS] or [fallback])

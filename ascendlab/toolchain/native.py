@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 
+from ascendlab.language import tr
 from ascendlab.toolchain.cache import cached, content_key
 from ascendlab.toolchain.compiler import Compiler, find_compiler
 from ascendlab.toolchain.progress import progress
@@ -66,7 +67,7 @@ def _build(compiler: Compiler, folder: Path) -> None:
     objects = []
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
-        with progress("Building the emulated AI Core, once for this machine") as advance:
+        with progress(tr("Building the emulated AI Core, once for this machine")) as advance:
             advance(0, len(_sources()))
             standard = _precompiled(compiler, folder)
             for part in pool.map(partial(_object, compiler, standard), _sources()):

@@ -12,6 +12,7 @@ from typing import IO, Any
 from ascendlab.chips import Chip
 from ascendlab.findings import Finding
 from ascendlab.findings.report import JOURNAL_VARIABLE, Report
+from ascendlab.language import tr
 from ascendlab.toolchain.tree import tree_location
 
 TIMED_OUT = 124
@@ -39,13 +40,19 @@ def _stop(process: subprocess.Popen[bytes], number: int) -> None:
 def _explain_ending(report: Report, returncode: int, timeout: float | None) -> None:
     """`timeout` is given if the program was stopped for it."""
     kinds = {finding.kind for finding in report.findings if finding.severity == "error"}
-    same = "the same, since this is host code"
+    same = tr("the same, since this is host code")
     if timeout is not None:
         if "timeout" not in kinds:
-            message = f"the program was still running after {timeout:g} s, and was stopped"
+            message = tr(
+                "the program was still running after {timeout:g} s, and was stopped", timeout=timeout
+            )
             report.findings.append(Finding("timeout", "error", message, on_npu=same))
     elif returncode < 0 and -returncode not in _QUIET_SIGNALS and not report.ended_with_finding:
-        message = f"the host program was ended by signal {-returncode}: {signal.strsignal(-returncode)}"
+        message = tr(
+            "the host program was ended by signal {number}: {meaning}",
+            number=-returncode,
+            meaning=signal.strsignal(-returncode),
+        )
         report.findings.append(Finding("crash", "error", message, on_npu=same))
 
 

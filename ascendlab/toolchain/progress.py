@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from ascendlab.language import tr
+
 
 @contextmanager
 def progress(title: str) -> Iterator[Callable[[int, int], None]]:
@@ -12,8 +14,13 @@ def progress(title: str) -> Iterator[Callable[[int, int], None]]:
     if ipython and hasattr(ipython.get_ipython(), "kernel"):
         # Only updates carry text, so a stored or compared notebook is the same with and without a build.
         line = ipython.display.display({}, raw=True, display_id=True)
+
+        def advance(done: int, total: int) -> None:
+            text = tr("{title}: {done} of {total}", title=title, done=done, total=total)
+            line.update({"text/plain": text}, raw=True)
+
         try:
-            yield lambda done, total: line.update({"text/plain": f"{title}: {done} of {total}"}, raw=True)
+            yield advance
         finally:
             line.update({}, raw=True)
         return

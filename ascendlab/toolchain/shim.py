@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from ascendlab import abi
+from ascendlab.language import tr
 from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.compiler import ToolchainError, find_compiler
 from ascendlab.toolchain.headers import generated_headers
@@ -43,9 +44,12 @@ def _settings() -> str:
 
     if not (libpython := find_libpython()):
         raise ToolchainError(
-            "C++ programs reach the emulator through Python's shared library, and this Python has none. "
-            f"Install it (Debian and Ubuntu: `sudo apt install libpython3.{sys.version_info.minor}`), "
-            "or use conda's Python."
+            tr(
+                "C++ programs reach the emulator through Python's shared library, "
+                "and this Python has none. Install it (Debian and Ubuntu: "
+                "`sudo apt install libpython3.{minor}`), or use conda's Python.",
+                minor=sys.version_info.minor,
+            )
         )
     values = {"kLibpython": libpython, "kInterpreter": sys.executable, "kFindPackage": FIND_PACKAGE}
     return "".join(f"extern const char {name}[] = {_literal(value)};\n" for name, value in values.items())

@@ -8,6 +8,7 @@ from pathlib import Path
 from ascendlab.errors import ArgumentError
 from ascendlab.files import read_source
 from ascendlab.findings import Place
+from ascendlab.language import tr
 
 LARGEST_SOURCE = 8 << 20
 
@@ -26,20 +27,28 @@ class Source:
     def from_file(cls, path: str | Path) -> "Source":
         file = Path(os.path.abspath(path))
         if not file.is_file():
-            raise ArgumentError(f"There is no source file {path}.")
+            raise ArgumentError(tr("There is no source file {path}.", path=path))
         if file.stat().st_size > LARGEST_SOURCE:
-            raise ArgumentError(f"{path} is larger than the {LARGEST_SOURCE >> 20} MiB that a source may be.")
+            raise ArgumentError(
+                tr(
+                    "{path} is larger than the {most} MiB that a source may be.",
+                    path=path,
+                    most=LARGEST_SOURCE >> 20,
+                )
+            )
         text = read_source(file)
         if "\0" in text:
             raise ArgumentError(
-                f"{path} is not text that a compiler reads; if it is UTF-16, save it as UTF-8."
+                tr("{path} is not text that a compiler reads; if it is UTF-16, save it as UTF-8.", path=path)
             )
         return cls(str(file), text, file.parent, is_file=True)
 
     @classmethod
     def from_text(cls, text: str, name: str = "<source>", folder: Path | None = None) -> "Source":
         if len(text) > LARGEST_SOURCE:
-            raise ArgumentError(f"The source is larger than the {LARGEST_SOURCE >> 20} MiB that it may be.")
+            raise ArgumentError(
+                tr("The source is larger than the {most} MiB that it may be.", most=LARGEST_SOURCE >> 20)
+            )
         return cls(name, text.removeprefix("\ufeff").replace("\r\n", "\n"), folder or Path.cwd())
 
 

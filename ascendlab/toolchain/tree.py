@@ -13,6 +13,7 @@ from pathlib import Path
 
 from ascendlab.errors import AscendLabError
 from ascendlab.files import state_dir, write_atomically
+from ascendlab.language import tr
 from ascendlab.toolchain.cache import content_key
 from ascendlab.toolchain.headers import generated_headers
 from ascendlab.toolchain.shim import BRIDGE, FIND_PACKAGE, LIBRARIES, PACKAGE, build_shim
@@ -164,7 +165,11 @@ def ensure_tree(*, libraries: bool = True) -> Tree:
             _add_libraries(tree)
     except OSError as error:
         raise AscendLabError(
-            f"Cannot write the emulated CANN tree in {tree.root}: {error}. "
-            "Set ASCENDLAB_HOME to a folder you can write to."
+            tr(
+                "Cannot write the emulated CANN tree in {root}: {error}. "
+                "Set ASCENDLAB_HOME to a folder you can write to.",
+                root=tree.root,
+                error=error,
+            )
         ) from error
     return tree

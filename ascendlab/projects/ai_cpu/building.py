@@ -11,6 +11,7 @@ from ascendlab.chips import Chip
 from ascendlab.emulator.kernel_launch import time_limit
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding
+from ascendlab.language import tr
 from ascendlab.packages.ai_cpu_findings import KernelRun
 from ascendlab.packages.ai_cpu_program import kernel_program
 from ascendlab.packages.definition import ANY_FAMILY, AiCpuKernel, Line, Operator
@@ -57,7 +58,9 @@ class _Folder:
     def kernels(self) -> list[Path]:
         units = [unit for unit in self._units(KERNEL_FOLDER) if not unit.stem.endswith("_def")]
         if not units:
-            raise ArgumentError(f"{self.path / KERNEL_FOLDER} has no kernel: it needs a .cpp file.")
+            raise ArgumentError(
+                tr("{folder} has no kernel: it needs a .cpp file.", folder=self.path / KERNEL_FOLDER)
+            )
         return units
 
     @property
@@ -121,8 +124,12 @@ def _declarations(folder: _Folder, op_defs: list[Event]) -> list[Event]:
     found += [declared for declared in op_defs if Path(declared["file"]).is_relative_to(folder.path)]
     if not found:
         raise ArgumentError(
-            f"{folder.path / KERNEL_FOLDER} does not say what the operator takes: "
-            f"it needs {folder.path.name}.json, or an OpDef in {folder.path.name}_aicpu_def.cpp."
+            tr(
+                "{folder} does not say what the operator takes: it needs {name}.json, "
+                "or an OpDef in {name}_aicpu_def.cpp.",
+                folder=folder.path / KERNEL_FOLDER,
+                name=folder.path.name,
+            )
         )
     return found
 
@@ -130,15 +137,18 @@ def _declarations(folder: _Folder, op_defs: list[Event]) -> list[Event]:
 def _check_registered(declared: Event, run: KernelRun) -> None:
     name, registered = declared["name"], run.all("registered")
     if all(event["name"] != name for event in registered):
-        others = (run.place(event, label=f"this registers {event['name']!r}") for event in registered[:3])
+        others = (
+            run.place(event, label=tr("this registers {name!r}", name=event["name"]))
+            for event in registered[:3]
+        )
         finding = Finding(
             "host-kernel-mismatch",
             "error",
-            f"`{name}` is described here, but no kernel is registered under that name.",
+            tr("`{name}` is described here, but no kernel is registered under that name.", name=name),
             place(Path(declared["file"]), declared["line"], name),
             tuple(filter(None, others)),
-            on_npu="expect the package to build, and each call to fail with error 507018",
-            help=f'give `REGISTER_CPU_KERNEL` a constant that holds "{name}"',
+            on_npu=tr("expect the package to build, and each call to fail with error 507018"),
+            help=tr('give `REGISTER_CPU_KERNEL` a constant that holds "{name}"', name=name),
         )
         raise OperatorError([finding])
 
@@ -160,7 +170,9 @@ def build_operators(paths: Sequence[Path], chip: Chip, vendor: str = "custom_cv"
         for one in descriptions:
             if (earlier := seen.setdefault(snake_case(one.name), one.declared)) is not one.declared:
                 raise refusal(
-                    one.declared, f"`{one.name}` is also described in {earlier['file']}.", "keep one"
+                    one.declared,
+                    tr("`{name}` is also described in {file}.", name=one.name, file=earlier["file"]),
+                    tr("keep one"),
                 )
             _check_registered(one.declared, run)
             operators.append(

@@ -11,6 +11,7 @@ from typing import Any
 
 from ascendlab import dtypes
 from ascendlab.files import read_source
+from ascendlab.language import listed, tr
 from ascendlab.packages.codes import ge_name
 from ascendlab.packages.definition import Attribute, Combination, Parameter
 from ascendlab.packages.host_calls import Event
@@ -59,12 +60,16 @@ def _at(path: Path, text: str, *keys: str) -> Event:
 def _tensor(at: Event, key: str, fields: Any) -> Event:
     if not isinstance(fields, dict) or not all(isinstance(fields.get(one), str) for one in ("name", "type")):
         raise refusal(
-            at, f"`{key}` needs a name and a type.", 'write {"name": "x", "type": "DT_FLOAT,DT_INT32"}'
+            at,
+            tr("`{key}` needs a name and a type.", key=key),
+            tr('write {"name": "x", "type": "DT_FLOAT,DT_INT32"}'),
         )
     names = [name.strip() for name in fields["type"].split(",") if name.strip()]
     if unknown := [name for name in names if name not in _CODES and not _UNMODELLED.fullmatch(name)]:
         raise refusal(
-            at, f"`{key}` lists {unknown[0]!r}, which is not a data type.", f"choose from {', '.join(_CODES)}"
+            at,
+            tr("`{key}` lists {name!r}, which is not a data type.", key=key, name=unknown[0]),
+            tr("choose from {dtypes}", dtypes=listed(_CODES, "")),
         )
     return at | {"name": fields["name"], "dtypes": [_CODES[name] for name in names if name in _CODES]}
 
@@ -81,7 +86,11 @@ def _default(at: Event, kind: str, text: str) -> Any:
             return float(value) if kind == "float" else value
     except (ValueError, TypeError, RecursionError):
         pass
-    raise refusal(at, f"The default of `{at['name']}` is not a plain {kind} value.", "write it as a literal")
+    raise refusal(
+        at,
+        tr("The default of `{name}` is not a plain {kind} value.", name=at["name"], kind=kind),
+        tr("write it as a literal"),
+    )
 
 
 def _prototype_attributes(name: str, prototypes: Sequence[Path]) -> list[Event]:
@@ -99,8 +108,12 @@ def _prototype_attributes(name: str, prototypes: Sequence[Path]) -> list[Event]:
                 "kind": kind,
             }
             if kind.removeprefix("list_") not in _LITERALS or kind == "list_string":
-                message = f"An aclnn interface cannot pass `{match[2]}`, an attribute of type {match[3]}."
-                raise refusal(at, message, "use Int, Float, Bool, String, ListInt, ListFloat or ListBool")
+                message = tr(
+                    "An aclnn interface cannot pass `{name}`, an attribute of type {kind}.",
+                    name=match[2],
+                    kind=match[3],
+                )
+                raise refusal(at, message, tr("use Int, Float, Bool, String, ListInt, ListFloat or ListBool"))
             found.append(
                 at if match[1] else at | {"option": _OPTIONAL, "default": _default(at, kind, match[4] or "")}
             )
@@ -114,35 +127,42 @@ def read_op_info(path: Path, prototypes: Sequence[Path]) -> list[Event]:
         entries = json.loads(text)
     except (ValueError, RecursionError) as error:
         at = {"file": str(path), "line": getattr(error, "lineno", 1)}
-        raise refusal(
-            at, f"{path.name} is not valid JSON: {getattr(error, 'msg', 'it is too large')}."
-        ) from None
+        reason = error.msg if isinstance(error, json.JSONDecodeError) else tr("it is too large")
+        raise refusal(at, tr("{file} is not valid JSON: {reason}.", file=path.name, reason=reason)) from None
     if not (isinstance(entries, dict) and entries and all(isinstance(one, dict) for one in entries.values())):
-        help = 'write {"AddExample": {"opInfo": {...}, "input0": {...}, "output0": {...}}}'
-        raise refusal(_at(path, text), f"{path.name} does not describe an operator.", help)
+        help = tr('write {"AddExample": {"opInfo": {...}, "input0": {...}, "output0": {...}}}')
+        raise refusal(_at(path, text), tr("{file} does not describe an operator.", file=path.name), help)
     operators = []
     for name, entry in entries.items():
         declared = _at(path, text, name) | {"name": name}
         if not is_identifier(name):
             raise refusal(
-                declared, f"{name!r} cannot be an operator's name: it becomes part of C identifiers."
+                declared,
+                tr("{name!r} cannot be an operator's name: it becomes part of C identifiers.", name=name),
             )
         if not isinstance(entry.get("opInfo"), dict) or entry["opInfo"].get("engine") != "DNN_VM_AICPU":
             at = _at(path, text, name, "engine")
             raise refusal(
-                at, f"`{name}` is not assigned to the AI CPU.", 'set "engine" in "opInfo" to "DNN_VM_AICPU"'
+                at,
+                tr("`{name}` is not assigned to the AI CPU.", name=name),
+                tr('set "engine" in "opInfo" to "DNN_VM_AICPU"'),
             )
         sides: dict[str, dict[int, Event]] = {"input": {}, "output": {}}
         for key in [key for key in entry if key != "opInfo"]:
             at, match = _at(path, text, name, key), _TENSOR_KEY.fullmatch(key)
             if not match:
-                help = "tensors are input0, input1, ... and output0, ...; attributes belong in op_graph/*_proto.h"
-                raise refusal(at, f"`{key}` is not a key of an op-info file.", help)
+                help = tr(
+                    "tensors are input0, input1, ... and output0, ...; "
+                    "attributes belong in op_graph/*_proto.h"
+                )
+                raise refusal(at, tr("`{key}` is not a key of an op-info file.", key=key), help)
             sides[match[2]][int(match[3])] = _tensor(at, key, entry[key]) | {"option": _OPTIONS[match[1]]}
         for side, tensors in sides.items():
             if gap := set(range(len(tensors))) - set(tensors):
                 raise refusal(
-                    declared, f"`{name}` has no `{side}{min(gap)}`.", "number them from 0, with no gap"
+                    declared,
+                    tr("`{name}` has no `{key}`.", name=name, key=f"{side}{min(gap)}"),
+                    tr("number them from 0, with no gap"),
                 )
             declared[f"{side}s"] = [tensors[index] for index in range(len(tensors))]
         operators.append(declared | {"attributes": _prototype_attributes(name, prototypes)})
@@ -157,10 +177,12 @@ def _combinations(tensors: list[Event]) -> tuple[Combination, ...]:
     """
     lists = []
     for tensor in tensors:
-        listed = map(dtypes.from_code, tensor.get("dtypes") or tensor.get("dtype_choices", ()))
-        lists.append(tuple(dict.fromkeys(dtype.name for dtype in listed if dtype.category != "other")))
+        named = map(dtypes.from_code, tensor.get("dtypes") or tensor.get("dtype_choices", ()))
+        lists.append(tuple(dict.fromkeys(dtype.name for dtype in named if dtype.category != "other")))
         if not lists[-1]:
-            raise refusal(tensor, f"`{tensor['name']}` lists no data type that is emulated.")
+            raise refusal(
+                tensor, tr("`{tensor}` lists no data type that is emulated.", tensor=tensor["name"])
+            )
     groups = {frozenset(names): names for names in reversed(lists)}
     choices = itertools.islice(itertools.product(*groups.values()), MOST_COMBINATIONS + 1)
     agreeing = [
@@ -169,7 +191,8 @@ def _combinations(tensors: list[Event]) -> tuple[Combination, ...]:
     ]
     if len(agreeing) > MOST_COMBINATIONS:
         raise refusal(
-            tensors[0], f"The lists of data types multiply to over {MOST_COMBINATIONS} combinations."
+            tensors[0],
+            tr("The lists of data types multiply to over {most} combinations.", most=MOST_COMBINATIONS),
         )
     if math.prod(map(len, lists)) <= MOST_COMBINATIONS:
         others = list(itertools.product(*lists))
@@ -183,11 +206,14 @@ def _combinations(tensors: list[Event]) -> tuple[Combination, ...]:
 def describe(declared: Event) -> Description:
     name, inputs, outputs = declared["name"], declared["inputs"], declared["outputs"]
     if not outputs:
-        raise refusal(declared, f"`{name}` declares no output.")
+        raise refusal(declared, tr("`{name}` declares no output.", name=name))
     for side in (inputs, outputs, declared["attributes"]):
         names = [one["name"] for one in side]
         if repeated := next((one for index, one in enumerate(side) if one["name"] in names[:index]), None):
-            raise refusal(repeated, f"`{name}` uses the name `{repeated['name']}` twice.")
+            raise refusal(
+                repeated,
+                tr("`{name}` uses the name `{repeated}` twice.", name=name, repeated=repeated["name"]),
+            )
     return Description(
         name,
         declared,

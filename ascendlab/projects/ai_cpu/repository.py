@@ -9,6 +9,7 @@ from pathlib import Path
 from ascendlab.chips import Chip
 from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
+from ascendlab.language import listed, sentences, tr
 from ascendlab.projects.ai_cpu.building import KERNEL_FOLDER, build_operators
 from ascendlab.projects.generating import family_of
 from ascendlab.projects.packaging import check_vendor_name, write_package
@@ -35,7 +36,9 @@ def create_repository(root: Path) -> None:
     files = {root / name: render(f"ops_repo/{template}") for name, template in _REPOSITORY_FILES.items()}
     for path, text in files.items():
         if path.exists() and path.read_bytes() != text.encode():
-            raise ArgumentError(f"{path} is already there, with other content; nothing was written.")
+            raise ArgumentError(
+                tr("{path} is already there, with other content; nothing was written.", path=path)
+            )
     for path, text in files.items():
         write_atomically(path, text, executable=path.suffix == ".sh")
 
@@ -63,16 +66,26 @@ def split_target(root: Path, target: str) -> tuple[str, str]:
         re.fullmatch(r"\w{1,64}", part, re.ASCII) for part in classes
     ):
         raise ArgumentError(
-            f"--genop_aicpu takes <class>/<op> in letters, digits and _, such as examples/add_example, not {target!r}."
+            tr(
+                "--genop_aicpu takes <class>/<op> in letters, digits and _, such as examples/add_example, "
+                "not {target!r}.",
+                target=target,
+            )
         )
     if not re.fullmatch(r"[a-z][a-z0-9]*(_[a-z0-9]+)*", name) or len(name) > 64:
         raise ArgumentError(
-            f"{name!r} is not an operator's name in lower case with underscores, such as add_example for "
-            "AddExample, of at most 64 characters."
+            tr(
+                "{name!r} is not an operator's name in lower case with underscores, "
+                "such as add_example for AddExample, of at most 64 characters.",
+                name=name,
+            )
         )
     if _NOT_CLASSES.fullmatch(classes[0]):
         raise ArgumentError(
-            f"{classes[0]}/ is not searched for operators. Choose another class, such as image."
+            tr(
+                "{folder}/ is not searched for operators. Choose another class, such as image.",
+                folder=classes[0],
+            )
         )
     folder, existing = root.joinpath(*classes, name), operator_folders(root)
     taken = [
@@ -80,7 +93,10 @@ def split_target(root: Path, target: str) -> tuple[str, str]:
     ]
     if taken or folder.exists():
         raise ArgumentError(
-            f"{(*taken, folder)[0].relative_to(root)} is already there, and was left as it is."
+            tr(
+                "{folder} is already there, and was left as it is.",
+                folder=(*taken, folder)[0].relative_to(root),
+            )
         )
     return "/".join(classes), name
 
@@ -102,22 +118,35 @@ def choose(root: Path, names: Sequence[str], *, experimental: bool) -> list[Path
     offered = [one for one in everything if one.is_relative_to(root / EXPERIMENTAL) == experimental]
     for name in [name for name in names if name not in (folder.name for folder in offered)]:
         if name in (folder.name for folder in everything):
-            advice = (
-                "is not below experimental/: leave out" if experimental else "is below experimental/: add"
+            if experimental:
+                raise ArgumentError(
+                    tr("The operator {name} is not below experimental/: leave out --experimental.", name=name)
+                )
+            raise ArgumentError(
+                tr("The operator {name} is below experimental/: add --experimental.", name=name)
             )
-            raise ArgumentError(f"The operator {name} {advice} --experimental.")
-        known = ", ".join(folder.name for folder in everything) or "none yet"
-        raise ArgumentError(f"This repository has no operator {name!r}. It has {known}.")
+        if not everything:
+            raise ArgumentError(tr("This repository has no operator {name!r}. It has none yet.", name=name))
+        known = listed((folder.name for folder in everything), "")
+        raise ArgumentError(
+            tr("This repository has no operator {name!r}. It has {known}.", name=name, known=known)
+        )
     chosen = [folder for folder in offered if folder.name in names or not names]
     if not chosen:
-        where = " below experimental/" if experimental else " outside experimental/" * bool(everything)
-        raise ArgumentError(
-            f"There is no operator{where}. Make one: bash build.sh --genop_aicpu=<class>/<op>"
-        )
+        if experimental:
+            lack = tr("There is no operator below experimental/.")
+        elif everything:
+            lack = tr("There is no operator outside experimental/.")
+        else:
+            lack = tr("There is no operator.")
+        raise ArgumentError(sentences(lack, tr("Make one: bash build.sh --genop_aicpu=<class>/<op>")))
     if core := next((folder for folder in chosen if not (folder / KERNEL_FOLDER).is_dir()), None):
         raise ArgumentError(
-            f"{core.relative_to(root)} is an AI Core operator, and build.sh builds only AI CPU ones here. "
-            "Build it with `ascendlab build`, and name the others with --ops."
+            tr(
+                "{folder} is an AI Core operator, and build.sh builds only AI CPU ones here. "
+                "Build it with `ascendlab build`, and name the others with --ops.",
+                folder=core.relative_to(root),
+            )
         )
     return chosen
 
