@@ -1,5 +1,6 @@
 """The chips that ascendlab models, as data. Figures are those of CANN's platform files."""
 
+import os
 from dataclasses import dataclass, replace
 
 from ascendlab.errors import ArgumentError
@@ -138,3 +139,8 @@ def find_chip(name: str) -> Chip:
             tr("{name!r} is not a chip that ascendlab models. Choose one of {known}.", name=name, known=known)
         )
     return chip
+
+
+def chosen_chip(soc: str | None = None) -> Chip:
+    """The chip to emulate: `soc`, or else the one that ASCENDLAB_SOC names, or else the default."""
+    return find_chip(soc or os.environ.get("ASCENDLAB_SOC") or DEFAULT_CHIP.name)

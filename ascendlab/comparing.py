@@ -10,6 +10,7 @@ from ascendlab.acl.handles import DeviceArray, Tensor
 from ascendlab.acl.switch import open_backend, use
 from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError, AscendLabError
+from ascendlab.findings import first_error
 from ascendlab.language import later, tr
 
 _TOLERANCES = {"float16": 1e-3, "bfloat16": 8e-3, "float32": 1e-4, "float64": 1e-9, "complex64": 1e-4}
@@ -114,7 +115,7 @@ def compare(
     emulator = EmulatedBackend(npu.chip)
     with emulator.findings.capture(show=True) as found:
         on_cpu = _results(call, emulator)
-    if error := next((finding for finding in found if finding.severity == "error"), None):
+    if error := first_error(found):
         raise AscendLabError(
             tr("The emulator found error[{kind}], so the call was not sent to the NPU.", kind=error.kind)
         )

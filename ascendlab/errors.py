@@ -1,5 +1,7 @@
 """The exceptions that a user is meant to read."""
 
+__all__ = ["ArgumentError", "AscendLabError"]
+
 
 class AscendLabError(Exception):
     """A mistake or a missing piece whose message is the whole story."""

@@ -5,7 +5,6 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,8 +17,9 @@ from ascendlab.acl.switch import current, open_backend
 from ascendlab.aicore.process import MOST_OUTPUT
 from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
-from ascendlab.findings import Finding, Place
+from ascendlab.findings import Finding
 from ascendlab.findings.report import Report
+from ascendlab.jupyter import CELL
 from ascendlab.kernels.kernel import Module, Recipe
 from ascendlab.language import tr
 from ascendlab.toolchain.build import build_program, has_device_code
@@ -31,7 +31,6 @@ from ascendlab.toolchain.programs import run_program
 from ascendlab.toolchain.sources import Source, shown_name
 from ascendlab.toolchain.tree import ensure_tree
 
-CELL = "<cell>"
 _PROGRAM_SECONDS = 60.0
 _USAGE = "%%ascendc [-I DIR] [-D NAME=VALUE] [--timeout SECONDS] [--backend cpu|npu] [--soc CHIP]"
 
@@ -61,12 +60,7 @@ def _has_main(text: str) -> bool:
 
 
 def _in_cell(finding: Finding, file: Path) -> Finding:
-    def renamed(place: Place) -> Place:
-        return replace(place, file=CELL) if place.file == shown_name(str(file)) else place
-
-    return replace(
-        finding, place=finding.place and renamed(finding.place), related=tuple(map(renamed, finding.related))
-    )
+    return finding.relocated(lambda name: CELL if name == shown_name(str(file)) else name)
 
 
 def _build_and_run(backend: Backend, recipe: Recipe, file: Path, limit: float, printed: IO[bytes]) -> Report:

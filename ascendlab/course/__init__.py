@@ -3,8 +3,8 @@
 In a notebook, a cell that starts with `%%check NAME` is graded when it runs.
 """
 
+from ascendlab.course.attempts import progress
 from ascendlab.course.checking import check, solution
-from ascendlab.course.progress import progress
 from ascendlab.course.verdict import Verdict
 
 __all__ = ["Verdict", "check", "progress", "solution"]

@@ -5,9 +5,9 @@ import zlib
 
 import numpy as np
 
+from ascendlab.course.attempts import record
 from ascendlab.course.exercise import Exercise
 from ascendlab.course.exercises import find_exercise
-from ascendlab.course.progress import record
 from ascendlab.course.verdict import Outcome, Verdict
 from ascendlab.errors import ArgumentError
 from ascendlab.language import tr

@@ -1,12 +1,11 @@
 """What a check found, and how that is shown."""
 
-import html
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from ascendlab.findings import Finding, to_html, to_text
+from ascendlab.jupyter import NO_MATH, sentence_html
 from ascendlab.language import sentences, tr
 
 
@@ -50,9 +49,9 @@ class Verdict:
     def _repr_html_(self) -> str:
         heading, message = self._lines()
         colour = "#22a884" if self.passed else "#8a94a0" if self.reason == "unsolved" else "#c27c0e"
-        sentence = re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(message))
+        sentence = sentence_html(message)
         return (
-            f'<div class="tex2jax_ignore mathjax_ignore" style="border-left:4px solid {colour};padding:2px 10px">'
+            f'<div {NO_MATH} style="border-left:4px solid {colour};padding:2px 10px">'
             f'<b style="color:{colour}">{heading}{tr(".")}</b> {sentence}</div>{"".join(map(to_html, self.findings))}'
         )
 
@@ -64,7 +63,7 @@ class Verdict:
             display(self.outcome.draw())
 
 
-def first_problem(findings: "tuple[Finding, ...] | list[Finding]", case: str = "") -> Outcome | None:
+def first_problem(findings: Iterable[Finding], case: str = "") -> Outcome | None:
     """An exercise is held to warnings too: each stands for a bug that another shape or chip would show."""
     serious = sorted((f for f in findings if f.severity != "note"), key=lambda f: f.severity != "error")
     if not serious:

@@ -1,6 +1,7 @@
 """A finding and the source lines that it points at."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 Severity = Literal["error", "warning", "note"]
@@ -40,6 +41,14 @@ class Finding:
     def line(self) -> int | None:
         return self.place.line if self.place else None
 
+    def relocated(self, rename: Callable[[str], str | None]) -> "Finding":
+        """With each place's file renamed. A place whose file gets no name is left out."""
+
+        def moved(place: Place | None) -> Place | None:
+            return replace(place, file=name) if place and (name := rename(place.file)) is not None else None
+
+        return replace(self, place=moved(self.place), related=tuple(filter(None, map(moved, self.related))))
+
     def to_json(self) -> dict[str, Any]:
         return {"file": self.file, "line": self.line} | asdict(self)
 
@@ -56,3 +65,7 @@ class Finding:
             on_npu=fields["on_npu"],
             help=fields["help"],
         )
+
+
+def first_error(findings: Iterable[Finding]) -> Finding | None:
+    return next((finding for finding in findings if finding.severity == "error"), None)

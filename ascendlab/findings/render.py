@@ -3,25 +3,21 @@
 import html
 import re
 import sys
-import unicodedata
 from collections.abc import Iterator
 
 from ascendlab.findings.finding import Finding, Place
 from ascendlab.findings.kinds import all_kinds
-from ascendlab.language import tr
+from ascendlab.jupyter import NO_MATH, display, in_notebook, sentence_html
+from ascendlab.language import tr, width
 
 _COLOURS = {"error": "#d1453b", "warning": "#c27c0e", "note": "#3b82c4"}
 _LONGEST_QUOTE = 200
 
 
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
-
-
 def _underline(place: Place, text: str, mark: str) -> str:
     word = re.search(rf"(?<!\w){re.escape(place.token)}(?!\w)", text) if place.token else None
     start, end = word.span() if word else (len(text) - len(text.lstrip()), len(text))
-    return f"{' ' * _width(text[:start])}{mark * max(1, _width(text[start:end]))} {place.label}".rstrip()
+    return f"{' ' * width(text[:start])}{mark * max(1, width(text[start:end]))} {place.label}".rstrip()
 
 
 def _excerpt(finding: Finding, main: Place, gutter: str) -> Iterator[str]:
@@ -72,29 +68,24 @@ def to_text(finding: Finding) -> str:
     return "\n".join([f"{finding.severity}[{finding.kind}]: {finding.message}", *_body(finding)])
 
 
-def _with_code(sentence: str) -> str:
-    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(sentence))
-
-
 def to_html(finding: Finding) -> str:
     colour = _COLOURS[finding.severity]
     lines = list(_body(finding))
     first_remark = next((i for i, line in enumerate(lines) if line.lstrip().startswith("= ")), len(lines))
     excerpt = html.escape("\n".join(lines[:first_remark]))
-    remarks = "".join(f"<div>{_with_code(line.lstrip(' ='))}</div>" for line in lines[first_remark:])
+    remarks = "".join(f"<div>{sentence_html(line.lstrip(' ='))}</div>" for line in lines[first_remark:])
     return (
-        f'<div class="tex2jax_ignore mathjax_ignore" style="border-left:4px solid {colour};'
+        f'<div {NO_MATH} style="border-left:4px solid {colour};'
         'padding:2px 10px;margin:6px 0">'
         f'<div><b style="color:{colour}">{finding.severity}[{html.escape(finding.kind)}]</b> '
-        f"<b>{_with_code(finding.message)}</b></div>"
+        f"<b>{sentence_html(finding.message)}</b></div>"
         f'<pre style="margin:4px 0;white-space:pre;overflow-x:auto">{excerpt}</pre>{remarks}</div>'
     )
 
 
 def show(finding: Finding) -> None:
     """Put a finding in front of the user: in the running cell, or else on standard error."""
-    ipython = sys.modules.get("IPython")
-    if ipython and hasattr(ipython.get_ipython(), "kernel"):
-        ipython.display.display({"text/plain": to_text(finding), "text/html": to_html(finding)}, raw=True)
+    if in_notebook():
+        display({"text/plain": to_text(finding), "text/html": to_html(finding)})
     else:
         print(to_text(finding), end="\n\n", file=sys.stderr, flush=True)

@@ -1,6 +1,5 @@
 """Where a backend's findings go: to whoever is capturing them, to a run's journal, or to the user."""
 
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,14 +9,14 @@ from typing import Any
 from ascendlab.findings.finding import Finding
 from ascendlab.findings.render import show
 from ascendlab.findings.report import append_to_journal
+from ascendlab.jupyter import running_shell
 
 _MOST_FROM_ONE_LINE = 5
 _MOST_REMEMBERED = 10_000
 
 
 def _previous_cell() -> object:
-    ipython = sys.modules.get("IPython")
-    return getattr(ipython and ipython.get_ipython(), "last_execution_result", None)
+    return getattr(running_shell(), "last_execution_result", None)
 
 
 class Sink:

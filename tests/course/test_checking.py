@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from ascendlab import course
-from ascendlab.course.comparing import Expected, compare
 from ascendlab.course.exercises import find_exercise
+from ascendlab.course.expected import Expected, compare
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.files import cache_dir
 
@@ -97,7 +97,7 @@ def test_a_pass_is_kept_after_a_later_failure():
 
 
 def test_notebooks_that_record_at_once_lose_nothing(home):
-    script = "from ascendlab.course.progress import record\nfor _ in range(25): record('reverse', False)"
+    script = "from ascendlab.course.attempts import record\nfor _ in range(25): record('reverse', False)"
     for process in [subprocess.Popen([sys.executable, "-c", script]) for _ in range(3)]:
         assert process.wait() == 0
     assert json.loads((home / "progress.json").read_text())["exercises"]["reverse"]["attempts"] == 75

@@ -5,8 +5,8 @@ from textwrap import dedent, indent
 
 import numpy as np
 
-from ascendlab.course.comparing import Expected
 from ascendlab.course.exercises.data import sample, wide
+from ascendlab.course.expected import Expected
 from ascendlab.course.tasks import Case, Cases
 from ascendlab.dtypes import Array
 from ascendlab.language import tr

@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ascendlab.course.comparing import Expected
 from ascendlab.course.exercise import Attempt, Exercise
 from ascendlab.course.exercises.data import sample, wide
+from ascendlab.course.expected import Expected
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.function import FunctionTask
 from ascendlab.course.tasks.program import ProgramTask

@@ -2,7 +2,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ascendlab.course.comparing import Expected
 from ascendlab.course.exercise import Attempt, Exercise
 from ascendlab.course.exercises.data import sample, wide
 from ascendlab.course.exercises.unary_project import (
@@ -15,6 +14,7 @@ from ascendlab.course.exercises.unary_project import (
     tiling_header,
     uses_the_chip,
 )
+from ascendlab.course.expected import Expected
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.project import ProjectTask, joined
 from ascendlab.language import tr

@@ -4,8 +4,8 @@ from textwrap import indent
 
 import numpy as np
 
-from ascendlab.course.comparing import Expected
 from ascendlab.course.exercise import Attempt, Exercise
+from ascendlab.course.expected import Expected
 from ascendlab.course.tasks import Case
 from ascendlab.course.tasks.project import ProjectTask, joined
 from ascendlab.language import tr

@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-CELL = "<cell>"
-
 
 @dataclass(frozen=True)
 class Case:

@@ -12,9 +12,10 @@ import numpy as np
 from ascendlab import acl
 from ascendlab.acl.switch import use
 from ascendlab.chips import DEFAULT_CHIP
-from ascendlab.course.comparing import Expected, compare
-from ascendlab.course.tasks import CELL, Case, Cases
+from ascendlab.course.expected import Expected, compare
+from ascendlab.course.tasks import Case, Cases
 from ascendlab.course.verdict import Outcome, first_problem
+from ascendlab.jupyter import CELL
 from ascendlab.language import later, tr
 
 _FILE = "<answer>"  # Not CELL, which linecache would share with every other user of that name.
@@ -48,12 +49,7 @@ def _raised(error: BaseException) -> Outcome:
 
 
 def _in_cell(outcome: Outcome) -> Outcome:
-    def renamed(place: Any) -> Any:
-        return replace(place, file=CELL) if place and place.file == _FILE else place
-
-    findings = (
-        replace(f, place=renamed(f.place), related=tuple(map(renamed, f.related))) for f in outcome.findings
-    )
+    findings = (one.relocated(lambda file: CELL if file == _FILE else file) for one in outcome.findings)
     return replace(outcome, findings=tuple(findings))
 
 

@@ -10,17 +10,18 @@ import numpy as np
 from ascendlab import acl, kernels
 from ascendlab.acl.switch import use
 from ascendlab.chips import DEFAULT_CHIP
-from ascendlab.course.comparing import Difference, Expected, compare
-from ascendlab.course.tasks import CELL, Case, Cases
+from ascendlab.course.expected import Difference, Expected, compare
+from ascendlab.course.tasks import Case, Cases
 from ascendlab.course.verdict import Outcome, first_problem
 from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
+from ascendlab.jupyter import CELL
 from ascendlab.language import sentences, tr
 from ascendlab.trace.events import MEMORIES, Kind
 from ascendlab.trace.launch import Launch
 
 LAUNCH_SECONDS = 2.0
-_MOST_PRINTED = 2000
+MOST_PRINTED = 2000
 
 
 def _writer(launch: Launch, buffer_name: str, byte: int, *, exact: bool) -> str:
@@ -115,7 +116,7 @@ class KernelTask:
                 with redirect_stdout(printed):
                     outcome, launch = self._run(module[self.kernel], case)
                 if outcome:
-                    print(printed.getvalue()[:_MOST_PRINTED], end="")  # Only what the failing case printed.
+                    print(printed.getvalue()[:MOST_PRINTED], end="")  # Only what the failing case printed.
                     return replace(outcome, case=case.label if launch else "")
                 if launch and case.budget_us:
                     within = tr(

@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from ascendlab.chips import DEFAULT_CHIP
-from ascendlab.course.comparing import Expected
-from ascendlab.course.tasks import CELL, Case, Cases
+from ascendlab.course.expected import Expected
+from ascendlab.course.tasks import Case, Cases
 from ascendlab.course.tasks.answer_files import folder_with
 from ascendlab.course.tasks.function import judge_result
 from ascendlab.course.verdict import Outcome, first_problem
-from ascendlab.findings import Finding, Place
+from ascendlab.findings import Finding
+from ascendlab.jupyter import CELL
 from ascendlab.language import tr
 from ascendlab.toolchain.build import build_program
 from ascendlab.toolchain.diagnostics import CompileError
@@ -48,12 +49,7 @@ void Output(const std::vector<T>& values) {
 
 def _in_cell(finding: Finding) -> Finding:
     """The learner has never seen the driver, so its lines are left out."""
-
-    def renamed(place: Place | None) -> Place | None:
-        return replace(place, file=CELL) if place and place.file.endswith(_ANSWER) else None
-
-    related = tuple(filter(None, map(renamed, finding.related)))
-    return replace(finding, place=renamed(finding.place), related=related)
+    return finding.relocated(lambda file: CELL if file.endswith(_ANSWER) else None)
 
 
 @dataclass(frozen=True)

@@ -14,19 +14,19 @@ import numpy as np
 from ascendlab import acl, projects
 from ascendlab.acl.switch import use
 from ascendlab.chips import DEFAULT_CHIP
-from ascendlab.course.comparing import Expected, compare
-from ascendlab.course.tasks import CELL, Case, Cases
+from ascendlab.course.expected import Expected, compare
+from ascendlab.course.tasks import Case, Cases
 from ascendlab.course.tasks.answer_files import folder_with
-from ascendlab.course.tasks.kernel import LAUNCH_SECONDS, wrong_output
+from ascendlab.course.tasks.kernel import LAUNCH_SECONDS, MOST_PRINTED, wrong_output
 from ascendlab.course.verdict import Outcome, first_problem
 from ascendlab.errors import ArgumentError
-from ascendlab.findings import Finding, Place
+from ascendlab.findings import Finding
+from ascendlab.jupyter import CELL
 from ascendlab.language import tr
 
 _SEPARATOR = re.compile(r"^[ \t]*//[ \t]*={3,}[ \t]*(op_\w+/\S+?)[ \t]*={3,}[ \t\r]*$", re.MULTILINE)
 _FILE_NAME = re.compile(r"op_(host|kernel|kernel_aicpu)/\w[\w-]{0,99}\.(cpp|h)", re.ASCII)
 _MOST_FILES = 20
-_MOST_PRINTED = 2000
 
 
 def separator(name: str) -> str:
@@ -67,12 +67,7 @@ def split_files(answer: str) -> dict[str, str]:
 
 def _in_cell(finding: Finding, own: Iterable[str], given: Iterable[str]) -> Finding:
     shown = {name: name for name in given} | dict.fromkeys(own, CELL)
-
-    def renamed(place: Place) -> Place:
-        return replace(place, file=shown.get("/".join(Path(place.file).parts[-2:]), place.file))
-
-    place = renamed(finding.place) if finding.place else None
-    return replace(finding, place=place, related=tuple(map(renamed, finding.related)))
+    return finding.relocated(lambda file: shown.get("/".join(Path(file).parts[-2:]), file))
 
 
 @dataclass(frozen=True)
@@ -135,7 +130,7 @@ class ProjectTask:
             outcome = first_problem(found, label) or Outcome("exception", str(error))
         if not outcome:
             return Outcome("", tr("All {count} cases are right, with no finding.", count=count))
-        print(printed.getvalue()[:_MOST_PRINTED], end="")  # Only what the failing case printed.
+        print(printed.getvalue()[:MOST_PRINTED], end="")  # Only what the failing case printed.
         return replace(outcome, case=label) if label else replace(outcome, message=_unbuilt(outcome))
 
 

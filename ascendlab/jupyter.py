@@ -1,0 +1,34 @@
+"""The notebook around this process, if there is one, and text for it. Nothing here starts IPython."""
+
+import html
+import re
+import sys
+from typing import Any
+
+CELL = "<cell>"
+"""What findings call the running cell, in place of a file."""
+
+NO_MATH = 'class="tex2jax_ignore mathjax_ignore"'
+"""For an element that holds a learner's text, or else Jupyter would typeset what lies between two $."""
+
+
+def running_shell() -> Any:
+    """IPython's shell, or None."""
+    ipython = sys.modules.get("IPython")
+    return ipython and ipython.get_ipython()
+
+
+def in_notebook() -> bool:
+    return hasattr(running_shell(), "kernel")
+
+
+def display(bundle: dict[str, str], **options: Any) -> Any:
+    """Show one thing in the running cell, given by its MIME types."""
+    from IPython import display  # Loaded already, wherever there is a cell.
+
+    return display.display(bundle, raw=True, **options)
+
+
+def sentence_html(sentence: str) -> str:
+    """Escaped, with the words in backquotes set as code."""
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(sentence))
