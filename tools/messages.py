@@ -23,6 +23,7 @@ from ascendlab.language import CATALOGUES
 PACKAGE = Path(ascendlab.__file__).parent
 CHINESE = CATALOGUES / "zh"
 _MARKED = re.compile(r'\b(?:later|tr)\(\s*"([^"]+)"')  # In C++ and in templates.
+_FIELD = re.compile(r"\{\w+(?:![rs])?(?::[^:{}]*)?\}")  # And not C++, such as {ge::DT_FLOAT}.
 _HEADER = {
     "Project-Id-Version": "ascendlab",
     "Language": "zh_CN",
@@ -107,7 +108,7 @@ def mismatch(english: str, chinese: str, *, formatted: bool) -> str:
 def problems(catalogue: str, texts: dict[str, str]) -> Iterator[str]:
     translations = stored(catalogue)
     for text in texts:
-        formatted = catalogue not in ("kinds", "exercises") and bool(re.search(r"\{\w+[^{}]*\}", text))
+        formatted = catalogue not in ("kinds", "exercises") and bool(_FIELD.search(text))
         if reason := mismatch(text, translations.get(text, ""), formatted=formatted):
             yield f"{catalogue}.po: {text!r}: {reason}"
     for text in translations.keys() - texts.keys():
