@@ -116,6 +116,8 @@ def draw_lane(sketch: Sketch, launch: Launch, lane: Lane, scale: Scale, y: float
             labels.append(((left[widest] + right[widest]) / 2, fitting[0], 11.5))
         elif (size := min(11.5, (right[after - 1] - left[first] - 1) / text_width(number, 1))) >= 8:
             labels.append(((left[first] + right[after - 1]) / 2, number, size))
+    taken = 0.0
     for x, text, size in labels:
-        sketch.text(x, y + height / 2, text, ON_COLOUR, size=size, align="center")
+        if x - text_width(text, size) / 2 >= taken:  # Numbers that nearly touch read as one.
+            taken = x + sketch.text(x, y + height / 2, text, ON_COLOUR, size=size, align="center") / 2 + 4
     return crowded

@@ -330,7 +330,13 @@ class Stepper(View):
                 for place, buffer in enumerate(slots):
                     box = (x + place * wide, y + 20, wide - 4, _CARD_HEIGHT - 20.0)
                     self._draw_buffer(sketch, buffer, box, buffer in active)
-                    boxes |= {slot: box for slot, operand in operands.items() if operand is buffer}
+                    labelled = (
+                        box[0],
+                        y,
+                        box[2],
+                        _CARD_HEIGHT,
+                    )  # So that arrows stop short of the card's name.
+                    boxes |= {slot: labelled for slot, operand in operands.items() if operand is buffer}
         sketch.height = top + height + 10
         return boxes
 

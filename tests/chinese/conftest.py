@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def chinese(monkeypatch):
+    monkeypatch.setenv("ASCENDLAB_LANG", "zh")
