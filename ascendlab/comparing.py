@@ -8,22 +8,11 @@ import numpy as np
 from ascendlab.acl.backend import Backend, EmulatedBackend
 from ascendlab.acl.handles import DeviceArray, Tensor
 from ascendlab.acl.switch import open_backend, use
+from ascendlab.closeness import mismatches, tolerance_for
 from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.findings import first_error
 from ascendlab.language import later, tr
-
-_TOLERANCES = {"float16": 1e-3, "bfloat16": 8e-3, "float32": 1e-4, "float64": 1e-9, "complex64": 1e-4}
-
-
-def mismatches(got: Array, expected: Array, tolerance: float) -> Array:
-    """Where they differ by more than `tolerance`, relative to 1 + |expected|. Equal NaNs and infinities agree."""
-    if not tolerance and got.dtype.kind in "biu":
-        return np.asarray(got != expected)
-    wide = np.complex128 if "c" in (got.dtype.kind, expected.dtype.kind) else np.float64
-    return np.asarray(
-        ~np.isclose(got.astype(wide), expected.astype(wide), tolerance, tolerance, equal_nan=True)
-    )
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -45,7 +34,7 @@ class Comparison:
         what = f"{cpu.dtype} {cpu.shape}"
         if cpu.tobytes() == npu.tobytes():
             return True, tr("{what}: the same, bit for bit", what=what)
-        tolerance = _TOLERANCES.get(cpu.dtype.name, 0.0) if self.tolerance is None else self.tolerance
+        tolerance = tolerance_for(cpu, self.tolerance)
         if not (wrong := mismatches(npu, cpu, tolerance)).any():
             return True, tr(
                 "{what}: the same within {tolerance:g}, though not bit for bit",

@@ -9,7 +9,7 @@ import numpy as np
 
 from ascendlab import acl
 from ascendlab.acl.switch import use
-from ascendlab.comparing import mismatches
+from ascendlab.closeness import mismatches
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.language import later, padded, sentences, tr
 from ascendlab.ops.kernel_route import NotOnThisChipError

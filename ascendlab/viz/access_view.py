@@ -9,19 +9,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ascendlab import dtypes
+from ascendlab.closeness import mismatches, tolerance_for
 from ascendlab.errors import ArgumentError
 from ascendlab.language import later, listed, sentences, tr
 from ascendlab.trace.events import Flags
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import markup, reading, spans, window
+from ascendlab.viz.nothing_to_draw import needs_trace
+from ascendlab.viz.setting import Setting
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch, text_width
 from ascendlab.viz.spans import Array, Spans
 from ascendlab.viz.theme import ON_COLOUR, PIPE_COLOURS, Theme
-from ascendlab.viz.untraced import needs_trace
-from ascendlab.viz.view import Setting, View
+from ascendlab.viz.view import View
 
 _LEFT, _MOST_LANES, _LANES_HEIGHT = 124, 96, 300
-_TOLERANCES = {"float16": 1e-3, "bfloat16": 8e-3, "float32": 1e-4, "float64": 1e-9}
 _READ, _WRITTEN = PIPE_COLOURS["MTE2"], PIPE_COLOURS["MTE3"]
 
 
@@ -93,14 +94,6 @@ def _survey(launch: Launch, name: str) -> _Survey:
     )
 
 
-def _mismatches(got: Array, expected: Array, tolerance: float | None) -> Array:
-    tolerance = _TOLERANCES.get(got.dtype.name, 0) if tolerance is None else tolerance
-    if not tolerance:
-        return np.asarray((got != expected) & ((got == got) | (expected == expected)))
-    a, b = (values.astype(np.float64) for values in (got, expected))
-    return ~np.isclose(a, b, rtol=tolerance, atol=tolerance, equal_nan=True)
-
-
 class AccessMap(View):
     _keys_help = later("Click an element. Keys: ← → element, ↑ ↓ marked stretch, + − zoom.")
 
@@ -154,7 +147,7 @@ class AccessMap(View):
             )
         if fitting:
             self._checked, self._values = chosen if chosen in fitting else fitting[0], (got, expected)
-            self._wrong = spans.runs(_mismatches(got, expected, tolerance))
+            self._wrong = spans.runs(mismatches(got, expected, tolerance_for(got, tolerance)))
 
     @property
     def _shown(self) -> _Survey:
@@ -246,13 +239,31 @@ class AccessMap(View):
     def _draw(self, sketch: Sketch) -> None:
         if not self._buffers:
             return sketch.heading(next(self._facts()))
-        theme, shown, marks = sketch.theme, self._shown, self._marks()
+        theme, shown = sketch.theme, self._shown
         sketch.heading(self._title(), sentences(*self._verdicts()))
         scale = Scale(*window.bounds(self._state, shown.low, shown.high), _LEFT, sketch.width - 2 * MARGIN)
         top = sketch.height
         self._draw_lanes(sketch, scale)
-
         y = sketch.height + 8
+        self._draw_marks(sketch, scale, y)
+        if (element := self._state["element"]) is not None and scale.low < element + 0.5 < scale.high:
+            x = scale(element + 0.5)
+            sketch.lines([x, top - 3, x, y + 24], theme.ink, dashed=True)
+
+        def choose(x: float, _: float) -> Changes:
+            return {"element": min(int(np.floor(scale.value_at(x))), shown.high - 1)}
+
+        sketch.region(scale.left, top, scale.right - scale.left, sketch.height - top, choose)
+        sketch.axis(
+            scale,
+            tr("element") if self._buffers[self._state["buffer"]].type else tr("byte"),
+            grid=[(top, sketch.height)],
+        )
+        window.draw_overview(sketch, self._state, scale)
+        self._draw_legend(sketch)
+
+    def _draw_marks(self, sketch: Sketch, scale: Scale, y: float) -> None:
+        theme, shown, marks = sketch.theme, self._shown, self._marks()
         sketch.text(MARGIN, y + 12, tr("all cores"), bold=True)
         inside = spans.clipped(np.array([0]), np.array([shown.length]), scale.low, scale.high)
         sketch.bars(scale(inside[0]), scale(inside[1]), y, 24, theme.panel, theme.muted)
@@ -271,20 +282,9 @@ class AccessMap(View):
             else:
                 sketch.bars(starts, np.maximum(ends, starts + 3), y, 24, **_look(meaning, theme))
         sketch.height = y + (48 if _WRONG in marks else 30)
-        if (element := self._state["element"]) is not None and scale.low < element + 0.5 < scale.high:
-            x = scale(element + 0.5)
-            sketch.lines([x, top - 3, x, y + 24], theme.ink, dashed=True)
 
-        def choose(x: float, _: float) -> Changes:
-            return {"element": min(int(np.floor(scale.value_at(x))), shown.high - 1)}
-
-        sketch.region(scale.left, top, scale.right - scale.left, sketch.height - top, choose)
-        sketch.axis(
-            scale,
-            tr("element") if self._buffers[self._state["buffer"]].type else tr("byte"),
-            grid=[(top, sketch.height)],
-        )
-        window.draw_overview(sketch, self._state, scale)
+    def _draw_legend(self, sketch: Sketch) -> None:
+        theme, shown, marks = sketch.theme, self._shown, self._marks()
         legend: list[tuple[str, dict[str, Any]]] = []
         if not shown.touched.writes.all():
             legend.append((tr("read"), {"fill": theme.tint(_READ, 0.3), "edge": _READ}))

@@ -18,8 +18,9 @@ from ascendlab.language import tr
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import markup
 from ascendlab.viz.pipeline_view import pipeline
+from ascendlab.viz.setting import Setting
 from ascendlab.viz.sketch import Changes, Sketch
-from ascendlab.viz.view import Setting, View
+from ascendlab.viz.view import View
 
 _MOST_VALUES, _MOST_FINDINGS = 1000, 3
 

@@ -1,5 +1,6 @@
 """A view as a widget: its controls, a picture that takes clicks and keys, and a panel of detail."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,9 @@ import traitlets
 
 from ascendlab.language import tr
 from ascendlab.viz import markup
-from ascendlab.viz.theme import DARK, LIGHT
-from ascendlab.viz.view import Setting, View
+from ascendlab.viz.setting import Page, Setting
+from ascendlab.viz.sketch import Changes
+from ascendlab.viz.theme import DARK, LIGHT, Theme
 
 _LIVE_SCALE = 2
 
@@ -53,10 +55,20 @@ def _show(control: Any, setting: Setting, value: Any) -> None:
 
 
 class Frame:
-    def __init__(self, view: View) -> None:
-        self._view, self._refreshing = view, False
+    """It knows its view only through these functions. `on_control` takes a setting as a keyword."""
+
+    def __init__(
+        self,
+        draw: Callable[[Theme], Page],
+        *,
+        on_control: Callable[..., object],
+        on_key: Callable[[str], object],
+        on_click: Callable[[Changes], object],
+    ) -> None:
+        self._draw, self._on_control, self._on_key, self._on_click = draw, on_control, on_key, on_click
+        self._refreshing = False
         self.controls: dict[str, Any] = {}
-        self.canvas = Canvas(width=view._width, layout={"width": "100%"})
+        self.canvas = Canvas(layout={"width": "100%"})
         self.canvas.observe(lambda _: self.refresh(), "dark")
         self.canvas.on_msg(self._receive)
         self._row = ipywidgets.HBox(layout={"flex_flow": "row wrap"})
@@ -65,44 +77,39 @@ class Frame:
         self.refresh()
 
     def refresh(self) -> None:
-        view, canvas = self._view, self.canvas
+        canvas = self.canvas
+        page = self._page = self._draw(DARK if canvas.dark else LIGHT)
+        self._show_controls(page)
+        marks = [
+            tr("{mark} in the picture is {words}.", mark=mark, words=words)
+            for words, mark in page.sketch.undrawn.items()
+        ]
+        with canvas.hold_sync():
+            canvas.png, canvas.width = page.sketch.png(_LIVE_SCALE), page.sketch.width
+            canvas.summary, canvas.detail = page.summary, page.detail + markup.paragraphs(marks)
+            canvas.keys_help, canvas.beside = page.keys_help, page.detail_beside
+
+    def _show_controls(self, page: Page) -> None:
         self._refreshing = True
         try:
-            visible = [setting for setting in view._settings if setting.label and setting.options]
-            for setting in visible:
+            for setting, value in page.controls:
                 if setting.name not in self.controls:
                     self.controls[setting.name] = control = _new_control(setting)
                     control.observe(lambda change, name=setting.name: self._move(name, change.new), "value")
-                _show(self.controls[setting.name], setting, view._state[setting.name])
-            self._row.children = [self.controls[setting.name] for setting in visible]
+                _show(self.controls[setting.name], setting, value)
+            self._row.children = [self.controls[setting.name] for setting, _ in page.controls]
         finally:
             self._refreshing = False
-        self._sketch = view._sketch(DARK if canvas.dark else LIGHT)
-        marks = [
-            tr("{mark} in the picture is {words}.", mark=mark, words=words)
-            for words, mark in self._sketch.undrawn.items()
-        ]
-        with canvas.hold_sync():
-            canvas.png, canvas.summary = self._sketch.png(_LIVE_SCALE), view.summary
-            canvas.detail = view._detail() + markup.paragraphs(marks)
-            canvas.keys_help, canvas.beside, canvas.width = (
-                tr(view._keys_help),
-                view._detail_beside,
-                view._width,
-            )
 
     def _move(self, name: str, position: int) -> None:
         if not self._refreshing:
-            options = next(setting.options for setting in self._view._settings if setting.name == name)
+            options = next(setting.options for setting, _ in self._page.controls if setting.name == name)
             is_number = isinstance(self.controls[name], ipywidgets.IntSlider)
-            self._view.set(**{name: position if is_number else options[position]})
+            self._on_control(**{name: position if is_number else options[position]})
 
     def _receive(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
-        target = self._view._target()
         if "key" in message:
-            changes = target._key(message["key"])
+            self._on_key(message["key"])
         else:
-            changes = self._sketch.changes_at(message["x"], message["y"])
-        if changes:
-            target.set(**changes)
+            self._on_click(self._page.sketch.changes_at(message["x"], message["y"]))
         self.canvas.send("done")

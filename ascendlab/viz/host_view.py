@@ -8,9 +8,10 @@ from ascendlab.errors import ArgumentError
 from ascendlab.language import later, listed, tr
 from ascendlab.viz import markup
 from ascendlab.viz.host_log import HostCall, Recording, Work, record
+from ascendlab.viz.setting import Setting
 from ascendlab.viz.sketch import MARGIN, Changes, Sketch, text_width
 from ascendlab.viz.theme import PIPE_COLOURS, Theme
-from ascendlab.viz.view import Setting, View
+from ascendlab.viz.view import View
 
 _ROW, _MOST_ROWS, _MOST_ROUTES, _MOST_STREAMS = 25, 24, 3, 4
 _QUEUES, _WAITS = PIPE_COLOURS["V"], PIPE_COLOURS["M"]

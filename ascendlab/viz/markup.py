@@ -1,10 +1,10 @@
 """The HTML of the detail panel. Source text goes here and not into a figure, so that it can be copied."""
 
 import html
-import re
 import textwrap
 from collections.abc import Iterable
 
+from ascendlab.jupyter import sentence_html
 from ascendlab.language import tr
 
 _LONGEST_LINE = 200
@@ -12,9 +12,7 @@ _LONGEST_LINE = 200
 
 def paragraphs(texts: Iterable[str]) -> str:
     """A paragraph for each. Words in backquotes are set as code."""
-    return "".join(
-        "<p>" + re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text)) + "</p>" for text in texts if text
-    )
+    return "".join(f"<p>{sentence_html(text)}</p>" for text in texts if text)
 
 
 def verbatim(text: str) -> str:

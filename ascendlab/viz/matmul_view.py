@@ -11,10 +11,11 @@ from ascendlab.errors import ArgumentError
 from ascendlab.language import later, listed, tr
 from ascendlab.ops import tiling
 from ascendlab.viz import markup, window
+from ascendlab.viz.setting import Setting
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch
 from ascendlab.viz.theme import ON_COLOUR, PIPE_COLOURS, SERIES
 from ascendlab.viz.tiling_parts import DTYPES, Budget, dtype_name, table, too_many
-from ascendlab.viz.view import Setting, View
+from ascendlab.viz.view import View
 
 _BASES = (16, 32, 48, 64, 96, 128, 192, 256, 384, 512)
 _HATCH = PIPE_COLOURS["S"]

@@ -11,6 +11,7 @@ from ascendlab.language import later, sentences, tr
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import markup, reading, spans, window
+from ascendlab.viz.nothing_to_draw import needs_trace
 from ascendlab.viz.pipeline_lanes import (
     Lane,
     cause_of,
@@ -20,11 +21,11 @@ from ascendlab.viz.pipeline_lanes import (
     is_crowded,
     lanes_of,
 )
+from ascendlab.viz.setting import Setting
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch, text_width
 from ascendlab.viz.spans import Array
 from ascendlab.viz.theme import PIPE_COLOURS, PIPE_JOBS, SERIES
-from ascendlab.viz.untraced import needs_trace
-from ascendlab.viz.view import Setting, View
+from ascendlab.viz.view import View
 
 _LEFT, _RIGHT, _LANE, _BAR = 132, 66, 28, 22
 _MOST_RUNS, _MOST_CORES_LISTED, _MOST_CORE_LANES = 4, 256, 48

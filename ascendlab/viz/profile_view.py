@@ -11,10 +11,11 @@ from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.trace.profiles import PIPE_ORDER, Profile
 from ascendlab.viz import reading, window
+from ascendlab.viz.setting import Setting
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch
 from ascendlab.viz.spans import Array
 from ascendlab.viz.theme import PIPE_COLOURS, PIPE_JOBS
-from ascendlab.viz.view import Setting, View
+from ascendlab.viz.view import View
 
 _LEFT, _RIGHT, _LANE, _BAR = 132, 80, 24, 18
 

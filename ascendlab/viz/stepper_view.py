@@ -12,12 +12,13 @@ from ascendlab.trace.events import MEMORIES, PIPES, Flags, Kind
 from ascendlab.trace.launch import Buffer, Launch
 from ascendlab.viz import local_buffers, markup, reading, spans, window
 from ascendlab.viz.local_buffers import STATES, LocalBuffer, latest
+from ascendlab.viz.nothing_to_draw import needs_trace
 from ascendlab.viz.reading import GM
+from ascendlab.viz.setting import Setting
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch
 from ascendlab.viz.spans import Array
 from ascendlab.viz.theme import PIPE_COLOURS
-from ascendlab.viz.untraced import needs_trace
-from ascendlab.viz.view import Setting, View
+from ascendlab.viz.view import View
 
 _MOST_CARDS, _CARDS_IN_A_ROW, _MOST_SLOTS, _MOST_STRIPS = 12, 3, 4, 4
 _CARD_HEIGHT, _ROW_GAP = 70, 26

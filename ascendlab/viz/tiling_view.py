@@ -14,13 +14,14 @@ from ascendlab.language import later, tr
 from ascendlab.ops.tiling import BLOCK_BYTES
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import markup, reading, tiling_split, window
+from ascendlab.viz.nothing_to_draw import needs_trace
+from ascendlab.viz.setting import Setting
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch, text_width
 from ascendlab.viz.spans import Array
 from ascendlab.viz.theme import ON_COLOUR, SERIES
 from ascendlab.viz.tiling_parts import DTYPES, dtype_name
 from ascendlab.viz.tiling_split import Split
-from ascendlab.viz.untraced import needs_trace
-from ascendlab.viz.view import Setting, View
+from ascendlab.viz.view import View
 
 _LEFT, _RIGHT, _LANE, _BAR = 116, 176, 28, 23
 _MOST_LANES, _MOST_BLOCKS, _MOST_LABELS = 8, 8, 8

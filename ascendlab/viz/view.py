@@ -1,15 +1,15 @@
 """What all views share: a state of plain data, from which a picture, a summary and a widget follow."""
 
 import base64
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from ascendlab.errors import ArgumentError
 from ascendlab.language import tr
+from ascendlab.viz.setting import Page, Setting
 from ascendlab.viz.sketch import WIDTH, Changes, Sketch
 from ascendlab.viz.theme import DARK, LIGHT, Theme
 
@@ -18,40 +18,6 @@ if TYPE_CHECKING:
 
 _STORED_SCALE = 1.5
 _ViewT = TypeVar("_ViewT", bound="View")
-
-
-@dataclass(frozen=True)
-class Setting:
-    """One entry of a view's state, and the control for it."""
-
-    name: str
-    options: Sequence[Any]
-    default: Any
-    label: str = ""
-    """Without one, it has no control and is set by clicks and keys."""
-    look: Literal["slider", "menu"] = "slider"
-    show: Callable[[Any], str] = str
-    reruns: bool = False
-    """Whether a change is slow, so that a slider waits until it is let go."""
-
-    def accept(self, value: Any) -> Any:
-        value = value.item() if isinstance(value, np.generic) else value
-        is_range = isinstance(self.options, range)
-        if (not is_range or isinstance(value, int)) and value in self.options:
-            return self.options[self.options.index(value)]
-        choices = ", ".join(map(repr, self.options[:20])) + ", ..." * (len(self.options) > 20)
-        if is_range and self.options:
-            choices = tr(
-                "a whole number from {first} to {last}", first=self.options[0], last=self.options[-1]
-            )
-        raise ArgumentError(
-            tr(
-                "`{name}` cannot be {value!r} here. It can be {choices}.",
-                name=self.name,
-                value=value,
-                choices=choices or tr("nothing"),
-            )
-        )
 
 
 class View:
@@ -117,10 +83,31 @@ class View:
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         from ascendlab.viz.frame import Frame  # Scripts and tests do without ipywidgets.
 
-        self._frame = self._frame or Frame(self)
+        self._frame = self._frame or Frame(
+            self._page, on_control=self.set, on_key=self._press, on_click=self._apply
+        )
         picture = self._sketch(LIGHT).png(_STORED_SCALE, small=True)
         data = {"text/plain": self.summary, "image/png": base64.b64encode(picture).decode()}
         return self._frame.box._repr_mimebundle_() | data, {"image/png": {"width": self._width}}
+
+    def _page(self, theme: Theme) -> Page:
+        controls = [(one, self._state[one.name]) for one in self._settings if one.label and one.options]
+        keys_help = tr(self._keys_help)
+        return Page(
+            controls,
+            self._sketch(theme),
+            self.summary,
+            self._detail(),
+            tr(self._keys_help),
+            self._detail_beside,
+        )
+
+    def _press(self, key: str) -> None:
+        self._apply(self._target()._key(key))
+
+    def _apply(self, changes: Changes) -> None:
+        if changes:
+            self._target().set(**changes)
 
     def _changed(self) -> None:
         if self._frame:

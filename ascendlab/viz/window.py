@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ascendlab.language import tr
+from ascendlab.viz.setting import Setting
 from ascendlab.viz.sketch import Changes, Scale, Sketch
-from ascendlab.viz.view import Setting
 
 ZOOM_KEYS = {"+": 1, "-": -1}
 STEP_KEYS = {
