@@ -92,7 +92,6 @@ class View:
 
     def _page(self, theme: Theme) -> Page:
         controls = [(one, self._state[one.name]) for one in self._settings if one.label and one.options]
-        keys_help = tr(self._keys_help)
         return Page(
             controls,
             self._sketch(theme),
