@@ -16,6 +16,7 @@ from ascendlab.acl.handles import DeviceArray, Scalar, Stream, Tensor
 from ascendlab.acl.operators import load_models, run_aclnn, run_model
 from ascendlab.acl.switch import current, new_emulator, stand_in_npu
 from ascendlab.findings import Finding
+from ascendlab.language import tr
 from ascendlab.toolchain.cann import NoNpuError
 
 __all__ = [
@@ -77,7 +78,10 @@ def __getattr__(name: str) -> Any:
         return installed_function(name)
     if name.startswith(("acl", "ACL")):
         raise AttributeError(
-            f"`{name}` is not emulated: ascendlab has no AscendCL function or constant of this name"
+            tr(
+                "`{name}` is not emulated: ascendlab has no AscendCL function or constant of this name",
+                name=name,
+            )
         )
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ascendlab import abi
+from ascendlab.language import tr
 
 Converter = Callable[[Any], Any]
 
@@ -53,7 +54,7 @@ def _integer(ctype: Any) -> Converter:
     def convert(value: Any) -> int:
         number = value if type(value) is int else operator.index(getattr(value, "value", value))
         if not low <= number < high:
-            raise ValueError(f"{number} does not fit")
+            raise ValueError(tr("{number} does not fit", number=number))
         return number
 
     return convert
@@ -67,7 +68,7 @@ def _string(value: Any) -> Any:
     if not isinstance(value, (str, os.PathLike)):
         return value
     if b"\0" in (encoded := os.fsencode(value)):
-        raise ValueError("a C string cannot hold a NUL")
+        raise ValueError(tr("a C string cannot hold a NUL"))
     return encoded
 
 
@@ -76,7 +77,7 @@ def _handle(value: Any) -> Any:
     if type(value) is int or value is None:
         return value
     if isinstance(value, (np.ndarray, list, tuple, str, bytes, float)):
-        raise TypeError(f"it takes a handle, not a {type(value).__name__}")
+        raise TypeError(tr("it takes a handle, not a {type}", type=type(value).__name__))
     return int(value) if isinstance(value, np.integer) else value
 
 
@@ -92,12 +93,12 @@ def _buffer(written: bool) -> Converter:
             return ctypes.byref(value)
         if isinstance(value, np.ndarray):
             if not value.flags.c_contiguous or value.dtype.hasobject:
-                raise ValueError("the array's elements are not numbers in one row-major block")
+                raise ValueError(tr("the array's elements are not numbers in one row-major block"))
             if written and not value.flags.writeable:
-                raise ValueError("the array is read-only")
+                raise ValueError(tr("the array is read-only"))
             return value.ctypes
         if isinstance(value, str) or written and isinstance(value, bytes):
-            raise TypeError(f"it takes an address or an array, not {type(value).__name__}")
+            raise TypeError(tr("it takes an address or an array, not {type}", type=type(value).__name__))
         return getattr(value, "_as_parameter_", value)
 
     return convert
@@ -122,7 +123,13 @@ def _pointer_to(target: str) -> Converter:
         held = value._obj if type(value) is _Reference else value  # type: ignore[attr-defined]
         if isinstance(held, _Scalar):
             if ctypes.sizeof(held) != ctypes.sizeof(element):
-                raise TypeError(f"it needs a ctypes.{element.__name__}, not a {type(held).__name__}")
+                raise TypeError(
+                    tr(
+                        "it needs a ctypes.{needed}, not a {given}",
+                        needed=element.__name__,
+                        given=type(held).__name__,
+                    )
+                )
             # Like ctypes itself, pass a variable of the right type by reference.
             is_address = isinstance(value, ctypes.c_void_p) and element is not ctypes.c_void_p
             return value if held is not value or is_address else ctypes.byref(value)

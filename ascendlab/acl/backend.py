@@ -11,6 +11,7 @@ from ascendlab.chips import Chip
 from ascendlab.emulator import Emulator
 from ascendlab.errors import AscendLabError
 from ascendlab.findings.sink import Sink
+from ascendlab.language import later, sentences, tr
 
 _LONG_QUEUE = 16
 _ALREADY_INITIALIZED = abi.CONSTANTS["ACL_ERROR_REPEAT_INITIALIZE"]
@@ -41,7 +42,10 @@ class Backend:
         self._batch = 0
 
     def __repr__(self) -> str:
-        return f"<{self.name} backend: {'emulated ' if self.emulator else ''}{self.chip.name}>"
+        form = (
+            later("<{name} backend: emulated {chip}>") if self.emulator else later("<{name} backend: {chip}>")
+        )
+        return tr(form, name=self.name, chip=self.chip.name)
 
     @property
     def description(self) -> dict[str, object]:
@@ -60,7 +64,8 @@ class Backend:
             recent = (self.c.aclGetRecentErrMsg() or "").strip()
             reason = recent.partition("\n")[0] if self.emulator else recent
             if str(status) not in reason:
-                reason = f"The call returned {abi.describe_status(status)}. {'' if self.emulator else reason}"
+                returned = tr("The call returned {status}.", status=abi.describe_status(status))
+                reason = returned if self.emulator else sentences(returned, reason)
             raise AclError(status, f"{about}: " * bool(about) + reason.strip())
 
     def ready(self) -> None:

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from ascendlab import abi
 from ascendlab.acl.arguments import COUNTED_BY, converter, length
 from ascendlab.errors import ArgumentError
+from ascendlab.language import later, tr
 
 
 class Library(Protocol):
@@ -31,15 +32,28 @@ def _explain(function: abi.Function, arguments: tuple[Any, ...]) -> ArgumentErro
     if len(arguments) != len(function.parameters):
         count = len(function.parameters)
         return ArgumentError(
-            f"{function.name} takes {count} arguments, not {len(arguments)}: {function.prototype}"
+            tr(
+                "{function} takes {expected} arguments, not {given}: {prototype}",
+                function=function.name,
+                expected=count,
+                given=len(arguments),
+                prototype=function.prototype,
+            )
         )
     for parameter, value in zip(function.parameters, arguments, strict=True):
         try:
             abi.ctype(parameter.type).from_param(converter(parameter)(value))
         except (TypeError, ValueError, ctypes.ArgumentError) as error:
-            what = f"{function.name} cannot take this {type(value).__name__} as `{' '.join(parameter)}`"
-            return ArgumentError(f"{what}: {error}.")
-    return ArgumentError(f"These arguments do not fit {function.prototype}")
+            return ArgumentError(
+                tr(
+                    "{function} cannot take this {type} as `{parameter}`: {error}.",
+                    function=function.name,
+                    type=type(value).__name__,
+                    parameter=" ".join(parameter),
+                    error=error,
+                )
+            )
+    return ArgumentError(tr("These arguments do not fit {prototype}", prototype=function.prototype))
 
 
 def bind(function: abi.Function, library: Library) -> Callable[..., Any]:
@@ -59,10 +73,19 @@ def bind(function: abi.Function, library: Library) -> Callable[..., Any]:
         for buffer, count, in_bytes in counted:
             held = length(arguments[buffer], in_bytes=in_bytes)
             if held is not None and values[count] > held:
-                unit = "bytes" if in_bytes else "elements"
                 raise ArgumentError(
-                    f"{function.name}: `{function.parameters[count].name}` is {values[count]}, and "
-                    f"`{function.parameters[buffer].name}` holds only {held} {unit}."
+                    tr(
+                        later("{function}: `{counter}` is {count}, and `{buffer}` holds only {held} bytes.")
+                        if in_bytes
+                        else later(
+                            "{function}: `{counter}` is {count}, and `{buffer}` holds only {held} elements."
+                        ),
+                        function=function.name,
+                        counter=function.parameters[count].name,
+                        count=values[count],
+                        buffer=function.parameters[buffer].name,
+                        held=held,
+                    )
                 )
         try:
             result = pointer(*values)

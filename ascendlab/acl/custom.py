@@ -12,6 +12,7 @@ from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.npu_custom import package_function
 from ascendlab.acl.switch import current
 from ascendlab.errors import ArgumentError, AscendLabError
+from ascendlab.language import listed, tr
 from ascendlab.packages import registry
 from ascendlab.packages.definition import Operator
 from ascendlab.packages.failures import OperatorError
@@ -27,8 +28,10 @@ class MissingOperatorError(OperatorError, ArgumentError, AttributeError):
 def require_emulator(backend: Backend) -> None:
     if backend.emulator is None:
         raise AscendLabError(
-            'ascendlab\'s operator packages run only on the emulator: use `with ascendlab.use("cpu"):`. '
-            "For an NPU, call the project with `projects.load`, which builds it with CANN."
+            tr(
+                'ascendlab\'s operator packages run only on the emulator: use `with ascendlab.use("cpu"):`. '
+                "For an NPU, call the project with `projects.load`, which builds it with CANN."
+            )
         )
 
 
@@ -43,7 +46,12 @@ def _address(argument: Argument, value: Any, kept: list[object]) -> Any:
         raise
     except (TypeError, ValueError, ctypes.ArgumentError) as error:
         raise ArgumentError(
-            f"`{argument.declaration}` cannot take this {type(value).__name__}: {error}."
+            tr(
+                "`{declaration}` cannot take this {type}: {error}.",
+                declaration=argument.declaration,
+                type=type(value).__name__,
+                error=error,
+            )
         ) from None
 
 
@@ -54,7 +62,12 @@ def first_phase(backend: Backend, operator: Operator, folder: Path | None, *valu
     if len(values) != len(declared) + 2:
         names = ", ".join([*(argument.declaration for argument in declared), "workspaceSize", "executor"])
         raise ArgumentError(
-            f"aclnn{operator.name}{_FIRST_PHASE} takes ({names}), not {len(values)} arguments."
+            tr(
+                "{function} takes ({parameters}), not {count} arguments.",
+                function=f"aclnn{operator.name}{_FIRST_PHASE}",
+                parameters=names,
+                count=len(values),
+            )
         )
     kept: list[object] = []
     addresses = [_address(argument, value, kept) for argument, value in zip(declared, values, strict=False)]
@@ -67,7 +80,7 @@ def first_phase(backend: Backend, operator: Operator, folder: Path | None, *valu
 def second_phase(backend: Backend, name: str, *values: Any) -> int:
     require_emulator(backend)
     if len(values) != 4:
-        raise ArgumentError(f"aclnn{name} takes (workspace, workspaceSize, executor, stream).")
+        raise ArgumentError(tr("aclnn{name} takes (workspace, workspaceSize, executor, stream).", name=name))
     status: int = backend.c.ascendlabRunCustomOperator(None, name, *values)
     return status
 
@@ -83,10 +96,13 @@ def installed_function(function: str, backend: Backend | None = None) -> Callabl
         if found := search.find(name):
             return found[1]
         error = MissingOperatorError([search.not_found(name)])
-        known = ", ".join(other for other in abi.FUNCTIONS if other + _FIRST_PHASE in abi.FUNCTIONS)
-        error.args = (
-            f"`aclnn{name}` is not emulated, and not installed. The built-in operators are {known}.\n{error}",
+        known = listed((other for other in abi.FUNCTIONS if other + _FIRST_PHASE in abi.FUNCTIONS), "")
+        missing = tr(
+            "`aclnn{name}` is not emulated, and not installed. The built-in operators are {known}.",
+            name=name,
+            known=known,
         )
+        error.args = (f"{missing}\n{error}",)
         raise error
 
     def call(*values: Any) -> int:

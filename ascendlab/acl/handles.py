@@ -17,6 +17,7 @@ from ascendlab.acl.backend import Backend
 from ascendlab.acl.switch import current
 from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
+from ascendlab.language import tr
 
 _Self = TypeVar("_Self", bound="Handle")
 _ND = CONSTANTS["ACL_FORMAT_ND"]
@@ -29,7 +30,7 @@ def host_array(values: ArrayLike) -> Array:
     try:
         array = np.asarray(values)
     except ValueError as error:
-        raise ArgumentError(f"These values do not form an array: {error}") from None
+        raise ArgumentError(tr("These values do not form an array: {error}", error=error)) from None
     return np.asarray(array, dtypes.from_numpy(array.dtype).numpy, order="C")
 
 
@@ -39,7 +40,9 @@ def _shape(shape: int | Sequence[int]) -> tuple[int, ...]:
     except TypeError:
         dims = (-1,)
     if any(dim < 0 for dim in dims):
-        raise ArgumentError(f"{shape!r} is not a shape: each dimension is a whole number, 0 or more.")
+        raise ArgumentError(
+            tr("{shape!r} is not a shape: each dimension is a whole number, 0 or more.", shape=shape)
+        )
     return dims
 
 
@@ -65,7 +68,9 @@ class Handle:
     @property
     def _as_parameter_(self) -> int:
         if self.closed:
-            raise ArgumentError(f"This {type(self).__name__} was closed, and cannot be used any more.")
+            raise ArgumentError(
+                tr("This {type} was closed, and cannot be used any more.", type=type(self).__name__)
+            )
         return self._pointer
 
     def close(self) -> None:
@@ -78,7 +83,9 @@ class Handle:
         self.close()
 
     def __reduce__(self) -> Any:
-        raise ArgumentError(f"A {type(self).__name__} lives on its device, and cannot be copied or pickled.")
+        raise ArgumentError(
+            tr("A {type} lives on its device, and cannot be copied or pickled.", type=type(self).__name__)
+        )
 
 
 class DeviceArray(Handle):
@@ -116,7 +123,15 @@ class DeviceArray(Handle):
     def copy_from(self, values: ArrayLike) -> None:
         host = host_array(values)
         if (host.shape, host.dtype) != (self.shape, self.dtype):
-            raise ArgumentError(f"Cannot copy {host.dtype} {host.shape} into {self.dtype} {self.shape}.")
+            raise ArgumentError(
+                tr(
+                    "Cannot copy {dtype} {shape} into {own_dtype} {own_shape}.",
+                    dtype=host.dtype,
+                    shape=host.shape,
+                    own_dtype=self.dtype,
+                    own_shape=self.shape,
+                )
+            )
         self.backend.ready()
         self.backend.check(self.backend.c.aclrtMemcpy(self, self.nbytes, host, self.nbytes, _TO_DEVICE))
 
@@ -131,7 +146,7 @@ class DeviceArray(Handle):
         self.backend.check(self.backend.c.aclrtMemcpy(host, host.nbytes, self, self.nbytes, _TO_HOST))
 
     def __array__(self, *arguments: object, **options: object) -> Array:
-        raise ArgumentError("The host cannot read device memory directly. Copy it back with .numpy().")
+        raise ArgumentError(tr("The host cannot read device memory directly. Copy it back with .numpy()."))
 
     def __repr__(self) -> str:
         return f"<DeviceArray {self.dtype} {self.shape}{', closed' * self.closed}>"
@@ -164,7 +179,14 @@ class Tensor(Handle):
             (math.prod(self.shape[i + 1 :]) for i in range(rank)) if strides is None else strides
         )
         if len(self.strides) != rank:
-            raise ArgumentError(f"The shape {self.shape} needs {rank} strides, not {len(self.strides)}.")
+            raise ArgumentError(
+                tr(
+                    "The shape {shape} needs {rank} strides, not {count}.",
+                    shape=self.shape,
+                    rank=rank,
+                    count=len(self.strides),
+                )
+            )
         code, c = dtypes.from_numpy(self.dtype).code, self.backend.c
         pointer = c.aclCreateTensor(
             self.shape, rank, code, self.strides, offset, format, stored, len(stored), self.storage
@@ -187,7 +209,9 @@ class Tensor(Handle):
                 self.shape, self.dtype, stored, self.offset * size, [s * size for s in self.strides]
             )
         except (ValueError, TypeError):
-            raise ArgumentError(f"{self!r} reaches outside its {stored.size} stored elements.") from None
+            raise ArgumentError(
+                tr("{tensor!r} reaches outside its {count} stored elements.", tensor=self, count=stored.size)
+            ) from None
         return np.asarray(view, order="C")
 
     __array__ = DeviceArray.__array__
@@ -202,13 +226,15 @@ class Scalar(Handle):
     def __init__(self, value: Any, dtype: DTypeLike | None = None, *, backend: Backend | None = None) -> None:
         self.backend = backend or current()
         if np.ndim(value) or not isinstance(value, (int, float, complex, np.generic, np.ndarray)):
-            raise ArgumentError(f"A scalar is one number, not a {type(value).__name__}.")
+            raise ArgumentError(tr("A scalar is one number, not a {type}.", type=type(value).__name__))
         natural = _PYTHON_SCALARS.get(type(value)) or dtypes.from_numpy(np.asarray(value).dtype)
         element = natural if dtype is None else dtypes.from_numpy(dtype)
         try:
             self.value = np.array(value, element.numpy)
         except (OverflowError, TypeError, ValueError):
-            raise ArgumentError(f"{value!r} does not fit a scalar of type {element}.") from None
+            raise ArgumentError(
+                tr("{value!r} does not fit a scalar of type {element}.", value=value, element=element)
+            ) from None
         self._own(self.backend.c.aclCreateScalar(self.value, element.code), self.backend.c.aclDestroyScalar)
 
     def __repr__(self) -> str:

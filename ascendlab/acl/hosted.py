@@ -5,6 +5,7 @@ from ascendlab.acl.switch import current
 from ascendlab.emulator import Emulator
 from ascendlab.emulator.embedded import serve
 from ascendlab.errors import AscendLabError
+from ascendlab.language import tr
 
 
 def _current_emulator() -> Emulator:
@@ -14,7 +15,7 @@ def _current_emulator() -> Emulator:
     if emulator := backend.behind if isinstance(backend, StandInBackend) else backend.emulator:
         return emulator
     raise AscendLabError(
-        "This library is linked against the emulator, and the current backend is a real NPU."
+        tr("This library is linked against the emulator, and the current backend is a real NPU.")
     )
 
 

@@ -15,12 +15,13 @@ from ascendlab.acl.npu_libraries import Libraries
 from ascendlab.chips import DEFAULT_CHIP, Chip
 from ascendlab.errors import AscendLabError
 from ascendlab.findings.sink import Sink
+from ascendlab.language import later, sentences, tr
 from ascendlab.toolchain.cann import Cann, NoNpuError
 from ascendlab.toolchain.cann_chips import chip_named
 
 _REPEATED = abi.CONSTANTS["ACL_ERROR_REPEAT_INITIALIZE"]
 _MOST_DROPPED = 256
-_CHECK_DRIVER = (
+_CHECK_DRIVER = later(
     "Check that `npu-smi info` lists the device, that you may open /dev/davinci* (usually as a member of the "
     "group HwHiAiUser; in a container, through --device), and that ASCEND_RT_VISIBLE_DEVICES does not hide it."
 )
@@ -56,11 +57,11 @@ class NpuBackend(Backend):
         self._start()
 
     def __repr__(self) -> str:
-        return f"<npu backend: {self.device}>"
+        return tr("<npu backend: {device}>", device=self.device)
 
     @property
     def device(self) -> str:
-        return f"{self.chip.name}, with CANN {self.cann.version}"
+        return tr("{chip}, with CANN {version}", chip=self.chip.name, version=self.cann.version)
 
     def address_of(self, function: abi.Function) -> int:
         return self.libraries.address_of(function)
@@ -101,21 +102,24 @@ class NpuBackend(Backend):
         status: int = self._raw(name, *arguments)
         if status not in (0, allowed):
             said = (self._raw("aclGetRecentErrMsg") or "").strip()
-            reason = f"{name} returned {abi.describe_status(status)}. {said}".strip()
-            raise NoNpuError(step, f"{reason} {_CHECK_DRIVER}")
+            returned = tr("{function} returned {status}.", function=name, status=abi.describe_status(status))
+            raise NoNpuError(step, sentences(returned, said, tr(_CHECK_DRIVER)))
         return status
 
     def _start(self) -> None:
         if self.hardware:
             npu_guards.refuse_emulated_packages(self.cann)
         # torch_npu may have initialised the runtime already, and then it is also the one to finalise it.
-        is_ours = not self._step("start the runtime", "aclInit", None, allowed=_REPEATED)
+        is_ours = not self._step(later("start the runtime"), "aclInit", None, allowed=_REPEATED)
         count = ctypes.c_uint32()
-        self._step("find a device", "aclrtGetDeviceCount", count)
+        self._step(later("find a device"), "aclrtGetDeviceCount", count)
         if not count.value:
-            raise NoNpuError("find a device", f"CANN is installed, and it counts no device. {_CHECK_DRIVER}")
+            raise NoNpuError(
+                later("find a device"),
+                sentences(tr("CANN is installed, and it counts no device."), tr(_CHECK_DRIVER)),
+            )
         if self._raw("aclrtGetCurrentContext", ctypes.c_void_p()):
-            self._step("open the device", "aclrtSetDevice", 0)
+            self._step(later("open the device"), "aclrtSetDevice", 0)
         self.chip = chip_named(self._raw("aclrtGetSocName") or "", self.cann)
         self._raw("aclGetRecentErrMsg")
         if is_ours and self.hardware:
@@ -129,8 +133,11 @@ class NpuBackend(Backend):
     def _initialize(self, config: object) -> int:
         if config:
             raise AscendLabError(
-                "aclInit is allowed once in a process, and the npu backend has already called it, so a "
-                "configuration file would have no effect. Use it in a program of its own, with `ascendlab run`."
+                tr(
+                    "aclInit is allowed once in a process, and the npu backend has "
+                    "already called it, so a configuration file would have no "
+                    "effect. Use it in a program of its own, with `ascendlab run`."
+                )
             )
         repeated, self._initialized = self._initialized, True
         return _REPEATED * repeated
@@ -143,9 +150,13 @@ class NpuBackend(Backend):
     def require(self, chip: Chip | None) -> None:
         if chip and chip.name != self.chip.name:
             raise NoNpuError(
-                "match the chip",
-                f"an {chip.name} was asked for, and the device is an {self.chip.name}. "
-                "Leave out `soc=`, --soc and ASCENDLAB_SOC to take the chip that is there.",
+                later("match the chip"),
+                tr(
+                    "an {asked} was asked for, and the device is an {fitted}. Leave out "
+                    "`soc=`, --soc and ASCENDLAB_SOC to take the chip that is there.",
+                    asked=chip.name,
+                    fitted=self.chip.name,
+                ),
             )
 
     def _settle(self) -> None:

@@ -13,6 +13,7 @@ from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.npu_libraries import MissingFunctionError, address_in
 from ascendlab.errors import ArgumentError
 from ascendlab.files import read_source
+from ascendlab.language import listed, tr
 
 
 class NotInstalledError(ArgumentError, AttributeError):
@@ -37,7 +38,11 @@ class _Package:
         if address := address_in(self._backend.libraries.load(self._path), function.name):
             return address
         raise MissingFunctionError(
-            f"{self._path} has no `{function.name}`. If it was installed again since its first use, restart Python."
+            tr(
+                "{path} has no `{function}`. If it was installed again since its first use, restart Python.",
+                path=self._path,
+                function=function.name,
+            )
         )
 
     def after_call(self) -> None:
@@ -52,8 +57,13 @@ def package_function(backend: NpuBackend, name: str) -> Callable[..., Any]:
         for header in sorted(folder.glob("op_api/include/**/*.h")):
             if function := _declared(name, header):
                 return partial(backend.queue, bind(function, _Package(backend, folder)))
+    searched = listed(folders, "") or tr("none is installed")
     raise NotInstalledError(
-        f"`{name}` is neither one of ascendlab's built-in operators nor in an installed package "
-        f"(searched: {', '.join(map(str, folders)) or 'none is installed'}). Install its package and source its "
-        "bin/set_env.bash before Python starts, or call its project with `projects.load`."
+        tr(
+            "`{name}` is neither one of ascendlab's built-in operators nor in an installed "
+            "package (searched: {searched}). Install its package and source its "
+            "bin/set_env.bash before Python starts, or call its project with `projects.load`.",
+            name=name,
+            searched=searched,
+        )
     )

@@ -10,6 +10,7 @@ from typing import Any
 from ascendlab.emulator.models.model import MAGIC, model_files
 from ascendlab.errors import AscendLabError
 from ascendlab.files import read_source
+from ascendlab.language import later, tr
 from ascendlab.toolchain.cann import Cann, NoNpuError
 
 _MANIFEST = "op_proto/operators.json"
@@ -21,8 +22,11 @@ class EmulatedFileError(AscendLabError):
 
 def _refuse_model(name: object) -> EmulatedFileError:
     return EmulatedFileError(
-        f"{name} is in the emulator's own format, and no NPU can load it. "
-        "Convert its JSON again on this machine, with CANN's `atc`."
+        tr(
+            "{name} is in the emulator's own format, and no NPU can load "
+            "it. Convert its JSON again on this machine, with CANN's `atc`.",
+            name=name,
+        )
     )
 
 
@@ -43,7 +47,7 @@ def _refuse_emulated_bytes(model: Any, size: Any) -> None:
         return
     start = ctypes.string_at(model, len(MAGIC)) if is_address else bytes(model)[: len(MAGIC)]
     if start == MAGIC:
-        raise _refuse_model("The model given to aclopLoad")
+        raise _refuse_model(tr("The model given to aclopLoad"))
 
 
 BY_FUNCTION: dict[str, Callable[..., None]] = {
@@ -65,7 +69,11 @@ def refuse_emulated_packages(cann: Cann) -> None:
     for folder in vendor_folders(cann):
         if os.path.exists(folder / _MANIFEST):
             raise NoNpuError(
-                "check the operator packages",
-                f"{folder} is a package for the emulator, and CANN would search it. Take it out of "
-                "ASCEND_CUSTOM_OPP_PATH or run its scripts/uninstall.sh, and build its project again with CANN.",
+                later("check the operator packages"),
+                tr(
+                    "{folder} is a package for the emulator, and CANN would "
+                    "search it. Take it out of ASCEND_CUSTOM_OPP_PATH or run its "
+                    "scripts/uninstall.sh, and build its project again with CANN.",
+                    folder=folder,
+                ),
             )

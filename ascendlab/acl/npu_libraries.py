@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ascendlab import abi
 from ascendlab.errors import AscendLabError
+from ascendlab.language import later, sentences, tr
 from ascendlab.toolchain.cann import RUNTIME, Cann, NoNpuError
 
 _PARTS = {
@@ -31,7 +32,7 @@ class Libraries:
         try:
             self.named(RUNTIME)
         except MissingFunctionError as error:
-            raise NoNpuError("load the runtime", str(error)) from None
+            raise NoNpuError(later("load the runtime"), str(error)) from None
 
     def load(self, path: Path, *, shared: bool = False) -> ctypes.CDLL:
         """With `shared`, libraries that are loaded later can use its symbols."""
@@ -41,23 +42,25 @@ class Libraries:
                     str(path), ctypes.RTLD_GLOBAL if shared else ctypes.RTLD_LOCAL
                 )
             except OSError as error:
-                raise MissingFunctionError(
-                    f"{path.name} cannot be loaded: {error}. {self._advice(error)}"
-                ) from None
+                problem = tr("{library} cannot be loaded: {error}.", library=path.name, error=error)
+                raise MissingFunctionError(sentences(problem, self._advice(error))) from None
         return self._loaded[path]
 
     def _advice(self, error: OSError) -> str:
         if "libascend_hal" in str(error):
-            return (
+            return tr(
                 "That library is the driver's: install the NPU driver, and put "
                 "/usr/local/Ascend/driver/lib64/driver on LD_LIBRARY_PATH before Python starts."
             )
         if "cannot open shared object" in str(error):
-            return (
-                f"Run `source {self._cann.set_env or 'set_env.sh'}`, and start Python or Jupyter again from that "
-                "shell: a running process does not see a change to LD_LIBRARY_PATH."
+            return tr(
+                "Run `source {script}`, and start Python or Jupyter again from that "
+                "shell: a running process does not see a change to LD_LIBRARY_PATH.",
+                script=self._cann.set_env or "set_env.sh",
             )
-        return "Check that the toolkit is whole, is for this machine's architecture, and matches its driver."
+        return tr(
+            "Check that the toolkit is whole, is for this machine's architecture, and matches its driver."
+        )
 
     def named(self, name: str) -> ctypes.CDLL | None:
         # Built-in operators stay private, or they would shadow a custom operator of the same name.
@@ -72,11 +75,24 @@ class Libraries:
                 return address
         if present:
             raise MissingFunctionError(
-                f"This CANN (version {self._cann.version}) has no `{function.name}` in {function.library}."
+                tr(
+                    "This CANN (version {version}) has no `{function}` in {library}.",
+                    version=self._cann.version,
+                    function=function.name,
+                    library=function.library,
+                )
             )
-        package = "the toolkit again"
+        package = tr("the toolkit again")
         if function.library == "libopapi.so":
-            package = "the operator package for your chip (Ascend-cann-kernels; from 8.5, Ascend-cann-*-ops)"
+            package = tr(
+                "the operator package for your chip (Ascend-cann-kernels; from 8.5, Ascend-cann-*-ops)"
+            )
         raise MissingFunctionError(
-            f"`{function.name}` is in {function.library}, which {self._cann.root} lacks. Install {package}."
+            tr(
+                "`{function}` is in {library}, which {root} lacks. Install {package}.",
+                function=function.name,
+                library=function.library,
+                root=self._cann.root,
+                package=package,
+            )
         )

@@ -11,6 +11,7 @@ from ascendlab.acl import npu_guards
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.findings import Finding
 from ascendlab.findings.report import Report
+from ascendlab.language import tr
 from ascendlab.toolchain.cann import ToolError
 from ascendlab.toolchain.cann_builds import Options, build_program
 from ascendlab.toolchain.diagnostics import CompileError
@@ -39,7 +40,7 @@ def build_and_run(
             program = build_program(cann, backend.chip, sources, options, vendors, Path(folder))
         except ToolError as error:
             first, *rest = str(error).splitlines()
-            message = "the program does not build with CANN's tools" if error.output else first
+            message = tr("the program does not build with CANN's tools") if error.output else first
             notes = tuple(filter(None, ["\n".join([first] * bool(error.output) + rest)]))
             raise CompileError([Finding("compile-error", "error", message, notes=notes)]) from None
         return run_program(

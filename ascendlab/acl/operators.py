@@ -18,6 +18,7 @@ from ascendlab.acl.switch import current
 from ascendlab.emulator.models.matching import Models
 from ascendlab.emulator.models.model import model_files
 from ascendlab.errors import ArgumentError
+from ascendlab.language import tr
 
 _SETTERS = {bool: "Bool", int: "Int", float: "Float", str: "String"}
 
@@ -67,7 +68,7 @@ def load_models(directory: str | os.PathLike[str], *, backend: Backend | None = 
     """Load the .om files in `directory` with `aclopLoad`. Unlike `aclopSetModelDir`, it can be repeated."""
     backend, folder = backend or current(), Path(directory)
     if not (paths := model_files(folder)):
-        raise ArgumentError(f"There is no .om file in {folder}.")
+        raise ArgumentError(tr("There is no .om file in {folder}.", folder=folder))
     if backend.hardware:
         refuse_emulated_models(folder)
     backend.ready()
@@ -75,7 +76,7 @@ def load_models(directory: str | os.PathLike[str], *, backend: Backend | None = 
         data = path.read_bytes()
         backend.check(backend.c.aclopLoad(data, len(data)), about=path.name)
         if backend.emulator:  # `aclopLoad` sees only bytes, and a failed match should name the file.
-            backend.emulator.part(Models).latest.origin = f"`{path.name}`"
+            backend.emulator.part(Models).latest.file = path.name
     return paths
 
 
@@ -87,7 +88,10 @@ def _set_attribute(backend: Backend, attr: int, name: str, value: Any) -> None:
     kind = float if kinds == {int, float} else kinds.pop() if len(kinds) == 1 else None
     if kind not in _SETTERS:
         raise ArgumentError(
-            f"The attribute {name!r} is not a bool, int, float or str, or a list of one of them."
+            tr(
+                "The attribute {name!r} is not a bool, int, float or str, or a list of one of them.",
+                name=name,
+            )
         )
     setter = getattr(backend.c, f"aclopSetAttr{'List' * is_list}{_SETTERS[kind]}")
     backend.check(setter(attr, name, len(value), value) if is_list else setter(attr, name, value))
@@ -103,7 +107,9 @@ def run_model(
 ) -> None:
     """Queue the loaded model that matches these ND arrays, with `aclopExecuteV2`. It does not wait."""
     if not all(isinstance(array, DeviceArray) for array in (*inputs, *outputs)):
-        raise ArgumentError("A model's inputs and outputs are DeviceArrays: use acl.DeviceArray.from_numpy.")
+        raise ArgumentError(
+            tr("A model's inputs and outputs are DeviceArrays: use acl.DeviceArray.from_numpy.")
+        )
     backend = _backend_of([*inputs, *outputs])
     backend.ready()
     c, arguments = backend.c, list[Any]()

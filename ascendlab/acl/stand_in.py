@@ -9,6 +9,7 @@ from typing import Any
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.chips import DEFAULT_CHIP, find_chip
 from ascendlab.emulator import Emulator
+from ascendlab.language import tr
 from ascendlab.toolchain.cann import Cann
 
 CALLED: ContextVar[Emulator | None] = ContextVar("called", default=None)
@@ -25,7 +26,7 @@ class StandInBackend(NpuBackend):
 
     @property
     def device(self) -> str:
-        return f"{self.chip.name}, emulated behind ascendlab's own CANN tree; not hardware"
+        return tr("{chip}, emulated behind ascendlab's own CANN tree; not hardware", chip=self.chip.name)
 
     def enter(self, call: Callable[..., Any], *arguments: Any) -> Any:
         token = CALLED.set(self.behind)

@@ -10,6 +10,7 @@ from ascendlab.acl.npu_libraries import MissingFunctionError
 from ascendlab.acl.stand_in import StandInBackend
 from ascendlab.chips import DEFAULT_CHIP, Chip, find_chip
 from ascendlab.errors import ArgumentError
+from ascendlab.language import later, listed, tr
 from ascendlab.toolchain.cann import Cann, NoNpuError, find_cann
 
 _NAMES = ("auto", "cpu", "npu")
@@ -29,16 +30,26 @@ class _Switch:
             self._npu = self._npu or (StandInBackend if cann.emulated else NpuBackend)(cann)
         if self._npu.cann.root.resolve() != cann.root.resolve():
             raise NoNpuError(
-                "load the runtime",
-                f"this process has already loaded the one in {self._npu.cann.root}, and cannot also load the "
-                f"one in {cann.root}. Restart Python, or the notebook's kernel.",
+                later("load the runtime"),
+                tr(
+                    "this process has already loaded the one in {loaded}, and cannot also "
+                    "load the one in {other}. Restart Python, or the notebook's kernel.",
+                    loaded=self._npu.cann.root,
+                    other=cann.root,
+                ),
             )
         return self._npu
 
     def npu(self, backend: str, soc: str | None) -> NpuBackend | None:
         name = str(backend).strip().lower()
         if name not in _NAMES:
-            raise ArgumentError(f"{backend!r} is not a backend. Choose one of {', '.join(_NAMES)}.")
+            raise ArgumentError(
+                tr(
+                    "{backend!r} is not a backend. Choose one of {names}.",
+                    backend=backend,
+                    names=listed(_NAMES, ""),
+                )
+            )
         if name == "cpu":
             return None
         with suppress(*[NoNpuError, MissingFunctionError] * (name == "auto")):
@@ -123,5 +134,5 @@ def use(backend: str | Backend = "auto", soc: str | None = None) -> Choice:
     if not isinstance(backend, Backend):
         return Choice(_SWITCH.open(backend, soc))
     if soc and find_chip(soc) != backend.chip:
-        raise ArgumentError(f"This backend is an {backend.chip.name}, not an {soc}.")
+        raise ArgumentError(tr("This backend is an {chip}, not an {soc}.", chip=backend.chip.name, soc=soc))
     return Choice(backend)

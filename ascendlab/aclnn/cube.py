@@ -10,6 +10,7 @@ from ascendlab.aclnn.rules import Invalid, assumed_for, promote_types
 from ascendlab.aclnn.values import Tensor
 from ascendlab.chips import MIB, Chip
 from ascendlab.dtypes import Array, DType, cast
+from ascendlab.language import tr
 
 FP32_OUT, KEEP_DTYPE, ALLOW_FP32_DOWN_PRECISION, USE_FP16, USE_HF32, USE_FP32_ADD = range(-1, 5)
 
@@ -29,15 +30,21 @@ def round_to_hf32(values: Array) -> Array:
 def check_math_type(chip: Chip, mode: int, left: Tensor, right: Tensor) -> None:
     if not FP32_OUT <= mode <= USE_FP32_ADD:
         raise Invalid(
-            f"`cubeMathType` is {mode}, which is not a mode",
-            "0 keeps the precision, 1 lets float32 drop, 2 uses float16, and 3 uses HF32",
+            tr("`cubeMathType` is {mode}, which is not a mode", mode=mode),
+            tr("0 keeps the precision, 1 lets float32 drop, 2 uses float16, and 3 uses HF32"),
         )
     wide = next((tensor for tensor in (left, right) if tensor.dtype is dt.FLOAT32), None)
     if wide and not multiplies_float32(chip) and mode not in (ALLOW_FP32_DOWN_PRECISION, USE_FP16):
         raise Invalid(
-            f"`{wide.name}` is float32 and `cubeMathType` is {mode}, "
-            f"but on an {chip.name} the operator multiplies only float16{assumed_for(chip)}",
-            "pass 1, which lets the operator round float32 to float16",
+            tr(
+                "`{name}` is float32 and `cubeMathType` is {mode}, but on "
+                "an {chip} the operator multiplies only float16{if_assumed}",
+                name=wide.name,
+                mode=mode,
+                chip=chip.name,
+                if_assumed=assumed_for(chip),
+            ),
+            tr("pass 1, which lets the operator round float32 to float16"),
         )
 
 

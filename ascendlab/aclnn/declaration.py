@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import Any
 
 from ascendlab.aclnn.plan import Plan, Value
-from ascendlab.aclnn.rules import Invalid, assumed_for, has_bfloat16, listed
+from ascendlab.aclnn.rules import Invalid, assumed_for, has_bfloat16
 from ascendlab.aclnn.values import Scalar, Tensor
 from ascendlab.chips import Chip
 from ascendlab.dtypes import BFLOAT16, DType
+from ascendlab.language import listed, tr
 
 Body = Callable[..., Value | None]
 """Takes a `Plan` and the arguments, checks them, and returns the result; None if there is nothing to do."""
@@ -72,14 +73,37 @@ class Operator:
         name, dtype = argument.name, argument.dtype
         if allowed and dtype not in allowed:
             takes = listed((other for other in allowed if other is not BFLOAT16 or has_bfloat16(chip)), "or")
-            raise Invalid(f"`{name}` is {dtype}, and {self.name} takes only {takes} there")
+            raise Invalid(
+                tr(
+                    "`{name}` is {dtype}, and {operator} takes only {allowed} there",
+                    name=name,
+                    dtype=dtype,
+                    operator=self.name,
+                    allowed=takes,
+                )
+            )
         if not dtype.size:
-            raise Invalid(f"`{name}` has {dtype}, which is not a type of number that {self.name} can use")
+            raise Invalid(
+                tr(
+                    "`{name}` has {dtype}, which is not a type of number that {operator} can use",
+                    name=name,
+                    dtype=dtype,
+                    operator=self.name,
+                )
+            )
         if allowed and dtype is BFLOAT16 and not has_bfloat16(chip):
-            needs = f"an Atlas A2 or A3, not an {chip.name}{assumed_for(chip)}"
-            raise Invalid(f"`{name}` is bfloat16, which needs {needs}")
+            raise Invalid(
+                tr(
+                    "`{name}` is bfloat16, which needs an Atlas A2 or A3, not an {chip}{if_assumed}",
+                    name=name,
+                    chip=chip.name,
+                    if_assumed=assumed_for(chip),
+                )
+            )
         if isinstance(argument, Tensor) and min(argument.shape, default=0) < 0:
-            raise Invalid(f"`{name}` has shape {list(argument.shape)}, with a negative size")
+            raise Invalid(
+                tr("`{name}` has shape {shape}, with a negative size", name=name, shape=list(argument.shape))
+            )
 
 
 def operator(name: str, parameters: str, **fields: Any) -> Callable[[Body], Operator]:

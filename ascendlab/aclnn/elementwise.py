@@ -11,6 +11,7 @@ from ascendlab.aclnn.plan import KernelFault, Plan, Value
 from ascendlab.aclnn.rules import CUBE_TYPES, INTEGERS, REAL_TYPES, Invalid
 from ascendlab.aclnn.values import Scalar, Tensor
 from ascendlab.dtypes import Array, DType
+from ascendlab.language import tr
 
 _ADD_TYPES = (*REAL_TYPES, dt.COMPLEX64, dt.COMPLEX128)
 _AXPY_TYPES = (dt.FLOAT16, dt.FLOAT32, dt.INT32)
@@ -30,15 +31,19 @@ def divide_add(x: Array, left: Array, right: Array, value: Array, out: Array | N
     if x.dtype.kind != "i":
         return np.add(x, left / right * value, out=out)
     if not right.all():
-        raise KernelFault(_AI_CPU_EXCEPTION, "an integer divisor is 0")
+        raise KernelFault(_AI_CPU_EXCEPTION, tr("an integer divisor is 0"))
     return np.add(x, (left - np.fmod(left, right)) // right * value, out=out)
 
 
 def _check_alpha(alpha: Scalar, common: DType) -> None:
     if not rules.can_cast(alpha.dtype, dt.INT8 if common is dt.BOOL else common):
         raise Invalid(
-            f"`alpha` is {alpha.dtype}, which cannot be cast to the {common} that the sum is computed in",
-            "create `alpha` with an integer type for integer tensors, and a real one for real tensors",
+            tr(
+                "`alpha` is {dtype}, which cannot be cast to the {common} that the sum is computed in",
+                dtype=alpha.dtype,
+                common=common,
+            ),
+            tr("create `alpha` with an integer type for integer tensors, and a real one for real tensors"),
         )
 
 
@@ -131,7 +136,11 @@ def tanh(plan: Plan, self: Tensor, out: Tensor) -> Value | None:
     """
     if self.format != out.format:
         raise Invalid(
-            f"`self` has the format {self.format} and `out` has {out.format}; they must be the same"
+            tr(
+                "`self` has the format {self_format} and `out` has {out_format}; they must be the same",
+                self_format=self.format,
+                out_format=out.format,
+            )
         )
     rules.check_plain_formats(self)
     rules.check_rank(self)
@@ -174,7 +183,10 @@ def addcmul(
     """
     if rules.promote(self, tensor1, tensor2) is dt.INT16:
         raise Invalid(
-            f"`{self.name}`, `tensor1` and `tensor2` mix uint8 and int8, and Addcmul has no int16 kernel"
+            tr(
+                "`{name}`, `tensor1` and `tensor2` mix uint8 and int8, and Addcmul has no int16 kernel",
+                name=self.name,
+            )
         )
     rules.check_plain_formats(self, tensor1, tensor2, out)
     return _three_tensors(plan, "Addcmul", multiply_add, (self, tensor1, tensor2), value, out)

@@ -12,6 +12,7 @@ from ascendlab.aclnn.plan import Plan, Value
 from ascendlab.aclnn.rules import CUBE_TYPES, REAL_TYPES, Invalid
 from ascendlab.aclnn.values import Scalar, Tensor
 from ascendlab.dtypes import Array, DType
+from ascendlab.language import later, tr
 
 _NZ = ("FRACTAL_NZ",)
 
@@ -24,15 +25,23 @@ def _common(left: DType, right: DType) -> DType:
 
 def _check_inner(left: Tensor, right: Tensor) -> None:
     if left.shape[1] != right.shape[0]:
-        raise Invalid(
-            f"`{left.name}` {list(left.shape)} has {left.shape[1]} columns, and `{right.name}` "
-            f"{list(right.shape)} has {right.shape[0]} {'rows' if right.shape[1:] else 'elements'}; they must agree"
+        message = (
+            later("{left} has {columns} columns, and {right} has {count} rows; they must agree")
+            if right.shape[1:]
+            else later("{left} has {columns} columns, and {right} has {count} elements; they must agree")
         )
+        first, second = (f"`{tensor.name}` {list(tensor.shape)}" for tensor in (left, right))
+        raise Invalid(tr(message, left=first, columns=left.shape[1], right=second, count=right.shape[0]))
 
 
 def _not_expandable(self: Tensor, shape: tuple[int, ...]) -> Invalid:
     return Invalid(
-        f"`{self.name}` has shape {list(self.shape)}, which does not expand to the product's {list(shape)}"
+        tr(
+            "`{name}` has shape {shape}, which does not expand to the product's {product}",
+            name=self.name,
+            shape=list(self.shape),
+            product=list(shape),
+        )
     )
 
 
@@ -62,7 +71,9 @@ def addmm(
     """
     cube.check_math_type(plan.chip, mode, mat1, mat2)
     if mode == cube.USE_FP32_ADD and not plan.chip.split_cores:
-        raise Invalid(f"`cubeMathType` is 4, which needs an Atlas A2 or A3, not an {plan.chip.name}")
+        raise Invalid(
+            tr("`cubeMathType` is 4, which needs an Atlas A2 or A3, not an {chip}", chip=plan.chip.name)
+        )
     rules.check_rank(mat1, [2])
     rules.check_rank(mat2, [2])
     _check_inner(mat1, mat2)
@@ -140,7 +151,10 @@ def addmv(
         raise _not_expandable(self, shape)
     if self.shape not in (shape, ()) and alpha.near(0):
         raise Invalid(
-            f"`self` has shape [1], and with an `alpha` of 0 it must have the result's {list(shape)}"
+            tr(
+                "`self` has shape [1], and with an `alpha` of 0 it must have the result's {shape}",
+                shape=list(shape),
+            )
         )
     cube.check_math_type(plan.chip, mode, mat, vec)
     rules.check_plain_formats(self, mat, vec, out, refused=_NZ)
@@ -192,10 +206,17 @@ def addr(
     common = rules.promote(self, vec1, vec2)
     for scalar in filter(None, (beta, alpha)):
         if scalar.dtype is dt.BOOL and common is not dt.BOOL:
-            raise Invalid(f"`{scalar.name}` is bool, which only bool tensors allow, and these give {common}")
+            raise Invalid(
+                tr(
+                    "`{name}` is bool, which only bool tensors allow, and these give {common}",
+                    name=scalar.name,
+                    common=common,
+                )
+            )
         if scalar.dtype.category == "floating" and common.category != "floating":
             raise Invalid(
-                f"`{scalar.name}` is {scalar.dtype}, and no tensor is floating", "use an integer scalar"
+                tr("`{name}` is {dtype}, and no tensor is floating", name=scalar.name, dtype=scalar.dtype),
+                tr("use an integer scalar"),
             )
     rules.check_rank(vec1, [1])
     rules.check_rank(vec2, [1])

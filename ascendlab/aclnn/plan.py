@@ -13,6 +13,7 @@ from ascendlab.aclnn.rules import Invalid, broadcast_shapes
 from ascendlab.aclnn.values import Scalar, Shape, Tensor
 from ascendlab.chips import Chip
 from ascendlab.dtypes import Array, DType, cast
+from ascendlab.language import tr
 
 _CHUNK = 1 << 15
 """Elements computed at a time: intermediates stay in the cache, and cost no memory to speak of."""
@@ -46,9 +47,17 @@ def _check_inside_storage(tensor: Tensor) -> None:
     (low, high), stored = tensor.extent, math.prod(tensor.storage_shape)
     if low < 0 or high > stored:
         raise Invalid(
-            f"the view `{tensor.name}` reaches element {low if low < 0 else high - 1} of its storage, "
-            f"whose shape {list(tensor.storage_shape)} holds only {stored}",
-            "give `aclCreateTensor` the shape of the whole buffer as `storageDims`; strides count elements",
+            tr(
+                "the view `{name}` reaches element {element} of its "
+                "storage, whose shape {shape} holds only {stored}",
+                name=tensor.name,
+                element=low if low < 0 else high - 1,
+                shape=list(tensor.storage_shape),
+                stored=stored,
+            ),
+            tr(
+                "give `aclCreateTensor` the shape of the whole buffer as `storageDims`; strides count elements"
+            ),
             _VIEW_OUTSIDE_STORAGE,
         )
 

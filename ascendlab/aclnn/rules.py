@@ -1,12 +1,14 @@
 """CANN's rules for types and shapes. A broken one raises `Invalid`, which names the argument."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import cache
 
 from ascendlab import dtypes as dt
 from ascendlab.aclnn.values import Scalar, Shape, Tensor
 from ascendlab.chips import Chip
 from ascendlab.dtypes import DType
+from ascendlab.language import later, tr
+from ascendlab.language import listed as listed
 
 MAX_RANK = 8
 INTEGERS = (dt.UINT8, dt.INT8, dt.INT16, dt.INT32, dt.INT64)
@@ -28,18 +30,13 @@ class Invalid(Exception):
         self.message, self.help, self.status = message, help, status
 
 
-def listed(names: Iterable[object], last: str = "and") -> str:
-    *others, final = map(str, names)
-    return f"{', '.join(others)} {last} {final}" if others else final
-
-
 def has_bfloat16(chip: Chip) -> bool:
     return chip.split_cores
 
 
 def assumed_for(chip: Chip) -> str:
     """The vendor documents no limits for the 310B, so a message about one says that it is assumed."""
-    return " (assumed for this chip)" if chip.family == "ascend310b" else ""
+    return tr(" (assumed for this chip)") if chip.family == "ascend310b" else ""
 
 
 @cache
@@ -74,22 +71,34 @@ def promote(first: Tensor | Scalar, *others: Tensor | Scalar) -> DType:
         result = result and promote_types(result, other.dtype)
     if result is None:
         described = listed(f"`{argument.name}` ({argument.dtype})" for argument in (first, *others))
-        raise Invalid(f"{described} have no common type")
+        raise Invalid(tr("{arguments} have no common type", arguments=described))
     return result
 
 
 def check_result_fits(result: DType, out: Tensor) -> None:
     if not can_cast(result, out.dtype):
         raise Invalid(
-            f"the result is {result}, which cannot be cast to the {out.dtype} of `{out.name}`",
-            "a result may narrow, but not move down the order complex, floating, integer, bool",
+            tr(
+                "the result is {result}, which cannot be cast to the {dtype} of `{name}`",
+                result=result,
+                dtype=out.dtype,
+                name=out.name,
+            ),
+            tr("a result may narrow, but not move down the order complex, floating, integer, bool"),
         )
 
 
 def check_rank(tensor: Tensor, ranks: Collection[int] = range(MAX_RANK + 1)) -> None:
     if len(tensor.shape) not in ranks:
-        wanted = f"at most {max(ranks)}" if isinstance(ranks, range) else listed(ranks, "or")
-        raise Invalid(f"`{tensor.name}` has shape {list(tensor.shape)}, and its rank must be {wanted}")
+        wanted = tr("at most {rank}", rank=max(ranks)) if isinstance(ranks, range) else listed(ranks, "or")
+        raise Invalid(
+            tr(
+                "`{name}` has shape {shape}, and its rank must be {wanted}",
+                name=tensor.name,
+                shape=list(tensor.shape),
+                wanted=wanted,
+            )
+        )
 
 
 def broadcast_shapes(left: Shape, right: Shape) -> Shape | None:
@@ -110,20 +119,32 @@ def broadcast(*tensors: Tensor) -> Shape:
         check_rank(tensor)
         shape = None if shape is None else broadcast_shapes(shape, tensor.shape)
     if shape is None:
+        described = listed(f"`{tensor.name}` {list(tensor.shape)}" for tensor in tensors)
         raise Invalid(
-            f"{listed(f'`{tensor.name}` {list(tensor.shape)}' for tensor in tensors)} do not broadcast",
-            "counted from the last axis, sizes must be equal or 1",
+            tr("{tensors} do not broadcast", tensors=described),
+            tr("counted from the last axis, sizes must be equal or 1"),
         )
     return shape
 
 
-def check_shape(tensor: Tensor, shape: Shape, what: str = "the result") -> None:
+def check_shape(tensor: Tensor, shape: Shape, what: str = later("the result")) -> None:
     if tensor.shape != shape:
-        raise Invalid(f"`{tensor.name}` has shape {list(tensor.shape)}, and {what} has shape {list(shape)}")
+        message = tr(
+            "`{name}` has shape {shape}, and {what} has shape {expected}",
+            name=tensor.name,
+            shape=list(tensor.shape),
+            what=tr(what),
+            expected=list(shape),
+        )
+        raise Invalid(message)
 
 
 def check_plain_formats(*tensors: Tensor, refused: tuple[str, ...] = _PRIVATE_FORMATS) -> None:
     for tensor in tensors:
         if tensor.format.startswith(refused):
-            message = f"`{tensor.name}` has the format {tensor.format}, which this operator does not take"
-            raise Invalid(message, "use `ACL_FORMAT_ND`")
+            message = tr(
+                "`{name}` has the format {format}, which this operator does not take",
+                name=tensor.name,
+                format=tensor.format,
+            )
+            raise Invalid(message, tr("use `ACL_FORMAT_ND`"))

@@ -14,6 +14,7 @@ from ascendlab.emulator.executors import Executor, check_results, hand_over, sec
 from ascendlab.emulator.operator_tasks import array_of
 from ascendlab.emulator.refusal import ACLNN_NULLPTR, Refusal
 from ascendlab.emulator.tensor_calls import get
+from ascendlab.language import tr
 
 _PLANS_KEPT = 128
 _FORMS = {name: operator for operator in OPERATORS.values() for name in operator.forms}
@@ -54,7 +55,7 @@ def _first_phase(form: str, operator: Operator) -> Callable[..., None]:
         *given, size_result, executor_result = arguments
         for (name, kind), value in zip(parameters, given, strict=True):
             if kind and not value and not name.endswith("Optional"):
-                raise Refusal(ACLNN_NULLPTR, f"`{name}` is a null pointer")
+                raise Refusal(ACLNN_NULLPTR, tr("`{name}` is a null pointer", name=name))
         check_results(size_result, executor_result)
         values: dict[str, Any] = {}
         inputs = []
@@ -72,9 +73,13 @@ def _first_phase(form: str, operator: Operator) -> Callable[..., None]:
             values = {role: values.get(role, values["selfRef"]) for role in roles}
         plan = emulator.part(Plans).get(operator, values)
         if emulator.chip.family in operator.missing_on:
-            message = f"the vendor's documentation does not list {operator.name} for an {emulator.chip.name}"
+            message = tr(
+                "the vendor's documentation does not list {operator} for an {chip}",
+                operator=operator.name,
+                chip=emulator.chip.name,
+            )
             emulator.report(
-                "unsupported", "warning", message, on_npu="it may find no kernel, and return 561003"
+                "unsupported", "warning", message, on_npu=tr("it may find no kernel, and return 561003")
             )
 
         def run(inputs: list[Tensor], outputs: list[Tensor], workspace: int) -> int:

@@ -14,11 +14,12 @@ from ascendlab.emulator.custom_operators import Call, Launcher, temporary
 from ascendlab.emulator.kernel_launch import KernelRun, run_kernel
 from ascendlab.emulator.streams import Task
 from ascendlab.findings import Finding
+from ascendlab.language import tr
 from ascendlab.packages.kernel_builds import compiled_kernel
 from ascendlab.packages.sources import place
 from ascendlab.trace.launch import Launch
 
-_PAST_THE_WORKSPACE = re.compile(r"outside `(?:workspace|tiling)`")
+_PAST_THE_WORKSPACE = re.compile(r"`(?:workspace|tiling)`")
 
 
 def _system_bytes(emulator: Emulator) -> int:
@@ -55,12 +56,18 @@ def _afterthoughts(
         yield Finding(
             "workspace-too-small",
             "warning",
-            f"The tiling function asks for {workspace_bytes} bytes of workspace, which leaves the kernel none.",
+            tr(
+                "The tiling function asks for {size} bytes of workspace, which leaves the kernel none.",
+                size=workspace_bytes,
+            ),
             at,
             notes=(
-                f"the first {_system_bytes(emulator)} bytes are the system's, and `workspace` points past them",
+                tr(
+                    "the first {size} bytes are the system's, and `workspace` points past them",
+                    size=_system_bytes(emulator),
+                ),
             ),
-            help="ask for `GetLibApiWorkSpaceSize()` plus the bytes that the kernel uses",
+            help=tr("ask for `GetLibApiWorkSpaceSize()` plus the bytes that the kernel uses"),
         )
     written = {buffer.address for buffer in launch.buffers if buffer.written}
     for tensor in outputs if launch.finished and not errors else ():
@@ -69,10 +76,16 @@ def _afterthoughts(
             yield Finding(
                 "uninitialized",
                 "warning",
-                f"`{operator.ai_core.function}` ended without writing to its output `{block.name or tensor.name}`.",
+                tr(
+                    "`{function}` ended without writing to its output `{name}`.",
+                    function=operator.ai_core.function,
+                    name=block.name or tensor.name,
+                ),
                 at,
-                on_npu="it holds whatever was there before, not the zeros that it holds here",
-                help="write the kernel's body, or check the branch and the loop counts that this call leads to",
+                on_npu=tr("it holds whatever was there before, not the zeros that it holds here"),
+                help=tr(
+                    "write the kernel's body, or check the branch and the loop counts that this call leads to"
+                ),
             )
 
 

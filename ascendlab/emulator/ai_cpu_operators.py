@@ -18,6 +18,7 @@ from ascendlab.emulator.custom_operators import Call, Launcher
 from ascendlab.emulator.kernel_launch import time_limit
 from ascendlab.emulator.operator_tasks import array_of
 from ascendlab.findings import Finding
+from ascendlab.language import tr
 from ascendlab.packages.ai_cpu_findings import KernelRun, Passed
 from ascendlab.packages.ai_cpu_program import kernel_program
 from ascendlab.packages.definition import AiCpuKernel
@@ -81,28 +82,42 @@ def _afterthoughts(run: KernelRun, copies: list[_Copy], in_place: set[str]) -> I
         if not tensor.is_output:
             if tensor.name not in in_place and copy.changed():
                 copy.copy_back()
-                message = f"{run.sentence_start} changed {tensor}."
+                message = tr("{kernel} changed {tensor}.", kernel=run.sentence_start, tensor=tensor)
                 yield Finding(
-                    "input-modified", "warning", message, help="write results to `ctx.Output(...)` only"
+                    "input-modified", "warning", message, help=tr("write results to `ctx.Output(...)` only")
                 )
         elif (shape := next(shapes)) != tensor.info.shape:
             yield Finding(
                 "not-emulated",
                 "warning",
-                f"{run.sentence_start} sets the shape of `{tensor.name}` to {shape}, "
-                f"but the caller's tensor keeps {tensor.info.shape}.",
-                on_npu="in graph mode, the operators that follow see the new shape",
-                help="give the output its largest size, and return the number of elements used in a second output",
+                tr(
+                    "{kernel} sets the shape of `{name}` to {shape}, but the caller's tensor keeps {kept}.",
+                    kernel=run.sentence_start,
+                    name=tensor.name,
+                    shape=shape,
+                    kept=tensor.info.shape,
+                ),
+                on_npu=tr("in graph mode, the operators that follow see the new shape"),
+                help=tr(
+                    "give the output its largest size, and return the number of elements used in a second output"
+                ),
             )
         elif (unwritten := copy.unwritten()).size:
             yield Finding(
                 "uninitialized",
                 "warning",
-                f"{run.sentence_start} returned 0 without writing {unwritten.size} of the {tensor.count} "
-                f"elements of {tensor}; the first is element {unwritten[0]}.",
+                tr(
+                    "{kernel} returned 0 without writing {unwritten} of the "
+                    "{count} elements of {tensor}; the first is element {first}.",
+                    kernel=run.sentence_start,
+                    unwritten=unwritten.size,
+                    count=tensor.count,
+                    tensor=tensor,
+                    first=unwritten[0],
+                ),
                 run.return_statement(),
-                on_npu="they hold whatever was there before",
-                help="check the loop's bounds, and fill what the result does not use",
+                on_npu=tr("they hold whatever was there before"),
+                help=tr("check the loop's bounds, and fill what the result does not use"),
             )
 
 

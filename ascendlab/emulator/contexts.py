@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ascendlab.abi import CONSTANTS
 from ascendlab.emulator.refusal import CONTEXT_NULL, Refusal
 from ascendlab.emulator.streams import Stream
+from ascendlab.language import tr
 
 if TYPE_CHECKING:
     from ascendlab.emulator.core import Emulator
@@ -72,9 +73,9 @@ class Contexts:
             return context
         raise Refusal(
             CONTEXT_NULL,
-            "this thread has no context",
-            notes=["each thread has its own current context, and a new thread has none"] * bool(self.all),
-            help="call `aclrtSetDevice` or `aclrtSetCurrentContext` in this thread first",
+            tr("this thread has no context"),
+            notes=[tr("each thread has its own current context, and a new thread has none")] * bool(self.all),
+            help=tr("call `aclrtSetDevice` or `aclrtSetCurrentContext` in this thread first"),
         )
 
     def stream(self, handle: int) -> Stream:
@@ -85,6 +86,6 @@ class Contexts:
         self._emulator.objects.get(handle, "aclrtStream", "stream", _STREAM_CONTEXT)
         raise Refusal(
             _STREAM_CONTEXT,
-            "`stream` belongs to another context than this thread's current one",
-            help="make the context that created it current with `aclrtSetCurrentContext`",
+            tr("`stream` belongs to another context than this thread's current one"),
+            help=tr("make the context that created it current with `aclrtSetCurrentContext`"),
         )

@@ -16,6 +16,7 @@ from ascendlab.emulator.sites import Site, python_site
 from ascendlab.emulator.streams import Stream, Streams, Task
 from ascendlab.findings import Finding, Severity
 from ascendlab.findings.sink import Sink
+from ascendlab.language import tr
 
 LOG_LENGTH = 2000
 _MESSAGES_PER_THREAD = 16
@@ -87,9 +88,9 @@ class Emulator:
         """`address`, which the runtime is about to use on the host."""
         block = self.memory.find(address)
         if block and block.kind == "device" and not self.chip.shares_host_memory:
-            message = f"`{name}` points at device memory, and this call uses it on the host"
+            message = tr("`{name}` points at device memory, and this call uses it on the host", name=name)
             raise Refusal(
-                INVALID_PARAM, message, kind="host-reads-device", related=[(block.site, "allocated here")]
+                INVALID_PARAM, message, kind="host-reads-device", related=[(block.site, tr("allocated here"))]
             )
         return self.memory.reachable(address)
 
@@ -117,8 +118,10 @@ class Emulator:
         place = site.place() if site else None
         others = (other.place(label, seen_from=site) for other, label in related if other)
         if site and not place and self.embedded:
-            notes = [*notes, "build with `ascendlab run` or `-g` to see the line"]
-        context = f"in `{site.function}`" if site and site.function and not place else ""
+            notes = [*notes, tr("build with `ascendlab run` or `-g` to see the line")]
+        context = (
+            tr("in `{function}`", function=site.function) if site and site.function and not place else ""
+        )
         self.findings.report(
             Finding(
                 kind,
@@ -147,7 +150,12 @@ class Emulator:
         self.log.append(LogEntry("device", task.name, status, stream.number, task.number, task.site))
         if status:
             self.remember_error(
-                status, f"`{task.name}` failed on the device with {abi.describe_status(status)}."
+                status,
+                tr(
+                    "`{task}` failed on the device with {status}.",
+                    task=task.name,
+                    status=abi.describe_status(status),
+                ),
             )
 
     def address_of(self, function: abi.Function, *, for_shim: bool = False) -> int:
@@ -204,21 +212,29 @@ class Emulator:
         return call
 
     def explain(self, refusal: Refusal, *, gives_status: bool = True) -> None:
-        name = self.site.function if self.site else "the call"
-        outcome = f"returns {abi.describe_status(refusal.status)}" if gives_status else "fails"
-        self.remember_error(refusal.status, f"`{name}` {outcome}: {refusal.message}.")
+        name = self.site.function if self.site else tr("the call")
+        outcome = (
+            tr("`{function}` returns {status}", function=name, status=abi.describe_status(refusal.status))
+            if gives_status
+            else tr("`{function}` fails", function=name)
+        )
+        self.remember_error(
+            refusal.status, tr("{outcome}: {reason}.", outcome=outcome, reason=refusal.message)
+        )
         if refusal.kind:
             self.report(
                 refusal.kind,
                 refusal.severity,
                 refusal.message,
                 related=refusal.related,
-                notes=[*refusal.notes, f"`{name}` {outcome}"],
+                notes=[*refusal.notes, outcome],
                 help=refusal.help,
             )
 
     def _escape(self, error: BaseException) -> None:
         if self.embedded:
-            self.report("crash", "error", f"the emulator could not finish this call: {error!r}")
+            self.report(
+                "crash", "error", tr("the emulator could not finish this call: {error!r}", error=error)
+            )
         else:
             self.escaped[threading.get_native_id()] = error

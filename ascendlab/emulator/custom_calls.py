@@ -19,6 +19,7 @@ from ascendlab.emulator.pointers import load_array, load_string
 from ascendlab.emulator.refusal import ACLNN_INVALID, ACLNN_NULLPTR, Refusal
 from ascendlab.emulator.sites import Site, python_site
 from ascendlab.emulator.tensor_calls import get
+from ascendlab.language import tr, without_stop
 from ascendlab.packages import registry
 from ascendlab.packages.definition import Attribute, AttributeValue, Operator
 from ascendlab.packages.interface import Argument, arguments, signature
@@ -33,7 +34,7 @@ def _find_installed(name: str) -> tuple[Vendor, Operator]:
     if found := search.find(name):
         return found
     why = search.not_found(name)
-    raise Refusal(KERNEL_NOT_FOUND, why.message.rstrip("."), kind=why.kind, notes=why.notes, help=why.help)
+    raise Refusal(KERNEL_NOT_FOUND, without_stop(why.message), kind=why.kind, notes=why.notes, help=why.help)
 
 
 def _find(name: str, folder: int) -> tuple[Vendor, Operator]:
@@ -45,7 +46,11 @@ def _find(name: str, folder: int) -> tuple[Vendor, Operator]:
         raise Refusal(KERNEL_NOT_FOUND, str(error), kind="package-not-found") from None
     if operator := vendor.operator(name):
         return vendor, operator
-    raise Refusal(KERNEL_NOT_FOUND, f"{vendor.folder} has no `{name}`", kind="package-not-found")
+    raise Refusal(
+        KERNEL_NOT_FOUND,
+        tr("{folder} has no `{name}`", folder=vendor.folder, name=name),
+        kind="package-not-found",
+    )
 
 
 def _called_as(emulator: Emulator, function: str, caller: int) -> None:
@@ -68,7 +73,7 @@ def _operands(emulator: Emulator, argument: Argument, handle: int) -> list[Opera
         return [np.array(value, _ARRAYS[kind])]
     scalars = [value] if kind == "aclScalar" else [get(emulator, one, "aclScalar", name) for one in value]
     if not scalars or not all(scalar.dtype.size for scalar in scalars):
-        raise Refusal(ACLNN_INVALID, f"`{name}` holds no number")
+        raise Refusal(ACLNN_INVALID, tr("`{name}` holds no number", name=name))
     values = np.stack([dtypes.cast(scalar.value, scalars[0].dtype) for scalar in scalars])
     return [values.reshape(()) if kind == "aclScalar" else values]
 
@@ -102,10 +107,17 @@ def ascendlabPlanCustomOperator(
     if (linked := load_string(signature_address, "signature")) != signature(operator):
         raise Refusal(
             KERNEL_NOT_FOUND,
-            f"this program was built for another `{name}` than the one in {vendor.folder}",
+            tr(
+                "this program was built for another `{name}` than the one in {folder}",
+                name=name,
+                folder=vendor.folder,
+            ),
             kind="stale-package",
-            notes=[f"its library passes ({linked})", f"that package takes ({signature(operator)})"],
-            help="build the program again, against the package that comes first on the search path",
+            notes=[
+                tr("its library passes ({linked})", linked=linked),
+                tr("that package takes ({signature})", signature=signature(operator)),
+            ],
+            help=tr("build the program again, against the package that comes first on the search path"),
         )
     declared = arguments(operator)
     operands: dict[str, list[Operand]] = {}
@@ -116,7 +128,7 @@ def ascendlabPlanCustomOperator(
         item = argument.declared
         if not address:
             if item.required if isinstance(item, Attribute) else item.presence != "optional":
-                raise Refusal(ACLNN_NULLPTR, f"`{argument.name}` is a null pointer")
+                raise Refusal(ACLNN_NULLPTR, tr("`{name}` is a null pointer", name=argument.name))
         elif isinstance(item, Attribute):
             attributes[item.name] = _attribute(emulator, argument, address)
         else:

@@ -16,6 +16,7 @@ from ascendlab.emulator.operator_tasks import array_of
 from ascendlab.emulator.refusal import ACLNN_INVALID, Refusal
 from ascendlab.errors import AscendLabError
 from ascendlab.findings import Finding
+from ascendlab.language import tr, without_stop
 from ascendlab.packages.definition import AttributeValue, Combination, Operator, Parameter
 from ascendlab.packages.failures import OperatorError
 from ascendlab.packages.host_calls import MOST_READ_BY_HOST, Request, TensorInfo
@@ -60,7 +61,7 @@ def refuse(emulator: Emulator, status: int, findings: Sequence[Finding]) -> Refu
     for finding in findings:
         emulator.findings.report(finding)
     first = next(finding for finding in findings if finding.severity == "error")
-    return Refusal(status, first.message.rstrip("."), kind=None)
+    return Refusal(status, without_stop(first.message), kind=None)
 
 
 def _converted(
@@ -85,7 +86,10 @@ def _info(emulator: Emulator, parameter: Parameter, operand: Operand, *, is_inpu
     if isinstance(operand, np.ndarray):
         return TensorInfo(dtypes.from_numpy(operand.dtype), operand.shape, data=operand.tobytes())
     if any(dim < 0 for dim in operand.shape):
-        raise Refusal(ACLNN_INVALID, f"`{parameter.name}` has the shape {list(operand.shape)}")
+        raise Refusal(
+            ACLNN_INVALID,
+            tr("`{name}` has the shape {shape}", name=parameter.name, shape=list(operand.shape)),
+        )
     # A board's host shares the device's memory, and its tiling functions do read their inputs.
     readable = is_input and (parameter.form == "values" or emulator.chip.shares_host_memory)
     start, block = (
@@ -106,11 +110,18 @@ def _check_views(operator: Operator, operands: Sequence[Sequence[Operand]]) -> N
         if parameter.views == "passed" or (is_read_only and copies_views):
             continue
         if any(isinstance(one, Tensor) and not one.empty and not one.contiguous for one in group):
-            declare = f', or declare `Input("{parameter.name}").AutoContiguous()`' * is_read_only
             raise Refusal(
                 ACLNN_INVALID,
-                f"`{parameter.name}` is a strided view, and a custom kernel gets only an address",
-                help=f"pass a contiguous tensor{declare}",
+                tr(
+                    "`{name}` is a strided view, and a custom kernel gets only an address",
+                    name=parameter.name,
+                ),
+                help=tr(
+                    'pass a contiguous tensor, or declare `Input("{name}").AutoContiguous()`',
+                    name=parameter.name,
+                )
+                if is_read_only
+                else tr("pass a contiguous tensor"),
             )
 
 
@@ -150,7 +161,7 @@ def _prepare(
     combinations = matching(operator, emulator.chip.family, passed)
     if not combinations:
         message, notes = no_match(operator, emulator.chip.family, passed)
-        help = f"convert the tensors, or {how_to_extend(operator)}"
+        help = tr("convert the tensors, or {remedy}", remedy=how_to_extend(operator))
         raise Refusal(ACLNN_INVALID, message, notes=notes, help=help)
     _check_views(operator, operands)
     outputs = [tensor for group in passed[count:] for tensor in group]
@@ -188,7 +199,7 @@ def plan(
     except OperatorError as error:
         raise refuse(emulator, status, error.findings) from None
     except AscendLabError as error:  # A damaged package, or no compiler.
-        raise Refusal(KERNEL_NOT_FOUND, str(error).rstrip("."), kind="package-not-found") from None
+        raise Refusal(KERNEL_NOT_FOUND, without_stop(str(error)), kind="package-not-found") from None
 
     def run(inputs: list[Tensor], outputs: list[Tensor], workspace: int) -> int:
         bound: Iterator[Tensor] = iter(inputs + outputs)  # A repeatable executor may have new addresses.

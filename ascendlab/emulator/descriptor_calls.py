@@ -10,6 +10,7 @@ from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.models.model import ANY_RANK, LARGEST_FILE, Attribute, TensorSpec
 from ascendlab.emulator.pointers import load_array, load_bytes, load_string, store
 from ascendlab.emulator.refusal import INVALID_PARAM, Refusal
+from ascendlab.language import tr
 
 _UNKNOWN_RANK = 0xFFFFFFFFFFFFFFFE
 
@@ -76,7 +77,10 @@ def aclGetTensorDescNumDims(emulator: Emulator, handle: int) -> int:
 def aclGetTensorDescDim(emulator: Emulator, handle: int, index: int) -> int:
     shape = _description(emulator, handle).spec.shape
     if index >= len(shape):
-        raise Refusal(INVALID_PARAM, f"`index` is {index}, and the shape {list(shape)} has no such axis")
+        raise Refusal(
+            INVALID_PARAM,
+            tr("`index` is {index}, and the shape {shape} has no such axis", index=index, shape=list(shape)),
+        )
     return shape[index]
 
 
@@ -97,7 +101,12 @@ def aclSetTensorConst(emulator: Emulator, handle: int, address: int, length: int
     description = _description(emulator, handle)
     if not 0 < length <= LARGEST_FILE:
         raise Refusal(
-            INVALID_PARAM, f"`length` is {length}, and a constant has from 1 to {LARGEST_FILE} bytes"
+            INVALID_PARAM,
+            tr(
+                "`length` is {length}, and a constant has from 1 to {most} bytes",
+                length=length,
+                most=LARGEST_FILE,
+            ),
         )
     data = load_bytes(emulator.host_pointer(address, "dataBuffer"), length, "dataBuffer")
     description.spec = replace(description.spec, constant=data.hex())
@@ -110,7 +119,7 @@ def aclCreateDataBuffer(emulator: Emulator, address: int, size: int) -> int:
 def aclDestroyDataBuffer(emulator: Emulator, handle: int) -> None:
     if not handle:
         raise Refusal(
-            INVALID_PARAM, "`dataBuffer` is a null pointer, so nothing is destroyed", severity="warning"
+            INVALID_PARAM, tr("`dataBuffer` is a null pointer, so nothing is destroyed"), severity="warning"
         )
     _buffer(emulator, handle)
     emulator.remove(handle)

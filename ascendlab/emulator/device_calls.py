@@ -14,6 +14,7 @@ from ascendlab.emulator.leaks import report_leaks
 from ascendlab.emulator.pointers import load_string, require, store
 from ascendlab.emulator.refusal import CONTEXT_NULL, INVALID_PARAM, RT_PARAM_INVALID, Refusal
 from ascendlab.files import read_source
+from ascendlab.language import tr
 
 _VERSION = (1, 12, 0)
 _LARGEST_CONFIG = 10 << 20
@@ -22,40 +23,47 @@ _LARGEST_CONFIG = 10 << 20
 def _check_device(device: int) -> None:
     if device != 0:
         raise Refusal(
-            CONSTANTS["ACL_ERROR_RT_INVALID_DEVICEID"], f"there is no device {device}; the only one is 0"
+            CONSTANTS["ACL_ERROR_RT_INVALID_DEVICEID"],
+            tr("there is no device {device}; the only one is 0", device=device),
         )
 
 
 def _read_config(path: Path) -> dict[str, object]:
     try:
         if not path.is_file() or path.stat().st_size > _LARGEST_CONFIG:
-            raise OSError("it is not a file of at most 10 MiB")
+            raise OSError(tr("it is not a file of at most 10 MiB"))
         text = read_source(path)
     except OSError as error:
-        message = f"the configuration `{path}` cannot be read: {error}"
+        message = tr("the configuration `{path}` cannot be read: {error}", path=path, error=error)
         raise Refusal(CONSTANTS["ACL_ERROR_INVALID_FILE"], message) from None
     try:
         config = json.loads(text) if text.strip() else {}
     except (ValueError, RecursionError) as error:
-        message = f"the configuration `{path}` is not JSON: {error}"
+        message = tr("the configuration `{path}` is not JSON: {error}", path=path, error=error)
         raise Refusal(CONSTANTS["ACL_ERROR_PARSE_FILE"], message) from None
     return config if isinstance(config, dict) else {}
 
 
 def aclInit(emulator: Emulator, config_path: int) -> None:
     if emulator.initialized:
-        raise Refusal(CONSTANTS["ACL_ERROR_REPEAT_INITIALIZE"], "AscendCL is already initialised", kind=None)
+        raise Refusal(
+            CONSTANTS["ACL_ERROR_REPEAT_INITIALIZE"], tr("AscendCL is already initialised"), kind=None
+        )
     path = load_string(config_path, "configPath") if config_path else ""
     config = _read_config(Path(path)) if path else {}
     emulator.contexts.sets_device_itself = "defaultDevice" in config
     for section in sorted(config.keys() & {"dump", "profiler"}):
-        emulator.report("not-emulated", "warning", f"the `{section}` section of `{path}` has no effect here")
+        emulator.report(
+            "not-emulated",
+            "warning",
+            tr("the `{section}` section of `{path}` has no effect here", section=section, path=path),
+        )
     emulator.initialized, emulator.finalized = True, False
 
 
 def aclFinalize(emulator: Emulator) -> None:
     if emulator.finalized:
-        raise Refusal(CONSTANTS["ACL_ERROR_REPEAT_FINALIZE"], "AscendCL is already finalised", kind=None)
+        raise Refusal(CONSTANTS["ACL_ERROR_REPEAT_FINALIZE"], tr("AscendCL is already finalised"), kind=None)
     for stream, _ in emulator.streams.pending():
         emulator.streams.wait(stream)
     emulator.initialized, emulator.finalized = False, True
@@ -130,7 +138,11 @@ def aclrtGetDeviceInfo(emulator: Emulator, device: int, attribute: int, value: i
     for name, figure in figures.items():
         if attribute == CONSTANTS[f"ACL_DEV_ATTR_{name}"]:
             return store(value, c_int64, figure, "value")
-    raise Refusal(RT_PARAM_INVALID, f"the device attribute {attribute} is not emulated", kind="not-emulated")
+    raise Refusal(
+        RT_PARAM_INVALID,
+        tr("the device attribute {attribute} is not emulated", attribute=attribute),
+        kind="not-emulated",
+    )
 
 
 def aclrtSetDevice(emulator: Emulator, device: int) -> None:
@@ -153,7 +165,7 @@ def aclrtResetDeviceForce(emulator: Emulator, device: int) -> None:
 def aclrtGetDevice(emulator: Emulator, device: int) -> None:
     require(device, 4, "deviceId")
     if not emulator.contexts.peek():  # Programs ask in order to find out.
-        raise Refusal(CONTEXT_NULL, "this thread has no context", kind=None)
+        raise Refusal(CONTEXT_NULL, tr("this thread has no context"), kind=None)
     store(device, c_int32, 0, "deviceId")
 
 
@@ -168,7 +180,7 @@ def aclrtCreateContext(emulator: Emulator, result: int, device: int) -> None:
 def aclrtDestroyContext(emulator: Emulator, handle: int) -> None:
     context = emulator.objects.get(handle, "aclrtContext", "context", CONTEXT_NULL, null=INVALID_PARAM)
     if context is emulator.contexts.default:
-        message = "`context` is the device's default context, which only `aclrtResetDevice` releases"
+        message = tr("`context` is the device's default context, which only `aclrtResetDevice` releases")
         raise Refusal(CONTEXT_NULL, message)
     emulator.contexts.destroy(context)
 
@@ -181,5 +193,5 @@ def aclrtSetCurrentContext(emulator: Emulator, handle: int) -> None:
 def aclrtGetCurrentContext(emulator: Emulator, result: int) -> None:
     require(result, 8, "context")
     if not (context := emulator.contexts.peek()):
-        raise Refusal(CONTEXT_NULL, "this thread has no context", kind=None)
+        raise Refusal(CONTEXT_NULL, tr("this thread has no context"), kind=None)
     c_void_p.from_address(result).value = context.handle

@@ -12,6 +12,7 @@ from ascendlab.emulator.core import Emulator
 from ascendlab.errors import AscendLabError
 from ascendlab.findings.report import JOURNAL_VARIABLE
 from ascendlab.findings.sink import Sink
+from ascendlab.language import tr
 
 
 def serve(slot: int, emulator: Callable[[], Emulator]) -> None:
@@ -41,7 +42,9 @@ def connect(slot: int) -> None:
     soc, journal = os.environ.get("ASCENDLAB_SOC"), os.environ.get(JOURNAL_VARIABLE)
     try:
         if os.environ.get("ASCENDLAB_BACKEND", "").strip().lower() == "npu" and not _was_asked_for():
-            raise AscendLabError("ASCENDLAB_BACKEND is npu, and this program is linked against the emulator.")
+            raise AscendLabError(
+                tr("ASCENDLAB_BACKEND is npu, and this program is linked against the emulator.")
+            )
         chip = find_chip(soc) if soc else DEFAULT_CHIP
         emulator = Emulator(chip, findings=Sink(Path(journal) if journal else None), embedded=True)
     except AscendLabError as error:

@@ -11,6 +11,7 @@ from ascendlab.emulator.operator_tasks import DEVICE_FAULT, queue_operator
 from ascendlab.emulator.pointers import require
 from ascendlab.emulator.refusal import ACLNN_INNER, ACLNN_INNER_NULLPTR, ACLNN_INVALID, ACLNN_NULLPTR, Refusal
 from ascendlab.emulator.streams import Task
+from ascendlab.language import later, tr
 
 _KIND = "aclOpExecutor"
 
@@ -65,10 +66,10 @@ def _get(emulator: Emulator, handle: int, null: int = ACLNN_INNER_NULLPTR) -> Ex
             raise
         raise Refusal(
             ACLNN_INNER,
-            "`executor` has already run, and the second phase freed it",
+            tr("`executor` has already run, and the second phase freed it"),
             kind="executor-reused",
-            related=[(gone and gone.site, "it ran, and was freed, here")],
-            help="call the first phase again, or `aclSetAclOpExecutorRepeatable` straight after it",
+            related=[(gone and gone.site, tr("it ran, and was freed, here"))],
+            help=tr("call the first phase again, or `aclSetAclOpExecutorRepeatable` straight after it"),
         ) from None
     return executor
 
@@ -80,12 +81,24 @@ def _workspace_fits(emulator: Emulator, handle: int, executor: Executor, address
         return True
     held = emulator.objects.held(handle)
     related = [
-        (held and held.site, f"asked for {needed} bytes"),
-        (block.site if block else None, "allocated here"),
+        (held and held.site, tr("asked for {needed} bytes", needed=needed)),
+        (block.site if block else None, tr("allocated here")),
     ]
-    problem = f"`workspaceSize` is {size}" if size < needed else f"`workspace` has only {max(has, 0)} bytes"
-    message = f"{problem}, and `{executor.name}` needs {needed}"
-    hint = "allocate the size that the first phase returned, and pass that size"
+    if size < needed:
+        message = tr(
+            "`workspaceSize` is {size}, and `{operator}` needs {needed}",
+            size=size,
+            operator=executor.name,
+            needed=needed,
+        )
+    else:
+        message = tr(
+            "`workspace` has only {size} bytes, and `{operator}` needs {needed}",
+            size=max(has, 0),
+            operator=executor.name,
+            needed=needed,
+        )
+    hint = tr("allocate the size that the first phase returned, and pass that size")
     if executor.checks_workspace and size < needed:
         raise Refusal(ACLNN_INVALID, message, kind="workspace-too-small", related=related, help=hint)
     emulator.report("workspace-too-small", "error", message, related=related, help=hint)
@@ -95,13 +108,18 @@ def _workspace_fits(emulator: Emulator, handle: int, executor: Executor, address
 def second_phase(emulator: Emulator, workspace: int, size: int, handle: int, stream_handle: int) -> None:
     executor = _get(emulator, handle, null=ACLNN_NULLPTR)
     if size and not workspace:
-        raise Refusal(ACLNN_NULLPTR, f"`workspace` is a null pointer, and `workspaceSize` is {size}")
+        raise Refusal(
+            ACLNN_NULLPTR, tr("`workspace` is a null pointer, and `workspaceSize` is {size}", size=size)
+        )
     stream = emulator.contexts.stream(stream_handle)
     called = emulator.site.function if emulator.site else ""
     if called.startswith("aclnn") and called.replace("Inplace", "") != executor.name.replace("Inplace", ""):
-        message = f"`executor` was planned by `{executor.name}GetWorkspaceSize`, so that is what runs"
+        message = tr(
+            "`executor` was planned by `{operator}GetWorkspaceSize`, so that is what runs",
+            operator=executor.name,
+        )
         emulator.report(
-            "invalid-argument", "warning", message, on_npu="the same: a second phase runs any executor"
+            "invalid-argument", "warning", message, on_npu=tr("the same: a second phase runs any executor")
         )
     fits = _workspace_fits(emulator, handle, executor, workspace, size)
     inputs, outputs, run = list(executor.inputs), list(executor.outputs), executor.run
@@ -128,7 +146,8 @@ def aclSetAclOpExecutorRepeatable(emulator: Emulator, handle: int) -> None:
     executor = _get(emulator, handle)
     if not executor.can_repeat:
         raise Refusal(
-            ACLNN_INNER, f"this call of `{executor.name}` is a plain copy, which cannot be repeated"
+            ACLNN_INNER,
+            tr("this call of `{operator}` is a plain copy, which cannot be repeated", operator=executor.name),
         )
     executor.repeatable = True
 
@@ -138,7 +157,7 @@ def aclDestroyAclOpExecutor(emulator: Emulator, handle: int) -> None:
     _release(emulator, handle)
 
 
-def _rebinder(*sides: str) -> Callable[[Emulator, int, int, int, int], None]:
+def _rebinder(*sides: str, called: str) -> Callable[[Emulator, int, int, int, int], None]:
     def rebind(emulator: Emulator, handle: int, index: int, tensor_handle: int, address: int) -> None:
         executor = _get(emulator, handle)
         tensor = emulator.objects.get(
@@ -146,12 +165,18 @@ def _rebinder(*sides: str) -> Callable[[Emulator, int, int, int, int], None]:
         )
         slots = [slot for side in sides for slot in getattr(executor, side)]
         if index >= len(slots):
-            what = " and ".join(sides)
             raise Refusal(
-                ACLNN_INVALID, f"`index` is {index}, and `{executor.name}` has {len(slots)} tensor {what}"
+                ACLNN_INVALID,
+                tr(
+                    "`index` is {index}, and `{operator}` has {count} {tensors}",
+                    index=index,
+                    operator=executor.name,
+                    count=len(slots),
+                    tensors=tr(called),
+                ),
             )
         if not address:
-            raise Refusal(ACLNN_INNER_NULLPTR, "`addr` is a null pointer")
+            raise Refusal(ACLNN_INNER_NULLPTR, tr("`addr` is a null pointer"))
         emulator.objects.replace(tensor_handle, tensor._replace(address=address))
         for tensors in (executor.inputs, executor.outputs):
             tensors[:] = [
@@ -162,6 +187,6 @@ def _rebinder(*sides: str) -> Callable[[Emulator, int, int, int, int], None]:
     return rebind
 
 
-aclSetInputTensorAddr = _rebinder("inputs")
-aclSetOutputTensorAddr = _rebinder("outputs")
-aclSetTensorAddr = _rebinder("inputs", "outputs")
+aclSetInputTensorAddr = _rebinder("inputs", called=later("tensor inputs"))
+aclSetOutputTensorAddr = _rebinder("outputs", called=later("tensor outputs"))
+aclSetTensorAddr = _rebinder("inputs", "outputs", called=later("tensor inputs and outputs"))

@@ -20,6 +20,7 @@ from ascendlab.emulator.sites import Site
 from ascendlab.emulator.streams import Stream, Task
 from ascendlab.errors import ArgumentError
 from ascendlab.findings.report import TIMED_VARIABLE
+from ascendlab.language import tr
 from ascendlab.trace.launch import Launch
 
 _TRAPPED, _HUNG = CONSTANTS["ACL_ERROR_RT_AICORE_EXCEPTION"], CONSTANTS["ACL_ERROR_RT_AICORE_TIMEOUT"]
@@ -56,7 +57,11 @@ def time_limit(chosen: float | None) -> float:
     except ValueError:
         pass
     raise ArgumentError(
-        f"A time limit is a number of seconds above 0 and at most {_LONGEST_TIMEOUT}, not {text!r}."
+        tr(
+            "A time limit is a number of seconds above 0 and at most {most}, not {text!r}.",
+            most=_LONGEST_TIMEOUT,
+            text=text,
+        )
     )
 
 
@@ -98,7 +103,12 @@ def run_kernel(emulator: Emulator, run: KernelRun, task: Task) -> int:
 def queue_kernel(emulator: Emulator, stream: Stream, run: KernelRun, site: Site | None = None) -> None:
     """The caller holds `emulator.lock`."""
     if not 1 <= run.blocks <= MOST_BLOCKS:
-        message = f"`{run.code.name}` is launched with {run.blocks} blocks, and needs from 1 to {MOST_BLOCKS}"
+        message = tr(
+            "`{kernel}` is launched with {blocks} blocks, and needs from 1 to {most}",
+            kernel=run.code.name,
+            blocks=run.blocks,
+            most=MOST_BLOCKS,
+        )
         raise Refusal(RT_PARAM_INVALID, message)
     time_limit(run.timeout)
     blocks = filter(None, (emulator.memory.find(pointer) for _, pointer in run.code.parameters))
@@ -114,8 +124,8 @@ def ascendlabLaunchKernel(emulator: Emulator, description: int, stream: int) -> 
     if not description:
         raise Refusal(
             RT_PARAM_INVALID,
-            "what is launched here is not a kernel, or was given the wrong number of arguments",
-            help="a kernel is a `__global__` function, in a file built by `ascendlab run` or `bisheng`",
+            tr("what is launched here is not a kernel, or was given the wrong number of arguments"),
+            help=tr("a kernel is a `__global__` function, in a file built by `ascendlab run` or `bisheng`"),
         )
     fields = json.loads(os.fsdecode(ctypes.string_at(description)))
     code = Code(

@@ -8,6 +8,7 @@ from pathlib import Path
 from ascendlab.emulator.core import Emulator
 from ascendlab.errors import AscendLabError
 from ascendlab.findings.report import SAVE_VARIABLE
+from ascendlab.language import tr
 from ascendlab.trace.launch import Launch
 
 _MOST_SAVED = 100
@@ -24,7 +25,11 @@ class LaunchFiles:
             return
         self._count += 1
         if self._count == _MOST_SAVED + 1:
-            print(f"ascendlab: only the first {_MOST_SAVED} launches are saved.", file=sys.stderr, flush=True)
+            print(
+                tr("ascendlab: only the first {most} launches are saved.", most=_MOST_SAVED),
+                file=sys.stderr,
+                flush=True,
+            )
         elif self._count <= _MOST_SAVED:
             name = re.sub(r"\W+", "_", launch.kernel)[:60]
             try:

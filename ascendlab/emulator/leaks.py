@@ -1,6 +1,7 @@
 """The note about memory that was never freed."""
 
 from ascendlab.emulator.core import Emulator
+from ascendlab.language import tr
 
 _LINES_SHOWN = 4
 
@@ -10,13 +11,14 @@ def report_leaks(emulator: Emulator) -> None:
     if not blocks:
         return
     first, *others = dict.fromkeys(block.site for block in blocks)
-    count = "1 allocation" if len(blocks) == 1 else f"{len(blocks)} allocations"
+    size = sum(block.size for block in blocks)
     emulator.report(
         "leak",
         "note",
-        f"{count} of {sum(block.size for block in blocks)} bytes in all "
-        f"{'was' if len(blocks) == 1 else 'were'} never freed",
+        tr("1 allocation of {size} bytes in all was never freed", size=size)
+        if len(blocks) == 1
+        else tr("{count} allocations of {size} bytes in all were never freed", count=len(blocks), size=size),
         site=first,
-        related=[(site, "also allocated here") for site in others[:_LINES_SHOWN]],
-        help="pair `aclrtMalloc` with `aclrtFree`, and `aclrtMallocHost` with `aclrtFreeHost`",
+        related=[(site, tr("also allocated here")) for site in others[:_LINES_SHOWN]],
+        help=tr("pair `aclrtMalloc` with `aclrtFree`, and `aclrtMallocHost` with `aclrtFreeHost`"),
     )

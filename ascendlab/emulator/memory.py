@@ -19,6 +19,7 @@ from ascendlab.emulator import libc
 from ascendlab.emulator.refusal import Refusal
 from ascendlab.emulator.sites import Site
 from ascendlab.errors import AscendLabError
+from ascendlab.language import tr
 
 Kind = Literal["device", "pinned", "shared"]
 """From `aclrtMalloc`, `aclrtMallocHost`, or `GmAlloc` (which host and device may both touch)."""
@@ -55,6 +56,11 @@ class Allocation:
     """Part of it faults for now, so that the host is caught if it does not wait for a copy."""
     managed: bool = False
     """Owned by a Python handle, which frees it."""
+
+    def history(self) -> list[tuple[Site | None, str]]:
+        """For a finding: where it was allocated, and where it was freed if it has been."""
+        made = (self.site, tr("{size} bytes were allocated here", size=self.size))
+        return [made, (self.freed_at, tr("freed here"))] if self.freed else [made]
 
 
 def _map(fd: int, size: int, hint: int | None, protection: int) -> int:
@@ -107,7 +113,9 @@ class DeviceMemory:
             self.base = _map_in_free_slot(self.fd, self.size, libc.PROT_NONE if hidden else _READ_WRITE)
             self._window = _map(self.fd, self.size, None, _READ_WRITE) if hidden else self.base
         except OSError as error:
-            raise AscendLabError(f"Cannot reserve address space for device memory: {error}.") from error
+            raise AscendLabError(
+                tr("Cannot reserve address space for device memory: {error}.", error=error)
+            ) from error
         buffer = (ctypes.c_char * self.size).from_address(self._window)
         weakref.finalize(buffer, _release, self.fd, self.size, {self.base, self._window}).atexit = False
         self._bytes: Array = np.frombuffer(memoryview(buffer), np.uint8)
@@ -160,8 +168,12 @@ class DeviceMemory:
         if address is None:
             raise Refusal(
                 _OUT_OF_MEMORY,
-                f"{size} bytes were asked for, and {self.capacity - self.used} are free",
-                notes=["the emulated device has the chip's memory or this machine's, whichever is less"],
+                tr(
+                    "{size} bytes were asked for, and {free} are free",
+                    size=size,
+                    free=self.capacity - self.used,
+                ),
+                notes=[tr("the emulated device has the chip's memory or this machine's, whichever is less")],
             )
         block = Allocation(address, size, padded, span, kind, site, name, written=kind != "device")
         self._blocks[address] = block

@@ -10,6 +10,7 @@ from ascendlab.emulator.pointers import is_mapped, require, store
 from ascendlab.emulator.refusal import INVALID_PARAM, RT_PARAM_INVALID, Refusal
 from ascendlab.emulator.residency import Residency
 from ascendlab.emulator.streams import Task
+from ascendlab.language import tr
 
 _RELEASED_BY = {"device": "aclrtFree", "pinned": "aclrtFreeHost", "shared": "GmFree"}
 _DIRECTIONS = ("HOST_TO_HOST", "HOST_TO_DEVICE", "DEVICE_TO_HOST", "DEVICE_TO_DEVICE")
@@ -21,8 +22,8 @@ def _allocate(emulator: Emulator, result: int, name: str, size: int, kind: Kind,
     if not size:
         raise Refusal(
             INVALID_PARAM,
-            "`size` is 0, and nothing can be allocated with 0 bytes",
-            help="allocate only `if (size > 0)`; a workspace is often empty",
+            tr("`size` is 0, and nothing can be allocated with 0 bytes"),
+            help=tr("allocate only `if (size > 0)`; a workspace is often empty"),
         )
     emulator.contexts.current()
     block = emulator.memory.allocate(size, kind, emulator.site, padding=padding)
@@ -46,21 +47,36 @@ def aclrtMallocHost(emulator: Emulator, result: int, size: int) -> None:
 def release(emulator: Emulator, address: int, name: str, kind: Kind) -> None:
     """Free the allocation of this kind that the argument `name` points at."""
     if not address:
-        raise Refusal(INVALID_PARAM, f"`{name}` is a null pointer, so nothing is freed", severity="warning")
+        raise Refusal(
+            INVALID_PARAM,
+            tr("`{name}` is a null pointer, so nothing is freed", name=name),
+            severity="warning",
+        )
     block = emulator.memory.find(address)
     if block is None:
-        raise Refusal(RT_PARAM_INVALID, f"`{name}` does not point at memory that this device allocated")
-    made = (block.site, "allocated here")
-    if block.freed:
-        related = [made, (block.freed_at, "freed here")]
         raise Refusal(
-            RT_PARAM_INVALID, f"`{name}` is freed a second time", kind="use-after-free", related=related
+            RT_PARAM_INVALID, tr("`{name}` does not point at memory that this device allocated", name=name)
+        )
+    made = (block.site, tr("allocated here"))
+    if block.freed:
+        related = [made, (block.freed_at, tr("freed here"))]
+        raise Refusal(
+            RT_PARAM_INVALID,
+            tr("`{name}` is freed a second time", name=name),
+            kind="use-after-free",
+            related=related,
         )
     if address != block.address:
-        message = f"`{name}` points {address - block.address} bytes into an allocation, not at its start"
+        message = tr(
+            "`{name}` points {offset} bytes into an allocation, not at its start",
+            name=name,
+            offset=address - block.address,
+        )
         raise Refusal(RT_PARAM_INVALID, message, related=[made])
     if block.kind != kind and not emulator.chip.shares_host_memory:
-        message = f"`{name}` is memory that only `{_RELEASED_BY[block.kind]}` can free"
+        message = tr(
+            "`{name}` is memory that only `{function}` can free", name=name, function=_RELEASED_BY[block.kind]
+        )
         raise Refusal(RT_PARAM_INVALID, message, related=[made])
     if user := emulator.streams.user_of((), [(address, address + block.size)]):
         stream, task, _ = user
@@ -68,11 +84,15 @@ def release(emulator: Emulator, address: int, name: str, kind: Kind) -> None:
             emulator.report(
                 "use-after-free",
                 "error",
-                f"`{name}` is freed while `{task.name}`, which uses it, is still queued",
-                related=[(task.site, "queued here, and not waited for")],
-                notes=["freeing waits for no stream"],
-                on_npu="it usually works, until the memory is given to something else in between",
-                help="call `aclrtSynchronizeStream` before freeing",
+                tr(
+                    "`{name}` is freed while `{task}`, which uses it, is still queued",
+                    name=name,
+                    task=task.name,
+                ),
+                related=[(task.site, tr("queued here, and not waited for"))],
+                notes=[tr("freeing waits for no stream")],
+                on_npu=tr("it usually works, until the memory is given to something else in between"),
+                help=tr("call `aclrtSynchronizeStream` before freeing"),
             )
         emulator.streams.run_until(stream, task.number)
     emulator.memory.free(block, emulator.site)
@@ -95,33 +115,46 @@ def aclrtGetMemInfo(emulator: Emulator, attribute: int, free: int, total: int) -
 def _locate(emulator: Emulator, address: int, count: int, name: str) -> Allocation | None:
     """The allocation that `count` bytes at `address` lie in; None for ordinary host memory."""
     if not address:
-        raise Refusal(INVALID_PARAM, f"`{name}` is a null pointer")
+        raise Refusal(INVALID_PARAM, tr("`{name}` is a null pointer", name=name))
     block = emulator.memory.find(address)
     if block is None:
         if address in emulator.memory or not is_mapped(address, count):
-            message = f"`{name}` does not point at {count} bytes of host or device memory"
+            message = tr(
+                "`{name}` does not point at {count} bytes of host or device memory", name=name, count=count
+            )
             raise Refusal(RT_PARAM_INVALID, message, kind="out-of-bounds")
         return None
-    made = (block.site, f"{block.size} bytes were allocated here")
     if block.freed:
-        message = f"`{name}` points at memory that was already freed"
-        related = [made, (block.freed_at, "freed here")]
-        raise Refusal(RT_PARAM_INVALID, message, kind="use-after-free", related=related)
+        message = tr("`{name}` points at memory that was already freed", name=name)
+        raise Refusal(RT_PARAM_INVALID, message, kind="use-after-free", related=block.history())
     start = address - block.address
     if start + count > block.size:
-        message = f"`{name}` is used up to byte {start + count} of an allocation of {block.size} bytes"
-        hint = "sizes count bytes: elements times the size of one"
+        message = tr(
+            "`{name}` is used up to byte {end} of an allocation of {size} bytes",
+            name=name,
+            end=start + count,
+            size=block.size,
+        )
+        hint = tr("sizes count bytes: elements times the size of one")
         if start + count > block.padded_size:
-            raise Refusal(RT_PARAM_INVALID, message, kind="out-of-bounds", related=[made], help=hint)
-        on_npu = "nothing shows, because the allocation's padding covers it"
-        emulator.report("out-of-bounds", "warning", message, related=[made], on_npu=on_npu, help=hint)
+            raise Refusal(RT_PARAM_INVALID, message, kind="out-of-bounds", related=block.history(), help=hint)
+        on_npu = tr("nothing shows, because the allocation's padding covers it")
+        emulator.report(
+            "out-of-bounds", "warning", message, related=block.history(), on_npu=on_npu, help=hint
+        )
     return block
 
 
 def _check_count(count: int, most: int, name: str) -> None:
     if count > most:
         raise Refusal(
-            RT_PARAM_INVALID, f"`count` is {count} bytes, which is more than the {most} of `{name}`"
+            RT_PARAM_INVALID,
+            tr(
+                "`count` is {count} bytes, which is more than the {most} of `{name}`",
+                count=count,
+                most=most,
+                name=name,
+            ),
         )
 
 
@@ -129,9 +162,9 @@ def _check_copy(
     emulator: Emulator, dst: int, most: int, src: int, count: int, kind: int
 ) -> tuple[Allocation | None, Allocation | None]:
     if not dst or not src:
-        raise Refusal(INVALID_PARAM, f"`{'src' if dst else 'dst'}` is a null pointer")
+        raise Refusal(INVALID_PARAM, tr("`{name}` is a null pointer", name="src" if dst else "dst"))
     if not 0 <= kind <= _LAST_KIND:
-        raise Refusal(INVALID_PARAM, f"`kind` is {kind}, which is no direction of copy")
+        raise Refusal(INVALID_PARAM, tr("`kind` is {kind}, which is no direction of copy", kind=kind))
     emulator.contexts.current()
     _check_count(count, most, "destMax")
     blocks = _locate(emulator, dst, count, "dst"), _locate(emulator, src, count, "src")
@@ -142,10 +175,13 @@ def _check_copy(
             emulator.report(
                 "invalid-argument",
                 "warning",
-                f"`kind` says `ACL_MEMCPY_{_DIRECTIONS[kind]}`, "
-                f"and the pointers say `ACL_MEMCPY_{_DIRECTIONS[actual]}`",
-                on_npu="the copy succeeds, in the direction that the pointers give",
-                help="the destination comes first: check the order of `dst` and `src`",
+                tr(
+                    "`kind` says `ACL_MEMCPY_{given}`, and the pointers say `ACL_MEMCPY_{actual}`",
+                    given=_DIRECTIONS[kind],
+                    actual=_DIRECTIONS[actual],
+                ),
+                on_npu=tr("the copy succeeds, in the direction that the pointers give"),
+                help=tr("the destination comes first: check the order of `dst` and `src`"),
             )
     return blocks
 
@@ -177,8 +213,8 @@ def aclrtMemcpyAsync(
     target, source = blocks = _check_copy(emulator, dst, most, src, count, kind)
     stream = emulator.contexts.stream(handle)
     if not emulator.chip.shares_host_memory and all(not block or block.kind == "pinned" for block in blocks):
-        message = "both `dst` and `src` are host memory, which a stream cannot copy between"
-        raise Refusal(CONSTANTS["ACL_ERROR_RT_FEATURE_NOT_SUPPORT"], message, help="use `aclrtMemcpy`")
+        message = tr("both `dst` and `src` are host memory, which a stream cannot copy between")
+        raise Refusal(CONSTANTS["ACL_ERROR_RT_FEATURE_NOT_SUPPORT"], message, help=tr("use `aclrtMemcpy`"))
 
     def run() -> int:
         if target:

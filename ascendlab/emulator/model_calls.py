@@ -17,11 +17,12 @@ from ascendlab.emulator.models.model import LARGEST_FILE, BadModel, Model, Tenso
 from ascendlab.emulator.operator_tasks import queue_operator
 from ascendlab.emulator.pointers import is_mapped, load_array, load_bytes, load_string
 from ascendlab.emulator.refusal import INVALID_PARAM, Refusal
+from ascendlab.language import later, tr
 
 _NOT_FOUND = CONSTANTS["ACL_ERROR_OP_NOT_FOUND"]
 _GE_FAILURE = CONSTANTS["ACL_ERROR_GE_FAILURE"]
 _DIFFERENCES_SHOWN = 6
-_REBUILD = "convert its JSON with the `atc` that `ascendlab env` puts on PATH"
+_REBUILD = later("convert its JSON with the `atc` that `ascendlab env` puts on PATH")
 
 
 def aclopSetModelDir(emulator: Emulator, address: int) -> None:
@@ -31,47 +32,58 @@ def aclopSetModelDir(emulator: Emulator, address: int) -> None:
         same = os.path.realpath(name) == models.directory
         raise Refusal(
             CONSTANTS["ACL_ERROR_REPEAT_INITIALIZE"],
-            "the model directory was already set, and this call loads nothing",
+            tr("the model directory was already set, and this call loads nothing"),
             kind=None if same else "invalid-argument",
             severity="warning",
-            help="add further models with `aclopLoad`" + ", or `acl.load_models`" * (not emulator.embedded),
+            help=tr("add further models with `aclopLoad`")
+            if emulator.embedded
+            else tr("add further models with `aclopLoad`, or `acl.load_models`"),
         )
     if not os.path.isdir(name):
         raise Refusal(
-            CONSTANTS["ACL_ERROR_READ_MODEL_FAILURE"], f"`modelDir` is `{name}`, which is not a directory"
+            CONSTANTS["ACL_ERROR_READ_MODEL_FAILURE"],
+            tr("`modelDir` is `{name}`, which is not a directory", name=name),
         )
     for path in model_files(Path(name)):
         try:
             with path.open("rb") as file:
-                models.add(from_bytes(file.read(min(path.stat().st_size, LARGEST_FILE))), f"`{path.name}`")
+                models.add(from_bytes(file.read(min(path.stat().st_size, LARGEST_FILE))), path.name)
         except (BadModel, OSError) as error:
             is_vendors = isinstance(error, BadModel) and error.is_vendors
-            reason = error if isinstance(error, BadModel) else f"cannot be read: {error.strerror}"
+            reason = (
+                error
+                if isinstance(error, BadModel)
+                else tr("cannot be read: {reason}", reason=error.strerror)
+            )
             emulator.report(
                 "not-emulated" if is_vendors else "invalid-argument",
                 "warning",
-                f"`{path.name}` is skipped, because it {reason}",
-                on_npu="it loads"
+                tr("`{name}` is skipped, because it {reason}", name=path.name, reason=reason),
+                on_npu=tr("it loads")
                 if is_vendors
-                else "it is skipped in silence, and a later call finds no model",
-                help=_REBUILD,
+                else tr("it is skipped in silence, and a later call finds no model"),
+                help=tr(_REBUILD),
             )
     models.directory = os.path.realpath(name)
 
 
 def aclopLoad(emulator: Emulator, address: int, size: int) -> None:
     if not size:
-        raise Refusal(INVALID_PARAM, "`modelSize` is 0")
+        raise Refusal(INVALID_PARAM, tr("`modelSize` is 0"))
     if address and not is_mapped(address, size):
-        raise Refusal(INVALID_PARAM, f"`model` does not point at the {size} bytes that `modelSize` says")
+        raise Refusal(
+            INVALID_PARAM, tr("`model` does not point at the {size} bytes that `modelSize` says", size=size)
+        )
     try:
         model = from_bytes(
             load_bytes(emulator.host_pointer(address, "model"), min(size, LARGEST_FILE), "model")
         )
     except BadModel as error:
         kind = "not-emulated" if error.is_vendors else "invalid-argument"
-        raise Refusal(error.status, f"`model` {error}", kind=kind, help=_REBUILD) from None
-    emulator.part(Models).add(model, "one that `aclopLoad` loaded")
+        raise Refusal(
+            error.status, tr("`model` {reason}", reason=error), kind=kind, help=tr(_REBUILD)
+        ) from None
+    emulator.part(Models).add(model)
 
 
 def _side(
@@ -88,8 +100,8 @@ def _side(
         if spec.dynamic:
             raise Refusal(
                 INVALID_PARAM,
-                f"`{side}Desc[{index}]` has shape {list(spec.shape)}",
-                help="-1 belongs in the JSON for `atc`; a call gives the real sizes",
+                tr("`{name}` has shape {shape}", name=f"{side}Desc[{index}]", shape=list(spec.shape)),
+                help=tr("-1 belongs in the JSON for `atc`; a call gives the real sizes"),
             )
     return specs, each(buffers, "aclDataBuffer", f"{side}s")
 
@@ -104,21 +116,27 @@ def _read_call(emulator: Emulator, arguments: tuple[int, ...]) -> tuple[Model, l
 
 
 def _no_match(models: Models, call: Model) -> Refusal:
-    message, hint = f"no loaded model matches this call of `{call.op}`", "build one for this call with `atc`"
     if nearest := models.nearest(call):
         found = [
-            f"{what} is {given} here, and {built} in the model"
+            tr("{what} is {given} here, and {built} in the model", what=what, given=given, built=built)
             for what, given, built in differences(nearest.model, call)
         ]
-        message += f"; the nearest is {nearest.origin}, but {found[0]}"
-        notes = found[1:_DIFFERENCES_SHOWN] if nearest.model.op == call.op else []
-    else:
-        notes = [
-            "no model is loaded" + ": the model directory held none when it was set" * bool(models.directory)
-        ]
-        hint += (
-            ", and load it with `aclopLoad`" if models.directory else ", and call `aclopSetModelDir` first"
+        message = tr(
+            "no loaded model matches this call of `{operator}`; the nearest is {model}, but {difference}",
+            operator=call.op,
+            model=nearest.origin,
+            difference=found[0],
         )
+        notes = found[1:_DIFFERENCES_SHOWN] if nearest.model.op == call.op else []
+        hint = tr("build one for this call with `atc`")
+    else:
+        message = tr("no loaded model matches this call of `{operator}`", operator=call.op)
+        if models.directory:
+            notes = [tr("no model is loaded: the model directory held none when it was set")]
+            hint = tr("build one for this call with `atc`, and load it with `aclopLoad`")
+        else:
+            notes = [tr("no model is loaded")]
+            hint = tr("build one for this call with `atc`, and call `aclopSetModelDir` first")
     return Refusal(_NOT_FOUND, message, kind="no-matching-model", notes=notes, help=hint)
 
 
@@ -131,9 +149,15 @@ def _execute(
         if buffer.size < spec.nbytes:
             raise Refusal(
                 CONSTANTS["ACL_ERROR_GE_PARAM_INVALID"],
-                f"the buffer for `{name}` has {buffer.size} bytes, and {spec.element} {list(spec.shape)} "
-                f"takes {spec.nbytes}",
-                help="`aclGetTensorDescSize` gives the size in bytes",
+                tr(
+                    "the buffer for `{name}` has {size} bytes, and {dtype} {shape} takes {needed}",
+                    name=name,
+                    size=buffer.size,
+                    dtype=spec.element,
+                    shape=list(spec.shape),
+                    needed=spec.nbytes,
+                ),
+                help=tr("`aclGetTensorDescSize` gives the size in bytes"),
             )
         layout = abi.format_name(spec.format)
         tensors.append(
@@ -156,8 +180,13 @@ def aclopExecuteV2(emulator: Emulator, *arguments: int) -> None:
     if not (loaded := models.match(call)):
         raise _no_match(models, call)
     if loaded.model.soc != call.soc:
-        message = f"{loaded.origin} was built for an {loaded.model.soc}, and this chip is an {call.soc}"
-        emulator.report("unsupported", "warning", message, on_npu="expect the model to be refused")
+        message = tr(
+            "{model} was built for an {built_for}, and this chip is an {chip}",
+            model=loaded.origin,
+            built_for=loaded.model.soc,
+            chip=call.soc,
+        )
+        emulator.report("unsupported", "warning", message, on_npu=tr("expect the model to be refused"))
     try:
         loaded.operator = loaded.operator or checked_operator(loaded.model)
         _execute(emulator, loaded.operator, call, buffers, arguments[-1])
@@ -168,7 +197,7 @@ def aclopExecuteV2(emulator: Emulator, *arguments: int) -> None:
 def aclopCompileAndExecute(emulator: Emulator, *arguments: int) -> None:
     call, buffers = _read_call(emulator, arguments)
     if arguments[9] != CONSTANTS["ACL_COMPILE_SYS"]:
-        message = "`compileFlag` asks for an operator from a source file, which is not emulated"
+        message = tr("`compileFlag` asks for an operator from a source file, which is not emulated")
         raise Refusal(CONSTANTS["ACL_ERROR_API_NOT_SUPPORT"], message, kind="not-emulated")
     try:
         if not _all_empty(call):

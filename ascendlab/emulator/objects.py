@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from ascendlab.emulator.refusal import INVALID_PARAM, Refusal
 from ascendlab.emulator.sites import Site
+from ascendlab.language import tr
 
 _STEP = 16
 _REMEMBERED = 1024
@@ -57,20 +58,29 @@ class Objects:
         if held and held.kind == kind:
             return held.value
         if not handle:
-            raise Refusal(null or status, f"`{name}` is a null pointer")
+            raise Refusal(null or status, tr("`{name}` is a null pointer", name=name))
         if held:
-            message = f"`{name}` is an `{held.kind}`, where an `{kind}` is needed"
-            raise Refusal(status, message, related=[(held.site, "created here")])
+            message = tr(
+                "`{name}` is an `{given}`, where an `{needed}` is needed",
+                name=name,
+                given=held.kind,
+                needed=kind,
+            )
+            raise Refusal(status, message, related=[(held.site, tr("created here"))])
         if handle in self._issued:
             gone = self._gone.get(handle)
             raise Refusal(
                 status,
-                f"`{name}` is an `{gone.kind if gone else kind}` that was already destroyed",
+                tr(
+                    "`{name}` is an `{kind}` that was already destroyed",
+                    name=name,
+                    kind=gone.kind if gone else kind,
+                ),
                 kind="use-after-free",
-                related=[(gone and gone.site, "destroyed here")],
+                related=[(gone and gone.site, tr("destroyed here"))],
             )
         raise Refusal(
             status,
-            f"`{name}` is not an `{kind}` that this device created",
-            help="check that the call which should have set it succeeded, on this same backend and chip",
+            tr("`{name}` is not an `{kind}` that this device created", name=name, kind=kind),
+            help=tr("check that the call which should have set it succeeded, on this same backend and chip"),
         )

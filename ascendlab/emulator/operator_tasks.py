@@ -7,7 +7,9 @@ from ascendlab.aclnn.plan import KernelFault
 from ascendlab.aclnn.values import Tensor
 from ascendlab.dtypes import Array
 from ascendlab.emulator.core import Emulator
+from ascendlab.emulator.refusal import Related
 from ascendlab.emulator.streams import Span, Stream, Task
+from ascendlab.language import tr
 
 DEVICE_FAULT = CONSTANTS["ACL_ERROR_RT_VECTOR_CORE_EXCEPTION"]
 
@@ -29,51 +31,64 @@ def _span(tensor: Tensor) -> Span:
     return tensor.address + low * tensor.dtype.size, tensor.address + high * tensor.dtype.size
 
 
+def _described(emulator: Emulator, tensor: Tensor) -> Related:
+    held = emulator.objects.held(tensor.handle)
+    return [(held and held.site, tr("`{name}` was described here", name=tensor.name))]
+
+
 def _check_memory(emulator: Emulator, tensor: Tensor, span: Span) -> bool:
     """Report what is wrong with the memory behind `tensor`, and say whether the device can still use it."""
     name, block = tensor.name, emulator.memory.find(tensor.address)
-    held = emulator.objects.held(tensor.handle)
-    described = (held and held.site, f"`{name}` was described here")
     if block is None or block.kind == "pinned" and not emulator.chip.shares_host_memory:
         emulator.report(
             "device-reads-host" if tensor.address else "invalid-argument",
             "error",
-            f"`{name}` points at host memory, which the device cannot reach"
+            tr("`{name}` points at host memory, which the device cannot reach", name=name)
             if tensor.address
-            else f"`{name}` has a null data pointer",
-            related=[described],
-            on_npu="expect a fault, reported by the next synchronisation",
-            help="give it memory from `aclrtMalloc`, and copy the data there with `aclrtMemcpy`",
+            else tr("`{name}` has a null data pointer", name=name),
+            related=_described(emulator, tensor),
+            on_npu=tr("expect a fault, reported by the next synchronisation"),
+            help=tr("give it memory from `aclrtMalloc`, and copy the data there with `aclrtMemcpy`"),
         )
         return False
-    made = (block.site, f"{block.size} bytes were allocated here")
     start, end = span[0] - block.address, span[1] - block.address
     if block.freed:
-        related = [made, (block.freed_at, "freed here")]
-        emulator.report(
-            "use-after-free", "error", f"`{name}` points at memory that was already freed", related=related
-        )
+        message = tr("`{name}` points at memory that was already freed", name=name)
+        emulator.report("use-after-free", "error", message, related=block.history())
         return False
     if start < 0 or end > block.size:
         padded = start >= 0 and end <= block.padded_size
         emulator.report(
             "out-of-bounds",
             "warning" if padded else "error",
-            f"`{name}` is {tensor.dtype} {list(tensor.shape)} and covers bytes {start} to {end} "
-            f"of an allocation of {block.size} bytes",
-            related=[made, described],
-            notes=["nothing compares a tensor's description with its memory"],
-            on_npu="no error, since the allocation's padding covers it; the extra elements hold whatever is there"
+            tr(
+                "`{name}` is {dtype} {shape} and covers bytes {start} to {end} of an allocation of {size} bytes",
+                name=name,
+                dtype=tensor.dtype,
+                shape=list(tensor.shape),
+                start=start,
+                end=end,
+                size=block.size,
+            ),
+            related=[*block.history(), *_described(emulator, tensor)],
+            notes=[tr("nothing compares a tensor's description with its memory")],
+            on_npu=tr(
+                "no error, since the allocation's padding covers it; the extra elements hold whatever is there"
+            )
             if padded
-            else "wrong values or a neighbour overwritten, in silence, or a fault at the next synchronisation",
-            help="check the data type, shape, strides and offset against what was allocated",
+            else tr(
+                "wrong values or a neighbour overwritten, in silence, or a fault at the next synchronisation"
+            ),
+            help=tr("check the data type, shape, strides and offset against what was allocated"),
         )
         return padded
     if tensor.nbytes > emulator.memory.capacity:
-        message = (
-            f"`{name}` is a view of {tensor.nbytes} bytes, more than the device has to make it contiguous in"
+        message = tr(
+            "`{name}` is a view of {nbytes} bytes, more than the device has to make it contiguous in",
+            name=name,
+            nbytes=tensor.nbytes,
         )
-        emulator.report("invalid-argument", "error", message, related=[described])
+        emulator.report("invalid-argument", "error", message, related=_described(emulator, tensor))
         return False
     return True
 
@@ -107,18 +122,26 @@ def queue_operator(
                 emulator.report(
                     "uninitialized",
                     "warning",
-                    f"`{name}` reads `{tensor.name}`, to which nothing has been written",
+                    tr(
+                        "`{operator}` reads `{name}`, to which nothing has been written",
+                        operator=name,
+                        name=tensor.name,
+                    ),
                     site=site,
-                    related=[(block.site, "allocated here")],
-                    on_npu="it holds whatever was there before, not the zeros that it holds here",
-                    help="copy the input to the device with `aclrtMemcpy` first",
+                    related=[(block.site, tr("allocated here"))],
+                    on_npu=tr("it holds whatever was there before, not the zeros that it holds here"),
+                    help=tr("copy the input to the device with `aclrtMemcpy` first"),
                 )
         try:
             return run()
         except KernelFault as fault:
-            on_npu = f"expect the next synchronisation to return {fault.status}"
+            on_npu = tr("expect the next synchronisation to return {status}", status=fault.status)
             emulator.report(
-                "invalid-argument", "error", f"in `{name}`, {fault.message}", site=site, on_npu=on_npu
+                "invalid-argument",
+                "error",
+                tr("in `{name}`, {reason}", name=name, reason=fault.message),
+                site=site,
+                on_npu=on_npu,
             )
             return fault.status
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from ascendlab.emulator import libc
 from ascendlab.emulator.refusal import INVALID_PARAM, Refusal
+from ascendlab.language import tr
 
 MOST_ELEMENTS = 1 << 20
 """In a list of dims, handles or attribute values."""
@@ -19,9 +20,12 @@ def is_mapped(address: int, size: int) -> bool:
 
 def require(address: int, size: int, name: str, status: int = INVALID_PARAM) -> None:
     if not address:
-        raise Refusal(status, f"`{name}` is a null pointer")
+        raise Refusal(status, tr("`{name}` is a null pointer", name=name))
     if not is_mapped(address, size):
-        raise Refusal(status, f"`{name}` does not point at {size} bytes of this program's memory")
+        raise Refusal(
+            status,
+            tr("`{name}` does not point at {size} bytes of this program's memory", name=name, size=size),
+        )
 
 
 def store(address: int, ctype: Any, value: object, name: str, status: int = INVALID_PARAM) -> None:
@@ -35,7 +39,15 @@ def load_array(
     if not count:
         return ()
     if not 0 < count <= MOST_ELEMENTS:
-        raise Refusal(status, f"`{name}` is said to have {count} elements; the limit is {MOST_ELEMENTS}")
+        raise Refusal(
+            status,
+            tr(
+                "`{name}` is said to have {count} elements; the limit is {most}",
+                name=name,
+                count=count,
+                most=MOST_ELEMENTS,
+            ),
+        )
     require(address, count * ctypes.sizeof(ctype), name, status)
     return tuple((ctype * count).from_address(address))
 

@@ -7,8 +7,16 @@ from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.leaks import report_leaks
 from ascendlab.emulator.pointers import load_array
 from ascendlab.emulator.sites import Site
+from ascendlab.language import later, tr
 
 _NEAR_NULL = 1 << 16
+_CAUSES: dict[int, str] = {
+    signal.SIGABRT: later("aborted"),
+    signal.SIGBUS: later("bus error"),
+    signal.SIGFPE: later("floating point exception"),
+    signal.SIGILL: later("illegal instruction"),
+    signal.SIGSEGV: later("segmentation fault"),
+}
 
 
 def ascendlabProgramFaulted(emulator: Emulator, number: int, address: int, frames: int, count: int) -> bool:
@@ -24,10 +32,10 @@ def ascendlabProgramFaulted(emulator: Emulator, number: int, address: int, frame
         emulator.report(
             "missing-sync",
             "error",
-            f"the host touches pinned memory that `{user[1].name}` has yet to write",
+            tr("the host touches pinned memory that `{task}` has yet to write", task=user[1].name),
             site=site,
-            related=[(user[1].site, "queued here, and not waited for")],
-            help="call `aclrtSynchronizeStream` first",
+            related=[(user[1].site, tr("queued here, and not waited for"))],
+            help=tr("call `aclrtSynchronizeStream` first"),
         )
     return True
 
@@ -35,37 +43,45 @@ def ascendlabProgramFaulted(emulator: Emulator, number: int, address: int, frame
 def _explain_death(emulator: Emulator, number: int, address: int, site: Site) -> None:
     emulator.findings.note_last_words()
     if number == signal.SIGXCPU:
-        message = "the host program was still running at this line when its time ran out"
-        emulator.report("timeout", "error", message, site=site, on_npu="the same, since this is host code")
+        message = tr("the host program was still running at this line when its time ran out")
+        emulator.report(
+            "timeout", "error", message, site=site, on_npu=tr("the same, since this is host code")
+        )
         return
     block = emulator.memory.find(address) if number == signal.SIGSEGV else None
     if block is None:
         through_null = number == signal.SIGSEGV and address < _NEAR_NULL
-        cause = "it used a null pointer" if through_null else str(signal.strsignal(number)).lower()
-        message = f"the host program died of {signal.Signals(number).name}: {cause}"
-        emulator.report("crash", "error", message, site=site, on_npu="the same, since this is host code")
+        cause = tr("it used a null pointer") if through_null else tr(_CAUSES[number])
+        message = tr(
+            "the host program died of {signal}: {cause}", signal=signal.Signals(number).name, cause=cause
+        )
+        emulator.report("crash", "error", message, site=site, on_npu=tr("the same, since this is host code"))
         return
-    made = (block.site, f"{block.size} bytes were allocated here")
-    offset = address - block.address
+    related, offset = block.history(), address - block.address
     if block.kind == "device":
         emulator.report(
             "host-reads-device",
             "error",
-            f"the host touches byte {offset} of device memory directly",
+            tr("the host touches byte {offset} of device memory directly", offset=offset),
             site=site,
-            related=[made],
-            notes=["a device pointer is an address in the NPU's memory, and means nothing to the host's CPU"],
-            help="copy the data with `aclrtMemcpy`, and work on the copy",
+            related=related,
+            notes=[
+                tr("a device pointer is an address in the NPU's memory, and means nothing to the host's CPU")
+            ],
+            help=tr("copy the data with `aclrtMemcpy`, and work on the copy"),
         )
     elif block.freed:
-        message = "the host touches memory that was already freed"
-        related = [made, (block.freed_at, "freed here")]
+        message = tr("the host touches memory that was already freed")
         emulator.report(
-            "use-after-free", "error", message, site=site, related=related, on_npu="expect a crash"
+            "use-after-free", "error", message, site=site, related=related, on_npu=tr("expect a crash")
         )
     else:
-        message = f"the host touches byte {offset} of an allocation of {block.size} bytes"
-        emulator.report("out-of-bounds", "error", message, site=site, related=[made], on_npu="expect a crash")
+        message = tr(
+            "the host touches byte {offset} of an allocation of {size} bytes", offset=offset, size=block.size
+        )
+        emulator.report(
+            "out-of-bounds", "error", message, site=site, related=related, on_npu=tr("expect a crash")
+        )
 
 
 def ascendlabProgramEnds(emulator: Emulator) -> None:
@@ -76,10 +92,10 @@ def ascendlabProgramEnds(emulator: Emulator) -> None:
             emulator.report(
                 "missing-sync",
                 "warning",
-                f"the program ended without waiting for `{task.name}`",
+                tr("the program ended without waiting for `{task}`", task=task.name),
                 site=task.site,
-                on_npu="the work may never run, and its errors and output are lost",
-                help="call `aclrtSynchronizeStream` before the program ends",
+                on_npu=tr("the work may never run, and its errors and output are lost"),
+                help=tr("call `aclrtSynchronizeStream` before the program ends"),
             )
             break
     report_leaks(emulator)

@@ -11,11 +11,12 @@ from typing import NamedTuple
 from ascendlab.emulator import libc
 from ascendlab.files import read_source, state_dir
 from ascendlab.findings import Place
+from ascendlab.language import later, tr
 from ascendlab.toolchain.sources import shown_name
 
 _PACKAGE = str(Path(__file__).parent.parent) + os.sep
 _NOT_THE_LEARNERS = (_PACKAGE, "/usr/include/", "/usr/lib/gcc/")
-_CELL, _OTHER_CELL = "<cell>", "<another cell>"
+_CELL, _OTHER_CELL = "<cell>", later("<another cell>")
 
 
 class _LinkMap(ctypes.Structure):
@@ -51,7 +52,7 @@ class Site(NamedTuple):
         if self.file:
             file, text = self.file, linecache.getline(self.file, self.line).rstrip()
             if _is_cell(file):
-                file = _CELL if seen_from is None or seen_from.file == file else _OTHER_CELL
+                file = _CELL if seen_from is None or seen_from.file == file else tr(_OTHER_CELL)
             return Place(shown_name(file), self.line, text, self.function, label)
         ours = (*_NOT_THE_LEARNERS, str(state_dir() / "cann"))
         for address in self.return_addresses:

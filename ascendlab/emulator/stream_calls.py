@@ -9,6 +9,7 @@ from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.pointers import require, store
 from ascendlab.emulator.refusal import INVALID_PARAM, RT_PARAM_INVALID, Refusal
 from ascendlab.emulator.streams import Clock, Stream, Task
+from ascendlab.language import tr
 
 
 @dataclass
@@ -46,7 +47,9 @@ def aclrtCreateStreamWithConfig(emulator: Emulator, result: int, priority: int, 
 def aclrtDestroyStream(emulator: Emulator, handle: int, *, waits: bool = True) -> None:
     if not handle:
         raise Refusal(
-            INVALID_PARAM, "`stream` is null, and the default stream cannot be destroyed", severity="warning"
+            INVALID_PARAM,
+            tr("`stream` is null, and the default stream cannot be destroyed"),
+            severity="warning",
         )
     stream = emulator.contexts.stream(handle)
     emulator.queued(stream)
@@ -69,7 +72,8 @@ def _check_timeout(timeout: int) -> None:
     """A valid timeout never expires: the emulator's speed says nothing about the chip's."""
     if timeout < -1:
         raise Refusal(
-            RT_PARAM_INVALID, f"`timeout` is {timeout}; it counts milliseconds, or is -1 for no limit"
+            RT_PARAM_INVALID,
+            tr("`timeout` is {timeout}; it counts milliseconds, or is -1 for no limit", timeout=timeout),
         )
 
 
@@ -93,7 +97,8 @@ def aclrtSynchronizeDeviceWithTimeout(emulator: Emulator, timeout: int) -> int:
 def aclrtSetStreamFailureMode(emulator: Emulator, handle: int, mode: int) -> None:
     if mode > CONSTANTS["ACL_STOP_ON_FAILURE"]:
         raise Refusal(
-            RT_PARAM_INVALID, f"`mode` is {mode}, not `ACL_CONTINUE_ON_FAILURE` or `ACL_STOP_ON_FAILURE`"
+            RT_PARAM_INVALID,
+            tr("`mode` is {mode}, not `ACL_CONTINUE_ON_FAILURE` or `ACL_STOP_ON_FAILURE`", mode=mode),
         )
     emulator.contexts.stream(handle).stops_on_failure = bool(mode)
 
@@ -150,9 +155,9 @@ def aclrtStreamWaitEvent(emulator: Emulator, stream_handle: int, handle: int) ->
         emulator.report(
             "missing-sync",
             "warning",
-            "`event` has not been recorded, so this orders nothing",
-            on_npu="by the kind of event, the stream goes straight on or waits for a later record",
-            help="call `aclrtRecordEvent` on the other stream first",
+            tr("`event` has not been recorded, so this orders nothing"),
+            on_npu=tr("by the kind of event, the stream goes straight on or waits for a later record"),
+            help=tr("call `aclrtRecordEvent` on the other stream first"),
         )
         return
 
@@ -197,13 +202,16 @@ def aclrtEventElapsedTime(emulator: Emulator, result: int, start: int, end: int)
     for handle, name in ((start, "startEvent"), (end, "endEvent")):
         record = _event(emulator, handle, name).record
         if record is None:
-            raise Refusal(CONSTANTS["ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID"], f"`{name}` was never recorded")
+            raise Refusal(
+                CONSTANTS["ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID"],
+                tr("`{name}` was never recorded", name=name),
+            )
         if record.seconds is None:
             raise Refusal(
                 CONSTANTS["ACL_ERROR_RT_EVENT_NOT_COMPLETE"],
-                f"the stream has not reached `{name}` yet",
+                tr("the stream has not reached `{name}` yet", name=name),
                 kind="missing-sync",
-                help="call `aclrtSynchronizeStream` or `aclrtSynchronizeEvent` first",
+                help=tr("call `aclrtSynchronizeStream` or `aclrtSynchronizeEvent` first"),
             )
         times.append(record.seconds)
     store(result, c_float, (times[1] - times[0]) * 1000, "ms")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ascendlab.emulator.sites import Site
+from ascendlab.language import later, tr
 
 if TYPE_CHECKING:
     from ascendlab.emulator.core import Emulator
@@ -59,10 +60,10 @@ def _overlap(these: Sequence[Span], those: Sequence[Span]) -> bool:
 def _conflict(task: Task, reads: Sequence[Span], writes: Sequence[Span]) -> str:
     """How an access collides with `task`, as the end of a sentence about it; "" if it does not."""
     if _overlap(task.writes, reads):
-        return "reads memory that `{}` has yet to write"
+        return later("reads memory that `{task}` has yet to write")
     if _overlap(task.reads, writes):
-        return "overwrites memory that `{}` has yet to read"
-    return "writes memory that `{}` has yet to write" if _overlap(task.writes, writes) else ""
+        return later("overwrites memory that `{task}` has yet to read")
+    return later("writes memory that `{task}` has yet to write") if _overlap(task.writes, writes) else ""
 
 
 class Streams:
@@ -138,7 +139,7 @@ class Streams:
                 if not task.exact and _conflict(task, reads, writes):
                     self.run_until(stream, task.number)  # Only then is it known what it touches.
                 if how := _conflict(task, reads, writes):
-                    return stream, task, how.format(task.name)
+                    return stream, task, tr(how, task=task.name)
         return None
 
     def check_host_access(self, reads: Sequence[Span], writes: Sequence[Span]) -> None:
@@ -149,10 +150,10 @@ class Streams:
             self._emulator.report(
                 "missing-sync",
                 "warning" if task.strided else "error",
-                f"this call {how}",
-                related=[(task.site, "queued here, and not waited for")],
-                notes=["queueing work returns at once, and a copy by the host waits for no stream"],
-                help="call `aclrtSynchronizeStream` first",
+                tr("this call {collides}", collides=how),
+                related=[(task.site, tr("queued here, and not waited for"))],
+                notes=[tr("queueing work returns at once, and a copy by the host waits for no stream")],
+                help=tr("call `aclrtSynchronizeStream` first"),
             )
 
     def _run(self, stream: Stream, task: Task) -> None:
@@ -179,10 +180,16 @@ class Streams:
                 self._emulator.report(
                     "missing-sync",
                     "warning" if task.strided or earlier.strided else "error",
-                    f"`{task.name}` {how.format(earlier.name)} on another stream",
+                    tr(
+                        "`{task}` {collides} on another stream",
+                        task=task.name,
+                        collides=tr(how, task=earlier.name),
+                    ),
                     site=task.site,
-                    related=[(earlier.site, "queued here")],
-                    notes=["only the work within one stream is done in order"],
-                    help="use one stream, or order them with `aclrtRecordEvent` and `aclrtStreamWaitEvent`",
+                    related=[(earlier.site, tr("queued here"))],
+                    notes=[tr("only the work within one stream is done in order")],
+                    help=tr(
+                        "use one stream, or order them with `aclrtRecordEvent` and `aclrtStreamWaitEvent`"
+                    ),
                 )
                 return

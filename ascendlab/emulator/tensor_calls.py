@@ -13,6 +13,7 @@ from ascendlab.emulator import libc
 from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.pointers import load_array, load_bytes, require, store
 from ascendlab.emulator.refusal import ACLNN_INVALID, ACLNN_NULLPTR, Refusal
+from ascendlab.language import tr
 
 _MOST_DIMS = 25
 
@@ -25,7 +26,13 @@ def get(emulator: Emulator, handle: int, kind: str, name: str) -> Any:
 def _dims(address: int, count: int, name: str) -> tuple[int, ...]:
     if count > _MOST_DIMS:
         raise Refusal(
-            ACLNN_INVALID, f"`{name}` is said to have {count} dimensions; the limit is {_MOST_DIMS}"
+            ACLNN_INVALID,
+            tr(
+                "`{name}` is said to have {count} dimensions; the limit is {most}",
+                name=name,
+                count=count,
+                most=_MOST_DIMS,
+            ),
         )
     return load_array(address, c_int64, count, name, ACLNN_NULLPTR)
 

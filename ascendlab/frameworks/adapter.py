@@ -13,6 +13,7 @@ from ascendlab import acl, projects
 from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.kernels import Kernel
+from ascendlab.language import listed, tr
 from ascendlab.packages.definition import Presence
 from ascendlab.packages.failures import OperatorError
 from ascendlab.projects.calling import CustomOperator
@@ -36,7 +37,11 @@ def require(module: str, extra: str) -> Any:
         if error.name != module:
             raise
         raise MissingFrameworkError(
-            f'This needs the package {module}. In ascendlab\'s folder, run: pip install ".[{extra}]"'
+            tr(
+                'This needs the package {module}. In ascendlab\'s folder, run: pip install ".[{extra}]"',
+                module=module,
+                extra=extra,
+            )
         ) from None
 
 
@@ -66,7 +71,10 @@ def _kind(parameter: inspect.Parameter) -> str:
     if type(parameter.default) in _KINDS:
         return _KINDS[type(parameter.default)]
     raise ArgumentError(
-        f"The attribute `{parameter.name}` needs a type: annotate it as int, float, bool, str or a list of one."
+        tr(
+            "The attribute `{name}` needs a type: annotate it as int, float, bool, str or a list of one.",
+            name=parameter.name,
+        )
     )
 
 
@@ -84,12 +92,16 @@ class Adapter:
         self, operator: str | Callable[..., Any], *, shape: Callable[..., Any] | None = None, outputs: int = 1
     ) -> None:
         if isinstance(operator, Kernel):
-            raise ArgumentError(
-                "A kernel does not say which arguments are outputs, or how many blocks it wants. Pass a function "
-                f"that does:\n\ndef run(x):\n    y = np.empty_like(x)\n    {operator.name}[8](x, y)\n    return y"
+            advice = tr(
+                "A kernel does not say which arguments are outputs, or "
+                "how many blocks it wants. Pass a function that does:"
             )
+            example = f"def run(x):\n    y = np.empty_like(x)\n    {operator.name}[8](x, y)\n    return y"
+            raise ArgumentError(f"{advice}\n\n{example}")
         if not (isinstance(operator, str) or callable(operator)):
-            raise ArgumentError(f"An operator is a name or a function, not a {type(operator).__name__}.")
+            raise ArgumentError(
+                tr("An operator is a name or a function, not a {type}.", type=type(operator).__name__)
+            )
         self._run = projects.operator(operator) if isinstance(operator, str) else operator
         self._shape, self._signature, self.outputs = shape, inspect.signature(self._run), outputs
         parameters = list(self._signature.parameters.values())
@@ -100,7 +112,7 @@ class Adapter:
             self.name, definition = self._run.name, self._run.definition
             if any(one.presence == "dynamic" for one in definition.outputs):
                 raise ArgumentError(
-                    f"`{self.name}` returns a list of tensors, which an adapter cannot pass on."
+                    tr("`{name}` returns a list of tensors, which an adapter cannot pass on.", name=self.name)
                 )
             self.outputs = max(1, len(definition.outputs))
             presences = [one.presence for one in definition.inputs]
@@ -113,8 +125,11 @@ class Adapter:
                 for one in tensors
             ):
                 raise ArgumentError(
-                    f"`{self.name}` must name its tensors first, then its attributes after a `*`, "
-                    "as in `def scale(x, *, factor=2.0)`."
+                    tr(
+                        "`{name}` must name its tensors first, then its attributes "
+                        "after a `*`, as in `def scale(x, *, factor=2.0)`.",
+                        name=self.name,
+                    )
                 )
             presences = ["optional" if one.default is None else "required" for one in tensors]
             kinds = list(map(_kind, keywords))
@@ -129,8 +144,10 @@ class Adapter:
         try:
             bound = self._signature.bind(*inputs, **named)
         except TypeError as error:
-            known = ", ".join([*self.inputs, *self.attributes])
-            raise ArgumentError(f"`{self.name}` takes {known}: {error}.") from None
+            known = listed([*self.inputs, *self.attributes], "")
+            raise ArgumentError(
+                tr("`{name}` takes {known}: {error}.", name=self.name, known=known, error=error)
+            ) from None
         bound.apply_defaults()
         values = bound.arguments
         return [values[name] for name in self.inputs], {name: values[name] for name in self.attributes}
@@ -146,8 +163,13 @@ class Adapter:
         specs = list(answer) if type(answer) in (list, tuple) else [answer]
         if len(specs) != self.outputs or not all(isinstance(one, TensorSpec) for one in specs):
             raise ArgumentError(
-                f"The shape function of `{self.name}` must return {self.outputs} of "
-                f"`projects.TensorSpec(shape, dtype)`, not {answer!r}."
+                tr(
+                    "The shape function of `{name}` must return {outputs} of "
+                    "`projects.TensorSpec(shape, dtype)`, not {answer!r}.",
+                    name=self.name,
+                    outputs=self.outputs,
+                    answer=answer,
+                )
             )
         return [TensorSpec(tuple(shape), np.dtype(dtype)) for shape, dtype in specs]
 
@@ -212,11 +234,22 @@ class Adapter:
             sink.report(finding)
         results = list(result) if isinstance(result, (list, tuple)) else [result]
         if not all(isinstance(one, (np.ndarray, np.generic)) for one in results):
-            raise ArgumentError(f"`{self.name}` must return NumPy arrays, not a {type(result).__name__}.")
+            raise ArgumentError(
+                tr(
+                    "`{name}` must return NumPy arrays, not a {type}.",
+                    name=self.name,
+                    type=type(result).__name__,
+                )
+            )
         if (returned := [TensorSpec(one.shape, one.dtype) for one in results]) != expected:
             raise ArgumentError(
-                f"`{self.name}` returned {_spell(returned)}, but the framework was told {_spell(expected)}. "
-                "Describe its outputs with `Adapter(function, shape=..., outputs=...)`."
+                tr(
+                    "`{name}` returned {returned}, but the framework was told {expected}. "
+                    "Describe its outputs with `Adapter(function, shape=..., outputs=...)`.",
+                    name=self.name,
+                    returned=_spell(returned),
+                    expected=_spell(expected),
+                )
             )
         return [np.array(one, order="C") for one in results]
 
@@ -233,8 +266,13 @@ class Adapter:
         found = list(answer) if isinstance(answer, tuple) else [answer]
         if len(found) != len(self.inputs):
             raise ArgumentError(
-                f"The backward of `{self.name}` must return a tuple with a gradient, or None, for each of "
-                f"{', '.join(self.inputs)}; it returned {len(found)}."
+                tr(
+                    "The backward of `{name}` must return a tuple with a "
+                    "gradient, or None, for each of {names}; it returned {count}.",
+                    name=self.name,
+                    names=listed(self.inputs, ""),
+                    count=len(found),
+                )
             )
         return found
 
@@ -248,9 +286,9 @@ Operator = Adapter | str | Callable[..., Any]
 
 def adapt(operator: Operator, shape: Callable[..., Any] | None = None) -> Adapter:
     if isinstance(operator, Adapter) and shape:
-        raise ArgumentError("Give the shape function to the Adapter itself.")
+        raise ArgumentError(tr("Give the shape function to the Adapter itself."))
     return operator if isinstance(operator, Adapter) else Adapter(operator, shape=shape)
 
 
 def _spell(specs: Sequence[TensorSpec]) -> str:
-    return " and ".join(f"{spec.dtype} {spec.shape}" for spec in specs)
+    return listed(f"{spec.dtype} {spec.shape}" for spec in specs)

@@ -9,6 +9,7 @@ from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
 from ascendlab.frameworks import ort_api
 from ascendlab.frameworks.adapter import Adapter, Operator, adapt, each, require
+from ascendlab.language import listed, tr
 from ascendlab.projects.operands import TensorSpec
 
 __all__ = ["Plugin", "Session"]
@@ -64,7 +65,7 @@ class _Node:
 
     def __init__(self, graph: Any, node: Any, plugin: Plugin, adapter: Adapter) -> None:
         self.graph, self.node, self._adapter = graph, node, adapter
-        self.label = f"The node {node.name or node.op_type!r}"
+        self.label = repr(node.name or node.op_type)
         self.names = list(filter(None, node.input))
         values = {one.name: onnx.helper.get_attribute_value(one) for one in node.attribute}
         values = {
@@ -75,14 +76,26 @@ class _Node:
         elif plugin.attributes:
             values = {plugin.attributes.get(name, name): value for name, value in values.items()}
         if unknown := [name for name in values if name not in adapter.attributes]:
+            known = listed((f"`{name}`" for name in adapter.attributes), "") or tr("none")
             raise ArgumentError(
-                f"{self.label} has the attribute `{unknown[0]}`, and `{adapter.name}` has "
-                f"{', '.join(f'`{name}`' for name in adapter.attributes) or 'none'}. "
-                f'Map it with Plugin(operator, attributes={{"{unknown[0]}": ...}}).'
+                tr(
+                    "The node {node} has the attribute `{attribute}`, and `{name}` has "
+                    '{known}. Map it with Plugin(operator, attributes={{"{attribute}": ...}}).',
+                    node=self.label,
+                    attribute=unknown[0],
+                    name=adapter.name,
+                    known=known,
+                )
             )
         if len(node.output) != adapter.outputs:
             raise ArgumentError(
-                f"{self.label} has {len(node.output)} outputs, and `{adapter.name}` has {adapter.outputs}."
+                tr(
+                    "The node {node} has {given} outputs, and `{name}` has {expected}.",
+                    node=self.label,
+                    given=len(node.output),
+                    name=adapter.name,
+                    expected=adapter.outputs,
+                )
             )
         slots: list[Any] = [name or None for name in node.input]
         if "dynamic" in (presences := list(adapter.inputs.values())):
@@ -115,7 +128,14 @@ class _Node:
             results = self._adapter.run(each(by_name.__getitem__, self._slots), self._attributes)
             for result, (_, dtype) in zip(results, outputs, strict=True):
                 if result.dtype != dtype:
-                    raise ArgumentError(f"{self.label} gives {result.dtype}, but the model declares {dtype}.")
+                    raise ArgumentError(
+                        tr(
+                            "The node {node} gives {dtype}, but the model declares {declared}.",
+                            node=self.label,
+                            dtype=result.dtype,
+                            declared=dtype,
+                        )
+                    )
             return results
 
         types = [code(known[one].dtype) for one in self.names]
@@ -127,8 +147,10 @@ def _custom_nodes(model: Any, operators: Mapping[str, Operator | Plugin]) -> lis
     adapters = {key: adapt(plugin.operator) for key, plugin in plugins.items()}
     nodes = [(graph, node) for graph in _graphs(model.graph) for node in graph.node]
     if unused := set(plugins) - {name for _, node in nodes for name in (node.op_type, _full_name(node))}:
-        types = ", ".join(sorted({_full_name(node).removeprefix("::") for _, node in nodes}))
-        raise ArgumentError(f"The model has no node of type {min(unused)!r}. It has {types}.")
+        types = listed(sorted({_full_name(node).removeprefix("::") for _, node in nodes}), "")
+        raise ArgumentError(
+            tr("The model has no node of type {type!r}. It has {types}.", type=min(unused), types=types)
+        )
     keys = (_full_name(node) if _full_name(node) in plugins else node.op_type for _, node in nodes)
     return [
         _Node(*pair, plugins[key], adapters[key])
@@ -149,7 +171,9 @@ class Session(onnxruntime.InferenceSession):  # type: ignore[name-defined]
         elif isinstance(model, onnx.ModelProto):
             model = onnx.ModelProto.FromString(model.SerializeToString())
         else:
-            raise ArgumentError(f"A model is a path or an onnx.ModelProto, not a {type(model).__name__}.")
+            raise ArgumentError(
+                tr("A model is a path or an onnx.ModelProto, not a {type}.", type=type(model).__name__)
+            )
         self._errors: list[BaseException] = []
         self._custom_ops: list[ort_api.CustomOp] = []
         waiting = _custom_nodes(model, operators)
@@ -160,8 +184,12 @@ class Session(onnxruntime.InferenceSession):  # type: ignore[name-defined]
             if not ready:
                 unknown = next(name for name in waiting[0].names if name not in known)
                 raise ArgumentError(
-                    f"{waiting[0].label} reads {unknown!r}, whose type is unknown. Does it come from another custom "
-                    "node, which has no operator? If not, declare it in the graph's value_info."
+                    tr(
+                        "The node {node} reads {unknown!r}, whose type is unknown. Does it come from another "
+                        "custom node, which has no operator? If not, declare it in the graph's value_info.",
+                        node=waiting[0].label,
+                        unknown=unknown,
+                    )
                 )
             for node in ready:
                 self._custom_ops.append(node.lower(f"Node{len(self._custom_ops)}", known, self._errors))

@@ -16,6 +16,7 @@ import numpy as np
 from ascendlab.dtypes import Array
 from ascendlab.errors import AscendLabError
 from ascendlab.frameworks.adapter import require
+from ascendlab.language import tr
 from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.compiler import find_compiler
 
@@ -59,7 +60,7 @@ class _Api:
     def check(self, name: str, *arguments: Any) -> None:
         if self.call(name, *arguments):
             raise AscendLabError(
-                f"ONNX Runtime's {name} failed. Does the model declare another shape or type?"
+                tr("ONNX Runtime's {name} failed. Does the model declare another shape or type?", name=name)
             )
 
     def get(self, name: str, *arguments: Any) -> c_void_p:

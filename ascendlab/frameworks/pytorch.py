@@ -12,6 +12,7 @@ from ascendlab import dtypes
 from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
 from ascendlab.frameworks.adapter import Adapter, Operator, Setting, adapt, each, require
+from ascendlab.language import tr
 from ascendlab.projects.operands import TensorSpec
 
 __all__ = ["register"]
@@ -47,7 +48,7 @@ def _schema(adapter: Adapter) -> str:
 
 def _numpy_dtype(tensor: Any) -> Any:
     if (name := str(tensor.dtype).removeprefix("torch.")) not in dtypes.BY_NAME:
-        raise ArgumentError(f"An operator cannot take a tensor of {tensor.dtype}.")
+        raise ArgumentError(tr("An operator cannot take a tensor of {dtype}.", dtype=tensor.dtype))
     return dtypes.BY_NAME[name].numpy
 
 
@@ -79,7 +80,9 @@ def register(
     Registering a name again replaces the operator.
     """
     if not re.fullmatch(r"[A-Za-z]\w*::[A-Za-z]\w*", name, re.ASCII):
-        raise ArgumentError(f'A PyTorch operator\'s name has the form "namespace::name", unlike {name!r}.')
+        raise ArgumentError(
+            tr('A PyTorch operator\'s name has the form "namespace::name", unlike {name!r}.', name=name)
+        )
     adapter = adapt(operator, shape)
 
     def bind(inputs: Any, named: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:

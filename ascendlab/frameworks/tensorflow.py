@@ -7,6 +7,7 @@ import numpy as np
 
 from ascendlab.errors import ArgumentError
 from ascendlab.frameworks.adapter import Operator, adapt, each, require
+from ascendlab.language import tr
 from ascendlab.projects.operands import TensorSpec
 
 __all__ = ["wrap"]
@@ -32,7 +33,10 @@ def wrap(
         inputs, attributes = adapter.bind(given, named)
         if symbolic := [name for name, value in attributes.items() if tf.is_tensor(value)]:
             raise ArgumentError(
-                f"The attribute `{symbolic[0]}` is fixed with the graph, so it cannot be a tensor."
+                tr(
+                    "The attribute `{name}` is fixed with the graph, so it cannot be a tensor.",
+                    name=symbolic[0],
+                )
             )
         # A list of numbers is one tensor, unless the operator takes a list of tensors there.
         inputs = [
@@ -62,7 +66,7 @@ def wrap(
             def differentiate(*grads: Any) -> Any:
                 if not backward:
                     raise ArgumentError(
-                        f"`{adapter.name}` has no gradient. Give `wrap` a `backward=` function."
+                        tr("`{name}` has no gradient. Give `wrap` a `backward=` function.", name=adapter.name)
                     )
                 found = adapter.gradients(backward, grads, inputs, outputs, attributes)
                 pairs = (pair for pair in zip(inputs, found, strict=True) if pair[0] is not None)

@@ -11,6 +11,7 @@ from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import DeviceArray
 from ascendlab.errors import ArgumentError
 from ascendlab.kernels.signature import Value, is_struct, pack
+from ascendlab.language import listed, tr
 
 _SLOT = 16  # Each argument starts at a multiple of this; see ascendlab/reflect.h.
 _BYTES = (None, dtypes.UINT8)  # GM_ADDR and void* take any array.
@@ -23,13 +24,21 @@ def bind(
     names = [parameter.name for parameter in parameters]
     usage = f"{kernel}({', '.join(names)})"
     if len(given) > len(names):
-        raise ArgumentError(f"{usage} takes {len(names)} arguments, and was given {len(given)}.")
+        raise ArgumentError(
+            tr(
+                "{usage} takes {expected} arguments, and was given {given}.",
+                usage=usage,
+                expected=len(names),
+                given=len(given),
+            )
+        )
     for name in named:
         if name not in names[len(given) :]:
-            problem = "was given two values for" if name in names else "has no parameter"
-            raise ArgumentError(f"{usage} {problem} `{name}`.")
+            if name in names:
+                raise ArgumentError(tr("{usage} was given two values for `{name}`.", usage=usage, name=name))
+            raise ArgumentError(tr("{usage} has no parameter `{name}`.", usage=usage, name=name))
     if missing := [name for name in names[len(given) :] if name not in named]:
-        raise ArgumentError(f"{usage} needs a value for {', '.join(missing)}.")
+        raise ArgumentError(tr("{usage} needs a value for {names}.", usage=usage, names=listed(missing, "")))
     return [*given, *(named[name] for name in names[len(given) :])]
 
 
@@ -62,16 +71,23 @@ class Arguments:
         name = parameter.name
         if is_struct(value) and not parameter.fields:
             raise ArgumentError(
-                f"`{name}` is a pointer, and the kernel does not show which struct it points at. "
-                "Take the struct by value, or read it with GET_TILING_DATA_WITH_STRUCT."
+                tr(
+                    "`{name}` is a pointer, and the kernel does not show which struct it points "
+                    "at. Take the struct by value, or read it with GET_TILING_DATA_WITH_STRUCT.",
+                    name=name,
+                )
             )
         if is_struct(value) or isinstance(value, bytes):
             data = value if isinstance(value, bytes) else pack(parameter, value, name)
             return DeviceArray.from_numpy(np.frombuffer(data, np.uint8), name=name, backend=self._backend)
         if not isinstance(value, (np.ndarray, DeviceArray)):
             raise ArgumentError(
-                f"`{name}` points at global memory, and was given a {type(value).__name__}. "
-                "Pass a NumPy array or an acl.DeviceArray."
+                tr(
+                    "`{name}` points at global memory, and was given a "
+                    "{type}. Pass a NumPy array or an acl.DeviceArray.",
+                    name=name,
+                    type=type(value).__name__,
+                )
             )
         if (
             parameter.type not in _BYTES
@@ -79,12 +95,22 @@ class Arguments:
             and dtypes.from_numpy(value.dtype) is not parameter.type
         ):
             raise ArgumentError(
-                f"`{name}` points at {parameter.type.cpp}, and was given an array of {value.dtype}."
+                tr(
+                    "`{name}` points at {type}, and was given an array of {dtype}.",
+                    name=name,
+                    type=parameter.type.cpp,
+                    dtype=value.dtype,
+                )
             )
         if isinstance(value, DeviceArray):
             if value.backend is not self._backend:
                 raise ArgumentError(
-                    f"`{name}` lives on {value.backend!r}, and the launch is on {self._backend!r}."
+                    tr(
+                        "`{name}` lives on {owner!r}, and the launch is on {backend!r}.",
+                        name=name,
+                        owner=value.backend,
+                        backend=self._backend,
+                    )
                 )
             return value
         identity = (value.ctypes.data, value.shape, value.strides, value.dtype)
@@ -101,7 +127,9 @@ class Arguments:
                 continue
             if not host.flags.writeable:
                 if device.numpy().tobytes() != np.ascontiguousarray(host, device.dtype).tobytes():
-                    raise ArgumentError(f"The kernel wrote to `{device.name}`, whose array is read-only.")
+                    raise ArgumentError(
+                        tr("The kernel wrote to `{name}`, whose array is read-only.", name=device.name)
+                    )
             elif host.flags.c_contiguous and host.dtype == device.dtype:
                 device._copy_to(host)
             else:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ascendlab.errors import ArgumentError
+from ascendlab.language import tr
 from ascendlab.toolchain.sources import Source
 
 _NOT_CODE = re.compile(r'"(?:[^"\\\n]|\\.)*"|//.*|/\*(?s:.*?)\*/')
@@ -38,8 +39,12 @@ def with_constants(
         code = _NOT_CODE.sub(lambda match: re.sub(".", " ", match[0]), text)
         if not (spans := _value_spans(code, re.escape(name))):
             raise ArgumentError(
-                f"{source.name} has no constant `{name}`. It must be a `constexpr`, a `const` or a `#define` in "
-                "that source itself and not in a header, or a macro given with -D."
+                tr(
+                    "{source} has no constant `{name}`. It must be a `constexpr`, a `const` or a "
+                    "`#define` in that source itself and not in a header, or a macro given with -D.",
+                    source=source.name,
+                    name=name,
+                )
             )
         for start, end in sorted(spans, reverse=True):
             end = start + len(code[start:end].rstrip(" "))  # A comment after a macro stays.

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike
 
 from ascendlab import acl, dtypes
 from ascendlab.errors import ArgumentError
+from ascendlab.language import later, listed, tr
 from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.compiler import find_compiler
 from ascendlab.toolchain.native import INCLUDE, NATIVE
@@ -18,6 +19,20 @@ _HEADER = INCLUDE / "ascendlab" / "cube_tiling.h"
 _SOURCE = NATIVE / "tiler.cpp"
 _INPUT_TYPES = ("half", "bfloat16_t", "float", "int8_t")
 _LARGEST = 2**31 - 1
+PROBLEMS = (
+    later("baseM and baseN must be multiples of 16"),
+    later("baseK elements must be a multiple of 32 bytes"),
+    later("the number of cores must be from 1 to 65535"),
+    later("M, N and K must all be positive"),
+    later("shares of the sizes that were asked for need more cores than were given"),
+    later("baseN sums of bias do not fit the bias table"),
+    later("baseM x baseN sums do not fit L0C"),
+    later("a baseM x baseN result does not fit UB"),
+    later("a baseM x baseK tile does not fit L0A"),
+    later("a baseK x baseN tile does not fit L0B"),
+    later("one tile of A and one of B do not fit L1"),
+)
+"""What the header's tiler may answer, here so that the catalogue has it."""
 
 
 @cache
@@ -42,7 +57,14 @@ def _size(name: str, value: int) -> int:
             return operator.index(value)
     except TypeError:
         pass
-    raise ArgumentError(f"`{name}` must be a whole number from 1 to {_LARGEST}, not {value!r}.")
+    raise ArgumentError(
+        tr(
+            "`{name}` must be a whole number from 1 to {most}, not {value!r}.",
+            name=name,
+            most=_LARGEST,
+            value=value,
+        )
+    )
 
 
 def matmul_tiling(
@@ -67,7 +89,9 @@ def matmul_tiling(
     """
     element = dtypes.from_numpy(dtype)
     if element.cpp not in _INPUT_TYPES:
-        raise ArgumentError(f"Matmul multiplies {', '.join(_INPUT_TYPES)}, but not {element.cpp}.")
+        raise ArgumentError(
+            tr("Matmul multiplies {names}, but not {type}.", names=listed(_INPUT_TYPES, ""), type=element.cpp)
+        )
     sizes = {"m": m, "n": n, "k": k, "cores": cores, "base_m": base_m, "base_n": base_n, "base_k": base_k}
     chip = acl.current().chip
     wishes = [
@@ -81,5 +105,11 @@ def matmul_tiling(
     library, names = _tiler()
     fields = (ctypes.c_int32 * len(names))()
     if problem := library.ascendlab_choose_tiling((ctypes.c_int64 * len(wishes))(*wishes), fields):
-        raise ArgumentError(f"There is no such Matmul tiling on an {chip.name}: {problem.decode()}.")
+        raise ArgumentError(
+            tr(
+                "There is no such Matmul tiling on an {chip}: {reason}.",
+                chip=chip.name,
+                reason=tr(problem.decode()),
+            )
+        )
     return dict(zip(names, fields, strict=True))

@@ -12,6 +12,7 @@ from ascendlab.emulator.sites import python_site
 from ascendlab.errors import AscendLabError
 from ascendlab.kernels.arguments import Arguments
 from ascendlab.kernels.signature import Value
+from ascendlab.language import tr
 from ascendlab.toolchain.build import KernelEntry, KernelLibrary
 from ascendlab.trace.launch import Launch
 
@@ -29,7 +30,9 @@ def start(
     """Queue the kernel on `stream`; without one, run it on the default stream and return its record."""
     emulator, arrays = backend.emulator, arguments.arrays
     if emulator is None:
-        raise AscendLabError(f"A kernel cannot be launched by direct call on {backend!r}.")
+        raise AscendLabError(
+            tr("A kernel cannot be launched by direct call on {backend!r}.", backend=backend)
+        )
     pointers = [(p.name, arrays[p.name].address if p.name in arrays else 0) for p in parameters]
     code = Code(
         entry.name, str(library.path), arguments.packed, pointers, entry.symbol, sources=[library.source]

@@ -13,6 +13,7 @@ from ascendlab.emulator.kernel_launch import time_limit
 from ascendlab.findings import Finding
 from ascendlab.kernels.arguments import Arguments
 from ascendlab.kernels.launchers import launcher_name, source_with_launchers
+from ascendlab.language import later, tr
 from ascendlab.toolchain.build import KernelEntry, KernelLibrary
 from ascendlab.toolchain.cann import ToolError
 from ascendlab.toolchain.cann_builds import CMAKE_NEEDS, Options, build_kernels, find_route
@@ -33,7 +34,9 @@ def load(
         path = build_kernels(backend.cann, backend.chip, text, options, library.path.parent.name)
     except ToolError as error:
         if error.output:
-            error.args = (f"The source builds for the emulator, but not with CANN's compiler. {error}",)
+            error.args = (
+                tr("The source builds for the emulator, but not with CANN's compiler. {error}", error=error),
+            )
         raise
     if with_cmake:
         for name in CMAKE_NEEDS:
@@ -45,14 +48,18 @@ def load(
 
 def _failure(kernel: str, error: AclError) -> Finding:
     hung = error.status in _HANGS
-    outcome = "did not end" if hung else "was stopped"
+    message = (
+        later("`{kernel}` did not end on the device, with {status}")
+        if hung
+        else later("`{kernel}` was stopped on the device, with {status}")
+    )
     return Finding(
         "timeout" if hung else "crash",
         "error",
-        f"`{kernel}` {outcome} on the device, with {abi.describe_status(error.status)}",
-        notes=(str(error), "the device may refuse further work until this Python process is restarted"),
-        on_npu="this is what the runtime reported",
-        help='launch it again under `with ascendlab.use("cpu"):`, where the emulator names the line',
+        tr(message, kernel=kernel, status=abi.describe_status(error.status)),
+        notes=(str(error), tr("the device may refuse further work until this Python process is restarted")),
+        on_npu=tr("this is what the runtime reported"),
+        help=tr('launch it again under `with ascendlab.use("cpu"):`, where the emulator names the line'),
     )
 
 

@@ -21,6 +21,7 @@ from ascendlab.kernels import emulated, hardware
 from ascendlab.kernels.arguments import Arguments, bind
 from ascendlab.kernels.constants import with_constants
 from ascendlab.kernels.signature import parameters_of
+from ascendlab.language import listed, tr
 from ascendlab.toolchain.build import KernelLibrary, build_library
 from ascendlab.toolchain.cann_builds import Options
 from ascendlab.toolchain.sources import Source
@@ -100,7 +101,10 @@ class Kernel:
             recipe = replace(self._recipe, instances={self.name: text})
             if not recipe.library(recipe.target().chip).kernels[self.name].symbol:
                 raise ArgumentError(
-                    f"`{self.name}` is not a template with one definition, so it cannot be specialized."
+                    tr(
+                        "`{name}` is not a template with one definition, so it cannot be specialized.",
+                        name=self.name,
+                    )
                 )
             self._instances[text] = Kernel(recipe, self.name, self._timeout)
         return self._instances[text]
@@ -116,7 +120,9 @@ class Kernel:
         return self._instances[key]
 
     def __call__(self, *arguments: object, **named: object) -> None:
-        raise ArgumentError(f"A launch needs a number of blocks: write {self.name}[8](...) for 8.")
+        raise ArgumentError(
+            tr("A launch needs a number of blocks: write {name}[8](...) for 8.", name=self.name)
+        )
 
     def __getitem__(self, blocks: int) -> Callable[..., Launch]:
         return lambda *arguments, **named: self.launch(blocks, *arguments, **named)
@@ -131,7 +137,10 @@ class Kernel:
         """Queue it and return at once, as `<<<>>>` does. Its pointers must be `acl.DeviceArray`s."""
         if not isinstance(stream, Stream):
             raise ArgumentError(
-                f"`enqueue` takes the number of blocks and then an acl.Stream, not a {type(stream).__name__}."
+                tr(
+                    "`enqueue` takes the number of blocks and then an acl.Stream, not a {type}.",
+                    type=type(stream).__name__,
+                )
             )
         self._start(blocks, stream, arguments, named)
 
@@ -140,30 +149,46 @@ class Kernel:
     ) -> Launch | None:
         if not isinstance(blocks, (int, np.integer)) or not 1 <= blocks <= MOST_BLOCKS:
             raise ArgumentError(
-                f"The number of blocks is a whole number from 1 to {MOST_BLOCKS}, not {blocks!r}."
+                tr(
+                    "The number of blocks is a whole number from 1 to {most}, not {blocks!r}.",
+                    most=MOST_BLOCKS,
+                    blocks=blocks,
+                )
             )
         backend = stream.backend if stream else self._recipe.target()
         if self._recipe.backend not in (None, backend):
             raise ArgumentError(
-                f"`{self.name}` runs only on {self._recipe.backend!r}, and the stream is on {backend!r}."
+                tr(
+                    "`{name}` runs only on {own!r}, and the stream is on {backend!r}.",
+                    name=self.name,
+                    own=self._recipe.backend,
+                    backend=backend,
+                )
             )
         library = self._recipe.library(backend.chip)
         entry = library.kernels.get(self.name)
         if entry is None:
             raise ArgumentError(
-                f"The source has no kernel `{self.name}` when it is built for an {backend.chip.name}."
+                tr(
+                    "The source has no kernel `{name}` when it is built for an {chip}.",
+                    name=self.name,
+                    chip=backend.chip.name,
+                )
             )
         if not entry.symbol:
             raise ArgumentError(
-                f"`{self.name}` is a template, or is defined more than once. "
-                f"Choose a template's arguments first, as in {self.name}.specialize(np.float16)."
+                tr(
+                    "`{name}` is a template, or is defined more than once. Choose a "
+                    "template's arguments first, as in {name}.specialize(np.float16).",
+                    name=self.name,
+                )
             )
         parameters = parameters_of(entry)
         arguments = Arguments(backend, parameters, bind(self.name, parameters, given, named))
         try:
             if stream and arguments.has_host_arrays:
                 raise ArgumentError(
-                    "Nothing would copy a NumPy array back after `enqueue`. Pass an acl.DeviceArray."
+                    tr("Nothing would copy a NumPy array back after `enqueue`. Pass an acl.DeviceArray.")
                 )
             if isinstance(backend, NpuBackend):
                 loaded = self._recipe.npu_library(backend)
@@ -193,13 +218,18 @@ class Module(Mapping[str, Kernel]):
 
     def __getattr__(self, name: str) -> Kernel:
         if name.startswith("_") or name not in self._kernels:
+            known = listed(vars(self).get("_kernels", ()), "") or tr("none")
             raise AttributeError(
-                f"The source has no kernel `{name}`. It has: {', '.join(vars(self).get('_kernels', ())) or 'none'}."
+                tr("The source has no kernel `{name}`. It has: {known}.", name=name, known=known)
             )
         return self._kernels[name]
 
     def __repr__(self) -> str:
-        return f"<Module with {', '.join(self) or 'no kernels'}>"
+        return (
+            tr("<Module with {kernels}>", kernels=listed(self, ""))
+            if self
+            else tr("<Module with no kernels>")
+        )
 
 
 def _module(

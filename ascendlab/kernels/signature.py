@@ -10,6 +10,7 @@ import numpy as np
 
 from ascendlab import dtypes
 from ascendlab.errors import ArgumentError
+from ascendlab.language import listed, tr
 from ascendlab.toolchain.build import KernelEntry
 
 _HUGE = 10**308  # A larger Python int is no float at all.
@@ -49,7 +50,7 @@ def parameters_of(entry: KernelEntry) -> list[Value]:
     parameters = [value for value in top if not value.name]
     for index, parameter in enumerate(parameters):
         written = entry.parameters[index][1] if len(entry.parameters) == len(parameters) else ""
-        parameter.name = written or f"argument {index + 1}"
+        parameter.name = written or tr("argument {number}", number=index + 1)
         if (struct := structs.get(written)) and struct.fields:
             parameter.size, parameter.fields = struct.size, struct.fields
     return parameters
@@ -73,23 +74,51 @@ def _number(dtype: dtypes.DType, given: Any, path: str) -> bytes:
     if not isinstance(
         given, (int, float, np.number, np.bool_, dtypes.BFLOAT16.numpy.type)
     ) or np.iscomplexobj(given):
-        raise ArgumentError(f"`{path}` is one {dtype.cpp}, and was given a {type(given).__name__}.")
+        raise ArgumentError(
+            tr(
+                "`{path}` is one {type}, and was given a {given}.",
+                path=path,
+                type=dtype.cpp,
+                given=type(given).__name__,
+            )
+        )
     if dtype.category == "floating":
         wide = float(max(-_HUGE, min(given, _HUGE)) if isinstance(given, int) else given)
         with np.errstate(over="ignore"):
             stored = np.array(wide).astype(dtype.numpy)
         if np.isinf(stored) and not np.isinf(wide):
-            raise ArgumentError(f"`{path}` is a {dtype.cpp}, and {given} is too large for one.")
+            raise ArgumentError(
+                tr(
+                    "`{path}` is a {type}, and {given} is too large for one.",
+                    path=path,
+                    type=dtype.cpp,
+                    given=given,
+                )
+            )
         return stored.tobytes()
     try:
         whole = operator.index(int(given) if isinstance(given, np.bool_) else given)  # type: ignore[arg-type]
     except TypeError:
         raise ArgumentError(
-            f"`{path}` is a {dtype.cpp}, and {given!r} is not an integer; `//` divides to one."
+            tr(
+                "`{path}` is a {type}, and {given!r} is not an integer; `//` divides to one.",
+                path=path,
+                type=dtype.cpp,
+                given=given,
+            )
         ) from None
     least, most = (0, 1) if dtype is dtypes.BOOL else (np.iinfo(dtype.numpy).min, np.iinfo(dtype.numpy).max)
     if not least <= whole <= most:
-        raise ArgumentError(f"`{path}` is a {dtype.cpp}, which holds {least} to {most}, not {whole}.")
+        raise ArgumentError(
+            tr(
+                "`{path}` is a {type}, which holds {least} to {most}, not {whole}.",
+                path=path,
+                type=dtype.cpp,
+                least=least,
+                most=most,
+                whole=whole,
+            )
+        )
     return np.array(whole, dtype.numpy).tobytes()
 
 
@@ -100,16 +129,28 @@ def _struct(value: Value, given: Any, path: str) -> bytes:
         if raw is not None and len(raw) == value.size:
             return raw
         raise ArgumentError(
-            f"`{path}` is a struct of {value.size} bytes, and was given a {type(given).__name__}. "
-            f"Pass a dict or a dataclass with the fields {', '.join(names)}."
+            tr(
+                "`{path}` is a struct of {size} bytes, and was given a "
+                "{type}. Pass a dict or a dataclass with the fields {names}.",
+                path=path,
+                size=value.size,
+                type=type(given).__name__,
+                names=listed(names, ""),
+            )
         )
     members = _members(given)
     if unknown := [str(name) for name in members if name not in names]:
+        known = listed(names, "") or tr("unknown")
         raise ArgumentError(
-            f"`{path}` has no field {', '.join(unknown)}. Its fields are {', '.join(names) or 'unknown'}."
+            tr(
+                "`{path}` has no field {names}. Its fields are {known}.",
+                path=path,
+                names=listed(unknown, ""),
+                known=known,
+            )
         )
     if missing := [name for name in names if name not in members]:
-        raise ArgumentError(f"`{path}` needs a value for {', '.join(missing)}.")
+        raise ArgumentError(tr("`{path}` needs a value for {names}.", path=path, names=listed(missing, "")))
     packed = bytearray(value.size)
     for member in value.fields:
         data = b"".join(_elements(member, members[member.name], f"{path}.{member.name}"))
@@ -125,7 +166,14 @@ def _elements(member: Value, given: Any, path: str) -> Iterator[bytes]:
     else:
         items = list(np.ravel(np.array(given, dtype=object))) if member.type else list(given)
         if len(items) > member.count:
-            raise ArgumentError(f"`{path}` has room for {member.count} elements, and was given {len(items)}.")
+            raise ArgumentError(
+                tr(
+                    "`{path}` has room for {count} elements, and was given {given}.",
+                    path=path,
+                    count=member.count,
+                    given=len(items),
+                )
+            )
         yield from (pack(member, item, f"{path}[{index}]") for index, item in enumerate(items))
 
 

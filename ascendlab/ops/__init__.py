@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
+from ascendlab.language import listed, tr
 from ascendlab.ops import tiling
 from ascendlab.ops.call import check_call
 from ascendlab.ops.model_kernels import KERNEL_FOLDER, kernel_source, launches
@@ -41,7 +42,13 @@ def _run(
     name: str, via: str, arrays: dict[str, ArrayLike], scalars: dict[str, Any], mode: int | None = None
 ) -> Array:
     if via not in _ROUTES:
-        raise ArgumentError(f"via={via!r} is not a route. Choose one of {', '.join(map(repr, _ROUTES))}.")
+        raise ArgumentError(
+            tr(
+                "via={via!r} is not a route. Choose one of {names}.",
+                via=via,
+                names=listed(map(repr, _ROUTES), ""),
+            )
+        )
     call = check_call(name, arrays, scalars, mode, own_kernel=via == "kernel")
     result: Array = import_module(f"{__name__}.{via}_route").run(call)
     return result

@@ -1,6 +1,5 @@
 """Checks the arguments of an `ops` function once, by CANN's rules, for whichever route then runs it."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +16,7 @@ from ascendlab.aclnn.rules import Invalid
 from ascendlab.aclnn.values import Scalar, Shape, Tensor
 from ascendlab.dtypes import Array, DType
 from ascendlab.errors import ArgumentError
+from ascendlab.language import sentences, tr, without_stop
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def _array(name: str, values: ArrayLike) -> Array:
     try:
         return host_array(values)
     except ArgumentError as error:
-        raise Invalid(f"`{name}`: {str(error).rstrip('.')}") from None
+        raise Invalid(tr("`{name}`: {reason}", name=name, reason=without_stop(str(error)))) from None
 
 
 def _scalar(name: str, value: Any, double: bool) -> Array:
@@ -63,9 +63,11 @@ def _scalar(name: str, value: Any, double: bool) -> Array:
         complex: dt.COMPLEX128 if double else dt.COMPLEX64,
     }
     if type(number) not in types:
-        raise Invalid(f"`{name}` must be one number, and it is a {type(value).__name__}")
+        raise Invalid(
+            tr("`{name}` must be one number, and it is a {type}", name=name, type=type(value).__name__)
+        )
     if type(number) is int and not -(2**63) <= number < 2**63:
-        raise Invalid(f"`{name}` does not fit 64 bits")
+        raise Invalid(tr("`{name}` does not fit 64 bits", name=name))
     with np.errstate(all="ignore"):
         return np.array(number, types[type(number)].numpy)
 
@@ -103,7 +105,7 @@ def _check(
         key: Scalar.of(value, dt.from_numpy(value.dtype))._replace(name=key) for key, value in values.items()
     }
     if name in ("addmm", "addmv") and not isinstance(mode, (int, np.integer)):
-        raise Invalid(f"`cube_math_type` is {mode!r}, and must be a whole number")
+        raise Invalid(tr("`cube_math_type` is {mode!r}, and must be a whole number", mode=mode))
     shape, dtype = _result_shape(name, tensors), _result_type(name, tensors, scalars)
     call = Call(name, arrays, values, mode, shape, dtype, current())
     arguments = call.in_aclnn_order(tensors, scalars, Tensor.dense(shape, dtype, 0, "out"))
@@ -112,7 +114,7 @@ def _check(
         arguments["cubeMathType"] = cube.ALLOW_FP32_DOWN_PRECISION
     OPERATORS[name.capitalize()].plan(call.backend.chip, arguments)
     if not arrays["x"].size and 0 not in shape:  # aclnnAddmm accepts this, and writes nothing.
-        raise Invalid(f"`x` is empty, and does not expand to the result's {list(shape)}")
+        raise Invalid(tr("`x` is empty, and does not expand to the result's {shape}", shape=list(shape)))
     return call
 
 
@@ -127,5 +129,6 @@ def check_call(
     try:
         return _check(name, arrays, scalars, mode, own_kernel)
     except Invalid as invalid:
-        message = f"ops.{name}: {invalid.message}." + f" Hint: {invalid.help}." * bool(invalid.help)
-        raise ArgumentError(re.sub(r"\bcubeMathType\b", "cube_math_type", message)) from None
+        hint = tr("Hint: {help}.", help=invalid.help) if invalid.help else ""
+        message = sentences(tr("ops.{name}: {reason}.", name=name, reason=invalid.message), hint)
+        raise ArgumentError(message.replace("cubeMathType", "cube_math_type")) from None

@@ -7,6 +7,7 @@ from typing import Any
 
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.files import write_atomically
+from ascendlab.language import tr
 from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.cann import ToolError
 
@@ -27,7 +28,7 @@ def load_model(backend: NpuBackend, entry: dict[str, Any]) -> None:
                 [cann.tool("atc"), *options], work, _ONE_AT_A_TIME if chip.shares_host_memory else {}
             )
             if not (models := list(work.glob("models/*.om"))):
-                raise ToolError(f"`atc` wrote no model for {entry['op']}:", said)
+                raise ToolError(tr("`atc` wrote no model for {operator}:", operator=entry["op"]), said)
             write_atomically(folder / "model.om", models[0].read_bytes())
 
     path = cached("cann-models", [cann.identity("atc"), chip.name, description], convert) / "model.om"

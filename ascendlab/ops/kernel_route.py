@@ -5,7 +5,6 @@ Each operator's kernel takes dense tensors of one type. As in CANN, other kernel
 
 import math
 from itertools import groupby
-from typing import NoReturn
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from ascendlab.aclnn import cube
 from ascendlab.aclnn.values import Shape
 from ascendlab.dtypes import Array, DType
 from ascendlab.errors import ArgumentError
+from ascendlab.language import later, sentences, tr
 from ascendlab.ops import tiling
 from ascendlab.ops.call import Call
 from ascendlab.ops.model_kernels import launch
@@ -29,25 +29,34 @@ class NotOnThisChipError(ArgumentError):
     """The chip lacks an instruction that the model kernels use."""
 
 
-def _refuse(call: Call, reason: str, remedy: str = "") -> NoReturn:
-    raise ArgumentError(f'ops.{call.name} with via="kernel": {reason}. {remedy or "Use"} via="aclnn".')
+def _refusal(call: Call, reason: str, remedy: str = later('Use via="aclnn".')) -> str:
+    return sentences(tr('ops.{name} with via="kernel": {reason}.', name=call.name, reason=reason), tr(remedy))
 
 
 def _check_support(call: Call) -> None:
     chip = call.backend.chip
     if chip.family not in _FAMILIES:
-        reason = f"the model kernels need DataCopyPad, which an {chip.name} lacks"
-        raise NotOnThisChipError(f'ops.{call.name} with via="kernel": {reason}. Use via="aclnn".')
+        reason = tr("the model kernels need DataCopyPad, which an {chip} lacks", chip=chip.name)
+        raise NotOnThisChipError(_refusal(call, reason))
     for name, array in call.arrays.items():
         if dt.from_numpy(array.dtype) not in _TYPES:
-            reason = f"`{name}` is {array.dtype}, and the model kernels take float16 and float32"
-            _refuse(call, reason, "Convert it with .astype(np.float32), or use")
+            reason = tr(
+                "`{name}` is {dtype}, and the model kernels take float16 and float32",
+                name=name,
+                dtype=array.dtype,
+            )
+            remedy = later('Convert it with .astype(np.float32), or use via="aclnn".')
+            raise ArgumentError(_refusal(call, reason, remedy))
     for name, scalar in call.scalars.items():
         if scalar.dtype.kind == "c":
-            _refuse(call, f"`{name}` is complex, and the model kernels take real scalars")
+            reason = tr("`{name}` is complex, and the model kernels take real scalars", name=name)
+            raise ArgumentError(_refusal(call, reason))
     largest = max(math.prod(call.shape), *(array.size for array in call.arrays.values()))
     if largest * dt.FLOAT32.size >= _MOST_BYTES:
-        _refuse(call, f"a tensor has {largest} elements, and the model kernels take fewer than 2^30")
+        reason = tr(
+            "a tensor has {largest} elements, and the model kernels take fewer than 2^30", largest=largest
+        )
+        raise ArgumentError(_refusal(call, reason))
 
 
 def _cast(array: DeviceArray, dtype: DType) -> DeviceArray:

@@ -10,6 +10,7 @@ from typing import Any
 from ascendlab import kernels
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.kernels.kernel import Recipe
+from ascendlab.language import listed, tr
 from ascendlab.toolchain.sources import Source
 
 KERNEL_FOLDER = Path(__file__).with_name("ascendc")
@@ -25,7 +26,13 @@ def kernel_source(name: str) -> str:
     """The text of a model kernel, such as "tanh", or of a header that they share, such as "tiles.h"."""
     files = {path.name.removesuffix(".asc"): path for path in sorted(KERNEL_FOLDER.iterdir())}
     if name not in files:
-        raise ArgumentError(f"There is no model kernel {name!r}. Choose one of {', '.join(files)}.")
+        raise ArgumentError(
+            tr(
+                "There is no model kernel {name!r}. Choose one of {names}.",
+                name=name,
+                names=listed(files, ""),
+            )
+        )
     return files[name].read_text(encoding="utf-8")
 
 
@@ -54,4 +61,5 @@ def launch(name: str, types: Sequence[Any], blocks: int, *arguments: Any) -> Non
         record.append(result)
     if not result.ok:
         errors = (finding.message for finding in result.findings if finding.severity == "error")
-        raise AscendLabError(f"The model kernel {name}.asc failed: {next(errors, 'it did not finish.')}")
+        reason = next(errors, tr("it did not finish."))
+        raise AscendLabError(tr("The model kernel {name}.asc failed: {reason}", name=name, reason=reason))

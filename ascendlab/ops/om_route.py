@@ -17,6 +17,7 @@ from ascendlab.aclnn.values import Scalar, Shape
 from ascendlab.dtypes import Array, DType
 from ascendlab.emulator.models.model import to_bytes
 from ascendlab.errors import ArgumentError
+from ascendlab.language import tr
 from ascendlab.ops.call import Call
 from ascendlab.ops.converted_models import load_model
 from ascendlab.projects.singleop import convert
@@ -111,7 +112,7 @@ def _product(models: _Sequence, left: Array, right: Array, dtype: DType) -> Devi
     if common in CUBE_TYPES:
         operands = cube.operand_type(call.backend.chip, mode, *types)
         if mode == cube.USE_HF32 and operands is dt.FLOAT32:
-            raise ArgumentError('cube_math_type=3 (HF32) is not emulated for via="om". Use via="aclnn".')
+            raise ArgumentError(tr('cube_math_type=3 (HF32) is not emulated for via="om". Use via="aclnn".'))
         matrices = [models.upload(left, operands), models.upload(right.reshape(len(right), -1), operands)]
         product = models.execute(
             "MatMul", matrices, shape, dt.FLOAT32, transpose_x1=False, transpose_x2=False

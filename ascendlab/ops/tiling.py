@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike
 from ascendlab.acl import current
 from ascendlab.chips import KIB, Chip, find_chip
 from ascendlab.errors import ArgumentError
+from ascendlab.language import listed, tr
 
 __all__ = [
     "MatmulTiling",
@@ -63,12 +64,21 @@ def _chip(chip: Chip | str | None) -> Chip:
 def _whole(least: int, **numbers: int | None) -> None:
     for name, number in numbers.items():
         if number is not None and not (isinstance(number, (int, np.integer)) and number >= least):
-            raise ArgumentError(f"`{name}` is a whole number, {least} or more, not {number!r}.")
+            raise ArgumentError(
+                tr(
+                    "`{name}` is a whole number, {least} or more, not {number!r}.",
+                    name=name,
+                    least=least,
+                    number=number,
+                )
+            )
 
 
 def _element_bytes(dtype: DTypeLike) -> int:
     if np.dtype(dtype) not in (np.float16, np.float32):
-        raise ArgumentError(f"The model kernels take float16 and float32, not {np.dtype(dtype)}.")
+        raise ArgumentError(
+            tr("The model kernels take float16 and float32, not {dtype}.", dtype=np.dtype(dtype))
+        )
     return np.dtype(dtype).itemsize
 
 
@@ -118,7 +128,13 @@ def vector_tiling(
     `buffers` is the kernel's BUFFER_NUM.
     """
     if op not in _UB_USE:
-        raise ArgumentError(f"{op!r} is not an elementwise model kernel. Choose one of {', '.join(_UB_USE)}.")
+        raise ArgumentError(
+            tr(
+                "{op!r} is not an elementwise model kernel. Choose one of {names}.",
+                op=op,
+                names=listed(_UB_USE, ""),
+            )
+        )
     _whole(0, length=length)
     _whole(1, cores=cores, tile_length=tile_length, buffers=buffers)
     size, (queues, others) = _element_bytes(dtype), _UB_USE[op]
@@ -250,7 +266,9 @@ def matmul_tiling(
     _whole(0, m=m, k=k, n=n)
     _whole(1, cores=cores, base_m=base_m, base_k=base_k, base_n=base_n)
     if any(base and base % _FRACTAL for base in (base_m, base_k, base_n)):
-        raise ArgumentError(f"Base sizes are multiples of {_FRACTAL}, the side of a fractal.")
+        raise ArgumentError(
+            tr("Base sizes are multiples of {fractal}, the side of a fractal.", fractal=_FRACTAL)
+        )
     size, target = _element_bytes(dtype), _chip(chip)
     cores = cores or target.cube_cores
     base_m = base_m or _evenly(m, 128, _FRACTAL)

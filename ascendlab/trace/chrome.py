@@ -9,6 +9,7 @@ import numpy as np
 
 from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
+from ascendlab.language import tr
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.model.workload import M, V
 from ascendlab.trace.timeline import Timeline
@@ -72,13 +73,16 @@ def export(timeline: Timeline, path: Path) -> None:
     try:
         if path.exists() and not _replaceable(path):
             raise ArgumentError(
-                f"{path} exists and is not an exported trace, so it is left alone. Choose another name."
+                tr(
+                    "{path} exists and is not an exported trace, so it is left alone. Choose another name.",
+                    path=path,
+                )
             )
         write_atomically(
             path, f'{{"displayTimeUnit":"ns","otherData":{encode(about)},"traceEvents":[\n{entries}\n]}}\n'
         )
     except OSError as error:
-        raise ArgumentError(f"Cannot write {path}: {error.strerror}.") from error
+        raise ArgumentError(tr("Cannot write {path}: {reason}.", path=path, reason=error.strerror)) from error
 
 
 def _replaceable(path: Path) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from ascendlab.chips import Chip
 from ascendlab.findings import Finding
+from ascendlab.language import current, listed, tr
 from ascendlab.trace import chrome, summary
 from ascendlab.trace.events import Trace
 from ascendlab.trace.layout import Buffer, CoreLayout
@@ -34,7 +35,7 @@ class Launch:
     trace: Trace
     sources: Mapping[str, str]
     """The text of each file that the trace names."""
-    _timelines: dict[Chip, Timeline] = field(default_factory=dict, init=False)
+    _timelines: dict[tuple[Chip, str], Timeline] = field(default_factory=dict, init=False)
 
     @property
     def ok(self) -> bool:
@@ -46,14 +47,14 @@ class Launch:
 
         `clock_mhz` replaces the chip's clock, and `cores` the number of blocks that it can run at once.
         """
-        chip = overridden(self.chip, clock_mhz, cores)
-        if chip not in self._timelines:
+        chip, language = overridden(self.chip, clock_mhz, cores), current()  # Its advice is in a language.
+        if (chip, language) not in self._timelines:
             # Only the plain one and the latest are kept, since a slider may ask for hundreds.
-            for other in self._timelines.keys() - {self.chip}:
+            for other in self._timelines.keys() - {(self.chip, language)}:
                 del self._timelines[other]
             run = Run(self.kernel, chip, self.blocks, self.cores, self.buffers, self.trace, self.finished)
-            self._timelines[chip] = Timeline(run)
-        return self._timelines[chip]
+            self._timelines[chip, language] = Timeline(run)
+        return self._timelines[chip, language]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it to one file, with its source, findings and trace, but none of its arrays' values."""
@@ -92,9 +93,14 @@ class Launch:
         return summary.Summary(self.timeline(), self.findings)
 
     def __repr__(self) -> str:
-        kinds = ", ".join(f"{finding.severity}[{finding.kind}]" for finding in self.findings) or "no findings"
-        blocks = f"{self.blocks} block{'s' * (self.blocks != 1)}"
-        return f"<Launch of {self.kernel}: {blocks} on an emulated {self.chip.name}; {kinds}>"
+        kinds = listed((f"{finding.severity}[{finding.kind}]" for finding in self.findings), "")
+        return tr(
+            "<Launch of {kernel}: {blocks:block} on an emulated {chip}; {findings}>",
+            kernel=self.kernel,
+            blocks=self.blocks,
+            chip=self.chip.name,
+            findings=kinds or tr("no findings"),
+        )
 
     def __str__(self) -> str:
         return self._summary().text()

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ascendlab.language import tr
+
 
 @dataclass(frozen=True)
 class Buffer:
@@ -33,7 +35,7 @@ class CoreLayout:
         """A core as the learner counts it, by `GetBlockIdx`."""
         block, within = divmod(core, self.per_block)
         if self.per_block == 1:
-            return f"core {block}"
+            return tr("core {block}", block=block)
         if within < self.cubes_per_block:
-            return f"cube core {block}"
-        return f"vector core {block * self.vectors_per_block + within - self.cubes_per_block}"
+            return tr("cube core {block}", block=block)
+        return tr("vector core {index}", index=block * self.vectors_per_block + within - self.cubes_per_block)

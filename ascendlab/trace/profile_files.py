@@ -13,6 +13,7 @@ from typing import Any
 
 from ascendlab.errors import ArgumentError
 from ascendlab.files import read_source
+from ascendlab.language import tr
 from ascendlab.trace.profiles import Instruction, Profile
 
 LARGEST_FILE = 1 << 30
@@ -29,7 +30,13 @@ _Row = dict[str, str]
 
 def _text(path: Path) -> str:
     if path.stat().st_size > LARGEST_FILE:
-        raise ArgumentError(f"{path} is over {LARGEST_FILE >> 30} GiB. Profile fewer launches, or one core.")
+        raise ArgumentError(
+            tr(
+                "{path} is over {most} GiB. Profile fewer launches, or one core.",
+                path=path,
+                most=LARGEST_FILE >> 30,
+            )
+        )
     return read_source(path)
 
 
@@ -37,12 +44,18 @@ def _rows(path: Path) -> list[_Row]:
     try:
         lines = [row for row in csv.reader(io.StringIO(_text(path))) if any(map(str.strip, row))]
     except csv.Error as error:
-        raise ArgumentError(f"{path} is not a CSV table: {error}.") from None
+        raise ArgumentError(tr("{path} is not a CSV table: {error}.", path=path, error=error)) from None
     names = ["".join(name.lower().split()) for name in lines[0]] if lines else []
     for number, row in enumerate(lines[1:], 1):
         if len(row) < len([name for name in names if name]) or any(map(str.strip, row[len(names) :])):
             raise ArgumentError(
-                f"{path}: row {number} has {len(row)} cells, and the header has {len(names)}."
+                tr(
+                    "{path}: row {number} has {cells} cells, and the header has {columns}.",
+                    path=path,
+                    number=number,
+                    cells=len(row),
+                    columns=len(names),
+                )
             )
     return [dict(zip(names, map(str.strip, row), strict=False)) for row in lines[1:]]
 
@@ -56,7 +69,12 @@ def _number(row: _Row, column: str, path: Path) -> float | None:
     except ValueError:
         pass
     raise ArgumentError(
-        f"{path}: the column {column} holds {cell[:40]!r}, which is not a number such as 12.5."
+        tr(
+            "{path}: the column {column} holds {cell!r}, which is not a number such as 12.5.",
+            path=path,
+            column=column,
+            cell=cell[:40],
+        )
     )
 
 
@@ -73,12 +91,18 @@ def _from_table(path: Path) -> Iterator[Profile]:
     """An op_summary, whose rows have their pipes; or an OpBasicInfo, with a PipeUtilization beside it."""
     basic = path.with_name(path.name.replace("PipeUtilization", "OpBasicInfo"))
     if not basic.exists():
-        raise ArgumentError(f"{path} names no kernel and no duration. Keep {basic.name} beside it.")
+        raise ArgumentError(
+            tr("{path} names no kernel and no duration. Keep {name} beside it.", path=path, name=basic.name)
+        )
     rows, by_core = _rows(basic), basic.with_name(basic.name.replace("OpBasicInfo", "PipeUtilization"))
     if not rows or not {"opname", _DURATION} <= rows[0].keys():
         raise ArgumentError(
-            f"{basic} has no rows with the columns `Op Name` and `Task Duration(us)`. Give op_summary_*.csv or "
-            "OpBasicInfo.csv as msprof wrote it: comma-separated UTF-8, with the header first."
+            tr(
+                "{basic} has no rows with the columns `Op Name` and `Task Duration(us)`. Give "
+                "op_summary_*.csv or OpBasicInfo.csv as msprof wrote it: comma-separated UTF-8, with the "
+                "header first.",
+                basic=basic,
+            )
         )
     cores = _rows(by_core) if by_core != basic and by_core.exists() and len(rows) == 1 else []
     for row in rows:
@@ -115,11 +139,14 @@ def _from_trace(path: Path) -> Profile:
         raise
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise ArgumentError(
-            f"{path} is damaged, or is not the trace.json of `msprof op simulator`."
+            tr("{path} is damaged, or is not the trace.json of `msprof op simulator`.", path=path)
         ) from None
     if not found:
         raise ArgumentError(
-            f"{path} has no instruction on any pipe. Give the trace.json of `msprof op simulator`."
+            tr(
+                "{path} has no instruction on any pipe. Give the trace.json of `msprof op simulator`.",
+                path=path,
+            )
         )
     first = found[0].start_us
     # Instructions of one pipe overlap in its pipeline, so busy time is the length of their union.
@@ -130,7 +157,7 @@ def _from_trace(path: Path) -> Profile:
         reached[core, pipe] = max(covered, end)
     shifted = tuple(one._replace(start_us=one.start_us - first, end_us=one.end_us - first) for one in found)
     pipes = {pipe: sum(by_core.values()) / len(by_core) for pipe, by_core in busy.items()}
-    return Profile("simulated kernel", "simulator", max(reached.values()) - first, pipes, None, shifted)
+    return Profile(tr("simulated kernel"), "simulator", max(reached.values()) - first, pipes, None, shifted)
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -144,14 +171,19 @@ def read_profiles(path: str | os.PathLike[str]) -> list[Profile]:
     """One `Profile` for each kernel run, from msprof's output folder or from one CSV file or trace.json in it."""
     place, profiles = Path(path).expanduser(), list[Profile]()
     if not place.is_dir() and not place.is_file():
-        raise ArgumentError(f"There is no file or folder {place}.")
+        raise ArgumentError(tr("There is no file or folder {place}.", place=place))
     try:
         for file in _files_in(place) if place.is_dir() else [place]:
             profiles += [_from_trace(file)] if file.suffix.lower() == ".json" else _from_table(file)
     except OSError as error:
-        raise ArgumentError(f"Cannot read {error.filename}: {error.strerror}.") from None
+        raise ArgumentError(
+            tr("Cannot read {filename}: {reason}.", filename=error.filename, reason=error.strerror)
+        ) from None
     if not profiles:
         raise ArgumentError(
-            f"{place} has no timed kernel in an op_summary_*.csv, OpBasicInfo.csv or trace.json."
+            tr(
+                "{place} has no timed kernel in an op_summary_*.csv, OpBasicInfo.csv or trace.json.",
+                place=place,
+            )
         )
     return profiles

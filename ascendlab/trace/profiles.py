@@ -6,10 +6,13 @@ from html import escape
 from typing import Literal, NamedTuple
 
 from ascendlab.errors import ArgumentError
+from ascendlab.language import later, listed, sentences, tr, width
 from ascendlab.trace.launch import Launch
+from ascendlab.trace.summary import labelled
 
 PIPE_ORDER = ("S", "MTE2", "MTE1", "V", "M", "FIX", "MTE3")
-_ORIGINS = {"msprof": "from an msprof table", "simulator": "from the vendor's simulator"}
+_ORIGINS = {"msprof": later("from an msprof table"), "simulator": later("from the vendor's simulator")}
+_WHOLES = {"task": later("task"), "core": later("core")}
 
 
 class Instruction(NamedTuple):
@@ -40,24 +43,31 @@ class Profile:
 
     @property
     def label(self) -> str:
-        return _ORIGINS[self.origin]
+        return tr(_ORIGINS[self.origin])
 
     def beside(self, launch: Launch) -> "SideBySide":
         """Its times next to the estimate for an emulated launch of the same kernel on the same shapes."""
         if not isinstance(launch, Launch):
             raise ArgumentError(
-                f"`beside` takes the launch that a kernel returns, not a {type(launch).__name__}."
+                tr(
+                    "`beside` takes the launch that a kernel returns, not a {type}.",
+                    type=type(launch).__name__,
+                )
             )
         return SideBySide(self, launch)
 
     def __repr__(self) -> str:
-        blocks = f", {self.blocks} block{'s' * (self.blocks != 1)}" if self.blocks else ""
-        lines = [f"{self.kernel}{blocks}: {self.label}", f"  time        {_cell(self.duration_us)}"]
+        heading = later("{kernel}, {blocks:block}: {origin}") if self.blocks else later("{kernel}: {origin}")
+        lines = [
+            tr(heading, kernel=self.kernel, blocks=self.blocks, origin=self.label),
+            labelled(tr("time"), _cell(self.duration_us)),
+        ]
         if pipes := [pipe for pipe in PIPE_ORDER if pipe in self.pipes_us]:
-            lines.append(
-                f"  busy        {', '.join(f'{pipe} {_cell(self.pipes_us[pipe])}' for pipe in pipes)}"
-            )
-            lines.append(f"  busiest     {max(pipes, key=self.pipes_us.__getitem__)}")
+            busy = listed((f"{pipe} {_cell(self.pipes_us[pipe])}" for pipe in pipes), "")
+            lines += [
+                labelled(tr("busy"), busy),
+                labelled(tr("busiest"), max(pipes, key=self.pipes_us.__getitem__)),
+            ]
         return "\n".join(lines)
 
 
@@ -77,19 +87,29 @@ class SideBySide:
         return rows
 
     def _rows(self) -> Iterator[tuple[str, ...]]:
-        yield self._profile.kernel, self._profile.label, "ascendlab's estimate", "estimate / profile"
+        yield self._profile.kernel, self._profile.label, tr("ascendlab's estimate"), tr("estimate / profile")
         for name, (theirs, ours) in self.times_us.items():
-            yield name, _cell(theirs), _cell(ours), f"{ours / theirs:.2f}" if ours and theirs else "-"
+            label = tr(_WHOLES[name]) if name in _WHOLES else name
+            yield label, _cell(theirs), _cell(ours), f"{ours / theirs:.2f}" if ours and theirs else "-"
 
     def _notes(self) -> Iterator[str]:
-        yield f"The figure for an {self._launch.chip.name} is {self._timeline.caveat}."
+        yield tr(
+            "The figure for an {chip} is {caveat}.", chip=self._launch.chip.name, caveat=self._timeline.caveat
+        )
         if self._profile.blocks not in (None, self._launch.blocks):
-            yield f"These are different runs: {self._profile.blocks} blocks against {self._launch.blocks}."
+            yield tr(
+                "These are different runs: {profiled} blocks against {launched}.",
+                profiled=self._profile.blocks,
+                launched=self._launch.blocks,
+            )
 
     def __repr__(self) -> str:
         rows = list(self._rows())
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
+        widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+        lines = []
+        for row in rows:
+            gaps = [" " * (room - width(cell)) for cell, room in zip(row, widths, strict=True)]
+            lines.append("  ".join([row[0] + gaps[0], *map(str.__add__, gaps[1:], row[1:])]))
         return "\n".join([*lines, *self._notes()])
 
     def _repr_html_(self) -> str:
@@ -99,5 +119,5 @@ class SideBySide:
             for tag in ["td" if index else "th"]
         )
         table = "".join(f"<tr>{row}</tr>" for row in rows)
-        notes = escape(" ".join(self._notes()))
+        notes = escape(sentences(*self._notes()))
         return f'<div class="tex2jax_ignore mathjax_ignore"><table>{table}</table>{notes}</div>'

@@ -16,6 +16,7 @@ from ascendlab.chips import MIB, find_chip
 from ascendlab.errors import AscendLabError
 from ascendlab.files import write_atomically
 from ascendlab.findings import Finding
+from ascendlab.language import tr, without_stop
 from ascendlab.trace.events import EVENT, MEMORIES, MOST_EVENTS, PIPES, TYPES, CallSite, Kind, Trace
 from ascendlab.trace.layout import Buffer, CoreLayout
 
@@ -67,7 +68,11 @@ def save(fields: dict[str, Any], path: Path) -> None:
     }
     if len(members[_RECORD]) > _MOST_BYTES[_RECORD]:
         raise LaunchFileError(
-            f"Cannot save {path}: its sources and output exceed {_MOST_BYTES[_RECORD] // MIB} MiB."
+            tr(
+                "Cannot save {path}: its sources and output exceed {most} MiB.",
+                path=path,
+                most=_MOST_BYTES[_RECORD] // MIB,
+            )
         )
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
@@ -76,18 +81,29 @@ def save(fields: dict[str, Any], path: Path) -> None:
     try:
         if path.exists() and not (path.is_file() and (not path.stat().st_size or _holds_a_launch(path))):
             raise LaunchFileError(
-                f"{path} exists and is not a saved launch, so it is left alone. Choose another name."
+                tr(
+                    "{path} exists and is not a saved launch, so it is left alone. Choose another name.",
+                    path=path,
+                )
             )
         write_atomically(path, packed.getvalue())
     except OSError as error:
-        raise LaunchFileError(f"Cannot save {path}: {error.strerror}.") from error
+        raise LaunchFileError(
+            tr("Cannot save {path}: {reason}.", path=path, reason=error.strerror)
+        ) from error
 
 
 def _member(archive: zipfile.ZipFile, name: str, path: Path) -> bytes:
     if (size := archive.getinfo(name).file_size) > _MOST_BYTES[name]:
         raise LaunchFileError(
-            f"{path} is too large to be a saved launch: its {name} has {size:,} bytes, "
-            f"and the limit is {_MOST_BYTES[name]:,}."
+            tr(
+                "{path} is too large to be a saved launch: its {name} "
+                "has {size:,} bytes, and the limit is {most:,}.",
+                path=path,
+                name=name,
+                size=size,
+                most=_MOST_BYTES[name],
+            )
         )
     with archive.open(name) as member:
         return member.read(size + 1)
@@ -96,27 +112,30 @@ def _member(archive: zipfile.ZipFile, name: str, path: Path) -> bytes:
 def _check(record: _Record, events: Any) -> None:
     cores = record.blocks * (record.cubes_per_block + record.vectors_per_block)
     if not cores or not record.sites:
-        raise ValueError("it names no core or no call")
+        raise ValueError(tr("it names no core or no call"))
     limits = {"core": cores, "site": len(record.sites), "pipe": len(PIPES), "kind": len(Kind)}
     for name, limit in (limits | {"type": len(TYPES), "memories": len(MEMORIES)}).items():
         if events[name].max(initial=0) >= limit:
-            raise ValueError(f"an event's {name} is out of range")
+            raise ValueError(tr("an event's {name} is out of range", name=name))
     if record.total_events < len(events):
-        raise ValueError("it has more events than it says")
+        raise ValueError(tr("it has more events than it says"))
     if not all(
         0 <= number < 1 << 62 for buffer in record.buffers for number in (buffer.address, buffer.size)
     ):
-        raise ValueError("a buffer's address or size is out of range")
+        raise ValueError(tr("a buffer's address or size is out of range"))
 
 
 def _read(path: Path) -> tuple[_Record, Any]:
     if path.exists() and not path.is_file():
-        raise LaunchFileError(f"{path} is not a file.")
+        raise LaunchFileError(tr("{path} is not a file.", path=path))
     if os.path.getsize(path) > sum(_MOST_BYTES.values()):
-        raise LaunchFileError(f"{path} is too large to be a saved launch.")
+        raise LaunchFileError(tr("{path} is too large to be a saved launch.", path=path))
     if not _holds_a_launch(path):
         raise LaunchFileError(
-            f"{path} is not a saved launch, or only part of one. `launch.save(path)` writes them."
+            tr(
+                "{path} is not a saved launch, or only part of one. `launch.save(path)` writes them.",
+                path=path,
+            )
         )
     with zipfile.ZipFile(path) as archive:
         fields = json.loads(_member(archive, _RECORD, path))
@@ -125,16 +144,25 @@ def _read(path: Path) -> tuple[_Record, Any]:
             or fields.get("format") != _FORMAT
             or type(fields.get("version")) is not int
         ):
-            raise ValueError("it does not give its format and version")
+            raise ValueError(tr("it does not give its format and version"))
         if fields["version"] > VERSION:
             raise LaunchFileError(
-                f"{path} is in version {fields['version']} of the format, and this ascendlab reads up to "
-                f"version {VERSION}. Update ascendlab to open it."
+                tr(
+                    "{path} is in version {version} of the format, and this ascendlab "
+                    "reads up to version {known}. Update ascendlab to open it.",
+                    path=path,
+                    version=fields["version"],
+                    known=VERSION,
+                )
             )
         record = _Record.model_validate(fields)
         events = np.frombuffer(_member(archive, _EVENTS, path), _STORED_EVENT).astype(EVENT)
     _check(record, events)
     return record, events
+
+
+def _damaged(path: Path, reason: str) -> LaunchFileError:
+    return LaunchFileError(tr("{path} is damaged: {reason}.", path=path, reason=reason))
 
 
 def load(path: Path) -> dict[str, Any]:
@@ -143,13 +171,15 @@ def load(path: Path) -> dict[str, Any]:
         record, events = _read(path)
         chip = find_chip(record.chip)
     except OSError as error:
-        raise LaunchFileError(f"Cannot read {path}: {error.strerror or error}.") from error
+        raise LaunchFileError(
+            tr("Cannot read {path}: {reason}.", path=path, reason=error.strerror or error)
+        ) from error
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
-        raise LaunchFileError(f"{path} is damaged: {place}: {first['msg']}.") from error
+        raise _damaged(path, f"{place}: {first['msg']}") from error
     except (ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-        raise LaunchFileError(f"{path} is damaged: {str(error).rstrip('.') or 'it ends early'}.") from error
+        raise _damaged(path, without_stop(str(error)) or tr("it ends early")) from error
     kept = ("kernel", "blocks", "finished", "findings", "output", "buffers", "sources")
     return {name: getattr(record, name) for name in kept} | {
         "chip": chip,

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from html import escape
 
-from ascendlab.findings import Finding
+from ascendlab.findings import Finding, Severity
+from ascendlab.language import later, listed, tr, width
 from ascendlab.trace.timeline import Timeline
 
 _COLOURS = {
@@ -19,8 +20,17 @@ _COLOURS = {
 """In the order in which data passes through the pipes."""
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+_COUNTED: dict[Severity, str] = {
+    "error": later("{count:error}"),
+    "warning": later("{count:warning}"),
+    "note": later("{count:note}"),
+}
+_LABEL_COLUMNS = 12
+
+
+def labelled(label: str, text: str) -> str:
+    """One row under a heading."""
+    return f"  {label}{' ' * (_LABEL_COLUMNS - width(label))}{text}"
 
 
 def _microseconds(time: float) -> str:
@@ -33,42 +43,54 @@ class Summary:
 
     def __init__(self, timeline: Timeline, findings: Sequence[Finding]) -> None:
         run, counts = timeline.run, Counter(finding.severity for finding in findings)
-        found = [_counted(counts[level], level) for level in ("error", "warning", "note") if counts[level]]
-        outcome = ", ".join(["stopped"] * (not run.finished) + found) or "no findings"
+        found = [tr(counted, count=counts[level]) for level, counted in _COUNTED.items() if counts[level]]
+        self._outcome = listed([tr("stopped")] * (not run.finished) + found, "") or tr("no findings")
         self._kernel, self._timeline = run.kernel, timeline
-        self._heading = f"{_counted(run.blocks, 'block')} on an emulated {run.chip.name}: {outcome}"
         pipes = timeline.pipes_us
         self._pipes = {pipe: pipes[pipe] for pipe in _COLOURS if pipe in pipes}
 
+    def _heading(self, kernel: str) -> str:
+        run = self._timeline.run
+        return tr(
+            "{kernel}, {blocks:block} on an emulated {chip}: {outcome}",
+            kernel=kernel,
+            blocks=run.blocks,
+            chip=run.chip.name,
+            outcome=self._outcome,
+        )
+
     def text(self) -> str:
-        timeline, lines = self._timeline, [f"{self._kernel}, {self._heading}"]
+        timeline, lines = self._timeline, [self._heading(self._kernel)]
         if timeline.run.finished:
-            busy = ", ".join(f"{pipe} {_microseconds(time)}" for pipe, time in self._pipes.items())
+            estimate = _microseconds(timeline.estimated_us)
+            busy = listed((f"{pipe} {_microseconds(time)}" for pipe, time in self._pipes.items()), "")
             lines += [
-                f"  time        about {_microseconds(timeline.estimated_us)} ({timeline.caveat})",
-                f"  busy        {busy}",
-                f"  bottleneck  {timeline.bottleneck.advice}",
+                labelled(tr("time"), tr("about {time} ({caveat})", time=estimate, caveat=timeline.caveat)),
+                labelled(tr("busy"), busy),
+                labelled(tr("bottleneck"), timeline.bottleneck.advice),
             ]
         return "\n".join(lines)
 
     def _bar(self, pipe: str, time: float) -> str:
-        width = min(100 * time / self._timeline.estimated_us, 100)
+        share = min(100 * time / self._timeline.estimated_us, 100)
         return (
             f'<span>{pipe}</span><span style="background:#8883;height:.7em">'
-            f'<span style="display:block;height:100%;min-width:1px;width:{width:.1f}%;background:{_COLOURS[pipe]}">'
+            f'<span style="display:block;height:100%;min-width:1px;width:{share:.1f}%;background:{_COLOURS[pipe]}">'
             f"</span></span><span>{_microseconds(time)}</span>"
         )
 
     def html(self) -> str:
         """Text takes the page's own colour, so that it reads in any theme."""
         timeline = self._timeline
-        parts = [f"<div><b>{escape(self._kernel)}</b>, {escape(self._heading)}</div>"]
+        parts = [f"<div>{self._heading(f'<b>{escape(self._kernel)}</b>')}</div>"]
         if timeline.run.finished:
+            about = tr("About {time}", time=f"<b>{_microseconds(timeline.estimated_us)}</b>")
+            caveat = tr("({caveat})", caveat=timeline.caveat)
+            title = tr("Busy time of each pipe, on one core")
             parts += [
-                f"<div>About <b>{_microseconds(timeline.estimated_us)}</b> "
-                f'<span style="opacity:.75;font-size:90%">({escape(timeline.caveat)})</span></div>',
+                f'<div>{about} <span style="opacity:.75;font-size:90%">{escape(caveat)}</span></div>',
                 '<div style="display:grid;grid-template-columns:3.2em minmax(4em,18em) auto;gap:0 .6em;'
-                'align-items:center;font-size:90%;margin:.2em 0" title="Busy time of each pipe, on one core">',
+                f'align-items:center;font-size:90%;margin:.2em 0" title="{title}">',
                 *(self._bar(pipe, time) for pipe, time in self._pipes.items()),
                 f"</div><div>{escape(timeline.bottleneck.advice)}</div>",
             ]

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from ascendlab.language import clauses, later, tr
 from ascendlab.trace.events import PIPES
 from ascendlab.trace.model.bottleneck import Bottleneck, find_bottleneck
 from ascendlab.trace.model.costs import Demand
@@ -11,7 +12,7 @@ from ascendlab.trace.model.workload import Array, Run, S
 
 __all__ = ["Bottleneck", "Timeline"]
 
-MEASURED_ERROR = "median error 2%, worst 42%, on 41 published timings"
+MEASURED_ERROR = later("median error 2%, worst 42%, on 41 published timings")
 """Rounded up from `python -m benchmarks.bench_timing`; a test keeps the two in step."""
 _LARGEST_TILING = 1024
 
@@ -81,19 +82,28 @@ class Timeline:
         """How far to trust it, in words to show beside any of its times."""
         run = self.run
         notes = [
-            f"an estimate: {MEASURED_ERROR}"
+            tr("an estimate: {accuracy}", accuracy=tr(MEASURED_ERROR))
             if self.calibrated
-            else f"an uncalibrated estimate: no timings are published for the {run.chip.name}"
+            else tr("an uncalibrated estimate: no timings are published for the {chip}", chip=run.chip.name)
         ]
         if self.partial:
             notes.append(
-                f"extrapolated from the first {len(run.trace.events):,} of {run.trace.total_events:,} events"
+                tr(
+                    "extrapolated from the first {count:,} of {total_events:,} events",
+                    count=len(run.trace.events),
+                    total_events=run.trace.total_events,
+                )
             )
         if any(not buffer.type and buffer.size > _LARGEST_TILING for buffer in run.buffers):
-            notes.append("work through raw pointers is not timed")
+            notes.append(tr("work through raw pointers is not timed"))
         if not run.finished:
-            notes.append("the kernel was stopped, so this covers only the part that ran")
-        return "; ".join(notes)
+            notes.append(tr("the kernel was stopped, so this covers only the part that ran"))
+        return clauses(notes)
 
     def __repr__(self) -> str:
-        return f"<Timeline of {self.run.kernel}: about {self.estimated_us:,.2f} µs, {self.caveat}>"
+        return tr(
+            "<Timeline of {kernel}: about {time:,.2f} µs, {caveat}>",
+            kernel=self.run.kernel,
+            time=self.estimated_us,
+            caveat=self.caveat,
+        )

@@ -9,10 +9,11 @@ import numpy as np
 from ascendlab.chips import Chip
 from ascendlab.errors import AscendLabError
 from ascendlab.findings import Finding
+from ascendlab.language import later, sentences, tr
 from ascendlab.trace.events import EVENT, Trace
 from ascendlab.trace.launch import CoreLayout, Launch
 
-NO_TRACE = (
+NO_TRACE = later(
     'An NPU records no trace. Use the emulator (`with ascendlab.use("cpu"):`) for checks, pictures and an '
     "estimated time, and `msprof` for a measured one."
 )
@@ -38,26 +39,33 @@ class UntracedLaunch(Launch):
         return cls(kernel, chip, blocks, CoreLayout(0, 1), finished, findings, "", (), nothing, {}, hardware)
 
     def timeline(self, *, clock_mhz: float | None = None, cores: int | None = None) -> NoReturn:
-        raise AscendLabError(f"This launch of `{self.kernel}` has no timeline. {NO_TRACE}")
+        raise AscendLabError(
+            sentences(tr("This launch of `{kernel}` has no timeline.", kernel=self.kernel), tr(NO_TRACE))
+        )
 
     def save(self, path: str | os.PathLike[str]) -> NoReturn:
-        raise AscendLabError(f"This launch of `{self.kernel}` has nothing to save. {NO_TRACE}")
+        raise AscendLabError(
+            sentences(tr("This launch of `{kernel}` has nothing to save.", kernel=self.kernel), tr(NO_TRACE))
+        )
 
     def report_entry(self, *, timed: bool = True) -> dict[str, Any]:
         return super().report_entry(timed=False)
 
     def _outcome(self) -> str:
-        device = (
-            f"an {self.chip.name}" if self.hardware else f"a stand-in for an {self.chip.name} (not hardware)"
+        outcome = (
+            later("{blocks:block} on an {chip}: {ending}")
+            if self.hardware
+            else later("{blocks:block} on a stand-in for an {chip} (not hardware): {ending}")
         )
-        ending = "finished" if self.finished else "stopped"
-        return f"{self.blocks} block{'s' * (self.blocks != 1)} on {device}: {ending}"
+        ending = tr("finished") if self.finished else tr("stopped")
+        return tr(outcome, blocks=self.blocks, chip=self.chip.name, ending=ending)
 
     def __repr__(self) -> str:
-        return f"<Launch of {self.kernel}: {self._outcome()}>"
+        return tr("<Launch of {kernel}: {outcome}>", kernel=self.kernel, outcome=self._outcome())
 
     def __str__(self) -> str:
-        return f"{self.kernel}, {self._outcome()}\n  {NO_TRACE}"
+        heading = tr("{kernel}, {outcome}", kernel=self.kernel, outcome=self._outcome())
+        return f"{heading}\n  {tr(NO_TRACE)}"
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         return {"text/plain": str(self)}

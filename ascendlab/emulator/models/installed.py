@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ascendlab import abi
-from ascendlab.aclnn.rules import Invalid, listed
+from ascendlab.aclnn.rules import Invalid
 from ascendlab.aclnn.values import Tensor
 from ascendlab.chips import find_chip
 from ascendlab.emulator.core import Emulator
@@ -13,6 +13,7 @@ from ascendlab.emulator.custom_operators import plan
 from ascendlab.emulator.models.ir import Incomplete
 from ascendlab.emulator.models.model import Model
 from ascendlab.emulator.refusal import Refusal
+from ascendlab.language import clauses, later, listed, tr, without_stop
 from ascendlab.packages import registry
 from ascendlab.packages.definition import AttributeValue, Operator, Parameter
 from ascendlab.packages.host_calls import TensorInfo
@@ -27,19 +28,42 @@ _FAILURE = abi.CONSTANTS["ACL_ERROR_GE_FAILURE"]
 def _grouped(op: str, side: str, parameters: Sequence[Parameter], items: Sequence[T]) -> list[list[T]]:
     """A model lists its tensors in a row. A dynamic parameter takes those that the others leave."""
     lists = sum(parameter.presence == "dynamic" for parameter in parameters)
-    names = listed(f"`{parameter.name}`" for parameter in parameters) if parameters else "none"
+    names = listed(f"`{parameter.name}`" for parameter in parameters) if parameters else tr("none")
     surplus = len(items) - len(parameters) + lists
     if lists > 1 and surplus % lists:
-        raise Invalid(f"{op} has {lists} lists of {side}s, and lists of different lengths are not emulated")
+        raise Invalid(
+            tr(
+                "{operator} has {lists} lists of {side}, and lists of different lengths are not emulated",
+                operator=op,
+                lists=lists,
+                side=tr(side),
+            )
+        )
     if surplus > 0 and not lists:
-        raise Invalid(f"{op} is given {len(items)} {side}s, and its prototype has {names}")
+        raise Invalid(
+            tr(
+                "{operator} is given {count} {side}, and its prototype has {names}",
+                operator=op,
+                count=len(items),
+                side=tr(side),
+                names=names,
+            )
+        )
     groups, start = [], 0
     for parameter in parameters:
         count = max(surplus, 0) // lists if parameter.presence == "dynamic" else 1
         groups.append(list(items[start : start + count]))
         start += count
         if not groups[-1] and parameter.presence != "optional":
-            raise Incomplete(f"{op} is given {len(items)} {side}s, and its prototype has {names}")
+            raise Incomplete(
+                tr(
+                    "{operator} is given {count} {side}, and its prototype has {names}",
+                    operator=op,
+                    count=len(items),
+                    side=tr(side),
+                    names=names,
+                )
+            )
     return groups
 
 
@@ -47,15 +71,30 @@ def _attributes(operator: Operator, model: Model) -> dict[str, AttributeValue]:
     declared = {attribute.name: attribute for attribute in operator.attributes}
     for name, given in model.attributes.items():
         if name not in declared:
-            known = f"it has {listed(declared)}" if declared else "it has none"
-            raise Invalid(f"{operator.name} has no attribute `{name}`", known)
+            known = tr("it has {names}", names=listed(declared)) if declared else tr("it has none")
+            raise Invalid(
+                tr("{operator} has no attribute `{name}`", operator=operator.name, name=name), known
+            )
         if given.type != declared[name].kind:
             raise Invalid(
-                f"the attribute `{name}` of {operator.name} is of type {declared[name].kind}, not {given.type}"
+                tr(
+                    "the attribute `{name}` of {operator} is of type {wanted}, not {given}",
+                    name=name,
+                    operator=operator.name,
+                    wanted=declared[name].kind,
+                    given=given.type,
+                )
             )
     for attribute in operator.attributes:
         if attribute.required and attribute.name not in model.attributes:
-            raise Incomplete(f"{operator.name} needs the {attribute.kind} attribute `{attribute.name}`")
+            raise Incomplete(
+                tr(
+                    "{operator} needs the {kind} attribute `{name}`",
+                    operator=operator.name,
+                    kind=attribute.kind,
+                    name=attribute.name,
+                )
+            )
     return {
         name: tuple(given.value) if given.type.startswith("list_") else given.value
         for name, given in model.attributes.items()
@@ -63,10 +102,8 @@ def _attributes(operator: Operator, model: Model) -> dict[str, AttributeValue]:
 
 
 def _sides(operator: Operator, inputs: Sequence[T], outputs: Sequence[T]) -> list[list[T]]:
-    name = operator.name
-    return _grouped(name, "input", operator.inputs, inputs) + _grouped(
-        name, "output", operator.outputs, outputs
-    )
+    groups = _grouped(operator.name, later("inputs"), operator.inputs, inputs)
+    return groups + _grouped(operator.name, later("outputs"), operator.outputs, outputs)
 
 
 @dataclass(frozen=True)
@@ -78,13 +115,13 @@ class InstalledOperator:
         if found := search.find(self.name):
             return found
         why = search.not_found(self.name)
-        raise Refusal(_FAILURE, why.message.rstrip("."), kind=why.kind, notes=why.notes, help=why.help)
+        raise Refusal(_FAILURE, without_stop(why.message), kind=why.kind, notes=why.notes, help=why.help)
 
     def check(self, model: Model) -> None:
         (vendor, operator), chip = self._find(), find_chip(model.soc)
         if not operator.combinations_on(chip.family):
             finding = wrong_chip(operator, vendor.folder, chip)
-            raise Invalid(finding.message.rstrip("."), finding.help)
+            raise Invalid(without_stop(finding.message), finding.help)
         _attributes(operator, model)
         passed = [
             [
@@ -96,10 +133,12 @@ class InstalledOperator:
         ]
         for parameter, tensors in zip(operator.parameters, passed, strict=True):
             if not tensors and parameter.presence != "optional":
-                raise Incomplete(f"`{parameter.name}` of {operator.name} is not optional")
+                raise Incomplete(
+                    tr("`{name}` of {operator} is not optional", name=parameter.name, operator=operator.name)
+                )
         if not matching(operator, chip.family, passed):
             message, notes = no_match(operator, chip.family, passed)
-            raise Invalid(message, "; ".join(notes))
+            raise Invalid(message, clauses(notes))
 
     def names(self, model: Model) -> tuple[list[str], list[str]]:
         operator = self._find()[1]

@@ -16,6 +16,7 @@ from ascendlab.dtypes import Array, DType
 from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.models.model import ANY_RANK, Model
 from ascendlab.emulator.operator_tasks import array_of
+from ascendlab.language import later, listed, tr
 
 _NUMBERS = (*REAL_TYPES, dt.COMPLEX64, dt.COMPLEX128)
 _AI_CPU_EXCEPTION = 507018
@@ -30,7 +31,15 @@ def _check_attribute(op: str, name: str, wanted: str, model: Model) -> Any:
     given = model.attributes[name]
     kind = "int" if (given.type, name) == ("data_type", "dst_type") else given.type
     if kind != wanted or not isinstance(given.value, _VALUE_TYPES[wanted]):
-        raise Incomplete(f"the attribute `{name}` of {op} is a {wanted}, not a {given.type}")
+        raise Incomplete(
+            tr(
+                "the attribute `{name}` of {operator} is a {wanted}, not a {given}",
+                name=name,
+                operator=op,
+                wanted=wanted,
+                given=given.type,
+            )
+        )
     return given.value
 
 
@@ -54,10 +63,22 @@ class BuiltIn:
         required = [port for port in self.ports if not port.endswith("?")]
         given = [spec for spec in model.inputs[: len(required)] if not spec.absent]
         if len(given) < len(required) or len(model.inputs) > len(self.ports) or len(model.outputs) != 1:
-            ports = ", ".join(port.replace("?", " if wanted") for port in self.ports)
+            ports = listed(
+                (
+                    port if port in required else tr("{port} if wanted", port=port.rstrip("?"))
+                    for port in self.ports
+                ),
+                "",
+            )
             raise Incomplete(
-                f"{self.name} takes the inputs ({ports}) and one output; the description has "
-                f"{len(model.inputs)} in input_desc and {len(model.outputs)} in output_desc"
+                tr(
+                    "{operator} takes the inputs ({ports}) and one output; the "
+                    "description has {inputs} in input_desc and {outputs} in output_desc",
+                    operator=self.name,
+                    ports=ports,
+                    inputs=len(model.inputs),
+                    outputs=len(model.outputs),
+                )
             )
         chip, specs = find_chip(model.soc), model.inputs + model.outputs
         names = [name for side in self.names(model) for name in side]
@@ -77,20 +98,41 @@ class BuiltIn:
                 tensor.name not in self.mixed or tensor.dtype not in _NUMBERS
             ):
                 raise Invalid(
-                    f"`{tensor.name}` is {tensor.dtype}, and on an {chip.name} {self.name} has "
-                    f"kernels only for {rules.listed(allowed)}{rules.assumed_for(chip)}"
+                    tr(
+                        "`{name}` is {dtype}, and on an {chip} {operator} "
+                        "has kernels only for {allowed}{if_assumed}",
+                        name=tensor.name,
+                        dtype=tensor.dtype,
+                        chip=chip.name,
+                        operator=self.name,
+                        allowed=listed(allowed),
+                        if_assumed=rules.assumed_for(chip),
+                    )
                 )
             if tensor.name not in self.mixed and tensor.dtype is not tensors[0].dtype:
                 raise Invalid(
-                    f"`{tensor.name}` is {tensor.dtype} and `{tensors[0].name}` is {tensors[0].dtype}",
-                    "an IR operator does not promote types: convert one with a Cast model first",
+                    tr(
+                        "`{name}` is {dtype} and `{first}` is {first_dtype}",
+                        name=tensor.name,
+                        dtype=tensor.dtype,
+                        first=tensors[0].name,
+                        first_dtype=tensors[0].dtype,
+                    ),
+                    tr("an IR operator does not promote types: convert one with a Cast model first"),
                 )
 
     def _attribute_values(self, model: Model) -> dict[str, Any]:
         values = {}
         for name, (wanted, default) in self.attributes.items():
             if name not in model.attributes and default is None:
-                raise Incomplete(f"{self.name} needs the {wanted} attribute `{name}`")
+                raise Incomplete(
+                    tr(
+                        "{operator} needs the {kind} attribute `{name}`",
+                        operator=self.name,
+                        kind=wanted,
+                        name=name,
+                    )
+                )
             values[name] = (
                 _check_attribute(self.name, name, wanted, model) if name in model.attributes else default
             )
@@ -128,7 +170,11 @@ def _elementwise(name: str, function: Callable[..., Any], one_element: str = "")
             if tensor.name == one_element:
                 if set(tensor.shape) - {1}:
                     raise Invalid(
-                        f"`{tensor.name}` has shape {list(tensor.shape)}, and must hold one element"
+                        tr(
+                            "`{name}` has shape {shape}, and must hold one element",
+                            name=tensor.name,
+                            shape=list(tensor.shape),
+                        )
                     )
                 values.append(plan.reshape(values.pop(), ()))
         wide = dt.FLOAT32 if attributes or function is np.tanh and out.dtype.size == 2 else None
@@ -142,7 +188,9 @@ def _elementwise(name: str, function: Callable[..., Any], one_element: str = "")
 
 def _cast(plan: Plan, out: Tensor, x: Tensor, dst_type: int) -> Value:
     if dst_type != out.dtype.code:
-        raise Invalid(f"`dst_type` is {dt.from_code(dst_type)}, and `y` is {out.dtype}")
+        raise Invalid(
+            tr("`dst_type` is {wanted}, and `y` is {dtype}", wanted=dt.from_code(dst_type), dtype=out.dtype)
+        )
     return plan.read(x, out.dtype)
 
 
@@ -158,7 +206,7 @@ def _matmul(
     transpose_x2: bool,
 ) -> Value:
     if offset_w:
-        raise Invalid("`offset_w` belongs to quantised products, which are not emulated")
+        raise Invalid(tr("`offset_w` belongs to quantised products, which are not emulated"))
     operands = []
     for tensor, transposed in ((x1, transpose_x1), (x2, transpose_x2)):
         rules.check_rank(tensor, [2])
@@ -169,10 +217,14 @@ def _matmul(
     left, right = operands
     if left.shape[1] != right.shape[0]:
         raise Invalid(
-            f"`x1` gives {left.shape[1]} columns and `x2` gives {right.shape[0]} rows; they must agree"
+            tr(
+                "`x1` gives {columns} columns and `x2` gives {rows} rows; they must agree",
+                columns=left.shape[1],
+                rows=right.shape[0],
+            )
         )
     if bias and bias.shape not in (right.shape[1:], (1, right.shape[1])):
-        rules.check_shape(bias, right.shape[1:], "a row of the product")
+        rules.check_shape(bias, right.shape[1:], later("a row of the product"))
     return cube.multiply(plan, cube.KEEP_DTYPE, left, right, out.dtype, *map(plan.read, filter(None, [bias])))
 
 
@@ -184,7 +236,7 @@ def _ger(plan: Plan, out: Tensor, x1: Tensor, x2: Tensor) -> Value:
 
 def _reduce_sum(plan: Plan, out: Tensor, x: Tensor, axes: Tensor, keep_dims: bool) -> Value:
     if axes.dtype not in (dt.INT32, dt.INT64):
-        raise Invalid(f"`axes` is {axes.dtype}, and must be int32 or int64")
+        raise Invalid(tr("`axes` is {dtype}, and must be int32 or int64", dtype=axes.dtype))
 
     def total(values: Array, chosen: Array) -> Any:
         wide = dt.cast(values, dt.FLOAT32) if x.dtype in CUBE_TYPES else values
@@ -194,7 +246,8 @@ def _reduce_sum(plan: Plan, out: Tensor, x: Tensor, axes: Tensor, keep_dims: boo
             result = None
         if result is None or result.shape != out.shape:
             raise KernelFault(
-                _AI_CPU_EXCEPTION, f"`axes` {chosen.tolist()} do not turn `x` into the shape of `y`"
+                _AI_CPU_EXCEPTION,
+                tr("`axes` {axes} do not turn `x` into the shape of `y`", axes=chosen.tolist()),
             )
         return result
 

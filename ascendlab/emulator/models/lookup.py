@@ -5,14 +5,19 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from ascendlab import abi
-from ascendlab.aclnn.rules import Invalid, listed
+from ascendlab.aclnn.rules import Invalid
 from ascendlab.aclnn.values import Tensor
 from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.models.ir import BUILT_IN
 from ascendlab.emulator.models.model import Model
+from ascendlab.language import clauses, later, listed, tr
 from ascendlab.packages.places import any_installed
 
-_SEQUENCES = {"Addmm": "MatMul, Mul and Add", "Addmv": "MatMul, Mul and Add", "Addr": "Mul (or Ger) and Add"}
+_SEQUENCES = {
+    "Addmm": later("MatMul, Mul and Add"),
+    "Addmv": later("MatMul, Mul and Add"),
+    "Addr": later("Mul (or Ger) and Add"),
+}
 _PLAIN_FORMATS = ("ND", "NCHW", "NHWC", "HWCN", "NDHWC", "NCDHW", "NC", "NCL", "UNDEFINED")
 
 
@@ -44,20 +49,29 @@ def find_operator(op_type: str) -> IrOperator:
         return BUILT_IN[op_type]
     if op_type in _SEQUENCES:
         raise UnknownOperator(
-            f"{op_type} is an aclnn call, and CANN has no IR operator of that name for this chip",
-            f"build it from models of {_SEQUENCES[op_type]}",
+            tr(
+                "{operator} is an aclnn call, and CANN has no IR operator of that name for this chip",
+                operator=op_type,
+            ),
+            tr("build it from models of {operators}", operators=tr(_SEQUENCES[op_type])),
         )
     known = {name.lower(): name for name in BUILT_IN}
     close = difflib.get_close_matches(op_type.lower()[:100], known, n=1, cutoff=0.8)
-    message = f"the operator `{op_type}` is not emulated, and no installed package has it"
+    message = tr(
+        "the operator `{operator}` is not emulated, and no installed package has it", operator=op_type
+    )
     if close:
-        raise UnknownOperator(message, f"did you mean {known[close[0]]}?")
+        raise UnknownOperator(message, tr("did you mean {operator}?", operator=known[close[0]]))
     from ascendlab.packages import registry
 
     why = registry.search().not_found(op_type[:100])
     raise UnknownOperator(
-        f"{message} ({'; '.join(why.notes)})",
-        f"the built-in operators are {listed(sorted(BUILT_IN))}; for one of your own, {why.help}",
+        tr("{message} ({notes})", message=message, notes=clauses(why.notes)),
+        tr(
+            "the built-in operators are {names}; for one of your own, {help}",
+            names=listed(sorted(BUILT_IN)),
+            help=why.help,
+        ),
     )
 
 
@@ -68,5 +82,8 @@ def checked_operator(model: Model) -> IrOperator:
     if operator is BUILT_IN.get(model.op):
         for spec in model.inputs + model.outputs:
             if (name := abi.format_name(spec.format)) not in _PLAIN_FORMATS:
-                raise Invalid(f"the format {name} is not emulated for {model.op}", "use ND")
+                raise Invalid(
+                    tr("the format {name} is not emulated for {operator}", name=name, operator=model.op),
+                    tr("use ND"),
+                )
     return operator

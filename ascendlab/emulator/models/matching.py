@@ -9,6 +9,7 @@ from ascendlab.chips import CHIPS
 from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.models.lookup import IrOperator
 from ascendlab.emulator.models.model import ANY_RANK, Attribute, Model, TensorSpec
+from ascendlab.language import later, tr
 
 _FLOAT_TOLERANCE = 1e-6
 _FAMILIES = {chip.name: chip.family for chip in CHIPS}
@@ -17,9 +18,14 @@ _FAMILIES = {chip.name: chip.family for chip in CHIPS}
 @dataclass
 class Loaded:
     model: Model
-    origin: str
-    """What to call it: its file, or how it was loaded."""
+    file: str = ""
+    """Its name, if it came from one."""
     operator: IrOperator | None = None
+
+    @property
+    def origin(self) -> str:
+        """What a message calls it."""
+        return f"`{self.file}`" if self.file else tr("one that `aclopLoad` loaded")
 
 
 def _same_value(left: Any, right: Any) -> bool:
@@ -32,7 +38,7 @@ def _same_value(left: Any, right: Any) -> bool:
 
 def _describe(attribute: Attribute | None) -> str:
     if attribute is None:
-        return "not set"
+        return tr("not set")
     value = attribute.value
     return f"{attribute.type} {value:.7g}" if isinstance(value, float) else f"{attribute.type} {value!r}"
 
@@ -47,40 +53,51 @@ def _holds(spec: TensorSpec, shape: tuple[int, ...]) -> bool:
     )
 
 
+def _constant_text(spec: TensorSpec) -> str:
+    return tr("the constant {digits}", digits=spec.constant[:32]) if spec.constant else tr("not constant")
+
+
 def _shape_text(spec: TensorSpec) -> str:
     ranges = (f"{low}..{'' if high == -1 else high}" for low, high in spec.ranges)
     return f"[{', '.join(next(ranges) if dim == -1 else str(dim) for dim in spec.shape)}]"
 
 
+def _tensor_differences(
+    spec: TensorSpec, actual: TensorSpec, tensor: str
+) -> Iterator[tuple[str, object, object]]:
+    if spec.dtype != actual.dtype:
+        yield tr("the type of {tensor}", tensor=tensor), actual.element, spec.element
+    if spec.format != actual.format:
+        yield (
+            tr("the format of {tensor}", tensor=tensor),
+            abi.format_name(actual.format),
+            abi.format_name(spec.format),
+        )
+    if not _holds(spec, actual.shape):
+        yield tr("the shape of {tensor}", tensor=tensor), list(actual.shape), _shape_text(spec)
+    if spec.constant != actual.constant:
+        yield tensor, _constant_text(actual), _constant_text(spec)
+
+
 def differences(model: Model, call: Model) -> Iterator[tuple[str, object, object]]:
     """Each field that keeps `model` from serving `call`, with its value in the call and in the model."""
     if model.op != call.op:
-        yield "the operator type", f"`{call.op}`", f"`{model.op}`"
+        yield tr("the operator type"), f"`{call.op}`", f"`{model.op}`"
     if _FAMILIES.get(model.soc) != _FAMILIES[call.soc]:
-        yield "the chip", call.soc, model.soc
-    for side, specs, given in (("input", model.inputs, call.inputs), ("output", model.outputs, call.outputs)):
+        yield tr("the chip"), call.soc, model.soc
+    for count, port, specs, given in (
+        (later("the number of inputs"), later("input {index}"), model.inputs, call.inputs),
+        (later("the number of outputs"), later("output {index}"), model.outputs, call.outputs),
+    ):
         if len(specs) != len(given):
-            yield f"the number of {side}s", len(given), len(specs)
+            yield tr(count), len(given), len(specs)
         for index, (spec, actual) in enumerate(zip(specs, given, strict=False)):
-            if spec.dtype != actual.dtype:
-                yield f"the type of {side} {index}", actual.element, spec.element
-            if spec.format != actual.format:
-                yield (
-                    f"the format of {side} {index}",
-                    abi.format_name(actual.format),
-                    abi.format_name(spec.format),
-                )
-            if not _holds(spec, actual.shape):
-                yield f"the shape of {side} {index}", list(actual.shape), _shape_text(spec)
-            if spec.constant != actual.constant:
-                states = [
-                    f"the constant {s.constant:.32}" if s.constant else "not constant" for s in (actual, spec)
-                ]
-                yield f"{side} {index}", *states  # type: ignore[misc]
+            if spec != actual:
+                yield from _tensor_differences(spec, actual, tr(port, index=index))
     for name in sorted(model.attributes.keys() | call.attributes.keys()):
         built, set_now = model.attributes.get(name), call.attributes.get(name)
         if not (built and set_now and built.type == set_now.type and _same_value(built.value, set_now.value)):
-            yield f"the attribute `{name}`", _describe(set_now), _describe(built)
+            yield tr("the attribute `{name}`", name=name), _describe(set_now), _describe(built)
 
 
 class Models:
@@ -94,11 +111,11 @@ class Models:
     def _key(model: Model) -> object:
         return model.op, model.inputs, model.outputs
 
-    def add(self, model: Model, origin: str) -> None:
+    def add(self, model: Model, file: str = "") -> None:
         """Loading the same model again replaces it."""
         group = self._dynamic if model.dynamic else self._static.setdefault(self._key(model), {})
         identity = repr(replace(model, attributes=dict(sorted(model.attributes.items()))))
-        self.latest = group[identity] = Loaded(model, origin)
+        self.latest = group[identity] = Loaded(model, file)
 
     def match(self, call: Model) -> Loaded | None:
         candidates = [*self._static.get(self._key(call), {}).values(), *self._dynamic.values()]

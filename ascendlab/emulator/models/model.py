@@ -14,6 +14,7 @@ from typing import Any
 
 from ascendlab import abi, dtypes
 from ascendlab.errors import AscendLabError
+from ascendlab.language import tr
 
 MAGIC = b"ASCENDLAB-MODEL\n"
 VERSION = 1
@@ -104,27 +105,41 @@ def to_bytes(model: Model) -> bytes:
 
 def from_bytes(data: bytes) -> Model:
     if data.startswith(_VENDOR_MAGIC):
-        reason = "is a real CANN offline model (.om), which holds NPU code that the emulator cannot run"
+        reason = tr("is a real CANN offline model (.om), which holds NPU code that the emulator cannot run")
         raise BadModel(_UNREADABLE, reason, is_vendors=True)
     if len(data) < _HEADER.size:
-        raise BadModel(_TOO_SHORT, f"is too short to be a model: {len(data)} bytes")
+        raise BadModel(_TOO_SHORT, tr("is too short to be a model: {count} bytes", count=len(data)))
     magic, version, length, checksum = _HEADER.unpack_from(data)
     if magic != MAGIC:
-        raise BadModel(_UNREADABLE, "is not a model: it starts with neither ascendlab's signature nor CANN's")
+        raise BadModel(
+            _UNREADABLE, tr("is not a model: it starts with neither ascendlab's signature nor CANN's")
+        )
     if version != VERSION:
         raise BadModel(
-            _UNREADABLE, f"has format version {version}, and this ascendlab reads version {VERSION}"
+            _UNREADABLE,
+            tr(
+                "has format version {version}, and this ascendlab reads version {known}",
+                version=version,
+                known=VERSION,
+            ),
         )
     payload = data[_HEADER.size :][:length]
     if len(payload) < length:
-        raise BadModel(_TOO_SHORT, f"is cut short: it has {len(data)} of its {_HEADER.size + length} bytes")
+        raise BadModel(
+            _TOO_SHORT,
+            tr(
+                "is cut short: it has {size} of its {whole} bytes",
+                size=len(data),
+                whole=_HEADER.size + length,
+            ),
+        )
     if hashlib.sha256(payload).digest() != checksum:
-        raise BadModel(_UNREADABLE, "is damaged: its checksum does not match")
+        raise BadModel(_UNREADABLE, tr("is damaged: its checksum does not match"))
     try:
         models: list[Model] = _adapter().validate_json(payload)
         [model] = models
     except ValueError:
-        raise BadModel(_UNREADABLE, "is damaged: its contents do not describe one model") from None
+        raise BadModel(_UNREADABLE, tr("is damaged: its contents do not describe one model")) from None
     if any(spec.shape.count(-1) != len(spec.ranges) for spec in model.inputs + model.outputs):
-        raise BadModel(_UNREADABLE, "is damaged: its shapes and their ranges disagree")
+        raise BadModel(_UNREADABLE, tr("is damaged: its shapes and their ranges disagree"))
     return model

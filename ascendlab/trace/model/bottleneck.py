@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ascendlab.language import later, tr
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.model.costs import Costs, Demand
 from ascendlab.trace.model.instructions import VECTOR_START_CYCLES
@@ -42,35 +43,46 @@ class _SlowestCore:
         run = self._run
         if run.blocks * 2 > run.resident_blocks:
             return otherwise
-        return f"the launch uses {run.blocks} of {run.resident_blocks} cores, so share the work among more"
+        return tr(
+            "the launch uses {blocks} of {cores} cores, so share the work among more",
+            blocks=run.blocks,
+            cores=run.resident_blocks,
+        )
 
     def _scalar_advice(self) -> str:
         if self._time(self._run.pipe == S) > self._busy[S] / 2:
-            return "replace the loop over `GetValue` and `SetValue` with vector instructions"
-        return "its time goes on issuing calls, so use fewer, larger tiles"
+            return tr("replace the loop over `GetValue` and `SetValue` with vector instructions")
+        return tr("its time goes on issuing calls, so use fewer, larger tiles")
 
     def _vector_advice(self) -> str:
         cycles, mine = self._demand.cycles, self._work & (self._run.pipe == V)
         total = cycles.work[mine].sum()
         if mine.sum() * VECTOR_START_CYCLES > total / 2:
-            return "most of that is the start-up of short instructions, so give each one more elements"
+            return tr("most of that is the start-up of short instructions, so give each one more elements")
         if (conflicts := cycles.conflicts[mine].sum() / total) > 0.2:
-            return f"{conflicts:.0%} of that is lost to UB bank conflicts, so shift or restride an operand"
-        return self._more_cores("only fewer or cheaper vector instructions will help")
+            return tr(
+                "{conflicts:.0%} of that is lost to UB bank conflicts, so shift or restride an operand",
+                conflicts=conflicts,
+            )
+        return self._more_cores(tr("only fewer or cheaper vector instructions will help"))
 
     def _copy_advice(self, pipe: int) -> str:
         traffic, run = self._demand.traffic, self._run
         mine = self._work[traffic.index] & (run.pipe[traffic.index] == pipe)
         if not mine.any():
-            return self._more_cores("move less data within the core")
+            return self._more_cores(tr("move less data within the core"))
         if (typical := traffic.asked[mine].mean()) < _LARGE_COPY:
-            return f"its copies average {typical:,.0f} bytes, so use larger tiles (16 KiB comes near the peak rate)"
+            return tr(
+                "its copies average {typical:,.0f} bytes, so use larger tiles (16 KiB comes near the peak rate)",
+                typical=typical,
+            )
         if traffic.moved[mine].sum() > _WASTEFUL * traffic.asked[mine].sum():
-            return (
+            return tr(
                 "its bursts are short or misaligned, so make each a multiple of 512 bytes that starts at one"
             )
-        from_l2 = ", or finding them in L2," if traffic.missed[mine].mean() > 0.5 else ""
-        return self._more_cores(f"only moving fewer bytes{from_l2} will help")
+        if traffic.missed[mine].mean() > 0.5:
+            return self._more_cores(tr("only moving fewer bytes, or finding them in L2, will help"))
+        return self._more_cores(tr("only moving fewer bytes will help"))
 
     def _pipe_advice(self, pipe: int) -> str:
         if pipe == S:
@@ -78,9 +90,9 @@ class _SlowestCore:
         if pipe == V:
             return self._vector_advice()
         if pipe == M:
-            return self._more_cores("the cube unit is well fed, and there is little left to gain")
+            return self._more_cores(tr("the cube unit is well fed, and there is little left to gain"))
         if pipe == MTE1:
-            return "use larger base blocks, so that each load into L0 feeds more arithmetic"
+            return tr("use larger base blocks, so that each load into L0 feeds more arithmetic")
         return self._copy_advice(pipe)
 
     def _imbalance(self) -> float:
@@ -95,19 +107,31 @@ class _SlowestCore:
         waves = int(run.wave[-1]) + 1
         if (fixed := 1 - self._span * waves / total) > 0.5:
             advice = (
-                f"launch at most {run.resident_blocks} blocks and loop inside each"
+                tr("launch at most {cores} blocks and loop inside each", cores=run.resident_blocks)
                 if waves > 1
-                else "the job is too small for tuning to matter"
+                else tr("the job is too small for tuning to matter")
             )
             return Bottleneck(
-                "launch", f"Starting the task and its blocks takes {fixed:.0%} of the time: {advice}."
+                "launch",
+                tr(
+                    "Starting the task and its blocks takes {fixed:.0%} of the time: {advice}.",
+                    fixed=fixed,
+                    advice=advice,
+                ),
             )
         if (idle := self._imbalance()) > 0.25:
             advice = (
-                f"use a multiple of {run.resident_blocks} blocks" if waves > 1 else "share the work evenly"
+                tr("use a multiple of {cores} blocks", cores=run.resident_blocks)
+                if waves > 1
+                else tr("share the work evenly")
             )
             return Bottleneck(
-                "imbalance", f"The average core waits {idle:.0%} of the time for the slowest: {advice}."
+                "imbalance",
+                tr(
+                    "The average core waits {idle:.0%} of the time for the slowest: {advice}.",
+                    idle=idle,
+                    advice=advice,
+                ),
             )
         return self._judge_pipes()
 
@@ -115,27 +139,40 @@ class _SlowestCore:
         traffic = self._demand.traffic
         sizes = traffic.asked[self._work[traffic.index]]
         if len(sizes) and sizes.mean() < _SMALL_COPY:
-            return f"copies of {sizes.mean():,.0f} bytes are mostly latency, so use larger tiles first"
+            return tr(
+                "copies of {size:,.0f} bytes are mostly latency, so use larger tiles first", size=sizes.mean()
+            )
         if np.count_nonzero(self._busy[V:]) < 2 or self._run.layout.per_block > 1:
-            return "look for a barrier, a flag or another core that holds it up"
-        return "overlap them, with two buffers to a queue, several tiles to a core and no needless barrier"
+            return tr("look for a barrier, a flag or another core that holds it up")
+        return tr(
+            "overlap them, with two buffers to a queue, several tiles to a core and no needless barrier"
+        )
 
     def _judge_pipes(self) -> Bottleneck:
         pipe = int(self._busy.argmax())
         name, share = PIPES[pipe], self._busy[pipe] / self._span
         overlapped = self._time(self._run.pipe != S) > 1.5 * self._span
         if share <= _MOSTLY and not overlapped:
-            waiting = f"The pipes wait for one another (the busiest, {name}, works {share:.0%} of the time)"
-            return Bottleneck("waiting", f"{waiting}: {self._waiting_advice()}.")
+            verdict = tr(
+                "The pipes wait for one another (the busiest, {pipe}, works {share:.0%} of the time): {advice}.",
+                pipe=name,
+                share=share,
+                advice=self._waiting_advice(),
+            )
+            return Bottleneck("waiting", verdict)
         if self._time(self._costs.held_by_hbm & (self._run.pipe == pipe)) > self._busy[pipe] / 2:
-            advice = "overlap gains little, so move fewer bytes or keep them in L2"
+            advice = tr("overlap gains little, so move fewer bytes or keep them in L2")
             if self._demand.traffic.moved.sum() > _WASTEFUL * self._demand.traffic.asked.sum():
                 advice = self._copy_advice(pipe)
-            return Bottleneck("memory", f"The cores together use all of the memory's bandwidth: {advice}.")
-        if share > _MOSTLY:
-            return Bottleneck(name, f"{name} is busy {share:.0%} of the time: {self._pipe_advice(pipe)}.")
-        busiest = f"The pipes overlap, and {name} is the busiest at {share:.0%}"
-        return Bottleneck(name, f"{busiest}: {self._pipe_advice(pipe)}.")
+            return Bottleneck(
+                "memory", tr("The cores together use all of the memory's bandwidth: {advice}.", advice=advice)
+            )
+        verdict = (
+            later("{pipe} is busy {share:.0%} of the time: {advice}.")
+            if share > _MOSTLY
+            else later("The pipes overlap, and {pipe} is the busiest at {share:.0%}: {advice}.")
+        )
+        return Bottleneck(name, tr(verdict, pipe=name, share=share, advice=self._pipe_advice(pipe)))
 
 
 def find_bottleneck(demand: Demand, costs: Costs, schedule: Schedule) -> Bottleneck:

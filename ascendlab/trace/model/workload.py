@@ -9,6 +9,7 @@ import numpy as np
 
 from ascendlab.chips import Chip
 from ascendlab.errors import ArgumentError
+from ascendlab.language import tr
 from ascendlab.trace.events import MOST_EVENTS, Trace
 from ascendlab.trace.layout import Buffer, CoreLayout
 
@@ -21,11 +22,13 @@ GM, UB, L1, L0A, L0B = range(5)
 def overridden(chip: Chip, clock_mhz: float | None, cores: int | None) -> Chip:
     if clock_mhz is not None:
         if not isinstance(clock_mhz, Real) or not 1 <= float(clock_mhz) <= 100_000:
-            raise ArgumentError(f"`clock_mhz` is a number from 1 to 100000, not {clock_mhz!r}.")
+            raise ArgumentError(
+                tr("`clock_mhz` is a number from 1 to 100000, not {clock_mhz!r}.", clock_mhz=clock_mhz)
+            )
         chip = replace(chip, clock_mhz=round(float(clock_mhz)))
     if cores is not None:
         if not isinstance(cores, Integral) or not 1 <= int(cores) <= 65535:
-            raise ArgumentError(f"`cores` is a whole number from 1 to 65535, not {cores!r}.")
+            raise ArgumentError(tr("`cores` is a whole number from 1 to 65535, not {cores!r}.", cores=cores))
         chip = replace(chip, cube_cores=int(cores), vector_cores=int(cores))
     return chip
 
