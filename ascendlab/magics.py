@@ -25,6 +25,7 @@ from ascendlab.language import tr
 from ascendlab.toolchain.build import build_program, has_device_code
 from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.cann_builds import Options
+from ascendlab.toolchain.comments import without_comments
 from ascendlab.toolchain.diagnostics import CompileError
 from ascendlab.toolchain.preprocessed import mask
 from ascendlab.toolchain.programs import run_program
@@ -55,7 +56,7 @@ def _parse(line: str) -> dict[str, Any]:
 
 
 def _has_main(text: str) -> bool:
-    code = mask(re.sub(r'("(?:[^"\\\n]|\\.)*")|//.*|/\*(?s:.*?)\*/', r"\1", text))
+    code = mask(without_comments(text))
     return bool(re.search(r"\b(?:int|int32_t|auto)\s+main\s*\(", code))
 
 

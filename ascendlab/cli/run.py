@@ -6,18 +6,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ascendlab.chips import DEFAULT_CHIP, Chip, find_chip
+from ascendlab.chips import chosen_chip
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import show
 from ascendlab.findings.report import SAVE_VARIABLE, TIMED_VARIABLE, Report
 from ascendlab.language import tr
 from ascendlab.packages.places import any_installed
-from ascendlab.toolchain.build import build_program
 from ascendlab.toolchain.cann import NoNpuError, find_cann
 from ascendlab.toolchain.cann_builds import Options
 from ascendlab.toolchain.diagnostics import CompileError
-from ascendlab.toolchain.programs import Interrupted, run_program
-from ascendlab.toolchain.tree import ensure_tree
+from ascendlab.toolchain.programs import Interrupted, build_for_emulator, run_program
 
 if TYPE_CHECKING:
     from ascendlab.acl.npu import NpuBackend
@@ -34,28 +32,12 @@ class _PassesArguments(click.Command):
 
 
 def _vendor_folders() -> list[Path]:
-    """The `op_api` folders of the installed packages, in order of priority."""
+    """The folders of the installed packages, in order of priority."""
     if not any_installed():
         return []
     from ascendlab.packages import registry  # Slow to import, and most programs use no package.
 
-    return [vendor.folder / "op_api" for vendor in registry.search().vendors]
-
-
-def _build(
-    files: tuple[Path, ...], chip: Chip, include_dirs: tuple[Path, ...], defines: tuple[str, ...]
-) -> Path:
-    tree = ensure_tree()
-    vendors = _vendor_folders()
-    libraries = [str(folder / "lib/libcust_opapi.so") for folder in vendors]
-    paths = [word for folder in vendors for word in ("-Xlinker", "-rpath", "-Xlinker", str(folder / "lib"))]
-    return build_program(
-        files,
-        chip,
-        include_dirs=[*include_dirs, *(folder / "include" for folder in vendors), tree.include],
-        defines=defines,
-        link_args=[*libraries, *paths, *tree.link_args],
-    )
+    return [vendor.folder for vendor in registry.search().vendors]
 
 
 def _open_npu(backend: str, soc: str | None) -> "NpuBackend | None":
@@ -117,7 +99,7 @@ def command(
     if that is 0 and a finding is an error.
     """
     npu = _open_npu(backend, soc)
-    chip = npu.chip if npu else find_chip(soc or os.environ.get("ASCENDLAB_SOC") or DEFAULT_CHIP.name)
+    chip = npu.chip if npu else chosen_chip(soc)
     if npu and save_launches:
         raise ArgumentError(
             tr("--save-launches needs the trace, which an NPU does not record. Add --backend cpu.")
@@ -141,7 +123,7 @@ def command(
             click.echo(tr("ascendlab: running on the npu backend: {device}.", device=npu.device), err=True)
             report = build_and_run(npu, files, Options(include_dirs, defines), arguments, timeout=timeout)
         else:
-            program = _build(files, chip, include_dirs, defines)
+            program = build_for_emulator(files, chip, include_dirs, defines, _vendor_folders())
             report = run_program([program, *arguments], chip, timeout=timeout, environment=wanted)
     except CompileError as error:
         report = Report(list(error.findings))

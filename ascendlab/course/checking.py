@@ -11,12 +11,17 @@ from ascendlab.course.exercises import find_exercise
 from ascendlab.course.verdict import Outcome, Verdict
 from ascendlab.errors import ArgumentError
 from ascendlab.language import tr
+from ascendlab.toolchain.comments import without_comments
 
-_COMMENT = {"cpp": r"//.*|/\*(?s:.*?)\*/", "python": r"#.*"}
+
+def _code(answer: str, language: str) -> str:
+    if language == "cpp":
+        return without_comments(answer)
+    return re.sub(r"#.*", " ", answer) if language == "python" else answer
 
 
 def _broken_rule(exercise: Exercise, answer: str, *, before_running: bool) -> Outcome | None:
-    words = set(re.findall(r"\w+", re.sub(_COMMENT.get(exercise.task.language, "$^"), " ", answer)))
+    words = set(re.findall(r"\w+", _code(answer, exercise.task.language)))
     if before_running:
         banned = [name for name in exercise.must_not_use if name in words]
         return (

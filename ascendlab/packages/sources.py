@@ -7,19 +7,14 @@ from pathlib import Path
 
 from ascendlab.files import read_source
 from ascendlab.findings import Place
+from ascendlab.toolchain.comments import without_comments
 from ascendlab.toolchain.sources import SourceLines
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n\0]+)[">]', re.MULTILINE)
-_COMMENT_OR_STRING = re.compile(
-    r"""//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])')""", re.S
-)
 
 
 def code_of(path: Path) -> str:
-    """The file without its comments, each line where it was."""
-    return _COMMENT_OR_STRING.sub(
-        lambda match: match[1] or " " + "\n" * match[0].count("\n"), read_source(path)
-    )
+    return without_comments(read_source(path))
 
 
 def place(path: Path, line: int, token: str = "", label: str = "") -> Place:

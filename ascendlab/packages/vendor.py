@@ -20,8 +20,6 @@ from ascendlab.packages.names import VENDOR
 
 MANIFEST = "op_proto/operators.json"
 SOURCES = "op_impl/sources"
-API_LIBRARY = "op_api/lib/libcust_opapi.so"
-API_HEADERS = "op_api/include"
 FORMAT_VERSION = 1
 
 

@@ -5,7 +5,6 @@ CANN reads the installed packages once in a process, so each call gets a new one
 
 import os
 import pickle
-import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -22,7 +21,7 @@ from ascendlab.packages.interface import arguments
 from ascendlab.projects.operands import Operands, to_handle
 from ascendlab.projects.with_cann import build_package, install_package
 from ascendlab.toolchain.cache import cached
-from ascendlab.toolchain.shim import FIND_PACKAGE
+from ascendlab.toolchain.interpreter import python_command
 
 _EXCHANGE = "call.pickle"
 
@@ -46,17 +45,11 @@ def call(backend: NpuBackend, operands: Operands) -> list[Any]:
         "LD_LIBRARY_PATH": f"{vendor}/op_api/lib:{backend.cann.environment()['LD_LIBRARY_PATH']}",
         "ASCENDLAB_SOC": backend.chip.name,
     }
-    script = f"import sys; del sys.path[0]; {FIND_PACKAGE}; from {__name__} import serve; serve()"
+    serve_there = python_command(f"from {__name__} import serve; serve()")
     with tempfile.TemporaryDirectory(prefix="ascendlab-call-") as name:
         exchange = Path(name, _EXCHANGE)
         exchange.write_bytes(pickle.dumps(operands))
-        command = [
-            "env",
-            *(f"{key}={value}" for key, value in settings.items()),
-            sys.executable,
-            "-c",
-            script,
-        ]
+        command = ["env", *(f"{key}={value}" for key, value in settings.items()), *serve_there]
         said = backend.cann.run(
             command,
             Path(name),

@@ -14,11 +14,12 @@ from ascendlab.packages import archive
 from ascendlab.packages.definition import Operator
 from ascendlab.packages.interface import arguments, signature
 from ascendlab.packages.names import VENDOR, snake_case
-from ascendlab.packages.vendor import API_HEADERS, API_LIBRARY, MANIFEST, SOURCES, Manifest, PackageError
+from ascendlab.packages.vendor import MANIFEST, SOURCES, Manifest, PackageError
 from ascendlab.projects.launching import start_line
 from ascendlab.projects.rendering import render
 from ascendlab.toolchain.cache import cached
-from ascendlab.toolchain.compiler import find_compiler
+from ascendlab.toolchain.cann import API_HEADERS, API_LIBRARY
+from ascendlab.toolchain.compiler import find_compiler, rpath
 from ascendlab.toolchain.tree import ensure_tree
 
 
@@ -66,7 +67,7 @@ def api_library(operators: Sequence[Operator]) -> bytes:
             "-o",
             str(folder / "api.so"),
         ]
-        links = [f"-L{tree.lib}", "-Xlinker", "-rpath", "-Xlinker", str(tree.lib), "-lascendcl"]
+        links = [f"-L{tree.lib}", *rpath(tree.lib), "-lascendcl"]
         compiler.check([*flags, "-xc++", "-", "-xnone", *links], stdin=source.encode())
 
     return (cached("opapi", [compiler.identity, source, str(tree.root)], build) / "api.so").read_bytes()

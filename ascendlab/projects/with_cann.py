@@ -23,7 +23,7 @@ from ascendlab.projects.building import build_project
 from ascendlab.projects.layout import find_layout
 from ascendlab.projects.presets import read_presets
 from ascendlab.toolchain.cache import cached
-from ascendlab.toolchain.cann import ToolError
+from ascendlab.toolchain.cann import API_LIBRARY, ToolError
 
 _SIDES = ("op_host", "op_kernel")
 _TYPE_NAMES = {"float32": "float", "float64": "double"}
@@ -148,7 +148,7 @@ def install_package(backend: NpuBackend, package: Path, path: Path | None) -> Pa
     vendors = (path or Path(backend.cann.environment()["ASCEND_OPP_PATH"])) / "vendors"
     with tempfile.TemporaryDirectory(prefix="ascendlab-install-") as name:
         backend.cann.run([*_BASH, package, "--quiet", *[f"--install-path={path}"] * bool(path)], Path(name))
-    if not (libraries := list(vendors.glob("*/op_api/lib/libcust_opapi.so"))):
+    if not (libraries := list(vendors.glob(f"*/{API_LIBRARY}"))):
         raise ToolError(
             tr(
                 "{package} ran, and left no op_api/lib/libcust_opapi.so below {vendors}.",

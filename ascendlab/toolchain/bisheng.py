@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from ascendlab.chips import CHIPS, DEFAULT_CHIP, Chip, find_chip
+from ascendlab.chips import CHIPS, Chip, chosen_chip, find_chip
 from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
 from ascendlab.language import listed, tr
@@ -70,7 +70,7 @@ def _options(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:
 
 
 def _chip_of_arch(arch: str) -> Chip:
-    chosen = find_chip(os.environ.get("ASCENDLAB_SOC") or DEFAULT_CHIP.name)
+    chosen = chosen_chip()
     for chip in (chosen, *CHIPS):
         if arch.lower() == f"dav-{chip.arch}":
             return chip
@@ -114,7 +114,7 @@ def _build(call: _Invocation) -> None:
     output = call.output or Path(f"{Path(call.sources[0].name).stem}.o" if call.mode == "c" else "a.out")
     if any(output.exists() and output.samefile(source.name) for source in call.sources):
         raise ArgumentError(tr("The output {output} is one of the source files.", output=output))
-    tree, chip = ensure_tree(), call.chip or find_chip(os.environ.get("ASCENDLAB_SOC") or DEFAULT_CHIP.name)
+    tree, chip = ensure_tree(), call.chip or chosen_chip()
     options = [*call.compile_options, "-isystem", str(tree.include)]
     objects, _ = compile_objects(call.sources, chip, options, device=call.language in ("asc", "cce"))
     if call.mode == "c":

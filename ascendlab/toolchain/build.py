@@ -20,7 +20,7 @@ from ascendlab.files import write_atomically
 from ascendlab.language import tr
 from ascendlab.toolchain import native
 from ascendlab.toolchain.cache import cached
-from ascendlab.toolchain.compiler import LINE_TABLES, find_compiler
+from ascendlab.toolchain.compiler import LINE_TABLES, find_compiler, rpath
 from ascendlab.toolchain.diagnostics import compile_error
 from ascendlab.toolchain.kernel_scan import find_kernels
 from ascendlab.toolchain.memo import remembered
@@ -100,7 +100,7 @@ def _options(include_dirs: Sequence[str | Path], defines: Sequence[str]) -> list
 
 def core_link_args() -> list[str]:
     folder = native.core_folder()
-    return [f"-L{folder}", f"-l{native.LIBRARY}", "-Xlinker", "-rpath", "-Xlinker", str(folder)]
+    return [f"-L{folder}", f"-l{native.LIBRARY}", *rpath(folder)]
 
 
 def _layouts(library: Path, symbols: Sequence[str]) -> dict[str, list[object]]:

@@ -6,7 +6,6 @@ import platform
 import re
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -17,8 +16,11 @@ from pathlib import Path
 from ascendlab.errors import AscendLabError
 from ascendlab.files import read_source
 from ascendlab.language import later, listed, sentences, tr
+from ascendlab.toolchain.processes import run_limited
 
 RUNTIME = "libascendcl.so"
+API_HEADERS, API_LIBRARY = "op_api/include", "op_api/lib/libcust_opapi.so"
+"""Where an installed operator package has its aclnn interface."""
 DEFAULT_PLACES = tuple(
     f"{home}/{toolkit}"
     for home in ("/usr/local/Ascend", "~/Ascend")
@@ -166,30 +168,18 @@ class Cann:
         """What the command printed. `settings` are defaults for its environment."""
         words = list(map(str, command))
         shown = shown or f"`{shlex.join([Path(words[0]).name, *words[1:]])}`"
+        env = dict(settings or {}) | self.environment()
         try:
-            process = subprocess.Popen(
-                words,
-                cwd=cwd,
-                env=dict(settings or {}) | self.environment(),
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                start_new_session=True,
-            )
+            process = run_limited(words, _TOOL_SECONDS, cwd=cwd, env=env, stderr=subprocess.STDOUT)
         except OSError as error:
             raise ToolError(
                 tr("{command} cannot be started: {reason}.", command=shown, reason=error.strerror)
             ) from None
-        with process:
-            try:
-                output = process.communicate(timeout=_TOOL_SECONDS)[0].decode(errors="replace")
-            except subprocess.TimeoutExpired:
-                raise ToolError(
-                    tr("{command} was stopped after {seconds} s.", command=shown, seconds=_TOOL_SECONDS)
-                ) from None
-            finally:
-                if process.poll() is None:
-                    os.killpg(process.pid, signal.SIGKILL)
+        except subprocess.TimeoutExpired:
+            raise ToolError(
+                tr("{command} was stopped after {seconds} s.", command=shown, seconds=_TOOL_SECONDS)
+            ) from None
+        output = process.stdout.decode(errors="replace")
         if process.returncode:
             raise ToolError(
                 tr("{command} failed with status {status}:", command=shown, status=process.returncode), output

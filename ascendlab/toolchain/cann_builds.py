@@ -14,8 +14,8 @@ from ascendlab.files import read_source, write_atomically
 from ascendlab.language import tr
 from ascendlab.toolchain.build import has_device_code
 from ascendlab.toolchain.cache import cached
-from ascendlab.toolchain.cann import Cann, ToolError
-from ascendlab.toolchain.compiler import find_compiler
+from ascendlab.toolchain.cann import API_HEADERS, API_LIBRARY, Cann, ToolError
+from ascendlab.toolchain.compiler import find_compiler, rpath
 from ascendlab.toolchain.sources import Source
 
 Route = Literal["bisheng", "cmake"]
@@ -159,9 +159,9 @@ def _link_flags(cann: Cann, vendors: Sequence[Path], *, tiling: bool) -> list[st
     wanted = [*_HOST_LIBRARIES, *(["opapi"] if cann.library("libopapi.so") else split)]
     wanted += [*_TILING_LIBRARIES, "ascendalog", "c_sec"] * tiling
     names = [name for name in wanted if cann.library(f"lib{name}.so") or cann.library(f"lib{name}.a")]
-    flags = [str(vendor / "op_api/lib/libcust_opapi.so") for vendor in vendors]
-    for folder in [*(vendor / "op_api/lib" for vendor in vendors), *cann.library_folders]:
-        flags += [f"-L{folder}", "-Xlinker", "-rpath", "-Xlinker", str(folder)]
+    flags = [str(vendor / API_LIBRARY) for vendor in vendors]
+    for folder in [*((vendor / API_LIBRARY).parent for vendor in vendors), *cann.library_folders]:
+        flags += [f"-L{folder}", *rpath(folder)]
     return [*flags, *(f"-l{name}" for name in names), "-ldl", "-lm", "-lpthread"]
 
 
@@ -172,7 +172,7 @@ def build_program(
     device = [source.name for source in sources if has_device_code(source)]
     host = [source.name for source in sources if source.name not in device]
     text = "".join(source.text for source in sources)
-    headers = [*(vendor / "op_api/include" for vendor in vendors), *cann.include_folders]
+    headers = [*(vendor / API_HEADERS for vendor in vendors), *cann.include_folders]
     headers += [path / "aclnn" for path in cann.include_folders if (path / "aclnn").is_dir()]
     flags = Options([*options.include_dirs, *headers], options.defines).flags
     links, program = _link_flags(cann, vendors, tiling="tiling/" in text), folder / "program"

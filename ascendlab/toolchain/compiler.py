@@ -4,7 +4,6 @@ import hashlib
 import os
 import shlex
 import shutil
-import signal
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from ascendlab.errors import AscendLabError
 from ascendlab.language import later, sentences, tr
+from ascendlab.toolchain.processes import run_limited
 
 COMPILE_SECONDS = 300
 # With DWARF 5, some releases of addr2line give an included file's lines the name of the including one.
@@ -64,23 +64,20 @@ class Compiler:
         return shutil.which(os.fsdecode(self.run(["-print-prog-name=addr2line"]).stdout.strip()))
 
 
+def rpath(folder: Path) -> list[str]:
+    """The options that let a binary find the libraries in `folder`. `-Wl,` would split its name at a comma."""
+    return ["-Xlinker", "-rpath", "-Xlinker", str(folder)]
+
+
 def _run(command: list[str], stdin: bytes, cwd: Path | None) -> subprocess.CompletedProcess[bytes]:
-    pipe = subprocess.PIPE
     # Diagnostics are parsed, so they must be in English with plain quotes.
     env = os.environ | {"LC_ALL": "C"}
-    with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, start_new_session=True
-    ) as process:
-        try:
-            stdout, stderr = process.communicate(stdin, timeout=COMPILE_SECONDS)
-        except subprocess.TimeoutExpired:
-            raise ToolchainError(
-                tr("The compiler was stopped after {seconds} s.", seconds=COMPILE_SECONDS)
-            ) from None
-        finally:
-            if process.poll() is None:
-                os.killpg(process.pid, signal.SIGKILL)
-    return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
+    try:
+        return run_limited(command, COMPILE_SECONDS, cwd=cwd, env=env, stdin=stdin)
+    except subprocess.TimeoutExpired:
+        raise ToolchainError(
+            tr("The compiler was stopped after {seconds} s.", seconds=COMPILE_SECONDS)
+        ) from None
 
 
 @cache

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from ascendlab import abi
 from ascendlab.errors import AscendLabError
 from ascendlab.files import state_dir
 from ascendlab.findings import Finding, Place, to_text
@@ -139,17 +140,18 @@ def _not_emulated(name: str, place: Place | None) -> Finding:
     )
 
 
-def _finding(error: _Error, lines: SourceLines) -> Finding:
-    unknown = _UNKNOWN_NAME.search(error.text)
-    name = unknown and (unknown["a"] or unknown["b"])
-    place = None
-    if error.at:
-        file, line = error.at["file"], int(error.at["line"])
-        text = lines.place(file, line).text
-        words = re.findall(r"\w+", " ".join(re.findall(r"'([^'(<]+)", error.text)))
-        token = name or next((word for word in reversed(words) if re.search(rf"\b{word}\b", text)), "")
-        place = lines.place(file, line, token)
+def _place(error: _Error, name: str, lines: SourceLines) -> Place | None:
+    if not error.at:
+        return None
+    file, line = error.at["file"], int(error.at["line"])
+    text = lines.place(file, line).text
+    words = re.findall(r"\w+", " ".join(re.findall(r"'([^'(<]+)", error.text)))
+    token = name or next((word for word in reversed(words) if re.search(rf"\b{word}\b", text)), "")
+    return lines.place(file, line, token)
 
+
+def _missing_api(error: _Error, name: str, place: Place | None) -> Finding | None:
+    """The finding, if the error is about a header or a name that would be the vendor's."""
     if (header := _MISSING_HEADER.match(error.text)) and _VENDOR_HEADER.match(header[1] or header[2]):
         return _not_emulated(header[1] or header[2], place)
     if name in _later_chip_names():
@@ -179,6 +181,10 @@ def _finding(error: _Error, lines: SourceLines) -> Finding:
             if close
             else tr("check the name, and which version of CANN the code is from"),
         )
+    return None
+
+
+def _hint(error: _Error, name: str) -> str:
     whole = "\n".join([error.text, *error.details])
     hint = next((tr(hint) for pattern, hint in _HINTS if re.search(pattern, whole)), "")
     if name and not hint and _is_declared(name) and name in _vendor_names():
@@ -190,6 +196,15 @@ def _finding(error: _Error, lines: SourceLines) -> Finding:
         hint = tr(
             "this is inside a header: look for a macro with a short name, such as N or T, defined before it"
         )
+    return hint
+
+
+def _finding(error: _Error, lines: SourceLines) -> Finding:
+    unknown = _UNKNOWN_NAME.search(error.text)
+    name = (unknown["a"] or unknown["b"]) if unknown else ""
+    place = _place(error, name, lines)
+    if missing := _missing_api(error, name, place):
+        return missing
     reasons = [
         detail.strip()
         for detail in error.details
@@ -201,7 +216,7 @@ def _finding(error: _Error, lines: SourceLines) -> Finding:
         _readable(error.text),
         place,
         notes=tuple(map(_readable, reasons[:1])),
-        help=hint,
+        help=_hint(error, name),
     )
 
 
@@ -212,8 +227,6 @@ def _declared_names() -> frozenset[str]:
 
 
 def _is_declared(name: str) -> bool:
-    from ascendlab import abi
-
     return name in _declared_names() or name in abi.FUNCTIONS or name in abi.CONSTANTS
 
 

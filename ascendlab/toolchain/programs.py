@@ -1,4 +1,4 @@
-"""Runs a program that was built against the emulated tree, and gathers its report."""
+"""Builds a program against the emulated tree; runs a program, and gathers its report."""
 
 import os
 import signal
@@ -13,7 +13,10 @@ from ascendlab.chips import Chip
 from ascendlab.findings import Finding
 from ascendlab.findings.report import JOURNAL_VARIABLE, Report
 from ascendlab.language import tr
-from ascendlab.toolchain.tree import tree_location
+from ascendlab.toolchain.build import build_program
+from ascendlab.toolchain.cann import API_HEADERS, API_LIBRARY
+from ascendlab.toolchain.compiler import rpath
+from ascendlab.toolchain.tree import ensure_tree, tree_location
 
 TIMED_OUT = 124
 _GRACE_SECONDS = 3
@@ -28,6 +31,23 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, report: Report) -> None:
         super().__init__()
         self.report = report
+
+
+def build_for_emulator(
+    files: Sequence[Path],
+    chip: Chip,
+    include_dirs: Sequence[Path] = (),
+    defines: Sequence[str] = (),
+    vendors: Sequence[Path] = (),
+) -> Path:
+    """The executable. `vendors` are the folders of installed operator packages, in order of priority."""
+    tree = ensure_tree()
+    headers = [*include_dirs, *(vendor / API_HEADERS for vendor in vendors), tree.include]
+    libraries = [vendor / API_LIBRARY for vendor in vendors]
+    paths = [option for library in libraries for option in rpath(library.parent)]
+    return build_program(
+        files, chip, include_dirs=headers, defines=defines, link_args=[*libraries, *paths, *tree.link_args]
+    )
 
 
 def _stop(process: subprocess.Popen[bytes], number: int) -> None:

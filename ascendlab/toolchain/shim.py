@@ -9,14 +9,11 @@ from ascendlab.language import tr
 from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.compiler import ToolchainError, find_compiler
 from ascendlab.toolchain.headers import generated_headers
+from ascendlab.toolchain.interpreter import FIND_PACKAGE, PACKAGE
 
-PACKAGE = Path(__file__).parent.parent
 BRIDGE = "libascendlab_bridge.so"
 # As in CANN, each library exports only its own functions: a custom operator may reuse a built-in's name.
 LIBRARIES = sorted({function.library for function in abi.FUNCTIONS.values()})
-FIND_PACKAGE = (
-    f"import sys; home = {ascii(str(PACKAGE.parent))}; home in sys.path or sys.path.insert(0, home)"
-)
 
 
 def _literal(text: str) -> str:

@@ -2,7 +2,6 @@
 
 import importlib
 import os
-import platform
 import shlex
 import sys
 import uuid
@@ -15,8 +14,11 @@ from ascendlab.errors import AscendLabError
 from ascendlab.files import state_dir, write_atomically
 from ascendlab.language import tr
 from ascendlab.toolchain.cache import content_key
+from ascendlab.toolchain.cann import ARCH
+from ascendlab.toolchain.compiler import rpath
 from ascendlab.toolchain.headers import generated_headers
-from ascendlab.toolchain.shim import BRIDGE, FIND_PACKAGE, LIBRARIES, PACKAGE, build_shim
+from ascendlab.toolchain.interpreter import PACKAGE, python_command
+from ascendlab.toolchain.shim import BRIDGE, LIBRARIES, build_shim
 
 COMMANDS = {
     "atc": "ascendlab.projects.atc",
@@ -28,7 +30,6 @@ COMMANDS = {
 MARKER = "ascendlab.info"
 """A file at the root, by which this tree is told from a real toolkit."""
 
-_ARCH = f"{platform.machine()}-linux"
 _OTHER_NAMES = {
     "libascendcl.so": ("libacl_rt.so", "libacl_op_executor.so", "libacl_mdl.so", "libruntime.so"),
     "libopapi.so": ("libopapi_math.so", "libopapi_nn.so", "libaclnn_math.so", "libaclnn_ops_infer.so"),
@@ -36,11 +37,11 @@ _OTHER_NAMES = {
 _FOLDER_LINKS = {
     **{
         f"{part}/{name}": f"../{name}"
-        for part in (_ARCH, "runtime", "acllib")
+        for part in (ARCH, "runtime", "acllib")
         for name in ("include", "lib64")
     },
-    f"{_ARCH}/devlib": "../lib64",
-    f"{_ARCH}/bin": "../bin",
+    f"{ARCH}/devlib": "../lib64",
+    f"{ARCH}/bin": "../bin",
     "atc/include": "../include",
     "devlib": "lib64",
 }
@@ -66,7 +67,7 @@ class Tree:
     def link_args(self) -> list[str]:
         """For a program that finds every library without LD_LIBRARY_PATH."""
         names = [f"-l{library.removeprefix('lib').removesuffix('.so')}" for library in LIBRARIES]
-        return [f"-L{self.lib}", "-Xlinker", "-rpath", "-Xlinker", str(self.lib), *names]
+        return [f"-L{self.lib}", *rpath(self.lib), *names]
 
     def _variables(self) -> tuple[dict[str, Path], dict[str, Path]]:
         homes = dict.fromkeys(("ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_AICPU_PATH"), self.root)
@@ -115,10 +116,8 @@ def _link(path: Path, target: str | Path) -> None:
 
 
 def _command_script(name: str) -> str:
-    # Without the `del`, a json.py in the learner's folder would be imported in place of Python's own.
-    run = f"from {__name__} import run_command; run_command({name!r})"
-    code = f"import sys; del sys.path[0]; {FIND_PACKAGE}; {run}"
-    return f'#!/bin/sh\nexec {shlex.join([sys.executable, "-c", code])} "$@"\n'
+    command = python_command(f"from {__name__} import run_command; run_command({name!r})")
+    return f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n'
 
 
 def run_command(name: str) -> None:

@@ -16,10 +16,8 @@ from ascendlab.course.verdict import Outcome, first_problem
 from ascendlab.findings import Finding
 from ascendlab.jupyter import CELL
 from ascendlab.language import tr
-from ascendlab.toolchain.build import build_program
 from ascendlab.toolchain.diagnostics import CompileError
-from ascendlab.toolchain.programs import run_program
-from ascendlab.toolchain.tree import ensure_tree
+from ascendlab.toolchain.programs import build_for_emulator, run_program
 
 _PROGRAM_SECONDS = 5.0
 _ANSWER, _DRIVER = "answer.asc", "driver.asc"
@@ -62,15 +60,10 @@ class ProgramTask:
     language = "cpp"
 
     def attempt(self, answer: str, rng: np.random.Generator) -> Outcome:
-        files, tree = (
-            {_ANSWER: f"{answer}\n", _DRIVER: f"{_SUPPORT}\nint main() {{\n{self.driver}\n}}\n"},
-            ensure_tree(),
-        )
+        files = {_ANSWER: f"{answer}\n", _DRIVER: f"{_SUPPORT}\nint main() {{\n{self.driver}\n}}\n"}
         driver = folder_with(files) / _DRIVER
         try:
-            program = build_program(
-                [driver], DEFAULT_CHIP, include_dirs=[tree.include], link_args=tree.link_args
-            )
+            program = build_for_emulator([driver], DEFAULT_CHIP)
         except CompileError as error:
             findings = tuple(map(_in_cell, error.findings))
             if any(finding.place for finding in findings):
