@@ -77,7 +77,7 @@ class Explainer:
         return tuple(ranked[:MOST_FINDINGS])
 
     def _fields(self, fault: dict[str, Any], call: Call) -> dict[str, Any]:
-        request = self.request
+        request, queue = self.request, call.argument(-1)
         fields = {name: translated_fact(name, value) for name, value in fault["facts"].items()}
         fields |= {
             "api": call.api,
@@ -85,11 +85,12 @@ class Explainer:
             "chip": request.chip.name,
             "blocks": request.blocks,
             "seconds": request.timeout,
-            "queue": _named(call.argument(-1), tr("used here")),
+            "queue": _named(queue, tr("the queue used here")),
+            "the_queue": tr("the queue `{name}`", name=queue) if queue else tr("the queue used here"),
             "tensor": _named(call.argument(fields.get("argument", -1)), tr("the tensor")),
         }
         fields |= {
-            f"{name}_api": self.calls[site].api or tr("an earlier call")
+            f"{name}_api": _named(self.calls[site].api, tr("an earlier call"))
             for name, site in fault["places"].items()
         }
         if "allocation" in fields:

@@ -6,7 +6,7 @@ A sentence is a format string. Its fields are the fault's facts, and these:
 |---|---|
 | `api` | The call at fault |
 | `kernel`, `chip`, `blocks`, `seconds` | The launch: its kernel, chip, blocks and time limit |
-| `tensor`, `queue` | The argument at fault and the object of the call, in the learner's words |
+| `tensor`, `queue`, `the_queue` | The argument at fault and the object of the call, in the learner's words |
 | `buffer`, `buffer_bytes` | The allocation in global memory that the fact `allocation` names |
 | `other_core`, `PLACE_api` | The other core's name; the call at each related place |
 | `offset_elements`, `bytes_elements`, `size_elements`, `buffer_elements` | Sizes again, given `element_bits` |

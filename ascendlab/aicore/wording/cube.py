@@ -77,7 +77,7 @@ WORDINGS = {
     "cube/bias-type": Wording(
         "unsupported",
         "error",
-        "the bias {tensor} holds {type}, and the sums are {c}",
+        "{tensor}, the bias, holds {type}, and the sums are {c}",
         "needs a bias of {c}",
         help="`DataCopy` from L1 to the bias table widens half to float",
     ),
@@ -112,7 +112,7 @@ WORDINGS = {
         "error",
         "with m = 1, `Mmad` reads {tensor} as {k} consecutive elements, and only some of those hold data",
         "reads a plain row, not fractals",
-        note="in fractals, a row continues 512 bytes further on after every {lanes} elements",
+        note="in fractals, a row is cut into pieces of {lanes} elements, which start 512 bytes apart",
         help="pass m = 2 or more and copy out one row, or load the row without cutting it into fractals",
         on_npu=_WRONG,
     ),
@@ -152,7 +152,7 @@ WORDINGS = {
         "error",
         "`{api}` cannot turn {source} into {target}",
         "no `quantPre` does this",
-        note="float leaves as float, half, bfloat16_t or bytes, and int32_t as int32_t, half or bytes",
+        note="float leaves as float, half, bfloat16_t or 8-bit integers, and int32_t as int32_t, half or 8-bit integers",
     ),
     "cube/fixpipe-path": Wording(
         "unsupported",

@@ -3,14 +3,17 @@
 from typing import Any
 
 from ascendlab.aicore.wording import Wording
+from ascendlab.language import later, tr
 
 
 def _reach(facts: dict[str, Any]) -> dict[str, Any]:
     end = facts["offset"] + facts["bytes"]
-    return {"last": (end * 8 - 1) // facts["element_bits"], "end": end}
+    first, last = facts["offset_elements"], (end * 8 - 1) // facts["element_bits"]
+    elements = later("element {first}") if first == last else later("elements {first} to {last}")
+    return {"elements": tr(elements, first=first, last=last), "last": last, "end": end}
 
 
-_ELEMENTS = "{action} elements {offset_elements} to {last}"
+_ELEMENTS = "{action} {elements}"
 _GM_SIZE = "{buffer} has {buffer_elements:element} ({buffer_bytes:byte})"
 
 WORDINGS = {

@@ -4,9 +4,9 @@ from ascendlab.aicore.wording import Wording
 
 _NOW = "{pipe} {action} it"
 _EARLIER = {"earlier": "{other_pipe} {other_action} it, and may not have finished"}
-_RACE = "`{api}` {action} {tensor} while `{earlier_api}` may still be at work on it"
+_RACE = "`{api}` {action} {tensor} while {earlier_api} may still be at work on it"
 _FLAG = "`SetFlag<HardEvent::{other_pipe}_{pipe}>` and `WaitFlag` between the two"
-_GM_RACE = "`{api}` {action} {buffer} while `{earlier_api}` may still be at work on the same bytes"
+_GM_RACE = "`{api}` {action} {buffer} while {earlier_api} may still be at work on the same bytes"
 _WHERE = "they meet at byte {offset} of {buffer}, for {bytes:byte}"
 _THE_FLAG = "the flag {setter}_{waiter} with id {id}"
 
@@ -72,7 +72,7 @@ WORDINGS = {
     "race/global-fringe": Wording(
         "race",
         "warning",
-        "a copy reads {bytes:byte} of {buffer} that may be being written",
+        "a copy reads {bytes:byte} of {buffer} that a write may be changing",
         "{action} them",
         {"earlier": "{other_core} {other_action} them"},
         note=_WHERE,
@@ -174,7 +174,7 @@ WORDINGS = {
     "deadlock/workspace-not-zero": Wording(
         "deadlock",
         "warning",
-        "the workspace {tensor} of `SyncAll` does not start as zeros",
+        "{tensor}, the workspace of `SyncAll`, does not start as zeros",
         "counts arrivals in it",
         help="clear it on the host with `aclrtMemset` before the launch",
         on_npu="the barrier lets cores through too early, or never",

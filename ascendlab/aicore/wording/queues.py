@@ -3,7 +3,7 @@
 from ascendlab.aicore.wording import Wording
 
 _SIZED = "{queue} owns {count:buffer}"
-_NO_FREE_BUFFER = "the queue {queue} has no free buffer"
+_NO_FREE_BUFFER = "{the_queue} has no free buffer"
 _ASKS = "asks for one more while all are taken"
 _STALE = "there is no check: the queue's state is corrupted, and expect stale data or a hang"
 
@@ -38,7 +38,7 @@ WORDINGS = {
     "queue/full": Wording(
         "queue-exhausted",
         "error",
-        "the queue {queue} has a depth of {depth}, and is already full",
+        "{the_queue} has a depth of {depth}, and is already full",
         "enqueues one more",
         {"enqueued": "this one has not been dequeued"},
         note="the depth bounds the `EnQue` calls with no `DeQue` between them; it is not the number of buffers",
@@ -58,7 +58,7 @@ WORDINGS = {
     "queue/empty": Wording(
         "queue-empty",
         "error",
-        "the queue {queue} has nothing to dequeue",
+        "{the_queue} has nothing to dequeue",
         "waits for a tensor that nobody enqueued",
         {"allocated": "this buffer was never passed to `EnQue`"},
         help="give each `DeQue` one earlier `EnQue` on the same queue",
@@ -81,7 +81,7 @@ WORDINGS = {
     "queue/foreign": Wording(
         "queue-misuse",
         "error",
-        "{tensor} does not belong to the queue {queue}",
+        "{tensor} does not belong to {the_queue}",
         "is given another's tensor",
         {"made": "it came from here"},
         help="enqueue and free a tensor on the queue that allocated it",
@@ -98,7 +98,7 @@ WORDINGS = {
     "queue/freed-in-queue": Wording(
         "queue-misuse",
         "error",
-        "{tensor} is freed while it is still in the queue {queue}",
+        "{tensor} is freed while it is still in {the_queue}",
         "frees it too early",
         {"enqueued": "enqueued here, and not dequeued"},
         help="free the tensor that `DeQue` returns, once the next stage has used it",
@@ -106,7 +106,7 @@ WORDINGS = {
     "queue/enqueued-twice": Wording(
         "queue-misuse",
         "error",
-        "{tensor} is already in the queue {queue}",
+        "{tensor} is already in {the_queue}",
         "enqueues it again",
         {"enqueued": "enqueued here"},
         help="enqueue a tensor once for each `AllocTensor`",
@@ -114,7 +114,7 @@ WORDINGS = {
     "queue/never-dequeued": Wording(
         "unpaired-flag",
         "warning",
-        "a tensor is still in the queue {queue} when its `TPipe` ends",
+        "a tensor is still in {the_queue} when its `TPipe` ends",
         "never dequeued",
         note="`EnQue` sets a flag, and only `DeQue` clears it",
         help="give each `EnQue` its `DeQue`",

@@ -14,7 +14,7 @@ WORDINGS = {
     "routine/in-place": Wording(
         "operand-overlap",
         "warning",
-        "`{api}` is not meant to write its result over its source {tensor}",
+        "`{api}` is not meant to write its result over its source, {tensor}",
         "in place",
         help="give the result a tensor of its own",
         on_npu="results may be wrong: the routine can read its source again after it has begun to write",

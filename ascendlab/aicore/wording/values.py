@@ -62,7 +62,7 @@ WORDINGS = {
     "vector/overlap": Wording(
         "operand-overlap",
         "error",
-        "the destination of `{api}` starts {distance:byte} inside its source {tensor}",
+        "the destination of `{api}` starts {distance:byte} inside its source, {tensor}",
         "overwrites lanes before it reads them",
         help="make the two the same tensor, or keep them wholly apart",
     ),

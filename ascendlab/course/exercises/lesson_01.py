@@ -115,7 +115,7 @@ EXERCISES = [
             fails="logic",
         ),
         hints=(
-            "What is the device address of the second half, and how many bytes does a half have?",
+            "What is the device address of the second half, and how many bytes are in each of the two?",
             "It takes one `aclrtMemcpy` for each half. A `float*` moves in elements, while the sizes count bytes.",
             "Copy `bytes / 2` from `onDevice + count / 2` to `out`, then from `onDevice` to `out + count / 2`, with "
             "`ACL_MEMCPY_DEVICE_TO_HOST`. End with `aclrtFree(onDevice)`.",

@@ -27,7 +27,7 @@ EXERCISES = [
         statement="""
             Reverse an array: `z[i] = x[length - 1 - i]`. The check tries many lengths and numbers of blocks,
             some with more blocks than elements. Every element must be written, and no two blocks may store into
-            one 64-byte line.
+            one 64-byte cache line.
         """,
         task=KernelTask("reverse", _reverse_cases),
         solution="""

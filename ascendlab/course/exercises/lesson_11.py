@@ -113,7 +113,7 @@ EXERCISES = [
         solution=f"def shares_of(length, cores, itemsize):\n    per_block = 32 // itemsize\n    {_SHARES}",
         starter=Attempt({_SHARES: "return [...]"}, fails="shape"),
         hints=(
-            "What if you deal out whole blocks rather than elements?",
+            "What if you deal out whole 32-byte blocks rather than elements?",
             "Round the length up to blocks, and divide those. The remainder goes to the first cores, one block each.",
             "With `each, extra = divmod(blocks, cores)`, a core gets `each + (core < extra)` blocks, but never more "
             "elements than are left.",

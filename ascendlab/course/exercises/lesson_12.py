@@ -26,7 +26,7 @@ EXERCISES = [
         solution=kernel_text("softplus", "x", _SOFTPLUS, ragged=True, tile=8192),
         starter=Attempt({**_SINGLE, **_BARRIER}, fails="over-budget"),
         hints=(
-            "In the picture, what is the next copy in waiting for?",
+            "In the picture, what is the next copy-in waiting for?",
             "One line makes every pipe wait for all the others. Once it is gone, each stage still waits for its one buffer.",
             "Delete the `PipeBarrier`, which the queues make needless, and give each queue 2 buffers.",
         ),

@@ -139,7 +139,7 @@ EXERCISES = [
         level="blank",
         statement="""
             Compute the sum of `x[i] * y[i]`. The inputs are half, of any length, and the result is one float32 in `z`, which
-            the host has set to zero. It must be right to 1e-4, on any number of blocks.
+            the host has set to zero. It must have a relative error below 1e-4, on any number of blocks.
         """,
         task=KernelTask("dot", _dot_cases),
         solution="""
