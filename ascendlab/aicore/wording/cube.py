@@ -152,7 +152,8 @@ WORDINGS = {
         "error",
         "`{api}` cannot turn {source} into {target}",
         "no `quantPre` does this",
-        note="float leaves as float, half, bfloat16_t or 8-bit integers, and int32_t as int32_t, half or 8-bit integers",
+        note="float leaves as float, half, bfloat16_t or 8-bit integers, and int32_t as int32_t, half or "
+        "8-bit integers",
     ),
     "cube/fixpipe-path": Wording(
         "unsupported",
