@@ -7,8 +7,7 @@ from ascendlab import dtypes as dt
 from ascendlab.aclnn.values import Scalar, Shape, Tensor
 from ascendlab.chips import Chip
 from ascendlab.dtypes import DType
-from ascendlab.language import later, tr
-from ascendlab.language import listed as listed
+from ascendlab.language import later, listed, tr
 
 MAX_RANK = 8
 INTEGERS = (dt.UINT8, dt.INT8, dt.INT16, dt.INT32, dt.INT64)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from html import escape
 
 from ascendlab.findings import Finding, Severity
-from ascendlab.language import later, listed, tr, width
+from ascendlab.language import later, listed, padded, tr
 from ascendlab.trace.timeline import Timeline
 
 _COLOURS = {
@@ -30,7 +30,7 @@ _LABEL_COLUMNS = 12
 
 def labelled(label: str, text: str) -> str:
     """One row under a heading."""
-    return f"  {label}{' ' * (_LABEL_COLUMNS - width(label))}{text}"
+    return f"  {padded(label, _LABEL_COLUMNS)}{text}"
 
 
 def _microseconds(time: float) -> str:
