@@ -117,3 +117,8 @@ def width(text: str) -> int:
 def padded(text: str, columns: int) -> str:
     """`text.ljust(columns)`, as a terminal counts them."""
     return text + " " * (columns - width(text))
+
+
+def printable(text: str) -> str:
+    """For text from someone else's file, in which nothing may steer the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)

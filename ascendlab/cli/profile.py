@@ -1,13 +1,10 @@
-import re
 from pathlib import Path
 
 import click
 
 from ascendlab.errors import ArgumentError
-from ascendlab.language import tr
+from ascendlab.language import printable, tr
 from ascendlab.trace import Launch, read_profiles
-
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 @click.command("profile")
@@ -30,4 +27,4 @@ def command(path: Path, kernel: str, beside: Path | None) -> None:
                 kernels=sorted({p.kernel for p in profiles}),
             )
         )
-    click.echo(_CONTROL.sub("?", "\n\n".join(repr(one.beside(launch) if launch else one) for one in chosen)))
+    click.echo(printable("\n\n".join(repr(one.beside(launch) if launch else one) for one in chosen)))

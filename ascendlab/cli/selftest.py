@@ -1,72 +1,17 @@
 import sys
-import time
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import click
-import numpy as np
 
-from ascendlab import acl
 from ascendlab.acl.switch import use
-from ascendlab.closeness import mismatches
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.language import later, padded, sentences, tr
-from ascendlab.ops.kernel_route import NotOnThisChipError
-from ascendlab.selftest.checks import OPERATORS, ROUTES, TOLERANCES, Check, all_checks
+from ascendlab.selftest.checks import OPERATORS, ROUTES, all_checks
 from ascendlab.selftest.report import Report
+from ascendlab.selftest.running import run_check
 
 _LABELS = {"passed": later("passed"), "failed": later("FAILED"), "skipped": later("skipped")}
-
-
-def _wrong_chip(error: Exception) -> bool:
-    return any(finding.kind == "wrong-chip" for finding in getattr(error, "findings", ()))
-
-
-def _outcome(check: Check) -> dict[str, Any]:
-    with acl.capture_findings() as found:
-        got, expected = check.run()
-    if error := next((finding for finding in found if finding.severity == "error"), None):
-        return {"result": "failed", "message": f"error[{error.kind}]: {error.message}"}
-    if (got.dtype.name, got.shape) != (check.dtype, expected.shape):
-        message = tr(
-            "the result is {got}, not {expected}", got=f"{got.dtype} {got.shape}", expected=expected.shape
-        )
-        return {"result": "failed", "message": message}
-    wrong, errors = (
-        mismatches(got, expected, TOLERANCES[check.dtype]),
-        abs(got - expected) / (1 + abs(expected)),
-    )
-    largest = {"largest_error": float(f"{errors.max():.2g}") if np.isfinite(errors).all() else None}
-    if not wrong.any():
-        return {"result": "passed"} | largest
-    at = int(wrong.argmax())
-    message = tr(
-        "{wrong} of {size} are wrong; element {at} is {got}, not {expected:.6g}",
-        wrong=wrong.sum(),
-        size=wrong.size,
-        at=at,
-        got=got.flat[at],
-        expected=expected.flat[at],
-    )
-    return {"result": "failed", "message": message} | largest
-
-
-def _run(check: Check, report: Report) -> dict[str, Any]:
-    entry: dict[str, Any] = {"operator": check.operator, "via": check.route, "dtype": check.dtype}
-    entry["result"] = "did not end"
-    report.checks.append(entry)
-    report.write()
-    started = time.monotonic()
-    try:
-        entry |= _outcome(check)
-    except Exception as error:  # On hardware anything may go wrong, and the report is there to say what.
-        result = "skipped" if isinstance(error, NotOnThisChipError) or _wrong_chip(error) else "failed"
-        entry |= {"result": result, "message": f"{type(error).__name__}: {error}"}
-    if "message" in entry:
-        entry["message"] = report.clean(entry["message"])
-    entry["seconds"] = round(time.monotonic() - started, 2)
-    return entry
 
 
 @click.command("selftest")
@@ -110,7 +55,7 @@ def command(
     report.describe(device)
     shown: set[str] = set()
     for check in checks:
-        entry = _run(check, report)
+        entry = run_check(check, report)
         label, message = tr(_LABELS[entry["result"]]), entry.get("message", "")
         detail = (
             tr("as above")

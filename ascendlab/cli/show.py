@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,17 +6,15 @@ import numpy as np
 
 from ascendlab.errors import ArgumentError
 from ascendlab.findings.render import to_text
-from ascendlab.language import tr
+from ascendlab.language import printable, tr
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.launch import Launch
 
 _COLUMNS = 72
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def _echo(text: str) -> None:
-    """The file is someone else's, so nothing in it may steer the terminal."""
-    click.echo(_CONTROL.sub("?", text))
+    click.echo(printable(text))
 
 
 def _lanes(launch: Launch, core: int) -> Iterator[str]:

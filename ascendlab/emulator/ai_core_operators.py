@@ -16,7 +16,7 @@ from ascendlab.emulator.streams import Task
 from ascendlab.findings import Finding
 from ascendlab.language import tr
 from ascendlab.packages.kernel_builds import compiled_kernel
-from ascendlab.packages.sources import place
+from ascendlab.packages.source_text import place
 from ascendlab.trace.launch import Launch
 
 _PAST_THE_WORKSPACE = re.compile(r"`(?:workspace|tiling)`")

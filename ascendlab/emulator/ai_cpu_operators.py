@@ -19,7 +19,7 @@ from ascendlab.emulator.kernel_launch import time_limit
 from ascendlab.emulator.operator_tasks import array_of
 from ascendlab.findings import Finding
 from ascendlab.language import tr
-from ascendlab.packages.ai_cpu_findings import KernelRun, Passed
+from ascendlab.packages.ai_cpu_findings import AiCpuRun, Passed
 from ascendlab.packages.ai_cpu_program import kernel_program
 from ascendlab.packages.definition import AiCpuKernel
 from ascendlab.packages.host_calls import TensorInfo, ask
@@ -72,7 +72,7 @@ class _Copy:
             self._block.written = True
 
 
-def _afterthoughts(run: KernelRun, copies: list[_Copy], in_place: set[str]) -> Iterator[Finding]:
+def _afterthoughts(run: AiCpuRun, copies: list[_Copy], in_place: set[str]) -> Iterator[Finding]:
     """What shows only in the tensors, once the kernel has returned 0."""
     shapes = (tuple(event["shape"]) for event in run.all("output"))
     for copy in copies:
@@ -141,7 +141,7 @@ def prepare(emulator: Emulator, call: Call) -> Launcher:
         count = len(operator.inputs)
         request = replace(call.request, inputs=sent[:count], outputs=sent[count:])
         events = ask(program, "compute", operator.name, request, seconds)
-        run = KernelRun(program, sources.root, events, operator, request, [c.passed for c in copies], seconds)
+        run = AiCpuRun(program, sources.root, events, operator, request, [c.passed for c in copies], seconds)
         findings = run.findings()
         if not findings:
             findings += _afterthoughts(run, copies, in_place)

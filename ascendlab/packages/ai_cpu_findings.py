@@ -45,7 +45,7 @@ class Passed:
 
 
 @dataclass(frozen=True)
-class KernelRun(HostRun):
+class AiCpuRun(HostRun):
     tensors: Sequence[Passed] = ()
     seconds: int = 0
 

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from ascendlab.language import tr
 from ascendlab.packages.definition import check_inside
-from ascendlab.packages.vendor import FORMAT_VERSION, MANIFEST, Manifest, PackageError, digest, parse_manifest
+from ascendlab.packages.places import MANIFEST
+from ascendlab.packages.vendor import FORMAT_VERSION, Manifest, PackageError, digest, parse_manifest
 
 MOST_BYTES = 256 << 20
 MOST_FILES = 20_000

@@ -11,7 +11,7 @@ from ascendlab.language import clauses, later, tr
 from ascendlab.packages import host_calls
 from ascendlab.packages.definition import Operator
 from ascendlab.packages.host_calls import Event, Request
-from ascendlab.packages.sources import code_of, place
+from ascendlab.packages.source_text import code_of, place
 from ascendlab.toolchain.addresses import source_lines
 
 _CALLBACKS = {

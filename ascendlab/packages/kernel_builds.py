@@ -20,8 +20,8 @@ from ascendlab.language import tr
 from ascendlab.packages.definition import AiCoreKernel, Combination, Operator, Template
 from ascendlab.packages.failures import OperatorError
 from ascendlab.packages.kernel_prelude import kernel_type, prelude
-from ascendlab.packages.sources import place
-from ascendlab.packages.templates import selected_keys, template_arguments
+from ascendlab.packages.source_text import place
+from ascendlab.packages.template_keys import selected_keys, template_arguments
 from ascendlab.packages.vendor import Sources
 from ascendlab.toolchain.build import KernelEntry, KernelLibrary, build_library
 from ascendlab.toolchain.diagnostics import CompileError

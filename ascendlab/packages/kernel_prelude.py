@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ascendlab import dtypes
 from ascendlab.packages.codes import FORMATS, ge_name
 from ascendlab.packages.definition import Combination, Operator, TilingLayout
-from ascendlab.packages.templates import selection_of
+from ascendlab.packages.template_keys import selection_of
 
 # A kernel has no arithmetic for these, but can still move them and take their size.
 _OPAQUE = "template <typename T> struct AscendLabComplex { T real, imag; };"

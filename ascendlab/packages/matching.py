@@ -9,7 +9,7 @@ from ascendlab.language import listed, tr
 from ascendlab.packages.codes import FORMATS, is_plain
 from ascendlab.packages.definition import Combination, Operator
 from ascendlab.packages.host_calls import TensorInfo
-from ascendlab.packages.sources import place
+from ascendlab.packages.source_text import place
 
 Passed = Sequence[Sequence[TensorInfo]]
 """For each input and then each output, the tensors that were passed for it."""

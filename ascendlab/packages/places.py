@@ -1,9 +1,20 @@
 """Where the environment says that packages are. It imports little, since most programs use no package."""
 
 import os
+import re
 from pathlib import Path
 
 from ascendlab.toolchain.tree import tree_location
+
+MANIFEST = "op_proto/operators.json"
+"""Only a package for the emulator has this file."""
+
+PRIORITY_LINE = re.compile(r"^[ \t]*load_priority[ \t]*=(.*)$", re.MULTILINE)
+
+
+def listed_vendors(config: str) -> list[str]:
+    line = PRIORITY_LINE.search(config)
+    return [name.strip() for name in line[1].split(",") if name.strip()] if line else []
 
 
 def opp_folder() -> Path:

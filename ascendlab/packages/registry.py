@@ -4,7 +4,6 @@ Nothing is remembered between searches, so a package that is installed again is 
 """
 
 import difflib
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,15 +12,8 @@ from ascendlab.files import read_source
 from ascendlab.findings import Finding
 from ascendlab.language import listed, tr
 from ascendlab.packages.definition import Operator
-from ascendlab.packages.places import custom_folders, opp_folder
-from ascendlab.packages.vendor import MANIFEST, PackageError, Vendor
-
-PRIORITY_LINE = re.compile(r"^[ \t]*load_priority[ \t]*=(.*)$", re.MULTILINE)
-
-
-def listed_vendors(config: str) -> list[str]:
-    line = PRIORITY_LINE.search(config)
-    return [name.strip() for name in line[1].split(",") if name.strip()] if line else []
+from ascendlab.packages.places import MANIFEST, custom_folders, listed_vendors, opp_folder
+from ascendlab.packages.vendor import PackageError, Vendor
 
 
 @dataclass
@@ -73,18 +65,18 @@ class Search:
             "also `source DIR/vendors/NAME/bin/set_env.bash` before this program or notebook starts"
         )
 
-    def _nothing_at(self, place: str) -> None:
+    def note_empty(self, place: str) -> None:
         self.places.append(place)
         self.empty_places.append(place)
 
-    def _visit(self, origin: str, folder: Path) -> None:
+    def visit(self, origin: str, folder: Path) -> None:
         if any(vendor.folder == folder for vendor in self.vendors):
             return
         self.near += [folder / "vendors", folder.parent]
         try:
             vendor = Vendor.read(folder)
         except PackageError as error:
-            self._nothing_at(tr("from {origin}: {error}", origin=origin, error=error))
+            self.note_empty(tr("from {origin}: {error}", origin=origin, error=error))
             return
         self.vendors.append(vendor)
         names = listed((operator.name for operator in vendor.manifest.operators), "")
@@ -97,23 +89,23 @@ def search() -> Search:
     found = Search()
     custom = custom_folders()
     if not custom:
-        found._nothing_at(tr("ASCEND_CUSTOM_OPP_PATH is not set"))
+        found.note_empty(tr("ASCEND_CUSTOM_OPP_PATH is not set"))
     for entry in custom:
-        found._visit("ASCEND_CUSTOM_OPP_PATH", entry)
+        found.visit("ASCEND_CUSTOM_OPP_PATH", entry)
     config = opp_folder() / "vendors" / "config.ini"
     found.near.append(config.parent)
     try:
         names = listed_vendors(read_source(config))
         if not names:
-            found._nothing_at(tr("{config} has no `load_priority=` line that names a vendor", config=config))
+            found.note_empty(tr("{config} has no `load_priority=` line that names a vendor", config=config))
     except FileNotFoundError:
         names = []
-        found._nothing_at(
+        found.note_empty(
             tr("{config} does not exist, so nothing is installed in the default place", config=config)
         )
     except OSError as error:
         names = []
-        found._nothing_at(tr("{config} cannot be read ({reason})", config=config, reason=error.strerror))
+        found.note_empty(tr("{config} cannot be read ({reason})", config=config, reason=error.strerror))
     for name in names:
-        found._visit("config.ini", config.parent / name)
+        found.visit("config.ini", config.parent / name)
     return found

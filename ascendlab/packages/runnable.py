@@ -13,7 +13,7 @@ from ascendlab.packages.host_calls import Request, Task, TensorInfo, ask
 from ascendlab.packages.host_findings import HostRun
 from ascendlab.packages.host_program import host_program
 from ascendlab.packages.matching import wrong_chip
-from ascendlab.packages.sources import place
+from ascendlab.packages.source_text import place
 from ascendlab.packages.tiling import Tiling, check_tiling, read_tiling
 from ascendlab.packages.vendor import Sources, Vendor
 from ascendlab.toolchain.sources import shown_name
@@ -23,7 +23,6 @@ from ascendlab.toolchain.sources import shown_name
 class Inferred:
     outputs: list[TensorInfo]
     gave_shapes: bool
-    gave_dtypes: bool
     findings: list[Finding]
 
 
@@ -96,4 +95,4 @@ class Runnable:
                 [Finding("inference-failed", "error", message, at, notes=run.call, help=help)]
             )
         ran = {event["callback"] for event in run.all("started")}
-        return Inferred(outputs, "shape" in ran, "dtype" in ran, findings)
+        return Inferred(outputs, "shape" in ran, findings)

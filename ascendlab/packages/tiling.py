@@ -14,8 +14,8 @@ from ascendlab.language import listed, tr
 from ascendlab.packages.definition import AiCoreKernel, Line, TilingField, TilingLayout
 from ascendlab.packages.host_calls import Event
 from ascendlab.packages.host_findings import HostRun
-from ascendlab.packages.sources import place
-from ascendlab.packages.templates import is_selected, template_arguments
+from ascendlab.packages.source_text import place
+from ascendlab.packages.template_keys import is_selected, template_arguments
 
 
 @dataclass(frozen=True)

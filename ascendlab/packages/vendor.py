@@ -17,8 +17,8 @@ from ascendlab.errors import AscendLabError
 from ascendlab.language import tr
 from ascendlab.packages.definition import InnerPath, Operator, Record
 from ascendlab.packages.names import VENDOR
+from ascendlab.packages.places import MANIFEST
 
-MANIFEST = "op_proto/operators.json"
 SOURCES = "op_impl/sources"
 FORMAT_VERSION = 1
 

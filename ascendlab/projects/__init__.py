@@ -26,11 +26,17 @@ __all__ = [
     "uninstall",
 ]
 
+_CLASSES = {
+    "CustomOperator": "projects.calling",
+    "OperatorError": "packages.failures",
+    "TensorSpec": "projects.operands",
+}
+
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that atc, msopgen and an installer start quickly.
     if name in __all__:
-        return getattr(importlib.import_module(f"{__name__}.api"), name)
+        return getattr(importlib.import_module(f"ascendlab.{_CLASSES.get(name, 'projects.api')}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

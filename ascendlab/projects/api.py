@@ -24,12 +24,9 @@ from ascendlab.projects.building import build_package, build_project
 from ascendlab.projects.calling import CustomOperator
 from ascendlab.projects.generating import write_project
 from ascendlab.projects.installing import install_package, uninstall_package
-from ascendlab.projects.operands import TensorSpec
 from ascendlab.projects.packaging import described_files
 from ascendlab.projects.prototype import parse, read_entries
 from ascendlab.toolchain.cache import cached
-
-__all__ = ["CustomOperator", "OperatorError", "TensorSpec"]
 
 Location = str | os.PathLike[str]
 
@@ -120,6 +117,10 @@ def uninstall(vendor: Location) -> None:
 
 
 class _Installed(CustomOperator):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._find()  # A wrong name is refused now, and not at the first call.
+
     def _find(self) -> tuple[Vendor, Operator, Backend]:
         if acl.current().hardware:
             raise ArgumentError(
@@ -138,9 +139,7 @@ class _Installed(CustomOperator):
 
 def operator(name: str) -> CustomOperator:
     """An installed operator, on the current chip. Each call takes the package as it is then."""
-    installed = _Installed(name)
-    installed._find()
-    return installed
+    return _Installed(name)
 
 
 class _Loaded(CustomOperator):

@@ -20,12 +20,12 @@ from ascendlab.findings import Finding
 from ascendlab.language import tr
 from ascendlab.packages.definition import Operator
 from ascendlab.packages.failures import OperatorError
-from ascendlab.packages.interface import arguments
 from ascendlab.packages.runnable import Runnable
 from ascendlab.packages.tiling import Tiling
 from ascendlab.packages.vendor import Vendor
 from ascendlab.projects import npu_calls
-from ascendlab.projects.operands import Operands, TensorSpec, to_handle
+from ascendlab.projects.c_arguments import c_arguments
+from ascendlab.projects.operands import Operands, TensorSpec
 from ascendlab.trace.launch import Launch
 
 
@@ -140,7 +140,7 @@ class CustomOperator:
         operator, folder = operands.runnable.operator, operands.runnable.vendor.folder
         with _explained(backend), ExitStack() as handles:
             backend.ready()
-            made = [to_handle(backend, argument, operands, handles) for argument in arguments(operator)]
+            made = c_arguments(backend, operands, handles)
             size, executor = ctypes.c_uint64(), ctypes.c_void_p()
             backend.check(first_phase(backend, operator, folder, *made, size, executor))
             workspace = None

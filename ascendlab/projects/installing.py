@@ -15,10 +15,10 @@ from pathlib import Path
 from ascendlab.files import read_source, write_atomically
 from ascendlab.language import listed, tr
 from ascendlab.packages.archive import Archive, unpack
-from ascendlab.packages.registry import PRIORITY_LINE, listed_vendors
+from ascendlab.packages.places import PRIORITY_LINE, listed_vendors
 from ascendlab.packages.vendor import PackageError, Vendor
-from ascendlab.projects.launching import start_line
 from ascendlab.projects.rendering import render
+from ascendlab.projects.start_line import start_line
 
 Log = Callable[[str, str], None]
 

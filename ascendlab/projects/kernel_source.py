@@ -8,7 +8,7 @@ from pathlib import Path
 from ascendlab.findings import Finding, Severity
 from ascendlab.language import tr
 from ascendlab.packages.definition import Parameter, TilingLayout
-from ascendlab.packages.sources import code_of, place
+from ascendlab.packages.source_text import code_of, place
 
 Location = tuple[Path, int]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ascendlab.errors import ArgumentError
 from ascendlab.language import sentences, tr
-from ascendlab.packages.sources import code_of, with_includes
+from ascendlab.packages.source_text import code_of, with_includes
 
 MOST_SOURCES = 2000
 MOST_SOURCE_BYTES = 64 << 20

@@ -17,8 +17,8 @@ from ascendlab.acl.operators import run_phases
 from ascendlab.errors import AscendLabError
 from ascendlab.findings import Finding
 from ascendlab.language import tr
-from ascendlab.packages.interface import arguments
-from ascendlab.projects.operands import Operands, to_handle
+from ascendlab.projects.c_arguments import c_arguments
+from ascendlab.projects.operands import Operands
 from ascendlab.projects.with_cann import build_package, install_package
 from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.interpreter import python_command
@@ -67,7 +67,7 @@ def call(backend: NpuBackend, operands: Operands) -> list[Any]:
 def _run(operands: Operands) -> dict[str, list[Any]]:
     backend, operator = acl.current(), operands.runnable.operator
     with ExitStack() as handles:
-        made = [to_handle(backend, argument, operands, handles) for argument in arguments(operator)]
+        made = c_arguments(backend, operands, handles)
         assert isinstance(backend, NpuBackend)
         # Looked up in the package alone, since a custom operator may have a built-in's name.
         phases = [package_function(backend, f"aclnn{operator.name}{end}") for end in ("GetWorkspaceSize", "")]

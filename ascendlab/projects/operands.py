@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascendlab import abi, acl, dtypes
+from ascendlab import acl, dtypes
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import host_array
 from ascendlab.dtypes import Array
@@ -19,7 +19,6 @@ from ascendlab.packages.codes import FORMATS
 from ascendlab.packages.definition import Attribute, AttributeValue, Combination, Parameter
 from ascendlab.packages.failures import OperatorError
 from ascendlab.packages.host_calls import MOST_DIMS, MOST_READ_BY_HOST, Request, TensorInfo
-from ascendlab.packages.interface import Argument
 from ascendlab.packages.matching import how_to_extend, matching, no_match
 from ascendlab.packages.runnable import Runnable
 
@@ -268,45 +267,3 @@ class Operands:
                     target[...], arrays[index] = arrays[index], target
             results.append(arrays if output.presence == "dynamic" else next(iter(arrays), None))
         return results
-
-
-def to_handle(backend: Backend, argument: Argument, operands: Operands, handles: ExitStack) -> Any:
-    """The C argument for one parameter of the first phase. `handles` frees it."""
-    declared, kind, c = argument.declared, abi.pointee(argument.c_type), backend.c
-
-    def create(members: Sequence[Any]) -> Any:
-        handle = getattr(c, f"aclCreate{str(kind).removeprefix('acl')}")(list(members), len(members))
-        handles.callback(getattr(c, f"aclDestroy{str(kind).removeprefix('acl')}"), handle)
-        return handle
-
-    if isinstance(declared, Attribute):
-        value = operands.attributes[declared.name]
-        return create(value) if isinstance(value, tuple) else value
-    if declared.form == "tensor":
-        tensors = operands.place(backend, declared, handles)
-        return (
-            create([_lent(tensor) for tensor in tensors])
-            if kind == "aclTensorList"
-            else next(iter(tensors), None)
-        )
-    group = operands.inputs[operands.runnable.operator.inputs.index(declared)]
-    if not group:
-        return None
-    if isinstance(values := group[0], TensorSpec):
-        raise ArgumentError(
-            tr("`{parameter}` needs values to run; a TensorSpec has none.", parameter=declared.name)
-        )
-    if declared.form == "values":
-        return create(values.reshape(-1).tolist())
-    if kind == "aclScalar":
-        return handles.enter_context(acl.Scalar(values, backend=backend))
-    code = dtypes.from_numpy(values.dtype).code
-    return create([c.aclCreateScalar(value, code) for value in values.reshape(-1)])
-
-
-def _lent(tensor: acl.Tensor) -> Any:
-    """A second handle for a list, which destroys its members."""
-    rank, code = len(tensor.shape), dtypes.from_numpy(tensor.dtype).code
-    return tensor.backend.c.aclCreateTensor(
-        tensor.shape, rank, code, tensor.strides, 0, FORMATS["ND"], tensor.shape, rank, tensor.storage
-    )

@@ -14,9 +14,10 @@ from ascendlab.packages import archive
 from ascendlab.packages.definition import Operator
 from ascendlab.packages.interface import arguments, signature
 from ascendlab.packages.names import VENDOR, snake_case
-from ascendlab.packages.vendor import MANIFEST, SOURCES, Manifest, PackageError
-from ascendlab.projects.launching import start_line
+from ascendlab.packages.places import MANIFEST
+from ascendlab.packages.vendor import SOURCES, Manifest, PackageError
 from ascendlab.projects.rendering import render
+from ascendlab.projects.start_line import start_line
 from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.cann import API_HEADERS, API_LIBRARY
 from ascendlab.toolchain.compiler import find_compiler, rpath

@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 
 from ascendlab import acl, projects
 from ascendlab.packages import archive, registry
-from ascendlab.packages.vendor import MANIFEST, SOURCES, PackageError, Vendor
+from ascendlab.packages.places import MANIFEST
+from ascendlab.packages.vendor import SOURCES, PackageError, Vendor
 from tests.commands import execute
 
 

@@ -1,4 +1,4 @@
-// Records what OpDef constructors declare, and describes it for ascendlab/projects/description.py.
+// Records what OpDef constructors declare, and describes it for ascendlab/projects/op_def.py.
 #include "call.h"
 #include "json.h"
 

@@ -1,9 +1,8 @@
 """Builds AI CPU operators from their folders: reads their descriptions, then compiles and checks their code."""
 
 import math
-import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,20 +11,17 @@ from ascendlab.emulator.kernel_launch import time_limit
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding
 from ascendlab.language import tr
-from ascendlab.packages.ai_cpu_findings import KernelRun
+from ascendlab.packages.ai_cpu_findings import AiCpuRun
 from ascendlab.packages.ai_cpu_program import kernel_program
-from ascendlab.packages.definition import ANY_FAMILY, AiCpuKernel, Line, Operator
+from ascendlab.packages.definition import ANY_FAMILY, AiCpuKernel, Operator
 from ascendlab.packages.failures import OperatorError, raise_on_errors
 from ascendlab.packages.host_calls import Event, ask
-from ascendlab.packages.host_findings import HostRun
-from ascendlab.packages.host_program import host_program
 from ascendlab.packages.names import snake_case
-from ascendlab.packages.sources import code_of, place, with_includes
-from ascendlab.packages.vendor import Manifest, Sources, digest
+from ascendlab.packages.source_text import code_of, place, with_includes
 from ascendlab.projects.ai_cpu.op_info import describe, read_op_info
-from ascendlab.projects.building import Built
-from ascendlab.projects.description import refusal
 from ascendlab.projects.layout import units_in
+from ascendlab.projects.op_def import refusal
+from ascendlab.projects.snapshot import Built, Snapshot
 
 KERNEL_FOLDER = "op_kernel_aicpu"
 
@@ -83,39 +79,23 @@ class _Folder:
         return [self.path / KERNEL_FOLDER, *filter(Path.is_dir, shared)]
 
 
-class _Sources:
-    """The files that some translation units need, named from the folder that holds them all."""
+def _snapshot(
+    folders: Sequence[_Folder], host_units: list[Path], others: list[Path], vendor: str
+) -> Snapshot:
+    return Snapshot(
+        vendor,
+        [folder.path for folder in folders],
+        host_units=host_units,
+        kernel_units=others,
+        include_dirs=list(dict.fromkeys(path for folder in folders for path in folder.include_dirs)),
+        other_files=[path for folder in folders for path in folder.op_infos],
+    )
 
-    def __init__(
-        self, folders: Sequence[_Folder], host_units: list[Path], others: list[Path], vendor: str
-    ) -> None:
-        self._include_dirs = list(dict.fromkeys(path for folder in folders for path in folder.include_dirs))
-        op_infos = [path for folder in folders for path in folder.op_infos]
-        files = with_includes(host_units + others, self._include_dirs) + op_infos
-        self.root = Path(
-            os.path.commonpath([*(folder.path for folder in folders), *self._include_dirs, *files])
-        )
-        self.contents = {name: (self.root / name).read_bytes() for name in self.names(files)}
-        self.manifest = Manifest(
-            vendor=vendor,
-            built_from=str(self.root),
-            sources={name: digest(content) for name, content in self.contents.items()},
-            host_units=self.names(host_units),
-            host_sources=self.names(with_includes(host_units, self._include_dirs)),
-            include_dirs=self.names(self._include_dirs),
-            operators=(),
-        )
-        self.sources = Sources(self.root, self.manifest)
 
-    def names(self, paths: Iterable[Path]) -> tuple[str, ...]:
-        return tuple(Path(os.path.normpath(path)).relative_to(self.root).as_posix() for path in paths)
-
-    def kernel(self, folder: _Folder, tests: Sequence[Path] = ()) -> AiCpuKernel:
-        files = with_includes([*folder.kernels, *tests], self._include_dirs)
-        needs_eigen = any(_FULL_EIGEN.search(code_of(file)) for file in files)
-        return AiCpuKernel(
-            units=self.names(folder.kernels), sources=self.names(files), needs_eigen=needs_eigen
-        )
+def _kernel(files: Snapshot, folder: _Folder, tests: Sequence[Path] = ()) -> AiCpuKernel:
+    used = with_includes([*folder.kernels, *tests], files.include_dirs)
+    needs_eigen = any(_FULL_EIGEN.search(code_of(file)) for file in used)
+    return AiCpuKernel(units=files.names(folder.kernels), sources=files.names(used), needs_eigen=needs_eigen)
 
 
 def _declarations(folder: _Folder, op_defs: list[Event]) -> list[Event]:
@@ -134,7 +114,7 @@ def _declarations(folder: _Folder, op_defs: list[Event]) -> list[Event]:
     return found
 
 
-def _check_registered(declared: Event, run: KernelRun) -> None:
+def _check_registered(declared: Event, run: AiCpuRun) -> None:
     name, registered = declared["name"], run.all("registered")
     if all(event["name"] != name for event in registered):
         others = (
@@ -156,16 +136,14 @@ def _check_registered(declared: Event, run: KernelRun) -> None:
 def build_operators(paths: Sequence[Path], chip: Chip, vendor: str = "custom_cv") -> Built:
     folders = [_Folder(path.resolve()) for path in paths]
     host_units = [unit for folder in folders for unit in folder.definitions + folder.inference]
-    files = _Sources(folders, host_units, [unit for folder in folders for unit in folder.kernels], vendor)
-    program = host_program(files.sources, chip)
-    host = HostRun(program, files.root, ask(program, "describe"))
-    raise_on_errors(host.findings())
+    files = _snapshot(folders, host_units, [unit for folder in folders for unit in folder.kernels], vendor)
+    host = files.describe(chip)
     operators, seen = [], dict[str, Event]()
     for folder in folders:
         descriptions = list(map(describe, _declarations(folder, host.all("operator"))))
-        kernel = files.kernel(folder)
+        kernel = _kernel(files, folder)
         program = kernel_program(files.sources, kernel, chip)
-        run = KernelRun(program, files.root, ask(program, "describe"))
+        run = AiCpuRun(program, files.root, ask(program, "describe"))
         raise_on_errors(run.findings())
         for one in descriptions:
             if (earlier := seen.setdefault(snake_case(one.name), one.declared)) is not one.declared:
@@ -182,11 +160,11 @@ def build_operators(paths: Sequence[Path], chip: Chip, vendor: str = "custom_cv"
                     outputs=one.outputs,
                     attributes=one.attributes,
                     combinations={ANY_FAMILY: one.combinations},
-                    where=Line(file=files.names([Path(one.declared["file"])])[0], line=one.declared["line"]),
+                    where=files.line(one.declared["file"], one.declared["line"]),
                     kernel=kernel,
                 )
             )
-    return Built(files.manifest.model_copy(update={"operators": tuple(operators)}), files.contents)
+    return files.with_operators(operators)
 
 
 def run_unit_tests(path: Path, chip: Chip) -> tuple[int, list[Finding]]:
@@ -194,7 +172,7 @@ def run_unit_tests(path: Path, chip: Chip) -> tuple[int, list[Finding]]:
     folder = _Folder(path.resolve())
     if not (tests := folder.tests):
         return 0, []
-    files, seconds = _Sources([folder], [], folder.kernels + tests, "tests"), math.ceil(time_limit(None))
-    program = kernel_program(files.sources, files.kernel(folder, tests), chip, files.names(tests))
-    run = KernelRun(program, files.root, ask(program, "test", seconds=seconds), seconds=seconds)
+    files, seconds = _snapshot([folder], [], folder.kernels + tests, "tests"), math.ceil(time_limit(None))
+    program = kernel_program(files.sources, _kernel(files, folder, tests), chip, files.names(tests))
+    run = AiCpuRun(program, files.root, ask(program, "test", seconds=seconds), seconds=seconds)
     return len(run.all("test")), run.findings()

@@ -16,8 +16,8 @@ from ascendlab.packages.codes import ge_name
 from ascendlab.packages.definition import Attribute, Combination, Parameter
 from ascendlab.packages.host_calls import Event
 from ascendlab.packages.names import is_identifier, snake_case
-from ascendlab.packages.sources import code_of
-from ascendlab.projects.description import MOST_COMBINATIONS, read_attribute, read_parameter, refusal
+from ascendlab.packages.source_text import code_of
+from ascendlab.projects.op_def import MOST_COMBINATIONS, read_attribute, read_parameter, refusal
 
 _CODES = {ge_name(name): dtype.code for name, dtype in dtypes.BY_NAME.items() if dtype.category != "other"}
 _CODES["DT_BFLOAT16"] = _CODES["DT_BF16"]

@@ -13,7 +13,7 @@ from ascendlab.packages.definition import Attribute, AttributeValue, Combination
 from ascendlab.packages.failures import OperatorError
 from ascendlab.packages.host_calls import Event
 from ascendlab.packages.names import is_identifier
-from ascendlab.packages.sources import place
+from ascendlab.packages.source_text import place
 
 MOST_COMBINATIONS = 1024
 

@@ -1,0 +1,69 @@
+"""The sources of a build, read once and listed in a manifest, for either engine."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ascendlab.chips import Chip
+from ascendlab.packages.definition import Line, Operator
+from ascendlab.packages.failures import raise_on_errors
+from ascendlab.packages.host_calls import ask
+from ascendlab.packages.host_findings import HostRun
+from ascendlab.packages.host_program import host_program
+from ascendlab.packages.source_text import with_includes
+from ascendlab.packages.vendor import Manifest, Sources, digest
+
+
+@dataclass(frozen=True)
+class Built:
+    manifest: Manifest
+    sources: dict[str, bytes]
+
+
+class Snapshot:
+    """The files that some translation units need, named from the folder that holds them all."""
+
+    def __init__(
+        self,
+        vendor: str,
+        folders: Sequence[Path],
+        *,
+        host_units: Sequence[Path],
+        kernel_units: Sequence[Path],
+        include_dirs: Sequence[Path],
+        other_files: Sequence[Path] = (),
+    ) -> None:
+        self.include_dirs = include_dirs
+        files = [*with_includes([*host_units, *kernel_units], include_dirs), *other_files]
+        self.root = Path(os.path.commonpath([*folders, *include_dirs, *files]))
+        self._contents = {self.name(file): file.read_bytes() for file in files}
+        manifest = Manifest(
+            vendor=vendor,
+            built_from=str(self.root),
+            sources={name: digest(content) for name, content in self._contents.items()},
+            host_units=self.names(host_units),
+            host_sources=self.names(with_includes(host_units, include_dirs)),
+            include_dirs=self.names(include_dirs),
+            operators=(),
+        )
+        self.sources = Sources(self.root, manifest)
+
+    def name(self, path: Path | str) -> str:
+        return Path(os.path.normpath(path)).relative_to(self.root).as_posix()
+
+    def names(self, paths: Iterable[Path]) -> tuple[str, ...]:
+        return tuple(map(self.name, paths))
+
+    def line(self, path: Path | str, line: int) -> Line:
+        return Line(file=self.name(path), line=line)
+
+    def describe(self, chip: Chip) -> HostRun:
+        """Build the host code, and ask it what it registers."""
+        program = host_program(self.sources, chip)
+        run = HostRun(program, self.root, ask(program, "describe"))
+        raise_on_errors(run.findings())
+        return run
+
+    def with_operators(self, operators: Iterable[Operator]) -> Built:
+        return Built(self.sources.manifest.model_copy(update={"operators": tuple(operators)}), self._contents)
