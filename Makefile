@@ -7,7 +7,7 @@ NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval-sanitize.
 # Lessons call `ascendlab` from shell cells.
 export PATH := $(BIN):$(PATH)
 
-.PHONY: lab test test-slow test-frameworks test-all lint notebooks bench wheelhouse
+.PHONY: lab test test-slow test-chinese test-frameworks test-all lint notebooks bench wheelhouse
 
 lab: $(VENV)/.test
 	ascendlab lab workbook $(LAB_ARGS)
@@ -29,14 +29,18 @@ endif
 test-slow: $(VENV)/.dev
 	$(PYTEST) -m slow
 
+test-chinese: export ASCENDLAB_BACKEND = cpu
+test-chinese: $(VENV)/.test
+	$(PYTEST) $(NBVAL) -rsfE notebooks/zh/*.ipynb
+
 # Fails, where the others skip, when a framework is missing. It installs none: see docs/frameworks.md.
 test-frameworks: export ASCENDLAB_REQUIRE_FRAMEWORKS = 1
 test-frameworks: export ASCENDLAB_BACKEND = cpu
 test-frameworks: $(VENV)/.test
 	$(PYTEST) --dist loadscope tests/frameworks
-	$(PYTEST) $(NBVAL) notebooks/32_pytorch.ipynb notebooks/33_onnx.ipynb notebooks/34_tensorflow.ipynb
+	$(PYTEST) $(NBVAL) notebooks/3[234]_*.ipynb notebooks/zh/3[234]_*.ipynb
 
-test-all: test test-slow
+test-all: test test-slow test-chinese
 
 lint: $(VENV)/.dev
 	ruff check .
@@ -46,7 +50,7 @@ lint: $(VENV)/.dev
 	python tools/check_cpp_warnings.py
 
 notebooks: $(VENV)/.test
-	python -m tools.store_notebooks $(or $(ONLY),notebooks/*.ipynb)
+	python -m tools.store_notebooks $(ONLY)
 
 bench: $(VENV)/.test
 	@for name in benchmarks/bench_*.py; do python -m benchmarks.$$(basename $$name .py) || exit; done

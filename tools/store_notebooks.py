@@ -1,4 +1,4 @@
-"""Bring lessons' exercises up to date, run them and store them with their outputs, in the form that is committed."""
+"""Bring lessons' exercises up to date, run both editions and store them with their outputs, as they are committed."""
 
 import hashlib
 import os
@@ -12,7 +12,7 @@ from nbclient import NotebookClient
 from ascendlab import language
 from ascendlab.course.cells import with_exercises
 from ascendlab.files import write_atomically
-from tools.chinese_edition import chinese_lesson
+from tools.chinese_edition import ROOT, chinese_lesson
 
 # Without a running kernel a stored widget shows "model not found" in place of its picture.
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -34,13 +34,8 @@ def tidied(outputs: list[Any]) -> list[Any]:
     return kept
 
 
-def store(path: Path) -> None:
-    if path.parent.name == "zh":
-        notebook = chinese_lesson(path.stem)
-        path.parent.mkdir(exist_ok=True)
-    else:
-        notebook = nbformat.read(path, as_version=4)
-        notebook.cells = with_exercises(notebook.cells, path.stem[:2])
+def store(notebook: nbformat.NotebookNode, path: Path) -> None:
+    path.parent.mkdir(exist_ok=True)
     NotebookClient(
         notebook,
         timeout=600,
@@ -58,8 +53,20 @@ def store(path: Path) -> None:
     write_atomically(path, nbformat.writes(notebook) + "\n")
 
 
-if __name__ == "__main__":
+def main(wanted: list[str]) -> None:
+    """Each of `wanted` is a lesson's number or its file. With none, every lesson is stored."""
     os.environ[language.VARIABLE] = "en"  # A Chinese lesson chooses Chinese itself.
-    for name in sys.argv[1:]:
-        print(name, flush=True)
-        store(Path(name))
+    lessons = {path.name[:2]: path for path in sorted((ROOT / "notebooks").glob("*.ipynb"))}
+    for number in [Path(name).name[:2] for name in wanted] or lessons:
+        if number not in lessons:
+            raise SystemExit(f"There is no lesson {number} in notebooks/.")
+        english = lessons[number]
+        print(english.name, flush=True)
+        notebook = nbformat.read(english, as_version=4)
+        notebook.cells = with_exercises(notebook.cells, number)
+        store(notebook, english)
+        store(chinese_lesson(english.stem), english.parent / "zh" / english.name)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -238,6 +238,10 @@ def _module(
     defines: Mapping[str, object] | None,
     timeout: float | None,
 ) -> Module:
+    if isinstance(include_dirs, (str, Path)):
+        include_dirs = [include_dirs]
+    if not isinstance(defines or {}, Mapping):
+        raise ArgumentError(tr("`defines` maps each macro to its value, as in defines=dict(TILE=128)."))
     macros = tuple(f"{name}={value}" for name, value in (defines or {}).items())
     return Module(Recipe(source, tuple(Path(folder).absolute() for folder in include_dirs), macros), timeout)
 

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from ascendlab import projects
+from ascendlab import projects, workbook
 from ascendlab.errors import ArgumentError
+from tests.manual import run_examples
 
 pytestmark = pytest.mark.slow
 
@@ -67,3 +68,16 @@ def test_a_kernels_mistake_is_raised_as_itself(scale, backend):
     session = Session(model(CHAIN), {"Scale": Plugin(scale, lambda attributes: {"extra": 100})})
     with pytest.raises(projects.OperatorError, match="out-of-bounds"):
         session.run(None, {"x": np.ones((2, 3), np.float32)})
+
+
+def test_the_manuals_example(manual, opp, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    projects.install(projects.build(workbook.data("operator_project/AddCustom"), out=tmp_path))
+    graph = """g (float[8, 2048] x) => (float[8, 2048] y) {
+        a = lab.Scale<alpha = 3.0>(x)
+        y = lab.Shift(a, x)
+    }"""
+    (tmp_path / "model.onnx").write_bytes(model(graph).SerializeToString())
+    x = np.ones((8, 2048), np.float32)
+    session = run_examples("docs/frameworks.md", [2], **manual, x=x)["session"]
+    assert (session.run(None, {"x": x})[0] == 4).all()

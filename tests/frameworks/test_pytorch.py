@@ -3,6 +3,7 @@ import copy
 import pytest
 
 from ascendlab import ops, projects
+from tests.manual import run_examples
 
 pytestmark = pytest.mark.slow
 
@@ -76,3 +77,10 @@ def test_an_optional_input(backend):
 def test_a_kernels_mistake_stops_the_model(scale, backend):
     with pytest.raises(projects.OperatorError, match="out-of-bounds"):
         pytorch.register("test::scale", scale)(torch.ones(8), extra=100)
+
+
+def test_the_manuals_example(manual):
+    x = torch.ones(3, requires_grad=True)
+    run_examples("docs/frameworks.md", [1], **manual, torch=torch, x=x)
+    torch.ops.lab.scale(x, factor=3.0).sum().backward()
+    assert x.grad.tolist() == [3, 3, 3]

@@ -2,6 +2,7 @@ import pytest
 
 from ascendlab import projects
 from ascendlab.errors import ArgumentError
+from tests.manual import run_examples
 
 pytestmark = pytest.mark.slow
 
@@ -51,3 +52,8 @@ def test_mistakes_are_explained(scale, backend):
         y = scaled(x)
     with pytest.raises(ArgumentError, match="no gradient"):
         tape.gradient(y, x)
+
+
+def test_the_manuals_example(manual):
+    scaled = run_examples("docs/frameworks.md", [3], **manual, tf=tf, x=tf.ones(3))["scaled"]
+    assert scaled(tf.ones(3), factor=3.0).numpy().tolist() == [3, 3, 3]

@@ -136,3 +136,12 @@ PIECES = ["__global__", "__aicore__", "void k", "(", ")", "{", "}", "<<<", ">>>"
 def test_the_rewrite_keeps_the_line_count_of_any_text(pieces):
     code = " ".join(pieces)
     assert rewritten(code).count("\n") == code.count("\n")
+
+
+def test_one_include_folder_needs_no_list_and_macros_need_a_dict(tmp_path):
+    (tmp_path / "mine.h").write_text("__global__ __aicore__ void NAME() {}")
+    assert list(kernels.compile('#include "mine.h"', include_dirs=str(tmp_path), defines={"NAME": "k"})) == [
+        "k"
+    ]
+    with pytest.raises(ArgumentError, match="maps each macro"):
+        kernels.compile("", defines=["NAME=k"])

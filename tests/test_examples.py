@@ -1,0 +1,121 @@
+"""The manual's examples run. Where one speaks of the reader's own kernel or arrays, the test supplies them."""
+
+import shutil
+import sys
+
+import nbformat
+import numpy as np
+import pytest
+
+import ascendlab
+from ascendlab import kernels, ops
+from ascendlab.files import cache_dir
+from tests.commands import execute, output_of
+from tests.manual import PAGES, ROOT, blocks, run_examples
+
+TESTED_ELSEWHERE = {"frameworks.md", "python-api.md"}
+SCALE = """#include "kernel_operator.h"
+__global__ __aicore__ void scale(__gm__ half* x, __gm__ half* z, uint32_t tile) {
+    AscendC::GlobalTensor<half> in, out;
+    in.SetGlobalBuffer(x + AscendC::GetBlockIdx() * tile);
+    out.SetGlobalBuffer(z + AscendC::GetBlockIdx() * tile);
+    AscendC::LocalTensor<half> local(AscendC::TPosition::VECCALC, 0, tile);
+    AscendC::DataCopy(local, in, tile);
+    AscendC::PipeBarrier<PIPE_ALL>();
+    AscendC::Muls(local, local, half(2), tile);
+    AscendC::PipeBarrier<PIPE_ALL>();
+    AscendC::DataCopy(out, local, tile);
+}
+"""
+
+
+def lessons_add_custom():
+    cells = nbformat.read(ROOT / "notebooks/03_add_custom.ipynb", 4).cells
+    source = next(cell.source for cell in cells if cell.source.startswith("%%ascendc"))
+    kernel = kernels.compile(source.removeprefix("%%ascendc")).add_custom
+    x, y, z = np.random.default_rng(0).uniform(1, 2, (3, 16384)).astype(np.float16)
+    return {"ascendlab": ascendlab, "add_custom": kernel, "x": x, "y": y, "z": z}
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/kernels.md", "docs/host.md", "docs/projects.md"])
+def test_examples_that_check_themselves(page, found):
+    assert "assert " in "".join(blocks(page))
+    run_examples(page)
+    assert found == []
+
+
+def test_timing(found, tmp_path):
+    names = run_examples("docs/timing.md", **lessons_add_custom())
+    assert names["launch"].timeline().estimated_us == names["timeline"].estimated_us > 0
+    assert (tmp_path / "add.json").stat().st_size > 1000 and found == []
+
+
+def test_views(found):
+    given = lessons_add_custom()
+    launch = given["add_custom"][8](given["x"], given["y"], given["z"])
+    scale = kernels.compile(SCALE).scale
+    run_examples("docs/views.md", **given, ops=ops, before=launch, after=launch, scale=scale)
+    assert found == []
+
+
+def test_model_kernels(found):
+    names = run_examples("docs/model-kernels.md")
+    assert (names["z"] == 2 + 0.5 * 40).all() and names["ran"] and found == []
+
+
+def test_cube(found):
+    product = kernels.load(ROOT / "tests/cube/matmul.asc", defines={"ASCENDC_CUBE_ONLY": 1}).of_float16
+
+    class MyKernel:
+        def __getitem__(self, blocks):
+            return lambda *arguments: product[blocks](*arguments, 0, 0, 0)
+
+    a, b = np.ones((1000, 500), np.float16), np.ones((500, 700), np.float16)
+    bias, c = np.ones(700, np.float32), np.zeros((1000, 700), np.float32)
+    run_examples("docs/cube.md", ascendlab=ascendlab, my_kernel=MyKernel(), a=a, b=b, bias=bias, c=c)
+    assert (c == 501).all() and found == []
+
+
+@pytest.mark.slow
+def test_hardware():
+    script = blocks("docs/hardware.md", "sh")[0].replace("selftest", "selftest --op tanh")
+    example = "import ascendlab, numpy\nfrom ascendlab import ops\nx = numpy.ones(100, 'f')\n"
+    example += blocks("docs/hardware.md")[0] + "print(result)"
+    printed = output_of("bash", "-ec", f'{script}python -c "$0"', example)
+    assert "agree" in printed and "disagree" not in printed
+
+
+@pytest.mark.slow
+def test_extending(tmp_path):
+    shutil.copytree(ROOT / "ascendlab", tmp_path / "ascendlab", ignore=shutil.ignore_patterns("__pycache__"))
+    checks, changed = [], []
+    for before, text in blocks("docs/extending.md", r"\w+", with_lead=True):
+        if before.startswith(("Append to `", "Create `")):
+            file = tmp_path / before.split("`")[1]
+            assert file.exists() == before.startswith("Append")
+            with file.open("a", encoding="utf-8") as source:
+                source.write(text)
+            changed.append(file.suffix)
+        else:
+            checks.append(text)
+    assert sorted(changed) == [".cpp", ".h", ".h", ".py", ".py"] and len(checks) == 3
+    result = execute(
+        sys.executable,
+        "-c",
+        "".join(checks),
+        cwd=tmp_path,
+        ASCENDLAB_HOME=str(tmp_path / "home"),
+        ASCENDLAB_CACHE=str(cache_dir()),
+    )
+    assert result.returncode == 0, result.stderr
+
+
+def test_no_page_with_python_is_left_out():
+    source = (ROOT / "tests/test_examples.py").read_text("utf-8")
+    with_python = {page.name for page in PAGES if blocks(page) and "zh-CN" not in page.name}
+    assert {name for name in with_python - TESTED_ELSEWHERE if f'{name}"' not in source} == set()
