@@ -292,12 +292,16 @@ def convert(index: int, fields: Any, chip: Chip) -> Converted:
     if not entry.op:
         raise AtcError("E10026", tr("Entry {index} has an empty op.", index=index))
     where = tr("Entry {index} ({op:.80})", index=index, op=entry.op)
+
+    def item(key: str, position: int) -> str:
+        return tr("{entry}: {item}", entry=where, item=f"{key}[{position}]")
+
     model = Model(
         entry.op,
         chip.name,
-        tuple(_spec(tensor, f"{where}: input_desc[{i}]") for i, tensor in enumerate(entry.input_desc)),
-        tuple(_spec(tensor, f"{where}: output_desc[{i}]") for i, tensor in enumerate(entry.output_desc)),
-        {attr.name: _attribute(attr, f"{where}: attr[{i}]") for i, attr in enumerate(entry.attr)},
+        tuple(_spec(tensor, item("input_desc", i)) for i, tensor in enumerate(entry.input_desc)),
+        tuple(_spec(tensor, item("output_desc", i)) for i, tensor in enumerate(entry.output_desc)),
+        {attr.name: _attribute(attr, item("attr", i)) for i, attr in enumerate(entry.attr)},
     )
     try:
         checked_operator(model)

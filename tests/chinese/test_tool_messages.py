@@ -53,6 +53,14 @@ def test_a_tiling_functions_faults(opp, found):
         assert words in said and not english_in(said)
 
 
+def test_a_failed_expectation(tmp_path):
+    invoke("repo", "--root", tmp_path, "--genop_aicpu", "math/plus")
+    test = tmp_path / "math/plus/tests/ut/op_kernel_aicpu/test_plus.cpp"
+    test.write_text('#include "gtest/gtest.h"\nTEST(Sums, Wrong) { EXPECT_EQ(1 + 1, 3); }\n')
+    said = invoke("repo", "--root", tmp_path, "-u").output
+    assert "测试`Sums.Wrong`未通过，因为`1 + 1 == 3`不成立：两边的值分别是2和3。" in said
+
+
 def test_a_prototypes_mistake_is_three_sentences_with_no_space_between(tmp_path):
     tensor = {"name": "x", "param_type": "required", "format": "ND", "type": "flaot16"}
     (tmp_path / "op.json").write_text(json.dumps([{"op": "Op", "input_desc": [tensor]}]))
