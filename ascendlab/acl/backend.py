@@ -8,7 +8,8 @@ from threading import get_native_id
 from ascendlab import abi
 from ascendlab.acl.binding import Binding
 from ascendlab.chips import Chip
-from ascendlab.emulator import Emulator
+from ascendlab.emulator.core import Emulator
+from ascendlab.emulator.entries import EntryPoints
 from ascendlab.errors import AscendLabError
 from ascendlab.findings.sink import Sink
 from ascendlab.language import later, sentences, tr
@@ -122,7 +123,7 @@ class EmulatedBackend(Backend):
         super().__init__(chip, self.emulator.findings)
 
     def address_of(self, function: abi.Function) -> int:
-        return self.emulator.address_of(function)
+        return self.emulator.part(EntryPoints).address_of(function)
 
     def after_call(self) -> None:
         if self.emulator.escaped and (error := self.emulator.escaped.pop(get_native_id(), None)):

@@ -2,7 +2,7 @@
 
 from ascendlab.acl.stand_in import CALLED, StandInBackend
 from ascendlab.acl.switch import current
-from ascendlab.emulator import Emulator
+from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.embedded import serve
 from ascendlab.errors import AscendLabError
 from ascendlab.language import tr

@@ -75,8 +75,9 @@ def load_models(directory: str | os.PathLike[str], *, backend: Backend | None = 
     for path in paths:
         data = path.read_bytes()
         backend.check(backend.c.aclopLoad(data, len(data)), about=path.name)
-        if backend.emulator:  # `aclopLoad` sees only bytes, and a failed match should name the file.
-            backend.emulator.part(Models).latest.file = path.name
+        # `aclopLoad` sees only bytes, and a failed match should name the file.
+        if backend.emulator and (loaded := backend.emulator.part(Models).latest):
+            loaded.file = path.name
     return paths
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.chips import DEFAULT_CHIP, find_chip
-from ascendlab.emulator import Emulator
+from ascendlab.emulator.core import Emulator
 from ascendlab.language import tr
 from ascendlab.toolchain.cann import Cann
 

@@ -47,6 +47,11 @@ class Tensor(NamedTuple):
         return cls(shape, dtype, row_major(shape), 0, format, shape, address, name)
 
     @property
+    def start(self) -> int:
+        """The address of its first element."""
+        return self.address + self.offset * self.dtype.size
+
+    @property
     def empty(self) -> bool:
         return 0 in self.shape
 

@@ -16,6 +16,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from ascendlab import libc
 from ascendlab.aicore.request import Request
 from ascendlab.errors import AscendLabError
 from ascendlab.language import tr
@@ -24,7 +25,6 @@ from ascendlab.trace.events import EVENT, MOST_EVENTS
 
 MOST_OUTPUT = 1 << 20
 _GRACE_SECONDS = 2.0
-_LIBC = ctypes.CDLL(None, use_errno=True)
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,7 @@ class Outcome:
 
 
 def _memory_file() -> BinaryIO:
-    fd = _LIBC.memfd_create(b"ascendlab-launch", 1)  # conda's Python has no os.memfd_create.
-    if fd < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return open(fd, "r+b", buffering=0)
+    return open(libc.memory_file(b"ascendlab-launch"), "r+b", buffering=0)
 
 
 def _relay(pipe: int, seconds: float) -> tuple[str, bool]:
@@ -74,7 +71,7 @@ def _end_forked(child: int) -> None:
 def _start(request: Request, request_fd: int, output_fd: int, others: list[int], stack: ExitStack) -> None:
     sys.stdout.flush()
     if request.code.library:
-        _LIBC.fflush(None)
+        libc.fflush(None)
         command = [str(core_folder() / "runner"), str(request_fd)]
         process = subprocess.Popen(
             command,
@@ -88,7 +85,7 @@ def _start(request: Request, request_fd: int, output_fd: int, others: list[int],
         return
     fork = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int, ctypes.c_int, use_errno=True)(request.code.fork)
     if (child := fork(request_fd, output_fd)) < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+        raise libc.last_error()
     stack.callback(_end_forked, child)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from ascendlab.aclnn.values import Tensor
 from ascendlab.aicore.request import Code
 from ascendlab.emulator.core import Emulator
-from ascendlab.emulator.custom_operators import Call, Launcher, temporary
+from ascendlab.emulator.engine import Call, Launcher, temporary
 from ascendlab.emulator.kernel_launch import KernelRun, run_kernel
 from ascendlab.emulator.streams import Task
 from ascendlab.findings import Finding
@@ -27,16 +27,12 @@ def _system_bytes(emulator: Emulator) -> int:
     return (16 if emulator.chip.split_cores else 2) << 20
 
 
-def _start(tensor: Tensor) -> int:
-    return tensor.address + tensor.offset * tensor.dtype.size
-
-
 def _list_table(tensors: list[Tensor]) -> list[int]:
     """What kernel_operator_list_tensor_intf.h reads."""
     shapes = [
         word for index, one in enumerate(tensors) for word in (len(one.shape) | index << 32, *one.shape)
     ]
-    return [8 * (1 + len(shapes)), *shapes, *map(_start, tensors)]
+    return [8 * (1 + len(shapes)), *shapes, *(one.start for one in tensors)]
 
 
 def _afterthoughts(
@@ -102,7 +98,7 @@ def prepare(emulator: Emulator, call: Call) -> Launcher:
             pointers = [
                 temporary(emulator, np.array(_list_table(group), np.uint64), parameter.name, cleanup).address
                 if parameter.presence == "dynamic"
-                else next(map(_start, group), 0)
+                else next((one.start for one in group), 0)
                 for parameter, group in zip(operator.parameters, tensors, strict=True)
             ]
             workspace = workspace if tiling.workspace_bytes else 0

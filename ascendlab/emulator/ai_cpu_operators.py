@@ -14,7 +14,7 @@ from ascendlab.abi import CONSTANTS
 from ascendlab.aclnn.values import Tensor
 from ascendlab.dtypes import Array
 from ascendlab.emulator.core import Emulator
-from ascendlab.emulator.custom_operators import Call, Launcher
+from ascendlab.emulator.engine import Call, Launcher
 from ascendlab.emulator.kernel_launch import time_limit
 from ascendlab.emulator.operator_tasks import array_of
 from ascendlab.findings import Finding

@@ -1,18 +1,14 @@
 """The one device, its contexts, and which of them each thread is using."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from threading import get_native_id  # threading.local does not survive between calls from a C++ thread.
-from typing import TYPE_CHECKING
 
 from ascendlab.abi import CONSTANTS
+from ascendlab.emulator.objects import Objects
+from ascendlab.emulator.recorder import Recorder
 from ascendlab.emulator.refusal import CONTEXT_NULL, Refusal
-from ascendlab.emulator.streams import Stream
+from ascendlab.emulator.streams import Stream, Streams
 from ascendlab.language import tr
-
-if TYPE_CHECKING:
-    from ascendlab.emulator.core import Emulator
 
 _STREAM_CONTEXT = CONSTANTS["ACL_ERROR_RT_STREAM_CONTEXT"]
 
@@ -25,8 +21,8 @@ class Context:
 
 
 class Contexts:
-    def __init__(self, emulator: Emulator) -> None:
-        self._emulator = emulator
+    def __init__(self, recorder: Recorder, objects: Objects, streams: Streams) -> None:
+        self._recorder, self._objects, self._streams = recorder, objects, streams
         self._current: dict[int, Context] = {}
         self.all: list[Context] = []
         self.default: Context | None = None
@@ -35,17 +31,17 @@ class Contexts:
 
     def create(self) -> Context:
         context = Context()
-        context.streams[0] = self._emulator.streams.create(context)
-        context.handle = self._emulator.add("aclrtContext", context)
+        context.streams[0] = self._streams.create(context)
+        context.handle = self._objects.add("aclrtContext", context, self._recorder.site)
         self.all.append(context)
         return context
 
     def destroy(self, context: Context) -> None:
         for handle, stream in context.streams.items():
-            self._emulator.streams.wait(stream)
+            self._streams.wait(stream)
             if handle:
-                self._emulator.remove(handle)
-        self._emulator.remove(context.handle)
+                self._objects.remove(handle, self._recorder.site)
+        self._objects.remove(context.handle, self._recorder.site)
         self.all.remove(context)
         self._current = {thread: other for thread, other in self._current.items() if other is not context}
         if context is self.default:
@@ -83,7 +79,7 @@ class Contexts:
         context = self.current()
         if stream := context.streams.get(handle):
             return stream
-        self._emulator.objects.get(handle, "aclrtStream", "stream", _STREAM_CONTEXT)
+        self._objects.get(handle, "aclrtStream", "stream", _STREAM_CONTEXT)
         raise Refusal(
             _STREAM_CONTEXT,
             tr("`stream` belongs to another context than this thread's current one"),

@@ -13,14 +13,13 @@ import numpy as np
 from ascendlab import abi, dtypes
 from ascendlab.aclnn.values import Tensor
 from ascendlab.emulator.core import Emulator
-from ascendlab.emulator.custom_operators import KERNEL_NOT_FOUND, Operand, plan
+from ascendlab.emulator.custom_operators import KERNEL_NOT_FOUND, Operand, find_installed, plan
 from ascendlab.emulator.executors import Executor, check_results, hand_over, second_phase
 from ascendlab.emulator.pointers import load_array, load_string
 from ascendlab.emulator.refusal import ACLNN_INVALID, ACLNN_NULLPTR, Refusal
 from ascendlab.emulator.sites import Site, python_site
 from ascendlab.emulator.tensor_calls import get
-from ascendlab.language import tr, without_stop
-from ascendlab.packages import registry
+from ascendlab.language import tr
 from ascendlab.packages.definition import Attribute, AttributeValue, Operator
 from ascendlab.packages.interface import Argument, arguments, signature
 from ascendlab.packages.vendor import PackageError, Vendor
@@ -29,17 +28,9 @@ _NUMBERS: dict[str, Any] = {"int64_t": c_int64, "double": c_double, "bool": c_bo
 _ARRAYS = {"aclIntArray": np.int64, "aclFloatArray": np.float32, "aclBoolArray": np.bool_}
 
 
-def _find_installed(name: str) -> tuple[Vendor, Operator]:
-    search = registry.search()
-    if found := search.find(name):
-        return found
-    why = search.not_found(name)
-    raise Refusal(KERNEL_NOT_FOUND, without_stop(why.message), kind=why.kind, notes=why.notes, help=why.help)
-
-
 def _find(name: str, folder: int) -> tuple[Vendor, Operator]:
     if not folder:
-        return _find_installed(name)
+        return find_installed(name)
     try:
         vendor = Vendor.read(Path(load_string(folder, "vendorFolder")))
     except PackageError as error:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from importlib import import_module
 
 import numpy as np
 
@@ -11,13 +10,16 @@ from ascendlab import dtypes
 from ascendlab.abi import CONSTANTS
 from ascendlab.aclnn.values import Tensor
 from ascendlab.dtypes import Array
+from ascendlab.emulator import ai_core_operators, ai_cpu_operators
 from ascendlab.emulator.core import Emulator
+from ascendlab.emulator.engine import Call, Launcher, temporary
 from ascendlab.emulator.operator_tasks import array_of
 from ascendlab.emulator.refusal import ACLNN_INVALID, Refusal
 from ascendlab.errors import AscendLabError
 from ascendlab.findings import Finding
 from ascendlab.language import tr, without_stop
-from ascendlab.packages.definition import AttributeValue, Combination, Operator, Parameter
+from ascendlab.packages import registry
+from ascendlab.packages.definition import AttributeValue, Operator, Parameter
 from ascendlab.packages.failures import OperatorError
 from ascendlab.packages.host_calls import MOST_READ_BY_HOST, Request, TensorInfo
 from ascendlab.packages.matching import how_to_extend, matching, no_match
@@ -30,22 +32,7 @@ TILING_ERROR = CONSTANTS["ACLNN_ERR_INNER_TILING_ERROR"]
 Operand = Tensor | Array
 """A tensor in device memory, or values that the host holds: a scalar, or a ValueDepend input."""
 
-ENGINES = {"ai_core": "ai_core_operators", "ai_cpu": "ai_cpu_operators"}
-"""By `Operator.kernel.engine`, the module whose `prepare(emulator, call)` returns a `Launcher`."""
-
-
-@dataclass(frozen=True)
-class Call:
-    runnable: Runnable
-    combination: Combination
-    request: Request
-
-
-@dataclass(frozen=True)
-class Launcher:
-    workspace_size: int
-    run: Callable[[list[list[Tensor]], int], int]
-    """Takes the device tensors of each input and output, and the workspace's address. Returns a status."""
+_ENGINES = {"ai_core": ai_core_operators.prepare, "ai_cpu": ai_cpu_operators.prepare}
 
 
 @dataclass(frozen=True)
@@ -56,7 +43,15 @@ class Planned:
     run: Callable[[list[Tensor], list[Tensor], int], int]
 
 
-def refuse(emulator: Emulator, status: int, findings: Sequence[Finding]) -> Refusal:
+def find_installed(name: str, status: int = KERNEL_NOT_FOUND) -> tuple[Vendor, Operator]:
+    search = registry.search()
+    if found := search.find(name):
+        return found
+    why = search.not_found(name)
+    raise Refusal(status, without_stop(why.message), kind=why.kind, notes=why.notes, help=why.help)
+
+
+def _refuse(emulator: Emulator, status: int, findings: Sequence[Finding]) -> Refusal:
     """Report findings that have their own lines, and give the refusal that ends the call."""
     for finding in findings:
         emulator.findings.report(finding)
@@ -92,10 +87,7 @@ def _info(emulator: Emulator, parameter: Parameter, operand: Operand, *, is_inpu
         )
     # A board's host shares the device's memory, and its tiling functions do read their inputs.
     readable = is_input and (parameter.form == "values" or emulator.chip.shares_host_memory)
-    start, block = (
-        operand.address + operand.offset * operand.dtype.size,
-        emulator.memory.find(operand.address),
-    )
+    start, block = operand.start, emulator.memory.find(operand.address)
     data = None
     if readable and block and block.address <= start <= block.address + block.size:
         size = min(operand.nbytes, block.address + block.size - start, MOST_READ_BY_HOST)
@@ -123,16 +115,6 @@ def _check_views(operator: Operator, operands: Sequence[Sequence[Operand]]) -> N
                 if is_read_only
                 else tr("pass a contiguous tensor"),
             )
-
-
-def temporary(emulator: Emulator, values: Array, name: str, cleanup: ExitStack) -> Tensor:
-    """`values` in device memory, until `cleanup` closes."""
-    block = emulator.memory.allocate(max(values.nbytes, 1), name=name)
-    cleanup.callback(emulator.memory.free, block)
-    block.written = True
-    tensor = Tensor.dense(values.shape, dtypes.from_numpy(values.dtype), block.address, name)
-    array_of(emulator, tensor)[...] = values
-    return tensor
 
 
 def _on_device(emulator: Emulator, parameter: Parameter, operand: Operand, cleanup: ExitStack) -> Tensor:
@@ -169,9 +151,7 @@ def _prepare(
         return Launcher(0, lambda tensors, workspace: 0)
     values = [(one, attributes.get(one.name, one.default)) for one in operator.attributes]
     request = Request(passed[:count], passed[count:], [(one, v) for one, v in values if v is not None])
-    engine = import_module(f"{__package__}.{ENGINES[operator.kernel.engine]}")
-    launcher: Launcher = engine.prepare(emulator, Call(runnable, combinations[0], request))
-    return launcher
+    return _ENGINES[operator.kernel.engine](emulator, Call(runnable, combinations[0], request))
 
 
 def plan(
@@ -197,7 +177,7 @@ def plan(
         status = TILING_ERROR
         launcher = _prepare(emulator, runnable, groups, attributes)
     except OperatorError as error:
-        raise refuse(emulator, status, error.findings) from None
+        raise _refuse(emulator, status, error.findings) from None
     except AscendLabError as error:  # A damaged package, or no compiler.
         raise Refusal(KERNEL_NOT_FOUND, without_stop(str(error)), kind="package-not-found") from None
 

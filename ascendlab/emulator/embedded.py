@@ -7,8 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ascendlab import abi
-from ascendlab.chips import DEFAULT_CHIP, find_chip
+from ascendlab.chips import chosen_chip
 from ascendlab.emulator.core import Emulator
+from ascendlab.emulator.entries import EntryPoints
 from ascendlab.errors import AscendLabError
 from ascendlab.findings.report import JOURNAL_VARIABLE
 from ascendlab.findings.sink import Sink
@@ -20,7 +21,7 @@ def serve(slot: int, emulator: Callable[[], Emulator]) -> None:
 
     def resolve(name: bytes) -> int:
         try:
-            return emulator().address_of(abi.FUNCTIONS[name.decode()], for_shim=True)
+            return emulator().part(EntryPoints).address_of(abi.FUNCTIONS[name.decode()], for_shim=True)
         except Exception as error:
             print(f"ascendlab: {error}", file=sys.stderr, flush=True)
             return 0
@@ -39,13 +40,13 @@ def _was_asked_for() -> bool:
 
 
 def connect(slot: int) -> None:
-    soc, journal = os.environ.get("ASCENDLAB_SOC"), os.environ.get(JOURNAL_VARIABLE)
+    journal = os.environ.get(JOURNAL_VARIABLE)
     try:
         if os.environ.get("ASCENDLAB_BACKEND", "").strip().lower() == "npu" and not _was_asked_for():
             raise AscendLabError(
                 tr("ASCENDLAB_BACKEND is npu, and this program is linked against the emulator.")
             )
-        chip = find_chip(soc) if soc else DEFAULT_CHIP
+        chip = chosen_chip()
         emulator = Emulator(chip, findings=Sink(Path(journal) if journal else None), embedded=True)
     except AscendLabError as error:
         print(f"ascendlab: {error}", file=sys.stderr, flush=True)

@@ -13,9 +13,9 @@ from typing import Literal
 
 import numpy as np
 
+from ascendlab import libc
 from ascendlab.chips import GIB, MIB
 from ascendlab.dtypes import Array
-from ascendlab.emulator import libc
 from ascendlab.emulator.refusal import Refusal
 from ascendlab.emulator.sites import Site
 from ascendlab.errors import AscendLabError
@@ -66,7 +66,7 @@ class Allocation:
 def _map(fd: int, size: int, hint: int | None, protection: int) -> int:
     address: int = libc.mmap(hint, size, protection, mmap.MAP_SHARED, fd, 0)
     if address == libc.MAP_FAILED:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+        raise libc.last_error()
     return address
 
 
@@ -107,8 +107,8 @@ class DeviceMemory:
         self.hidden, self.size = hidden, _address_space()
         self.capacity = min(chip_bytes, self.size // 4, os.sysconf("SC_PHYS_PAGES") * PAGE)
         self.used = 0
-        self.fd: int = libc.memfd_create(b"ascendlab-device", libc.MFD_CLOEXEC)
         try:
+            self.fd = libc.memory_file(b"ascendlab-device")
             os.ftruncate(self.fd, self.size)
             self.base = _map_in_free_slot(self.fd, self.size, libc.PROT_NONE if hidden else _READ_WRITE)
             self._window = _map(self.fd, self.size, None, _READ_WRITE) if hidden else self.base

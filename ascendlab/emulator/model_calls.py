@@ -26,7 +26,7 @@ _REBUILD = later("convert its JSON with the `atc` that `ascendlab env` puts on P
 
 
 def aclopSetModelDir(emulator: Emulator, address: int) -> None:
-    models: Models = emulator.part(Models)
+    models = emulator.part(Models)
     name = load_string(address, "modelDir")
     if models.directory is not None:
         same = os.path.realpath(name) == models.directory
@@ -176,7 +176,7 @@ def aclopExecuteV2(emulator: Emulator, *arguments: int) -> None:
     call, buffers = _read_call(emulator, arguments)
     if _all_empty(call):
         return
-    models: Models = emulator.part(Models)
+    models = emulator.part(Models)
     if not (loaded := models.match(call)):
         raise _no_match(models, call)
     if loaded.model.soc != call.soc:

@@ -22,7 +22,7 @@ def array_of(emulator: Emulator, tensor: Tensor) -> Array:
         strides = tuple(
             step * size * (dim > 1) for dim, step in zip(tensor.shape, tensor.strides, strict=True)
         )
-    start = emulator.memory.base if tensor.empty else tensor.address + tensor.offset * size
+    start = emulator.memory.base if tensor.empty else tensor.start
     return emulator.memory.array(start, tensor.shape, tensor.dtype.numpy, strides)
 
 

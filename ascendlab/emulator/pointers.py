@@ -5,7 +5,7 @@ import mmap
 import os
 from typing import Any
 
-from ascendlab.emulator import libc
+from ascendlab import libc
 from ascendlab.emulator.refusal import INVALID_PARAM, Refusal
 from ascendlab.language import tr
 

@@ -8,15 +8,16 @@ from pathlib import Path
 from types import FrameType
 from typing import NamedTuple
 
-from ascendlab.emulator import libc
+from ascendlab import libc
 from ascendlab.files import read_source, state_dir
 from ascendlab.findings import Place
+from ascendlab.jupyter import CELL, running_shell
 from ascendlab.language import later, tr
 from ascendlab.toolchain.sources import shown_name
 
 _PACKAGE = str(Path(__file__).parent.parent) + os.sep
 _NOT_THE_LEARNERS = (_PACKAGE, "/usr/include/", "/usr/lib/gcc/")
-_CELL, _OTHER_CELL = "<cell>", later("<another cell>")
+_OTHER_CELL = later("<another cell>")
 
 
 class _LinkMap(ctypes.Structure):
@@ -24,8 +25,7 @@ class _LinkMap(ctypes.Structure):
 
 
 def _is_cell(file: str) -> bool:
-    ipython = sys.modules.get("IPython")
-    shell = ipython and ipython.get_ipython()
+    shell = running_shell()
     return bool(shell and shell.compile.format_code_name(file))
 
 
@@ -52,7 +52,7 @@ class Site(NamedTuple):
         if self.file:
             file, text = self.file, linecache.getline(self.file, self.line).rstrip()
             if _is_cell(file):
-                file = _CELL if seen_from is None or seen_from.file == file else tr(_OTHER_CELL)
+                file = CELL if seen_from is None or seen_from.file == file else tr(_OTHER_CELL)
             return Place(shown_name(file), self.line, text, self.function, label)
         ours = (*_NOT_THE_LEARNERS, str(state_dir() / "cann"))
         for address in self.return_addresses:

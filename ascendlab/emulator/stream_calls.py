@@ -37,7 +37,7 @@ def aclrtCreateStream(emulator: Emulator, result: int) -> None:
     stream = emulator.streams.create(context)
     handle = c_void_p.from_address(result).value = emulator.add("aclrtStream", stream)
     context.streams[handle] = stream
-    emulator.queued(stream)
+    emulator.touched = (stream.number, None)
 
 
 def aclrtCreateStreamWithConfig(emulator: Emulator, result: int, priority: int, flag: int) -> None:
@@ -52,7 +52,7 @@ def aclrtDestroyStream(emulator: Emulator, handle: int, *, waits: bool = True) -
             severity="warning",
         )
     stream = emulator.contexts.stream(handle)
-    emulator.queued(stream)
+    emulator.touched = (stream.number, None)
     (emulator.streams.wait if waits else emulator.streams.abandon)(stream)
     del emulator.contexts.current().streams[handle]
     emulator.remove(handle)
@@ -64,7 +64,7 @@ def aclrtDestroyStreamForce(emulator: Emulator, handle: int) -> None:
 
 def aclrtSynchronizeStream(emulator: Emulator, handle: int) -> int:
     stream = emulator.contexts.stream(handle)
-    emulator.queued(stream)
+    emulator.touched = (stream.number, None)
     return emulator.streams.synchronize(stream)
 
 
@@ -173,7 +173,7 @@ def aclrtStreamWaitEvent(emulator: Emulator, stream_handle: int, handle: int) ->
 def aclrtSynchronizeEvent(emulator: Emulator, handle: int) -> int:
     if not (record := _event(emulator, handle).record):
         return 0
-    emulator.queued(record.stream)
+    emulator.touched = (record.stream.number, None)
     return emulator.streams.synchronize(record.stream, record.clock)
 
 

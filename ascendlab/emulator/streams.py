@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from ascendlab.emulator.memory import DeviceMemory
+from ascendlab.emulator.recorder import LogEntry, Recorder
 from ascendlab.emulator.sites import Site
 from ascendlab.language import later, tr
-
-if TYPE_CHECKING:
-    from ascendlab.emulator.core import Emulator
 
 Span = tuple[int, int]
 """Addresses from the first up to, and not including, the second."""
@@ -67,8 +65,8 @@ def _conflict(task: Task, reads: Sequence[Span], writes: Sequence[Span]) -> str:
 
 
 class Streams:
-    def __init__(self, emulator: Emulator) -> None:
-        self._emulator = emulator
+    def __init__(self, recorder: Recorder, memory: DeviceMemory) -> None:
+        self._recorder, self._memory = recorder, memory
         self._busy: dict[Stream, None] = {}
         self._streams = 0
         self.last_task = 0
@@ -86,7 +84,7 @@ class Streams:
 
     def enqueue(self, stream: Stream, task: Task) -> None:
         self.last_task = task.number = stream.clock[stream] = self.last_task + 1
-        task.site = task.site or self._emulator.site
+        task.site = task.site or self._recorder.site
         for other in self._busy:
             ordered = stream.clock.get(other, 0)
             for earlier in reversed(other.tasks):
@@ -99,7 +97,7 @@ class Streams:
                         break
         stream.tasks.append(task)
         self._busy[stream] = None
-        self._emulator.queued(stream, task)
+        self._recorder.touched = (stream.number, task.number)
         if len(stream.tasks) > DEPTH:
             self._run(stream, stream.tasks[0])
             stream.tasks.popleft()
@@ -147,7 +145,7 @@ class Streams:
         if self._busy and (user := self.user_of(reads, writes)):
             _, task, how = user
             task.blamed = True
-            self._emulator.report(
+            self._recorder.report(
                 "missing-sync",
                 "warning" if task.strided else "error",
                 tr("this call {collides}", collides=how),
@@ -165,9 +163,9 @@ class Streams:
         status = task.run()
         stream.status = stream.status or status
         for start, _ in task.writes:
-            if block := self._emulator.memory.find(start):
+            if block := self._memory.find(start):
                 block.written = True
-        self._emulator.ran(stream, task, status)
+        self._recorder.ran(LogEntry("device", task.name, status, stream.number, task.number, task.site))
         if task.rivals:
             self._judge_rivals(task)
 
@@ -177,7 +175,7 @@ class Streams:
             if not earlier.exact:
                 self.run_until(stream, earlier.number)
             if how := _conflict(earlier, task.reads, task.writes):
-                self._emulator.report(
+                self._recorder.report(
                     "missing-sync",
                     "warning" if task.strided or earlier.strided else "error",
                     tr(

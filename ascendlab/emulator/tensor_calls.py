@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ascendlab import abi, dtypes
+from ascendlab import abi, dtypes, libc
 from ascendlab.aclnn.values import Scalar, Tensor, row_major
-from ascendlab.emulator import libc
 from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.pointers import load_array, load_bytes, require, store
 from ascendlab.emulator.refusal import ACLNN_INVALID, ACLNN_NULLPTR, Refusal

@@ -6,8 +6,8 @@ from ascendlab import dtypes
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import Stream
 from ascendlab.aicore.request import Code
-from ascendlab.emulator.core import LogEntry
 from ascendlab.emulator.kernel_launch import KernelRun, queue_kernel
+from ascendlab.emulator.recorder import LogEntry
 from ascendlab.emulator.sites import python_site
 from ascendlab.errors import AscendLabError
 from ascendlab.kernels.arguments import Arguments

@@ -3,7 +3,6 @@
 The request is read by native/op_host/request.cpp. The reply is a list of events, as JSON lines.
 """
 
-import ctypes
 import json
 import struct
 import subprocess
@@ -16,6 +15,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ascendlab import libc
 from ascendlab.dtypes import DType
 from ascendlab.language import tr
 from ascendlab.packages.codes import FORMATS
@@ -93,7 +93,7 @@ def _show(printed: Path) -> None:
         if file.read(1):
             text += f"\n{tr('[output cut short]')}\n"
     if text:
-        ctypes.CDLL(None).fflush(None)  # What a C++ caller printed comes first.
+        libc.fflush(None)  # What a C++ caller printed comes first.
         print(text, end="", file=sys.stdout, flush=True)
 
 

@@ -4,16 +4,16 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from ascendlab.jupyter import display, in_notebook
 from ascendlab.language import tr
 
 
 @contextmanager
 def progress(title: str) -> Iterator[Callable[[int, int], None]]:
     """Gives a function to call with the number of steps done and their total."""
-    ipython = sys.modules.get("IPython")
-    if ipython and hasattr(ipython.get_ipython(), "kernel"):
+    if in_notebook():
         # Only updates carry text, so a stored or compared notebook is the same with and without a build.
-        line = ipython.display.display({}, raw=True, display_id=True)
+        line = display({}, display_id=True)
 
         def advance(done: int, total: int) -> None:
             text = tr("{title}: {done} of {total}", title=title, done=done, total=total)

@@ -9,16 +9,14 @@ from ascendlab.aclnn.rules import Invalid
 from ascendlab.aclnn.values import Tensor
 from ascendlab.chips import find_chip
 from ascendlab.emulator.core import Emulator
-from ascendlab.emulator.custom_operators import plan
+from ascendlab.emulator.custom_operators import find_installed, plan
 from ascendlab.emulator.models.ir import Incomplete
 from ascendlab.emulator.models.model import Model
 from ascendlab.emulator.refusal import Refusal
 from ascendlab.language import clauses, later, listed, tr, without_stop
-from ascendlab.packages import registry
 from ascendlab.packages.definition import AttributeValue, Operator, Parameter
 from ascendlab.packages.host_calls import TensorInfo
 from ascendlab.packages.matching import matching, no_match, wrong_chip
-from ascendlab.packages.vendor import Vendor
 
 T = TypeVar("T")
 
@@ -110,15 +108,8 @@ def _sides(operator: Operator, inputs: Sequence[T], outputs: Sequence[T]) -> lis
 class InstalledOperator:
     name: str
 
-    def _find(self) -> tuple[Vendor, Operator]:
-        search = registry.search()
-        if found := search.find(self.name):
-            return found
-        why = search.not_found(self.name)
-        raise Refusal(_FAILURE, without_stop(why.message), kind=why.kind, notes=why.notes, help=why.help)
-
     def check(self, model: Model) -> None:
-        (vendor, operator), chip = self._find(), find_chip(model.soc)
+        (vendor, operator), chip = find_installed(self.name, _FAILURE), find_chip(model.soc)
         if not operator.combinations_on(chip.family):
             finding = wrong_chip(operator, vendor.folder, chip)
             raise Invalid(without_stop(finding.message), finding.help)
@@ -141,7 +132,7 @@ class InstalledOperator:
             raise Invalid(message, clauses(notes))
 
     def names(self, model: Model) -> tuple[list[str], list[str]]:
-        operator = self._find()[1]
+        operator = find_installed(self.name, _FAILURE)[1]
         names = [
             f"{parameter.name}{index}" if parameter.presence == "dynamic" else parameter.name
             for parameter, group in zip(
@@ -154,7 +145,7 @@ class InstalledOperator:
     def prepare(
         self, emulator: Emulator, model: Model, inputs: Sequence[Tensor | None], outputs: Sequence[Tensor]
     ) -> Callable[[], int]:
-        vendor, operator = self._find()
+        vendor, operator = find_installed(self.name, _FAILURE)
         present = iter(outputs)
         groups = _sides(operator, inputs, [None if spec.absent else next(present) for spec in model.outputs])
         operands = [[tensor for tensor in group if tensor] for group in groups]
