@@ -210,7 +210,7 @@ def _object(
                 )
                 code.insert(
                     kernel.body[1] + 1,
-                    f' extern "C" bool {entry} {{ return ::ascendlab::call_with(&{kernel.name}, given, count); }}',
+                    f' extern "C" bool {entry} {{ return ::ascendlab::call_with(&{kernel.scope}{kernel.name}, given, count); }}',
                 )
         command = [*_FLAGS, "-O1" if needs_core else "-O0", "-c", "-xc++-cpp-output", "-", "-o", "part.o"]
         _run(command, source, code.edited(), folder)

@@ -3,23 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 
-from ascendlab.toolchain.preprocessed import Preprocessed, closing, split_commas
+from ascendlab.toolchain.preprocessed import Preprocessed, split_commas
 
-_TYPE_WORDS = {
-    "void",
-    "bool",
-    "char",
-    "short",
-    "int",
-    "long",
-    "float",
-    "double",
-    "signed",
-    "unsigned",
-    "const",
-}
+TYPE_WORDS = {"void", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned"}
 _ATTRIBUTE = re.compile(r"(?:__mix__|__attribute__|__launch_bounds__|decltype)\s*$")
+_ATTRIBUTES = re.compile(r"\[\[[^\]]*\]\]|__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)")
+_NAME = re.compile(r"\b(?P<scope>(?:\w+\s*::\s*)*)(?P<name>\w+)\s*(?:<[^()]*>\s*)?$")
 _TASK_TYPES = {
     "AIV_ONLY": (0, 1),
     "AIC_ONLY": (1, 0),
@@ -44,24 +35,30 @@ class KernelDefinition:
     namespaces: tuple[str, ...] = ()
     """Those around it, outermost first; an unnamed one is empty."""
     template_parameters: tuple[str, ...] = ()
+    scope: str = ""
+    """The `a::` of a definition that stands outside its namespace."""
 
 
 def _parameter(text: str) -> tuple[str, str]:
-    declaration = " ".join(text.partition("=")[0].split())
-    named = re.fullmatch(r"(.*[\w>*&] ?)(?<!\w)([A-Za-z_]\w*) ?(\[.*\])?", declaration)
-    if not named or named[2] in _TYPE_WORDS or named[1].strip() in ("const", "struct", "const struct"):
+    declaration = " ".join(_ATTRIBUTES.sub(" ", text).partition("=")[0].split())
+    named = re.fullmatch(r"(.*[\w>*&] ?)(?<!\w)([^\W\d]\w*) ?(\[.*\])?", declaration)
+    if not named or named[2] in (*TYPE_WORDS, "const") or named[1].strip() in ("const", "struct", "const struct"):
         return declaration, ""
     return named[1].strip() + "*" * bool(named[3]), named[2]
 
 
-def _cores(header: str, body: str, code: str) -> tuple[int, int]:
+def _stated_cores(header: str, body: str) -> tuple[int, int] | None:
     if mix := re.search(r"__mix__\s*\(\s*(\d+)\s*,\s*(\d+)\s*\)", header):
         return min(int(mix[1]), 1), min(int(mix[2]), 2)
     if kind := re.search(r"\b__(cube|vector)__\b", header):
         return (1, 0) if kind[1] == "cube" else (0, 1)
     if task := re.search(r"kTaskType\s*<[\s\w:]*?KERNEL_TYPE_(\w+)", body):
         return _TASK_TYPES.get(task[1], (0, 1))
-    # With no word from the learner, the vendor's compiler goes by the instructions that the file uses.
+    return None
+
+
+def _cores_used(code: str) -> tuple[int, int]:
+    """With no word from the learner, the vendor's compiler goes by the instructions that the file uses."""
     if "kMatmulOnCubeOnly" in code:
         return 1, 0
     if "kMatmulServesVectors" in code:
@@ -71,20 +68,22 @@ def _cores(header: str, body: str, code: str) -> tuple[int, int]:
     return 0, 1
 
 
-def _parameter_list(code: str, start: int) -> int:
+def _parameter_list(source: Preprocessed, start: int) -> int:
     """The opening bracket of the parameters of the function whose qualifiers are at `start`."""
-    while (opening := code.find("(", start)) >= 0 and _ATTRIBUTE.search(code[start:opening]):
-        if (start := closing(code, opening)) < 0:
-            return -1
-    return opening
+    while (stop := re.compile(r"[(;]").search(source.code, start)) and stop[0] == "(":
+        if not _ATTRIBUTE.search(source.code, start, stop.start()):
+            return stop.start()
+        if (start := source.closing(stop.start())) < 0:
+            break
+    return -1
 
 
-def function_after(code: str, qualifier: int) -> tuple[int, int, int, int] | None:
+def function_after(source: Preprocessed, qualifier: int) -> tuple[int, int, int, int] | None:
     """The two round and the two curly brackets of a function, if `qualifier` is in its definition."""
-    opening = _parameter_list(code, qualifier)
-    end = closing(code, opening) if opening >= 0 else -1
-    brace = re.compile(r"[{;]").search(code, end) if end >= 0 else None
-    if not brace or brace[0] == ";" or (last := closing(code, brace.start())) < 0:
+    opening = _parameter_list(source, qualifier)
+    end = source.closing(opening)
+    brace = re.compile(r"[{;]").search(source.code, end) if end >= 0 else None
+    if not brace or (last := source.closing(brace.start())) < 0:
         return None
     return opening, end, brace.start(), last
 
@@ -107,28 +106,27 @@ def _follow_scopes(code: str, start: int, end: int, scopes: list[str | None]) ->
 def find_kernels(source: Preprocessed) -> Iterator[KernelDefinition]:
     code, done = source.code, 0
     scopes, scoped_to = list[str | None](), 0
+    cores_used = cache(partial(_cores_used, code))
     for mark in re.finditer(r"__global__\b", code):
-        if mark.start() < done:
-            continue
-        if not (brackets := function_after(code, mark.end())):
-            done = len(code) if code.find(";", mark.end()) < 0 else mark.end()
+        if mark.start() < done or not (brackets := function_after(source, mark.end())):
             continue
         opening, end, first, last = brackets
         start = max(done, *(code.rfind(stop, done, mark.start()) for stop in ";{}"))
         header, done = code[start:opening], last
-        name = re.compile(r"\b(\w+)\s*(?:<[^()]*>\s*)?$").search(code, mark.end(), opening)
+        name = _NAME.search(code, mark.end(), opening)
         if not name:
             continue
         spans = split_commas(code, opening + 1, end, in_types=True)
         _follow_scopes(code, scoped_to, opening, scopes)
         scoped_to = opening
         yield KernelDefinition(
-            name=name[1],
+            name=name["name"],
             parameters=tuple(p for p in (_parameter(code[a:b]) for a, b in spans) if p != ("void", "")),
             is_template=bool(re.search(r"\btemplate\b", header)),
-            cores=_cores(header, code[first:last], code),
-            name_at=name.start(),
+            cores=_stated_cores(header, code[first:last]) or cores_used(),
+            name_at=name.start("name"),
             body=(first, last),
-            namespaces=tuple(scope for scope in scopes if scope is not None),
+            namespaces=(*(one for one in scopes if one is not None), *re.findall(r"\w+", name["scope"])),
             template_parameters=_template_parameters(header),
+            scope="".join(name["scope"].split()),
         )

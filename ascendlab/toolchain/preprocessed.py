@@ -3,25 +3,43 @@
 import codecs
 import os
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 
 _MARKER = re.compile(r'^# (\d+) "(.*)"((?: \d)*)$', re.MULTILINE)
 _NOT_CODE = re.compile(
-    r"""^\#.*$
-      | \b(?:u8|[uUL])?R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)\)(?P=fence)"
-      | "(?:[^"\\\n]|\\.)*"
-      | (?<![\w.])\d[\w.]*(?:'\w[\w.]*)+
-      | '(?:[^'\\\n]|\\.)*'""",
+    r"""(?P<blank>^\#.*$ | //.* | /\*(?s:.*?)(?:\*/|\Z))
+      | \b(?:u8|[uUL])?R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)
+      | "[^"\\\n]*(?:\\.[^"\\\n]*)*"
+      | (?<![\w.])\.?\d[\w.]*(?:'\w[\w.]*)+
+      | '[^'\\\n]*(?:\\.[^'\\\n]*)*'""",
     re.MULTILINE | re.VERBOSE,
 )
+_ESCAPED_LETTER = re.compile(rf"{_NOT_CODE.pattern} | \\U(?P<letter>[0-9a-f]{{8}})", _NOT_CODE.flags)
 _BRACKET = re.compile(r"[(){}\[\]]")
+_SEPARATOR = re.compile(r"[(){}\[\],]")
+_SEPARATOR_OF_TYPES = re.compile(r"<[<=]|[->]=|->|[(){}\[\],<>]")
 
 
 def _blank(match: re.Match[str]) -> str:
-    """Literals become a run of 0 and directives a run of spaces, so that nothing in them looks like code."""
-    return re.sub(r"[^\n]", " " if match[0][0] == "#" else "0", match[0])
+    """Literals become a run of 0, and directives and comments one of spaces, so that none looks like code."""
+    return re.sub(r"[^\n]", " " if match["blank"] else "0", match[0])
+
+
+def _with_letters(text: str) -> str:
+    """g++ spells the letters of a name that are not ASCII as escapes."""
+    if "\\U" not in text:
+        return text
+    return _ESCAPED_LETTER.sub(lambda one: chr(int(one["letter"], 16)) if one["letter"] else one[0], text)
+
+
+def _line_markers(text: str) -> list[re.Match[str]]:
+    if not re.search(r'R"[^\s()\\"]{0,16}\(', text):
+        return list(_MARKER.finditer(text))
+    # A line of a raw string may look like one.
+    lines = (_MARKER.match(text, one.start()) for one in _NOT_CODE.finditer(text) if one["blank"])
+    return list(filter(None, lines))
 
 
 def _file_name(quoted: str) -> str:
@@ -43,22 +61,30 @@ def closing(masked: str, opening: int) -> int:
 
 
 def split_commas(masked: str, start: int, end: int, *, in_types: bool) -> Iterator[tuple[int, int]]:
-    """The spans between the commas that no bracket encloses. Among types, < and > are brackets too."""
-    depth = 0
-    for mark in re.compile(r"[(){}\[\],<>]" if in_types else r"[(){}\[\],]").finditer(masked, start, end):
-        if mark[0] != ",":
-            depth += 1 if mark[0] in "({[<" else -1
-        elif depth == 0:
-            yield start, mark.start()
-            start = mark.end()
+    """The spans between the commas that no bracket encloses. Among types, a < that a > closes is one too."""
+    commas: list[int] = []
+    opened: list[tuple[str, int]] = []  # Each open bracket, and how many commas came before it.
+    for mark in (_SEPARATOR_OF_TYPES if in_types else _SEPARATOR).finditer(masked, start, end):
+        if mark[0] == ",":
+            commas.append(mark.start())
+        elif mark[0] in ("(", "{", "[", "<"):
+            opened.append((mark[0], len(commas)))
+        elif mark[0] in (")", "}", "]", ">"):
+            while mark[0] != ">" and opened and opened[-1][0] == "<":
+                opened.pop()
+            if opened and (mark[0] != ">" or opened[-1][0] == "<"):
+                del commas[opened.pop()[1] :]
+    for comma in commas[: next((before for bracket, before in opened if bracket != "<"), None)]:
+        yield start, comma
+        start = comma + 1
     if masked[start:end].strip():
         yield start, end
 
 
 class Preprocessed:
     def __init__(self, text: str) -> None:
-        self.text = text
-        self._markers = list(_MARKER.finditer(text))
+        self.text = _with_letters(text)
+        self._markers = _line_markers(self.text)
         self._starts = [marker.end() + 1 for marker in self._markers]
         self._edits: list[tuple[int, int, int, str]] = []
 
@@ -74,6 +100,24 @@ class Preprocessed:
                 done = end
         return "".join(pieces)
 
+    @cached_property
+    def _pairs(self) -> dict[int, int]:
+        pairs, opened = {}, []
+        for bracket in _BRACKET.finditer(self.code):
+            if bracket[0] in "({[":
+                opened.append(bracket.start())
+            elif opened:
+                pairs[opened.pop()] = bracket.start()
+        return pairs
+
+    @cached_property
+    def _breaks(self) -> list[int]:
+        return [one.start() for one in re.finditer("\n", self.code)]
+
+    def closing(self, opening: int) -> int:
+        """As the function `closing`, for `code`."""
+        return self._pairs.get(opening, -1)
+
     @property
     def files(self) -> set[str]:
         return {_file_name(name) for name in {marker[2] for marker in self._markers}}
@@ -81,7 +125,8 @@ class Preprocessed:
     def location(self, index: int) -> tuple[str, int]:
         number = bisect_right(self._starts, index) - 1
         marker = self._markers[number]
-        return _file_name(marker[2]), int(marker[1]) + self.text.count("\n", self._starts[number], index)
+        below = bisect_left(self._breaks, index) - bisect_left(self._breaks, self._starts[number])
+        return _file_name(marker[2]), int(marker[1]) + below
 
     def one_line(self, start: int, end: int) -> str:
         return " ".join(line for line in self.text[start:end].split("\n") if not line.startswith("#"))

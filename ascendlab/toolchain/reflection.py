@@ -2,14 +2,24 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from ascendlab.toolchain.kernel_scan import KernelDefinition
 from ascendlab.toolchain.preprocessed import Preprocessed, closing, mask, split_commas
 
 _NOT_A_FIELD = re.compile(r"\s*(?:static|using|typedef|friend|template|struct|class|enum|union|constexpr)\b")
 _DECLARATOR = re.compile(
-    r"(?P<type>[\w\s:<>,*]*?)\b(?P<name>[A-Za-z_]\w*)\s*(?:\[[^\]]*\]\s*)*(?:=.*|\{\s*\}\s*)?", re.DOTALL
+    r"(?P<type>[\w\s:<>,*]*?)\b(?P<name>[^\W\d]\w*)\s*(?:\[[^\]]*\]\s*)*(?:=.*|\{\s*\}\s*)?", re.DOTALL
 )
+_TAGGED = re.compile(
+    r"(?<!enum )\b(?:struct|class)\s+(?:\w+\s*\(+[^{};]*\)\s*)?(\w+)\s*(?:final\s*)?(?::[^;{}]*)?\{"
+)
+_ALIAS = re.compile(r"\busing\s+(\w+)\b[^=;]*=([^;]+);|\btypedef\b([^;{}]+)\b(\w+)\s*;")
+
+
+def _tagged(text: str) -> dict[str, int]:
+    """The opening brace of the first struct of each name."""
+    return {one[1]: one.end() - 1 for one in reversed(list(_TAGGED.finditer(text)))}
 
 
 def _members(body: str) -> Iterator[str]:
@@ -45,24 +55,41 @@ class Reflection:
         self._source = source
         self._visited: dict[str, bool] = {}
 
+    @cached_property
+    def _own_structs(self) -> dict[str, int]:
+        return _tagged(self._source.code)
+
+    @cached_property
+    def _all_structs(self) -> dict[str, int]:
+        return _tagged(self._source.text)
+
+    @cached_property
+    def _typedefs(self) -> dict[str, re.Match[str]]:
+        """The head of each `typedef struct {...} Name;`."""
+        code, heads = self._source.code, dict[str, re.Match[str]]()
+        for head in re.finditer(r"\btypedef\s+struct\s*(\w*)\s*\{", code):
+            if name := re.compile(r"\s*(\w+)\s*;").match(code, self._source.closing(head.end() - 1) + 1):
+                heads.setdefault(name[1], head)
+        return heads
+
+    @cached_property
+    def _aliases(self) -> dict[str, str]:
+        found = reversed(_ALIAS.findall(self._source.code))
+        return {new or typedef: meaning or old for new, meaning, old, typedef in found}
+
     def _definition(self, name: str) -> tuple[int, str] | None:
         """The opening brace of the struct `name`, and the name that it has for itself."""
-        text, code = self._source.text, self._source.code
-        pattern = re.compile(
-            rf"(?<!enum )\b(?:struct|class)\s+(?:\w+\s*\(+[^{{}};]*\)\s*)?{name}\s*(?:final\s*)?(?::[^;{{}}]*)?\{{"
-        )
-        if tagged := pattern.search(code) or (name[0].isupper() and pattern.search(text)):
-            return tagged.end() - 1, name
-        for unnamed in re.finditer(r"\btypedef\s+struct\s*(\w*)\s*\{", code):
-            if re.compile(rf"\s*{name}\s*;").match(code, closing(code, unnamed.end() - 1) + 1):
-                tag = unnamed[1] or f"AscendLab{name}"
-                self._source.replace(*unnamed.span(1), f" {tag}")
-                return unnamed.end() - 1, tag
+        if opening := self._own_structs.get(name) or (name[0].isupper() and self._all_structs.get(name)):
+            return opening, name
+        if head := self._typedefs.get(name):
+            tag = head[1] or f"AscendLab{name}"
+            self._source.replace(*head.span(1), f" {tag}")
+            return head.end() - 1, tag
         return None
 
     def expose(self, type_text: str) -> bool:
         """Let each struct that `type_text` mentions describe its fields. True if there is one."""
-        return any([self._expose_name(name) for name in re.findall(r"[A-Za-z_]\w*", type_text)])  # noqa: C419
+        return any([self._expose_name(name) for name in re.findall(r"[^\W\d]\w*", type_text)])  # noqa: C419
 
     def _expose_name(self, name: str) -> bool:
         if name in self._visited or re.fullmatch(
@@ -71,10 +98,7 @@ class Reflection:
             return self._visited.get(name, False)
         self._visited[name] = True
         if not (found := self._definition(name)):
-            alias = re.search(
-                rf"\busing\s+{name}\b[^=;]*=([^;]+);|\btypedef\b([^;{{}}]+)\b{name}\s*;", self._source.code
-            )
-            self._visited[name] = bool(alias and self.expose(alias[1] or alias[2]))
+            self._visited[name] = self.expose(self._aliases.get(name, ""))
             return self._visited[name]
         opening, tag = found
         masked = self._source.code if self._source.code[opening : opening + 1] == "{" else self._source.text
@@ -92,7 +116,7 @@ class Reflection:
     def add_entry(self, kernel: KernelDefinition, symbol: str, template_arguments: str | None) -> None:
         """A C function that calls the kernel, placed right after it so that it sees the same names."""
         self.expose(" ".join([template_arguments or "", *(type_text for type_text, _ in kernel.parameters)]))
-        instance = kernel.name if template_arguments is None else f"{kernel.name}<{template_arguments}>"
+        instance = kernel.scope + kernel.name + ("" if template_arguments is None else f"<{template_arguments}>")
         described = "".join(
             f'if (!packed) ::ascendlab::describe<{struct}>(0, "{name}", 0); '
             for name, struct in self._pointees(kernel)

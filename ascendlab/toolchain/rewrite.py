@@ -3,24 +3,32 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ascendlab.toolchain.kernel_scan import KernelDefinition, function_after
-from ascendlab.toolchain.preprocessed import Preprocessed, closing
+from ascendlab.toolchain.kernel_scan import TYPE_WORDS, KernelDefinition, function_after
+from ascendlab.toolchain.preprocessed import Preprocessed
 
 # Older samples define __aicore__ themselves, as [aicore].
 _QUALIFIER = re.compile(
     r"\b__(?:global|aicore|vector|cube)__\b|\b__mix__\s*\([^()]*\)|(?<![\w\])])\[aicore\]"
+    r"(?=\s*(?!mutable\b)[A-Za-z_])"
 )
 _LAUNCH = re.compile(r"(?P<operator>\boperator\s*)?<<<")
 _LAUNCH_PART = re.compile(r">>>\s*(?=\()|[({\[;]")
 _CHECKED_TYPE = r"(?P<type>float|double|unsigned(?: int)?|size_t|uint(?:32|64)_t)"
 _CAST = re.compile(
     rf"\bstatic_cast\s*<\s*{_CHECKED_TYPE}\s*>\s*(?=\()"
-    rf"|(?<![\w)\]>])(?<!sizeof )\(\s*{_CHECKED_TYPE.replace('type', 'plain', 1)}\s*\)\s*(?=[A-Za-z_(])"
+    rf"|(?<![\w)\]>])(?<!sizeof )\(\s*{_CHECKED_TYPE.replace('type', 'plain', 1)}\s*\)\s*(?=[^\W\d]|\()"
 )
 _OPERAND_PART = re.compile(r"\s*(?:(?:\.|->|::)\s*\w+|(?P<bracket>[(\[]))")
 _DOUBLE_VARIABLE = re.compile(r"[;{}]\s*(?:const\s+)?double\s+\w+\s*=([^;,{}]+)(?=;)")
 _LOOP = re.compile(r"\b(?:while|for)\s*\(")
-_ANCHOR = '__asm__ volatile("nop");'
+_ANCHOR = '{ if (!__builtin_is_constant_evaluated()) __asm__ volatile("nop"); }'
+_OWN_NAME = re.compile(r"\b(?:__func__|__FUNCTION__)\b")
+# After `(float)`, these show that it was a list of parameters, or that the operand goes on.
+_NO_OPERAND = re.compile(r"sizeof|const|constexpr|volatile|mutable|noexcept|override|final|__attribute__")
+_MAY_BE_TYPE = re.compile(
+    rf"\(\s*(?:(?:{'|'.join(TYPE_WORDS)}|half|const|typename|decltype|\w+_t|\w*type|[A-Z]\w*)\b"
+    r"|\w+\s*::|[^()]*[*&]\s*\)$)"
+)
 
 
 def _rewrite_launches(source: Preprocessed) -> None:
@@ -30,9 +38,9 @@ def _rewrite_launches(source: Preprocessed) -> None:
         if launch["operator"] or launch.start() < done:
             continue
         part = _LAUNCH_PART.search(code, launch.end())
-        while part and part[0] in "({[" and (inner := closing(code, part.start())) >= 0:
+        while part and part[0] in "({[" and (inner := source.closing(part.start())) >= 0:
             part = _LAUNCH_PART.search(code, inner + 1)
-        if not part or not part[0].startswith(">") or (end := closing(code, part.end())) < 0:
+        if not part or not part[0].startswith(">") or (end := source.closing(part.end())) < 0:
             done = part.end() if part and part[0] == ";" else len(code)
             continue
         site = f"::ascendlab::Site::here(__builtin_FILE(), {source.location(launch.start())[1]})"
@@ -49,26 +57,32 @@ def _wrap_body(source: Preprocessed, kernel: KernelDefinition) -> None:
     parameters = ", ".join(f'{{"{name}", {name or 0}}}' for _, name in kernel.parameters)
     source.insert(first, f"{{ ::ascendlab::capture({info}, {{{parameters}}}, [=]() mutable ")
     source.insert(last + 1, "); }")
+    for own in _OWN_NAME.finditer(source.code, first, last):  # In the closure it would be "operator()".
+        source.replace(*own.span(), f'"{kernel.name}"')
 
 
-def _operand_end(code: str, start: int) -> int:
+def _operand_end(source: Preprocessed, start: int) -> int:
     """Where a name or bracket ends, with the members, calls and subscripts after it; -1 if that is unclear."""
+    code = source.code
     name = re.compile(r"\w*").match(code, start)
     end = name.end() if name else start
-    if code[start:end] in ("sizeof", "const", "noexcept", "override"):
+    if _NO_OPERAND.fullmatch(code, start, end):
         return -1
     while part := _OPERAND_PART.match(code, end):
-        if (end := closing(code, part.end() - 1) + 1 if part["bracket"] else part.end()) == 0:
+        if (end := source.closing(part.end() - 1) + 1 if part["bracket"] else part.end()) == 0:
             return -1
+    # `(float)(int)-x` holds a second cast, and `(float)(n) - x` does not.
+    if _MAY_BE_TYPE.match(code, start, end) and re.compile(r"\s*[-+*&]").match(code, end):
+        return -1
     # A following name means that the bracket was another cast; < may open template arguments.
-    return -1 if re.compile(r"\s*(?:[\w<~!]|\+\+|--)").match(code, end) else end
+    return -1 if re.compile(r"\s*(?:[\w$<~!{]|\+\+|--)").match(code, end) else end
 
 
-def _device_bodies(code: str) -> Iterator[tuple[int, int]]:
+def _device_bodies(source: Preprocessed) -> Iterator[tuple[int, int]]:
     """The braces of each function that runs on the device, and not in the compiler."""
-    done = 0
+    code, done = source.code, 0
     for mark in re.finditer(r"__(?:global|aicore)__\b", code):
-        if mark.start() >= done and (brackets := function_after(code, mark.end())):
+        if mark.start() >= done and (brackets := function_after(source, mark.end())):
             header = re.split(r"[;{}]", code[max(done, mark.start() - 200) : brackets[0]])[-1]
             if "constexpr" not in header:
                 yield brackets[2:]
@@ -79,7 +93,7 @@ def _watch_types(source: Preprocessed, first: int, last: int) -> None:
     """Passes what the device's compiler may refuse through checks that know the real types."""
     code = source.code
     for cast in _CAST.finditer(code, first, last):
-        end = closing(code, cast.end()) + 1 if cast["type"] else _operand_end(code, cast.end())
+        end = source.closing(cast.end()) + 1 if cast["type"] else _operand_end(source, cast.end())
         if end > 0:
             source.insert(cast.end(), f"(::ascendlab::cast_operand<{cast['type'] or cast['plain']}>(")
             source.insert(end, "))")
@@ -91,11 +105,12 @@ def _watch_types(source: Preprocessed, first: int, last: int) -> None:
 def _anchor_loops(source: Preprocessed, first: int, last: int) -> None:
     """An endless loop can be optimised down to a jump with no line of its own, so each gets an instruction."""
     code = source.code
+    do = re.compile(r"\bdo\b").search(code, first, last)
     for loop in _LOOP.finditer(code, first, last):
-        body = re.compile(r"\s*[{;]").match(code, closing(code, loop.end() - 1) + 1)
+        body = re.compile(r"\s*[{;]").match(code, source.closing(loop.end() - 1) + 1)
         if body and body[0].endswith("{"):
             source.insert(body.end(), _ANCHOR)
-        elif body and not re.search(r"\bdo\b", code[first : loop.start()]):
+        elif body and not (do and do.start() < loop.start()):
             source.replace(body.end() - 1, body.end(), _ANCHOR)
 
 
@@ -103,7 +118,7 @@ def rewrite(source: Preprocessed, kernels: Sequence[KernelDefinition]) -> None:
     for kernel in kernels:
         _wrap_body(source, kernel)
     _rewrite_launches(source)
-    for first, last in _device_bodies(source.code):
+    for first, last in _device_bodies(source):
         _watch_types(source, first, last)
         _anchor_loops(source, first, last)
     for qualifier in _QUALIFIER.finditer(source.code):
