@@ -51,7 +51,7 @@ def _tiler() -> tuple[ctypes.CDLL, list[str]]:
     return library, re.findall(r"\bX\((\w+)\)", header)
 
 
-def _size(name: str, value: int) -> int:
+def whole_size(name: str, value: int) -> int:
     try:
         if 0 < operator.index(value) <= _LARGEST:
             return operator.index(value)
@@ -96,7 +96,7 @@ def matmul_tiling(
     chip = acl.current().chip
     wishes = [
         *(
-            -1 if size is None and name.startswith("base") else _size(name, size or 0)
+            -1 if size is None and name.startswith("base") else whole_size(name, size or 0)
             for name, size in sizes.items()
         ),
         *(8 * element.size, *map(bool, (transpose_a, transpose_b, bias, along_n))),

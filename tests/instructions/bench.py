@@ -49,8 +49,8 @@ class Outcome:
 class Bench:
     """Tensors `d`, `a`, `b` and `c` come back; `t` is scratch space. `n` and `m` are given at run time."""
 
-    def __init__(self):
-        self._cases = []
+    def __init__(self, preamble=""):
+        self._cases, self._preamble = [], preamble
 
     def case(self, statement, *types):
         """`types` are those of d, a, b and c; the last one given serves for the rest."""
@@ -67,7 +67,7 @@ class Bench:
             )
             rows.append(f"case {index}: [&]() __attribute__((noinline)) {{ using T = {types[1]}; {tensors}")
             rows.append(f"{statement}; }}(); break;")
-        return _KERNEL.format(total=5 * BYTES, kept=4 * BYTES, cases="\n".join(rows))
+        return self._preamble + _KERNEL.format(total=5 * BYTES, kept=4 * BYTES, cases="\n".join(rows))
 
 
 @dataclass

@@ -1,11 +1,42 @@
 // What the high-level routines share: each counts as one vector instruction that stands for several.
 #pragma once
 
+#include <cmath>
 #include <cstring>
+#include <vector>
 
+#include "ascendlab/matrix_routines.h"
 #include "vector.h"
 
 namespace ascendlab {
+
+// An element with its junk tag, which arithmetic passes on.
+struct Tagged {
+    Tagged(double value = 0, JunkTag junk = 0) : value(value), junk(junk) {}
+    double value;
+    JunkTag junk;
+};
+using Values = std::vector<Tagged>;
+
+inline Tagged derived(double value, Tagged a, Tagged b) { return {value, std::max(a.junk, b.junk)}; }
+inline Tagged operator+(Tagged a, Tagged b) { return derived(a.value + b.value, a, b); }
+inline Tagged operator-(Tagged a, Tagged b) { return derived(a.value - b.value, a, b); }
+inline Tagged operator*(Tagged a, Tagged b) { return derived(a.value * b.value, a, b); }
+inline Tagged operator/(Tagged a, Tagged b) { return derived(a.value / b.value, a, b); }
+inline Tagged exp_of(Tagged a) { return {std::exp(a.value), a.junk}; }
+Tagged rounded(DType, Tagged);
+
+// The sum of `term(i)` for each i below `count`.
+template <typename Term>
+Tagged sum_of(uint64_t count, Term term) {
+    Tagged total;
+    for (uint64_t i = 0; i < count; ++i) total = total + term(i);
+    return total;
+}
+
+inline uint64_t size_of(const Operand& operand) { return std::max(1U, bits_in(operand.tensor->type) / 8); }
+inline uint64_t span(const Rows& shape) { return (shape.rows - 1ULL) * shape.pitch + shape.columns; }
+Tagged get(const Operand&, uint64_t index);
 
 class RoutineInstruction : public VectorInstruction {
 public:
@@ -16,35 +47,32 @@ public:
     }
 
     // A checked operand of `count` elements, recorded as read, or as written, from end to end.
-    Operand source(const Local& tensor, Role role, int argument, uint64_t count) {
-        const uint64_t bytes = ceil_div(count * bits_in(tensor.type), 8);
-        const Operand result = operand(tensor, {role, argument, bytes, kBlock});
-        read(result, 0, bytes);
-        return result;
-    }
-    Operand result(const Local& tensor, int argument, uint64_t count) {
-        const uint64_t bytes = ceil_div(count * bits_in(tensor.type), 8);
-        const Operand result =
-            operand(tensor, {argument == 0 ? Role::Destination : Role::Other, argument, bytes, kBlock});
-        write(result, 0, bytes);
-        return result;
+    Operand source(const Local&, Role, int argument, uint64_t count, uint32_t alignment = kBlock);
+    Operand result(const Local&, int argument, uint64_t count, uint32_t alignment = kBlock);
+    void put(const Operand&, uint64_t index, Tagged) const;
+
+    // The same with the elements. A routine that takes all before it gives any can work in place.
+    Values take(const Local&, Role, int argument, uint64_t count);
+    void give(const Local&, int argument, const Values&, uint32_t alignment = kBlock);
+    // `element(row, column)` gives each of a shape's elements; the padding is left alone.
+    template <typename Element>
+    void give(const Local& tensor, int argument, Rows shape, Element element) {
+        const Operand to = result(tensor, argument, span(shape));
+        for (uint64_t row = 0; row < shape.rows; ++row)
+            for (uint64_t i = 0; i < shape.columns; ++i) put(to, row * shape.pitch + i, element(row, i));
     }
 
     // Call it first, so that a source which shares the scratch space is spoilt as on a device.
-    void use_scratch(const Local* shared, int argument, uint32_t least) {
-        if (least == 0) return;
-        if (shared == nullptr) return require_spare_ub(*this, least);
-        const uint64_t used = std::min<uint64_t>(shared->size, kBlock);
-        const Operand scratch = operand(*shared, {Role::Other, argument, used});
-        if (shared->size < least)
-            fault("routine/small-scratch")
-                .number("argument", argument)
-                .number("size", shared->size)
-                .number("needed", least)
-                .report();
-        write(scratch, 0, used);
-        std::memset(scratch.junk(), junk_tag(JunkOrigin::Scratch, site), used);
-    }
+    void use_scratch(const Local* shared, int argument, uint64_t least,
+                     const char* code = "routine/small-scratch");
+    // For a source that the caller has allowed the routine to use as scratch space.
+    void spoil(const Local&, int argument, uint64_t count);
+
+    void require_whole_blocks(int argument, uint64_t elements, DType) const;
+    void require_range(const char* name, int64_t value, int64_t low, int64_t high) const;
+    void require_multiple(const char* name, int64_t value, int64_t unit) const;
+    // `function` is the host's function that should have filled the tiling.
+    void require_tiling(bool is_filled, const char* function) const;
 };
 
 // Moves bytes, with their junk tags, between operands whose access is already recorded.

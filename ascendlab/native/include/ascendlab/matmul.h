@@ -65,6 +65,31 @@ public:
         matmul_iterate_batch(call, object_, {c, atomic, packed, Waits}, batchA, batchB, strideA, strideB,
                              strideC);
     }
+    template <bool = true>
+    void IterateBatch(const Own<C>&, uint32_t, uint32_t, bool, uint32_t = 0, uint32_t = 0, uint32_t = 0,
+                      bool = false, uint8_t = 0, ASCENDLAB_SITE) {
+        refuse_cube_form({"IterateBatch", site}, "not-emulated/form", later("`IterateBatch` into UB"));
+    }
+    template <bool = true, typename T>
+    bool Iterate(bool, const AscendC::LocalTensor<T>&, ASCENDLAB_SITE) {
+        refuse_cube_form({"Iterate", site}, "not-emulated/form",
+                         later("`Iterate` into the kernel's own tensor in L0C"));
+        return false;
+    }
+    template <bool = true>
+    void GetTensorC(const Gm<C>&, const Own<C>&, uint8_t = 0, bool = false, ASCENDLAB_SITE) {
+        refuse_cube_form({"GetTensorC", site}, "not-emulated/form",
+                         later("`GetTensorC` into GM and UB at once"));
+    }
+    template <bool = true, bool = false>
+    Gm<C> GetTensorC(uint8_t = 0, bool = false, ASCENDLAB_SITE) {
+        refuse_cube_form({"GetTensorC", site}, "not-emulated/form",
+                         later("the `GetTensorC` that returns a tensor"));
+        return {};
+    }
+    void SetQuantVector(const AscendC::LocalTensor<uint64_t>&, ASCENDLAB_SITE) {
+        refuse_cube_form({"SetQuantVector", site}, "not-emulated/form", later("`SetQuantVector` from L1"));
+    }
     void WaitIterateBatch(ASCENDLAB_SITE) { matmul_wait({"WaitIterateBatch", site}, object_); }
     void WaitIterateAll(ASCENDLAB_SITE) { matmul_wait({"WaitIterateAll", site}, object_); }
     void WaitGetTensorC(ASCENDLAB_SITE) { matmul_wait({"WaitGetTensorC", site}, object_); }

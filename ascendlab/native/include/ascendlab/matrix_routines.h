@@ -1,4 +1,4 @@
-// High-level routines that treat a tensor as rows and columns: broadcasts, reductions and softmax.
+// High-level routines that treat a tensor as rows and columns: broadcasts, reductions and padding.
 #pragma once
 
 #include "ascendlab/maths.h"
@@ -42,21 +42,6 @@ struct AR : std::true_type {};
 struct RA : std::false_type {};
 }  // namespace Pattern::Reduce
 
-struct SoftMaxShapeInfo {
-    uint32_t srcM = 0;
-    uint32_t srcK = 0;
-    uint32_t oriSrcM = 0;
-    uint32_t oriSrcK = 0;
-};
-enum class SoftmaxMode { SOFTMAX_NORMAL, SOFTMAX_OUTPUT_WITHOUT_BRC };
-struct SoftmaxConfig {
-    bool isCheckTiling = true;
-    uint32_t oriSrcM = 0;
-    uint32_t oriSrcK = 0;
-    SoftmaxMode mode = SoftmaxMode::SOFTMAX_NORMAL;
-};
-inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG = {};
-
 }  // namespace AscendC
 
 namespace ascendlab {
@@ -65,8 +50,11 @@ namespace ascendlab {
 struct Rows {
     uint32_t rows, columns, pitch;
 };
+// A routine's tensors, in the order of its arguments. One that the call lacks or ignores is null.
+struct Tensors {
+    const Local* at[9];
+};
 enum class Fold : uint8_t { Sum, Mean, Max, Min, Prod, Any, All };
-enum class Softmax : uint8_t { Plain, Simple, Log };
 
 void broadcast(const Call&, const Local& dst, const Local& src, const uint32_t* dst_shape,
                const uint32_t* src_shape, int dims, int axis, const Local* scratch);
@@ -76,9 +64,6 @@ void cumulative_sum(const Call&, const Local& dst, const Local& last_row, const 
 // Lays the rows out again `pitch` apart, between `left` and `right` elements of `filler`.
 void pad_rows(const Call&, const Local& dst, const Local& src, Rows, uint32_t pitch, uint32_t left,
               uint32_t right, uint64_t filler);
-// `sums` and `maxima` have a block for each row. Simple reads them, and the others write them.
-void softmax(const Call&, Softmax, const Local& dst, const Local* sums, const Local* maxima, const Local& src,
-             AscendC::SoftMaxShapeInfo, bool is_nz, const Local* scratch);
 
 template <typename T>
 Rows padded_rows(const uint32_t* shape, bool padded) {
@@ -136,23 +121,6 @@ Rows padded_rows(const uint32_t* shape, bool padded) {
         ascendlab::pad_rows({"UnPad", site}, dst.view, src.view, {t.srcHeight, kept, t.srcWidth}, kept, 0, \
                             0, 0);                                                                         \
     }
-#define ASCENDLAB_SOFTMAX(Shared, scratch, Name, kind, Tiling)                                          \
-    template <typename T, bool isReuseSource = false, bool isBasicBlock = false, bool isNz = false,     \
-              const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG, typename U>                                   \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& sums, const LocalTensor<U>& maxima,      \
-              const LocalTensor<T>& src, Shared() const Tiling&, const SoftMaxShapeInfo& shape = {},    \
-              ASCENDLAB_SITE) {                                                                         \
-        ascendlab::softmax({#Name, site}, ascendlab::Softmax::kind, dst.view, &sums.view, &maxima.view, \
-                           src.view, shape, isNz, scratch);                                             \
-    }
-#define ASCENDLAB_SOFTMAX_ALONE(Shared, scratch, Name)                                                     \
-    template <typename T, bool isReuseSource = false, bool isBasicBlock = false,                           \
-              const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>                                                  \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Shared() const SoftMaxTiling&,         \
-              const SoftMaxShapeInfo& shape = {}, ASCENDLAB_SITE) {                                        \
-        ascendlab::softmax({#Name, site}, ascendlab::Softmax::Plain, dst.view, nullptr, nullptr, src.view, \
-                           shape, false, scratch);                                                         \
-    }
 
 namespace AscendC {
 
@@ -172,9 +140,5 @@ ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_FOLD, All)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_CUMULATIVE_SUM, CumSum)
 ASCENDLAB_PAD(ASCENDLAB_SHARED_PARAMETER)
 ASCENDLAB_PAD(ASCENDLAB_NO_PARAMETER)
-ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SoftMax, Plain, SoftMaxTiling)
-ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SimpleSoftMax, Simple, SoftMaxTiling)
-ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, LogSoftMax, Log, LogSoftMaxTiling)
-ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX_ALONE, SoftMax)
 
 }  // namespace AscendC

@@ -177,6 +177,17 @@ void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCo
               const DataCopyEnhancedParams& enhanced, ASCENDLAB_SITE) {
     ascendlab::copy_enhanced({"DataCopy", site}, dst.view, src.view, params, enhanced);
 }
+// To and from global memory, the enhanced parameters are ignored.
+template <typename T>
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params,
+              const DataCopyEnhancedParams&, ASCENDLAB_SITE) {
+    DataCopy(dst, src, params, site);
+}
+template <typename T>
+void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params,
+              const DataCopyEnhancedParams&, ASCENDLAB_SITE) {
+    DataCopy(dst, src, params, site);
+}
 
 inline void SetFixpipePreQuantFlag(uint64_t scale, ASCENDLAB_SITE) {
     ascendlab::set_fixpipe_scale({"SetFixpipePreQuantFlag", site}, scale);

@@ -26,6 +26,8 @@
 #define __out_pipe__(...)
 #define __inout_pipe__(...)
 #define __forceinline__ inline
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define GM_ADDR __gm__ uint8_t*
 
 #define __NPU_ARCH__ ASCENDLAB_ARCH

@@ -5,20 +5,9 @@
 // byte.
 #pragma once
 
-#include <algorithm>
-
-#include "ascendlab/routine_structs.h"
-#include "graph/tensor.h"
-#include "register/tilingdata_base.h"
+#include "ascendlab/host_structs.h"
 #include "securec.h"
 #include "tiling/platform/platform_ascendc.h"
-
-#define ASCENDLAB_HOST_FIELD(name) TILING_DATA_FIELD_DEF(uint32_t, name)
-#define ASCENDLAB_HOST_STRUCT(Name, FIELDS) \
-    BEGIN_TILING_DATA_DEF(Name) FIELDS(ASCENDLAB_HOST_FIELD) END_TILING_DATA_DEF
-namespace optiling {
-ASCENDLAB_ROUTINE_STRUCTS(ASCENDLAB_HOST_STRUCT)
-}
 
 namespace ascendlab {
 
@@ -26,13 +15,6 @@ inline void scratch_range(const ge::Shape& shape, uint32_t element, uint32_t buf
                           uint32_t& least) {
     least = buffers * 256;
     most = std::max<uint32_t>(least, buffers * shape.GetShapeSize() * element);
-}
-inline uint32_t last_axis(const ge::Shape& shape) {
-    return std::max<int64_t>(1, shape.GetDim(shape.GetDimNum() - 1));
-}
-inline uint32_t row_count(const ge::Shape& shape) { return shape.GetShapeSize() / last_axis(shape); }
-inline uint32_t softmax_row_bytes(const ge::Shape& shape, uint32_t element) {
-    return 4 * (32 / element + last_axis(shape) + 64);
 }
 
 }  // namespace ascendlab
@@ -58,19 +40,29 @@ inline uint32_t softmax_row_bytes(const ge::Shape& shape, uint32_t element) {
         most = least =                                                                                       \
             reusesSource ? 0 : (shape.GetShapeSize() * ge::GetSizeByDataType(type) + 63) / 64 * 32;          \
     }
-#define ASCENDLAB_SOFTMAX_SCRATCH(Name)                                                        \
-    inline uint32_t Get##Name##MinTmpSize(const TensorShape& shape, uint32_t typeSize, bool) { \
-        return ascendlab::softmax_row_bytes(shape, typeSize);                                  \
-    }                                                                                          \
-    inline uint32_t Get##Name##MaxTmpSize(const TensorShape& shape, uint32_t typeSize, bool) { \
-        return ascendlab::row_count(shape) * ascendlab::softmax_row_bytes(shape, typeSize);    \
+// The arguments after the name are the parameters that follow the size of an element.
+#define ASCENDLAB_SOFTMAX_SCRATCH(Name, ...)                                                          \
+    inline uint32_t Get##Name##MinTmpSize(const TensorShape& shape, uint32_t typeSize, __VA_ARGS__) { \
+        return ascendlab::softmax_row_bytes(ascendlab::last_axis(shape), typeSize);                   \
+    }                                                                                                 \
+    inline uint32_t Get##Name##MaxTmpSize(const TensorShape& shape, uint32_t typeSize, __VA_ARGS__) { \
+        return ascendlab::row_count(shape) *                                                          \
+               ascendlab::softmax_row_bytes(ascendlab::last_axis(shape), typeSize);                   \
+    }
+// The two functions that each give one end of what Get...MaxMinTmpSize gives.
+#define ASCENDLAB_EITHER_END(Name)                                         \
+    template <typename... Arguments>                                       \
+    uint32_t Get##Name##MaxTmpSize(const Arguments&... arguments) {        \
+        uint32_t most, least;                                              \
+        return Get##Name##MaxMinTmpSize(arguments..., most, least), most;  \
+    }                                                                      \
+    template <typename... Arguments>                                       \
+    uint32_t Get##Name##MinTmpSize(const Arguments&... arguments) {        \
+        uint32_t most, least;                                              \
+        return Get##Name##MaxMinTmpSize(arguments..., most, least), least; \
     }
 
 namespace AscendC {
-
-using TensorShape = ge::Shape;
-using TensorDataType = ge::DataType;
-enum class ReducePattern : uint32_t { AR, RA };
 
 ASCENDLAB_SCRATCH(Tanh, 4, 1)
 ASCENDLAB_SCRATCH(Sinh, 4, 1)
@@ -114,8 +106,12 @@ ASCENDLAB_FOLD_SCRATCH(Min)
 ASCENDLAB_FOLD_SCRATCH(Prod)
 ASCENDLAB_FOLD_SCRATCH(Any)
 ASCENDLAB_FOLD_SCRATCH(All)
-ASCENDLAB_SOFTMAX_SCRATCH(SoftMax)
-ASCENDLAB_SOFTMAX_SCRATCH(LogSoftMax)
+ASCENDLAB_SCRATCH_SIZE(GetDropOutMaxMinTmpSize, 1, 1)
+ASCENDLAB_EITHER_END(DropOut)
+ASCENDLAB_SOFTMAX_SCRATCH(SoftMax, bool)
+ASCENDLAB_SOFTMAX_SCRATCH(LogSoftMax, bool)
+ASCENDLAB_SOFTMAX_SCRATCH(SoftMaxGrad, bool, bool)
+ASCENDLAB_SOFTMAX_SCRATCH(SoftMaxFlashV2, uint32_t, bool, bool = false, bool = false)
 
 inline void GetRoundMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, const TensorShape& shape,
                                   uint32_t typeSize, bool, uint32_t& most, uint32_t& least) {
@@ -129,16 +125,7 @@ inline void GetGeluMaxMinTmpSize(const TensorShape& shape, uint32_t typeSize, ui
                                  uint32_t& least) {
     ascendlab::scratch_range(shape, 4, typeSize == 2 ? 4 : 3, most, least);
 }
-inline uint32_t GetGeluMinTmpSize(const TensorShape& shape, uint32_t typeSize) {
-    uint32_t most, least;
-    GetGeluMaxMinTmpSize(shape, typeSize, most, least);
-    return least;
-}
-inline uint32_t GetGeluMaxTmpSize(const TensorShape& shape, uint32_t typeSize) {
-    uint32_t most, least;
-    GetGeluMaxMinTmpSize(shape, typeSize, most, least);
-    return most;
-}
+ASCENDLAB_EITHER_END(Gelu)
 inline void GetPowerTmpBufferFactorSize(bool baseIsTensor, bool exponentIsTensor, bool isInteger,
                                         uint32_t typeSize, uint32_t& buffers, uint32_t& extra) {
     buffers = typeSize == 2 ? 14 : (isInteger ? 6 : 4) + !(baseIsTensor && exponentIsTensor);
@@ -183,35 +170,86 @@ inline void GetUnPadMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, cons
     GetPadMaxMinTmpSize(shape, typeSize, most, least);
 }
 
-// Each takes the struct of either namespace: `optiling` or `AscendC::tiling`.
-template <typename Tiling>
-void SoftMaxTilingFunc(const TensorShape& shape, uint32_t typeSize, uint32_t scratchBytes, Tiling& tiling) {
-    const uint32_t rows = ascendlab::row_count(shape), columns = ascendlab::last_axis(shape),
-                   block = 32 / typeSize;
-    const uint32_t at_once =
-        std::max(1U, std::min(rows, scratchBytes / ascendlab::softmax_row_bytes(shape, typeSize)));
-    tiling.set_srcM(rows), tiling.set_srcK(columns), tiling.set_srcSize(rows * columns);
-    tiling.set_outMaxM(rows), tiling.set_outMaxK(block), tiling.set_outMaxSize(rows * block);
-    tiling.set_splitM(at_once), tiling.set_splitK(columns), tiling.set_splitSize(at_once * columns);
-    tiling.set_reduceM(at_once), tiling.set_reduceK(block), tiling.set_reduceSize(at_once * block);
-    tiling.set_rangeM(rows / at_once), tiling.set_tailM(rows % at_once);
-    tiling.set_tailSplitSize(rows % at_once * columns), tiling.set_tailReduceSize(rows % at_once * block);
+inline void GetSelectMaxMinTmpSize(const TensorShape&, const TensorShape&, uint32_t, const TensorShape& mask,
+                                   uint32_t, bool, uint32_t& most, uint32_t& least) {
+    ascendlab::scratch_range(mask, 2, 2, most, least);
 }
-template <typename Tiling>
-void LogSoftMaxTilingFunc(const TensorShape& shape, uint32_t typeSize, uint32_t scratchBytes,
-                          Tiling& tiling) {
-    SoftMaxTilingFunc(shape, typeSize, scratchBytes, tiling);
+inline constexpr auto& GetSelectWithBytesMaskMaxMinTmpSize = GetSelectMaxMinTmpSize;
+ASCENDLAB_EITHER_END(Select)
+ASCENDLAB_EITHER_END(SelectWithBytesMask)
+
+inline void GetAscendQuantTmpBufferFactorSize(uint32_t& buffers, uint32_t& extra) { buffers = 2, extra = 0; }
+inline void GetAscendQuantMaxMinTmpSize(const TensorShape& shape, uint32_t, uint32_t& most, uint32_t& least) {
+    ascendlab::scratch_range(shape, 1, 2, most, least);
 }
-template <typename Tiling>
-void UnPadTilingFunc(const TensorShape& shape, uint32_t, uint32_t, Tiling& tiling) {
-    tiling.set_srcHeight(ascendlab::row_count(shape));
-    tiling.set_srcWidth(ascendlab::last_axis(shape));
+inline void GetAscendDequantMaxMinTmpSize(const TensorShape& shape, uint32_t, uint32_t& most,
+                                          uint32_t& least) {
+    const uint32_t row = 4 * ascendlab::last_axis(shape);
+    least = 288 + 2 * row, most = 288 + (1 + ascendlab::row_count(shape)) * row;
 }
-template <typename Tiling>
-void PadTilingFunc(const TensorShape& shape, const TensorShape& original, uint32_t scratchBytes,
-                   uint32_t typeSize, Tiling& tiling) {
-    UnPadTilingFunc(shape, scratchBytes, typeSize, tiling);
-    tiling.set_srcOriWidth(ascendlab::last_axis(original));
+inline void GetAscendAntiQuantMaxMinTmpSize(const TensorShape& shape, const TensorShape&, bool,
+                                            TensorDataType, TensorDataType result, uint32_t& most,
+                                            uint32_t& least) {
+    ascendlab::scratch_range(shape, 4, result == ge::DT_FLOAT16 ? 0 : 2, most, least);
+}
+ASCENDLAB_EITHER_END(AscendAntiQuant)
+
+inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t outter,
+                                 bool, bool isInitIndex, TopKMode mode, bool isLargest, uint32_t,
+                                 uint32_t& most, uint32_t& least) {
+    most = least = ascendlab::top_k_scratch(inner, outter, isInitIndex, mode, isLargest);
+    return true;
+}
+inline bool TopKTilingFunc(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t outter, int32_t k,
+                           uint32_t typeSize, bool isInitIndex, TopKMode mode, bool isLargest,
+                           ASCENDLAB_RESULT(TopkTiling) result) {
+    if (typeSize == 0) return false;
+    tiling::TopkTiling t;
+    t.tmpLocalSize = ascendlab::top_k_scratch(inner, outter, isInitIndex, mode, isLargest) / typeSize;
+    t.allDataSize = inner * outter, t.sortRepeat = inner / 32;
+    t.kAlignFourBytes = ascendlab::whole_blocks(k, 4), t.kAlignTwoBytes = ascendlab::whole_blocks(k, 2);
+    t.maskVreducev2FourBytes = 2 * k, t.maskVreducev2TwoBytes = 4 * k;
+    result.set(t);
+    return true;
+}
+
+inline void SoftMaxTilingFunc(const TensorShape& shape, uint32_t typeSize, uint32_t scratchBytes,
+                              ASCENDLAB_RESULT(SoftMaxTiling) result) {
+    using namespace ascendlab;
+    result.set(softmax_tiling(row_count(shape), last_axis(shape), typeSize, scratchBytes));
+}
+inline void SoftMaxGradTilingFunc(const TensorShape& shape, uint32_t typeSize, uint32_t scratchBytes,
+                                  ASCENDLAB_RESULT(SoftMaxTiling) result, bool = false) {
+    SoftMaxTilingFunc(shape, typeSize, scratchBytes, result);
+}
+inline void SoftMaxFlashV2TilingFunc(const TensorShape& shape, uint32_t, uint32_t statisticSize,
+                                     uint32_t scratchBytes, ASCENDLAB_RESULT(SoftMaxTiling) result, bool,
+                                     bool = false, bool = false) {
+    SoftMaxTilingFunc(shape, statisticSize, scratchBytes, result);
+}
+inline void LogSoftMaxTilingFunc(const TensorShape& shape, uint32_t typeSize, uint32_t scratchBytes,
+                                 ASCENDLAB_RESULT(LogSoftMaxTiling) result) {
+    tiling::SoftMaxTiling plain;
+    SoftMaxTilingFunc(shape, typeSize, scratchBytes, plain);
+    result.set(__builtin_bit_cast(tiling::LogSoftMaxTiling, plain));
+}
+inline bool IsBasicBlockInSoftMax(const tiling::SoftMaxTiling& t, uint32_t typeSize = 2) {
+    return t.splitM % 8 == 0 && t.tailM % 8 == 0 && t.srcK % 64 == 0 && t.srcK * typeSize >= 256 &&
+           t.srcK < 2048;
+}
+inline bool IsBasicBlockInSoftMax(optiling::SoftMaxTiling t, uint32_t typeSize = 2) {
+    tiling::SoftMaxTiling plain;
+    plain.splitM = t.get_splitM(), plain.tailM = t.get_tailM(), plain.srcK = t.get_srcK();
+    return IsBasicBlockInSoftMax(plain, typeSize);
+}
+
+inline void UnPadTilingFunc(const TensorShape& shape, uint32_t, uint32_t,
+                            ASCENDLAB_RESULT(UnPadTiling) result) {
+    result.set({ascendlab::row_count(shape), ascendlab::last_axis(shape)});
+}
+inline void PadTilingFunc(const TensorShape& shape, const TensorShape& original, uint32_t, uint32_t,
+                          ASCENDLAB_RESULT(PadTiling) result) {
+    result.set({ascendlab::row_count(shape), ascendlab::last_axis(shape), ascendlab::last_axis(original)});
 }
 
 }  // namespace AscendC

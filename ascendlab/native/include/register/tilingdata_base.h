@@ -73,6 +73,14 @@ public:
         saved_ = true;
     }
 
+    // Takes every field from the plain struct of the same layout. The class must nest no other.
+    void AscendlabLoad(const void* plain) {
+        for (const auto& field : fields_) {
+            AscendlabSet(field.name, reinterpret_cast<char*>(this) + field.member,
+                         static_cast<const char*>(plain) + field.offset, Bytes(field));
+        }
+    }
+
     const std::vector<ascendlab::op_host::TilingField>& AscendlabFields() const { return fields_; }
     const char* AscendlabFile() const { return file_; }
     const TilingDef& AscendlabNested(const ascendlab::op_host::TilingField& field) const {

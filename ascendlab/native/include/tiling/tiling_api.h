@@ -4,3 +4,4 @@
 #include "kernel_tiling/kernel_tiling.h"
 #include "ascendlab/matmul_tilers.h"
 #include "ascendlab/routine_tiling.h"
+#include "ascendlab/norm_tiling.h"

@@ -1,0 +1,112 @@
+// The high-level softmax, its running form for rows that come in pieces, and its gradient.
+#pragma once
+
+#include "ascendlab/matrix_routines.h"
+
+namespace AscendC {
+
+struct SoftMaxShapeInfo {
+    uint32_t srcM = 0;
+    uint32_t srcK = 0;
+    uint32_t oriSrcM = 0;
+    uint32_t oriSrcK = 0;
+};
+enum class SoftmaxMode { SOFTMAX_NORMAL, SOFTMAX_OUTPUT_WITHOUT_BRC };
+struct SoftmaxConfig {
+    bool isCheckTiling = true;
+    uint32_t oriSrcM = 0;
+    uint32_t oriSrcK = 0;
+    SoftmaxMode mode = SoftmaxMode::SOFTMAX_NORMAL;
+};
+inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG = {};
+
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t,
+                                                 uint32_t statisticSize, uint32_t scratchBytes, bool = false,
+                                                 bool = false, bool = false, bool = false) {
+    return ascendlab::softmax_tiling(shape.srcM, shape.srcK, statisticSize, scratchBytes);
+}
+
+}  // namespace AscendC
+
+namespace ascendlab {
+
+enum class Softmax : uint8_t { Plain, Simple, Log };
+struct SoftmaxForm {
+    AscendC::SoftMaxShapeInfo shape;
+    bool is_nz = false;
+    AscendC::SoftmaxConfig config = {};
+};
+
+// `sums` and `maxima` have a block for each row. Simple reads them, and the others write them.
+void softmax(const Call&, Softmax, const Local& dst, const Local* sums, const Local* maxima, const Local& src,
+             const SoftmaxForm&, const Local* scratch);
+// The tensors are those of the longer form, whose second is the maxima of this piece alone.
+void running_softmax(const Call&, const Tensors&, const SoftmaxForm&, bool updates);
+void softmax_gradient(const Call&, const Tensors&, const SoftmaxForm&, bool sums_only);
+bool replace_rows(const Call&, const Local& rows, const Local& maxima, uint32_t from, uint64_t to,
+                  const SoftmaxForm&, bool packed);
+
+}  // namespace ascendlab
+
+#define ASCENDLAB_SOFTMAX(Shared, scratch, Name, kind, Tiling)                                          \
+    template <typename T, bool isReuseSource = false, bool isBasicBlock = false, bool isNz = false,     \
+              const SoftmaxConfig& Config = SOFTMAX_DEFAULT_CFG, typename U>                            \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& sums, const LocalTensor<U>& maxima,      \
+              const LocalTensor<T>& src, Shared() const Tiling&, const SoftMaxShapeInfo& shape = {},    \
+              ASCENDLAB_SITE) {                                                                         \
+        ascendlab::softmax({#Name, site}, ascendlab::Softmax::kind, dst.view, &sums.view, &maxima.view, \
+                           src.view, {shape, isNz, Config}, scratch);                                   \
+    }
+#define ASCENDLAB_SOFTMAX_RELATIVES(Shared, scratch, ...)                                                   \
+    template <typename T, bool isReuseSource = false, bool isBasicBlock = false,                            \
+              const SoftmaxConfig& Config = SOFTMAX_DEFAULT_CFG>                                            \
+    void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, Shared() const SoftMaxTiling&,       \
+                 const SoftMaxShapeInfo& shape = {}, ASCENDLAB_SITE) {                                      \
+        ascendlab::softmax({"SoftMax", site}, ascendlab::Softmax::Plain, dst.view, nullptr, nullptr,        \
+                           src.view, {shape, false, Config}, scratch);                                      \
+    }                                                                                                       \
+    template <typename T, bool isReuseSource = false, bool isNz = false>                                    \
+    void SoftmaxGrad(const LocalTensor<T>& dst, const LocalTensor<T>& grad, const LocalTensor<T>& src,      \
+                     Shared() const SoftMaxTiling&, bool isFront = false,                                   \
+                     const SoftMaxShapeInfo& shape = {}, ASCENDLAB_SITE) {                                  \
+        ascendlab::softmax_gradient({"SoftmaxGrad", site}, {{&dst.view, &grad.view, &src.view, scratch}},   \
+                                    {shape, isNz}, isFront);                                                \
+    }                                                                                                       \
+    template <typename T, bool isBasicBlock = false, bool isNz = false>                                     \
+    void SoftmaxGradFront(const LocalTensor<T>& dst, const LocalTensor<T>& grad, const LocalTensor<T>& src, \
+                          Shared() const SoftMaxTiling&, const SoftMaxShapeInfo& shape = {},                \
+                          ASCENDLAB_SITE) {                                                                 \
+        ascendlab::softmax_gradient({"SoftmaxGradFront", site},                                             \
+                                    {{&dst.view, &grad.view, &src.view, scratch}}, {shape, isNz}, true);    \
+    }
+#define ASCENDLAB_RUNNING_SOFTMAX(Shared, scratch, piece, ...)                                            \
+    template <typename T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,   \
+              bool isNz = false, const SoftmaxConfig& Config = SOFTMAX_DEFAULT_CFG, typename U>           \
+    void SoftmaxFlashV2(const LocalTensor<T>& dst, __VA_ARGS__ const LocalTensor<U>& sums,                \
+                        const LocalTensor<U>& maxima, const LocalTensor<T>& src,                          \
+                        const LocalTensor<T>& expMax, const LocalTensor<U>& inSums,                       \
+                        const LocalTensor<U>& inMaxima, Shared() const SoftMaxTiling&,                    \
+                        const SoftMaxShapeInfo& shape = {}, ASCENDLAB_SITE) {                             \
+        ascendlab::running_softmax({"SoftmaxFlashV2", site},                                              \
+                                   {{&dst.view, piece, &sums.view, &maxima.view, &src.view, &expMax.view, \
+                                     &inSums.view, &inMaxima.view, scratch}},                             \
+                                   {shape, isNz, Config}, isUpdate);                                      \
+    }
+
+namespace AscendC {
+
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SoftMax, Plain, SoftMaxTiling)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SimpleSoftMax, Simple, SoftMaxTiling)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, LogSoftMax, Log, LogSoftMaxTiling)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX_RELATIVES, )
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_RUNNING_SOFTMAX, nullptr, )
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_RUNNING_SOFTMAX, &pieceMaxima.view, const LocalTensor<T>& pieceMaxima, )
+
+template <typename T, typename U, bool isNz = false, uint8_t stepSizeMode = 0>
+bool AdjustSoftMaxRes(const LocalTensor<T>& result, const LocalTensor<U>& maxima, uint32_t from, const T to,
+                      const SoftMaxShapeInfo& shape, ASCENDLAB_SITE) {
+    return ascendlab::replace_rows({"AdjustSoftMaxRes", site}, result.view, maxima.view, from,
+                                   ascendlab::bits_of(to), {shape, isNz}, stepSizeMode != 0);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,103 @@
+#include "routine.h"
+
+namespace ascendlab {
+
+Tagged rounded(DType type, Tagged element) {
+    float value = element.value;
+    round_to(type, &value, 1);
+    return {value, element.junk};
+}
+
+Tagged get(const Operand& from, uint64_t index) {
+    float value;
+    load(from.tensor->type, from.data(index * size_of(from)), &value, 1);
+    return {value, *from.junk(index * size_of(from))};
+}
+
+Operand RoutineInstruction::source(const Local& tensor, Role role, int argument, uint64_t count,
+                                   uint32_t alignment) {
+    const uint64_t bytes = ceil_div(count * bits_in(tensor.type), 8);
+    const Operand checked = operand(tensor, {role, argument, bytes, kBlock}, Hardware::UB, alignment);
+    read(checked, 0, bytes);
+    return checked;
+}
+
+Operand RoutineInstruction::result(const Local& tensor, int argument, uint64_t count, uint32_t alignment) {
+    const uint64_t bytes = ceil_div(count * bits_in(tensor.type), 8);
+    const Role role = argument == 0 ? Role::Destination : Role::Other;
+    const Operand checked = operand(tensor, {role, argument, bytes, kBlock}, Hardware::UB, alignment);
+    write(checked, 0, bytes);
+    return checked;
+}
+
+void RoutineInstruction::put(const Operand& to, uint64_t index, Tagged element) const {
+    const uint64_t size = size_of(to);
+    if (is_floating(to.tensor->type)) {
+        const float real = element.value;
+        ascendlab::store(to.tensor->type, &real, to.data(index * size), 1);
+    } else {
+        const int64_t whole = std::isfinite(element.value) ? element.value : 0;
+        ascendlab::store(to.tensor->type, &whole, to.data(index * size), 1);
+    }
+    std::memset(to.junk(index * size), computed_from(element.junk, site), size);
+}
+
+Values RoutineInstruction::take(const Local& tensor, Role role, int argument, uint64_t count) {
+    const Operand from = source(tensor, role, argument, count);
+    const uint64_t bits = bits_in(tensor.type);
+    std::vector<float> numbers(count);
+    load(tensor.type, from.data(), numbers.data(), count);
+    Values values(count);
+    for (uint64_t i = 0; i < count; ++i) values[i] = {numbers[i], *from.junk(i * bits / 8)};
+    return values;
+}
+
+void RoutineInstruction::give(const Local& tensor, int argument, const Values& values, uint32_t alignment) {
+    const Operand to = result(tensor, argument, values.size(), alignment);
+    for (uint64_t i = 0; i < values.size(); ++i) put(to, i, values[i]);
+}
+
+void RoutineInstruction::use_scratch(const Local* shared, int argument, uint64_t least, const char* code) {
+    if (least == 0) return;
+    if (shared == nullptr) return require_spare_ub(*this, least);
+    spoil(*shared, argument, std::min<uint64_t>(shared->size, kBlock) * 8 / bits_in(shared->type));
+    if (shared->size < least)
+        fault(code)
+            .number("argument", argument)
+            .number("size", shared->size)
+            .number("needed", least)
+            .report();
+}
+
+void RoutineInstruction::spoil(const Local& tensor, int argument, uint64_t count) {
+    const uint64_t bytes = count * bits_in(tensor.type) / 8;
+    const Operand spoilt = operand(tensor, {Role::Other, argument, bytes});
+    write(spoilt, 0, bytes);
+    std::memset(spoilt.junk(), junk_tag(JunkOrigin::Scratch, site), bytes);
+}
+
+void RoutineInstruction::require_whole_blocks(int argument, uint64_t count, DType type) const {
+    if (const uint64_t bytes = count * bits_in(type) / 8; bytes % kBlock != 0)
+        fault("routine/row-alignment").number("argument", argument).number("bytes", bytes).report();
+}
+
+void RoutineInstruction::require_range(const char* name, int64_t value, int64_t low, int64_t high) const {
+    if (value < low || value > high)
+        fault("routine/range")
+            .text("name", name)
+            .number("value", value)
+            .number("low", low)
+            .number("high", high)
+            .stop();
+}
+
+void RoutineInstruction::require_multiple(const char* name, int64_t value, int64_t unit) const {
+    if (value % unit != 0)
+        fault("routine/multiple").text("name", name).number("value", value).number("unit", unit).report();
+}
+
+void RoutineInstruction::require_tiling(bool is_filled, const char* function) const {
+    if (!is_filled) fault("routine/empty-tiling").text("function", function).stop();
+}
+
+}  // namespace ascendlab
