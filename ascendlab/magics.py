@@ -2,35 +2,29 @@
 
 import re
 import shlex
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import click
 
-from ascendlab.acl.backend import Backend
-from ascendlab.acl.npu import NpuBackend
-from ascendlab.acl.npu_programs import build_and_run
+from ascendlab.acl.programs import build_and_run
 from ascendlab.acl.switch import current, open_backend
 from ascendlab.aicore.process import MOST_OUTPUT
 from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
 from ascendlab.findings import Finding
-from ascendlab.findings.report import Report
 from ascendlab.jupyter import CELL
 from ascendlab.kernels.kernel import Module, Recipe
 from ascendlab.language import tr
-from ascendlab.toolchain.build import build_program, has_device_code
+from ascendlab.toolchain.build import has_device_code
 from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.cann_builds import Options
 from ascendlab.toolchain.comments import without_comments
 from ascendlab.toolchain.diagnostics import CompileError
 from ascendlab.toolchain.preprocessed import mask
-from ascendlab.toolchain.programs import run_program
 from ascendlab.toolchain.sources import Source, shown_name
-from ascendlab.toolchain.tree import ensure_tree
 
 _PROGRAM_SECONDS = 60.0
 _USAGE = "%%ascendc [-I DIR] [-D NAME=VALUE] [--timeout SECONDS] [--backend cpu|npu] [--soc CHIP]"
@@ -64,31 +58,17 @@ def _in_cell(finding: Finding, file: Path) -> Finding:
     return finding.relocated(lambda name: CELL if name == shown_name(str(file)) else name)
 
 
-def _build_and_run(backend: Backend, recipe: Recipe, file: Path, limit: float, printed: IO[bytes]) -> Report:
-    folders = [recipe.source.folder, *recipe.include_dirs]
-    if isinstance(backend, NpuBackend):
-        return build_and_run(backend, [file], Options(folders, recipe.defines), timeout=limit, output=printed)
-    tree = ensure_tree()
-    program = build_program(
-        [file],
-        backend.chip,
-        include_dirs=[*folders, tree.include],
-        defines=recipe.defines,
-        link_args=tree.link_args,
-    )
-    return run_program(
-        [program], backend.chip, timeout=limit, stdin=subprocess.DEVNULL, stdout=printed, stderr=printed
-    )
-
-
 def _run_as_program(recipe: Recipe, timeout: float | None) -> None:
     backend, text = recipe.target(), recipe.source.text
     # The running program quotes its own source, so the cell must be a file. Only an .asc needs the device's compiler.
     name = "cell.asc" if backend.emulator or has_device_code(recipe.source) else "cell.cpp"
     file = cached("cells", [text, name], lambda folder: write_atomically(folder / name, text)) / name
+    options = Options([recipe.source.folder, *recipe.include_dirs], recipe.defines)
     with tempfile.TemporaryFile() as printed:
         try:
-            report = _build_and_run(backend, recipe, file, timeout or _PROGRAM_SECONDS, printed)
+            report = build_and_run(
+                backend, [file], options, timeout=timeout or _PROGRAM_SECONDS, output=printed
+            )
         except CompileError as error:
             raise CompileError([_in_cell(finding, file) for finding in error.findings]) from None
         printed.seek(0)

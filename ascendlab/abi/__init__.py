@@ -4,25 +4,11 @@ import ctypes
 from pathlib import Path
 from typing import Any
 
-from ascendlab.abi.declarations import Function, Header, Parameter, parse
+from ascendlab.abi.declarations import Function as Function
+from ascendlab.abi.declarations import Header as Header
+from ascendlab.abi.declarations import Parameter as Parameter
+from ascendlab.abi.declarations import parse
 from ascendlab.aclnn import OPERATORS
-
-__all__ = [
-    "CONSTANTS",
-    "EMULATOR_HEADER",
-    "ENUMS",
-    "FUNCTIONS",
-    "HEADERS",
-    "STRUCTS",
-    "Function",
-    "Header",
-    "Parameter",
-    "ctype",
-    "describe_status",
-    "format_code",
-    "format_name",
-    "pointee",
-]
 
 _OPERATOR_SECTIONS = "".join(
     f"[{operator.header_path} libopapi.so]\ninclude aclnn/aclnn_base.h;{''.join(operator.prototypes)}\n"

@@ -3,10 +3,10 @@
 import ctypes
 from collections import deque
 from collections.abc import Callable
-from threading import get_native_id
+from typing import Any
 
 from ascendlab import abi
-from ascendlab.acl.binding import Binding
+from ascendlab.acl.binding import Binding, bind
 from ascendlab.chips import Chip
 from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.entries import EntryPoints
@@ -37,7 +37,7 @@ class Backend:
 
     def __init__(self, chip: Chip, findings: Sink) -> None:
         self.chip, self.findings = chip, findings
-        self.c = Binding(self)
+        self.c = Binding(self._bind)
         """The C functions, as in `backend.c.aclrtMalloc`."""
         self._dropped: deque[tuple[Callable[[], object], int]] = deque()
         self._batch = 0
@@ -55,6 +55,9 @@ class Backend:
 
     def address_of(self, function: abi.Function) -> int:
         raise NotImplementedError
+
+    def _bind(self, function: abi.Function) -> Callable[..., Any]:
+        return bind(function, self)
 
     def after_call(self) -> None:
         """Nothing outlives a call into a real library."""
@@ -126,12 +129,10 @@ class EmulatedBackend(Backend):
         return self.emulator.part(EntryPoints).address_of(function)
 
     def after_call(self) -> None:
-        if self.emulator.escaped and (error := self.emulator.escaped.pop(get_native_id(), None)):
-            raise error
+        self.emulator.raise_escaped()
 
     def adopt(self, address: int, name: str) -> None:
-        if block := self.emulator.memory.find(address):
-            block.managed, block.name = True, name
+        self.emulator.adopt(address, name)
 
     def _has_long_queue(self) -> bool:
         return self.emulator.streams.backlog() + len(self.emulator.planned) > _LONG_QUEUE

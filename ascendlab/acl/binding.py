@@ -102,12 +102,12 @@ def bind(function: abi.Function, library: Library) -> Callable[..., Any]:
 class Binding:
     """Has each function of the table as an attribute, bound on first use."""
 
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(self, make: Callable[[abi.Function], Callable[..., Any]]) -> None:
+        self._make = make
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name not in abi.FUNCTIONS:
             raise AttributeError(name)
-        call = bind(abi.FUNCTIONS[name], self._library)
+        call = self._make(abi.FUNCTIONS[name])
         setattr(self, name, call)
         return call

@@ -138,10 +138,11 @@ class DeviceArray(Handle):
     def numpy(self) -> Array:
         """A copy of what is in device memory now. Like `aclrtMemcpy`, it waits for no stream."""
         host = np.empty(self.shape, self.dtype)
-        self._copy_to(host)
+        self.copy_to(host)
         return host
 
-    def _copy_to(self, host: Array) -> None:
+    def copy_to(self, host: Array) -> None:
+        """`host` is row-major, and of the same size."""
         self.backend.ready()
         self.backend.check(self.backend.c.aclrtMemcpy(host, host.nbytes, self, self.nbytes, _TO_HOST))
 
@@ -260,6 +261,11 @@ class Stream(Handle):
     def synchronize(self) -> None:
         """Wait for the queued work, and raise `AclError` if any of it failed."""
         self.backend.synchronize(self)
+
+    def abandon(self) -> None:
+        """Close it without waiting for its work, which may never end."""
+        self.backend.c.aclrtDestroyStreamForce(self)
+        self._finalizer.detach()
 
     def __repr__(self) -> str:
         return f"<Stream{', closed' * self.closed}>"

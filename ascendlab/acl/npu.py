@@ -10,7 +10,7 @@ from typing import Any
 from ascendlab import abi
 from ascendlab.acl import npu_guards
 from ascendlab.acl.backend import AclError, Backend
-from ascendlab.acl.binding import Binding, bind
+from ascendlab.acl.binding import bind
 from ascendlab.acl.npu_libraries import Libraries
 from ascendlab.chips import DEFAULT_CHIP, Chip
 from ascendlab.errors import AscendLabError
@@ -27,18 +27,6 @@ _CHECK_DRIVER = later(
 )
 
 
-class _Guarded(Binding):
-    def __init__(self, backend: "NpuBackend") -> None:
-        self._backend = backend
-
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        if name not in abi.FUNCTIONS:
-            raise AttributeError(name)
-        call = self._backend.guarded(abi.FUNCTIONS[name])
-        setattr(self, name, call)
-        return call
-
-
 class NpuBackend(Backend):
     """A process has one, since it can hold only one runtime."""
 
@@ -47,7 +35,7 @@ class NpuBackend(Backend):
 
     def __init__(self, cann: Cann, findings: Sink | None = None) -> None:
         super().__init__(DEFAULT_CHIP, findings or Sink())
-        self.cann, self.libraries, self.c = cann, Libraries(cann), _Guarded(self)
+        self.cann, self.libraries = cann, Libraries(cann)
         self.loaded_models: set[Path] = set()
         self._queued = False
         """Whether work may have been queued since the whole device was last waited for."""
@@ -78,7 +66,7 @@ class NpuBackend(Backend):
     def _raw(self, name: str, *arguments: Any) -> Any:
         return self.enter(bind(abi.FUNCTIONS[name], self), *arguments)
 
-    def guarded(self, function: abi.Function) -> Callable[..., Any]:
+    def _bind(self, function: abi.Function) -> Callable[..., Any]:
         name, call = function.name, bind(function, self)
         if name in ("aclInit", "aclFinalize"):
             return self._initialize if name == "aclInit" else self._finalize

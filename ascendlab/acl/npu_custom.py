@@ -14,6 +14,8 @@ from ascendlab.acl.npu_libraries import MissingFunctionError, address_in
 from ascendlab.errors import ArgumentError
 from ascendlab.files import read_source
 from ascendlab.language import listed, tr
+from ascendlab.toolchain.cann import API_HEADERS, API_LIBRARY
+from ascendlab.toolchain.comments import without_comments
 
 
 class NotInstalledError(ArgumentError, AttributeError):
@@ -21,7 +23,7 @@ class NotInstalledError(ArgumentError, AttributeError):
 
 
 def _declared(name: str, header: Path) -> abi.Function | None:
-    code = re.sub(r"//.*|/\*(?s:.*?)\*/", "", read_source(header))
+    code = without_comments(read_source(header))
     if not (prototype := re.search(rf"\baclnnStatus\s+{re.escape(name)}\s*\(([^()]*)\)", code)):
         return None
     pairs = re.findall(r"\s*([^,]*[\s*])(\w+)\s*(?:,|$)", prototype[1])
@@ -31,7 +33,7 @@ def _declared(name: str, header: Path) -> abi.Function | None:
 
 class _Package:
     def __init__(self, backend: NpuBackend, folder: Path) -> None:
-        self._backend, self._path = backend, folder / "op_api/lib/libcust_opapi.so"
+        self._backend, self._path = backend, folder / API_LIBRARY
 
     def address_of(self, function: abi.Function) -> int:
         self._backend.libraries.named("libnnopbase.so")
@@ -54,7 +56,7 @@ def package_function(backend: NpuBackend, name: str) -> Callable[..., Any]:
         npu_guards.refuse_emulated_packages(backend.cann)
     folders = npu_guards.vendor_folders(backend.cann)
     for folder in folders:
-        for header in sorted(folder.glob("op_api/include/**/*.h")):
+        for header in sorted(folder.glob(f"{API_HEADERS}/**/*.h")):
             if function := _declared(name, header):
                 return partial(backend.queue, bind(function, _Package(backend, folder)))
     searched = listed(folders, "") or tr("none is installed")

@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,8 @@ from ascendlab.emulator.models.model import MAGIC, model_files
 from ascendlab.errors import AscendLabError
 from ascendlab.files import read_source
 from ascendlab.language import later, tr
+from ascendlab.packages.places import MANIFEST, custom_folders, listed_vendors
 from ascendlab.toolchain.cann import Cann, NoNpuError
-
-_MANIFEST = "op_proto/operators.json"
 
 
 class EmulatedFileError(AscendLabError):
@@ -58,16 +56,16 @@ BY_FUNCTION: dict[str, Callable[..., None]] = {
 
 def vendor_folders(cann: Cann) -> list[Path]:
     """The installed operator packages, in the order in which the runtime searches them."""
-    folders = [Path(entry) for entry in os.environ.get("ASCEND_CUSTOM_OPP_PATH", "").split(":") if entry]
+    folders = custom_folders()
     config = Path(cann.environment()["ASCEND_OPP_PATH"], "vendors/config.ini")
-    if os.access(config, os.R_OK) and (line := re.search(r"load_priority\s*=(.*)", read_source(config))):
-        folders += [config.parent / name.strip() for name in line[1].split(",") if name.strip()]
+    if os.access(config, os.R_OK):
+        folders += [config.parent / name for name in listed_vendors(read_source(config))]
     return [folder.absolute() for folder in folders if os.path.isdir(folder)]
 
 
 def refuse_emulated_packages(cann: Cann) -> None:
     for folder in vendor_folders(cann):
-        if os.path.exists(folder / _MANIFEST):
+        if os.path.exists(folder / MANIFEST):
             raise NoNpuError(
                 later("check the operator packages"),
                 tr(

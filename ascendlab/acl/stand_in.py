@@ -1,13 +1,11 @@
 """The npu backend over the emulated CANN tree: the code that hardware takes, with the emulator behind it."""
 
-import os
 from collections.abc import Callable
 from contextvars import ContextVar
-from threading import get_native_id
 from typing import Any
 
 from ascendlab.acl.npu import NpuBackend
-from ascendlab.chips import DEFAULT_CHIP, find_chip
+from ascendlab.chips import chosen_chip
 from ascendlab.emulator.core import Emulator
 from ascendlab.language import tr
 from ascendlab.toolchain.cann import Cann
@@ -21,7 +19,7 @@ class StandInBackend(NpuBackend):
 
     def __init__(self, cann: Cann) -> None:
         # As for any program linked against the tree, the environment says which chip is fitted.
-        self.behind = Emulator(find_chip(os.environ.get("ASCENDLAB_SOC") or DEFAULT_CHIP.name))
+        self.behind = Emulator(chosen_chip())
         super().__init__(cann, self.behind.findings)
 
     @property
@@ -34,13 +32,11 @@ class StandInBackend(NpuBackend):
             result = call(*arguments)
         finally:
             CALLED.reset(token)
-        if error := self.behind.escaped.pop(get_native_id(), None):
-            raise error
+        self.behind.raise_escaped()
         return result
 
     def adopt(self, address: int, name: str) -> None:
-        if block := self.behind.memory.find(address):
-            block.managed, block.name = True, name
+        self.behind.adopt(address, name)
 
     def _in_use(self) -> set[int] | None:
         # The garbage collector can drop a handle in the middle of another call.

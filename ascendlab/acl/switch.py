@@ -8,10 +8,11 @@ from ascendlab.acl.backend import Backend, EmulatedBackend
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.npu_libraries import MissingFunctionError
 from ascendlab.acl.stand_in import StandInBackend
-from ascendlab.chips import DEFAULT_CHIP, Chip, find_chip
+from ascendlab.chips import Chip, chosen_chip, find_chip
 from ascendlab.errors import ArgumentError
 from ascendlab.language import later, listed, tr
 from ascendlab.toolchain.cann import Cann, NoNpuError, find_cann
+from ascendlab.toolchain.tree import ensure_tree
 
 _NAMES = ("auto", "cpu", "npu")
 
@@ -70,11 +71,6 @@ class _Switch:
         return self.npu(backend, soc) or self.emulator(chosen_chip(soc))
 
 
-def chosen_chip(soc: str | None) -> Chip:
-    """The chip to emulate."""
-    return find_chip(soc or os.environ.get("ASCENDLAB_SOC") or DEFAULT_CHIP.name)
-
-
 _SWITCH = _Switch()
 
 
@@ -102,8 +98,6 @@ def open_npu(backend: str, soc: str | None) -> NpuBackend | None:
 
 def stand_in_npu() -> Backend:
     """The npu backend over the emulated CANN tree, to rehearse with. It is not hardware, and says so."""
-    from ascendlab.toolchain.tree import ensure_tree
-
     return _SWITCH.npu_over(Cann(ensure_tree().root))
 
 

@@ -11,7 +11,7 @@ from ascendlab.aicore.wording import all_wordings
 from ascendlab.findings import Finding, Place
 from ascendlab.language import tr
 from ascendlab.toolchain.sources import SourceLines
-from ascendlab.trace.launch import CoreLayout
+from ascendlab.trace.layout import CoreLayout
 
 MOST_FINDINGS = 20
 

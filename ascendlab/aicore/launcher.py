@@ -10,7 +10,8 @@ from ascendlab.aicore.process import Outcome, run_process
 from ascendlab.aicore.request import Request
 from ascendlab.toolchain.sources import SourceLines, shown_name
 from ascendlab.trace.events import CallSite, Trace
-from ascendlab.trace.launch import Buffer, CoreLayout, Launch
+from ascendlab.trace.launch import Launch
+from ascendlab.trace.layout import Buffer, CoreLayout
 
 _BLOCK_BYTES = 32
 

@@ -118,7 +118,7 @@ def command(
     try:
         arguments = ctx.meta["program_arguments"]
         if npu:
-            from ascendlab.acl.npu_programs import build_and_run
+            from ascendlab.acl.programs import build_and_run
 
             click.echo(tr("ascendlab: running on the npu backend: {device}.", device=npu.device), err=True)
             report = build_and_run(npu, files, Options(include_dirs, defines), arguments, timeout=timeout)

@@ -9,6 +9,7 @@ from ascendlab.findings.render import to_text
 from ascendlab.language import printable, tr
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.launch import Launch
+from ascendlab.trace.pipes import PIPE_ORDER
 
 _COLUMNS = 72
 
@@ -31,7 +32,7 @@ def _lanes(launch: Launch, core: int) -> Iterator[str]:
         last=last,
     )
     moments = first + (np.arange(_COLUMNS) + 0.5) * (last - first) / _COLUMNS
-    for name in ("S", "MTE2", "MTE1", "V", "M", "FIX", "MTE3"):
+    for name in PIPE_ORDER:
         if len(work := np.flatnonzero(mine & (events["pipe"] == PIPES.index(name)))):
             latest = work[np.maximum(np.searchsorted(timeline.start[work], moments, "right") - 1, 0)]
             busy = (timeline.start[latest] <= moments) & (moments < timeline.end[latest])

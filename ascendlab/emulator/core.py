@@ -52,6 +52,16 @@ class Emulator(Recorder):
     def remove(self, handle: int) -> None:
         self.objects.remove(handle, self.site)
 
+    def adopt(self, address: int, name: str) -> None:
+        """A Python handle now owns this allocation, so it is no leak."""
+        if block := self.memory.find(address):
+            block.managed, block.name = True, name
+
+    def raise_escaped(self) -> None:
+        """Raise what this thread's last call could not raise through the C frames."""
+        if self.escaped and (error := self.escaped.pop(threading.get_native_id(), None)):
+            raise error
+
     def addresses_in_use(self) -> set[int]:
         """The allocations that queued work, or an executor that has yet to run, refers to."""
         with self.lock:

@@ -12,6 +12,7 @@ import numpy as np
 from ascendlab import acl, projects
 from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError, AscendLabError
+from ascendlab.findings import first_error
 from ascendlab.kernels import Kernel
 from ascendlab.language import listed, tr
 from ascendlab.packages.definition import Presence
@@ -228,7 +229,7 @@ class Adapter:
         with sink.capture() as found:
             # Copies, because a framework's tensors must stay as they are whatever the kernel writes to.
             result = self._run(*each(np.array, inputs), **attributes)
-        if any(finding.severity == "error" for finding in found):
+        if first_error(found):
             raise OperatorError(found)
         for finding in found:
             sink.report(finding)

@@ -131,7 +131,7 @@ class Arguments:
                         tr("The kernel wrote to `{name}`, whose array is read-only.", name=device.name)
                     )
             elif host.flags.c_contiguous and host.dtype == device.dtype:
-                device._copy_to(host)
+                device.copy_to(host)
             else:
                 host[...] = device.numpy()
 

@@ -10,7 +10,7 @@ from ascendlab.acl.backend import AclError
 from ascendlab.acl.handles import Stream
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.emulator.kernel_launch import time_limit
-from ascendlab.findings import Finding
+from ascendlab.findings import Finding, first_error
 from ascendlab.kernels.arguments import Arguments
 from ascendlab.kernels.launchers import launcher_name, source_with_launchers
 from ascendlab.language import later, tr
@@ -94,10 +94,9 @@ def start(
             _wait(backend, own, seconds)
         except AclError as error:
             finished = False
-            if error.status in _HANGS:  # Closing it as usual would wait for the kernel.
-                backend.c.aclrtDestroyStreamForce(own)
-                own._finalizer.detach()
-            if not any(finding.severity == "error" for finding in found):
+            if error.status in _HANGS:
+                own.abandon()
+            if not first_error(found):
                 backend.findings.report(_failure(entry.name, error))
     if finished:
         arguments.copy_back(None)

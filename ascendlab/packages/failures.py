@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ascendlab.errors import AscendLabError
-from ascendlab.findings import Finding, to_text
+from ascendlab.findings import Finding, first_error, to_text
 
 
 class OperatorError(AscendLabError):
@@ -15,5 +15,5 @@ class OperatorError(AscendLabError):
 
 
 def raise_on_errors(findings: Sequence[Finding]) -> None:
-    if any(finding.severity == "error" for finding in findings):
+    if first_error(findings):
         raise OperatorError(findings)

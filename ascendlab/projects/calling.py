@@ -16,7 +16,7 @@ from ascendlab.acl.npu import NpuBackend
 from ascendlab.chips import Chip
 from ascendlab.emulator.kernel_launch import RecentLaunches
 from ascendlab.errors import ArgumentError
-from ascendlab.findings import Finding
+from ascendlab.findings import Finding, first_error
 from ascendlab.language import tr
 from ascendlab.packages.definition import Operator
 from ascendlab.packages.failures import OperatorError
@@ -162,7 +162,7 @@ def _explained(backend: Backend) -> Iterator[None]:
         with backend.findings.capture() as found:
             yield
     except acl.AclError:
-        if any(finding.severity == "error" for finding in found):
+        if first_error(found):
             raised, found = found, []
             raise OperatorError(raised) from None
         raise

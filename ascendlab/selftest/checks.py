@@ -10,15 +10,11 @@ from typing import Any
 import numpy as np
 
 from ascendlab import acl, ops, projects, workbook
-from ascendlab.acl.npu import NpuBackend
-from ascendlab.acl.npu_programs import build_and_run
+from ascendlab.acl.programs import build_and_run
 from ascendlab.dtypes import Array
 from ascendlab.errors import AscendLabError
 from ascendlab.language import tr
-from ascendlab.toolchain.build import build_program
 from ascendlab.toolchain.cann_builds import Options
-from ascendlab.toolchain.programs import run_program
-from ascendlab.toolchain.tree import ensure_tree
 
 ROUTES = ("aclnn", "om", "kernel", "project", "program")
 TOLERANCES = {"float16": 4e-3, "float32": 1e-4}
@@ -76,14 +72,7 @@ def _project() -> tuple[Array, Array]:
 def _program() -> tuple[Array, Array]:
     backend, source = acl.current(), Path(__file__).with_name("square.asc")
     with tempfile.TemporaryFile() as printed:
-        if isinstance(backend, NpuBackend):
-            report = build_and_run(backend, [source], Options(), timeout=60, output=printed)
-        else:
-            tree = ensure_tree()
-            program = build_program(
-                [source], backend.chip, include_dirs=[tree.include], link_args=tree.link_args
-            )
-            report = run_program([program], backend.chip, timeout=60, stdout=printed, stderr=printed)
+        report = build_and_run(backend, [source], Options(), timeout=60, output=printed)
         printed.seek(0)
         said = printed.read().decode(errors="replace")
     values = [float(line.split()[1]) for line in said.splitlines() if line.startswith("result ")]

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = ["PIPES", "Kind"]
+
 MOST_EVENTS = 1 << 21
 """The cap on a launch's trace, shared equally among its cores. Checks go on past it."""
 

@@ -15,8 +15,6 @@ from ascendlab.trace.layout import Buffer, CoreLayout
 from ascendlab.trace.model.workload import Run, overridden
 from ascendlab.trace.timeline import Timeline
 
-__all__ = ["Buffer", "CoreLayout", "Launch"]
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Launch:

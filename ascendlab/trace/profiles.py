@@ -6,11 +6,12 @@ from html import escape
 from typing import Literal, NamedTuple
 
 from ascendlab.errors import ArgumentError
+from ascendlab.jupyter import NO_MATH
 from ascendlab.language import later, listed, sentences, tr, width
 from ascendlab.trace.launch import Launch
+from ascendlab.trace.pipes import PIPE_ORDER
 from ascendlab.trace.summary import labelled
 
-PIPE_ORDER = ("S", "MTE2", "MTE1", "V", "M", "FIX", "MTE3")
 _ORIGINS = {"msprof": later("from an msprof table"), "simulator": later("from the vendor's simulator")}
 _WHOLES = {"task": later("task"), "core": later("core")}
 
@@ -120,4 +121,4 @@ class SideBySide:
         )
         table = "".join(f"<tr>{row}</tr>" for row in rows)
         notes = escape(sentences(*self._notes()))
-        return f'<div class="tex2jax_ignore mathjax_ignore"><table>{table}</table>{notes}</div>'
+        return f"<div {NO_MATH}><table>{table}</table>{notes}</div>"

@@ -5,20 +5,10 @@ from collections.abc import Sequence
 from html import escape
 
 from ascendlab.findings import Finding, Severity
+from ascendlab.jupyter import NO_MATH
 from ascendlab.language import later, listed, padded, tr
+from ascendlab.trace.pipes import PIPE_COLOURS
 from ascendlab.trace.timeline import Timeline
-
-_COLOURS = {
-    "S": "#8a94a0",
-    "MTE2": "#3b8fd9",
-    "MTE1": "#56c1d6",
-    "V": "#22a884",
-    "M": "#9b7ede",
-    "FIX": "#d982b5",
-    "MTE3": "#e8933a",
-}
-"""In the order in which data passes through the pipes."""
-
 
 _COUNTED: dict[Severity, str] = {
     "error": later("{count:error}"),
@@ -47,7 +37,7 @@ class Summary:
         self._outcome = listed([tr("stopped")] * (not run.finished) + found, "") or tr("no findings")
         self._kernel, self._timeline = run.kernel, timeline
         pipes = timeline.pipes_us
-        self._pipes = {pipe: pipes[pipe] for pipe in _COLOURS if pipe in pipes}
+        self._pipes = {pipe: pipes[pipe] for pipe in PIPE_COLOURS if pipe in pipes}
 
     def _heading(self, kernel: str) -> str:
         run = self._timeline.run
@@ -75,7 +65,7 @@ class Summary:
         share = min(100 * time / self._timeline.estimated_us, 100)
         return (
             f'<span>{pipe}</span><span style="background:#8883;height:.7em">'
-            f'<span style="display:block;height:100%;min-width:1px;width:{share:.1f}%;background:{_COLOURS[pipe]}">'
+            f'<span style="display:block;height:100%;min-width:1px;width:{share:.1f}%;background:{PIPE_COLOURS[pipe]}">'
             f"</span></span><span>{_microseconds(time)}</span>"
         )
 
@@ -95,4 +85,4 @@ class Summary:
                 f"</div><div>{escape(timeline.bottleneck.advice)}</div>",
             ]
         style = "border-left:3px solid #8888;padding:.2em .8em;line-height:1.5"
-        return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{"".join(parts)}</div>'
+        return f'<div {NO_MATH} style="{style}">{"".join(parts)}</div>'

@@ -10,8 +10,6 @@ from ascendlab.trace.model.schedule import schedule
 from ascendlab.trace.model.tiles import number_tiles
 from ascendlab.trace.model.workload import Array, Run, S
 
-__all__ = ["Bottleneck", "Timeline"]
-
 MEASURED_ERROR = later("median error 2%, worst 42%, on 41 published timings")
 """Rounded up from `python -m benchmarks.bench_timing`; a test keeps the two in step."""
 _LARGEST_TILING = 1024

@@ -11,7 +11,8 @@ from ascendlab.errors import AscendLabError
 from ascendlab.findings import Finding
 from ascendlab.language import later, sentences, tr
 from ascendlab.trace.events import EVENT, Trace
-from ascendlab.trace.launch import CoreLayout, Launch
+from ascendlab.trace.launch import Launch
+from ascendlab.trace.layout import CoreLayout
 
 NO_TRACE = later(
     'An NPU records no trace. Use the emulator (`with ascendlab.use("cpu"):`) for checks, pictures and an '

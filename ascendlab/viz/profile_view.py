@@ -9,7 +9,8 @@ from ascendlab.errors import ArgumentError
 from ascendlab.language import tr
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.launch import Launch
-from ascendlab.trace.profiles import PIPE_ORDER, Profile
+from ascendlab.trace.pipes import PIPE_ORDER
+from ascendlab.trace.profiles import Profile
 from ascendlab.viz import reading, window
 from ascendlab.viz.setting import Setting
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch

@@ -10,7 +10,8 @@ from ascendlab import dtypes
 from ascendlab.errors import ArgumentError
 from ascendlab.language import later, listed, tr
 from ascendlab.trace.events import MEMORIES, PIPES, CallSite, Flags, Kind
-from ascendlab.trace.launch import Buffer, Launch
+from ascendlab.trace.launch import Launch
+from ascendlab.trace.layout import Buffer
 from ascendlab.viz import markup
 from ascendlab.viz.spans import Array
 

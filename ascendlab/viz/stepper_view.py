@@ -9,7 +9,8 @@ import numpy as np
 
 from ascendlab.language import later, tr
 from ascendlab.trace.events import MEMORIES, PIPES, Flags, Kind
-from ascendlab.trace.launch import Buffer, Launch
+from ascendlab.trace.launch import Launch
+from ascendlab.trace.layout import Buffer
 from ascendlab.viz import local_buffers, markup, reading, spans, window
 from ascendlab.viz.local_buffers import STATES, LocalBuffer, latest
 from ascendlab.viz.nothing_to_draw import needs_trace

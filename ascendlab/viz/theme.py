@@ -3,17 +3,10 @@
 from dataclasses import dataclass
 
 from ascendlab.language import later
+from ascendlab.trace import pipes
 
-PIPE_COLOURS = {
-    "S": "#8a94a0",
-    "MTE2": "#3b8fd9",
-    "MTE1": "#56c1d6",
-    "M": "#9b7ede",
-    "FIX": "#d982b5",
-    "V": "#22a884",
-    "MTE3": "#e8933a",
-}
-"""In the order in which data passes through them."""
+PIPE_COLOURS = {name: pipes.PIPE_COLOURS[name] for name in ("S", "MTE2", "MTE1", "M", "FIX", "V", "MTE3")}
+"""In the order of a figure's lanes, where the cube unit comes before the vector unit that it feeds."""
 
 PIPE_JOBS = {
     "S": later("scalar"),
