@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md, held against the source."""
 
 import ast
+import graphlib
 import re
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 from tests.commands import output_of
 
 ROOT = Path(__file__).parent.parent
+ARCHITECTURE = (ROOT / "docs/architecture.md").read_text("utf-8")
 TREES = {
     ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
         file.read_bytes()
@@ -34,8 +36,7 @@ IMPORTS = {module: set(imports(tree)) for module, tree in TREES.items()}
 
 
 def test_imports_point_down_the_table_of_packages():
-    page = (ROOT / "docs/architecture.md").read_text("utf-8")
-    table = re.search(r"<!-- layers -->(.*)<!-- /layers -->", page, re.DOTALL)[1]
+    table = re.search(r"<!-- layers -->(.*)<!-- /layers -->", ARCHITECTURE, re.DOTALL)[1]
     rows = [re.findall(r"`(\w+)`", row.split("|")[1]) for row in table.strip().splitlines()]
     depth = {name: index for index, names in enumerate([["ascendlab", "__main__"], *rows]) for name in names}
 
@@ -44,6 +45,23 @@ def test_imports_point_down_the_table_of_packages():
 
     upward = [(own, other) for own in IMPORTS for other, _ in IMPORTS[own] if layer(other) < layer(own)]
     assert upward == []
+
+
+def test_no_module_imports_itself_by_way_of_others():
+    """Imports inside functions and under TYPE_CHECKING count too."""
+    graph = {own: {other for other, _ in IMPORTS[own]} for own in IMPORTS}
+    assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(TREES)  # Or a CycleError.
+
+
+def test_above_acl_only_the_listed_modules_ask_which_backend_it_is():
+    asking = {
+        module.removeprefix("ascendlab.").replace(".", "/") + ".py"
+        for module, tree in TREES.items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call) and re.match(r"isinstance\(.*\w+Backend\b", ast.unparse(node))
+    }
+    listed = re.search(r"<!-- backends -->(.*)<!-- /backends -->", ARCHITECTURE, re.DOTALL)[1]
+    assert {file for file in asking if not file.startswith("acl/")} == set(re.findall(r"`(\S+\.py)`", listed))
 
 
 def test_no_private_name_is_imported():
