@@ -21,7 +21,6 @@ from ascendlab.language import tr
 from ascendlab.toolchain.build import has_device_code
 from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.cann_builds import Options
-from ascendlab.toolchain.comments import without_comments
 from ascendlab.toolchain.diagnostics import CompileError
 from ascendlab.toolchain.preprocessed import mask
 from ascendlab.toolchain.sources import Source, shown_name
@@ -50,8 +49,7 @@ def _parse(line: str) -> dict[str, Any]:
 
 
 def _has_main(text: str) -> bool:
-    code = mask(without_comments(text))
-    return bool(re.search(r"\b(?:int|int32_t|auto)\s+main\s*\(", code))
+    return bool(re.search(r"\b(?:int|int32_t|auto)\s+main\s*\(", mask(text)))
 
 
 def _in_cell(finding: Finding, file: Path) -> Finding:

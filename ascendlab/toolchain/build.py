@@ -208,10 +208,8 @@ def _object(
                 entry = (
                     f"ascendlab_launch_{kernel.name}(const ::ascendlab::LaunchArgument* given, size_t count)"
                 )
-                code.insert(
-                    kernel.body[1] + 1,
-                    f' extern "C" bool {entry} {{ return ::ascendlab::call_with(&{kernel.scope}{kernel.name}, given, count); }}',
-                )
+                call = f"::ascendlab::call_with(&{kernel.scope}{kernel.name}, given, count)"
+                code.insert(kernel.body[1] + 1, f' extern "C" bool {entry} {{ return {call}; }}')
         command = [*_FLAGS, "-O1" if needs_core else "-O0", "-c", "-xc++-cpp-output", "-", "-o", "part.o"]
         _run(command, source, code.edited(), folder)
 

@@ -16,6 +16,7 @@ from ascendlab.toolchain.native import INCLUDE
 from ascendlab.toolchain.sources import SourceLines
 
 MOST_FINDINGS = 3
+_MOST_DETAILS = 200
 
 _LINE = re.compile(
     r"(?P<file>.+?):(?P<line>\d+):(?:(?P<column>\d+):)? +(?:(?P<level>fatal error|error|warning|note): )?(?P<text>.*)"
@@ -120,7 +121,7 @@ def _errors(output: str) -> Iterator[_Error]:
             error, instantiated_at = _Error(match["text"], own or instantiated_at, not own), None
         elif error:  # and clang after it.
             error.at = error.at or own
-            error.details.append(match["text"])
+            error.details += [match["text"]] * (len(error.details) < _MOST_DETAILS)
     if error:
         yield error
 

@@ -42,7 +42,11 @@ class KernelDefinition:
 def _parameter(text: str) -> tuple[str, str]:
     declaration = " ".join(_ATTRIBUTES.sub(" ", text).partition("=")[0].split())
     named = re.fullmatch(r"(.*[\w>*&] ?)(?<!\w)([^\W\d]\w*) ?(\[.*\])?", declaration)
-    if not named or named[2] in (*TYPE_WORDS, "const") or named[1].strip() in ("const", "struct", "const struct"):
+    if (
+        not named
+        or named[2] in (*TYPE_WORDS, "const")
+        or named[1].strip() in ("const", "struct", "const struct")
+    ):
         return declaration, ""
     return named[1].strip() + "*" * bool(named[3]), named[2]
 

@@ -116,7 +116,9 @@ class Reflection:
     def add_entry(self, kernel: KernelDefinition, symbol: str, template_arguments: str | None) -> None:
         """A C function that calls the kernel, placed right after it so that it sees the same names."""
         self.expose(" ".join([template_arguments or "", *(type_text for type_text, _ in kernel.parameters)]))
-        instance = kernel.scope + kernel.name + ("" if template_arguments is None else f"<{template_arguments}>")
+        instance = (
+            kernel.scope + kernel.name + ("" if template_arguments is None else f"<{template_arguments}>")
+        )
         described = "".join(
             f'if (!packed) ::ascendlab::describe<{struct}>(0, "{name}", 0); '
             for name, struct in self._pointees(kernel)

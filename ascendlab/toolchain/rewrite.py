@@ -25,10 +25,8 @@ _ANCHOR = '{ if (!__builtin_is_constant_evaluated()) __asm__ volatile("nop"); }'
 _OWN_NAME = re.compile(r"\b(?:__func__|__FUNCTION__)\b")
 # After `(float)`, these show that it was a list of parameters, or that the operand goes on.
 _NO_OPERAND = re.compile(r"sizeof|const|constexpr|volatile|mutable|noexcept|override|final|__attribute__")
-_MAY_BE_TYPE = re.compile(
-    rf"\(\s*(?:(?:{'|'.join(TYPE_WORDS)}|half|const|typename|decltype|\w+_t|\w*type|[A-Z]\w*)\b"
-    r"|\w+\s*::|[^()]*[*&]\s*\)$)"
-)
+_TYPE_START = rf"(?:{'|'.join(sorted(TYPE_WORDS))}|half|const|typename|\w+_t|\w*type|[A-Z]\w*)\b|\w+\s*::"
+_MAY_BE_TYPE = re.compile(rf"\(\s*(?:(?={_TYPE_START})[\w\s:<>,]+|[\w\s:<>,]+[*&][*&\s]*|decltype\b.*)\)")
 
 
 def _rewrite_launches(source: Preprocessed) -> None:
@@ -72,7 +70,7 @@ def _operand_end(source: Preprocessed, start: int) -> int:
         if (end := source.closing(part.end() - 1) + 1 if part["bracket"] else part.end()) == 0:
             return -1
     # `(float)(int)-x` holds a second cast, and `(float)(n) - x` does not.
-    if _MAY_BE_TYPE.match(code, start, end) and re.compile(r"\s*[-+*&]").match(code, end):
+    if _MAY_BE_TYPE.fullmatch(code, start, end) and re.compile(r"\s*[-+*&]").match(code, end):
         return -1
     # A following name means that the bracket was another cast; < may open template arguments.
     return -1 if re.compile(r"\s*(?:[\w$<~!{]|\+\+|--)").match(code, end) else end
