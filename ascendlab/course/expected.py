@@ -1,6 +1,7 @@
 """Compares a result with its reference, and tells a logic error from rounding."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,6 +43,47 @@ class Difference:
     message: str
 
 
+class _Measured(NamedTuple):
+    """Each has an entry for each element, in row-major order."""
+
+    have: Array
+    exact: Array
+    error: Array
+    """Relative to the exact value, or to the floor where that is larger."""
+    wrong: Array
+    unwritten: Array
+
+
+def _measure(got: Array, expected: Expected, tolerance: float) -> _Measured:
+    flat = np.ascontiguousarray(got).reshape(-1)
+    with np.errstate(all="ignore"):
+        have, exact = flat.astype(np.float64), np.ravel(expected.values).astype(np.float64)
+        rounded = exact.astype(got.dtype).astype(np.float64)  # What overflows the type may be infinite.
+        if (floor := expected.floor) is None:
+            finite = np.abs(exact[np.isfinite(exact)])
+            floor = float(np.median(finite)) if finite.size else 0
+        error = np.abs(have - exact) / np.maximum(np.abs(exact), max(floor, 1e-30))
+        wrong = ~((error <= tolerance) | (have == rounded) | (np.isnan(have) & np.isnan(exact)))
+    unwritten = (flat.view(np.uint8).reshape(-1, got.itemsize) == _UNWRITTEN_BYTE).all(axis=1)
+    unwritten &= have != rounded
+    return _Measured(have, exact, error, wrong | unwritten, unwritten)
+
+
+def _cause(have: Array, error: Array, bad: Array, tolerance: float, part: str) -> tuple[str, str]:
+    """The reason for the `bad` elements, which `part` names, and a sentence on it."""
+    if not np.isfinite(have[bad]).any() and (np.isinf(have[bad]).all() or not bad.all()):
+        return "overflow", tr("A step on the way to {part} overflows, or divides by zero.", part=part)
+    if (error[bad] <= _ROUNDING_REACH * tolerance).all():
+        return "rounding", tr(
+            "The formula looks right, but precision is lost in {part}: by up to {max:.0e}, where "
+            "{tolerance:.0e} is allowed.",
+            part=part,
+            max=error[bad].max(),
+            tolerance=tolerance,
+        )
+    return "logic", tr("The error in {part} is more than rounding explains.", part=part)
+
+
 def compare(name: str, got: Array, expected: Expected) -> Difference | None:
     """`name` is what the learner calls the output."""
     want, element = np.asarray(expected.values), dtypes.from_numpy(expected.dtype)
@@ -55,20 +97,8 @@ def compare(name: str, got: Array, expected: Expected) -> Difference | None:
             got_shape=got.shape,
         )
         return Difference("shape", np.ones(want.size, bool), 0, message)
-    flat = np.ascontiguousarray(got).reshape(-1)
     tolerance = TOLERANCES.get(element.name, 0.0) if expected.tolerance is None else expected.tolerance
-    with np.errstate(all="ignore"):
-        have, exact = flat.astype(np.float64), want.reshape(-1).astype(np.float64)
-        rounded = exact.astype(element.numpy).astype(np.float64)  # What overflows the type may be infinite.
-        finite = np.abs(exact[np.isfinite(exact)])
-        floor = (
-            expected.floor if expected.floor is not None else float(np.median(finite)) if finite.size else 0
-        )
-        error = np.abs(have - exact) / np.maximum(np.abs(exact), max(floor, 1e-30))
-        wrong = ~((error <= tolerance) | (have == rounded) | (np.isnan(have) & np.isnan(exact)))
-    unwritten = (flat.view(np.uint8).reshape(-1, element.size) == _UNWRITTEN_BYTE).all(axis=1)
-    unwritten &= have != rounded
-    wrong |= unwritten
+    have, exact, error, wrong, unwritten = _measure(got, expected, tolerance)
     if not wrong.any():
         return None
 
@@ -92,24 +122,7 @@ def compare(name: str, got: Array, expected: Expected) -> Difference | None:
         )
     bad = wrong & ~unwritten
     first = int(np.argmax(bad))
-    if not np.isfinite(have[bad]).any() and (np.isinf(have[bad]).all() or not bad.all()):
-        reason, verdict = (
-            "overflow",
-            tr("A step on the way to {part} overflows, or divides by zero.", part=part),
-        )
-    elif (error[bad] <= _ROUNDING_REACH * tolerance).all():
-        reason, verdict = (
-            "rounding",
-            tr(
-                "The formula looks right, but precision is lost in {part}: by up to {max:.0e}, where "
-                "{tolerance:.0e} is allowed.",
-                part=part,
-                max=error[bad].max(),
-                tolerance=tolerance,
-            ),
-        )
-    else:
-        reason, verdict = "logic", tr("The error in {part} is more than rounding explains.", part=part)
+    reason, verdict = _cause(have, error, bad, tolerance, part)
     example = tr(
         "Element {first} is {have:.5g}, and should be {exact:.5g}.",
         first=first,

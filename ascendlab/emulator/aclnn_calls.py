@@ -44,6 +44,32 @@ class Plans:
             raise Refusal(invalid.status, invalid.message, help=invalid.help) from None
 
 
+def _argument(emulator: Emulator, name: str, kind: str | None, value: int) -> Any:
+    """What a C argument stands for, under its parameter's name. `_make` is quicker than `_replace`."""
+    if not kind or not value:
+        return None if kind else value
+    held = get(emulator, value, kind, name)
+    if kind == "aclTensor":
+        return Tensor._make((*held[:-2], name, value))
+    return Scalar._make((*held[:-1], name)) if kind == "aclScalar" else held
+
+
+def _executor(emulator: Emulator, form: str, plan: Plan, inputs: list[Tensor], out: Tensor) -> Executor:
+    def run(inputs: list[Tensor], outputs: list[Tensor], workspace: int) -> int:
+        if not plan.does_nothing:
+            arrays = {
+                tensor.name: array_of(emulator, tensor) for tensor in inputs if tensor.name in plan.reads
+            }
+            plan.run(arrays, array_of(emulator, outputs[0]))
+        return 0
+
+    untouched = {tensor.name for tensor in inputs} - plan.reads
+    untouched = untouched | {out.name} if plan.does_nothing else untouched - {out.name}
+    executor = Executor(form, inputs, [out], plan.workspace_size, run, untouched)
+    executor.can_repeat = bool(plan.steps) or plan.does_nothing
+    return executor
+
+
 def _first_phase(form: str, operator: Operator) -> Callable[..., None]:
     parameters = [
         (name, abi.pointee(c_type))
@@ -57,18 +83,11 @@ def _first_phase(form: str, operator: Operator) -> Callable[..., None]:
             if kind and not value and not name.endswith("Optional"):
                 raise Refusal(ACLNN_NULLPTR, tr("`{name}` is a null pointer", name=name))
         check_results(size_result, executor_result)
-        values: dict[str, Any] = {}
-        inputs = []
-        for (name, kind), value in zip(parameters, given, strict=True):
-            if not kind or not value:
-                values[name] = None if kind else value
-            elif kind == "aclTensor":
-                values[name] = Tensor._make((*get(emulator, value, kind, name)[:-2], name, value))
-                inputs += [values[name]] * (name != "out")
-            elif kind == "aclScalar":
-                values[name] = Scalar._make((*get(emulator, value, kind, name)[:-1], name))
-            else:
-                values[name] = get(emulator, value, kind, name)
+        values = {
+            name: _argument(emulator, name, kind, value)
+            for (name, kind), value in zip(parameters, given, strict=True)
+        }
+        inputs = [value for name, value in values.items() if type(value) is Tensor and name != "out"]
         if "selfRef" in values:
             values = {role: values.get(role, values["selfRef"]) for role in roles}
         plan = emulator.part(Plans).get(operator, values)
@@ -82,19 +101,7 @@ def _first_phase(form: str, operator: Operator) -> Callable[..., None]:
                 "unsupported", "warning", message, on_npu=tr("it may find no kernel, and return 561003")
             )
 
-        def run(inputs: list[Tensor], outputs: list[Tensor], workspace: int) -> int:
-            if not plan.does_nothing:
-                arrays = {
-                    tensor.name: array_of(emulator, tensor) for tensor in inputs if tensor.name in plan.reads
-                }
-                plan.run(arrays, array_of(emulator, outputs[0]))
-            return 0
-
-        out = values["out"]
-        untouched = {tensor.name for tensor in inputs} - plan.reads
-        untouched = untouched | {out.name} if plan.does_nothing else untouched - {out.name}
-        executor = Executor(form, inputs, [out], plan.workspace_size, run, untouched)
-        executor.can_repeat = bool(plan.steps) or plan.does_nothing
+        executor = _executor(emulator, form, plan, inputs, values["out"])
         hand_over(emulator, executor, size_result, executor_result)
 
     return first_phase

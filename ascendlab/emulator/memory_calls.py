@@ -44,8 +44,7 @@ def aclrtMallocHost(emulator: Emulator, result: int, size: int) -> None:
     _allocate(emulator, result, "hostPtr", size, "pinned", padding=0)
 
 
-def release(emulator: Emulator, address: int, name: str, kind: Kind) -> None:
-    """Free the allocation of this kind that the argument `name` points at."""
+def _freeable(emulator: Emulator, address: int, name: str, kind: Kind) -> Allocation:
     if not address:
         raise Refusal(
             INVALID_PARAM,
@@ -78,6 +77,12 @@ def release(emulator: Emulator, address: int, name: str, kind: Kind) -> None:
             "`{name}` is memory that only `{function}` can free", name=name, function=_RELEASED_BY[block.kind]
         )
         raise Refusal(RT_PARAM_INVALID, message, related=[made])
+    return block
+
+
+def release(emulator: Emulator, address: int, name: str, kind: Kind) -> None:
+    """Free the allocation of this kind that the argument `name` points at."""
+    block = _freeable(emulator, address, name, kind)
     if user := emulator.streams.user_of((), [(address, address + block.size)]):
         stream, task, _ = user
         if not any(other.blamed for other in stream.tasks):  # One missing wait, one finding.

@@ -63,6 +63,17 @@ def each(function: Callable[[Any], Any], inputs: Iterable[Any]) -> list[Any]:
     ]
 
 
+def flattened(inputs: Sequence[Any]) -> tuple[list[Any], list[Any]]:
+    """Every tensor in one list, and the inputs with each tensor's position in place of it."""
+    tensors: list[Any] = []
+
+    def position(tensor: Any) -> int:
+        tensors.append(tensor)
+        return len(tensors) - 1
+
+    return tensors, each(position, inputs)
+
+
 def _kind(parameter: inspect.Parameter) -> str:
     for python, kind in _KINDS.items():
         if parameter.annotation in (python, python.__name__):
@@ -77,6 +88,21 @@ def _kind(parameter: inspect.Parameter) -> str:
             name=parameter.name,
         )
     )
+
+
+def _check_tensors(name: str, tensors: Sequence[inspect.Parameter]) -> None:
+    if not tensors or any(
+        one.kind in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
+        or not (one.default is None or one.default is one.empty)
+        for one in tensors
+    ):
+        raise ArgumentError(
+            tr(
+                "`{name}` must name its tensors first, then its attributes "
+                "after a `*`, as in `def scale(x, *, factor=2.0)`.",
+                name=name,
+            )
+        )
 
 
 class Adapter:
@@ -120,18 +146,7 @@ class Adapter:
             kinds = [str(one.kind) for one in definition.attributes]
         else:
             self.name = getattr(self._run, "__name__", "operator")
-            if not tensors or any(
-                one.kind in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
-                or not (one.default is None or one.default is one.empty)
-                for one in tensors
-            ):
-                raise ArgumentError(
-                    tr(
-                        "`{name}` must name its tensors first, then its attributes "
-                        "after a `*`, as in `def scale(x, *, factor=2.0)`.",
-                        name=self.name,
-                    )
-                )
+            _check_tensors(self.name, tensors)
             presences = ["optional" if one.default is None else "required" for one in tensors]
             kinds = list(map(_kind, keywords))
         self.inputs = {one.name: presence for one, presence in zip(tensors, presences, strict=True)}
@@ -181,8 +196,7 @@ class Adapter:
 
         Shape functions take only numbers, so each is tried with several: what differs is unknown too.
         """
-        specs: list[Any] = []
-        each(specs.append, inputs)
+        specs, _ = flattened(inputs)
         ranked = all(one.shape is not None for one in specs)
         if ranked and all(None not in one.shape for one in specs):
             return list(self.infer(inputs, attributes))

@@ -11,7 +11,7 @@ import numpy as np
 from ascendlab import dtypes
 from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
-from ascendlab.frameworks.adapter import Adapter, Operator, Setting, adapt, each, require
+from ascendlab.frameworks.adapter import Adapter, Operator, Setting, adapt, each, flattened, require
 from ascendlab.language import tr
 from ascendlab.projects.operands import TensorSpec
 
@@ -95,27 +95,25 @@ def register(
 
     def fake(*inputs: Any, **named: Any) -> Any:
         tensors, attributes = bind(inputs, named)
-        devices: list[Any] = []
-        each(lambda tensor: devices.append(tensor.device), tensors)
+        device = flattened(tensors)[0][0].device
         specs = each(lambda tensor: TensorSpec(tuple(tensor.shape), _numpy_dtype(tensor)), tensors)
         return adapter.pack(
             [
-                torch.empty(spec.shape, dtype=getattr(torch, spec.dtype.name), device=devices[0])
+                torch.empty(spec.shape, dtype=getattr(torch, spec.dtype.name), device=device)
                 for spec in adapter.infer(specs, attributes)
             ]
         )
 
     def remember(ctx: Any, inputs: Any, output: Any, keyword_only_inputs: Any = None) -> None:
         tensors, ctx.attributes = bind(inputs, keyword_only_inputs or {})
-        saved = list(output) if adapter.outputs > 1 else [output]
-        ctx.positions = each(lambda tensor: saved.append(tensor) or len(saved) - 1, tensors)  # type: ignore[func-returns-value]
-        ctx.save_for_backward(*saved)
+        flat, ctx.positions = flattened(tensors)
+        ctx.save_for_backward(*flat, *(output if adapter.outputs > 1 else [output]))
 
     def differentiate(ctx: Any, *grads: Any) -> tuple[Any, ...]:
         assert backward
         saved = ctx.saved_tensors
         inputs = each(saved.__getitem__, ctx.positions)
-        found = adapter.gradients(backward, grads, inputs, saved[: adapter.outputs], ctx.attributes)
+        found = adapter.gradients(backward, grads, inputs, saved[-adapter.outputs :], ctx.attributes)
         return tuple(found[: len(ctx.needs_input_grad)])  # PyTorch drops optional inputs that were left out.
 
     defined = torch.library.custom_op(

@@ -193,6 +193,10 @@ class HostRun:
             return saying(tr("{subject} aborted, as a failed `assert` does.", subject=subject))
         if number in (signal.SIGILL, signal.SIGTRAP):
             return saying(tr("{subject} reached the end of a function without a `return`.", subject=subject))
+        return self._bad_access(event, crash)
+
+    def _bad_access(self, event: Event, crash: Finding) -> Finding:
+        subject = self.sentence_start
         if event["device_input"] >= 0 and self.operator:
             name = self._passed_inputs()[event["device_input"]]
             message = tr(
@@ -201,11 +205,11 @@ class HostRun:
                 name=name,
             )
             advice = tr("declare `{name}` with `.ValueDepend(REQUIRED)`, or read it in the kernel", name=name)
-            return replace(saying(message, advice), kind="host-reads-device")
+            return replace(crash, message=message, help=advice, kind="host-reads-device")
         if event["address"] >= _NEAR_NULL:
             message = tr("{subject} touched memory that is not its own.", subject=subject)
-            return saying(message, tr("check the indices and pointers on this line"))
-        null = saying(tr("{subject} used a null pointer.", subject=subject))
+            return replace(crash, message=message, help=tr("check the indices and pointers on this line"))
+        null = replace(crash, message=tr("{subject} used a null pointer.", subject=subject))
         if not (missing := self.last("missing")):
             return null
         origin = self.place(missing, label=tr("this gave nullptr"))

@@ -14,7 +14,8 @@ from ascendlab.packages.host_findings import HostRun
 from ascendlab.packages.host_program import host_program
 from ascendlab.packages.matching import wrong_chip
 from ascendlab.packages.source_text import place
-from ascendlab.packages.tiling import Tiling, check_tiling, read_tiling
+from ascendlab.packages.tiling import Tiling, read_tiling
+from ascendlab.packages.tiling_checks import check_tiling
 from ascendlab.packages.vendor import Sources, Vendor
 from ascendlab.toolchain.sources import shown_name
 

@@ -1,5 +1,6 @@
 """How a flat tensor is split over cores and tiles: by the model kernels' tiling function, or in a real launch."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -71,6 +72,22 @@ def _budgets(launch: Launch) -> list[Budget]:
     ]
 
 
+def _misfits(name: str, length: int, starts: Array, ends: Array, *, whole_trace: bool) -> Iterator[str]:
+    """What the tiles leave out of the buffer, and how far they overrun it."""
+    if whole_trace and len((missed := spans.gaps(starts, ends, 0, length))[0]):
+        slices = spans.as_slices(*missed)
+        yield (
+            tr(
+                "No tile covers {elements:,element}: {name}{slices}.",
+                elements=spans.total(*missed),
+                name=name,
+                slices=slices,
+            )
+        )
+    if (beyond := int(ends.max(initial=0)) - length) > 0:
+        yield (tr("A tile reaches {elements:,element} past the end of {name}.", elements=beyond, name=name))
+
+
 def observed(launch: Launch, name: str | None) -> Split:
     """Each access to the buffer is a tile: its writes if it has any, or else its reads."""
     cores = [launch.cores.name(core) for core in reading.core_numbers(launch)]
@@ -94,20 +111,8 @@ def observed(launch: Launch, name: str | None) -> Split:
         caveats.append(
             tr("The trace has no access to this buffer. It does not see what goes through a raw pointer.")
         )
-    elif not launch.trace.partial and len((missed := spans.gaps(starts, ends, 0, length))[0]):
-        slices = spans.as_slices(*missed)
-        faults.append(
-            tr(
-                "No tile covers {elements:,element}: {name}{slices}.",
-                elements=spans.total(*missed),
-                name=name,
-                slices=slices,
-            )
-        )
-    if (beyond := int(ends.max(initial=0)) - length) > 0:
-        faults.append(
-            tr("A tile reaches {elements:,element} past the end of {name}.", elements=beyond, name=name)
-        )
+    else:
+        faults += _misfits(name, length, starts, ends, whole_trace=not launch.trace.partial)
     if len(tiles) > MOST_TILES:
         tiles, caveats = tiles[:0], [*caveats, too_many()]
     elements = reading.size_text(length, buffer.type)

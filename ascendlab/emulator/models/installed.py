@@ -27,6 +27,13 @@ def _grouped(op: str, side: str, parameters: Sequence[Parameter], items: Sequenc
     """A model lists its tensors in a row. A dynamic parameter takes those that the others leave."""
     lists = sum(parameter.presence == "dynamic" for parameter in parameters)
     names = listed(f"`{parameter.name}`" for parameter in parameters) if parameters else tr("none")
+    miscounted = tr(
+        "{operator} is given {count} {side}, and its prototype has {names}",
+        operator=op,
+        count=len(items),
+        side=tr(side),
+        names=names,
+    )
     surplus = len(items) - len(parameters) + lists
     if lists > 1 and surplus % lists:
         raise Invalid(
@@ -38,30 +45,14 @@ def _grouped(op: str, side: str, parameters: Sequence[Parameter], items: Sequenc
             )
         )
     if surplus > 0 and not lists:
-        raise Invalid(
-            tr(
-                "{operator} is given {count} {side}, and its prototype has {names}",
-                operator=op,
-                count=len(items),
-                side=tr(side),
-                names=names,
-            )
-        )
+        raise Invalid(miscounted)
     groups, start = [], 0
     for parameter in parameters:
         count = max(surplus, 0) // lists if parameter.presence == "dynamic" else 1
         groups.append(list(items[start : start + count]))
         start += count
         if not groups[-1] and parameter.presence != "optional":
-            raise Incomplete(
-                tr(
-                    "{operator} is given {count} {side}, and its prototype has {names}",
-                    operator=op,
-                    count=len(items),
-                    side=tr(side),
-                    names=names,
-                )
-            )
+            raise Incomplete(miscounted)
     return groups
 
 

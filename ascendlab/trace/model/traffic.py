@@ -78,6 +78,30 @@ def _sharers(run: Run, core: Array, load: Array) -> Array:
     return sharers[core]
 
 
+def _sharing_in_l2(run: Run, core: Array, address: Array, asked: Array, cached: Array) -> tuple[Array, Array]:
+    """For each copy: whether an earlier one left its data in L2, and how many cores ask for that data at once."""
+    # Cores are taken to move in step: the n-th copies of a wave's cores happen together.
+    step = np.arange(len(core)) - np.searchsorted(core, core) + run.wave[core] * len(core)
+    in_time = np.flatnonzero(cached)[np.lexsort((address[cached], step[cached]))]
+    leads = np.ones(len(in_time), bool)
+    leads[1:] = (np.diff(step[in_time]) != 0) | (np.diff(address[in_time]) != 0)
+    leaders, party = in_time[leads], np.cumsum(leads) - 1
+    hit, together = np.zeros(len(core), bool), np.ones(len(core))
+    hit[in_time] = _seen_recently(address[leaders], asked[leaders], run.chip.l2_bytes)[party]
+    together[in_time] = np.bincount(party)[party]
+    return hit, together
+
+
+def _write_backs(run: Run, core: Array, evicted: Array, evicting: Array) -> Array:
+    """The bytes of written data that each copy must wait to see moved to HBM.
+
+    A write ends in L2. It reaches HBM when a read needs its place, so reads pay for it as far as they can.
+    """
+    owed, payable = np.bincount(core, evicted, run.cores), np.bincount(core, evicting, run.cores)
+    paid = np.minimum(owed, payable)
+    return evicting * (paid / np.maximum(payable, 1))[core] + evicted * (1 - paid / np.maximum(owed, 1))[core]
+
+
 def measure_traffic(run: Run, copies: Array) -> Traffic:
     index = run.by_core(copies)
     events, core = run.trace.events[index], run.core[index]
@@ -96,16 +120,7 @@ def measure_traffic(run: Run, copies: Array) -> Traffic:
     # The share of written bytes that must leave L2: 0 while all that the launch touches fits, then soon near 1.
     overflow = 1 - min(run.chip.l2_bytes / max(np.minimum(through_l2, sizes).sum(), 1), 1) ** 2
 
-    # Cores are taken to move in step: the n-th copies of a wave's cores happen together.
-    step = np.arange(len(index)) - np.searchsorted(core, core) + run.wave[core] * len(index)
-    in_time = np.flatnonzero(cached)[np.lexsort((address[cached], step[cached]))]
-    leads = np.ones(len(in_time), bool)
-    leads[1:] = (np.diff(step[in_time]) != 0) | (np.diff(address[in_time]) != 0)
-    leaders, party = in_time[leads], np.cumsum(leads) - 1
-    hit, together = np.zeros(len(index), bool), np.ones(len(index))
-    hit[in_time] = _seen_recently(address[leaders], asked[leaders], run.chip.l2_bytes)[party]
-    together[in_time] = np.bincount(party)[party]
-
+    hit, together = _sharing_in_l2(run, core, address, asked, cached)
     missed = (~writes & ~(cached & (hit | warm))).astype(float)
     if not overflow:
         # Data that is cut up in a second way is missed only once, too.
@@ -115,13 +130,8 @@ def measure_traffic(run: Run, copies: Array) -> Traffic:
         missed *= np.where(cached, needed[buffer], 1)
     from_hbm = missed * moved / together
 
-    # A write ends in L2. It reaches HBM when a read needs its place, so reads pay for it as far as they can.
     evicted = asked * (writes & cached) * overflow
-    evicting = from_hbm * cached
-    owed, payable = np.bincount(core, evicted, run.cores), np.bincount(core, evicting, run.cores)
-    paid = np.minimum(owed, payable)
-    hbm = from_hbm + evicting * (paid / np.maximum(payable, 1))[core] + moved * (writes & ~cached)
-    hbm += evicted * (1 - paid / np.maximum(owed, 1))[core]
+    hbm = from_hbm + moved * (writes & ~cached) + _write_backs(run, core, evicted, from_hbm * cached)
     l2 = moved * (1 - missed)
     return Traffic(
         index=index,
