@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, replace
 
 from ascendlab.errors import ArgumentError
-from ascendlab.language import tr
+from ascendlab.language import listed, tr
 
 KIB = 1 << 10
 MIB = 1 << 20
@@ -134,7 +134,7 @@ def find_chip(name: str) -> Chip:
     """The chip called `name`, in any letter case."""
     chip = _BY_NAME.get(str(name).strip().lower())
     if chip is None:
-        known = ", ".join(chip.name for chip in CHIPS)
+        known = listed((chip.name for chip in CHIPS), "")
         raise ArgumentError(
             tr("{name!r} is not a chip that ascendlab models. Choose one of {known}.", name=name, known=known)
         )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ascendlab.errors import ArgumentError
-from ascendlab.language import tr
+from ascendlab.language import listed, tr
 
 Array = NDArray[Any]
 Category = Literal["bool", "integer", "floating", "complex", "other"]
@@ -86,7 +86,11 @@ def from_numpy(like: DTypeLike | DType) -> DType:
         return _BY_NUMPY.get(native) or BY_NAME[native.name]
     except (KeyError, TypeError):
         raise ArgumentError(
-            tr("AscendCL has no element type for {like}. It has {join}.", like=like, join=", ".join(BY_NAME))
+            tr(
+                "AscendCL has no element type for {like}. It has {known}.",
+                like=like,
+                known=listed(BY_NAME, ""),
+            )
         ) from None
 
 

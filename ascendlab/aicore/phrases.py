@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ascendlab.language import later, tr
+from ascendlab.language import later, listed, tr
 
 _WORDY = (
     "action",
@@ -15,7 +15,6 @@ _WORDY = (
     "target",
     "other",
     "type",
-    "allowed",
 )
 
 # The library marks longer ones where it uses them, with its own `later`.
@@ -23,4 +22,6 @@ _VERBS = (later("reads"), later("writes"))
 
 
 def translated_fact(name: str, value: Any) -> Any:
+    if name == "allowed" and isinstance(value, str):
+        return listed(map(tr, value.split(", ")), "")
     return tr(value) if name in _WORDY and isinstance(value, str) else value

@@ -122,9 +122,9 @@ class AiCpuRun(HostRun):
         else:
             help = tr("check the loop's bounds: `NumElements()` counts elements, and `GetDataSize()` bytes")
         message = (
-            later("{subject} wrote element {element} of {tensor}, which has {count} elements.")
+            later("{subject} wrote element {element} of {tensor}, which has {count:element}.")
             if verb == "wrote"
-            else later("{subject} reaches element {element} of {tensor}, which has {count} elements.")
+            else later("{subject} reaches element {element} of {tensor}, which has {count:element}.")
         )
         return Finding(
             "out-of-bounds",
