@@ -64,6 +64,10 @@ def test_above_acl_only_the_listed_modules_ask_which_backend_it_is():
     assert {file for file in asking if not file.startswith("acl/")} == set(re.findall(r"`(\S+\.py)`", listed))
 
 
+def test_no_package_exports_a_name_that_hides_one_of_its_modules():
+    assert [(own, name) for own in IMPORTS for _, name in IMPORTS[own] if f"{own}.{name}" in TREES] == []
+
+
 def test_no_private_name_is_imported():
     assert [(own, name) for own in IMPORTS for _, name in IMPORTS[own] if name and name[0] == "_"] == []
 

@@ -70,7 +70,7 @@ class Backend:
             if str(status) not in reason:
                 returned = tr("The call returned {status}.", status=abi.describe_status(status))
                 reason = returned if self.emulator else sentences(returned, reason)
-            raise AclError(status, f"{about}: " * bool(about) + reason.strip())
+            raise AclError(status, (f"{about}: " if about else "") + reason.strip())
 
     def ready(self) -> None:
         """Make sure that this thread can use the device, whatever earlier cells have set up or torn down."""

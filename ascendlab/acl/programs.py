@@ -29,9 +29,11 @@ def _build_with_cann(backend: NpuBackend, files: Sequence[Path], options: Option
     try:
         return build_program(cann, backend.chip, sources, options, vendors, folder)
     except ToolError as error:
-        first, *rest = str(error).splitlines()
-        message = tr("the program does not build with CANN's tools") if error.output else first
-        notes = tuple(filter(None, ["\n".join([first] * bool(error.output) + rest)]))
+        if error.output:
+            message, details = tr("the program does not build with CANN's tools"), str(error)
+        else:
+            message, _, details = str(error).partition("\n")
+        notes = (details,) if details else ()
         raise CompileError([Finding("compile-error", "error", message, notes=notes)]) from None
 
 

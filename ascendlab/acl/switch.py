@@ -53,7 +53,8 @@ class _Switch:
             )
         if name == "cpu":
             return None
-        with suppress(*[NoNpuError, MissingFunctionError] * (name == "auto")):
+        tolerated = (NoNpuError, MissingFunctionError) if name == "auto" else ()
+        with suppress(*tolerated):
             cann = find_cann()
             if name == "npu" or not cann.emulated:
                 npu = self.npu_over(cann)

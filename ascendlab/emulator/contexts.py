@@ -70,7 +70,9 @@ class Contexts:
         raise Refusal(
             CONTEXT_NULL,
             tr("this thread has no context"),
-            notes=[tr("each thread has its own current context, and a new thread has none")] * bool(self.all),
+            notes=(
+                [tr("each thread has its own current context, and a new thread has none")] if self.all else []
+            ),
             help=tr("call `aclrtSetDevice` or `aclrtSetCurrentContext` in this thread first"),
         )
 

@@ -101,7 +101,9 @@ class EntryPoints:
         """A C function pointer for `function`. The shim's takes the caller's return address first."""
         key = (function.name, for_shim)
         if key not in self._callbacks:
-            parameters = [ctypes.c_void_p] * for_shim + [abi.ctype(p.type) for p in function.parameters]
+            parameters = [abi.ctype(p.type) for p in function.parameters]
+            if for_shim:
+                parameters.insert(0, ctypes.c_void_p)
             # As integers, null pointers arrive as 0 and not as None.
             prototype = ctypes.CFUNCTYPE(
                 abi.ctype(function.returns),

@@ -24,7 +24,7 @@ _TENSORS = {"required": "Tensor", "optional": "Tensor?", "dynamic": "Tensor[]"}
 
 def _declaration(name: str, setting: Setting) -> str:
     item = setting.kind.removeprefix("list_")
-    kind = item.replace("string", "str") + "[]" * (item != setting.kind)
+    kind = item.replace("string", "str") + ("[]" if item != setting.kind else "")
     if setting.required:
         return f"{kind} {name}"
     value = setting.default
@@ -39,7 +39,7 @@ def _schema(adapter: Adapter) -> str:
     parts: list[str] = []
     for name, presence in reversed(adapter.inputs.items()):
         may_be_left_out = presence == "optional" and all(part.endswith("None") for part in parts)
-        parts.insert(0, f"{_TENSORS[presence]} {name}" + "=None" * may_be_left_out)
+        parts.insert(0, f"{_TENSORS[presence]} {name}" + ("=None" if may_be_left_out else ""))
     if adapter.attributes:
         parts += ["*", *(_declaration(*item) for item in adapter.attributes.items())]
     returns = ", ".join(["Tensor"] * adapter.outputs)

@@ -6,7 +6,7 @@ launch = kernels.add_custom[8](x, y, z)
 
 from ascendlab.kernels.cube_tiling import matmul_tiling
 from ascendlab.kernels.kernel import Kernel, Module, compile, load
-from ascendlab.kernels.norm_tiling import norm_tiling
+from ascendlab.kernels.normalization import norm_tiling
 from ascendlab.toolchain.diagnostics import CompileError
 from ascendlab.trace.launch import Launch
 

@@ -61,12 +61,12 @@ def arguments(operator: Operator) -> tuple[Argument, ...]:
         return "Optional" if parameter.presence == "optional" else ""
 
     for position, parameter in enumerate(operator.inputs):
-        name = parameter.name + "Ref" * operator.is_in_place(parameter) + optional(parameter)
+        name = parameter.name + ("Ref" if operator.is_in_place(parameter) else "") + optional(parameter)
         add(name, _tensor_type(operator, position), "input", parameter)
     for attribute in operator.attributes:
         c_type = _ATTRIBUTE_TYPES[attribute.kind]
         may_be_null = not attribute.required and c_type.endswith("*")
-        add(attribute.name + "Optional" * may_be_null, c_type, "attribute", attribute)
+        add(attribute.name + ("Optional" if may_be_null else ""), c_type, "attribute", attribute)
     for position, parameter in enumerate(operator.outputs, len(operator.inputs)):
         if not operator.is_in_place(parameter):
             name = "out" if len(operator.outputs) == 1 else f"{parameter.name}Out"

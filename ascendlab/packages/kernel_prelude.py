@@ -24,7 +24,7 @@ def _macros(operator: Operator, combination: Combination) -> dict[str, object]:
     ):
         for name in {
             parameter.name.upper(),
-            parameter.name.upper() + "_REF" * operator.is_in_place(parameter),
+            parameter.name.upper() + ("_REF" if operator.is_in_place(parameter) else ""),
         }:
             macros[f"DTYPE_{name}"] = kernel_type(dtype)
             macros[f"ORIG_DTYPE_{name}"] = dtypes.BY_NAME[dtype].code
@@ -50,7 +50,7 @@ def _struct(layout: TilingLayout) -> str:
     members = []
     for field in layout.fields:
         # The host pads each nested class to 8 bytes, which the library's own structs may not do.
-        aligned = "alignas(8) " * (field.offset % 8 == 0)
+        aligned = "alignas(8) " if field.offset % 8 == 0 else ""
         type_name = _type_name(field.type) if isinstance(field.type, TilingLayout) else field.type
         members.append(f"{aligned}{type_name} {field.name}{f'[{field.count}]' if field.count else ''};")
     return f"struct {layout.name} {{ {' '.join(members)} }};"

@@ -96,7 +96,7 @@ def install(package: Location, path: Location | None = None) -> Path:
 
 def _put_first(variable: str, folder: Path, *, listed: bool = True) -> None:
     others = [entry for entry in os.environ.pop(variable, "").split(":") if entry and Path(entry) != folder]
-    if entries := [str(folder)] * listed + others:
+    if entries := ([str(folder)] if listed else []) + others:
         os.environ[variable] = ":".join(entries)
 
 

@@ -49,7 +49,7 @@ def _signature(operator: Operator) -> inspect.Signature:
         parameters.append(Kind(_python_name(one.name), kind, default=default))
     names = {one.name for one in operator.inputs}
     for attribute in operator.attributes:
-        name = _python_name(attribute.name) + "_" * (attribute.name in names)
+        name = _python_name(attribute.name) + ("_" if attribute.name in names else "")
         default = Kind.empty if attribute.required else _shortest(attribute.default)
         parameters.append(Kind(name, Kind.KEYWORD_ONLY, default=default))
     return inspect.Signature([*parameters, Kind("out", Kind.KEYWORD_ONLY, default=None)])

@@ -67,7 +67,7 @@ def _check_free(folder: Path, names: set[str]) -> None:
 def _set_priority(config: Path, vendor: str, *, present: bool) -> None:
     """Put the vendor first, or take it out. The file's other lines stay."""
     text = read_source(config) if config.exists() else ""
-    names = [vendor] * present + [name for name in listed_vendors(text) if name != vendor]
+    names = ([vendor] if present else []) + [name for name in listed_vendors(text) if name != vendor]
     line = f"load_priority={','.join(names)}" if names else ""
     if PRIORITY_LINE.search(text):
         updated = PRIORITY_LINE.sub(lambda _: line, text, count=1)

@@ -75,7 +75,9 @@ def _generate(backend: NpuBackend, manifest: Manifest, work: Path) -> Path:
             "-out",
             "project",
         ]
-        backend.cann.run([backend.cann.tool("msopgen"), *command, *["-m", "1"] * bool(index)], work)
+        if index:  # The others join the first one's project.
+            command += ["-m", "1"]
+        backend.cann.run([backend.cann.tool("msopgen"), *command], work)
     return work / "project"
 
 
@@ -147,7 +149,8 @@ def install_package(backend: NpuBackend, package: Path, path: Path | None) -> Pa
         )
     vendors = (path or Path(backend.cann.environment()["ASCEND_OPP_PATH"])) / "vendors"
     with tempfile.TemporaryDirectory(prefix="ascendlab-install-") as name:
-        backend.cann.run([*_BASH, package, "--quiet", *[f"--install-path={path}"] * bool(path)], Path(name))
+        where = [f"--install-path={path}"] if path else []
+        backend.cann.run([*_BASH, package, "--quiet", *where], Path(name))
     if not (libraries := list(vendors.glob(f"*/{API_LIBRARY}"))):
         raise ToolError(
             tr(

@@ -122,7 +122,7 @@ def _build(call: _Invocation) -> None:
     with tempfile.TemporaryDirectory(prefix="ascendlab-bisheng-") as folder:
         linked = Path(folder, output.name)
         libraries = [*call.link_inputs, *core_link_args(), *tree.link_args]
-        link(objects, [*["-shared"] * (call.mode == "shared"), *libraries], linked)
+        link(objects, [*(["-shared"] if call.mode == "shared" else []), *libraries], linked)
         write_atomically(output, linked.read_bytes(), executable=True)
 
 

@@ -157,7 +157,8 @@ def _link_flags(cann: Cann, vendors: Sequence[Path], *, tiling: bool) -> list[st
     """Custom operators come first, since one may have a built-in's name."""
     split = [name for name in _OPERATOR_LIBRARIES if cann.library(f"lib{name}.so")]
     wanted = [*_HOST_LIBRARIES, *(["opapi"] if cann.library("libopapi.so") else split)]
-    wanted += [*_TILING_LIBRARIES, "ascendalog", "c_sec"] * tiling
+    if tiling:
+        wanted += [*_TILING_LIBRARIES, "ascendalog", "c_sec"]
     names = [name for name in wanted if cann.library(f"lib{name}.so") or cann.library(f"lib{name}.a")]
     flags = [str(vendor / API_LIBRARY) for vendor in vendors]
     for folder in [*((vendor / API_LIBRARY).parent for vendor in vendors), *cann.library_folders]:
@@ -183,7 +184,7 @@ def build_program(
             [*find_compiler().command, "-std=c++17", "-O1", *flags, *host, "-o", program, *links], folder
         )
     elif not by_name and find_route(cann, chip) == "bisheng":
-        language = ["-x", "asc"] * any(not name.endswith(".asc") for name in device)
+        language = ["-x", "asc"] if any(not name.endswith(".asc") for name in device) else []
         libraries = [f"-Wl,{flag}" if flag.endswith(".so") and language else flag for flag in links]
         files = [*language, *host, *device, "-o", str(program), f"--npu-arch=dav-{chip.arch}"]
         cann.run([cann.tool("bisheng"), *files, *flags, *libraries], folder)

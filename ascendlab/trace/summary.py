@@ -34,7 +34,7 @@ class Summary:
     def __init__(self, timeline: Timeline, findings: Sequence[Finding]) -> None:
         run, counts = timeline.run, Counter(finding.severity for finding in findings)
         found = [tr(counted, count=counts[level]) for level, counted in _COUNTED.items() if counts[level]]
-        self._outcome = listed([tr("stopped")] * (not run.finished) + found, "") or tr("no findings")
+        self._outcome = listed(([tr("stopped")] if not run.finished else []) + found, "") or tr("no findings")
         self._kernel, self._timeline = run.kernel, timeline
         pipes = timeline.pipes_us
         self._pipes = {pipe: pipes[pipe] for pipe in PIPE_COLOURS if pipe in pipes}

@@ -349,7 +349,8 @@ class AccessMap(View):
             )
             for e in events
         ]
-        told += [tr("It is touched {count:,} times in all.", count=len(hits))] * (len(hits) > 3)
+        if len(hits) > 3:
+            told.append(tr("It is touched {count:,} times in all.", count=len(hits)))
         return markup.paragraphs(told) + (reading.source_of(launch, events[0]) if len(events) else "")
 
 

@@ -196,8 +196,9 @@ def explore(
     choices = {name: _values(name, values) for name, values in sliders.items()}
     signature = inspect.signature(run)
     constants = [name for name in choices if kernel and name not in signature.parameters]
+    leading = [kernel] if kernel else []
     try:
-        signature.bind(*[kernel] * bool(kernel), **{name: None for name in choices if name not in constants})
+        signature.bind(*leading, **{name: None for name in choices if name not in constants})
     except TypeError as error:
         if kernel:
             raise ArgumentError(

@@ -29,7 +29,7 @@ def _colour(role: str, theme: Theme) -> str:
 
 
 def _label(row: Row) -> str:
-    return row[0].name + f" ×{len(row)}" * (len(row) > 1)
+    return row[0].name + (f" ×{len(row)}" if len(row) > 1 else "")
 
 
 def _story(recording: Recording, row: Row) -> str:
@@ -53,7 +53,7 @@ def _story(recording: Recording, row: Row) -> str:
     if call.role == "waits":
         names = [f"`{work.name}`" for work in recording.work if work.awaited_by is call]
         return (
-            tr("waits for {tasks}", tasks=listed(names[:4] + ["..."] * (len(names) > 4), ""))
+            tr("waits for {tasks}", tasks=listed(names[:4] + (["..."] if len(names) > 4 else []), ""))
             if names
             else tr("has nothing to wait for")
         )
@@ -165,9 +165,9 @@ class HostView(View):
             for role, meaning in _ROLES.items()
             if role in roles
         ]
-        sketch.legend(
-            legend + [(tr("goes wrong"), {"cross": theme.bad})] * any(call.flagged for call in calls)
-        )
+        if any(call.flagged for call in calls):
+            legend.append((tr("goes wrong"), {"cross": theme.bad}))
+        sketch.legend(legend)
         waits = [(w.stream, w.awaited_by, route) for route in routes for w in self._recordings[route].work]
         if len(set(waits)) < len(waits):
             sketch.paragraph(

@@ -148,7 +148,7 @@ class Pipeline(View):
         for run, launch in self._runs.items():
             yield f"{self._title(run)} ({self._setting_of(run)})"
             for lane in self._lanes(run):
-                whose = f"{launch.cores.name(lane.core)}, " * (launch.cores.per_block > 1)
+                whose = f"{launch.cores.name(lane.core)}, " if launch.cores.per_block > 1 else ""
                 work = (
                     later("{count:,instruction}, busy {share:.0%}")
                     if len(lane.bars)
@@ -219,7 +219,9 @@ class Pipeline(View):
 
     def _detail(self) -> str:
         if (number := self._selected()) is None:
-            return markup.paragraphs([self._launch.timeline().bottleneck.advice] * self._launch.finished)
+            return markup.paragraphs(
+                [self._launch.timeline().bottleneck.advice] if self._launch.finished else []
+            )
         event = self._launch.trace.events[number]
         return markup.paragraphs(self._about_selection()) + reading.source_of(self._launch, event)
 
@@ -265,9 +267,10 @@ class Pipeline(View):
                 (tr("an instruction, with its tile's number"), {"fill": SERIES[0]}),
                 (tr("waiting"), {"dash": theme.muted}),
             ]
-            legend += [
-                (tr("too many to tell apart: height shows how busy"), {"fill": PIPE_COLOURS["MTE2"]})
-            ] * crowded
+            if crowded:
+                legend.append(
+                    (tr("too many to tell apart: height shows how busy"), {"fill": PIPE_COLOURS["MTE2"]})
+                )
         sketch.legend(legend)
 
     def _draw_pipes(self, sketch: Sketch, run: str, scale: Scale) -> bool:

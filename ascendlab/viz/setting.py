@@ -30,7 +30,7 @@ class Setting:
         is_range = isinstance(self.options, range)
         if (not is_range or isinstance(value, int)) and value in self.options:
             return self.options[self.options.index(value)]
-        choices = ", ".join(map(repr, self.options[:20])) + ", ..." * (len(self.options) > 20)
+        choices = ", ".join(map(repr, self.options[:20])) + (", ..." if len(self.options) > 20 else "")
         if is_range and self.options:
             choices = tr(
                 "a whole number from {first} to {last}", first=self.options[0], last=self.options[-1]

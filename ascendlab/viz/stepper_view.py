@@ -197,7 +197,7 @@ class Stepper(View):
                 place = tr(
                     "{memory} at {address:,}", memory=MEMORIES[card[0].memory], address=card[0].address
                 )
-                where = f" ({place})" * alike
+                where = f" ({place})" if alike else ""
                 conditions = (
                     ", ".join(filter(None, (tr(state), content))) or tr("empty")
                     for state, content, _ in map(self._condition, card[:_MOST_SLOTS])
@@ -323,7 +323,7 @@ class Stepper(View):
             y = top + 8 + row_number * (_CARD_HEIGHT + _ROW_GAP)
             for number, card in enumerate(row):
                 x = sketch.width / 2 + (number - len(row) / 2) * pitch + 8
-                size = f"{len(card)} × " * (len(card) > 1) + f"{card[0].size:,} B"
+                size = (f"{len(card)} × " if len(card) > 1 else "") + f"{card[0].size:,} B"
                 size = tr("{size} in {memory}", size=size, memory=MEMORIES[card[0].memory])
                 taken = sketch.text(x + pitch - 16, y + 8, size, theme.muted, size=11, align="right")
                 sketch.text(x, y + 8, card[0].owner, mono=True, bold=True, room=pitch - 22 - taken)

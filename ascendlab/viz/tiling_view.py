@@ -33,8 +33,11 @@ def _recipe(lengths: Array) -> str:
     """Such as "3 × 128 + 104"."""
     firsts = np.flatnonzero(np.diff(lengths, prepend=-1))
     runs = zip(np.diff(firsts, append=len(lengths))[:3], lengths[firsts[:3]], strict=True)
-    terms = [f"{times:,} × " * int(times > 1) + f"{length:,}" for times, length in runs]
-    return " + ".join(terms + ["…"] * (len(firsts) > 3)) + f" = {lengths.sum():,}" * (len(lengths) > 1)
+    terms = [(f"{times:,} × " if times > 1 else "") + f"{length:,}" for times, length in runs]
+    if len(firsts) > 3:
+        terms.append("…")
+    total = f" = {lengths.sum():,}" if len(lengths) > 1 else ""
+    return " + ".join(terms) + total
 
 
 class Tiling(View):
@@ -215,7 +218,8 @@ class Tiling(View):
                 left[tails], right[tails], y, _BAR, _TAIL, theme.paper if len(lengths) < 100 else None
             )
             for at in range(len(lengths)) if len(lengths) <= _MOST_LABELS else (0, len(lengths) - 1):
-                texts = [tr("tail: {length:,}", length=lengths[at])] * int(short[at]) + [f"{lengths[at]:,}"]
+                plain = f"{lengths[at]:,}"
+                texts = [tr("tail: {length:,}", length=lengths[at]), plain] if short[at] else [plain]
                 for text in [t for t in texts if text_width(t, 11.5) + 3 < right[at] - left[at]][:1]:
                     sketch.text(
                         (left[at] + right[at]) / 2, y + _BAR / 2, text, ON_COLOUR, size=11.5, align="center"

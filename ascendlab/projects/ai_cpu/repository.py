@@ -106,7 +106,7 @@ def _type_name(name: str) -> str:
 
 
 def generate_operator(root: Path, op_class: str, name: str) -> None:
-    flag = " --experimental" * (op_class.split("/")[0] == EXPERIMENTAL)
+    flag = " --experimental" if op_class.split("/")[0] == EXPERIMENTAL else ""
     for path, template in _OPERATOR_FILES.items():
         text = render(f"ops_repo/operator/{template}", name=name, type=_type_name(name), flag=flag)
         write_atomically(root / op_class / name / path.format(name), text)
