@@ -14,7 +14,7 @@ from ascendlab.emulator.engine import Call, Launcher, temporary
 from ascendlab.emulator.kernel_launch import KernelRun, run_kernel
 from ascendlab.emulator.streams import Task
 from ascendlab.findings import Finding
-from ascendlab.language import tr
+from ascendlab.language import listed, tr
 from ascendlab.packages.kernel_builds import compiled_kernel
 from ascendlab.packages.source_text import place
 from ascendlab.trace.launch import Launch
@@ -36,7 +36,7 @@ def _list_table(tensors: list[Tensor]) -> list[int]:
 
 
 def _afterthoughts(
-    emulator: Emulator, call: Call, launch: Launch, outputs: list[Tensor], workspace_bytes: int
+    emulator: Emulator, call: Call, launch: Launch, tensors: list[list[Tensor]], workspace_bytes: int
 ) -> Iterator[Finding]:
     """What only someone who knows the operator can add to a launch's own findings."""
     operator, root = call.runnable.operator, call.runnable.sources.root
@@ -48,7 +48,16 @@ def _afterthoughts(
         or (error.kind == "out-of-bounds" and _PAST_THE_WORKSPACE.search(error.message))
         for error in errors
     )
-    if strays and operator.ai_core.uses_workspace and workspace_bytes <= _system_bytes(emulator):
+    absent = [f"`{one.name}`" for one, group in zip(operator.parameters, tensors, strict=True) if not group]
+    if absent and any(error.kind == "unallocated" for error in errors):
+        yield Finding(
+            "unallocated",
+            "note",
+            tr("This call leaves out {names}, for which the kernel gets `nullptr`.", names=listed(absent)),
+            at,
+            help=tr("test for that in the kernel, or pass on through the tiling data which inputs are there"),
+        )
+    elif strays and operator.ai_core.uses_workspace and workspace_bytes <= _system_bytes(emulator):
         yield Finding(
             "workspace-too-small",
             "warning",
@@ -65,6 +74,7 @@ def _afterthoughts(
             ),
             help=tr("ask for `GetLibApiWorkSpaceSize()` plus the bytes that the kernel uses"),
         )
+    outputs = [tensor for group in tensors[len(operator.inputs) :] for tensor in group]
     written = {buffer.address for buffer in launch.buffers if buffer.written}
     for tensor in outputs if launch.finished and not errors else ():
         block = emulator.memory.find(tensor.address)
@@ -114,8 +124,7 @@ def prepare(emulator: Emulator, call: Call) -> Launcher:
                 code, tiling.blocks, None, tiling.key, workspace, on_finish=launches.append
             )
             status = run_kernel(emulator, kernel_run, Task(name, int, site=site))
-            outputs = [tensor for group in tensors[len(operator.inputs) :] for tensor in group]
-            for finding in _afterthoughts(emulator, call, launches[0], outputs, tiling.workspace_bytes):
+            for finding in _afterthoughts(emulator, call, launches[0], tensors, tiling.workspace_bytes):
                 emulator.findings.report(finding)
             return status
 

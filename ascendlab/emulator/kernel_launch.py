@@ -2,7 +2,9 @@
 
 import ctypes
 import json
+import linecache
 import os
+import re
 from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -19,6 +21,7 @@ from ascendlab.emulator.residency import Residency
 from ascendlab.emulator.sites import Site
 from ascendlab.emulator.streams import Stream, Task
 from ascendlab.errors import ArgumentError
+from ascendlab.findings import Finding
 from ascendlab.findings.report import TIMED_VARIABLE
 from ascendlab.language import tr
 from ascendlab.trace.launch import Launch
@@ -119,6 +122,21 @@ def queue_kernel(emulator: Emulator, stream: Stream, run: KernelRun, site: Site 
     emulator.streams.enqueue(stream, task)
 
 
+def _never_launched(name: str, file: str, line: int) -> Finding:
+    """At the call, if that is in the kernel's own file, and else at the kernel."""
+    call = re.compile(rf"(?<![\w.>]){name}\s*(?:<[^<;]*>)?\(")
+    lines = enumerate(linecache.getlines(file), 1)
+    calls = (number for number, text in lines if number > line and call.search(text.partition("//")[0]))
+    return Finding(
+        "unsupported",
+        "error",
+        tr("the kernel `{name}` was called like an ordinary function, so it never ran", name=name),
+        Site(name, file, next(calls, line)).place(),
+        on_npu=tr("the vendor's compiler refuses the call"),
+        help=tr("launch it: `{name}<<<blocks, nullptr, stream>>>(...)`", name=name),
+    )
+
+
 def ascendlabLaunchKernel(emulator: Emulator, description: int, stream: int) -> None:
     """`description` is the JSON of `describe_recorded`, in native/src/recording.cpp."""
     if not description:
@@ -128,6 +146,9 @@ def ascendlabLaunchKernel(emulator: Emulator, description: int, stream: int) -> 
             help=tr("a kernel is a `__global__` function, in a file built by `ascendlab run` or `bisheng`"),
         )
     fields = json.loads(os.fsdecode(ctypes.string_at(description)))
+    if fields.get("unlaunched"):
+        emulator.findings.report(_never_launched(fields["name"], fields["file"], fields["line"]))
+        return
     code = Code(
         name=fields["name"],
         library=fields["library"] and os.path.abspath(fields["library"]),

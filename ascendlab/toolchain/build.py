@@ -23,6 +23,7 @@ from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.compiler import LINE_TABLES, find_compiler, rpath
 from ascendlab.toolchain.diagnostics import compile_error
 from ascendlab.toolchain.kernel_scan import find_kernels
+from ascendlab.toolchain.linkage import address_of
 from ascendlab.toolchain.memo import remembered
 from ascendlab.toolchain.preprocessed import Preprocessed
 from ascendlab.toolchain.reflection import Reflection
@@ -78,7 +79,7 @@ def _run(
 ) -> str:
     result = find_compiler().run(arguments, stdin=os.fsencode(stdin), cwd=cwd)
     if result.returncode:
-        raise compile_error(result.stderr, SourceLines([source] if source else []))
+        raise compile_error(result.stderr, SourceLines([source] if source else []), stdin)
     return os.fsdecode(result.stdout)
 
 
@@ -162,7 +163,7 @@ def build_library(
 
 def _identity() -> str:
     """What a build depends on besides its source: the compiler, and the code that rewrites for it."""
-    steps = ("build", "kernel_scan", "preprocessed", "reflection", "rewrite")
+    steps = ("build", "kernel_scan", "linkage", "preprocessed", "reflection", "rewrite")
     return find_compiler().identity + "".join(
         Path(__file__).with_name(f"{step}.py").read_text("utf-8") for step in steps
     )
@@ -208,7 +209,7 @@ def _object(
                 entry = (
                     f"ascendlab_launch_{kernel.name}(const ::ascendlab::LaunchArgument* given, size_t count)"
                 )
-                call = f"::ascendlab::call_with(&{kernel.scope}{kernel.name}, given, count)"
+                call = f"::ascendlab::call_with({address_of(kernel)}, given, count)"
                 code.insert(kernel.body[1] + 1, f' extern "C" bool {entry} {{ return {call}; }}')
         command = [*_FLAGS, "-O1" if needs_core else "-O0", "-c", "-xc++-cpp-output", "-", "-o", "part.o"]
         _run(command, source, code.edited(), folder)

@@ -12,6 +12,7 @@ from ascendlab.errors import AscendLabError
 from ascendlab.files import state_dir
 from ascendlab.findings import Finding, Place, to_text
 from ascendlab.language import later, tr
+from ascendlab.toolchain.api_hints import call_hint, forms_note, instead_of
 from ascendlab.toolchain.native import INCLUDE
 from ascendlab.toolchain.sources import SourceLines
 
@@ -29,7 +30,7 @@ _UNKNOWN_NAME = re.compile(
 _MISSING_HEADER = re.compile(r"(\S+): No such file or directory|'(\S+)' file not found")
 _VENDOR_HEADER = re.compile(
     r"(?:acl|aclnn|aclnnop|adv_api|aicpu|ascendc|basic_api|c_api|catlass|driver|exe_graph|graph|hccl|lib|register|runtime"
-    r"|simt_api|tensor_api|tiling|torch_npu|utils)/|kernel_(?:operator|basic|cube|vec|struct|utils|t)"
+    r"|op_common|platform|simt_api|tensor_api|tiling|torch_npu|utils?)/|kernel_(?:operator|basic|cube|vec|struct|utils|t)"
 )
 _UNDEFINED = re.compile(r"undefined (?:reference to|symbol:) [`']?([^'\n]+)")
 _HINTS = (
@@ -162,11 +163,11 @@ def _missing_api(error: _Error, name: str, place: Place | None) -> Finding | Non
             tr("`{name}` exists only on the Ascend 950, which ascendlab does not emulate", name=name),
             place,
             on_npu=tr("it does not compile for an Atlas A2, a 310B or a 310P"),
-            help=tr("docs/ascend-c.md says what to write instead"),
+            help=instead_of(name),
         )
     if (
         name
-        and (name in _vendor_names() or re.match(r"acl[a-zA-Z]{2}|ACL_", name))
+        and (name in _vendor_names() or re.match(r"acl[a-zA-Z]{2}|ACL_|OP_LOG", name))
         and not _is_declared(name)
     ):
         return _not_emulated(name, place)
@@ -187,7 +188,9 @@ def _missing_api(error: _Error, name: str, place: Place | None) -> Finding | Non
 
 def _hint(error: _Error, name: str) -> str:
     whole = "\n".join([error.text, *error.details])
-    hint = next((tr(hint) for pattern, hint in _HINTS if re.search(pattern, whole)), "")
+    hint = call_hint(error.text, whole) or next(
+        (tr(hint) for pattern, hint in _HINTS if re.search(pattern, whole)), ""
+    )
     if name and not hint and _is_declared(name) and name in _vendor_names():
         hint = tr(
             '`{name}` needs its header, such as "kernel_operator.h", and its namespace, such as `AscendC::`',
@@ -200,23 +203,40 @@ def _hint(error: _Error, name: str) -> str:
     return hint
 
 
-def _finding(error: _Error, lines: SourceLines) -> Finding:
+def _unknown_name(error: _Error) -> str:
     unknown = _UNKNOWN_NAME.search(error.text)
-    name = (unknown["a"] or unknown["b"]) if unknown else ""
+    return (unknown["a"] or unknown["b"]) if unknown else ""
+
+
+def _first_causes(errors: Sequence[_Error], lines: SourceLines, declarations: str) -> list[Finding]:
+    """A line that does not compile declares nothing, so its names are unknown further on too."""
+    findings, lost = [], set[str]()
+    for error in errors:
+        finding = _finding(error, lines, declarations)
+        if finding.kind != "compile-error" or _unknown_name(error) not in lost:
+            findings.append(finding)
+        lost.update(re.findall(r"\w+", finding.place.text if finding.place else ""))
+    return findings
+
+
+def _finding(error: _Error, lines: SourceLines, declarations: str) -> Finding:
+    name = _unknown_name(error)
     place = _place(error, name, lines)
     if missing := _missing_api(error, name, place):
         return missing
     reasons = [
         detail.strip()
         for detail in error.details
-        if re.match(r"\s*(?:deduced conf|suggested|.*ignored: deduced)", detail)
+        if re.match(r"\s*(?:deduced conf|suggested|.*did you forget|.*ignored: deduced)", detail)
     ]
     return Finding(
         "compile-error",
         "error",
         _readable(error.text),
         place,
-        notes=tuple(map(_readable, reasons[:1])),
+        notes=tuple(
+            filter(None, [_readable(reasons[0]) if reasons else forms_note(error.text, declarations)])
+        ),
         help=_hint(error, name),
     )
 
@@ -252,11 +272,11 @@ def _link_findings(output: str) -> Iterator[Finding]:
             )
 
 
-def compile_error(output: bytes, lines: SourceLines) -> CompileError:
-    """What a failed run of the compiler or the linker means."""
+def compile_error(output: bytes, lines: SourceLines, declarations: str = "") -> CompileError:
+    """What a failed run of the compiler or the linker means. `declarations` is what it was compiling."""
     text = output.decode(errors="replace")
     errors = [error for error, _ in zip(_errors(text), range(50), strict=False)]
-    findings = [_finding(error, lines) for error in errors] or list(_link_findings(text))
+    findings = _first_causes(errors, lines, declarations) or list(_link_findings(text))
     # A missing API sets off many other errors, which say nothing about the learner's code.
     missing = {finding.message: finding for finding in reversed(findings) if finding.kind == "not-emulated"}
     one_per_line = {(f.file, f.line) if errors else f.message: f for f in reversed(findings)}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ascendlab.toolchain.kernel_scan import KernelDefinition
+from ascendlab.toolchain.linkage import address_of
 from ascendlab.toolchain.preprocessed import Preprocessed, closing, mask, split_commas
 
 _NOT_A_FIELD = re.compile(r"\s*(?:static|using|typedef|friend|template|struct|class|enum|union|constexpr)\b")
@@ -117,13 +118,15 @@ class Reflection:
         """A C function that calls the kernel, placed right after it so that it sees the same names."""
         self.expose(" ".join([template_arguments or "", *(type_text for type_text, _ in kernel.parameters)]))
         instance = (
-            kernel.scope + kernel.name + ("" if template_arguments is None else f"<{template_arguments}>")
+            address_of(kernel)
+            if template_arguments is None
+            else f"&{kernel.scope}{kernel.name}<{template_arguments}>"
         )
         described = "".join(
             f'if (!packed) ::ascendlab::describe<{struct}>(0, "{name}", 0); '
             for name, struct in self._pointees(kernel)
         )
-        entry = f' extern "C" void {symbol}(char* packed) {{ ::ascendlab::enter(&{instance}, packed); {described}}}'
+        entry = f' extern "C" void {symbol}(char* packed) {{ ::ascendlab::enter({instance}, packed); {described}}}'
         self._source.insert(kernel.body[1] + 1, entry)
 
     def _pointees(self, kernel: KernelDefinition) -> Iterator[tuple[str, str]]:

@@ -1,9 +1,11 @@
 """Turns Ascend C's additions to C++ into plain C++, line for line; see `ascendlab/launch.h`."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from ascendlab.toolchain.kernel_scan import TYPE_WORDS, KernelDefinition, function_after
+from ascendlab.toolchain.linkage import overload_c_functions
 from ascendlab.toolchain.preprocessed import Preprocessed
 
 # Older samples define __aicore__ themselves, as [aicore].
@@ -20,6 +22,10 @@ _CAST = re.compile(
 )
 _OPERAND_PART = re.compile(r"\s*(?:(?:\.|->|::)\s*\w+|(?P<bracket>[(\[]))")
 _DOUBLE_VARIABLE = re.compile(r"[;{}]\s*(?:const\s+)?double\s+\w+\s*=([^;,{}]+)(?=;)")
+_HOST_MATHS = re.compile(
+    r"(?:\bstd\s*::\s*)?\b(?P<name>(?:exp(?:2|m1)?|log(?:2|10|1p)?|pow|erfc?|a?(?:sin|cos|tan)h?)f?)\b\s*"
+)
+_DECLARES_OR_SELECTS = re.compile(r"(?:\w(?<!\breturn)(?<!\belse)|[.>&]|::)\s*\Z")
 _LOOP = re.compile(r"\b(?:while|for)\s*\(")
 _ANCHOR = '{ if (!__builtin_is_constant_evaluated()) __asm__ volatile("nop"); }'
 _OWN_NAME = re.compile(r"\b(?:__func__|__FUNCTION__)\b")
@@ -100,6 +106,26 @@ def _watch_types(source: Preprocessed, first: int, last: int) -> None:
         source.insert(variable.end(1), ")")
 
 
+def _host_maths(source: Preprocessed) -> list[re.Match[str]]:
+    """The calls of the C library's maths. A name that the source uses in any other way may be its own."""
+    code, uses = source.code, list(_HOST_MATHS.finditer(source.code))
+    own = {
+        use["name"]
+        for use in uses
+        if code[use.end() : use.end() + 1] != "("
+        or _DECLARES_OR_SELECTS.search(code, max(0, use.start() - 20), use.start())
+    }
+    return [use for use in uses if use["name"] not in own and source.closing(use.end()) > 0]
+
+
+def _watch_host_maths(source: Preprocessed, bodies: Sequence[tuple[int, int]]) -> None:
+    for call in _host_maths(source):
+        body = bisect_left(bodies, (call.start(), 0)) - 1
+        if body >= 0 and call.start() < bodies[body][1]:
+            source.insert(call.start(), f' ::ascendlab::host_maths("{call["name"]}", ')
+            source.insert(source.closing(call.end()) + 1, ")")
+
+
 def _anchor_loops(source: Preprocessed, first: int, last: int) -> None:
     """An endless loop can be optimised down to a jump with no line of its own, so each gets an instruction."""
     code = source.code
@@ -116,8 +142,11 @@ def rewrite(source: Preprocessed, kernels: Sequence[KernelDefinition]) -> None:
     for kernel in kernels:
         _wrap_body(source, kernel)
     _rewrite_launches(source)
-    for first, last in _device_bodies(source):
+    bodies = list(_device_bodies(source))
+    for first, last in bodies:
         _watch_types(source, first, last)
         _anchor_loops(source, first, last)
+    _watch_host_maths(source, bodies)
+    overload_c_functions(source)
     for qualifier in _QUALIFIER.finditer(source.code):
         source.replace(*qualifier.span(), " " * len(qualifier[0]))

@@ -29,6 +29,14 @@ STORE = '// 把一个数写进全局内存\n#include "value.h"\n__global__ void 
         ("int a = 1；", "compile-error", "full-width"),
         ("LocalTensor<half> t; Adds(t, t, 1.0f, 8);", "compile-error", "half(2.0)"),
         ("TQue<TPosition::VECIN, 1> q; q.AllocTensor();", "compile-error", "AllocTensor<half>()"),
+        ("LocalTensor<float> t; Div(t, t, 2.0f, 8);", "compile-error", "`Muls` with the scalar's reciprocal"),
+        (
+            "LocalTensor<float> t; ReduceSum(t, t, 8);",
+            "compile-error",
+            "`(dst, src, work, count)`",
+        ),
+        ("LocalTensor<float> t; RmsNorm(t, t);", "compile-error", "`(dst, src, gamma, epsilon, tiling)`"),
+        ("LocalTensor<float> t; Divs(t, t, 2.0f, 8);", "unsupported", "use `Muls`"),
         ("LocalTensor<half> t; AscendC::Conv2D(t, t, t, 0, 0);", "not-emulated", "`Conv2D`"),
         ("AscendC::Reg::RegTensor<half> r; r.Use(); nonsense;", "not-emulated", "`Reg`"),
         ('#include "simt_api/asc_simt.h"', "not-emulated", "simt_api/asc_simt.h"),
@@ -41,6 +49,24 @@ def test_a_compile_error_is_one_finding_at_its_line(line, kind, words):
     (finding,) = error.value.findings
     assert (finding.kind, finding.line, finding.place.text) == (kind, 4, line)
     assert words in str(error.value) and len(str(error.value)) < 900
+
+
+def test_the_names_that_a_broken_line_would_declare_are_not_missed():
+    with pytest.raises(kernels.CompileError) as error:
+        kernels.compile("__global__ void k() {\nfloat top = LOWEST, sum = 0;\nsum += 1;\nother = 2;\n}")
+    assert [finding.line for finding in error.value.findings] == [2, 4]
+
+
+def test_a_kernel_may_have_the_name_of_a_c_function(backend):
+    module = kernels.compile(
+        HEADER
+        + 'extern "C" __global__ __aicore__ void div(__gm__ int32_t* out) { out[0] = 1; }\n'
+        + 'extern "C" { __global__ __aicore__ void tanh(GM_ADDR out, int32_t n) { out[4] = n; } }\n'
+        + "__global__ __vector__ void select(__gm__ int32_t* out) { out[2] = 3; }\n"
+    )
+    out = np.zeros(3, np.int32)
+    assert module.div[1](out).ok and module.tanh[1](out, 2).ok and module.select[1](out).ok
+    assert out.tolist() == [1, 2, 3]
 
 
 def test_a_macro_that_breaks_a_header_is_suspected():

@@ -89,7 +89,7 @@ int main(int, char** argv) {
     else return 1;
     if (!strcmp(argv[1], "host")) demo::scale<<<1, 0, stream>>>(&host, 1.0f, 0);  // device-reads-host
     if (!strcmp(argv[1], "none")) demo::scale<<<0, 0, stream>>>(x, 1.0f, 0);  // invalid-argument
-    if (!strcmp(argv[1], "call")) demo::scale(x, 1.0f, 0);
+    if (!strcmp(argv[1], "call")) demo::scale(x, 1.0f, 0);  // unsupported
     if (strcmp(argv[1], "early")) printf("status %d\n", aclrtSynchronizeStream(stream));
     aclrtMemcpy(&host, 4, x, 4, ACL_MEMCPY_DEVICE_TO_HOST);  // missing-sync
     printf("%g\n", host);
@@ -139,7 +139,7 @@ def test_a_single_file_with_templates_macros_and_long_launches(folder):
 
 
 @pytest.mark.parametrize(
-    ("scene", "printed"), [("host", "status 507015"), ("none", "60"), ("early", "\n1\n")]
+    ("scene", "printed"), [("host", "status 507015"), ("none", "60"), ("call", "60"), ("early", "\n1\n")]
 )
 def test_a_wrong_launch_is_reported_at_the_hosts_line(folder, scene, printed):
     result, report = run(folder, "single.asc", "--", scene)
@@ -148,8 +148,11 @@ def test_a_wrong_launch_is_reported_at_the_hosts_line(folder, scene, printed):
     assert printed in result.stdout and result.returncode == 1
 
 
-def test_a_kernel_called_without_a_launch_is_reported(folder):
-    assert "called like an ordinary function" in run(folder, "single.asc", "--", "call")[0].stderr
+def test_kernels_may_have_the_names_of_c_functions(tmp_path):
+    for name, text in {"kernel.cpp": KERNEL, "main.cpp": MAIN}.items():
+        (tmp_path / name).write_text(text.replace("ramp", "div"))
+    for form in (["--", "8"], ["--", "8", "wrapper"], ["-D", "ASCENDC_CPU_DEBUG", "--", "8"]):
+        assert run(tmp_path, "kernel.cpp", "main.cpp", *form)[0].stdout == "0.5 7.5\n"
 
 
 def test_bisheng_builds_a_program(folder):

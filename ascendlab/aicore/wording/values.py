@@ -8,6 +8,7 @@ _ORIGINS = {
     "global_unwritten": "this read global memory that nothing had written: was the input copied to the device?",
     "global_overrun": "this read past the end of an allocation",
     "scratch": "the junk is scratch space that this call left behind",
+    "after_copy": "the junk lies beyond what this copy brought; its `blockLen` counts bytes, not elements",
     "user": "first computed with here",
 }
 _HELP = "write every element before it is used, or keep the count to the elements that hold data"

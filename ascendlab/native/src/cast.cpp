@@ -68,7 +68,11 @@ void check_conversion(const Instruction& instruction, RoundMode mode, DType to, 
         if ((modes >> each & 1) != 0)
             allowed += (allowed.empty() ? "" : ", ") + std::string(kModeNames[each]);
     }
-    instruction.fault(modes != 0 ? "unsupported/cast-mode" : "unsupported/cast-types")
+    const bool only_copies = to == from && mode == RoundMode::CAST_NONE;
+    instruction
+        .fault(modes == 0    ? "unsupported/cast-types"
+               : only_copies ? "unsupported/cast-to-itself"
+                             : "unsupported/cast-mode")
         .text("source", type_name(from))
         .text("target", type_name(to))
         .text("mode", kModeNames[static_cast<int>(mode) % 8])

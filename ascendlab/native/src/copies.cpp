@@ -26,16 +26,18 @@ struct Bursts {
     uint64_t count, size, dst_pitch, src_pitch;
 };
 
-void check_field(const Call& call, const char* field, int64_t value, int64_t most) {
+void check_field(const Call& call, const char* field, int64_t value, int64_t most,
+                 const char* code = "field/copy") {
     if (field != nullptr && (value < 0 || value > most)) {
-        Fault("field/copy", call).text("field", field).number("given", value).number("most", most).report();
+        Fault(code, call).text("field", field).number("given", value).number("most", most).report();
     }
 }
 
-Bursts bursts_of(const Call& call, uint32_t count, uint32_t element_bits, uint32_t unit = kBlock) {
+Bursts bursts_of(const Call& call, uint32_t count, uint32_t element_bits, const char* code = "copy/truncated",
+                 uint32_t unit = kBlock) {
     const uint64_t asked = uint64_t{count} * element_bits / 8, size = asked / unit * unit;
     if (size != asked) {
-        Fault("copy/truncated", call)
+        Fault(code, call)
             .number("count", count)
             .number("bytes", asked)
             .number("kept", size * 8 / element_bits)
@@ -86,6 +88,16 @@ void require_path(const Instruction& instruction, const Operand& operand, bool e
 
 bool reaches_gm(const Operand& operand) {
     return operand.memory->kind == Hardware::UB || operand.memory->kind == Hardware::L1;
+}
+
+// `blockLen` is often given in elements. Junk where that many elements would have gone is put down to the
+// copy.
+void note_short_copy(const Instruction& instruction, const Operand& dst, uint64_t filled, uint64_t meant) {
+    if (filled >= meant || dst.address + meant > std::min(dst.tensor->end, dst.memory->size)) return;
+    dst.memory->prepare(dst.address + meant);
+    if (const JunkTag next = *dst.junk(filled); is_unwritten(next))
+        std::replace(dst.junk(filled), dst.junk(meant), next,
+                     junk_tag(JunkOrigin::AfterCopy, instruction.site));
 }
 
 void copy(const Call& call, const Local& to, const Global& from, const Bursts& bursts) {
@@ -159,11 +171,12 @@ void copy_count(const Call& call, const Global& dst, const Local& src, uint32_t 
     if (!skips_copy(call, src)) copy(call, dst, src, bursts_of(call, count, element_bits));
 }
 void copy_count(const Call& call, const Local& dst, const Local& src, uint32_t count, uint32_t element_bits) {
+    constexpr char kWithin[] = "copy/truncated-within";  // DataCopyPad has no such route.
     if (const uint32_t unit = table_unit(dst)) {
-        const uint64_t bytes = bursts_of(call, count, element_bits, unit).size;
+        const uint64_t bytes = bursts_of(call, count, element_bits, kWithin, unit).size;
         return load_table(call, dst, src, DataCopyParams(1, bytes / unit, 0, 0));
     }
-    if (!skips_copy(call, src)) copy(call, dst, src, bursts_of(call, count, element_bits));
+    if (!skips_copy(call, src)) copy(call, dst, src, bursts_of(call, count, element_bits, kWithin));
 }
 void copy_blocks(const Call& call, const Local& dst, const Global& src, const DataCopyParams& params) {
     if (!skips_copy(call, dst)) copy(call, dst, src, bursts_of(call, params));
@@ -190,8 +203,8 @@ void copy_padded(const Call& call, const Local& to, const Global& from, const Da
     if (skips_copy(call, to)) return;
     check_padded(call, params, to.type);
     const uint64_t element = std::max(1U, bits_in(to.type) / 8), size = params.blockLen;
-    check_field(call, "leftPadding", padding.left, kBlock / element);
-    check_field(call, "rightPadding", padding.right, kBlock / element);
+    check_field(call, "leftPadding", padding.left, kBlock / element, "field/padding");
+    check_field(call, "rightPadding", padding.right, kBlock / element, "field/padding");
     const uint64_t left = padding.left * element,
                    footprint = round_up(left + size + padding.right * element, kBlock);
     const Bursts bursts{params.blockCount, size, footprint + uint64_t{params.dstStride} * kBlock,
@@ -217,6 +230,7 @@ void copy_padded(const Call& call, const Local& to, const Global& from, const Da
         fill(dst, out, left, filler, element, tag);
         fill(dst, out + left + size, footprint - left - size, filler, element, tag);
     }
+    if (bursts.count == 1 && !asked) note_short_copy(instruction, dst, footprint, size * element);
 }
 
 void set_pad_value(uint64_t bits) {

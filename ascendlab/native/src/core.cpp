@@ -128,7 +128,11 @@ int64_t GetSubBlockNum() {
 int64_t GetTaskRatio() { return GetSubBlockNum(); }
 int64_t GetBlockIdx() { return block_idx * GetTaskRatio() + GetSubBlockIdx(); }
 int64_t GetBlockNum() { return block_num; }
-int64_t GetSystemCycle() { return core ? core->events : 0; }
+int64_t GetSystemCycle(ascendlab::Site site) {
+    if (core == nullptr) return 0;
+    ascendlab::Fault("not-emulated/clock", {"GetSystemCycle", site}).report();
+    return core->events;
+}
 
 GM_ADDR GetSysWorkSpacePtr() {
     // Kernels give up when this is null, though nothing here needs the system's part of a workspace.

@@ -26,6 +26,9 @@ void note_unsigned_cast() {
     refuse("unsupported/unsigned-cast", later("a cast between float and unsigned"),
            __builtin_return_address(0));
 }
+void note_host_maths(const char* name) {
+    refuse("unsupported/host-maths", name, __builtin_return_address(0));
+}
 void note_double() { refuse("unsupported/double", "double", __builtin_return_address(0)); }
 
 }  // namespace ascendlab

@@ -26,6 +26,10 @@ JunkTag junk_tag(JunkOrigin reason, SiteId site) {
     return origins.size() - 1;
 }
 
+bool is_unwritten(JunkTag tag) {
+    return tag != 0 && tag < kComputed && origins[tag].reason == JunkOrigin::Unwritten;
+}
+
 JunkTag computed_from(JunkTag tag, SiteId user) {
     if (tag == 0 || (tag & kComputed) != 0) return tag;
     if (origins[tag].first_user == 0) origins[tag].first_user = user;
@@ -33,8 +37,8 @@ JunkTag computed_from(JunkTag tag, SiteId user) {
 }
 
 Fault& with_origin(Fault&& fault, JunkTag tag) {
-    static const char* const kPlaces[] = {"unwritten", "copy_padding", "global_unwritten", "global_overrun",
-                                          "scratch"};
+    static const char* const kPlaces[] = {"unwritten",      "copy_padding", "global_unwritten",
+                                          "global_overrun", "scratch",      "after_copy"};
     const Origin& origin = origins[tag & ~kComputed];
     return fault.place(kPlaces[static_cast<int>(origin.reason)], origin.site)
         .place("user", tag & kComputed ? origin.first_user : 0);

@@ -13,9 +13,17 @@ using JunkTag = uint8_t;
 constexpr JunkTag kUnassigned = 1;   // Memory that no buffer or tensor has claimed.
 constexpr JunkTag kComputed = 0x80;  // Set once an instruction has computed with it.
 
-enum class JunkOrigin : uint8_t { Unwritten, CopyPadding, GlobalUnwritten, GlobalOverrun, Scratch };
+enum class JunkOrigin : uint8_t {
+    Unwritten,
+    CopyPadding,
+    GlobalUnwritten,
+    GlobalOverrun,
+    Scratch,
+    AfterCopy
+};
 
 JunkTag junk_tag(JunkOrigin, SiteId);
+bool is_unwritten(JunkTag);
 
 // The highest tag among `size` bytes, which is 0 when all are defined.
 inline JunkTag worst_junk(const JunkTag* tags, size_t size) {

@@ -17,12 +17,7 @@ int debug_cubes = 0, debug_vectors = 0;
 uint64_t debug_key = 0;
 
 void complain_if_unsubmitted(const Recording& last) {
-    if (last.submitted) return;
-    std::fprintf(
-        stderr,
-        "error[unsupported]: the kernel `%s` (%s:%d) was called like an ordinary function, so it never ran. "
-        "Launch it: %s<<<blocks, nullptr, stream>>>(...)\n",
-        last.name, last.site.file, last.site.line, last.name);
+    if (!last.submitted) last.runtime(last.json().number("unlaunched", 1).object().c_str());
 }
 
 struct Holder {
@@ -51,7 +46,7 @@ Json Recording::json() const {
 bool inside_kernel() { return core != nullptr; }
 
 void record_kernel(const KernelInfo& info, std::initializer_list<Parameter> parameters, Body body,
-                   const void* closure, size_t size) {
+                   const void* closure, size_t size, Runtime runtime) {
     complain_if_unsubmitted(recording());
     recording() = {info.name,
                    info.site,
@@ -60,7 +55,8 @@ void record_kernel(const KernelInfo& info, std::initializer_list<Parameter> para
                    parameters,
                    body,
                    {static_cast<const char*>(closure), size},
-                   false};
+                   false,
+                   runtime};
 }
 
 void set_debug_launch_cores(int cubes_per_block, int vectors_per_block) {

@@ -20,6 +20,7 @@ struct Recording {
     Body body = nullptr;
     std::string closure;
     bool submitted = true;
+    Runtime runtime = nullptr;
 };
 
 Recording& recording();

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ascendlab.language import later, tr
-from ascendlab.trace.events import PIPES, Kind
+from ascendlab.trace.events import PIPES, Flags, Kind
 from ascendlab.trace.model.costs import Costs, Demand
 from ascendlab.trace.model.instructions import VECTOR_START_CYCLES
 from ascendlab.trace.model.schedule import Schedule
@@ -14,6 +14,7 @@ from ascendlab.trace.model.workload import MTE1, Array, M, S, V
 _MOSTLY = 0.8
 _SMALL_COPY, _LARGE_COPY = 2048, 8192
 _WASTEFUL = 1.2
+_FEW_STOPS = 3
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,19 @@ class _SlowestCore:
         if len(sizes) and sizes.mean() < _SMALL_COPY:
             return tr(
                 "copies of {size:,.0f} bytes are mostly latency, so use larger tiles first", size=sizes.mean()
+            )
+        run = self._run
+        stops = np.count_nonzero(
+            (run.core == self._index)
+            & (run.kind == Kind.WAIT)
+            & (run.pipe == S)
+            & (run.trace.events["flags"] & Flags.AUTOMATIC != 0)
+        )
+        if stops > max(_FEW_STOPS, len(sizes) / 4):
+            return tr(
+                "the scalar unit stops {stops:,} times for a reduction or a `GetValue`, and issues no copy meanwhile, "
+                "so start the next tile's copy first, or reduce less often",
+                stops=stops,
             )
         if np.count_nonzero(self._busy[V:]) < 2 or self._run.layout.per_block > 1:
             return tr("look for a barrier, a flag or another core that holds it up")

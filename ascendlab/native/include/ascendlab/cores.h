@@ -45,7 +45,7 @@ int64_t GetTaskRatio();
 inline int64_t GetTaskRation() { return GetTaskRatio(); }
 
 // Counts instructions, not time, so that a run is repeatable. The timing model is the place to ask for time.
-int64_t GetSystemCycle();
+int64_t GetSystemCycle(ASCENDLAB_SITE);
 
 constexpr int16_t GetDataBlockSizeInBytes() { return 32; }
 inline void InitSocState() { ascendlab::reset_core_state(); }

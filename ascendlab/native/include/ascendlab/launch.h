@@ -35,10 +35,12 @@ struct Parameter {
 };
 
 using Body = void (*)(const void* closure);
+using Runtime =
+    void (*)(const char* description);  // Hears of a kernel that was recorded and never submitted.
 
 bool inside_kernel();
 void record_kernel(const KernelInfo&, std::initializer_list<Parameter>, Body, const void* closure,
-                   size_t size);
+                   size_t size, Runtime);
 
 // The recorded kernel as the runtime reads it: JSON, valid until this thread records another.
 const char* describe_recorded(int64_t blocks, Site, bool cpu_debug);
@@ -52,7 +54,8 @@ void run_closure(const void* closure) {
 template <typename Closure>
 void capture(const KernelInfo& info, std::initializer_list<Parameter> parameters, Closure closure) {
     if (inside_kernel()) return closure();
-    record_kernel(info, parameters, run_closure<Closure>, &closure, sizeof closure);
+    record_kernel(info, parameters, run_closure<Closure>, &closure, sizeof closure,
+                  [](const char* description) { ascendlabLaunchKernel(description, nullptr); });
 }
 
 // The middle argument is a size of dynamic UB or a reserved pointer; neither changes a run here.

@@ -74,7 +74,7 @@ Rows padded_rows(const uint32_t* shape, bool padded) {
 }  // namespace ascendlab
 
 // Each routine comes with and without a shared buffer. `Forms` gets that parameter, and how to pass it on.
-#define ASCENDLAB_SHARED_PARAMETER() ascendlab::SharedBuffer shared,
+#define ASCENDLAB_SHARED_PARAMETER() [[maybe_unused]] ascendlab::SharedBuffer shared,
 #define ASCENDLAB_NO_PARAMETER()
 #define ASCENDLAB_EITHER_SCRATCH(Forms, ...)                     \
     Forms(ASCENDLAB_SHARED_PARAMETER, &shared.view, __VA_ARGS__) \

@@ -30,6 +30,7 @@ void note_half_arithmetic();
 void note_bfloat16_cast();
 void note_unsigned_cast();
 void note_double();
+void note_host_maths(const char* name);
 
 // Rounds to the nearest 16-bit float with `Mantissa` fraction bits, ties to even.
 template <int Mantissa>
@@ -124,6 +125,13 @@ ASCENDLAB_INLINE constexpr From cast_operand(From value) {
             note_unsigned_cast();
     }
     return value;
+}
+
+// And this around each call of the C library's maths.
+template <typename T>
+ASCENDLAB_INLINE constexpr T host_maths(const char* name, T result) {
+    if (!__builtin_is_constant_evaluated()) note_host_maths(name);
+    return result;
 }
 
 template <typename T>

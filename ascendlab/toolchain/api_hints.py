@@ -1,0 +1,78 @@
+"""What to say when a call of the Ascend C API does not compile: its real forms, and the usual slips."""
+
+import re
+
+from ascendlab.language import later, listed, tr
+from ascendlab.toolchain.preprocessed import closing, split_commas
+
+_MOST_FORMS = 3
+_CALL = re.compile(r"no matching function for call to '(?:AscendC::)?(?P<name>[A-Z]\w*)(?:<[^(']*>)?['(]")
+_SCALAR_FOR_TENSOR = re.compile(
+    r"(?:mismatched types|could not match) '[^']*LocalTensor<\w+>' (?:and|against) '[^<']+'"
+)
+_TWO_TYPES = re.compile(r"LocalTensor<(?!unsigned char)([\w ]+)>.*LocalTensor<(?!\1>|unsigned char)")
+_BY_ADDING = later("use `Adds` with the negated scalar")
+_BY_MULTIPLYING = later("use `Muls` with the scalar's reciprocal")
+_BY_COMPARING = later("use `Compare`, then `Select`")
+_FOR_A_SCALAR = {"Sub": _BY_ADDING, "Div": _BY_MULTIPLYING}
+_INSTEAD = {
+    "Subs": _BY_ADDING,
+    "Divs": _BY_MULTIPLYING,
+    "Neg": later("use `Muls` with -1"),
+    "Clamp": later("use `Maxs`, then `Mins`"),
+    "Where": _BY_COMPARING,
+    "IsNan": _BY_COMPARING,
+}
+
+
+def instead_of(name: str) -> str:
+    """What to write for a name that only the Ascend 950 has."""
+    return tr(_INSTEAD[name]) if name in _INSTEAD else tr("docs/ascend-c.md says what to write instead")
+
+
+def _parameter_names(declarations: str, opening: int) -> list[str]:
+    """Empty if one has no name, which is how the forms that are only refused are declared."""
+    spans = split_commas(declarations, opening + 1, closing(declarations, opening), in_types=True)
+    names = []
+    for parameter in (declarations[start:end].strip() for start, end in spans):
+        declared, optional, _ = parameter.partition("=")
+        if "ascendlab::Site" in declared:
+            continue
+        name = re.search(
+            r"(?:[\w>][ &*]+([a-z]\w*)|const (\w*(?:Tiling|Params))&)\s*(?:\[\w*\])?\s*$", declared
+        )
+        if name:
+            names.append(f"[{name[1] or name[2]}]" if optional else name[1] or name[2])
+        elif not optional:
+            return []
+    return names
+
+
+def forms_note(message: str, declarations: str) -> str:
+    """The shortest forms of the call that `message` is about. `declarations` is the preprocessed source."""
+    if not (call := _CALL.search(message)):
+        return ""
+    openings = re.finditer(rf"\bvoid {call['name']}\(", declarations)
+    forms = filter(None, (_parameter_names(declarations, opening.end() - 1) for opening in openings))
+    spelled = list(dict.fromkeys(f"`({', '.join(names)})`" for names in sorted(forms, key=len)))
+    if not spelled:
+        return ""
+    return tr("the forms of `{name}` include {forms}", name=call["name"], forms=listed(spelled[:_MOST_FORMS]))
+
+
+def call_hint(message: str, details: str) -> str:
+    """`details` is what the compiler says about each candidate."""
+    if not (call := _CALL.search(message)):
+        return ""
+    name = call["name"]
+    if name in ("Max", "Min") and message.count(",") == 1 and "Tensor" not in message:
+        return tr("`{name}` is for tensors; for two scalars, use `{other}`", name=name, other=name.lower())
+    if name in ("Add", "Sub", "Mul", "Div", "Max", "Min") and _SCALAR_FOR_TENSOR.search(details):
+        advice = tr(_FOR_A_SCALAR[name]) if name in _FOR_A_SCALAR else tr("use `{other}`", other=f"{name}s")
+        return tr("`{name}` takes two tensors; for a scalar, {advice}", name=name, advice=advice)
+    if "deduced conflicting types" in details and _TWO_TYPES.search(message):
+        return tr(
+            "the tensors must have one element type, so `Cast` one first. A branch for another type is compiled "
+            "too, unless it is under `if constexpr` and inside a template"
+        )
+    return ""
