@@ -4,7 +4,8 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.10
+  # C++ programs need libpython. From 3.15 on, conda-forge's python does not bring it.
+  - python>=3.10,<3.15
   - cxx-compiler
   - cmake
   - make

@@ -18,6 +18,7 @@ from ascendlab.language import later, listed, padded, tr
 from ascendlab.toolchain.cann import NoNpuError, find_cann
 from ascendlab.toolchain.cann_builds import find_route
 from ascendlab.toolchain.compiler import find_compiler
+from ascendlab.toolchain.libpython import require_libpython
 from ascendlab.toolchain.tree import ensure_tree
 
 
@@ -47,6 +48,12 @@ def _route(via: Literal["kernel", "aclnn", "om"]) -> Callable[[], str]:
         return tr("Add agrees with NumPy")
 
     return add
+
+
+def _programs() -> str:
+    root = ensure_tree().root
+    require_libpython()
+    return tr("the emulated CANN tree is {root}", root=root)
 
 
 def _npu() -> str:
@@ -85,7 +92,7 @@ _CHECKS: dict[str, Callable[[], str]] = {
     later("direct call"): _route("kernel"),
     "aclnn": _route("aclnn"),
     "OM": _route("om"),
-    later("C++ programs"): lambda: tr("the emulated CANN tree is {root}", root=ensure_tree().root),
+    later("C++ programs"): _programs,
 }
 
 

@@ -16,6 +16,7 @@ from ascendlab.language import tr
 from ascendlab.toolchain.build import build_program
 from ascendlab.toolchain.cann import API_HEADERS, API_LIBRARY
 from ascendlab.toolchain.compiler import rpath
+from ascendlab.toolchain.libpython import require_libpython
 from ascendlab.toolchain.tree import ensure_tree, tree_location
 
 TIMED_OUT = 124
@@ -41,6 +42,7 @@ def build_for_emulator(
     vendors: Sequence[Path] = (),
 ) -> Path:
     """The executable. `vendors` are the folders of installed operator packages, in order of priority."""
+    require_libpython()
     tree = ensure_tree()
     headers = [*include_dirs, *(vendor / API_HEADERS for vendor in vendors), tree.include]
     libraries = [vendor / API_LIBRARY for vendor in vendors]

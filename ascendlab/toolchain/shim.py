@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 
 from ascendlab import abi
-from ascendlab.language import tr
 from ascendlab.toolchain.cache import cached
-from ascendlab.toolchain.compiler import ToolchainError, find_compiler
+from ascendlab.toolchain.compiler import find_compiler
 from ascendlab.toolchain.headers import generated_headers
 from ascendlab.toolchain.interpreter import FIND_PACKAGE, PACKAGE
+from ascendlab.toolchain.libpython import libpython
 
 BRIDGE = "libascendlab_bridge.so"
 # As in CANN, each library exports only its own functions: a custom operator may reuse a built-in's name.
@@ -37,18 +37,7 @@ def _source(library: str) -> str:
 
 
 def _settings() -> str:
-    from find_libpython import find_libpython  # Slow to import, and needed only for a build.
-
-    if not (libpython := find_libpython()):
-        raise ToolchainError(
-            tr(
-                "C++ programs reach the emulator through Python's shared library, "
-                "and this Python has none. Install it (Debian and Ubuntu: "
-                "`sudo apt install libpython3.{minor}`), or use conda's Python.",
-                minor=sys.version_info.minor,
-            )
-        )
-    values = {"kLibpython": libpython, "kInterpreter": sys.executable, "kFindPackage": FIND_PACKAGE}
+    values = {"kLibpython": str(libpython()), "kInterpreter": sys.executable, "kFindPackage": FIND_PACKAGE}
     return "".join(f"extern const char {name}[] = {_literal(value)};\n" for name, value in values.items())
 
 
@@ -76,11 +65,5 @@ def build_shim(include: Path) -> Path:
         for library, text in sources.items():
             link(folder, library, text, folder / BRIDGE, "-Wl,-rpath,$ORIGIN")
 
-    key: list[str | bytes] = [
-        compiler.identity,
-        sys.executable,
-        sys.version,
-        FIND_PACKAGE,
-        bridge.read_bytes(),
-    ]
+    key: list[str | bytes] = [compiler.identity, sys.version, _settings(), bridge.read_bytes()]
     return cached("shim", [*key, *sources.values(), *generated_headers().values()], build)

@@ -91,7 +91,10 @@ void Start() {
     insidePython = dlsym(RTLD_DEFAULT, "Py_IsInitialized") && Call<int>("Py_IsInitialized");
     if (insidePython) return Connect("ascendlab.acl.hosted");
     python = dlopen(kLibpython, RTLD_NOW | RTLD_GLOBAL);
-    if (!python) GiveUp(dlerror());
+    if (!python) {
+        fprintf(stderr, "%s\n", dlerror());
+        GiveUp("Python's shared library does not load; `ascendlab doctor` says how to install it");
+    }
     char* locale = strdup(setlocale(LC_CTYPE, nullptr));
     if (void* utf8 = dlsym(python, "Py_UTF8Mode")) *static_cast<int*>(utf8) = 1;
     Call<void>("Py_SetProgramName", Call<wchar_t*>("Py_DecodeLocale", kInterpreter, nullptr));

@@ -210,9 +210,9 @@ public:
 // Hands out one memory from its start, for kernels that use no TPipe.
 template <Hardware Memory = Hardware::UB>
 class LocalMemAllocator {
-    static constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
-                                               TPosition::A2, TPosition::B2,       TPosition::CO1,
-                                               TPosition::C2, TPosition::C2PIPE2GM};
+    static constexpr TPosition kPositions[static_cast<int>(Hardware::MAX)] = {
+        TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
+        TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
     static constexpr TPosition kDefault = kPositions[static_cast<int>(Memory)];
 
 public:
