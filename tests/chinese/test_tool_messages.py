@@ -19,10 +19,7 @@ from ascendlab.toolchain.diagnostics import CompileError
 from ascendlab.toolchain.sources import Source
 from tests.commands import execute, invoke
 
-
-@pytest.fixture(autouse=True)
-def _chinese(monkeypatch):
-    monkeypatch.setenv("ASCENDLAB_LANG", "zh")
+pytestmark = pytest.mark.usefixtures("chinese")
 
 
 def english_in(text):

@@ -127,10 +127,7 @@ def test_another_chip_is_explained_at_add_config():
 
 
 def test_a_kernel_is_checked_at_the_projects_own_line(sampler, found):
-    try:
-        projects.operator("Faulty")(np.ones((), np.float32), fault="", out=(1,))
-    except OperatorError as error:
-        found += error.findings
+    projects.operator("Faulty")(np.ones((), np.float32), fault="", out=(1,))
     overrun = next(finding for finding in found if finding.kind == "out-of-bounds")
     assert Path(overrun.file).absolute() == sampler / "op_kernel/faulty.cpp" and overrun.place.text.endswith(
         "// overrun"
