@@ -6,11 +6,12 @@ from ascendlab.language import later, listed, tr
 from ascendlab.toolchain.preprocessed import closing, split_commas
 
 _MOST_FORMS = 3
-_CALL = re.compile(r"no matching function for call to '(?:AscendC::)?(?P<name>[A-Z]\w*)(?:<[^(']*>)?['(]")
+_CALL = re.compile(r"no matching function for call to '(?P<name>[A-Z]\w*)'")
 _SCALAR_FOR_TENSOR = re.compile(
     r"(?:mismatched types|could not match) '[^']*LocalTensor<\w+>' (?:and|against) '[^<']+'"
+    r"|'[^<']+' is not derived from '[^']*LocalTensor<"
 )
-_TWO_TYPES = re.compile(r"LocalTensor<(?!unsigned char)([\w ]+)>.*LocalTensor<(?!\1>|unsigned char)")
+_TWO_ARGUMENTS = re.compile(r"\b2 were provided|call to '\w+\((?![^']*Tensor)[^,']*,[^,']*\)'")
 _BY_ADDING = later("use `Adds` with the negated scalar")
 _BY_MULTIPLYING = later("use `Muls` with the scalar's reciprocal")
 _BY_COMPARING = later("use `Compare`, then `Select`")
@@ -48,29 +49,42 @@ def _parameter_names(declarations: str, opening: int) -> list[str]:
     return names
 
 
+def _forms(name: str, declarations: str) -> list[list[str]]:
+    openings = re.finditer(rf"\bvoid {name}\(", declarations)
+    return list(filter(None, (_parameter_names(declarations, opening.end() - 1) for opening in openings)))
+
+
 def forms_note(message: str, declarations: str) -> str:
     """The shortest forms of the call that `message` is about. `declarations` is the preprocessed source."""
     if not (call := _CALL.search(message)):
         return ""
-    openings = re.finditer(rf"\bvoid {call['name']}\(", declarations)
-    forms = filter(None, (_parameter_names(declarations, opening.end() - 1) for opening in openings))
+    forms = _forms(call["name"], declarations)
     spelled = list(dict.fromkeys(f"`({', '.join(names)})`" for names in sorted(forms, key=len)))
     if not spelled:
         return ""
     return tr("the forms of `{name}` include {forms}", name=call["name"], forms=listed(spelled[:_MOST_FORMS]))
 
 
-def call_hint(message: str, details: str) -> str:
+def _takes_only_tensors(name: str, declarations: str) -> bool:
+    """Whether it is ours, and no form of it has a scalar of the element type."""
+    heads = re.findall(rf"\bvoid {name}\(([^{{;]*)", declarations)
+    scalar = r"(?:^|,)\s*(?:const )?(?:[A-Z]|Source)\b"
+    return any("ascendlab::Site" in head for head in heads) and not any(
+        re.search(scalar, head) for head in heads
+    )
+
+
+def call_hint(message: str, details: str, declarations: str) -> str:
     """`details` is what the compiler says about each candidate."""
     if not (call := _CALL.search(message)):
         return ""
     name = call["name"]
-    if name in ("Max", "Min") and message.count(",") == 1 and "Tensor" not in message:
+    if name in ("Max", "Min") and _TWO_ARGUMENTS.search(details):
         return tr("`{name}` is for tensors; for two scalars, use `{other}`", name=name, other=name.lower())
     if name in ("Add", "Sub", "Mul", "Div", "Max", "Min") and _SCALAR_FOR_TENSOR.search(details):
         advice = tr(_FOR_A_SCALAR[name]) if name in _FOR_A_SCALAR else tr("use `{other}`", other=f"{name}s")
         return tr("`{name}` takes two tensors; for a scalar, {advice}", name=name, advice=advice)
-    if "deduced conflicting types" in details and _TWO_TYPES.search(message):
+    if "deduced conflicting types" in details and _takes_only_tensors(name, declarations):
         return tr(
             "the tensors must have one element type, so `Cast` one first. A branch for another type is compiled "
             "too, unless it is under `if constexpr` and inside a template"

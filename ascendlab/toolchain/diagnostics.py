@@ -12,7 +12,9 @@ from ascendlab.errors import AscendLabError
 from ascendlab.files import state_dir
 from ascendlab.findings import Finding, Place, to_text
 from ascendlab.language import later, tr
+from ascendlab.toolchain import dialects
 from ascendlab.toolchain.api_hints import call_hint, forms_note, instead_of
+from ascendlab.toolchain.comments import without_comments
 from ascendlab.toolchain.native import INCLUDE
 from ascendlab.toolchain.sources import SourceLines
 
@@ -42,22 +44,22 @@ _HINTS = (
         ),
     ),
     (
-        r"'AscendC' (?:has not been declared|does not name|is not a namespace)|identifier 'AscendC'",
+        r"'AscendC' (?:was not declared|is not a namespace)|^expected namespace name",
         later('add `#include "kernel_operator.h"` at the top'),
     ),
     (
-        r"stray '\\[23]\d\d'|[^\x00-\x7f]|non-ASCII|<U\+[0-9A-F]{4}>|\\U0000",
+        r"^stray '[^\x00-\x7f]'",
         later(
             "this line has a character that is not ASCII outside any comment or string, "
             "such as a full-width ；，（ or ）"
         ),
     ),
     (
-        r"(?:AllocTensor|DeQue|Get)\(\)'[^\n]*\n(?:.*\n)*.*(?:deduce|infer) template (?:parameter|argument) 'T'",
+        r"'(?:AllocTensor|DeQue|Get)'\n(?:.*\n)*.*(?:deduce|infer) template (?:parameter|argument) 'T'",
         later("name the element type, as in `queue.AllocTensor<half>()`"),
     ),
     (
-        r"use 'template' keyword|expected 'template' keyword",
+        r"use 'template' keyword",
         later("inside a template, write `object.template Method<T>(...)`"),
     ),
 )
@@ -128,7 +130,9 @@ def _errors(output: str) -> Iterator[_Error]:
 
 
 def _readable(text: str) -> str:
-    text = re.sub(r" \{aka '[^']*'\}| \(aka '[^']*'\)|AscendC::(?=\w+<)|, ascendlab::Site", "", text)
+    text = re.sub(
+        r" \{aka '[^']*'\}| \(aka '[^']*'\)|AscendC::(?=\w+<|\w+' has no)|, ascendlab::Site", "", text
+    )
     return re.sub(r"'([^']+)'", r"`\1`", text)[:400]
 
 
@@ -142,14 +146,24 @@ def _not_emulated(name: str, place: Place | None) -> Finding:
     )
 
 
-def _place(error: _Error, name: str, lines: SourceLines) -> Place | None:
+def _located(error: _Error, name: str, lines: SourceLines) -> tuple[str, Place | None]:
+    """The message, in the wording that both compilers share, and its place."""
     if not error.at:
-        return None
+        return dialects.common_wording(error.text, ""), None
     file, line = error.at["file"], int(error.at["line"])
     text = lines.place(file, line).text
-    words = re.findall(r"\w+", " ".join(re.findall(r"'([^'(<]+)", error.text)))
-    token = name or next((word for word in reversed(words) if re.search(rf"\b{word}\b", text)), "")
-    return lines.place(file, line, token)
+    if dialects.lacks_semicolon_before(error.text, text):
+        before = without_comments("\n".join(lines.lines(file)[: line - 1])).rstrip()
+        return dialects.MISSING_SEMICOLON, lines.place(file, before.count("\n") + 1)
+    if dialects.lacks_semicolon_after(error.text, text):
+        return dialects.MISSING_SEMICOLON, lines.place(file, line)
+    message = dialects.common_wording(error.text, text)
+    words = re.findall(r"\w+", " ".join(re.findall(r"'([^'(<]+)", message)))
+    quoted = (word for word in reversed(words) if re.search(rf"\b{word}\b", text))
+    token = "" if message == dialects.MISSING_SEMICOLON else name or next(quoted, "")
+    if stray := re.match(r"stray '(.)'", message):
+        token = stray[1]
+    return message, lines.place(file, line, token)
 
 
 def _missing_api(error: _Error, name: str, place: Place | None) -> Finding | None:
@@ -186,9 +200,9 @@ def _missing_api(error: _Error, name: str, place: Place | None) -> Finding | Non
     return None
 
 
-def _hint(error: _Error, name: str) -> str:
-    whole = "\n".join([error.text, *error.details])
-    hint = call_hint(error.text, whole) or next(
+def _hint(error: _Error, message: str, name: str, declarations: str) -> str:
+    whole = "\n".join([message, error.text, *error.details])
+    hint = call_hint(message, whole, declarations) or next(
         (tr(hint) for pattern, hint in _HINTS if re.search(pattern, whole)), ""
     )
     if name and not hint and _is_declared(name) and name in _vendor_names():
@@ -216,28 +230,33 @@ def _first_causes(errors: Sequence[_Error], lines: SourceLines, declarations: st
         if finding.kind != "compile-error" or _unknown_name(error) not in lost:
             findings.append(finding)
         lost.update(re.findall(r"\w+", finding.place.text if finding.place else ""))
+        if finding.message.startswith("stray"):  # The compiler has lost its place in the text.
+            break
     return findings
+
+
+def _notes(error: _Error, message: str, declarations: str) -> list[str]:
+    if conflict := dialects.conflicting_types("\n".join(error.details)):
+        return [_readable(conflict)]
+    suggested = (
+        detail.strip() for detail in error.details if re.search(r"suggested.*'|did you forget", detail)
+    )
+    notes = [_readable(next(suggested, "")) or forms_note(message, declarations)]
+    if types := dialects.argument_types(error.text):
+        notes.append(tr("the arguments here are `{types}`", types=_readable(types)))
+    return list(filter(None, notes))
 
 
 def _finding(error: _Error, lines: SourceLines, declarations: str) -> Finding:
     name = _unknown_name(error)
-    place = _place(error, name, lines)
-    if missing := _missing_api(error, name, place):
-        return missing
-    reasons = [
-        detail.strip()
-        for detail in error.details
-        if re.match(r"\s*(?:deduced conf|suggested|.*did you forget|.*ignored: deduced)", detail)
-    ]
-    return Finding(
+    message, place = _located(error, name, lines)
+    return _missing_api(error, name, place) or Finding(
         "compile-error",
         "error",
-        _readable(error.text),
+        _readable(message),
         place,
-        notes=tuple(
-            filter(None, [_readable(reasons[0]) if reasons else forms_note(error.text, declarations)])
-        ),
-        help=_hint(error, name),
+        notes=tuple(_notes(error, message, declarations)),
+        help=_hint(error, message, name, declarations),
     )
 
 
