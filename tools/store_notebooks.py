@@ -3,15 +3,15 @@
 import hashlib
 import os
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbclient import NotebookClient
 
-from ascendlab import language
 from ascendlab.course.cells import with_exercises
-from ascendlab.files import write_atomically
+from ascendlab.files import cache_dir, write_atomically
 from tools.chinese_edition import ROOT, chinese_lesson
 
 # Without a running kernel a stored widget shows "model not found" in place of its picture.
@@ -55,7 +55,6 @@ def store(notebook: nbformat.NotebookNode, path: Path) -> None:
 
 def main(wanted: list[str]) -> None:
     """Each of `wanted` is a lesson's number or its file. With none, every lesson is stored."""
-    os.environ[language.VARIABLE] = "en"  # A Chinese lesson chooses Chinese itself.
     lessons = {path.name[:2]: path for path in sorted((ROOT / "notebooks").glob("*.ipynb"))}
     for number in [Path(name).name[:2] for name in wanted] or lessons:
         if number not in lessons:
@@ -69,4 +68,12 @@ def main(wanted: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    # A new home, so that nobody's progress or packages are stored. A Chinese lesson chooses Chinese itself.
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(
+            ASCENDLAB_CACHE=str(cache_dir()),
+            ASCENDLAB_HOME=home,
+            ASCENDLAB_LANG="en",
+            ASCENDLAB_BACKEND="cpu",
+        )
+        main(sys.argv[1:])

@@ -9,6 +9,7 @@ import pytest
 
 from ascendlab import course, ops, viz
 from ascendlab.course.exercises import all_exercises
+from ascendlab.files import cache_dir
 from ascendlab.findings import to_text
 from ascendlab.findings.kinds import all_kinds
 from ascendlab.viz.sketch import MARGIN, Sketch
@@ -46,6 +47,8 @@ def test_explain_has_no_english_left(name):
 
 
 def test_verdicts(tmp_path, monkeypatch):
+    monkeypatch.setenv("ASCENDLAB_CACHE", str(cache_dir()))
+    monkeypatch.setenv("ASCENDLAB_HOME", str(tmp_path))
     exercise = all_exercises()["reverse"]
     assert (
         repr(course.check("reverse", course.solution("reverse"))) == "通过：6个用例全部正确，没有任何诊断。"
