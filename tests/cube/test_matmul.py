@@ -222,3 +222,12 @@ def test_every_tiling_covers_the_product_and_fits_the_chip(backend):
 def test_impossible_wishes_are_refused(backend, wishes, words):
     with pytest.raises(ArgumentError, match=words):
         matmul_tiling(**{"m": 1024, "n": 1024, "k": 1024} | wishes)
+
+
+def test_a_constant_tiling_may_fill_l1_and_a_missing_form_is_not_emulated(backend):
+    rng = np.random.default_rng(9)
+    a, b = whole_numbers(rng, (128, 128), np.float16), whole_numbers(rng, (128, 256), np.float16)
+    c = np.zeros((128, 256), np.float32)
+    assert messages(launch("fills_l1", a, b, c, 0)) == []
+    np.testing.assert_array_equal(c, a.astype(float) @ b.astype(float))
+    assert [finding.kind for finding in launch("fills_l1", a, b, c, 1).findings] == ["not-emulated"]

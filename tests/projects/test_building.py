@@ -147,3 +147,14 @@ def test_matmul_tiling_travels_in_a_nested_class(sampler, found):
     product = projects.load(sampler.with_name("matmul"))
     assert np.array_equal(product(a[:20], b, out=(20, 48)), a[:20].astype(np.float32) @ b) and found == []
     assert product.tiling(a[:20], b, out=(20, 48)).fields["cube"]["M"] == 20
+
+
+def test_tiling_data_can_be_written_in_place(project, edit, found):
+    buffer = "context->GetRawTilingData()->GetData()"
+    edit(
+        project / HOST,
+        "AddCustomTilingData tiling;",
+        f"AddCustomTilingData tiling; tiling.SetDataPtr({buffer});",
+    )
+    edit(project / HOST, "tiling.SaveToBuffer(", "// (")
+    assert np.array_equal(projects.load(project)(X, X), X + X) and found == []

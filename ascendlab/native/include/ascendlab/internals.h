@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendlab/fused_casts.h"
+#include "ascendlab/routine_structs.h"
 
 namespace AscendC {
 
@@ -31,4 +32,15 @@ struct AscendCUtils {
     }
 };
 
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t rows, uint32_t columns, uint32_t,
+                                                     uint32_t statisticSize, uint32_t scratchBytes,
+                                                     bool = false, bool = false, bool = false, bool = false) {
+    return ascendlab::softmax_tiling(rows, columns, statisticSize, scratchBytes);
+}
+
 }  // namespace AscendC
+
+// The compiler's own names for these, which older kernels use.
+inline void set_mask_norm() { AscendC::SetMaskNorm(); }
+inline void set_mask_count() { AscendC::SetMaskCount(); }
+inline void set_vector_mask(uint64_t high, uint64_t low) { ascendlab::set_mask_registers(high, low); }

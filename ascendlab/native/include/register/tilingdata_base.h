@@ -65,9 +65,18 @@ public:
     size_t GetDataSize() const { return RoundUp(end_, 8); }
     const char* GetTilingClassName() const { return name_; }
 
+    // From now on the fields live in `buffer`, so there is nothing to save.
+    void SetDataPtr(void* buffer) {
+        bound_ = static_cast<char*>(buffer);
+        for (const auto& field : fields_) {
+            if (field.type == nullptr)
+                const_cast<TilingDef&>(AscendlabNested(field)).SetDataPtr(bound_ + field.offset);
+        }
+    }
+
     void SaveToBuffer(void* buffer, size_t room) {
         if (ascendlab::op_host::tilingWatcher.saved) ascendlab::op_host::tilingWatcher.saved(*this, room);
-        if (GetDataSize() > room) return;
+        if (GetDataSize() > room || buffer == bound_) return;
         std::memset(buffer, 0, GetDataSize());
         Write(static_cast<char*>(buffer));
         saved_ = true;
@@ -103,7 +112,18 @@ protected:
     void AscendlabSet(const char* name, void* member, const void* value, size_t bytes) {
         const auto tell = ascendlab::op_host::tilingWatcher.changedAfterSave;
         if (saved_ && tell && std::memcmp(member, value, bytes) != 0) tell(name);
-        std::memmove(member, value, bytes);
+        std::memmove(AscendlabPlace(member), value, bytes);
+    }
+
+    template <typename T>
+    T* AscendlabPlace(T* member) const {
+        const size_t at =
+            static_cast<const char*>(static_cast<const void*>(member)) - reinterpret_cast<const char*>(this);
+        for (size_t i = 0; bound_ != nullptr && i < fields_.size(); ++i) {
+            if (fields_[i].member == at)
+                return static_cast<T*>(static_cast<void*>(bound_ + fields_[i].offset));
+        }
+        return member;
     }
 
 private:
@@ -126,8 +146,8 @@ private:
             if (field.type == nullptr) {
                 AscendlabNested(field).Write(buffer + field.offset);
             } else {
-                std::memcpy(buffer + field.offset, reinterpret_cast<const char*>(this) + field.member,
-                            Bytes(field));
+                std::memcpy(buffer + field.offset,
+                            AscendlabPlace(reinterpret_cast<const char*>(this) + field.member), Bytes(field));
             }
         }
     }
@@ -137,6 +157,7 @@ private:
     std::vector<ascendlab::op_host::TilingField> fields_;
     size_t end_ = 0;
     bool saved_ = false;
+    char* bound_ = nullptr;
 };
 
 }  // namespace optiling
@@ -150,7 +171,7 @@ private:
 #define TILING_DATA_FIELD_DEF(Type, name)                                            \
     public:                                                                          \
         void set_##name(Type value) { AscendlabSet(#name, &name##_, &value, sizeof(Type)); } \
-        Type get_##name() const { return name##_; }                                  \
+        Type get_##name() const { return *AscendlabPlace(&name##_); }                \
     private:                                                                         \
         Type name##_{};                                                              \
         bool name##_declared_ = AscendlabDeclare(#name, &name##_, 0);
@@ -158,7 +179,7 @@ private:
 #define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                 \
     public:                                                                          \
         void set_##name(const Type* values) { AscendlabSet(#name, name##_, values, sizeof(name##_)); } \
-        Type* get_##name() { return name##_; }                                       \
+        Type* get_##name() { return AscendlabPlace(name##_); }                       \
     private:                                                                         \
         Type name##_[count]{};                                                       \
         bool name##_declared_ = AscendlabDeclare(#name, name##_, count);

@@ -265,7 +265,12 @@ void matmul_register(const Call& call, MatmulObject& object, const MatmulKind& k
     // With no tiling at all, Init may still bring one.
     object.registered = given != nullptr || t.baseM != 0;
     if (!object.registered) return;
-    check_tiling(call, t, {bits_in(kind.a.type), false, true});
+    const cube::Operands operands{bits_in(kind.a.type), false, true};
+    // A constant tiling allows for a bias by default, and the vendor's samples fill L1 with tiles all the
+    // same.
+    const bool bias_is_optional = kind.fixed.isBias > 0 && (given == nullptr || !given->isBias);
+    if (bias_is_optional && cube::TileBytes(t, operands).l1(t) > memory_size(Hardware::L1)) t.isBias = 0;
+    check_tiling(call, t, operands);
     const int64_t callers = request.blocks * (on_vector ? request.vectors_per_block : 1);
     if (session.cube != nullptr && callers < t.usedCoreNum) {
         Fault("matmul/too-few-cores", call)

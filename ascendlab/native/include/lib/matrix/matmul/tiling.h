@@ -1,0 +1,4 @@
+// Another of CANN's names for this header.
+#pragma once
+
+#include "lib/matmul_intf.h"

@@ -1,0 +1,4 @@
+// One of the names under which CANN offers a part of the kernel API.
+#pragma once
+
+#include "kernel_operator.h"
