@@ -11,5 +11,9 @@ class AscendLabError(Exception):
         return f"{type(self).__name__}: {self}".splitlines()
 
 
+class MachineError(AscendLabError):
+    """The machine's fault and not the learner's, such as a full disk. No answer may fail because of it."""
+
+
 class ArgumentError(AscendLabError, ValueError):
     """A value that the called function or kernel cannot take."""

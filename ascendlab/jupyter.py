@@ -22,6 +22,13 @@ def in_notebook() -> bool:
     return hasattr(running_shell(), "kernel")
 
 
+def running_cell() -> tuple[str, str] | None:
+    """The id of the running cell and that of this run of it, where the front end gives them."""
+    request = running_shell().get_parent() if in_notebook() else {}
+    cell = request.get("metadata", {}).get("cellId")
+    return (cell, request["header"]["msg_id"]) if cell else None
+
+
 def display(bundle: dict[str, str], **options: Any) -> Any:
     """Show one thing in the running cell, given by its MIME types."""
     from IPython import display  # Loaded already, wherever there is a cell.

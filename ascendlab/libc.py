@@ -2,7 +2,10 @@
 
 import ctypes
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from ctypes import c_char_p, c_int, c_int64, c_size_t, c_uint, c_void_p
+from pathlib import Path
 from typing import Any
 
 _LIBRARY = ctypes.CDLL(None, use_errno=True)
@@ -41,3 +44,13 @@ def memory_file(name: bytes) -> int:
     if descriptor < 0:
         raise last_error()
     return descriptor
+
+
+@contextmanager
+def memory_path() -> Iterator[Path]:
+    """A temporary file that a child process can open. It needs no room on a disk, and is never left behind."""
+    descriptor = memory_file(b"ascendlab")
+    try:
+        yield Path(os.path.realpath("/proc/self"), "fd", str(descriptor))
+    finally:
+        os.close(descriptor)

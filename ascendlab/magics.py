@@ -3,7 +3,6 @@
 import re
 import shlex
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +22,7 @@ from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.cann_builds import Options
 from ascendlab.toolchain.diagnostics import CompileError
 from ascendlab.toolchain.preprocessed import mask
+from ascendlab.toolchain.printed import collecting
 from ascendlab.toolchain.sources import Source, shown_name
 
 _PROGRAM_SECONDS = 60.0
@@ -56,23 +56,25 @@ def _in_cell(finding: Finding, file: Path) -> Finding:
     return finding.relocated(lambda name: CELL if name == shown_name(str(file)) else name)
 
 
+def _show_output(text: str, is_cut: bool) -> None:
+    print(text, end="", flush=True)
+    if is_cut:
+        print("\n" + tr("[the program's output is cut off after {mib} MiB]", mib=MOST_OUTPUT >> 20))
+
+
 def _run_as_program(recipe: Recipe, timeout: float | None) -> None:
     backend, text = recipe.target(), recipe.source.text
     # The running program quotes its own source, so the cell must be a file. Only an .asc needs the device's compiler.
     name = "cell.asc" if backend.emulator or has_device_code(recipe.source) else "cell.cpp"
     file = cached("cells", [text, name], lambda folder: write_atomically(folder / name, text)) / name
     options = Options([recipe.source.folder, *recipe.include_dirs], recipe.defines)
-    with tempfile.TemporaryFile() as printed:
+    with collecting(MOST_OUTPUT, _show_output) as printed:
         try:
             report = build_and_run(
                 backend, [file], options, timeout=timeout or _PROGRAM_SECONDS, output=printed
             )
         except CompileError as error:
             raise CompileError([_in_cell(finding, file) for finding in error.findings]) from None
-        printed.seek(0)
-        print(printed.read(MOST_OUTPUT).decode(errors="replace"), end="", flush=True)
-        if printed.read(1):
-            print("\n" + tr("[the program's output is cut off after {mib} MiB]", mib=MOST_OUTPUT >> 20))
     for finding in report.findings:
         current().findings.report(_in_cell(finding, file))
     if report.program_status:

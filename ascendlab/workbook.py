@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ascendlab.errors import ArgumentError
-from ascendlab.files import state_dir, write_atomically
+from ascendlab.files import state_dir, write_atomically, writing
 from ascendlab.language import tr
 
 __all__ = ["data", "scratch"]
@@ -25,7 +25,8 @@ def data(name: str) -> Path:
 def scratch(lesson: str) -> Path:
     """A folder under ASCENDLAB_HOME for the files that one lesson makes."""
     folder = state_dir() / "scratch" / lesson
-    folder.mkdir(parents=True, exist_ok=True)
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
     return folder
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from ascendlab.errors import AscendLabError
+from ascendlab.toolchain.processes import signals_as_interrupts
 
 
 class _Commands(click.Group):
@@ -21,7 +22,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with signals_as_interrupts():
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly on this one.
         except (AscendLabError, OSError) as error:

@@ -39,13 +39,14 @@ def command(folder: Path, out: Path, timeout: int, jobs: int | None, seed: int) 
     This runs the learners' code with your rights. It is not a sandbox.
     """
     from ascendlab.course.grading.reports import write_reports
-    from ascendlab.course.grading.running import grade_all
+    from ascendlab.course.grading.running import check_room, grade_all
     from ascendlab.course.grading.submissions import read_submissions
-    from ascendlab.toolchain.compiler import find_compiler
+    from ascendlab.toolchain.native import core_folder
 
     submissions = read_submissions(folder)
     # Trouble on this machine should show now, and not as a class that fails or as marks that are lost.
-    find_compiler()
+    check_room()
+    core_folder()
     out.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=out).close()
     for one in submissions:

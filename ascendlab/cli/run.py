@@ -1,6 +1,5 @@
 import math
 import os
-import signal
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -114,7 +113,6 @@ def command(
     if save_launches:
         save_launches.mkdir(parents=True, exist_ok=True)
         wanted[SAVE_VARIABLE] = str(save_launches.absolute())
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the program is not left running.
     try:
         arguments = ctx.meta["program_arguments"]
         if npu:

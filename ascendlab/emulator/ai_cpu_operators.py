@@ -3,9 +3,10 @@
 import math
 import mmap
 import os
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from ascendlab.emulator.kernel_launch import time_limit
 from ascendlab.emulator.operator_tasks import array_of
 from ascendlab.findings import Finding
 from ascendlab.language import tr
+from ascendlab.libc import memory_path
 from ascendlab.packages.ai_cpu_findings import AiCpuRun, Passed
 from ascendlab.packages.ai_cpu_program import kernel_program
 from ascendlab.packages.definition import AiCpuKernel
@@ -127,7 +129,7 @@ def prepare(emulator: Emulator, call: Call) -> Launcher:
     program, seconds = kernel_program(sources, operator.kernel, emulator.chip), math.ceil(time_limit(None))
     in_place = {one.name for one in operator.outputs if operator.is_in_place(one)}
 
-    def run_in(folder: Path, tensors: list[list[Tensor]]) -> int:
+    def run_in(file_for: Callable[[str], Path], tensors: list[list[Tensor]]) -> int:
         copies: list[_Copy] = []
         sent: list[list[TensorInfo]] = [[] for _ in tensors]
         for position, (parameter, group) in enumerate(zip(operator.parameters, tensors, strict=True)):
@@ -136,7 +138,7 @@ def prepare(emulator: Emulator, call: Call) -> Launcher:
                 info = TensorInfo(tensor.dtype, tensor.shape, tensor.format)
                 passed = Passed(name, info, math.prod(tensor.shape), position >= len(operator.inputs))
                 # An input and an output of one name share a file, as they share their memory.
-                copies.append(_Copy(emulator, tensor, passed, folder / name))
+                copies.append(_Copy(emulator, tensor, passed, file_for(name)))
                 sent[position].append(replace(info, data=os.fsencode(copies[-1].path)))
         count = len(operator.inputs)
         request = replace(call.request, inputs=sent[:count], outputs=sent[count:])
@@ -154,7 +156,7 @@ def prepare(emulator: Emulator, call: Call) -> Launcher:
         return _HUNG if "timeout" in kinds else _FAILED if kinds else 0
 
     def run(tensors: list[list[Tensor]], workspace: int) -> int:
-        with tempfile.TemporaryDirectory(prefix="ascendlab-") as folder:
-            return run_in(Path(folder), tensors)
+        with ExitStack() as files:
+            return run_in(cache(lambda name: files.enter_context(memory_path())), tensors)
 
     return Launcher(0, run)

@@ -85,8 +85,11 @@ def _release(fd: int, size: int, addresses: set[int]) -> None:
 
 
 def _address_space() -> int:
-    limit, _ = resource.getrlimit(resource.RLIMIT_AS)
-    return _RESERVED if limit == resource.RLIM_INFINITY else min(_RESERVED, limit // 4 & -PAGE)
+    """Device memory is a file, so `ulimit -f` bounds it as well as `ulimit -v`."""
+    shares = {resource.RLIMIT_AS: 4, resource.RLIMIT_FSIZE: 1}
+    limits = ((resource.getrlimit(which)[0], share) for which, share in shares.items())
+    allowed = (limit // share & -PAGE for limit, share in limits if limit != resource.RLIM_INFINITY)
+    return min([_RESERVED, *allowed])
 
 
 def _span(padded_size: int) -> int:

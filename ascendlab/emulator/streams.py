@@ -82,19 +82,24 @@ class Streams:
     def backlog(self) -> int:
         return sum(len(stream.tasks) for stream in list(self._busy))
 
-    def enqueue(self, stream: Stream, task: Task) -> None:
-        self.last_task = task.number = stream.clock[stream] = self.last_task + 1
-        task.site = task.site or self._recorder.site
+    def _unordered(self, stream: Stream) -> Iterator[tuple[Stream, Task]]:
+        """The queued work that may run at the same time as the next task of `stream`."""
         for other in self._busy:
             ordered = stream.clock.get(other, 0)
             for earlier in reversed(other.tasks):
                 if earlier.number <= ordered:
                     break
-                if _conflict(earlier, task.reads, task.writes):
-                    task.rivals.append((other, earlier))
-                    if task.exact and earlier.exact:
-                        self._judge_rivals(task)
-                        break
+                yield other, earlier
+
+    def enqueue(self, stream: Stream, task: Task) -> None:
+        self.last_task = task.number = stream.clock[stream] = self.last_task + 1
+        task.site = task.site or self._recorder.site
+        for other, earlier in self._unordered(stream):
+            if _conflict(earlier, task.reads, task.writes):
+                task.rivals.append((other, earlier))
+                if task.exact and earlier.exact:
+                    self._judge_rivals(task)
+                    break
         stream.tasks.append(task)
         self._busy[stream] = None
         self._recorder.touched = (stream.number, task.number)
@@ -160,7 +165,11 @@ class Streams:
         task.done = True
         if stream.status and stream.stops_on_failure:
             return
-        status = task.run()
+        try:
+            status = task.run()
+        except KeyboardInterrupt:  # Or else each endless kernel behind it would need an interrupt of its own.
+            self.abandon(stream)
+            raise
         stream.status = stream.status or status
         for start, _ in task.writes:
             if block := self._memory.find(start):

@@ -23,6 +23,7 @@ from ascendlab.kernels.constants import with_constants
 from ascendlab.kernels.signature import parameters_of
 from ascendlab.language import listed, tr
 from ascendlab.toolchain.build import KernelLibrary, build_library
+from ascendlab.toolchain.cache import is_whole
 from ascendlab.toolchain.cann_builds import Options
 from ascendlab.toolchain.sources import Source
 from ascendlab.trace.launch import Launch
@@ -45,7 +46,7 @@ class Recipe:
         return self.backend or current()
 
     def library(self, chip: Chip) -> KernelLibrary:
-        if chip not in self._built or not self._built[chip].path.exists():
+        if chip not in self._built or not is_whole(self._built[chip].path.parent):
             self._built[chip] = build_library(
                 self.source,
                 chip,

@@ -7,7 +7,6 @@ import json
 import struct
 import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,8 +17,10 @@ import numpy as np
 from ascendlab import libc
 from ascendlab.dtypes import DType
 from ascendlab.language import tr
+from ascendlab.libc import memory_path
 from ascendlab.packages.codes import FORMATS
 from ascendlab.packages.definition import Attribute, AttributeValue
+from ascendlab.toolchain.printed import collecting
 
 SECONDS = 10
 MOST_DIMS = 25
@@ -87,19 +88,16 @@ def _encode(task: Task, operator: str, request: Request) -> bytes:
     return b"".join(parts)
 
 
-def _show(printed: Path) -> None:
-    with printed.open("rb") as file:
-        text = file.read(_MOST_SHOWN).decode(errors="replace")
-        if file.read(1):
-            text += f"\n{tr('[output cut short]')}\n"
+def _show(text: str, is_cut: bool) -> None:
+    if is_cut:
+        text += f"\n{tr('[output cut short]')}\n"
     if text:
         libc.fflush(None)  # What a C++ caller printed comes first.
         print(text, end="", file=sys.stdout, flush=True)
 
 
-def _events(reply: Path) -> list[Event]:
-    lines = reply.read_bytes().decode(errors="surrogateescape").split("\n") if reply.exists() else []
-    return [json.loads(line) for line in lines[:-1]]
+def _events(reply: bytes) -> list[Event]:
+    return [json.loads(line) for line in reply.decode(errors="surrogateescape").split("\n")[:-1]]
 
 
 def ask(
@@ -107,10 +105,9 @@ def ask(
 ) -> list[Event]:
     """The last event is "done", or else says how the program ended. What it prints is passed on."""
     seconds = seconds or SECONDS
-    with tempfile.TemporaryDirectory(prefix="ascendlab-") as name:
-        question, reply, printed = (Path(name, part) for part in ("request", "reply", "printed"))
+    with memory_path() as question, memory_path() as reply:
         question.write_bytes(_encode(task, operator, request or Request()))
-        with printed.open("wb") as output:
+        with collecting(_MOST_SHOWN, _show) as output:
             try:
                 # It stops itself after `seconds`, and says where it was. The timeout is for when it cannot.
                 status = subprocess.run(
@@ -123,7 +120,6 @@ def ask(
                 ending: Event = {"event": "exited", "status": status}
             except subprocess.TimeoutExpired:
                 ending = {"event": "killed"}
-        _show(printed)
-        events = _events(reply)
+        events = _events(reply.read_bytes())
     ends = [index for index, event in enumerate(events) if event["event"] in ("done", "signal", "exception")]
     return events[: ends[0] + 1] if ends else [*events, ending]

@@ -1,8 +1,6 @@
 """Compiles a package's host code into the program that `host_calls` asks."""
 
-import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from ascendlab.toolchain.cache import cached, content_key
 from ascendlab.toolchain.compiler import LINE_TABLES, Compiler, find_compiler
 from ascendlab.toolchain.diagnostics import compile_error
 from ascendlab.toolchain.native import INCLUDE, NATIVE
+from ascendlab.toolchain.processes import in_parallel
 from ascendlab.toolchain.sources import SourceLines
 
 _RUNTIME = NATIVE / "op_host"
@@ -55,10 +54,10 @@ def _build(
 ) -> None:
     units = {f"{index}.o": sources.root / unit for index, unit in enumerate(sources.manifest.host_units)}
     commands: list[list[str | Path]] = [[*options, "-xc++", unit, "-o", name] for name, unit in units.items()]
-    with ThreadPoolExecutor(max(2, os.cpu_count() or 1)) as pool:
-        runtime = pool.submit(runtime_object, compiler)
-        list(pool.map(partial(_run, compiler, folder), commands))
-    _run(compiler, folder, ["-pie", runtime.result(), *objects, *units, "-pthread", "-o", "op_host"])
+    jobs: list[Callable[[], Path | None]] = [partial(_run, compiler, folder, one) for one in commands]
+    jobs.append(partial(runtime_object, compiler))
+    *_, runtime = in_parallel(lambda job: job(), jobs)
+    _run(compiler, folder, ["-pie", str(runtime), *objects, *units, "-pthread", "-o", "op_host"])
     for name in units:
         (folder / name).unlink()
 

@@ -6,7 +6,6 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -24,7 +23,9 @@ from ascendlab.packages.source_text import place
 from ascendlab.packages.template_keys import selected_keys, template_arguments
 from ascendlab.packages.vendor import Sources
 from ascendlab.toolchain.build import KernelEntry, KernelLibrary, build_library
+from ascendlab.toolchain.cache import is_whole
 from ascendlab.toolchain.diagnostics import CompileError
+from ascendlab.toolchain.processes import in_parallel
 from ascendlab.toolchain.sources import Source
 
 MOST_BUILT_AHEAD = 32
@@ -113,7 +114,7 @@ def compiled_kernel(
     instance = _instance(kernel.template, key) if kernel.template else None
     contents = tuple(sources.manifest.sources.items())
     identity = (sources.root, contents, kernel.function, generated, instance, chip, os.environ.get("CXX"))
-    if (known := _remembered.get(identity)) and known.library.exists():
+    if (known := _remembered.get(identity)) and is_whole(known.library.parent):
         return known
     try:
         library = _compile(sources, kernel, chip, generated, instance)
@@ -173,12 +174,5 @@ def _variants(operator: Operator, chip: Chip) -> Iterator[tuple[Combination, int
 def compile_kernels(sources: Sources, operator: Operator, chip: Chip) -> int:
     """Compile an operator's variants now, so that the build shows their errors. Returns how many differ."""
     variants = itertools.islice(_variants(operator, chip), MOST_BUILT_AHEAD)
-    pool = ThreadPoolExecutor(os.cpu_count())
-    try:
-        return len(
-            set(
-                pool.map(lambda variant: compiled_kernel(sources, operator, chip, *variant).library, variants)
-            )
-        )
-    finally:
-        pool.shutdown(cancel_futures=True)
+    compiled = in_parallel(lambda variant: compiled_kernel(sources, operator, chip, *variant), variants)
+    return len({one.library for one in compiled})

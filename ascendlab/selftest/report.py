@@ -13,7 +13,7 @@ from typing import Any
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.errors import ArgumentError, AscendLabError
-from ascendlab.files import cache_dir, state_dir, write_atomically
+from ascendlab.files import cache_dir, state_dir, working_folder, write_atomically
 from ascendlab.language import tr
 from ascendlab.toolchain.cann_builds import find_route
 from ascendlab.toolchain.compiler import find_compiler
@@ -29,7 +29,9 @@ _ADDRESSES = (
 
 def anonymous(text: str, *folders: Path) -> str:
     """A path keeps only its last part. Known folders go first, since a name with a space would hide a path's end."""
-    known = {str(path) for path in (Path.home(), Path.cwd(), state_dir(), cache_dir(), *folders)} - {"/"}
+    known = {
+        str(path) for path in (Path.home(), working_folder() or "/", state_dir(), cache_dir(), *folders)
+    } - {"/"}
     for folder in sorted(known, key=len, reverse=True):
         text = re.sub(rf"{re.escape(folder)}(?![\w-])", "/-/FOLDER", text)
     text = re.sub(r"(?:(?<=-[IL])|(?<![\w.]))/(?:[^\s/:'\"`]+/)+", ".../", text)

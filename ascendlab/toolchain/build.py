@@ -10,13 +10,12 @@ import re
 import subprocess
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from ascendlab.chips import Chip
-from ascendlab.files import write_atomically
+from ascendlab.files import working_folder, write_atomically
 from ascendlab.language import tr
 from ascendlab.toolchain import native
 from ascendlab.toolchain.cache import cached
@@ -26,6 +25,7 @@ from ascendlab.toolchain.kernel_scan import find_kernels
 from ascendlab.toolchain.linkage import address_of
 from ascendlab.toolchain.memo import remembered
 from ascendlab.toolchain.preprocessed import Preprocessed
+from ascendlab.toolchain.processes import in_parallel
 from ascendlab.toolchain.reflection import Reflection
 from ascendlab.toolchain.rewrite import rewrite
 from ascendlab.toolchain.sources import Source, SourceLines
@@ -225,13 +225,12 @@ def compile_objects(
     compile_one: Callable[[Source], tuple[Path, bool]] = partial(
         _object, chip, [*options, *more], launched, device
     )
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(compile_one, sources))
+    results = in_parallel(compile_one, sources)
     return [path for path, _ in results], any(needs_core for _, needs_core in results)
 
 
 def link(objects: Sequence[str | Path], arguments: Sequence[str | Path], output: Path) -> None:
-    _run([*objects, *arguments, "-pthread", "-o", output], None, cwd=Path.cwd())
+    _run([*objects, *arguments, "-pthread", "-o", output], None, cwd=working_folder() or Path("/"))
 
 
 def build_program(

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -10,7 +11,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from ascendlab.errors import AscendLabError
+from ascendlab.errors import MachineError
+from ascendlab.files import cache_dir
 from ascendlab.language import later, sentences, tr
 from ascendlab.toolchain.processes import run_limited
 
@@ -24,9 +26,21 @@ _HOW_TO_INSTALL = later(
     "The aclnn and OM routes work from Python without one."
 )
 
+# At the end of a line, which a string in a quoted line of source never is.
+_NO_ROOM = re.compile(
+    rb": '?(No space left on device|Disk quota exceeded|File too large|File size limit exceeded"
+    rb"|Read-only file system)(?: signal terminated program \S+|\]|')?$",
+    re.MULTILINE,
+)
+_NO_MEMORY = re.compile(
+    rb"^(?:virtual memory exhausted|\S+: out of memory allocating|LLVM ERROR: out of memory"
+    rb"|\S+: (?:fatal )?error: (?:Killed signal|unable to execute command: Killed|ld terminated with signal 9))",
+    re.MULTILINE,
+)
 
-class ToolchainError(AscendLabError):
-    """The compiler is missing, or cannot build ascendlab's own code."""
+
+class ToolchainError(MachineError):
+    """The compiler is missing, has no room, or cannot build ascendlab's own code."""
 
 
 @dataclass(frozen=True)
@@ -69,15 +83,36 @@ def rpath(folder: Path) -> list[str]:
     return ["-Xlinker", "-rpath", "-Xlinker", str(folder)]
 
 
+def _blame_machine(result: subprocess.CompletedProcess[bytes]) -> None:
+    """A compiler gives these as errors at a line of the source, which is not at fault."""
+    if no_room := _NO_ROOM.search(result.stderr):
+        raise ToolchainError(
+            tr(
+                "The compiler cannot write its files: {reason}. Make room for the cache {cache} and for the "
+                "temporary folder {temporary}, or set ASCENDLAB_CACHE and TMPDIR to other folders.",
+                reason=no_room[1].decode(),
+                cache=cache_dir(),
+                temporary=os.environ.get("TMPDIR") or "/tmp",
+            )
+        )
+    if result.returncode < 0 or _NO_MEMORY.search(result.stderr):
+        raise ToolchainError(
+            tr("The compiler was killed, or ran out of memory. Close other notebooks, and try again.")
+        )
+
+
 def _run(command: list[str], stdin: bytes, cwd: Path | None) -> subprocess.CompletedProcess[bytes]:
     # Diagnostics are parsed, so they must be in English with plain quotes.
     env = os.environ | {"LC_ALL": "C"}
     try:
-        return run_limited(command, COMPILE_SECONDS, cwd=cwd, env=env, stdin=stdin)
+        result = run_limited(command, COMPILE_SECONDS, cwd=cwd, env=env, stdin=stdin)
     except subprocess.TimeoutExpired:
         raise ToolchainError(
             tr("The compiler was stopped after {seconds} s.", seconds=COMPILE_SECONDS)
         ) from None
+    if result.returncode:
+        _blame_machine(result)
+    return result
 
 
 @cache

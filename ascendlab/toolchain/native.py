@@ -1,14 +1,13 @@
 """Builds the AI Core library and its runner: once for each compiler, and then from the cache."""
 
-import os
 import re
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 
 from ascendlab.language import tr
 from ascendlab.toolchain.cache import cached, content_key
 from ascendlab.toolchain.compiler import Compiler, find_compiler
+from ascendlab.toolchain.processes import in_parallel
 from ascendlab.toolchain.progress import progress
 
 NATIVE = Path(__file__).parent.parent / "native"
@@ -64,17 +63,14 @@ def _object(compiler: Compiler, standard: Path, source: Path) -> Path:
 
 
 def _build(compiler: Compiler, folder: Path) -> None:
-    objects = []
-    pool = ThreadPoolExecutor(os.cpu_count())
     try:
         with progress(tr("Building the emulated AI Core, once for this machine")) as advance:
             advance(0, len(_sources()))
             standard = _precompiled(compiler, folder)
-            for part in pool.map(partial(_object, compiler, standard), _sources()):
-                objects.append(part)
-                advance(len(objects), len(_sources()))
+            objects = in_parallel(
+                partial(_object, compiler, standard), _sources(), lambda done: advance(done, len(_sources()))
+            )
     finally:
-        pool.shutdown(cancel_futures=True)
         (folder / "standard.h.gch").unlink(missing_ok=True)
     library = f"lib{LIBRARY}.so"
     # Every launch loads this library, and binding its own calls now saves doing it then.

@@ -1,10 +1,71 @@
-"""Runs a tool that may start others, such as a compiler's driver, and leaves none of them behind."""
+"""Runs tools that may start others, such as a compiler's driver, and leaves none of them behind."""
 
 import os
 import signal
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+_SECONDS_TO_TIDY = 1
+# Its input ends without a line only if we die first.
+_WATCHER = 'read -r line || kill -s "$1" -- "$2"'
+
+
+@dataclass
+class _Crew:
+    """The tools that the threads of one `in_parallel` are running. An interrupt reaches only the main thread."""
+
+    running: set[subprocess.Popen[bytes]] = field(default_factory=set)
+    interrupted: bool = False
+
+
+_crew: ContextVar[_Crew | None] = ContextVar("crew", default=None)
+
+
+def check_interrupt() -> None:
+    """For a thread of `in_parallel` to call while it waits."""
+    if (crew := _crew.get()) and crew.interrupted:
+        raise KeyboardInterrupt
+
+
+@contextmanager
+def ending_with_us(target: int, number: signal.Signals) -> Iterator[None]:
+    """If this process is killed within the block, as a restarted kernel is, `target` gets the signal."""
+    watcher = subprocess.Popen(
+        ["/bin/sh", "-c", _WATCHER, "ascendlab-watcher", number.name.removeprefix("SIG"), str(target)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd="/",
+        start_new_session=True,
+    )
+    with watcher:
+        try:
+            yield
+        finally:
+            watcher.kill()
+
+
+def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, number)
+
+
+def _end_group(process: subprocess.Popen[bytes]) -> None:
+    _signal_group(process, signal.SIGTERM)  # On this one, a compiler removes its temporary files.
+    try:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_SECONDS_TO_TIDY)
+    finally:
+        _signal_group(process, signal.SIGKILL)
 
 
 def run_limited(
@@ -16,14 +77,61 @@ def run_limited(
     stdin: bytes = b"",
     stderr: int = subprocess.PIPE,
 ) -> subprocess.CompletedProcess[bytes]:
-    """Like `subprocess.run`, but a timeout or an interrupt ends the whole process group."""
-    pipe = subprocess.PIPE
+    """Like `subprocess.run`, but a timeout, an interrupt or our own death ends the whole process group."""
+    pipe, crew = subprocess.PIPE, _crew.get() or _Crew()
     with subprocess.Popen(
         command, stdin=pipe, stdout=pipe, stderr=stderr, cwd=cwd, env=env, start_new_session=True
     ) as process:
         try:
-            output, errors = process.communicate(stdin, timeout=seconds)
+            crew.running.add(process)
+            check_interrupt()
+            with ending_with_us(-process.pid, signal.SIGTERM):
+                output, errors = process.communicate(stdin, timeout=seconds)
         finally:
+            crew.running.discard(process)
             if process.poll() is None:
-                os.killpg(process.pid, signal.SIGKILL)
+                _end_group(process)
+    check_interrupt()
     return subprocess.CompletedProcess(command, process.returncode, output, errors)
+
+
+def in_parallel(
+    work: Callable[[_Item], _Result],
+    items: Iterable[_Item],
+    tell: Callable[[int], object] = lambda done: None,
+) -> list[_Result]:
+    """`work` on each item, one to a core. An interrupt ends the tools that are running, and starts no more."""
+    crew, results = _crew.get() or _Crew(), []
+    context = copy_context()
+    context.run(_crew.set, crew)
+    pool = ThreadPoolExecutor(max(2, len(os.sched_getaffinity(0))))
+    try:
+        try:
+            for future in [pool.submit(context.copy().run, work, item) for item in items]:
+                results.append(future.result())
+                tell(len(results))
+        except Exception:
+            pool.shutdown(cancel_futures=True)  # This wait can be interrupted too.
+            raise
+    except KeyboardInterrupt:
+        crew.interrupted = True
+        pool.shutdown(wait=False, cancel_futures=True)
+        for process in list(crew.running):
+            _end_group(process)
+        raise
+    finally:
+        pool.shutdown()
+    return results
+
+
+@contextmanager
+def signals_as_interrupts() -> Iterator[None]:
+    """For a command: `kill` and a closed terminal then unwind it as Ctrl-C does, so that it tidies up."""
+    numbers = [one for one in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(one) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)

@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,10 +12,12 @@ from ascendlab.chips import Chip
 from ascendlab.findings import Finding
 from ascendlab.findings.report import JOURNAL_VARIABLE, Report
 from ascendlab.language import tr
+from ascendlab.libc import memory_path
 from ascendlab.toolchain.build import build_program
 from ascendlab.toolchain.cann import API_HEADERS, API_LIBRARY
 from ascendlab.toolchain.compiler import rpath
 from ascendlab.toolchain.libpython import require_libpython
+from ascendlab.toolchain.processes import ending_with_us
 from ascendlab.toolchain.tree import ensure_tree, tree_location
 
 TIMED_OUT = 124
@@ -95,8 +96,8 @@ def run_program(
 
     `base` is the environment of the toolkit that it was built with, when that is not the emulated tree.
     """
-    with tempfile.NamedTemporaryFile(prefix="ascendlab-journal-") as journal:
-        settings = {JOURNAL_VARIABLE: journal.name, "ASCENDLAB_SOC": chip.name}
+    with memory_path() as journal:
+        settings = {JOURNAL_VARIABLE: str(journal), "ASCENDLAB_SOC": chip.name}
         if packages := os.environ.get("ASCEND_OPP_PATH"):
             settings["ASCEND_OPP_PATH"] = packages
         if timeout is not None:
@@ -111,7 +112,8 @@ def run_program(
             arguments, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr
         ) as process:
             try:
-                process.wait(timeout and timeout + _GRACE_SECONDS)
+                with ending_with_us(process.pid, signal.SIGKILL):
+                    process.wait(timeout and timeout + _GRACE_SECONDS)
             except subprocess.TimeoutExpired:
                 expired = timeout
                 _stop(process, stop_with)
@@ -119,7 +121,7 @@ def run_program(
                 interrupted = True
             finally:
                 process.kill()
-        report = Report.from_journal(Path(journal.name))
+        report = Report.from_journal(journal)
     if interrupted:
         report.program_status = 128 + signal.SIGINT
         raise Interrupted(report)

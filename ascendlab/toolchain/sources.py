@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascendlab.errors import ArgumentError
-from ascendlab.files import read_source
+from ascendlab.files import read_source, working_folder
 from ascendlab.findings import Place
 from ascendlab.language import tr
 
@@ -49,7 +49,9 @@ class Source:
             raise ArgumentError(
                 tr("The source is larger than the {most} MiB that it may be.", most=LARGEST_SOURCE >> 20)
             )
-        return cls(name, text.removeprefix("\ufeff").replace("\r\n", "\n"), folder or Path.cwd())
+        return cls(
+            name, text.removeprefix("\ufeff").replace("\r\n", "\n"), folder or working_folder() or Path("/")
+        )
 
 
 class SourceLines:
@@ -77,4 +79,6 @@ class SourceLines:
 
 def shown_name(file: str) -> str:
     """A path below the working folder is shown from there."""
-    return os.path.normpath(file).removeprefix(os.path.join(os.getcwd(), "")) if os.path.isabs(file) else file
+    if not os.path.isabs(file):
+        return file
+    return os.path.normpath(file).removeprefix(os.path.join(working_folder() or "", ""))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from ascendlab.errors import AscendLabError
+from ascendlab.errors import AscendLabError, MachineError
 from ascendlab.files import state_dir, write_atomically
 from ascendlab.language import tr
 from ascendlab.toolchain.cache import content_key
@@ -18,6 +18,7 @@ from ascendlab.toolchain.cann import ARCH
 from ascendlab.toolchain.compiler import rpath
 from ascendlab.toolchain.headers import generated_headers
 from ascendlab.toolchain.interpreter import PACKAGE, python_command
+from ascendlab.toolchain.processes import signals_as_interrupts
 from ascendlab.toolchain.shim import BRIDGE, LIBRARIES, build_shim
 
 COMMANDS = {
@@ -102,7 +103,7 @@ def tree_location() -> Tree:
 def _put(path: Path, content: str | bytes, *, executable: bool = False) -> None:
     data = os.fsencode(content)
     with suppress(OSError):
-        if path.read_bytes() == data:
+        if path.read_bytes() == data and (not executable or path.stat().st_mode & 0o100):
             return
     write_atomically(path, data, executable=executable)
 
@@ -122,7 +123,8 @@ def _command_script(name: str) -> str:
 
 def run_command(name: str) -> None:
     try:
-        importlib.import_module(COMMANDS[name]).command(prog_name=name)
+        with signals_as_interrupts():
+            importlib.import_module(COMMANDS[name]).command(prog_name=name)
     except (AscendLabError, OSError) as error:
         sys.exit(f"{name}: {error}")
 
@@ -163,12 +165,12 @@ def ensure_tree(*, libraries: bool = True) -> Tree:
         if libraries:
             _add_libraries(tree)
     except OSError as error:
-        raise AscendLabError(
+        raise MachineError(
             tr(
                 "Cannot write the emulated CANN tree in {root}: {error}. "
                 "Set ASCENDLAB_HOME to a folder you can write to.",
                 root=tree.root,
-                error=error,
+                error=error.strerror or error,
             )
         ) from error
     return tree

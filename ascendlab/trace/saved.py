@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
+from ascendlab import dtypes
 from ascendlab.chips import MIB, find_chip
 from ascendlab.errors import AscendLabError
 from ascendlab.files import write_atomically
@@ -119,6 +120,8 @@ def _check(record: _Record, events: Any) -> None:
             raise ValueError(tr("an event's {name} is out of range", name=name))
     if record.total_events < len(events):
         raise ValueError(tr("it has more events than it says"))
+    if any(buffer.type and buffer.type not in dtypes.BY_CPP for buffer in record.buffers):
+        raise ValueError(tr("a buffer's element type is unknown"))
     if not all(
         0 <= number < 1 << 62 for buffer in record.buffers for number in (buffer.address, buffer.size)
     ):

@@ -54,6 +54,12 @@ def _show(control: Any, setting: Setting, value: Any) -> None:
         control.index = options.index(value)
 
 
+def _close(widget: Any) -> None:
+    for part in (widget, widget.layout, getattr(widget, "style", None)):
+        if part:
+            part.close()
+
+
 class Frame:
     """It knows its view only through these functions. `on_control` takes a setting as a keyword."""
 
@@ -66,10 +72,10 @@ class Frame:
         on_click: Callable[[Changes], object],
     ) -> None:
         self._draw, self._on_control, self._on_key, self._on_click = draw, on_control, on_key, on_click
-        self._refreshing = False
+        self._refreshing, self.is_live = False, True
         self.controls: dict[str, Any] = {}
         self.canvas = Canvas(layout={"width": "100%"})
-        self.canvas.observe(lambda _: self.refresh(), "dark")
+        self.canvas.observe(self._redraw, "dark")
         self.canvas.on_msg(self._receive)
         self._row = ipywidgets.HBox(layout={"flex_flow": "row wrap"})
         self.box = ipywidgets.VBox([self._row, self.canvas])
@@ -88,6 +94,28 @@ class Frame:
             canvas.png, canvas.width = page.sketch.png(_LIVE_SCALE), page.sketch.width
             canvas.summary, canvas.detail = page.summary, page.detail + markup.paragraphs(marks)
             canvas.keys_help, canvas.beside = page.keys_help, page.detail_beside
+
+    def freeze(self) -> None:
+        """Leave the picture on the page, and let go of the view and its launch."""
+        self.is_live = False
+        self.canvas.on_msg(self._receive, remove=True)
+        self.canvas.unobserve(self._redraw, "dark")
+        self._row.children = []
+        for control in self.controls.values():
+            _close(control)
+        self.controls = {}
+        self.canvas.keys_help = ""
+        self.canvas.detail = markup.paragraphs([tr("Run the cell again to use this view.")])
+        del self._draw, self._on_control, self._on_key, self._on_click, self._page
+
+    def close(self) -> None:
+        if self.is_live:
+            self.freeze()
+        for widget in (self.box, self._row, self.canvas):
+            _close(widget)
+
+    def _redraw(self, _: Any) -> None:
+        self.refresh()
 
     def _show_controls(self, page: Page) -> None:
         self._refreshing = True

@@ -82,10 +82,11 @@ class View:
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         from ascendlab.viz.frame import Frame  # Scripts and tests do without ipywidgets.
+        from ascendlab.viz.shown import note_shown
 
-        self._frame = self._frame or Frame(
-            self._page, on_control=self.set, on_key=self._press, on_click=self._apply
-        )
+        if not (self._frame and self._frame.is_live):
+            self._frame = Frame(self._page, on_control=self.set, on_key=self._press, on_click=self._apply)
+        note_shown(self._frame)
         picture = self._sketch(LIGHT).png(_STORED_SCALE, small=True)
         data = {"text/plain": self.summary, "image/png": base64.b64encode(picture).decode()}
         return self._frame.box._repr_mimebundle_() | data, {"image/png": {"width": self._width}}
@@ -109,7 +110,7 @@ class View:
             self._target().set(**changes)
 
     def _changed(self) -> None:
-        if self._frame:
+        if self._frame and self._frame.is_live:
             self._frame.refresh()
         if self._listener:
             self._listener()

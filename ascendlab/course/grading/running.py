@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,10 +18,12 @@ from ascendlab.course.checking import is_starter
 from ascendlab.course.exercises import all_exercises
 from ascendlab.course.grading import worker
 from ascendlab.course.grading.submissions import Submission
-from ascendlab.files import cache_dir
+from ascendlab.errors import MachineError
+from ascendlab.files import cache_dir, writing
 from ascendlab.language import later, sentences, tr
 
 _INSTRUCTORS_OWN = ("ASCEND_OPP_PATH", "ASCEND_CUSTOM_OPP_PATH", "ASCENDLAB_SOC")
+_LEAST_ROOM = 32 << 20
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,23 @@ def _environment(folder: Path) -> dict[str, str]:
         "OPENBLAS_NUM_THREADS": "1",
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
     }
+
+
+def check_room() -> None:
+    """On a full disk a right answer fails too, so no marks are better than those."""
+    for folder in (cache_dir(), Path(tempfile.gettempdir())):
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        if shutil.disk_usage(folder).free < _LEAST_ROOM:
+            raise MachineError(
+                tr(
+                    "The disk that holds {folder} has less than {mib} MiB free, so no marks were written. "
+                    "Make room, and grade again.",
+                    folder=folder,
+                    mib=_LEAST_ROOM >> 20,
+                )
+            )
 
 
 def _run(job: dict[str, Any], seconds: float, lifeline: int) -> Mark:
@@ -100,6 +120,7 @@ def _run_all(jobs: Sequence[dict[str, Any]], seconds: float, at_once: int) -> It
     try:
         futures = {pool.submit(_run, job, seconds, lifeline): index for index, job in enumerate(jobs)}
         for future in as_completed(futures):
+            check_room()
             yield futures[future], future.result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
