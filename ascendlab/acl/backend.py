@@ -59,8 +59,8 @@ class Backend:
     def _bind(self, function: abi.Function) -> Callable[..., Any]:
         return bind(function, self)
 
-    def after_call(self) -> None:
-        """Nothing outlives a call into a real library."""
+    def perform(self, pointer: Callable[..., Any], values: list[Any]) -> Any:
+        return pointer(*values)
 
     def check(self, status: int, about: str = "") -> None:
         """Raise `AclError`, with the runtime's own message, unless `status` is success."""
@@ -128,8 +128,13 @@ class EmulatedBackend(Backend):
     def address_of(self, function: abi.Function) -> int:
         return self.emulator.part(EntryPoints).address_of(function)
 
-    def after_call(self) -> None:
+    def perform(self, pointer: Callable[..., Any], values: list[Any]) -> Any:
+        answered = self.emulator.answered
+        result = pointer(*values)
         self.emulator.raise_escaped()
+        if self.emulator.answered == answered:
+            raise KeyboardInterrupt  # It came as the callback began, and ctypes swallowed it.
+        return result
 
     def adopt(self, address: int, name: str) -> None:
         self.emulator.adopt(address, name)

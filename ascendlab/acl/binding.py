@@ -15,8 +15,8 @@ class Library(Protocol):
     def address_of(self, function: abi.Function) -> int:
         """A pointer to the C function. Raises an `AscendLabError` if there is none."""
 
-    def after_call(self) -> None:
-        """Raises what went wrong in the last call and could not cross the C frames."""
+    def perform(self, pointer: Callable[..., Any], values: list[Any]) -> Any:
+        """Make the call, and raise what went wrong in it and could not cross the C frames."""
 
 
 def _counted(function: abi.Function) -> list[tuple[int, int, bool]]:
@@ -60,7 +60,7 @@ def bind(function: abi.Function, library: Library) -> Callable[..., Any]:
     gives_text = abi.pointee(function.returns) == "char"
     returns = ctypes.c_char_p if gives_text else abi.ctype(function.returns)
     prototype = ctypes.CFUNCTYPE(returns, *(abi.ctype(parameter.type) for parameter in function.parameters))
-    pointer, after_call = prototype(library.address_of(function)), library.after_call
+    pointer, perform = prototype(library.address_of(function)), library.perform
     converters, counted = [converter(parameter) for parameter in function.parameters], _counted(function)
 
     def call(*arguments: Any) -> Any:
@@ -88,10 +88,9 @@ def bind(function: abi.Function, library: Library) -> Callable[..., Any]:
                     )
                 )
         try:
-            result = pointer(*values)
+            result = perform(pointer, values)
         except ctypes.ArgumentError:
             raise _explain(function, arguments) from None
-        after_call()
         return os.fsdecode(result) if gives_text and result is not None else result
 
     call.__name__ = call.__qualname__ = function.name

@@ -47,8 +47,8 @@ class _Package:
             )
         )
 
-    def after_call(self) -> None:
-        """Nothing outlives a call into a real library."""
+    def perform(self, pointer: Callable[..., Any], values: list[Any]) -> Any:
+        return pointer(*values)
 
 
 def package_function(backend: NpuBackend, name: str) -> Callable[..., Any]:

@@ -2,6 +2,7 @@
 
 import codecs
 import ctypes
+import io
 import json
 import os
 import select
@@ -21,6 +22,7 @@ from ascendlab.aicore.request import Request
 from ascendlab.errors import AscendLabError
 from ascendlab.language import tr
 from ascendlab.toolchain.native import core_folder
+from ascendlab.toolchain.processes import interrupts_held, start
 from ascendlab.trace.events import EVENT, MOST_EVENTS
 
 MOST_OUTPUT = 1 << 20
@@ -73,15 +75,8 @@ def _start(request: Request, request_fd: int, output_fd: int, others: list[int],
     if request.code.library:
         libc.fflush(None)
         command = [str(core_folder() / "runner"), str(request_fd)]
-        process = subprocess.Popen(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=output_fd,
-            stderr=output_fd,
-            pass_fds=[request_fd, *others],
-        )
-        stack.callback(process.wait)
-        stack.callback(process.kill)
+        streams = {"stdin": subprocess.DEVNULL, "stdout": output_fd, "stderr": output_fd}
+        start(stack, command, subprocess.Popen.kill, pass_fds=[request_fd, *others], **streams)
         return
     fork = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int, ctypes.c_int, use_errno=True)(request.code.fork)
     if (child := fork(request_fd, output_fd)) < 0:
@@ -92,23 +87,16 @@ def _start(request: Request, request_fd: int, output_fd: int, others: list[int],
 def run_process(request: Request) -> Outcome:
     with ExitStack() as files:
         try:
-            asked, result, trace = (files.enter_context(_memory_file()) for _ in range(3))
+            with interrupts_held():
+                asked, result, trace = (files.enter_context(_memory_file()) for _ in range(3))
+                reader, writer = map(files.enter_context, map(io.FileIO, os.pipe(), "rw"))
             trace.truncate(MOST_EVENTS * EVENT.itemsize)
             asked.write(request.pack(result.fileno(), trace.fileno()))
-            reader, writer = os.pipe()
-            files.callback(os.close, reader)
             with ExitStack() as child:
-                try:
-                    _start(
-                        request,
-                        asked.fileno(),
-                        writer,
-                        [result.fileno(), trace.fileno(), request.memory[0]],
-                        child,
-                    )
-                finally:
-                    os.close(writer)
-                output, timed_out = _relay(reader, request.timeout + _GRACE_SECONDS)
+                others = [result.fileno(), trace.fileno(), request.memory[0]]
+                with writer:
+                    _start(request, asked.fileno(), writer.fileno(), others, child)
+                output, timed_out = _relay(reader.fileno(), request.timeout + _GRACE_SECONDS)
         except OSError as error:
             raise AscendLabError(
                 tr(

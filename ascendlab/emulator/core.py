@@ -34,6 +34,8 @@ class Emulator(Recorder):
         self.initialized = self.finalized = False
         self.escaped: dict[int, BaseException] = {}
         """By thread: an exception that could not cross the C frames, for the binding to raise again."""
+        self.answered = 0
+        """How many calls have come to their end."""
         self.planned: dict[int, list[int]] = {}
         """For each live executor, the addresses of its tensors."""
         self._parts: dict[object, Any] = {}

@@ -82,6 +82,7 @@ def _guarded(emulator: Emulator, function: abi.Function, for_shim: bool) -> Call
                 finally:
                     emulator.site = outer
                 emulator.log.append(LogEntry("host", name, status, *emulator.touched, site))
+                emulator.answered += 1
                 return result
         except BaseException as error:  # ctypes would swallow it and return garbage.
             _escape(emulator, error)

@@ -8,6 +8,7 @@ import struct
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -21,6 +22,7 @@ from ascendlab.libc import memory_path
 from ascendlab.packages.codes import FORMATS
 from ascendlab.packages.definition import Attribute, AttributeValue
 from ascendlab.toolchain.printed import collecting
+from ascendlab.toolchain.processes import start
 
 SECONDS = 10
 MOST_DIMS = 25
@@ -107,17 +109,12 @@ def ask(
     seconds = seconds or SECONDS
     with memory_path() as question, memory_path() as reply:
         question.write_bytes(_encode(task, operator, request or Request()))
-        with collecting(_MOST_SHOWN, _show) as output:
+        with collecting(_MOST_SHOWN, _show) as output, ExitStack() as stack:
+            command: list[str | Path] = [program, question, reply, str(seconds)]
+            process = start(stack, command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
             try:
                 # It stops itself after `seconds`, and says where it was. The timeout is for when it cannot.
-                status = subprocess.run(
-                    [program, question, reply, str(seconds)],
-                    stdin=subprocess.DEVNULL,
-                    stdout=output,
-                    stderr=output,
-                    timeout=seconds + 5,
-                ).returncode
-                ending: Event = {"event": "exited", "status": status}
+                ending: Event = {"event": "exited", "status": process.wait(seconds + 5)}
             except subprocess.TimeoutExpired:
                 ending = {"event": "killed"}
         events = _events(reply.read_bytes())

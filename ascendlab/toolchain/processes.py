@@ -3,20 +3,22 @@
 import os
 import signal
 import subprocess
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 _SECONDS_TO_TIDY = 1
-# Its input ends without a line only if we die first.
-_WATCHER = 'read -r line || kill -s "$1" -- "$2"'
+_ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
+# Nothing is ever written to its input, which ends only if we die first.
+_WATCHER = 'read -r line; kill -s "$1" -- "$2"'
 
 
 @dataclass
@@ -37,21 +39,48 @@ def check_interrupt() -> None:
 
 
 @contextmanager
-def ending_with_us(target: int, number: signal.Signals) -> Iterator[None]:
-    """If this process is killed within the block, as a restarted kernel is, `target` gets the signal."""
-    watcher = subprocess.Popen(
-        ["/bin/sh", "-c", _WATCHER, "ascendlab-watcher", number.name.removeprefix("SIG"), str(target)],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd="/",
-        start_new_session=True,
-    )
-    with watcher:
-        try:
+def interrupts_held() -> Iterator[None]:
+    """An interrupt waits for the end of the block, which must be short."""
+    is_main = threading.current_thread() is threading.main_thread()
+    handlers = {one: signal.getsignal(one) for one in (signal.SIGINT, *_ENDING_SIGNALS) if is_main}
+    arrived: list[int] = []
+    try:
+        with ExitStack() as restore:
+            for number, handler in handlers.items():
+                if callable(handler):
+                    restore.callback(signal.signal, number, handler)
+                    signal.signal(number, lambda number, _: arrived.append(number))
             yield
-        finally:
-            watcher.kill()
+    finally:
+        if arrived:
+            signal.raise_signal(arrived[0])
+
+
+def start(
+    stack: ExitStack,
+    command: Sequence[str | Path],
+    end: Callable[[subprocess.Popen[bytes]], object] = subprocess.Popen.kill,
+    **options: Any,
+) -> subprocess.Popen[bytes]:
+    """A process that is gone once `stack` closes. An interrupt inside a bare `Popen` would lose track of it."""
+
+    def finish() -> None:
+        # Its input may hold bytes that can no longer be flushed.
+        with interrupts_held(), suppress(BrokenPipeError), process:
+            if process.poll() is None:
+                end(process)
+
+    with interrupts_held():
+        process = subprocess.Popen(command, **options)
+        stack.callback(finish)
+    return process
+
+
+def end_with_us(stack: ExitStack, target: int, number: signal.Signals) -> None:
+    """If this process is killed before `stack` closes, as a restarted kernel is, `target` gets the signal."""
+    command = ["/bin/sh", "-c", _WATCHER, "ascendlab-watcher", number.name.removeprefix("SIG"), str(target)]
+    quiet = subprocess.DEVNULL
+    start(stack, command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, cwd="/", start_new_session=True)
 
 
 def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:
@@ -79,18 +108,14 @@ def run_limited(
 ) -> subprocess.CompletedProcess[bytes]:
     """Like `subprocess.run`, but a timeout, an interrupt or our own death ends the whole process group."""
     pipe, crew = subprocess.PIPE, _crew.get() or _Crew()
-    with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=stderr, cwd=cwd, env=env, start_new_session=True
-    ) as process:
-        try:
-            crew.running.add(process)
-            check_interrupt()
-            with ending_with_us(-process.pid, signal.SIGTERM):
-                output, errors = process.communicate(stdin, timeout=seconds)
-        finally:
-            crew.running.discard(process)
-            if process.poll() is None:
-                _end_group(process)
+    with ExitStack() as stack:
+        streams = {"stdin": pipe, "stdout": pipe, "stderr": stderr}
+        process = start(stack, command, _end_group, cwd=cwd, env=env, start_new_session=True, **streams)
+        stack.callback(crew.running.discard, process)
+        crew.running.add(process)
+        check_interrupt()
+        end_with_us(stack, -process.pid, signal.SIGTERM)
+        output, errors = process.communicate(stdin, timeout=seconds)
     check_interrupt()
     return subprocess.CompletedProcess(command, process.returncode, output, errors)
 
@@ -127,7 +152,7 @@ def in_parallel(
 @contextmanager
 def signals_as_interrupts() -> Iterator[None]:
     """For a command: `kill` and a closed terminal then unwind it as Ctrl-C does, so that it tidies up."""
-    numbers = [one for one in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(one) == signal.SIG_DFL]
+    numbers = [one for one in _ENDING_SIGNALS if signal.getsignal(one) == signal.SIG_DFL]
     for number in numbers:
         signal.signal(number, signal.default_int_handler)
     try:

@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,7 +17,7 @@ from ascendlab.toolchain.build import build_program
 from ascendlab.toolchain.cann import API_HEADERS, API_LIBRARY
 from ascendlab.toolchain.compiler import rpath
 from ascendlab.toolchain.libpython import require_libpython
-from ascendlab.toolchain.processes import ending_with_us
+from ascendlab.toolchain.processes import end_with_us, start
 from ascendlab.toolchain.tree import ensure_tree, tree_location
 
 TIMED_OUT = 124
@@ -108,19 +108,16 @@ def run_program(
             | dict(environment or {})
         )
         arguments, expired, interrupted = list(map(str, command)), None, False
-        with subprocess.Popen(
-            arguments, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr
-        ) as process:
+        with ExitStack() as stack:
+            process = start(stack, arguments, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr)
+            end_with_us(stack, process.pid, signal.SIGKILL)
             try:
-                with ending_with_us(process.pid, signal.SIGKILL):
-                    process.wait(timeout and timeout + _GRACE_SECONDS)
+                process.wait(timeout and timeout + _GRACE_SECONDS)
             except subprocess.TimeoutExpired:
                 expired = timeout
                 _stop(process, stop_with)
             except KeyboardInterrupt:
                 interrupted = True
-            finally:
-                process.kill()
         report = Report.from_journal(journal)
     if interrupted:
         report.program_status = 128 + signal.SIGINT

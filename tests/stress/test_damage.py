@@ -12,9 +12,8 @@ import nbformat
 import numpy as np
 import pytest
 
-from ascendlab import course, kernels, ops
+from ascendlab import kernels, ops
 from ascendlab.chips import DEFAULT_CHIP
-from ascendlab.course.exercises import all_exercises
 from ascendlab.errors import AscendLabError
 from ascendlab.files import write_atomically
 from ascendlab.toolchain.cache import cached

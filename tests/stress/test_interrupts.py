@@ -4,7 +4,10 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import threading
+from contextlib import ExitStack
+from functools import partial
 
 import nbformat
 import pytest
@@ -14,7 +17,7 @@ from jupyter_client import KernelManager
 from ascendlab import acl, workbook
 from ascendlab.emulator.streams import Task
 from ascendlab.toolchain.cache import cached
-from ascendlab.toolchain.processes import in_parallel, run_limited
+from ascendlab.toolchain.processes import in_parallel, run_limited, start
 from tests.commands import ASCENDLAB
 from tests.stress.samples import ENDLESS_PROGRAM, KERNELS, SLOW_TO_COMPILE, once_busy, survivors
 
@@ -61,6 +64,34 @@ def test_an_interrupt_drops_the_rest_of_the_stream(backend):
     assert backend.emulator.streams.backlog() == 0
 
 
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+def test_an_interrupt_at_the_very_start_of_a_call_is_not_lost(backend):
+    def on_entry(frame, *_):
+        if frame.f_code.co_name == "call" and frame.f_code.co_filename.endswith("entries.py"):
+            interrupt()
+
+    backend.ready()
+    with pytest.raises(KeyboardInterrupt):
+        sys.setprofile(on_entry)
+        acl.aclrtSynchronizeDevice()
+    assert acl.aclrtSynchronizeDevice() == 0
+
+
+def test_an_interrupt_while_a_process_starts_does_not_lose_it(monkeypatch, request):
+    started, popen = [], subprocess.Popen.__init__
+
+    def start_and_interrupt(process, *arguments, **options):
+        popen(process, *arguments, **options)
+        started.append(process)
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(subprocess.Popen, "__init__", start_and_interrupt)
+    request.addfinalizer(partial(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, interrupt)))
+    with pytest.raises(KeyboardInterrupt), ExitStack() as stack:
+        start(stack, ["sleep", "60"])
+    assert [process.returncode for process in started] == [-signal.SIGKILL]
+
+
 @pytest.fixture
 def slow_project(tmp_path):
     project = shutil.copytree(workbook.data("operator_project/AddCustom"), tmp_path / "project")
@@ -104,14 +135,14 @@ def test_a_notebook_is_interrupted_and_then_killed(work, notebook, slow_project,
     run_cell(client, f"%%ascendc --timeout 600\n{KERNELS}")
     run_cell(client, "%%ascendc\nint main() {}")
 
-    client.execute(CELLS[work])
+    client.execute(CELLS[work], stop_on_error=False)
     started = once_busy(manager.provisioner.pid)
     manager.interrupt_kernel()
     assert client.get_shell_msg(timeout=20)["content"]["ename"] in ("KeyboardInterrupt", "Interrupted")
     assert survivors(started) == [] and list(temporary.iterdir()) == []
     run_cell(client, "assert store[1](np.zeros(16, np.int32)).ok and acl.aclrtSynchronizeDevice() == 0")
 
-    client.execute(CELLS[work])
+    client.execute(CELLS[work], stop_on_error=False)
     started = once_busy(manager.provisioner.pid)
     os.kill(manager.provisioner.pid, signal.SIGKILL)
     assert survivors(started) == [] and list(temporary.iterdir()) == []
