@@ -12,6 +12,9 @@ _SCALAR_FOR_TENSOR = re.compile(
     r"|'[^<']+' is not derived from '[^']*LocalTensor<"
 )
 _TWO_ARGUMENTS = re.compile(r"\b2 were provided|call to '\w+\((?![^']*Tensor)[^,']*,[^,']*\)'")
+_TWO_TYPES = re.compile(
+    r"LocalTensor<(half|float)>.*LocalTensor<(?!\1)(?:half|float)>.*\)'"
+)  # Only g++ says.
 _BY_ADDING = later("use `Adds` with the negated scalar")
 _BY_MULTIPLYING = later("use `Muls` with the scalar's reciprocal")
 _BY_COMPARING = later("use `Compare`, then `Select`")
@@ -84,7 +87,9 @@ def call_hint(message: str, details: str, declarations: str) -> str:
     if name in ("Add", "Sub", "Mul", "Div", "Max", "Min") and _SCALAR_FOR_TENSOR.search(details):
         advice = tr(_FOR_A_SCALAR[name]) if name in _FOR_A_SCALAR else tr("use `{other}`", other=f"{name}s")
         return tr("`{name}` takes two tensors; for a scalar, {advice}", name=name, advice=advice)
-    if "deduced conflicting types" in details and _takes_only_tensors(name, declarations):
+    if "deduced conflicting types" in details and (
+        _takes_only_tensors(name, declarations) or _TWO_TYPES.search(details)
+    ):
         return tr(
             "the tensors must have one element type, so `Cast` one first. A branch for another type is compiled "
             "too, unless it is under `if constexpr` and inside a template"

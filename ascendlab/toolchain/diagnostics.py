@@ -181,7 +181,7 @@ def _missing_api(error: _Error, name: str, place: Place | None) -> Finding | Non
         )
     if (
         name
-        and (name in _vendor_names() or re.match(r"acl[a-zA-Z]{2}|ACL_|OP_LOG", name))
+        and (name in _vendor_names() or re.match(r"acl[a-zA-Z]{2}|ACL_|OP_LOG|[A-Z]\w+Impl$", name))
         and not _is_declared(name)
     ):
         return _not_emulated(name, place)

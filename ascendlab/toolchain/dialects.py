@@ -88,5 +88,7 @@ def argument_types(text: str) -> str:
 
 
 def conflicting_types(details: str) -> str:
-    conflict = _CONFLICT.search(_AKA.sub("", details))
+    """One between numbers is the likeliest slip; a struct conflicts only in a form that was not meant."""
+    conflicts = _CONFLICT.finditer(_AKA.sub("", details))
+    conflict = min(conflicts, key=lambda one: bool(re.search("[A-Z]", one[1] + one[2])), default=None)
     return f"deduced conflicting types {conflict[1]} and {conflict[2]}" if conflict else ""

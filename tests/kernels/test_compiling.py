@@ -36,6 +36,13 @@ STORE = '// 把一个数写进全局内存\n#include "value.h"\n__global__ void 
             "`(dst, src, work, count)`",
         ),
         ("LocalTensor<float> t; RmsNorm(t, t);", "compile-error", "`(dst, src, gamma, epsilon, tiling)`"),
+        ("LocalTensor<half> t; LocalTensor<float> f; Add(f, t, t, 8);", "compile-error", "`Cast` one first"),
+        (
+            "LocalTensor<half> t; LayerNorm(t, t, t, t, t, t, 1e-5f, LayerNormTiling());",
+            "compile-error",
+            "conflicting types `half` and `float`",
+        ),
+        ("AscendC::DuplicateImpl(0);", "not-emulated", "`DuplicateImpl`"),
         ("LocalTensor<float> t; Divs(t, t, 2.0f, 8);", "unsupported", "use `Muls`"),
         ("LocalTensor<half> t; AscendC::Conv2D(t, t, t, 0, 0);", "not-emulated", "`Conv2D`"),
         ("AscendC::Reg::RegTensor<half> r; r.Use(); nonsense;", "not-emulated", "`Reg`"),

@@ -23,10 +23,10 @@ uint64_t scratch_of(const Tiling& t, uint64_t buffers) {
 
 class Norm : public RoutineInstruction {
 public:
-    // Halves are widened and narrowed again, which takes two more passes.
+    // The arithmetic is in float, so each pass over halves counts twice, and so do the two casts.
     Norm(const Call& call, const Tensors& tensors, int source, Rows shape, uint32_t passes)
         : RoutineInstruction(call, tensors.at[source]->type, uint64_t{shape.rows} * shape.pitch,
-                             passes + 2 * (tensors.at[source]->type == DType::Half)),
+                             tensors.at[source]->type == DType::Half ? 2 * (passes + 2) : passes),
           at(tensors.at),
           shape(shape),
           type(at[source]->type),
