@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from ascendlab import language
 from ascendlab.acl.programs import build_and_run
 from ascendlab.acl.switch import current, open_backend
 from ascendlab.aicore.process import MOST_OUTPUT
@@ -116,5 +117,9 @@ def register(shell: Any) -> None:
 
         display(course.check(line.partition("#")[0].strip(), f"\n{cell}"))
 
+    if language.current() == "zh":
+        from ascendlab.viz.lettering import lend_to_matplotlib  # It loads matplotlib.
+
+        lend_to_matplotlib()
     shell.register_magic_function(ascendc, "cell")
     shell.register_magic_function(check, "cell")

@@ -7,7 +7,8 @@ import pathlib
 from functools import cache, lru_cache
 
 import numpy as np
-from matplotlib.font_manager import FontProperties, findfont
+from matplotlib import rcParams
+from matplotlib.font_manager import FontEntry, FontProperties, findfont, fontManager
 from matplotlib.ft2font import FT2Font
 from matplotlib.path import Path
 
@@ -59,3 +60,13 @@ def outline(text: str, mono: bool, bold: bool) -> Path:
         Path(np.add(path.vertices, (x, 0)), path.codes) for x, (_, path) in zip(lefts, glyphs, strict=False)
     )
     return Path.make_compound_path(*placed)
+
+
+def lend_to_matplotlib() -> None:
+    """Let a learner's own plots fall back on the Chinese font, after the fonts that they chose."""
+    family = _opened(str(CHINESE_FONT)).family_name
+    if family not in rcParams["font.family"]:
+        fontManager.ttflist += [
+            FontEntry(str(CHINESE_FONT), family, weight=weight, size="scalable") for weight in (400, 700)
+        ]
+        rcParams["font.family"] = [*rcParams["font.family"], family]

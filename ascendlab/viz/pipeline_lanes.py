@@ -75,6 +75,11 @@ def draw_scalar_phases(
     mine, began = events["core"] == lane.core, timeline.core_start[lane.core]
     ready = timeline.start[mine].min(initial=timeline.core_end[lane.core])
     issued = timeline.start[mine & (events["pipe"] == PIPES.index("S"))].max(initial=ready)
+    if (
+        launch.trace.partial
+    ):  # The last of its own events is missing, but it cannot have been quicker than this.
+        at_least = began + timeline.busy_us[lane.core, PIPES.index("S")]
+        issued = max(issued, min(at_least, timeline.start[mine].max(initial=ready)))
     issuing = zip(*spans.gaps(*spans.merged(*lane.waits, scale.pixel), ready, issued), strict=True)
     for name, start, end in [
         (tr("launch"), 0, began),

@@ -137,7 +137,7 @@ class Pipeline(View):
             "{where}, {chip}; limit: {limit}",
             where=where,
             chip=launch.chip.name,
-            limit=launch.timeline().bottleneck.name,
+            limit=tr(launch.timeline().bottleneck.name),
         )
 
     def _busy(self, run: str, lane: Lane) -> float:
@@ -248,9 +248,8 @@ class Pipeline(View):
                         left, top, right - left, sketch.height - top - 4, theme.panel, theme.rule, dashed=True
                     )
                     middle = (left + right) / 2, (top + sketch.height) / 2 - 2
-                    sketch.text(
-                        *middle, tr("not in the trace"), theme.muted, align="center", room=right - left
-                    )
+                    if text_width(missing := tr("not in the trace")) < right - left:
+                        sketch.text(*middle, missing, theme.muted, align="center")
             if scale.low < (end := launch.timeline().estimated_us) <= scale.high:
                 sketch.lines([scale(end), top - 3, scale(end), sketch.height], theme.ink, weight=1.5)
         sketch.axis(scale, tr("modelled µs"), grid=bands, whole=False)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from ascendlab.findings import to_text
 from ascendlab.findings.kinds import all_kinds
 from ascendlab.viz.sketch import MARGIN, Sketch
 from ascendlab.viz.theme import LIGHT
-from tests.commands import invoke
+from tests.commands import execute, invoke
 from tests.kernels import test_catalogue
 from tests.viz import samples
 
@@ -110,3 +111,19 @@ def test_a_chinese_notebook_is_graded_into_a_chinese_class_view(tmp_path):
     page = (tmp_path / "班级/grades.html").read_text("utf-8")
     assert '<html lang="zh">' in page and "✔ 已通过" in page and "已运行" in page
     assert '"reverse","passed"' in (tmp_path / "班级/grades.csv").read_text("utf-8-sig")
+
+
+@pytest.mark.slow
+def test_a_learners_own_plot_has_its_glyphs():
+    script = """
+import io, warnings
+from IPython.core.interactiveshell import InteractiveShell
+from matplotlib.figure import Figure
+warnings.filterwarnings("error", "Glyph")
+InteractiveShell.instance().run_line_magic("load_ext", "ascendlab")
+figure = Figure()
+figure.suptitle("相对误差", weight="bold")
+figure.savefig(io.BytesIO())
+"""
+    assert execute(sys.executable, "-c", script).returncode == 0
+    assert "missing from" in execute(sys.executable, "-c", script, ASCENDLAB_LANG="en").stderr

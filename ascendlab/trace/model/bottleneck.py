@@ -113,7 +113,7 @@ class _SlowestCore:
                 else tr("the job is too small for tuning to matter")
             )
             return Bottleneck(
-                "launch",
+                later("launch"),
                 tr(
                     "Starting the task and its blocks takes {fixed:.0%} of the time: {advice}.",
                     fixed=fixed,
@@ -127,7 +127,7 @@ class _SlowestCore:
                 else tr("share the work evenly")
             )
             return Bottleneck(
-                "imbalance",
+                later("imbalance"),
                 tr(
                     "The average core waits {idle:.0%} of the time for the slowest: {advice}.",
                     idle=idle,
@@ -173,13 +173,14 @@ class _SlowestCore:
                 share=share,
                 advice=self._waiting_advice(),
             )
-            return Bottleneck("waiting", verdict)
+            return Bottleneck(later("waiting"), verdict)
         if self._time(self._costs.held_by_hbm & (self._run.pipe == pipe)) > self._busy[pipe] / 2:
             advice = tr("overlap gains little, so move fewer bytes or keep them in L2")
             if self._demand.traffic.moved.sum() > _WASTEFUL * self._demand.traffic.asked.sum():
                 advice = self._copy_advice(pipe)
             return Bottleneck(
-                "memory", tr("The cores together use all of the memory's bandwidth: {advice}.", advice=advice)
+                later("memory"),
+                tr("The cores together use all of the memory's bandwidth: {advice}.", advice=advice),
             )
         verdict = (
             later("{pipe} is busy {share:.0%} of the time: {advice}.")
