@@ -68,3 +68,11 @@ def write_atomically(path: Path, content: str | bytes, *, executable: bool = Fal
         finally:
             with suppress(OSError):
                 draft.unlink()
+
+
+def is_replaceable(path: Path, opening: bytes) -> bool:
+    """Whether writing there loses nothing: it is absent, empty, or a file of ours, which starts with `opening`."""
+    if not path.is_file():
+        return not path.exists()
+    with path.open("rb") as file:
+        return file.read(len(opening)) in (opening, b"")

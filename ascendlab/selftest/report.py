@@ -13,7 +13,7 @@ from typing import Any
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.errors import ArgumentError, AscendLabError
-from ascendlab.files import cache_dir, state_dir, working_folder, write_atomically
+from ascendlab.files import cache_dir, is_replaceable, state_dir, working_folder, write_atomically
 from ascendlab.language import tr
 from ascendlab.toolchain.cann_builds import find_route
 from ascendlab.toolchain.compiler import find_compiler
@@ -58,9 +58,7 @@ class Report:
     """Written after every step, so that it shows where a crash or a hang happened."""
 
     def __init__(self, path: Path) -> None:
-        if path.exists() and (
-            not path.is_file() or path.read_bytes()[: len(_OPENING)] not in (_OPENING, b"")
-        ):
+        if not is_replaceable(path, _OPENING):
             raise ArgumentError(
                 tr("{path} exists and is not a self-test report, so it is left alone.", path=path)
             )

@@ -86,7 +86,8 @@ def _run(
 def _preprocess(source: Source, chip: Chip, options: Sequence[str | Path], *, device: bool) -> str:
     arguments = ["-E", *_FLAGS, "-O1" if device else "-O0", *options, "-isystem", native.INCLUDE]
     arguments += [f"-D{define}" for define in chip_defines(chip)]
-    arguments += ["-include", "ascendlab/prelude.h"] * device
+    if device:
+        arguments += ["-include", "ascendlab/prelude.h"]
     text = "" if source.is_file else f"#line 1 {json.dumps(source.name, ensure_ascii=False)}\n{source.text}\n"
     arguments += ["-xc++", source.name] if source.is_file else ["-iquote", source.folder, "-xc++", "-"]
     return remembered((find_compiler().command, source, *arguments), partial(_run, arguments, source, text))

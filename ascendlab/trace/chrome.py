@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ascendlab.errors import ArgumentError
-from ascendlab.files import write_atomically
+from ascendlab.files import is_replaceable, write_atomically
 from ascendlab.language import tr
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.model.workload import M, V
@@ -71,7 +71,7 @@ def export(timeline: Timeline, path: Path) -> None:
     about = {"generator": "ascendlab", "kernel": run.kernel, "chip": run.chip.name, "times": timeline.caveat}
     entries = ",\n".join(encode(entry) for part in (_lane_names, _slices) for entry in part(timeline))
     try:
-        if path.exists() and not _replaceable(path):
+        if not is_replaceable(path, _OPENING):
             raise ArgumentError(
                 tr(
                     "{path} exists and is not an exported trace, so it is left alone. Choose another name.",
@@ -83,10 +83,3 @@ def export(timeline: Timeline, path: Path) -> None:
         )
     except OSError as error:
         raise ArgumentError(tr("Cannot write {path}: {reason}.", path=path, reason=error.strerror)) from error
-
-
-def _replaceable(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(len(_OPENING)) in (_OPENING, b"")
