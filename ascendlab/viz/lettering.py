@@ -67,6 +67,6 @@ def lend_to_matplotlib() -> None:
     family = _opened(str(CHINESE_FONT)).family_name
     if family not in rcParams["font.family"]:
         fontManager.ttflist += [
-            FontEntry(str(CHINESE_FONT), family, weight=weight, size="scalable") for weight in (400, 700)
+            FontEntry(str(CHINESE_FONT), name=family, weight=weight, size="scalable") for weight in (400, 700)
         ]
         rcParams["font.family"] = [*rcParams["font.family"], family]
