@@ -14,6 +14,7 @@ from ascendlab.acl.npu import NpuBackend
 from ascendlab.findings import Finding
 from ascendlab.findings.report import Report
 from ascendlab.language import tr
+from ascendlab.packages.linking import vendor_folders
 from ascendlab.toolchain.cann import API_LIBRARY, ToolError
 from ascendlab.toolchain.cann_builds import Options, build_program
 from ascendlab.toolchain.diagnostics import CompileError
@@ -50,7 +51,9 @@ def build_and_run(
     stdin = subprocess.DEVNULL if output else None
     run = partial(run_program, chip=backend.chip, timeout=timeout, stdin=stdin, stdout=output, stderr=output)
     if not isinstance(backend, NpuBackend):
-        program = build_for_emulator(files, backend.chip, options.include_dirs, options.defines)
+        program = build_for_emulator(
+            files, backend.chip, options.include_dirs, options.defines, vendor_folders()
+        )
         return run([program, *arguments])
     with tempfile.TemporaryDirectory(prefix="ascendlab-program-") as folder:
         program = _build_with_cann(backend, files, options, Path(folder))

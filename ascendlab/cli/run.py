@@ -10,7 +10,7 @@ from ascendlab.errors import ArgumentError
 from ascendlab.findings import show
 from ascendlab.findings.report import SAVE_VARIABLE, TIMED_VARIABLE, Report
 from ascendlab.language import tr
-from ascendlab.packages.places import any_installed
+from ascendlab.packages.linking import vendor_folders
 from ascendlab.toolchain.cann import NoNpuError, find_cann
 from ascendlab.toolchain.cann_builds import Options
 from ascendlab.toolchain.diagnostics import CompileError
@@ -28,15 +28,6 @@ class _PassesArguments(click.Command):
         split = args.index("--") if "--" in args else len(args)
         ctx.meta["program_arguments"] = args[split + 1 :]
         return super().parse_args(ctx, args[:split])
-
-
-def _vendor_folders() -> list[Path]:
-    """The folders of the installed packages, in order of priority."""
-    if not any_installed():
-        return []
-    from ascendlab.packages import registry  # Slow to import, and most programs use no package.
-
-    return [vendor.folder for vendor in registry.search().vendors]
 
 
 def _open_npu(backend: str, soc: str | None) -> "NpuBackend | None":
@@ -121,7 +112,7 @@ def command(
             click.echo(tr("ascendlab: running on the npu backend: {device}.", device=npu.device), err=True)
             report = build_and_run(npu, files, Options(include_dirs, defines), arguments, timeout=timeout)
         else:
-            program = build_for_emulator(files, chip, include_dirs, defines, _vendor_folders())
+            program = build_for_emulator(files, chip, include_dirs, defines, vendor_folders())
             report = run_program([program, *arguments], chip, timeout=timeout, environment=wanted)
     except CompileError as error:
         report = Report(list(error.findings))

@@ -329,7 +329,7 @@ class AccessMap(View):
             m for m, (starts, ends) in self._marks().items() if ((starts <= element) & (element < ends)).any()
         ]
         chosen = f"`{name}[{element}]`"
-        marked = listed(map(tr, meanings))
+        marked = tr(" and ").join(map(tr, meanings))
         told = [tr("{element} is {marked}.", element=chosen, marked=marked) if meanings else chosen]
         if name == self._checked and 0 <= element < self._shown.length:
             got, expected = (str(values[element]) for values in self._values)

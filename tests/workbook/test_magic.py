@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
+from ascendlab import projects, workbook
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding, Place, to_html, to_text
 from ascendlab.kernels import CompileError
@@ -73,3 +74,12 @@ def test_the_underline_allows_for_tabs_and_wide_characters():
         "\n"
     )
     assert lines[3:5] == ["7 |     /* 加法 */ Add(z);", "  | " + " " * 15 + "^^^"]
+
+
+def test_a_cell_with_a_main_finds_installed_packages(shell, opp, found, capsys, tmp_path):
+    projects.install(projects.build(workbook.data("operator_project/AddCustom"), out=tmp_path))
+    program = """#include <cstdio>
+#include "aclnn_add_custom.h"
+int main() { printf("%d", aclnnAddCustomGetWorkspaceSize(nullptr, nullptr, nullptr, nullptr, nullptr)); }"""
+    shell.run_cell_magic("ascendc", "", program)
+    assert capsys.readouterr().out == "161001"
