@@ -55,7 +55,7 @@ _HINTS = (
         ),
     ),
     (
-        r"'(?:AllocTensor|DeQue|Get)'\n(?:.*\n)*.*(?:deduce|infer) template (?:parameter|argument) 'T'",
+        r"'(?:AllocTensor|DeQue|Get)'\n(?:.*\n)*.*(?:deduce|infer) template (?:parameter|argument) 'T'|TBufHandle",
         later("name the element type, as in `queue.AllocTensor<half>()`"),
     ),
     (

@@ -43,6 +43,11 @@ STORE = '// 把一个数写进全局内存\n#include "value.h"\n__global__ void 
             "conflicting types `half` and `float`",
         ),
         ("AscendC::DuplicateImpl(0);", "not-emulated", "`DuplicateImpl`"),
+        (
+            "TQue<TPosition::VECIN, 1> q; LocalTensor<half> t = q.DeQue();",
+            "compile-error",
+            "name the element",
+        ),
         ("LocalTensor<float> t; Divs(t, t, 2.0f, 8);", "unsupported", "use `Muls`"),
         ("LocalTensor<half> t; AscendC::Conv2D(t, t, t, 0, 0);", "not-emulated", "`Conv2D`"),
         ("AscendC::Reg::RegTensor<half> r; r.Use(); nonsense;", "not-emulated", "`Reg`"),

@@ -150,6 +150,8 @@ CASES = {
 }  # fmt: skip
 
 CORRECT = {
+    "dequeue_with_no_type": """auto a = in.AllocTensor<float>(); DataCopy(a, xGm, 64); in.EnQue(a);
+        auto held = in.DeQue(); Abs(t, a, 64); in.FreeBuffer(held);""",
     "a_scalar_read_waits_by_itself": "DataCopy(t, xGm, 64); Duplicate(u, t.GetValue(3), 64); zGm.SetValue(0, u.GetValue(0));",
     "a_scalar_write_is_seen_by_every_pipe": "for (int i = 0; i < 8; ++i) t.SetValue(i, 1.0f);\nDataCopy(zGm, t, 8);",
     "vector_instructions_are_ordered": "Duplicate(t, 1.0f, 64); Abs(u, t, 64); Duplicate(t, 2.0f, 64);",

@@ -68,6 +68,10 @@ void release_event_id(pipe_t from, pipe_t to, int id);
 
 namespace AscendC {
 
+struct TBufHandle {
+    ascendlab::Local view;
+};
+
 template <TPosition From, TPosition To, int32_t Depth, auto Config = 0>
 class TQueBind {
 public:
@@ -106,6 +110,9 @@ public:
     LocalTensor<T> DeQue(ASCENDLAB_SITE) {
         return DeQue<T>(site);
     }
+    // With no type, for a kernel that still has the tensor that it put in.
+    TBufHandle DeQue(ASCENDLAB_SITE) { return {dequeue({"DeQue", site}, id)}; }
+    void FreeBuffer(TBufHandle buffer, ASCENDLAB_SITE) { free_tensor({"FreeBuffer", site}, id, buffer.view); }
 
     int32_t GetTensorCountInQue(ASCENDLAB_SITE) {
         return queue_counts({"GetTensorCountInQue", site}, id).enqueued;
