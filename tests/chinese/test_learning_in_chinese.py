@@ -107,7 +107,7 @@ def test_a_chinese_notebook_is_graded_into_a_chinese_class_view(tmp_path):
     (tmp_path / "班级").mkdir()
     lesson = json.loads((tmp_path / "all/notebooks/zh/02_hello_kernel.ipynb").read_bytes())
     (tmp_path / "班级/学员.ipynb").write_text(json.dumps(lesson))
-    assert invoke("grade", tmp_path / "班级").exit_code == 0
+    assert invoke("grade", tmp_path / "班级", "--out", tmp_path / "班级").exit_code == 0
     page = (tmp_path / "班级/grades.html").read_text("utf-8")
     assert '<html lang="zh">' in page and "✔ 通过" in page and "已运行" in page
     assert '"reverse","passed"' in (tmp_path / "班级/grades.csv").read_text("utf-8-sig")
