@@ -28,8 +28,11 @@ PAGE = mmap.PAGESIZE
 _READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
 _OUT_OF_MEMORY = 207001
 # Far from anything that a fresh process maps, so that a kernel's runner can use the same addresses.
-_FIRST_SLOT, _SLOT, _SLOTS = 0x1240_0000_0000, 512 * GIB, 128
-_RESERVED = 384 * GIB
+_WIDE_SLOTS = range(0x1240_0000_0000, 0x5240_0000_0000, 512 * GIB)
+# Many Arm boards give a process 39-bit addresses: 512 GiB in all, with the executable at 340.
+_NARROW_SLOTS = range(64 * GIB, 320 * GIB, 32 * GIB)
+_NEAR_THE_TOP = ctypes.addressof(ctypes.c_char.from_buffer(mmap.mmap(-1, PAGE)))
+_SLOTS = _WIDE_SLOTS if _NEAR_THE_TOP > 512 * GIB else _NARROW_SLOTS
 _LEAST_GAP = MIB
 _LARGE = MIB
 _QUARANTINED_SMALL_BLOCKS = 256
@@ -71,7 +74,7 @@ def _map(fd: int, size: int, hint: int | None, protection: int) -> int:
 
 
 def _map_in_free_slot(fd: int, size: int, protection: int) -> int:
-    for hint in range(_FIRST_SLOT, _FIRST_SLOT + _SLOTS * _SLOT, _SLOT):
+    for hint in _SLOTS:
         if (address := _map(fd, size, hint, protection)) == hint:
             return address
         libc.munmap(address, size)
@@ -89,7 +92,7 @@ def _address_space() -> int:
     shares = {resource.RLIMIT_AS: 4, resource.RLIMIT_FSIZE: 1}
     limits = ((resource.getrlimit(which)[0], share) for which, share in shares.items())
     allowed = (limit // share & -PAGE for limit, share in limits if limit != resource.RLIM_INFINITY)
-    return min([_RESERVED, *allowed])
+    return min([_SLOTS.step * 3 // 4, *allowed])
 
 
 def _span(padded_size: int) -> int:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -19,6 +20,8 @@ from ascendlab.toolchain.processes import run_limited
 COMPILE_SECONDS = 300
 # With DWARF 5, some releases of addr2line give an included file's lines the name of the including one.
 LINE_TABLES = ("-gdwarf-4", "-g1")
+# Every aarch64 has the vector and half instructions that we use, and clang 14 refuses this option there.
+THIS_CPU = ("-march=native",) if platform.machine() == "x86_64" else ()
 
 _HOW_TO_INSTALL = later(
     "Install g++ 11 or later (Debian, Ubuntu and WSL: `sudo apt install g++`; Fedora and openEuler: "
@@ -117,7 +120,7 @@ def _run(command: list[str], stdin: bytes, cwd: Path | None) -> subprocess.Compl
 
 @cache
 def _probe(command: tuple[str, ...]) -> Compiler:
-    macros = _run([*command, "-march=native", "-xc++", "-dM", "-E", "-"], b"", None)
+    macros = _run([*command, *THIS_CPU, "-xc++", "-dM", "-E", "-"], b"", None)
     if macros.returncode:
         reason = macros.stderr.decode(errors="replace").strip()[:500]
         message = tr("`{command}` does not compile C++: {reason}", command=shlex.join(command), reason=reason)

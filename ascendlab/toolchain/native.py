@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ascendlab.language import tr
 from ascendlab.toolchain.cache import cached, content_key
-from ascendlab.toolchain.compiler import Compiler, find_compiler
+from ascendlab.toolchain.compiler import THIS_CPU, Compiler, find_compiler
 from ascendlab.toolchain.processes import in_parallel
 from ascendlab.toolchain.progress import progress
 
@@ -16,7 +16,7 @@ LIBRARY = "ascendlab_core"
 
 # Contraction would fuse a multiply and an add that the device rounds one by one.
 _FLAGS = (
-    *("-std=c++17", "-O2", "-ftree-vectorize", "-march=native", "-fPIC", "-fwrapv", "-ffp-contract=off"),
+    *("-std=c++17", "-O2", "-ftree-vectorize", *THIS_CPU, "-fPIC", "-fwrapv", "-ffp-contract=off"),
     *("-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing", "-fno-semantic-interposition"),
     *("-fno-exceptions", "-fasynchronous-unwind-tables", "-U_FORTIFY_SOURCE"),
 )
