@@ -217,6 +217,17 @@ def test_helpers_from_inside_the_vendors_library(case):
     assert_writes(case(a=X), X[0, 0, :3] + 1)
 
 
+@using(
+    case=bench.case(
+        "struct DataCopyPadParams unused{true, 0, 1, 0}; ReduceSum(b, a, c, 64);"
+        "d.ReinterpretCast<uint32_t>().SetValue(0, GetAccVal())",
+        "float",
+    )
+)
+def test_older_spellings(case):
+    assert_writes(case(a=np.arange(64)), [2016])
+
+
 UNPADDED = (
     "LocalTensor<T> u(TPosition::VECCALC, 100000, 256);"
     "for (int i = 0; i < 4; ++i) Adds(u[64 * i], a, 0.0f, 50); a = u;"

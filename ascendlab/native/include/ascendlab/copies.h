@@ -71,7 +71,10 @@ struct DataCopyPadExtParams {
     T paddingValue{};
 };
 
-using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
+// Not an alias, because kernels write `struct DataCopyPadParams`.
+struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
+    using DataCopyPadExtParams::DataCopyPadExtParams;
+};
 
 }  // namespace AscendC
 

@@ -109,7 +109,8 @@ template <typename T>
 T GetReduceRepeatSumSpr(ASCENDLAB_SITE) {
     return ascendlab::reduction_register_as<T>({"GetReduceRepeatSumSpr", site}, false);
 }
-template <typename T>
+// With no type, the register's bits.
+template <typename T = int64_t>
 T GetAccVal(ASCENDLAB_SITE) {
     return ascendlab::reduction_register_as<T>({"GetAccVal", site}, false);
 }
