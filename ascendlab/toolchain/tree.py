@@ -7,6 +7,7 @@ import sys
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -92,9 +93,14 @@ class Tree:
         return "\n".join(lines) + "\n"
 
 
+@cache
+def _release() -> str:
+    return version("ascendlab")  # It searches the disk, and each call of a model asks where the tree is.
+
+
 def tree_location() -> Tree:
     """Where the tree is, whether or not it has been made. Each interpreter and version has its own."""
-    release = version("ascendlab")
+    release = _release()
     return Tree(
         state_dir() / "cann" / f"{release}-{content_key([sys.prefix, sys.version, str(PACKAGE)])[:8]}"
     )
