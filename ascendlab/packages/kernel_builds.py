@@ -15,7 +15,7 @@ from ascendlab import dtypes
 from ascendlab.chips import Chip
 from ascendlab.files import read_source
 from ascendlab.findings import Finding
-from ascendlab.language import tr
+from ascendlab.language import listed, tr
 from ascendlab.packages.definition import AiCoreKernel, Combination, Operator, Template
 from ascendlab.packages.failures import OperatorError
 from ascendlab.packages.kernel_prelude import kernel_type, prelude
@@ -63,7 +63,7 @@ def _instance(template: Template, key: int) -> str:
 def _variant_name(operator: Operator, combination: Combination) -> str:
     pairs = zip(operator.parameters, combination.dtypes, strict=True)
     tensors = dict.fromkeys(f"{parameter.name} {dtype}" for parameter, dtype in pairs)
-    return tr("built for {tensors}", tensors=", ".join(tensors))
+    return tr("built for {tensors}", tensors=listed(tensors, ""))
 
 
 @cache

@@ -99,7 +99,7 @@ def no_match(operator: Operator, family: str, passed: Passed) -> tuple[str, list
     )
     combinations = operator.combinations_on(family)
     rows = (map(spell, names, one.dtypes, one.formats) for one in combinations)
-    notes = [tr("it takes {tensors}", tensors=", ".join(tensors)) for tensors in rows]
+    notes = [tr("it takes {tensors}", tensors=listed(tensors, "")) for tensors in rows]
     if operator.kernel.engine == "ai_cpu":  # Each tensor has a list of its own.
         lists = zip(*(one.dtypes for one in combinations), strict=True)
         notes = [
@@ -108,5 +108,7 @@ def no_match(operator: Operator, family: str, passed: Passed) -> tuple[str, list
         ]
     elif len(notes) > _MOST_LISTED:
         notes[_MOST_LISTED:] = [tr("and {count} more combinations", count=len(notes) - _MOST_LISTED)]
-    message = tr("`{operator}` has no kernel for {tensors}", operator=operator.name, tensors=", ".join(given))
+    message = tr(
+        "`{operator}` has no kernel for {tensors}", operator=operator.name, tensors=listed(given, "")
+    )
     return message, notes

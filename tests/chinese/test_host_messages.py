@@ -50,7 +50,7 @@ def test_the_runtimes_message_crosses_c_whole(found):
 
 
 def test_a_broken_rule_of_an_operator(backend):
-    with pytest.raises(ArgumentError, match=r"^ops\.add：`x` \[2\]和`y` \[3\]无法广播。提示：.*。$"):
+    with pytest.raises(ArgumentError, match=r"^ops\.add：`x` \[2\]和`y` \[3\]无法广播。建议：.*。$"):
         ops.add(np.ones(2), np.ones(3))
     with pytest.raises(ArgumentError, match="`cube_math_type`为9"):
         ops.addmm(*[np.ones((2, 2), np.float32)] * 3, cube_math_type=9)
