@@ -131,7 +131,10 @@ class AiCpuRun(HostRun):
             "error",
             tr(message, subject=self.sentence_start, element=element, tensor=tensor, count=tensor.count),
             self.place(event),
-            notes=(*self.call, tr("`{tensor}` is {info}", tensor=tensor.name, info=tensor.info)),
+            notes=(
+                *self.call,
+                *[tr("`{tensor}` is {info}", tensor=tensor.name, info=tensor.info)] * tensor.is_output,
+            ),
             on_npu=tr(_GOES_ON),
             help=help,
         )
