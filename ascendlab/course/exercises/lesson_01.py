@@ -37,8 +37,8 @@ EXERCISES = [
         title="Wait for it",
         level="repair",
         statement="""
-            `tanh_twice` should return `tanh(tanh(x))`, computed on the device. It has two mistakes. Run the cell to see
-            the first, mend it, and go on to the second.
+            `tanh_twice` should return `tanh(tanh(x))`, computed on the device. It has two mistakes. Run the cell, mend
+            what it reports, and repeat until it passes.
         """,
         task=FunctionTask("tanh_twice", _twice_tanh_cases, calls=["aclnnTanh"]),
         solution="""
