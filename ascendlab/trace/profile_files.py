@@ -107,6 +107,8 @@ def _from_table(path: Path) -> Iterator[Profile]:
     cores = _rows(by_core) if by_core != basic and by_core.exists() and len(rows) == 1 else []
     for row in rows:
         if (duration := _number(row, _DURATION, basic)) is not None:
+            if not row["opname"]:  # Such as a total that a spreadsheet added.
+                raise ArgumentError(tr("{path} has a row with a duration and no `Op Name`.", path=basic))
             blocks = _number(row, "blockdim", basic) or _number(row, "blocknum", basic)
             pipes = _pipes(cores, by_core) or _pipes([row], basic)
             yield Profile(row["opname"], "msprof", duration, pipes, int(blocks) if blocks else None)

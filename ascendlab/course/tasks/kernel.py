@@ -12,6 +12,7 @@ from ascendlab.acl.switch import use
 from ascendlab.chips import DEFAULT_CHIP
 from ascendlab.course.expected import Difference, Expected, compare
 from ascendlab.course.tasks import Case, Cases
+from ascendlab.course.tasks.load import allowing_for_load
 from ascendlab.course.verdict import Outcome, first_problem
 from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
@@ -103,7 +104,7 @@ class KernelTask:
     def attempt(self, answer: str, rng: np.random.Generator) -> Outcome:
         with use(acl.new_emulator(self.soc)) as backend, backend.findings.capture():
             try:
-                module = kernels.compile(answer, name=CELL, timeout=LAUNCH_SECONDS)
+                module = kernels.compile(answer, name=CELL, timeout=allowing_for_load(LAUNCH_SECONDS))
             except kernels.CompileError as error:
                 return first_problem(error.findings) or Outcome("compile-error", str(error))
             if self.kernel not in module:

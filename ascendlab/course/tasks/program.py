@@ -12,6 +12,7 @@ from ascendlab.course.expected import Expected
 from ascendlab.course.tasks import Case, Cases
 from ascendlab.course.tasks.answer_files import folder_with
 from ascendlab.course.tasks.function import judge_result
+from ascendlab.course.tasks.load import allowing_for_load
 from ascendlab.course.verdict import Outcome, first_problem
 from ascendlab.findings import Finding
 from ascendlab.jupyter import CELL
@@ -88,7 +89,7 @@ class ProgramTask:
             report = run_program(
                 [program],
                 DEFAULT_CHIP,
-                timeout=_PROGRAM_SECONDS,
+                timeout=allowing_for_load(_PROGRAM_SECONDS),
                 cwd=folder,
                 stdin=quiet,
                 stdout=quiet,

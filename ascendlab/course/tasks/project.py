@@ -18,6 +18,7 @@ from ascendlab.course.expected import Expected, compare
 from ascendlab.course.tasks import Case, Cases
 from ascendlab.course.tasks.answer_files import folder_with
 from ascendlab.course.tasks.kernel import LAUNCH_SECONDS, MOST_PRINTED, wrong_output
+from ascendlab.course.tasks.load import allowing_for_load
 from ascendlab.course.verdict import Outcome, first_problem
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding
@@ -96,7 +97,7 @@ class ProjectTask:
         files = {**own, **self.given}
         project = folder_with(files)
         with (
-            patch.dict(os.environ, ASCENDLAB_TIMEOUT=str(LAUNCH_SECONDS)),
+            patch.dict(os.environ, ASCENDLAB_TIMEOUT=str(allowing_for_load(LAUNCH_SECONDS))),
             use(acl.new_emulator(self.soc)) as backend,
             backend.findings.capture() as found,
         ):
