@@ -168,7 +168,8 @@ class _SlowestCore:
         overlapped = self._time(self._run.pipe != S) > 1.5 * self._span
         if share <= _MOSTLY and not overlapped:
             verdict = tr(
-                "The pipes wait for one another (the busiest, {pipe}, works {share:.0%} of the time): {advice}.",
+                "The pipes wait for one another (the busiest, {pipe}, works {share:.0%} of the time "
+                "after start-up): {advice}.",
                 pipe=name,
                 share=share,
                 advice=self._waiting_advice(),
@@ -183,9 +184,11 @@ class _SlowestCore:
                 tr("The cores together use all of the memory's bandwidth: {advice}.", advice=advice),
             )
         verdict = (
-            later("{pipe} is busy {share:.0%} of the time: {advice}.")
+            later("{pipe} is busy {share:.0%} of the time after start-up: {advice}.")
             if share > _MOSTLY
-            else later("The pipes overlap, and {pipe} is the busiest at {share:.0%}: {advice}.")
+            else later(
+                "The pipes overlap, and {pipe} is the busiest, at {share:.0%} after start-up: {advice}."
+            )
         )
         return Bottleneck(name, tr(verdict, pipe=name, share=share, advice=self._pipe_advice(pipe)))
 
