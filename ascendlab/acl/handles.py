@@ -231,6 +231,10 @@ class Scalar(Handle):
         natural = _PYTHON_SCALARS.get(type(value)) or dtypes.from_numpy(np.asarray(value).dtype)
         element = natural if dtype is None else dtypes.from_numpy(dtype)
         try:
+            if type(value) in (int, float) and element.numpy.kind in "iu":  # NumPy 1 would wrap it round.
+                limits = np.iinfo(element.numpy)
+                if not limits.min <= int(value) <= limits.max:
+                    raise OverflowError
             self.value = np.array(value, element.numpy)
         except (OverflowError, TypeError, ValueError):
             raise ArgumentError(

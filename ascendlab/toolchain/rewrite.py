@@ -27,7 +27,8 @@ _HOST_MATHS = re.compile(
 )
 _DECLARES_OR_SELECTS = re.compile(r"(?:\w(?<!\breturn)(?<!\belse)|[.>&]|::)\s*\Z")
 _LOOP = re.compile(r"\b(?:while|for)\s*\(")
-_ANCHOR = '{ if (!__builtin_is_constant_evaluated()) __asm__ volatile("nop"); }'
+# In a lambda, because clang allows no `asm` in a function that also runs at compile time.
+_ANCHOR = '{ if (!__builtin_is_constant_evaluated()) [] { __asm__ volatile("nop"); }(); }'
 _OWN_NAME = re.compile(r"\b(?:__func__|__FUNCTION__)\b")
 # After `(float)`, these show that it was a list of parameters, or that the operand goes on.
 _NO_OPERAND = re.compile(r"sizeof|const|constexpr|volatile|mutable|noexcept|override|final|__attribute__")
