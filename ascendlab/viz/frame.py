@@ -113,6 +113,7 @@ class Frame:
             self.freeze()
         for widget in (self.box, self._row, self.canvas):
             _close(widget)
+        self.canvas.png = b""  # IPython's `Out` may keep the view, and so this frame.
 
     def _redraw(self, _: Any) -> None:
         self.refresh()
