@@ -44,7 +44,7 @@ _HINTS = (
         ),
     ),
     (
-        r"'AscendC' (?:was not declared|is not a namespace)|^expected namespace name",
+        r"'AscendC' (?:was not declared|is not a namespace)",
         later('add `#include "kernel_operator.h"` at the top'),
     ),
     (

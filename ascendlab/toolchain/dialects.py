@@ -61,6 +61,8 @@ def common_wording(text: str, line: str) -> str:
         return f"stray '{stray[0]}' in the code"
     if method := _missing_template_keyword(text, code):
         return f"use 'template' keyword to call '{method}' here"
+    if text == "expected namespace name" and (used := re.search(r"using\s+namespace\s+([\w:]+)", code)):
+        return f"'{used[1]}' is not a namespace-name"
     if call := _CALL.match(text):
         name = _without_template_arguments(call["callee"]).rpartition("::")[2]
         return f"no matching function for call to '{name}'"

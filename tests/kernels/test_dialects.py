@@ -13,6 +13,7 @@ SEMICOLON = "expected `;` at the end of this statement"
 SLIPS = {
     "int a = nothing;": ("`nothing` was not declared in this scope", ""),
     "Thing a;": ("`Thing` was not declared in this scope", ""),
+    "using namespace Mine;": ("`Mine` is not a namespace-name", ""),
     "t.size();": ("`LocalTensor` has no member named `size`", ""),
     "Cast(f, t, RoundMode::UP, 8);": ("`RoundMode` has no member named `UP`", ""),
     "int a = 1；": ("stray `；` in the code", "full-width"),
