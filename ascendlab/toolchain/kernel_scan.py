@@ -109,8 +109,8 @@ def _follow_scopes(code: str, start: int, end: int, scopes: list[str | None]) ->
 
 def find_kernels(source: Preprocessed) -> Iterator[KernelDefinition]:
     code, done = source.code, 0
-    scopes, scoped_to = list[str | None](), 0
-    cores_used = cache(partial(_cores_used, code))
+    scopes, scoped_to = list[str | None](), source.start
+    cores_used = cache(partial(_cores_used, code[source.start :]))
     for mark in re.finditer(r"__global__\b", code):
         if mark.start() < done or not (brackets := function_after(source, mark.end())):
             continue

@@ -101,9 +101,14 @@ class Preprocessed:
         return "".join(pieces)
 
     @cached_property
+    def start(self) -> int:
+        """Where the learner's code begins. The blanked headers before it are most of the text."""
+        return len(self.code) - len(self.code.lstrip())
+
+    @cached_property
     def _pairs(self) -> dict[int, int]:
         pairs, opened = {}, []
-        for bracket in _BRACKET.finditer(self.code):
+        for bracket in _BRACKET.finditer(self.code, self.start):
             if bracket[0] in "({[":
                 opened.append(bracket.start())
             elif opened:

@@ -39,7 +39,7 @@ _MAY_BE_TYPE = re.compile(rf"\(\s*(?:(?={_TYPE_START})[\w\s:<>,]+|[\w\s:<>,]+[*&
 def _rewrite_launches(source: Preprocessed) -> None:
     """`k<<<a, b, c>>>(x)` becomes `k(x), submit(a, b, c)`. What is malformed is left to the compiler."""
     code, done = source.code, 0
-    for launch in _LAUNCH.finditer(code):
+    for launch in _LAUNCH.finditer(code, source.start):
         if launch["operator"] or launch.start() < done:
             continue
         part = _LAUNCH_PART.search(code, launch.end())
@@ -109,7 +109,7 @@ def _watch_types(source: Preprocessed, first: int, last: int) -> None:
 
 def _host_maths(source: Preprocessed) -> list[re.Match[str]]:
     """The calls of the C library's maths. A name that the source uses in any other way may be its own."""
-    code, uses = source.code, list(_HOST_MATHS.finditer(source.code))
+    code, uses = source.code, list(_HOST_MATHS.finditer(source.code, source.start))
     own = {
         use["name"]
         for use in uses
@@ -149,5 +149,5 @@ def rewrite(source: Preprocessed, kernels: Sequence[KernelDefinition]) -> None:
         _anchor_loops(source, first, last)
     _watch_host_maths(source, bodies)
     overload_c_functions(source)
-    for qualifier in _QUALIFIER.finditer(source.code):
+    for qualifier in _QUALIFIER.finditer(source.code, source.start):
         source.replace(*qualifier.span(), " " * len(qualifier[0]))
