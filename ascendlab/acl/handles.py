@@ -231,7 +231,7 @@ class Scalar(Handle):
         natural = _PYTHON_SCALARS.get(type(value)) or dtypes.from_numpy(np.asarray(value).dtype)
         element = natural if dtype is None else dtypes.from_numpy(dtype)
         try:
-            if type(value) in (int, float) and element.numpy.kind in "iu":  # NumPy 1 would wrap it round.
+            if isinstance(value, (int, float)) and element.numpy.kind in "iu":  # NumPy 1 would wrap it.
                 limits = np.iinfo(element.numpy)
                 if not limits.min <= int(value) <= limits.max:
                     raise OverflowError
