@@ -170,7 +170,7 @@ def test_pipeline(page):
     view.redraws(view.choose("Core", "core 1"), showing="core 1 of 2")
     view.redraws(view.click(140, 75), showing="Tile 0 on MTE2")
     assert "// 搬入 <b>x</b> & $y$" in view.detail.inner_text()
-    assert "缓冲" in view.detail.inner_text()
+    assert "缓冲" in view.image.get_attribute("alt") and "in the picture" not in view.detail.inner_text()
     view.redraws(view.press("ArrowDown"), showing="Tile 0 on V")
     view.redraws(view.slide("Zoom"), showing="Tile 0 on V")
 
