@@ -23,6 +23,12 @@ def opp_folder() -> Path:
     return Path(chosen).absolute() if chosen else tree_location().opp
 
 
+def other_default_places() -> list[Path]:
+    """The `vendors` folders of the trees that other Pythons, or other releases of ascendlab, have made."""
+    own = tree_location().root
+    return [folder for folder in sorted(own.parent.glob("*/opp/vendors")) if own not in folder.parents]
+
+
 def custom_folders() -> list[Path]:
     return [
         Path(entry).absolute() for entry in os.environ.get("ASCEND_CUSTOM_OPP_PATH", "").split(":") if entry

@@ -12,7 +12,13 @@ from ascendlab.files import read_source
 from ascendlab.findings import Finding
 from ascendlab.language import listed, tr
 from ascendlab.packages.definition import Operator
-from ascendlab.packages.places import MANIFEST, custom_folders, listed_vendors, opp_folder
+from ascendlab.packages.places import (
+    MANIFEST,
+    custom_folders,
+    listed_vendors,
+    opp_folder,
+    other_default_places,
+)
 from ascendlab.packages.vendor import PackageError, Vendor
 
 
@@ -43,7 +49,7 @@ class Search:
         )
 
     def _advice(self, name: str) -> Iterator[str]:
-        for vendors in self.near:
+        for vendors in (*self.near, *other_default_places()):
             for manifest in sorted(vendors.glob(f"*/{MANIFEST}")):
                 folder = manifest.parent.parent
                 try:

@@ -14,6 +14,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ascendlab import acl, projects
+from ascendlab.files import cache_dir
 from ascendlab.packages import archive, registry
 from ascendlab.packages.places import MANIFEST
 from ascendlab.packages.vendor import SOURCES, PackageError, Vendor
@@ -230,3 +231,13 @@ def test_a_package_outlives_its_project(project, tmp_path, found):
 def test_the_payload_is_a_zip_that_any_tool_can_list(add_package):
     with zipfile.ZipFile(io.BytesIO(add_package.read_bytes())) as payload:
         assert f"{SOURCES}/op_host/add_custom_tiling.h" in payload.namelist()
+
+
+def test_a_package_that_an_earlier_release_installed_is_pointed_out(add_package, tmp_path, monkeypatch):
+    monkeypatch.setenv("ASCENDLAB_CACHE", str(cache_dir()))
+    monkeypatch.setenv("ASCENDLAB_HOME", str(tmp_path / "home"))
+    earlier = projects.install(add_package, tmp_path / "home/cann/0.0.9-12345678/opp")
+    monkeypatch.delenv("ASCEND_CUSTOM_OPP_PATH")
+    with pytest.raises(projects.OperatorError) as raised:
+        projects.operator("AddCustom")
+    assert f"source {earlier}/bin/set_env.bash" in raised.value.findings[0].help
