@@ -14,10 +14,13 @@ from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
 from ascendlab.language import listed, tr
 from ascendlab.toolchain.build import compile_objects, core_link_args, link
+from ascendlab.toolchain.compiler import rpath
 from ascendlab.toolchain.diagnostics import CompileError
+from ascendlab.toolchain.native import core_folder
 from ascendlab.toolchain.sources import Source
 from ascendlab.toolchain.tree import ensure_tree
 
+_DEEPEST = 40  # Folders, from the root to wherever a library is put.
 _SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".c", ".cce")
 _WITH_VALUE = ("-o", "-x", "-I", "-D", "-U", "-L", "-l", "-isystem", "-include", "-mllvm", "-Xlinker")
 # Optimisation, warnings and the device back end are ascendlab's to choose, or have no meaning here.
@@ -122,7 +125,13 @@ def _build(call: _Invocation) -> None:
     with tempfile.TemporaryDirectory(prefix="ascendlab-bisheng-") as folder:
         linked = Path(folder, output.name)
         libraries = [*call.link_inputs, *core_link_args(), *tree.link_args]
-        link(objects, [*(["-shared"] if call.mode == "shared" else []), *libraries], linked)
+        if call.mode == "shared":
+            # conda's linker looks for an absolute folder only inside its own sysroot, so climb to the root.
+            climbing = (
+                rpath(Path("$ORIGIN" + "/.." * _DEEPEST + str(lib))) for lib in (core_folder(), tree.lib)
+            )
+            libraries = ["-shared", *libraries, *(option for options in climbing for option in options)]
+        link(objects, libraries, linked)
         write_atomically(output, linked.read_bytes(), executable=True)
 
 
