@@ -5,8 +5,8 @@ fields, so that a translation can reorder it:
 
     tr("`{name}` has {count:element}, and needs {needed}", name=name, count=3, needed=8)
 
-`{count:element}` gives "1 element" or "3 elements", `{count:,element}` "1,024 elements", and
-`{count:entry is|entries are}` either form. A text with no fields is not formatted, so its braces stay single.
+`{count:element}` gives "1 element" or "3 elements", and `{count:,element}` "1,024 elements".
+A text with no fields is not formatted, so its braces stay single.
 """
 
 import os
@@ -25,7 +25,7 @@ VARIABLE = "ASCENDLAB_LANG"
 LANGUAGES = ("en", "zh")
 CATALOGUES = Path(__file__).with_name("locale")
 
-_NOUN = re.compile(r"(,?)([A-Za-z][A-Za-z0-9 -]+)(?:\|(.+))?")
+_NOUN = re.compile(r"(,?)([A-Za-z][A-Za-z0-9 -]+)")
 _override: ContextVar[str] = ContextVar("language", default="")
 
 
@@ -66,7 +66,7 @@ class _Formatter(string.Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         if not (noun := _NOUN.fullmatch(format_spec)):
             return format(value, format_spec)
-        return f"{value:{noun[1]}} {noun[2] if value == 1 else noun[3] or noun[2] + 's'}"
+        return f"{value:{noun[1]}} {noun[2]}{'' if value == 1 else 's'}"
 
 
 _format = _Formatter().vformat

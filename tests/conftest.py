@@ -9,6 +9,7 @@ from hypothesis import settings
 from ascendlab.acl.backend import EmulatedBackend
 from ascendlab.acl.switch import use
 from ascendlab.chips import DEFAULT_CHIP
+from ascendlab.files import cache_dir
 
 settings.register_profile("ascendlab", derandomize=True, deadline=None, database=None)
 settings.load_profile("ascendlab")
@@ -56,3 +57,12 @@ def opp(tmp_path):
     yield folder
     os.environ.clear()
     os.environ.update(saved)
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """A learner with no progress, who shares the built emulator."""
+    cache_dir().mkdir(parents=True, exist_ok=True)
+    (tmp_path / "cache").symlink_to(cache_dir())
+    monkeypatch.setenv("ASCENDLAB_HOME", str(tmp_path))
+    return tmp_path

@@ -16,6 +16,7 @@ from nbformat.v4 import new_code_cell
 
 from ascendlab import language
 from ascendlab.course.cells import exercise_cells, is_exercise_cell
+from tools.messages import lost_code
 
 ROOT = Path(__file__).parents[1]
 _MARKER = re.compile(r"^<!-- cell (\S+) (\w+) -->\n", re.MULTILINE)
@@ -55,8 +56,7 @@ def mismatch(english: str, chinese: str) -> str:
     for what, pattern in _KEPT.items():
         if sorted(re.findall(pattern, english)) != sorted(re.findall(pattern, chinese)):
             return f"its {what} differ"
-    spans = (set(re.findall(r"`[^`]+`", " ".join(text.split()))) for text in (english, chinese))
-    if lost := set.difference(*spans):
+    if lost := lost_code(english, chinese):
         return f"it lacks {', '.join(sorted(lost))}"
     for bold in re.finditer(r"(?=(\w?))\w?\*\*(.+?)\*\*(?=(\w?))", chinese):
         if (bold[1] and not bold[2][0].isalnum()) or (bold[3] and not bold[2][-1].isalnum()):

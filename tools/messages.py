@@ -86,6 +86,12 @@ def fields(text: str) -> dict[str, str]:
     return {name: spec or "" for _, name, spec, _ in string.Formatter().parse(text) if name is not None}
 
 
+def lost_code(english: str, chinese: str) -> set[str]:
+    """What stands in backticks in the English alone."""
+    before, after = (set(re.findall(r"`[^`]+`", " ".join(text.split()))) for text in (english, chinese))
+    return before - after
+
+
 def mismatch(english: str, chinese: str, *, formatted: bool) -> str:
     """Why `chinese` cannot stand for `english`; empty if it can."""
     if not chinese:
@@ -96,11 +102,7 @@ def mismatch(english: str, chinese: str, *, formatted: bool) -> str:
         for name, spec in fields(chinese).items():
             if re.search("[A-Za-z]{2}", spec) or spec not in fields(english)[name]:
                 return f"the field `{name}` has an English noun, or another format"
-    spans = (
-        {span for span in re.findall(r"`[^`]+`", " ".join(text.split())) if "{" not in span}
-        for text in (english, chinese)
-    )
-    if lost := set.difference(*spans):
+    if lost := {span for span in lost_code(english, chinese) if "{" not in span}:
         return f"it lacks {', '.join(sorted(lost))}"
     return ""
 

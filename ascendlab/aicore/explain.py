@@ -9,7 +9,7 @@ from ascendlab.aicore.phrases import translated_fact
 from ascendlab.aicore.request import Request
 from ascendlab.aicore.wording import all_wordings
 from ascendlab.findings import Finding, Place
-from ascendlab.language import tr
+from ascendlab.language import clauses, tr
 from ascendlab.toolchain.sources import SourceLines
 from ascendlab.trace.layout import CoreLayout
 
@@ -118,7 +118,7 @@ class Explainer:
             parts.append(tr("the same on {count:more core}", count=fault["cores"] - 1))
         if fault["count"] > fault["cores"]:
             parts.append(tr("{count} times in all", count=fault["count"]))
-        return tr("; ").join(parts)
+        return clauses(parts)
 
     def _finding(self, fault: dict[str, Any]) -> Finding:
         wording, call = all_wordings()[fault["code"]], self.calls[fault["site"]]

@@ -64,8 +64,12 @@ def _body(finding: Finding) -> Iterator[str]:
         yield f"{gutter} = {more}"
 
 
+def headline(finding: Finding) -> str:
+    return f"{finding.severity}[{finding.kind}]: {finding.message}"
+
+
 def to_text(finding: Finding) -> str:
-    return "\n".join([f"{finding.severity}[{finding.kind}]: {finding.message}", *_body(finding)])
+    return "\n".join([headline(finding), *_body(finding)])
 
 
 def to_html(finding: Finding) -> str:

@@ -127,10 +127,10 @@ def _build(call: _Invocation) -> None:
         libraries = [*call.link_inputs, *core_link_args(), *tree.link_args]
         if call.mode == "shared":
             # conda's linker looks for an absolute folder only inside its own sysroot, so climb to the root.
-            climbing = (
-                rpath(Path("$ORIGIN" + "/.." * _DEEPEST + str(lib))) for lib in (core_folder(), tree.lib)
-            )
-            libraries = ["-shared", *libraries, *(option for options in climbing for option in options)]
+            root = "$ORIGIN" + "/.." * _DEEPEST
+            libraries = ["-shared", *libraries]
+            for needed in (core_folder(), tree.lib):
+                libraries += rpath(Path(f"{root}{needed}"))
         link(objects, libraries, linked)
         write_atomically(output, linked.read_bytes(), executable=True)
 

@@ -12,7 +12,7 @@ import numpy as np
 from ascendlab.acl.switch import current, use
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding
-from ascendlab.findings.render import to_html
+from ascendlab.findings.render import headline, to_html
 from ascendlab.kernels import Kernel
 from ascendlab.language import tr
 from ascendlab.trace.launch import Launch
@@ -118,7 +118,7 @@ class Explorer(View):
         if self._outcome.failure:
             yield tr("It fails with {error}", error=self._outcome.failure.splitlines()[0])
         for finding in self._outcome.findings[:_MOST_FINDINGS]:
-            yield f"{finding.severity}[{finding.kind}]: {finding.message}"
+            yield headline(finding)
 
     def _facts(self) -> Iterator[str]:
         yield tr("With {values}:", values=self._label(self._now))

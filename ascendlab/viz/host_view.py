@@ -5,6 +5,7 @@ from typing import Any
 
 from ascendlab import abi
 from ascendlab.errors import ArgumentError
+from ascendlab.findings.render import headline
 from ascendlab.language import later, listed, tr
 from ascendlab.viz import markup
 from ascendlab.viz.host_log import HostCall, Recording, Work, record
@@ -142,7 +143,7 @@ class HostView(View):
             return ""
         row = self._rows(self._state["route"])[self._state["call"] - 1]
         told = [f"`{row[0].name}` {_story(self._recordings[self._state['route']], row)}" + tr(".")]
-        told += [f"{finding.severity}[{finding.kind}]: {finding.message}" for finding in row[0].findings]
+        told += map(headline, row[0].findings)
         place = row[0].place
         source = markup.listing(place.file, place.text, place.line, 0, first_line=place.line) if place else ""
         return markup.paragraphs(told) + source

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ascendlab.findings import first_error
+from ascendlab.findings.render import headline
 from ascendlab.language import later, tr
 from ascendlab.trace.events import MEMORIES, PIPES, Flags, Kind
 from ascendlab.trace.launch import Launch
@@ -217,9 +219,9 @@ class Stepper(View):
         if not self._state["step"]:
             return ""
         told = [self._sentence()]
-        if not self._launch.finished and self._state["step"] == len(self._program.steps):
-            errors = [f"error[{f.kind}]: {f.message}" for f in self._launch.findings if f.severity == "error"]
-            told += errors[:1]
+        stopped_here = not self._launch.finished and self._state["step"] == len(self._program.steps)
+        if stopped_here and (error := first_error(self._launch.findings)):
+            told.append(headline(error))
         return reading.source_of(self._launch, self._program.events[self._at], 7) + markup.paragraphs(told)
 
     def _draw(self, sketch: Sketch) -> None:

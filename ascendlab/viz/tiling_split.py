@@ -7,6 +7,7 @@ import numpy as np
 
 from ascendlab import dtypes
 from ascendlab.chips import Chip
+from ascendlab.findings.render import headline
 from ascendlab.language import tr
 from ascendlab.ops.tiling import vector_tiling
 from ascendlab.trace.events import MEMORIES
@@ -44,7 +45,7 @@ def planned(chip: Chip, length: int, dtype: str, cores: int, tile: int, buffers:
         ),
         name="z",
         element_size=dtypes.BY_NAME[dtype].size,
-        cores=[tr("core {number}", number=core) for core in range(cores)],
+        cores=[tr("core {block}", block=core) for core in range(cores)],
         tiles=tiles,
         budgets=[
             Budget("UB", chip.ub_bytes, [(name, plan.buffer_bytes) for name in "xyz" for _ in range(buffers)])
@@ -91,7 +92,7 @@ def _misfits(name: str, length: int, starts: Array, ends: Array, *, whole_trace:
 def observed(launch: Launch, name: str | None) -> Split:
     """Each access to the buffer is a tile: its writes if it has any, or else its reads."""
     cores = [launch.cores.name(core) for core in reading.core_numbers(launch)]
-    stopped = (f"error[{f.kind}]: {f.message}" + tr(".") for f in launch.findings if f.kind == "ub-overflow")
+    stopped = (headline(f) + tr(".") for f in launch.findings if f.kind == "ub-overflow")
     faults, caveats = list(stopped)[:1], list(reading.caveats(launch))
     if name is None:
         title = tr("{kernel} copied nothing from or to global memory", kernel=launch.kernel)

@@ -10,7 +10,6 @@ import pytest
 
 from ascendlab import course, ops, viz
 from ascendlab.course.exercises import all_exercises
-from ascendlab.files import cache_dir
 from ascendlab.findings import to_text
 from ascendlab.findings.kinds import all_kinds
 from ascendlab.viz.sketch import MARGIN, Sketch
@@ -47,9 +46,7 @@ def test_explain_has_no_english_left(name):
     assert shown.exit_code == 0 and "在NPU上" in shown.output and english_in(shown.output) == []
 
 
-def test_verdicts(tmp_path, monkeypatch):
-    monkeypatch.setenv("ASCENDLAB_CACHE", str(cache_dir()))
-    monkeypatch.setenv("ASCENDLAB_HOME", str(tmp_path))
+def test_verdicts(home):
     exercise = all_exercises()["reverse"]
     assert (
         repr(course.check("reverse", course.solution("reverse"))) == "通过：6个用例全部正确，没有任何诊断。"

@@ -9,19 +9,10 @@ from ascendlab import course
 from ascendlab.course.exercises import find_exercise
 from ascendlab.course.expected import Expected, compare
 from ascendlab.errors import ArgumentError, AscendLabError
-from ascendlab.files import cache_dir
 
 REVERSE = find_exercise("reverse")
 EXACT = np.array([1.0, -2.0, 0.0, 300.0, 5.0])
-
-
-@pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    """A learner with no progress, who shares the built emulator."""
-    cache_dir().mkdir(parents=True, exist_ok=True)
-    (tmp_path / "cache").symlink_to(cache_dir())
-    monkeypatch.setenv("ASCENDLAB_HOME", str(tmp_path))
-    return tmp_path
+pytestmark = pytest.mark.usefixtures("home")
 
 
 @pytest.mark.parametrize(

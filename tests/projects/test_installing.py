@@ -14,7 +14,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ascendlab import acl, projects
-from ascendlab.files import cache_dir
 from ascendlab.packages import archive, registry
 from ascendlab.packages.places import MANIFEST
 from ascendlab.packages.vendor import SOURCES, PackageError, Vendor
@@ -233,10 +232,8 @@ def test_the_payload_is_a_zip_that_any_tool_can_list(add_package):
         assert f"{SOURCES}/op_host/add_custom_tiling.h" in payload.namelist()
 
 
-def test_a_package_that_an_earlier_release_installed_is_pointed_out(add_package, tmp_path, monkeypatch):
-    monkeypatch.setenv("ASCENDLAB_CACHE", str(cache_dir()))
-    monkeypatch.setenv("ASCENDLAB_HOME", str(tmp_path / "home"))
-    earlier = projects.install(add_package, tmp_path / "home/cann/0.0.9-12345678/opp")
+def test_a_package_that_an_earlier_release_installed_is_pointed_out(add_package, home, monkeypatch):
+    earlier = projects.install(add_package, home / "cann/0.0.9-12345678/opp")
     monkeypatch.delenv("ASCEND_CUSTOM_OPP_PATH")
     with pytest.raises(projects.OperatorError) as raised:
         projects.operator("AddCustom")
