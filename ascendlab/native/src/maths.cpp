@@ -132,8 +132,8 @@ void maths(const Call& call, Routine routine, const Local& to, const Term& first
     VectorOperand sources[2];
     const VectorOperand* tensors[2] = {};
     for (int i = 0; i < 2; ++i) {
-        const Local* tensor = (i == 0 ? first : second).tensor;
-        if (tensor == nullptr) continue;
+        const Optional<Local>& tensor = (i == 0 ? first : second).tensor;
+        if (!tensor) continue;
         sources[i] = instruction.operand({*tensor}, i == 0 ? Role::First : Role::Second, 1 + i);
         instruction.read(sources[i], all);
         tensors[i] = &sources[i];

@@ -9,7 +9,7 @@ uint64_t length_of(const Local& tensor) { return tensor.size * 8ULL / bits_in(te
 
 // `count` elements of a tensor, or that many copies of a scalar of `type`.
 Values factors(RoutineInstruction& routine, const Term& term, DType type, int argument, uint64_t count) {
-    if (term.tensor == nullptr) return Values(count, load_scalar<float>(type, term.bits));
+    if (!term.tensor) return Values(count, load_scalar<float>(type, term.bits));
     if (type != DType::UInt64) return routine.take(*term.tensor, Role::Other, argument, count);
     Local floats = *term.tensor;  // The low half of each is a float.
     floats.type = DType::Float;
@@ -25,7 +25,7 @@ Values factors(RoutineInstruction& routine, const Term& term, DType type, int ar
 void quantize(const Call& call, const Local& to, const Local& from, const Local* scratch, const Term& scale,
               const Term& offset, int64_t channels, int64_t count, const AscendC::AscendQuantConfig& fixed) {
     if (skips(call, CoreKind::Vector)) return;
-    const bool by_channel = scale.tensor != nullptr;
+    const bool by_channel = scale.tensor.is_given;
     if (count == kWholeTensor) count = length_of(from);
     if (channels == kWholeTensor) channels = length_of(*scale.tensor);
     if (fixed.calcCount != 0 && fixed.workLocalSize != 0 && (!by_channel || fixed.scaleCount != 0))
@@ -90,7 +90,7 @@ void antiquantize(const Call& call, const Local& to, const Local& from, const Te
     if (count == 0) return;
     // The source is k by n, or n by k. Each of `groups` stretches of k has its own n scales.
     uint64_t n = 1, groups = 1;
-    if (scale.tensor != nullptr) {
+    if (scale.tensor.is_given) {
         routine.require_range("k", k, 1, count);
         if (count % k != 0)
             routine.fault("routine/uneven-rows")

@@ -122,11 +122,11 @@ namespace AscendC {
 #define ASCENDLAB_DATA_COPY(To, From)                                                                   \
     template <typename T>                                                                               \
     void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count, ASCENDLAB_SITE) {               \
-        ascendlab::copy_count({"DataCopy", site}, dst.view, src.view, count, ascendlab::kBits<T>);      \
+        ascendlab::copy_count({"DataCopy", site}, dst.view(), src.view(), count, ascendlab::kBits<T>);  \
     }                                                                                                   \
     template <typename T>                                                                               \
     void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params, ASCENDLAB_SITE) { \
-        ascendlab::copy_blocks({"DataCopy", site}, dst.view, src.view, params);                         \
+        ascendlab::copy_blocks({"DataCopy", site}, dst.view(), src.view(), params);                     \
     }
 ASCENDLAB_DATA_COPY(LocalTensor, GlobalTensor)
 ASCENDLAB_DATA_COPY(GlobalTensor, LocalTensor)
@@ -135,23 +135,23 @@ ASCENDLAB_DATA_COPY(LocalTensor, LocalTensor)
 template <typename T>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
                  const DataCopyPadExtParams<T>& pad, ASCENDLAB_SITE) {
-    ascendlab::copy_padded({"DataCopyPad", site}, dst.view, src.view, params, ascendlab::padding_of(pad));
+    ascendlab::copy_padded({"DataCopyPad", site}, dst.view(), src.view(), params, ascendlab::padding_of(pad));
 }
 template <typename T>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params,
                  const DataCopyPadParams& pad, ASCENDLAB_SITE) {
-    ascendlab::copy_padded({"DataCopyPad", site}, dst.view, src.view, ascendlab::extended(params),
+    ascendlab::copy_padded({"DataCopyPad", site}, dst.view(), src.view(), ascendlab::extended(params),
                            ascendlab::padding_of(pad));
 }
 template <typename T>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params,
                  ASCENDLAB_SITE) {
-    ascendlab::copy_padded({"DataCopyPad", site}, dst.view, src.view, params);
+    ascendlab::copy_padded({"DataCopyPad", site}, dst.view(), src.view(), params);
 }
 template <typename T>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params,
                  ASCENDLAB_SITE) {
-    ascendlab::copy_padded({"DataCopyPad", site}, dst.view, src.view, ascendlab::extended(params));
+    ascendlab::copy_padded({"DataCopyPad", site}, dst.view(), src.view(), ascendlab::extended(params));
 }
 template <typename T, TPosition = TPosition::MAX>
 void SetPadValue(T value) {

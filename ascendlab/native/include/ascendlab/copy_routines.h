@@ -34,7 +34,7 @@ namespace AscendC {
 #define ASCENDLAB_FILL_GLOBAL(Name)                                                      \
     template <typename T>                                                                \
     void Name(const GlobalTensor<T>& dst, uint64_t count, T value = 0, ASCENDLAB_SITE) { \
-        fill_global({#Name, site}, dst.view, count, ascendlab::bits_of(value));          \
+        fill_global({#Name, site}, dst.view(), count, ascendlab::bits_of(value));        \
     }
 ASCENDLAB_FILL_GLOBAL(InitOutput)
 ASCENDLAB_FILL_GLOBAL(InitGlobalMemory)
@@ -43,12 +43,12 @@ ASCENDLAB_FILL_GLOBAL(Fill)
 template <typename T>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const SliceInfo* dstSlices,
               const SliceInfo* srcSlices, uint32_t dims = 1, ASCENDLAB_SITE) {
-    copy_slice({"DataCopy", site}, dst.view, dstSlices, src.view, srcSlices, dims, true);
+    copy_slice({"DataCopy", site}, dst.view(), dstSlices, src.view(), srcSlices, dims, true);
 }
 template <typename T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const SliceInfo* dstSlices,
               const SliceInfo* srcSlices, uint32_t dims = 1, ASCENDLAB_SITE) {
-    copy_slice({"DataCopy", site}, src.view, srcSlices, dst.view, dstSlices, dims, false);
+    copy_slice({"DataCopy", site}, src.view(), srcSlices, dst.view(), dstSlices, dims, false);
 }
 
 template <typename T, TPosition Position>

@@ -53,12 +53,12 @@ void PRINTF(const char* format, Args... args) {
 template <template <typename> class Tensor, typename T>
 void DumpTensor(const Tensor<T>& tensor, uint32_t label, uint32_t count, const ShapeInfo& shape = {},
                 ASCENDLAB_SITE) {
-    ascendlab::dump({"DumpTensor", site}, tensor.view, label, count, shape);
+    ascendlab::dump({"DumpTensor", site}, tensor.view(), label, count, shape);
 }
 template <template <typename> class Tensor, typename T>
 void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t label, uint32_t offset, uint32_t count,
                      ASCENDLAB_SITE) {
-    ascendlab::dump({"DumpAccChkPoint", site}, tensor[offset].view, label, count, {});
+    ascendlab::dump({"DumpAccChkPoint", site}, tensor[offset].view(), label, count, {});
 }
 inline void Trap(ASCENDLAB_SITE) { ascendlab::assertion_failed({"Trap", site}, "false", true); }
 

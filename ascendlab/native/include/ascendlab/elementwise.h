@@ -89,40 +89,40 @@ inline void unary(const Call& call, Op op, const Lanes& lanes, const Local& dst,
     template <__VA_ARGS__, bool isSetMask = true>                                                           \
     void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,  \
               int32_t count, ASCENDLAB_SITE) {                                                              \
-        ascendlab::binary({#Name, site}, ascendlab::Op::op, ascendlab::counted(count, isSetMask), dst.view, \
-                          src0.view, src1.view, {});                                                        \
+        ascendlab::binary({#Name, site}, ascendlab::Op::op, ascendlab::counted(count, isSetMask),           \
+                          dst.view(), src0.view(), src1.view(), {});                                        \
     }                                                                                                       \
     template <__VA_ARGS__, bool isSetMask = true>                                                           \
     void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,  \
               ascendlab::Mask mask, int64_t repeatTime, const BinaryRepeatParams& params, ASCENDLAB_SITE) { \
         ascendlab::binary({#Name, site}, ascendlab::Op::op,                                                 \
-                          ascendlab::repeated(mask, repeatTime, isSetMask), dst.view, src0.view, src1.view, \
-                          params);                                                                          \
+                          ascendlab::repeated(mask, repeatTime, isSetMask), dst.view(), src0.view(),        \
+                          src1.view(), params);                                                             \
     }
 #define ASCENDLAB_SCALAR_FORMS(Name, op, Source, ...)                                                        \
     template <__VA_ARGS__, bool isSetMask = true>                                                            \
     void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, const Source& scalar,               \
               int32_t count, ASCENDLAB_SITE) {                                                               \
-        ascendlab::unary({#Name, site}, ascendlab::Op::op, ascendlab::counted(count, isSetMask), dst.view,   \
-                         src.view, {}, ascendlab::bits_of(scalar));                                          \
+        ascendlab::unary({#Name, site}, ascendlab::Op::op, ascendlab::counted(count, isSetMask), dst.view(), \
+                         src.view(), {}, ascendlab::bits_of(scalar));                                        \
     }                                                                                                        \
     template <__VA_ARGS__, bool isSetMask = true>                                                            \
     void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, const Source& scalar,               \
               ascendlab::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, ASCENDLAB_SITE) {   \
         ascendlab::unary({#Name, site}, ascendlab::Op::op, ascendlab::repeated(mask, repeatTime, isSetMask), \
-                         dst.view, src.view, params, ascendlab::bits_of(scalar));                            \
+                         dst.view(), src.view(), params, ascendlab::bits_of(scalar));                        \
     }
 #define ASCENDLAB_UNARY(Name)                                                                               \
     template <typename T>                                                                                   \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCENDLAB_SITE) {        \
-        ascendlab::unary({#Name, site}, ascendlab::Op::Name, ascendlab::counted(count), dst.view, src.view, \
-                         {});                                                                               \
+        ascendlab::unary({#Name, site}, ascendlab::Op::Name, ascendlab::counted(count), dst.view(),         \
+                         src.view(), {});                                                                   \
     }                                                                                                       \
     template <typename T, bool isSetMask = true>                                                            \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascendlab::Mask mask,                   \
               int64_t repeatTime, const UnaryRepeatParams& params, ASCENDLAB_SITE) {                        \
         ascendlab::unary({#Name, site}, ascendlab::Op::Name,                                                \
-                         ascendlab::repeated(mask, repeatTime, isSetMask), dst.view, src.view, params);     \
+                         ascendlab::repeated(mask, repeatTime, isSetMask), dst.view(), src.view(), params); \
     }
 #define ASCENDLAB_BINARY(Name, op) ASCENDLAB_BINARY_FORMS(Name, op, T, typename T)
 #define ASCENDLAB_SCALAR(Name, op) ASCENDLAB_SCALAR_FORMS(Name, op, T, typename T)
@@ -166,39 +166,41 @@ template <typename T, bool isSetMask = true>
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar, ascendlab::Mask mask,
                 int64_t repeatTime, const UnaryRepeatParams& params, bool roundEn, ASCENDLAB_SITE) {
     const auto op = roundEn ? ascendlab::Op::ShiftRightRounded : ascendlab::Op::ShiftRight;
-    ascendlab::unary({"ShiftRight", site}, op, ascendlab::repeated(mask, repeatTime, isSetMask), dst.view,
-                     src.view, params, ascendlab::bits_of(scalar));
+    ascendlab::unary({"ShiftRight", site}, op, ascendlab::repeated(mask, repeatTime, isSetMask), dst.view(),
+                     src.view(), params, ascendlab::bits_of(scalar));
 }
 
 template <typename T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascendlab::Mask mask, int64_t repeatTime,
           const CopyRepeatParams& p, ASCENDLAB_SITE) {
     ascendlab::copy_lanes({"Copy", site}, ascendlab::repeated(mask, repeatTime, isSetMask),
-                          {dst.view, p.dstStride, p.dstRepeatSize}, {src.view, p.srcStride, p.srcRepeatSize});
+                          {dst.view(), p.dstStride, p.dstRepeatSize},
+                          {src.view(), p.srcStride, p.srcRepeatSize});
 }
 
 template <typename T>
 void Duplicate(const LocalTensor<T>& dst, const T& scalar, int32_t count, ASCENDLAB_SITE) {
-    ascendlab::duplicate({"Duplicate", site}, ascendlab::counted(count), {dst.view},
+    ascendlab::duplicate({"Duplicate", site}, ascendlab::counted(count), {dst.view()},
                          ascendlab::bits_of(scalar));
 }
 template <typename T, bool isSetMask = true>
 void Duplicate(const LocalTensor<T>& dst, const T& scalar, ascendlab::Mask mask, int64_t repeatTime,
                uint16_t dstBlockStride, uint8_t dstRepeatStride, ASCENDLAB_SITE) {
     ascendlab::duplicate({"Duplicate", site}, ascendlab::repeated(mask, repeatTime, isSetMask),
-                         {dst.view, dstBlockStride, dstRepeatStride}, ascendlab::bits_of(scalar));
+                         {dst.view(), dstBlockStride, dstRepeatStride}, ascendlab::bits_of(scalar));
 }
 
 template <typename T, typename U>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, uint32_t count,
           ASCENDLAB_SITE) {
-    ascendlab::cast({"Cast", site}, mode, ascendlab::counted(count), {dst.view}, {src.view});
+    ascendlab::cast({"Cast", site}, mode, ascendlab::counted(count), {dst.view()}, {src.view()});
 }
 template <typename T, typename U, bool isSetMask = true>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, ascendlab::Mask mask,
           int64_t repeatTime, const UnaryRepeatParams& p, ASCENDLAB_SITE) {
     ascendlab::cast({"Cast", site}, mode, ascendlab::repeated(mask, repeatTime, isSetMask),
-                    {dst.view, p.dstBlkStride, p.dstRepStride}, {src.view, p.srcBlkStride, p.srcRepStride});
+                    {dst.view(), p.dstBlkStride, p.dstRepStride},
+                    {src.view(), p.srcBlkStride, p.srcRepStride});
 }
 inline void SetDeqScale(half scale) { ascendlab::set_dequant_scale(scale); }
 

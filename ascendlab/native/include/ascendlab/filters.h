@@ -29,38 +29,41 @@ void select_by_bytes(const Call&, const Tensors&, uint64_t scalar, AscendC::Drop
 
 }  // namespace ascendlab
 
-#define ASCENDLAB_FILTERS(Shared, scratch, ...)                                                          \
-    template <typename T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,   \
-              TopKMode Mode = TopKMode::TOPK_NORMAL>                                                     \
-    void TopK(const LocalTensor<T>& dstValues, const LocalTensor<int32_t>& dstIndices,                   \
-              const LocalTensor<T>& src, const LocalTensor<int32_t>& srcIndices,                         \
-              const LocalTensor<bool>& finished, Shared() int32_t k, const TopkTiling& tiling,           \
-              const TopKInfo& info, bool isLargest = true, ASCENDLAB_SITE) {                             \
-        ascendlab::top_k(                                                                                \
-            {"TopK", site},                                                                              \
-            {{&dstValues.view, &dstIndices.view, &src.view, isInitIndex ? &srcIndices.view : nullptr,    \
-              isHasfinish ? &finished.view : nullptr, scratch}},                                         \
-            k, tiling, info, Mode, isLargest);                                                           \
-    }                                                                                                    \
-    template <typename T, bool isInitBitMode = false, uint32_t dropOutMode = 0>                          \
-    void DropOut(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& mask, \
-                 Shared() float keepProb, const DropOutShapeInfo& info, ASCENDLAB_SITE) {                \
-        ascendlab::drop_out({"DropOut", site}, {{&dst.view, &src.view, &mask.view, scratch}}, keepProb,  \
-                            info, dropOutMode);                                                          \
+#define ASCENDLAB_FILTERS(Shared, scratch, ...)                                                             \
+    template <typename T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,      \
+              TopKMode Mode = TopKMode::TOPK_NORMAL>                                                        \
+    void TopK(const LocalTensor<T>& dstValues, const LocalTensor<int32_t>& dstIndices,                      \
+              const LocalTensor<T>& src, const LocalTensor<int32_t>& srcIndices,                            \
+              const LocalTensor<bool>& finished, Shared() int32_t k, const TopkTiling& tiling,              \
+              const TopKInfo& info, bool isLargest = true, ASCENDLAB_SITE) {                                \
+        ascendlab::top_k({"TopK", site},                                                                    \
+                         {{dstValues.view().pointer(), dstIndices.view().pointer(), src.view().pointer(),   \
+                           isInitIndex ? srcIndices.view().pointer() : nullptr,                             \
+                           isHasfinish ? finished.view().pointer() : nullptr, scratch}},                    \
+                         k, tiling, info, Mode, isLargest);                                                 \
+    }                                                                                                       \
+    template <typename T, bool isInitBitMode = false, uint32_t dropOutMode = 0>                             \
+    void DropOut(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& mask,    \
+                 Shared() float keepProb, const DropOutShapeInfo& info, ASCENDLAB_SITE) {                   \
+        ascendlab::drop_out({"DropOut", site},                                                              \
+                            {{dst.view().pointer(), src.view().pointer(), mask.view().pointer(), scratch}}, \
+                            keepProb, info, dropOutMode);                                                   \
     }
 #define ASCENDLAB_SELECT_BY_BYTES(Name)                                                                   \
     template <typename T, typename U, bool isReuseMask = true>                                            \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, T src1, const LocalTensor<U>& mask,  \
               ascendlab::SharedBuffer shared, const SelectWithBytesMaskShapeInfo& info, ASCENDLAB_SITE) { \
         ascendlab::select_by_bytes({#Name, site},                                                         \
-                                   {{&dst.view, &src0.view, nullptr, &mask.view, &shared.view}},          \
+                                   {{dst.view().pointer(), src0.view().pointer(), nullptr,                \
+                                     mask.view().pointer(), shared.view().pointer()}},                    \
                                    ascendlab::bits_of(src1), info);                                       \
     }                                                                                                     \
     template <typename T, typename U, bool isReuseMask = true>                                            \
     void Name(const LocalTensor<T>& dst, T src0, const LocalTensor<T>& src1, const LocalTensor<U>& mask,  \
               ascendlab::SharedBuffer shared, const SelectWithBytesMaskShapeInfo& info, ASCENDLAB_SITE) { \
         ascendlab::select_by_bytes({#Name, site},                                                         \
-                                   {{&dst.view, nullptr, &src1.view, &mask.view, &shared.view}},          \
+                                   {{dst.view().pointer(), nullptr, src1.view().pointer(),                \
+                                     mask.view().pointer(), shared.view().pointer()}},                    \
                                    ascendlab::bits_of(src0), info);                                       \
     }
 

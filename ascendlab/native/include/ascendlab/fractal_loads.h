@@ -176,7 +176,7 @@ struct InitConstValueParams {
 template <typename T>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params,
               ASCENDLAB_SITE) {
-    ascendlab::nd_to_nz({"DataCopy", site}, dst.view, src.view, params);
+    ascendlab::nd_to_nz({"DataCopy", site}, dst.view(), src.view(), params);
 }
 template <typename T>
 void DataCopy(const LocalTensor<T>&, const LocalTensor<T>&, const Nd2NzParams&, ASCENDLAB_SITE) {
@@ -186,22 +186,22 @@ void DataCopy(const LocalTensor<T>&, const LocalTensor<T>&, const Nd2NzParams&, 
 template <typename T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& params,
               ASCENDLAB_SITE) {
-    ascendlab::nz_to_nd({"DataCopy", site}, dst.view, src.view, params);
+    ascendlab::nz_to_nd({"DataCopy", site}, dst.view(), src.view(), params);
 }
 inline void DataCopy(const LocalTensor<float>& dst, const LocalTensor<half>& src,
                      const DataCopyParams& params, ASCENDLAB_SITE) {
-    ascendlab::load_table({"DataCopy", site}, dst.view, src.view, params);
+    ascendlab::load_table({"DataCopy", site}, dst.view(), src.view(), params);
 }
 
 template <typename T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParams& params,
               ASCENDLAB_SITE) {
-    ascendlab::load_2d({"LoadData", site}, dst.view, src.view, params);
+    ascendlab::load_2d({"LoadData", site}, dst.view(), src.view(), params);
 }
 template <typename T>
 void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadData2DParams& params,
               ASCENDLAB_SITE) {
-    ascendlab::load_2d({"LoadData", site}, dst.view, src.view, params);
+    ascendlab::load_2d({"LoadData", site}, dst.view(), src.view(), params);
 }
 template <typename T, typename Source, typename Params,
           std::enable_if_t<std::is_same_v<Params, LoadData2DParamsV2>, int> = 0>
@@ -211,7 +211,7 @@ void LoadData(const LocalTensor<T>&, const Source&, const Params&, ASCENDLAB_SIT
 template <typename T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData2dTransposeParams& params, ASCENDLAB_SITE) {
-    ascendlab::load_squares({"LoadDataWithTranspose", site}, dst.view, src.view, params);
+    ascendlab::load_squares({"LoadDataWithTranspose", site}, dst.view(), src.view(), params);
 }
 
 template <typename T, const IsResetLoad3dConfig& Config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U>
@@ -220,14 +220,14 @@ void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadDa
     const ascendlab::Call call{"LoadData", site};
     if (Config.isSetFMatrix) set_image(call, params.l1H, params.l1W, params.padList, false);
     if (Config.isSetPadding) set_image_padding(call, ascendlab::bits_of(params.padValue));
-    load_3d(call, dst.view, src.view, params);
+    load_3d(call, dst.view(), src.view(), params);
 }
 template <typename T, typename Params,
           std::enable_if_t<std::is_same_v<Params, LoadData3DParamsV2Pro>, int> = 0>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Params& params, ASCENDLAB_SITE) {
     const auto extent = [&](int i) { return static_cast<uint16_t>(params.extConfig >> 16 * i); };
     const auto filter = [&](int i) { return static_cast<uint8_t>(params.filterConfig >> 8 * i); };
-    ascendlab::load_3d({"LoadData", site}, dst.view, src.view,
+    ascendlab::load_3d({"LoadData", site}, dst.view(), src.view(),
                        {{},
                         0,
                         0,
@@ -260,12 +260,12 @@ inline void SetLoadDataRepeat(const LoadDataRepeatParam& params, ASCENDLAB_SITE)
     ascendlab::set_image_repeat({"SetLoadDataRepeat", site}, params);
 }
 
-#define ASCENDLAB_FILL_MATRIX(Name)                                                                         \
-    template <typename T, typename U = T>                                                                   \
-    void Name(const LocalTensor<T>& dst, const InitConstValueParams<U>& params, ASCENDLAB_SITE) {           \
-        static_assert(std::is_same_v<T, U>, "the value must have the tensor's element type");               \
-        ascendlab::fill_matrix({#Name, site}, dst.view, params.repeatTimes, params.blockNum, params.dstGap, \
-                               ascendlab::bits_of(params.initValue));                                       \
+#define ASCENDLAB_FILL_MATRIX(Name)                                                               \
+    template <typename T, typename U = T>                                                         \
+    void Name(const LocalTensor<T>& dst, const InitConstValueParams<U>& params, ASCENDLAB_SITE) { \
+        static_assert(std::is_same_v<T, U>, "the value must have the tensor's element type");     \
+        ascendlab::fill_matrix({#Name, site}, dst.view(), params.repeatTimes, params.blockNum,    \
+                               params.dstGap, ascendlab::bits_of(params.initValue));              \
     }
 ASCENDLAB_FILL_MATRIX(Fill)
 ASCENDLAB_FILL_MATRIX(InitConstValue)

@@ -44,25 +44,26 @@ void dequantise(const Call& call, const Lanes& lanes, const Local& dst, const Lo
     template <typename T, typename U>                                                                       \
     void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,            \
               uint32_t count, ASCENDLAB_SITE) {                                                             \
-        compute_and_cast({#Name, site}, ascendlab::Op::op, ascendlab::counted(count), dst.view, src0.view,  \
-                         src1.view, {});                                                                    \
+        compute_and_cast({#Name, site}, ascendlab::Op::op, ascendlab::counted(count), dst.view(),           \
+                         src0.view(), src1.view(), {});                                                     \
     }                                                                                                       \
     template <typename T, typename U, bool isSetMask = true>                                                \
     void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,            \
               ascendlab::Mask mask, int64_t repeatTime, const BinaryRepeatParams& params, ASCENDLAB_SITE) { \
-        compute_and_cast({#Name, site}, ascendlab::Op::op, repeated(mask, repeatTime, isSetMask), dst.view, \
-                         src0.view, src1.view, params);                                                     \
+        compute_and_cast({#Name, site}, ascendlab::Op::op, repeated(mask, repeatTime, isSetMask),           \
+                         dst.view(), src0.view(), src1.view(), params);                                     \
     }
-#define ASCENDLAB_DEQUANTISE(Name)                                                                          \
-    template <typename T, typename U, bool isVecDeq = true, bool halfBlock = true>                          \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, uint32_t count, ASCENDLAB_SITE) {       \
-        ascendlab::dequantise<halfBlock>({#Name, site}, ascendlab::counted(count), dst.view, src.view, {}); \
-    }                                                                                                       \
-    template <typename T, typename U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>   \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, ascendlab::Mask mask,                   \
-              int64_t repeatTime, const UnaryRepeatParams& params, ASCENDLAB_SITE) {                        \
-        ascendlab::dequantise<halfBlock>({#Name, site}, repeated(mask, repeatTime, isSetMask), dst.view,    \
-                                         src.view, params);                                                 \
+#define ASCENDLAB_DEQUANTISE(Name)                                                                         \
+    template <typename T, typename U, bool isVecDeq = true, bool halfBlock = true>                         \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, uint32_t count, ASCENDLAB_SITE) {      \
+        ascendlab::dequantise<halfBlock>({#Name, site}, ascendlab::counted(count), dst.view(), src.view(), \
+                                         {});                                                              \
+    }                                                                                                      \
+    template <typename T, typename U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>  \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, ascendlab::Mask mask,                  \
+              int64_t repeatTime, const UnaryRepeatParams& params, ASCENDLAB_SITE) {                       \
+        ascendlab::dequantise<halfBlock>({#Name, site}, repeated(mask, repeatTime, isSetMask), dst.view(), \
+                                         src.view(), params);                                              \
     }
 
 namespace AscendC {

@@ -20,7 +20,7 @@ template <typename T>
 Global global_at(const T* address) {
     AscendC::GlobalTensor<T> tensor;
     tensor.SetGlobalBuffer(const_cast<T*>(address));
-    return tensor.view;
+    return tensor.view();
 }
 
 }  // namespace ascendlab
@@ -31,7 +31,7 @@ namespace AscendC {
     template <bool VectorsOnly = true>                                                                 \
     void Name(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>&, int32_t block, int32_t id, \
               ASCENDLAB_SITE) {                                                                        \
-        pass_token({#Name, site}, gm.view, block_num * (VectorsOnly ? 1 : 2) * id + block, sets);      \
+        pass_token({#Name, site}, gm.view(), block_num * (VectorsOnly ? 1 : 2) * id + block, sets);    \
     }
 ASCENDLAB_TOKEN(IBSet, true)
 ASCENDLAB_TOKEN(IBWait, false)
@@ -42,10 +42,10 @@ inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>&, const Lo
     ascendlab::barrier({"InitDetermineComputeWorkspace", site}, PIPE_ALL);
 }
 inline void WaitPreBlock(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>&, ASCENDLAB_SITE) {
-    wait_for_previous_block({"WaitPreBlock", site}, gm.view);
+    wait_for_previous_block({"WaitPreBlock", site}, gm.view());
 }
 inline void NotifyNextBlock(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>&, ASCENDLAB_SITE) {
-    notify_next_block({"NotifyNextBlock", site}, gm.view);
+    notify_next_block({"NotifyNextBlock", site}, gm.view());
 }
 
 enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE };

@@ -17,10 +17,10 @@ enum class Routine : uint8_t {
 struct Term {
     Term() = default;
     template <typename T>
-    Term(const AscendC::LocalTensor<T>& tensor) : tensor(&tensor.view) {}
+    Term(const AscendC::LocalTensor<T>& tensor) : tensor{tensor.view(), true} {}
     template <typename T>
     explicit Term(const T& scalar) : bits(bits_of(scalar)) {}
-    const Local* tensor = nullptr;
+    Optional<Local> tensor;
     uint64_t bits = 0;
 };
 
@@ -37,38 +37,38 @@ void maths(const Call&, Routine, const Local& dst, const Term& first, const Term
     template <typename T, __VA_ARGS__>                                                                       \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count = ascendlab::kWholeTensor, \
               ASCENDLAB_SITE) {                                                                              \
-        maths({#Name, site}, ascendlab::Routine::Name, dst.view, src, {}, nullptr, count);                   \
+        maths({#Name, site}, ascendlab::Routine::Name, dst.view(), src, {}, nullptr, count);                 \
     }                                                                                                        \
     template <typename T, __VA_ARGS__>                                                                       \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascendlab::SharedBuffer shared,          \
               int64_t count = ascendlab::kWholeTensor, ASCENDLAB_SITE) {                                     \
-        maths({#Name, site}, ascendlab::Routine::Name, dst.view, src, {}, &shared.view, count);              \
+        maths({#Name, site}, ascendlab::Routine::Name, dst.view(), src, {}, shared.view().pointer(), count); \
     }
 #define ASCENDLAB_ROUTINE_OF_TWO(Name, First, Second)                                                    \
     template <typename T, bool isReuseSource = false>                                                    \
     void Name(const LocalTensor<T>& dst, const First& src0, const Second& src1,                          \
               int64_t count = ascendlab::kWholeTensor, ASCENDLAB_SITE) {                                 \
-        maths({#Name, site}, ascendlab::Routine::Name, dst.view, ascendlab::Term(src0),                  \
+        maths({#Name, site}, ascendlab::Routine::Name, dst.view(), ascendlab::Term(src0),                \
               ascendlab::Term(src1), nullptr, count);                                                    \
     }                                                                                                    \
     template <typename T, bool isReuseSource = false>                                                    \
     void Name(const LocalTensor<T>& dst, const First& src0, const Second& src1,                          \
               ascendlab::SharedBuffer shared, int64_t count = ascendlab::kWholeTensor, ASCENDLAB_SITE) { \
-        maths({#Name, site}, ascendlab::Routine::Name, dst.view, ascendlab::Term(src0),                  \
-              ascendlab::Term(src1), &shared.view, count);                                               \
+        maths({#Name, site}, ascendlab::Routine::Name, dst.view(), ascendlab::Term(src0),                \
+              ascendlab::Term(src1), shared.view().pointer(), count);                                    \
     }
 #define ASCENDLAB_CLAMP(Name)                                                                                \
     template <typename T, bool isReuseSource = false>                                                        \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, T limit, uint32_t count,                 \
               ASCENDLAB_SITE) {                                                                              \
-        maths({#Name, site}, ascendlab::Routine::Name, dst.view, src, ascendlab::Term(limit), nullptr,       \
+        maths({#Name, site}, ascendlab::Routine::Name, dst.view(), src, ascendlab::Term(limit), nullptr,     \
               count);                                                                                        \
     }                                                                                                        \
     template <typename T, bool isReuseSource = false>                                                        \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascendlab::SharedBuffer shared, T limit, \
               uint32_t count, ASCENDLAB_SITE) {                                                              \
-        maths({#Name, site}, ascendlab::Routine::Name, dst.view, src, ascendlab::Term(limit), &shared.view,  \
-              count);                                                                                        \
+        maths({#Name, site}, ascendlab::Routine::Name, dst.view(), src, ascendlab::Term(limit),              \
+              shared.view().pointer(), count);                                                               \
     }
 #define ASCENDLAB_FUNCTION(Name) ASCENDLAB_ROUTINE(Name, bool isReuseSource = false)
 #define ASCENDLAB_GELU(Name) ASCENDLAB_ROUTINE(Name, bool highPrecision = false, bool highPerformance = false)
@@ -119,17 +119,18 @@ ASCENDLAB_ROUTINE_OF_TWO(ReGlu, LocalTensor<T>, LocalTensor<T>)
 
 template <typename T, bool isReuseSource = false>
 void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, T beta, ASCENDLAB_SITE) {
-    maths({"Swish", site}, ascendlab::Routine::Swish, dst.view, src, {}, nullptr, count, beta);
+    maths({"Swish", site}, ascendlab::Routine::Swish, dst.view(), src, {}, nullptr, count, beta);
 }
 template <typename T, bool isReuseSource = false>
 void SwiGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, float beta,
             int64_t count = ascendlab::kWholeTensor, ASCENDLAB_SITE) {
-    maths({"SwiGLU", site}, ascendlab::Routine::SwiGLU, dst.view, src0, src1, nullptr, count, beta);
+    maths({"SwiGLU", site}, ascendlab::Routine::SwiGLU, dst.view(), src0, src1, nullptr, count, beta);
 }
 template <typename T, bool isReuseSource = false>
 void SwiGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, float beta,
             ascendlab::SharedBuffer shared, int64_t count = ascendlab::kWholeTensor, ASCENDLAB_SITE) {
-    maths({"SwiGLU", site}, ascendlab::Routine::SwiGLU, dst.view, src0, src1, &shared.view, count, beta);
+    maths({"SwiGLU", site}, ascendlab::Routine::SwiGLU, dst.view(), src0, src1, shared.view().pointer(),
+          count, beta);
 }
 
 // The instruction already rounds only once, which is all that this form adds.

@@ -25,11 +25,11 @@ enum class MatmulInput { A, B, Bias, Scales };
 // A tensor in GM or in a core's own memory.
 struct AnyTensor {
     template <typename T>
-    AnyTensor(const AscendC::GlobalTensor<T>& tensor) : global(&tensor.view) {}
+    AnyTensor(const AscendC::GlobalTensor<T>& tensor) : global{tensor.view(), true} {}
     template <typename T>
-    AnyTensor(const AscendC::LocalTensor<T>& tensor) : local(&tensor.view) {}
-    const Global* global = nullptr;
-    const Local* local = nullptr;
+    AnyTensor(const AscendC::LocalTensor<T>& tensor) : local{tensor.view(), true} {}
+    Optional<Global> global;
+    Optional<Local> local;
 };
 
 // What a kernel may change between products.

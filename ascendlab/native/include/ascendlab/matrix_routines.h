@@ -76,50 +76,52 @@ Rows padded_rows(const uint32_t* shape, bool padded) {
 // Each routine comes with and without a shared buffer. `Forms` gets that parameter, and how to pass it on.
 #define ASCENDLAB_SHARED_PARAMETER() [[maybe_unused]] ascendlab::SharedBuffer shared,
 #define ASCENDLAB_NO_PARAMETER()
-#define ASCENDLAB_EITHER_SCRATCH(Forms, ...)                     \
-    Forms(ASCENDLAB_SHARED_PARAMETER, &shared.view, __VA_ARGS__) \
+#define ASCENDLAB_EITHER_SCRATCH(Forms, ...)                                \
+    Forms(ASCENDLAB_SHARED_PARAMETER, shared.view().pointer(), __VA_ARGS__) \
         Forms(ASCENDLAB_NO_PARAMETER, nullptr, __VA_ARGS__)
 
-#define ASCENDLAB_BROADCAST(Shared, scratch, Name)                                                        \
-    template <typename T, int32_t Dims, int32_t Axis, bool isReuseSource = false>                         \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* dstShape,             \
-              const uint32_t* srcShape, Shared() ASCENDLAB_SITE) {                                        \
-        ascendlab::broadcast({#Name, site}, dst.view, src.view, dstShape, srcShape, Dims, Axis, scratch); \
+#define ASCENDLAB_BROADCAST(Shared, scratch, Name)                                                  \
+    template <typename T, int32_t Dims, int32_t Axis, bool isReuseSource = false>                   \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* dstShape,       \
+              const uint32_t* srcShape, Shared() ASCENDLAB_SITE) {                                  \
+        ascendlab::broadcast({#Name, site}, dst.view(), src.view(), dstShape, srcShape, Dims, Axis, \
+                             scratch);                                                              \
     }
-#define ASCENDLAB_ROW_SUM(Shared, scratch, Name, ...)                                                       \
-    template <typename T, __VA_ARGS__>                                                                      \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Shared() const SumParams& p,            \
-              ASCENDLAB_SITE) {                                                                             \
-        ascendlab::fold({#Name, site}, ascendlab::Fold::Name, dst.view, src.view, {p.outter, p.n, p.inner}, \
-                        true, scratch);                                                                     \
+#define ASCENDLAB_ROW_SUM(Shared, scratch, Name, ...)                                            \
+    template <typename T, __VA_ARGS__>                                                           \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Shared() const SumParams& p, \
+              ASCENDLAB_SITE) {                                                                  \
+        ascendlab::fold({#Name, site}, ascendlab::Fold::Name, dst.view(), src.view(),            \
+                        {p.outter, p.n, p.inner}, true, scratch);                                \
     }
 #define ASCENDLAB_FOLD(Shared, scratch, Name)                                                    \
     template <typename T, typename Axes, bool isReuseSource = false>                             \
     void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                      \
                       Shared() const uint32_t* srcShape, bool srcInnerPad, ASCENDLAB_SITE) {     \
-        ascendlab::fold({"Reduce" #Name, site}, ascendlab::Fold::Name, dst.view, src.view,       \
+        ascendlab::fold({"Reduce" #Name, site}, ascendlab::Fold::Name, dst.view(), src.view(),   \
                         ascendlab::padded_rows<T>(srcShape, srcInnerPad), Axes::value, scratch); \
     }
-#define ASCENDLAB_CUMULATIVE_SUM(Shared, scratch, Name)                                                     \
-    template <typename T, const CumSumConfig& Config = defaultCumSumConfig>                                 \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src,          \
-              Shared() const CumSumInfo& shape, ASCENDLAB_SITE) {                                           \
-        ascendlab::cumulative_sum({#Name, site}, dst.view, lastRow.view, src.view, shape, Config, scratch); \
+#define ASCENDLAB_CUMULATIVE_SUM(Shared, scratch, Name)                                                 \
+    template <typename T, const CumSumConfig& Config = defaultCumSumConfig>                             \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src,      \
+              Shared() const CumSumInfo& shape, ASCENDLAB_SITE) {                                       \
+        ascendlab::cumulative_sum({#Name, site}, dst.view(), lastRow.view(), src.view(), shape, Config, \
+                                  scratch);                                                             \
     }
-#define ASCENDLAB_PAD(Shared)                                                                              \
-    template <typename T>                                                                                  \
-    void Pad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PadParams& p,                     \
-             Shared() const PadTiling& t, ASCENDLAB_SITE) {                                                \
-        ascendlab::pad_rows({"Pad", site}, dst.view, src.view, {t.srcHeight, t.srcOriWidth, t.srcWidth},   \
-                            (t.srcWidth * sizeof(T) + 31) / 32 * 32 / sizeof(T), p.leftPad, p.rightPad,    \
-                            ascendlab::bits_of(T(p.padValue)));                                            \
-    }                                                                                                      \
-    template <typename T>                                                                                  \
-    void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const UnPadParams& p,                 \
-               Shared() const UnPadTiling& t, ASCENDLAB_SITE) {                                            \
-        const uint32_t kept = t.srcWidth - p.rightPad;                                                     \
-        ascendlab::pad_rows({"UnPad", site}, dst.view, src.view, {t.srcHeight, kept, t.srcWidth}, kept, 0, \
-                            0, 0);                                                                         \
+#define ASCENDLAB_PAD(Shared)                                                                                \
+    template <typename T>                                                                                    \
+    void Pad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PadParams& p,                       \
+             Shared() const PadTiling& t, ASCENDLAB_SITE) {                                                  \
+        ascendlab::pad_rows({"Pad", site}, dst.view(), src.view(), {t.srcHeight, t.srcOriWidth, t.srcWidth}, \
+                            (t.srcWidth * sizeof(T) + 31) / 32 * 32 / sizeof(T), p.leftPad, p.rightPad,      \
+                            ascendlab::bits_of(T(p.padValue)));                                              \
+    }                                                                                                        \
+    template <typename T>                                                                                    \
+    void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const UnPadParams& p,                   \
+               Shared() const UnPadTiling& t, ASCENDLAB_SITE) {                                              \
+        const uint32_t kept = t.srcWidth - p.rightPad;                                                       \
+        ascendlab::pad_rows({"UnPad", site}, dst.view(), src.view(), {t.srcHeight, kept, t.srcWidth}, kept,  \
+                            0, 0, 0);                                                                        \
     }
 
 namespace AscendC {

@@ -132,12 +132,12 @@ namespace AscendC {
 template <typename T, typename U, typename S>
 void Mmad(const LocalTensor<T>& c, const LocalTensor<U>& a, const LocalTensor<S>& b, const MmadParams& params,
           ASCENDLAB_SITE) {
-    ascendlab::mmad({"Mmad", site}, c.view, a.view, b.view, nullptr, params);
+    ascendlab::mmad({"Mmad", site}, c.view(), a.view(), b.view(), nullptr, params);
 }
 template <typename T, typename U, typename S, typename V>
 void Mmad(const LocalTensor<T>& c, const LocalTensor<U>& a, const LocalTensor<S>& b,
           const LocalTensor<V>& bias, const MmadParams& params, ASCENDLAB_SITE) {
-    ascendlab::mmad({"Mmad", site}, c.view, a.view, b.view, &bias.view, params);
+    ascendlab::mmad({"Mmad", site}, c.view(), a.view(), b.view(), bias.view().pointer(), params);
 }
 inline void SetHF32Mode(bool enabled, ASCENDLAB_SITE) { ascendlab::set_hf32({"SetHF32Mode", site}, enabled); }
 inline void SetHF32Mode(HF32Mode mode, ASCENDLAB_SITE) { SetHF32Mode(mode == HF32Mode::ENABLE, site); }
@@ -153,21 +153,22 @@ inline void SetMMRowMajor() {}
 inline void SetMMColumnMajor() {}
 inline void SetMMLayoutTransform(bool) {}
 
-#define ASCENDLAB_FIXPIPE(To)                                                                           \
-    template <typename T, typename U, const FixpipeConfig& Config = CFG_ROW_MAJOR>                      \
-    void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params,          \
-                 ASCENDLAB_SITE) {                                                                      \
-        ascendlab::fixpipe({"Fixpipe", site}, dst.view, src.view, nullptr, params, Config.format);      \
-    }                                                                                                   \
-    template <typename T, typename U, const FixpipeConfig& Config = CFG_ROW_MAJOR>                      \
-    void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& scales,      \
-                 const FixpipeParamsV220& params, ASCENDLAB_SITE) {                                     \
-        ascendlab::fixpipe({"Fixpipe", site}, dst.view, src.view, &scales.view, params, Config.format); \
-    }                                                                                                   \
-    template <typename T, typename U>                                                                   \
-    void DataCopy(const To<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& params,     \
-                  ASCENDLAB_SITE) {                                                                     \
-        ascendlab::fixpipe({"DataCopy", site}, dst.view, src.view, params);                             \
+#define ASCENDLAB_FIXPIPE(To)                                                                          \
+    template <typename T, typename U, const FixpipeConfig& Config = CFG_ROW_MAJOR>                     \
+    void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params,         \
+                 ASCENDLAB_SITE) {                                                                     \
+        ascendlab::fixpipe({"Fixpipe", site}, dst.view(), src.view(), nullptr, params, Config.format); \
+    }                                                                                                  \
+    template <typename T, typename U, const FixpipeConfig& Config = CFG_ROW_MAJOR>                     \
+    void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& scales,     \
+                 const FixpipeParamsV220& params, ASCENDLAB_SITE) {                                    \
+        ascendlab::fixpipe({"Fixpipe", site}, dst.view(), src.view(), scales.view().pointer(), params, \
+                           Config.format);                                                             \
+    }                                                                                                  \
+    template <typename T, typename U>                                                                  \
+    void DataCopy(const To<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& params,    \
+                  ASCENDLAB_SITE) {                                                                    \
+        ascendlab::fixpipe({"DataCopy", site}, dst.view(), src.view(), params);                        \
     }
 ASCENDLAB_FIXPIPE(GlobalTensor)
 ASCENDLAB_FIXPIPE(LocalTensor)
@@ -175,7 +176,7 @@ ASCENDLAB_FIXPIPE(LocalTensor)
 template <typename T, typename U>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& params,
               const DataCopyEnhancedParams& enhanced, ASCENDLAB_SITE) {
-    ascendlab::copy_enhanced({"DataCopy", site}, dst.view, src.view, params, enhanced);
+    ascendlab::copy_enhanced({"DataCopy", site}, dst.view(), src.view(), params, enhanced);
 }
 // To and from global memory, the enhanced parameters are ignored.
 template <typename T>
@@ -197,7 +198,7 @@ inline void SetFixpipeNz2ndFlag(uint16_t matrices, uint16_t sourceStride, uint16
 }
 template <typename T, bool ForRelu = false>
 void SetFixPipeConfig(const LocalTensor<T>& table, bool clearUnitFlags = false, ASCENDLAB_SITE) {
-    ascendlab::set_fixpipe_scales({"SetFixPipeConfig", site}, ForRelu ? nullptr : &table.view,
+    ascendlab::set_fixpipe_scales({"SetFixPipeConfig", site}, ForRelu ? nullptr : table.view().pointer(),
                                   clearUnitFlags);
 }
 template <typename T>

@@ -75,8 +75,11 @@ void welford_finalize(const Call&, const Tensors&, AscendC::WelfordFinalizePara)
 #define ASCENDLAB_MOMENT_PARAMETERS                                                     \
     const LocalTensor<T>&dst, const LocalTensor<T>&mean, const LocalTensor<T>&variance, \
         const LocalTensor<T>&src, const LocalTensor<T>&gamma, const LocalTensor<T>&beta
-#define ASCENDLAB_MOMENT_TENSORS &dst.view, &mean.view, &variance.view, &src.view, &gamma.view, &beta.view
-#define ASCENDLAB_WEIGHTS Config.isNoGamma ? nullptr : &gamma.view, Config.isNoBeta ? nullptr : &beta.view
+#define ASCENDLAB_MOMENT_TENSORS                                                                  \
+    dst.view().pointer(), mean.view().pointer(), variance.view().pointer(), src.view().pointer(), \
+        gamma.view().pointer(), beta.view().pointer()
+#define ASCENDLAB_WEIGHTS \
+    Config.isNoGamma ? nullptr : gamma.view().pointer(), Config.isNoBeta ? nullptr : beta.view().pointer()
 
 #define ASCENDLAB_NORMS(Shared, scratch, ...)                                                                \
     template <typename T, bool isReuseSource = false>                                                        \
@@ -91,10 +94,10 @@ void welford_finalize(const Call&, const Tensors&, AscendC::WelfordFinalizePara)
                    const LocalTensor<float>& rstd, const LocalTensor<T>& src, const LocalTensor<U>& gamma,   \
                    const LocalTensor<U>& beta, float epsilon, Shared() const LayerNormPara& para,            \
                    const LayerNormSeparateTiling& tiling, ASCENDLAB_SITE) {                                  \
-        ascendlab::layer_norm(                                                                               \
-            {"LayerNorm", site},                                                                             \
-            {{&dst.view, &mean.view, &rstd.view, &src.view, ASCENDLAB_WEIGHTS, nullptr, scratch}}, epsilon,  \
-            para, tiling);                                                                                   \
+        ascendlab::layer_norm({"LayerNorm", site},                                                           \
+                              {{dst.view().pointer(), mean.view().pointer(), rstd.view().pointer(),          \
+                                src.view().pointer(), ASCENDLAB_WEIGHTS, nullptr, scratch}},                 \
+                              epsilon, para, tiling);                                                        \
     }                                                                                                        \
     template <typename U, typename T, bool isReuseSource = false,                                            \
               const NormalizeConfig& Config = NLCFG_NORM>                                                    \
@@ -104,13 +107,15 @@ void welford_finalize(const Call&, const Tensors&, AscendC::WelfordFinalizePara)
                    Shared() float epsilon, const NormalizePara& para, ASCENDLAB_SITE) {                      \
         ascendlab::normalize(                                                                                \
             {"Normalize", site},                                                                             \
-            {{&dst.view, &rstd.view, &mean.view, &variance.view, &src.view, ASCENDLAB_WEIGHTS, scratch}},    \
+            {{dst.view().pointer(), rstd.view().pointer(), mean.view().pointer(), variance.view().pointer(), \
+              src.view().pointer(), ASCENDLAB_WEIGHTS, scratch}},                                            \
             epsilon, para);                                                                                  \
     }                                                                                                        \
     template <typename T, bool isBasicBlock = false>                                                         \
     void RmsNorm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma,          \
                  Shared() const T epsilon, const RmsNormTiling& tiling, ASCENDLAB_SITE) {                    \
-        ascendlab::rms_norm({"RmsNorm", site}, {{&dst.view, &src.view, &gamma.view, scratch}},               \
+        ascendlab::rms_norm({"RmsNorm", site},                                                               \
+                            {{dst.view().pointer(), src.view().pointer(), gamma.view().pointer(), scratch}}, \
                             ascendlab::bits_of(epsilon), tiling);                                            \
     }                                                                                                        \
     template <typename T, bool isReuseSource = false, bool isBasicBlock = false>                             \
@@ -118,10 +123,11 @@ void welford_finalize(const Call&, const Tensors&, AscendC::WelfordFinalizePara)
                   const LocalTensor<T>& src, const LocalTensor<T>& gx, const LocalTensor<T>& beta,           \
                   const LocalTensor<T>& gamma, Shared() const T alpha, const T epsilon,                      \
                   const DeepNormTiling& tiling, ASCENDLAB_SITE) {                                            \
-        ascendlab::deep_norm({"DeepNorm", site},                                                             \
-                             {{&dst.view, &mean.view, &variance.view, &src.view, &gx.view, &beta.view,       \
-                               &gamma.view, scratch}},                                                       \
-                             ascendlab::bits_of(alpha), ascendlab::bits_of(epsilon), tiling, isReuseSource); \
+        ascendlab::deep_norm(                                                                                \
+            {"DeepNorm", site},                                                                              \
+            {{dst.view().pointer(), mean.view().pointer(), variance.view().pointer(), src.view().pointer(),  \
+              gx.view().pointer(), beta.view().pointer(), gamma.view().pointer(), scratch}},                 \
+            ascendlab::bits_of(alpha), ascendlab::bits_of(epsilon), tiling, isReuseSource);                  \
     }                                                                                                        \
     template <typename T, bool isReuseSource = false>                                                        \
     void GroupNorm(ASCENDLAB_MOMENT_PARAMETERS, Shared() const T epsilon, const GroupNormTiling& tiling,     \
@@ -136,51 +142,54 @@ void welford_finalize(const Call&, const Tensors&, AscendC::WelfordFinalizePara)
                               ascendlab::bits_of(epsilon), tiling);                                          \
     }
 
-#define ASCENDLAB_NORM_GRADIENTS(Shared, scratch, ...)                                                       \
-    template <typename T, bool isReuseSource = false>                                                        \
-    void LayerNormGrad(const LocalTensor<T>& dx, const LocalTensor<T>& resForGamma,                          \
-                       const LocalTensor<T>& dy, const LocalTensor<T>& src, const LocalTensor<T>& variance,  \
-                       const LocalTensor<T>& mean, const LocalTensor<T>& gamma, Shared() T epsilon,          \
-                       const LayerNormGradTiling& tiling, const LayerNormGradShapeInfo& = {},                \
-                       ASCENDLAB_SITE) {                                                                     \
-        ascendlab::layer_norm_grad({"LayerNormGrad", site},                                                  \
-                                   {{&dx.view, &resForGamma.view, &dy.view, &src.view, &variance.view,       \
-                                     &mean.view, &gamma.view, scratch}},                                     \
-                                   ascendlab::bits_of(epsilon), tiling);                                     \
-    }                                                                                                        \
-    template <typename T, bool isReuseSource = false>                                                        \
-    void LayerNormGradBeta(const LocalTensor<T>& dGamma, const LocalTensor<T>& dBeta,                        \
-                           const LocalTensor<T>& resForGamma, const LocalTensor<T>& dy,                      \
-                           Shared() const LayerNormGradBetaTiling& tiling, ASCENDLAB_SITE) {                 \
-        ascendlab::layer_norm_grad_beta({"LayerNormGradBeta", site},                                         \
-                                        {{&dGamma.view, &dBeta.view, &resForGamma.view, &dy.view, scratch}}, \
-                                        tiling);                                                             \
+#define ASCENDLAB_NORM_GRADIENTS(Shared, scratch, ...)                                                      \
+    template <typename T, bool isReuseSource = false>                                                       \
+    void LayerNormGrad(const LocalTensor<T>& dx, const LocalTensor<T>& resForGamma,                         \
+                       const LocalTensor<T>& dy, const LocalTensor<T>& src, const LocalTensor<T>& variance, \
+                       const LocalTensor<T>& mean, const LocalTensor<T>& gamma, Shared() T epsilon,         \
+                       const LayerNormGradTiling& tiling, const LayerNormGradShapeInfo& = {},               \
+                       ASCENDLAB_SITE) {                                                                    \
+        ascendlab::layer_norm_grad(                                                                         \
+            {"LayerNormGrad", site},                                                                        \
+            {{dx.view().pointer(), resForGamma.view().pointer(), dy.view().pointer(), src.view().pointer(), \
+              variance.view().pointer(), mean.view().pointer(), gamma.view().pointer(), scratch}},          \
+            ascendlab::bits_of(epsilon), tiling);                                                           \
+    }                                                                                                       \
+    template <typename T, bool isReuseSource = false>                                                       \
+    void LayerNormGradBeta(const LocalTensor<T>& dGamma, const LocalTensor<T>& dBeta,                       \
+                           const LocalTensor<T>& resForGamma, const LocalTensor<T>& dy,                     \
+                           Shared() const LayerNormGradBetaTiling& tiling, ASCENDLAB_SITE) {                \
+        ascendlab::layer_norm_grad_beta({"LayerNormGradBeta", site},                                        \
+                                        {{dGamma.view().pointer(), dBeta.view().pointer(),                  \
+                                          resForGamma.view().pointer(), dy.view().pointer(), scratch}},     \
+                                        tiling);                                                            \
     }
 
 #define ASCENDLAB_WELFORD_PARAMETERS(T)                                                    \
     const LocalTensor<T>&mean, const LocalTensor<T>&variance, const LocalTensor<T>&inMean, \
         const LocalTensor<T>&inVariance
-#define ASCENDLAB_WELFORD_TENSORS &mean.view, &variance.view, &inMean.view, &inVariance.view
-#define ASCENDLAB_WELFORD(Shared, scratch, ...)                                                         \
-    template <typename T, typename U, bool isReuseSource = false,                                       \
-              const WelfordUpdateConfig& Config = WFUPDATE_DEFAULT_CFG>                                 \
-    void WelfordUpdate(ASCENDLAB_WELFORD_PARAMETERS(U), const LocalTensor<T>& src,                      \
-                       Shared() const WelfordUpdateParam& para, ASCENDLAB_SITE) {                       \
-        ascendlab::welford_update({"WelfordUpdate", site},                                              \
-                                  {{ASCENDLAB_WELFORD_TENSORS, &src.view, scratch}}, para,              \
-                                  Config.isInplace);                                                    \
-    }                                                                                                   \
-    template <bool isReuseSource = false>                                                               \
-    void WelfordFinalize(ASCENDLAB_WELFORD_PARAMETERS(float), Shared() const WelfordFinalizePara& para, \
-                         ASCENDLAB_SITE) {                                                              \
-        ascendlab::welford_finalize({"WelfordFinalize", site},                                          \
-                                    {{ASCENDLAB_WELFORD_TENSORS, nullptr, scratch}}, para);             \
-    }                                                                                                   \
-    template <bool isReuseSource = false>                                                               \
-    void WelfordFinalize(ASCENDLAB_WELFORD_PARAMETERS(float), const LocalTensor<int32_t>& counts,       \
-                         Shared() const WelfordFinalizePara& para, ASCENDLAB_SITE) {                    \
-        ascendlab::welford_finalize({"WelfordFinalize", site},                                          \
-                                    {{ASCENDLAB_WELFORD_TENSORS, &counts.view, scratch}}, para);        \
+#define ASCENDLAB_WELFORD_TENSORS \
+    mean.view().pointer(), variance.view().pointer(), inMean.view().pointer(), inVariance.view().pointer()
+#define ASCENDLAB_WELFORD(Shared, scratch, ...)                                                             \
+    template <typename T, typename U, bool isReuseSource = false,                                           \
+              const WelfordUpdateConfig& Config = WFUPDATE_DEFAULT_CFG>                                     \
+    void WelfordUpdate(ASCENDLAB_WELFORD_PARAMETERS(U), const LocalTensor<T>& src,                          \
+                       Shared() const WelfordUpdateParam& para, ASCENDLAB_SITE) {                           \
+        ascendlab::welford_update({"WelfordUpdate", site},                                                  \
+                                  {{ASCENDLAB_WELFORD_TENSORS, src.view().pointer(), scratch}}, para,       \
+                                  Config.isInplace);                                                        \
+    }                                                                                                       \
+    template <bool isReuseSource = false>                                                                   \
+    void WelfordFinalize(ASCENDLAB_WELFORD_PARAMETERS(float), Shared() const WelfordFinalizePara& para,     \
+                         ASCENDLAB_SITE) {                                                                  \
+        ascendlab::welford_finalize({"WelfordFinalize", site},                                              \
+                                    {{ASCENDLAB_WELFORD_TENSORS, nullptr, scratch}}, para);                 \
+    }                                                                                                       \
+    template <bool isReuseSource = false>                                                                   \
+    void WelfordFinalize(ASCENDLAB_WELFORD_PARAMETERS(float), const LocalTensor<int32_t>& counts,           \
+                         Shared() const WelfordFinalizePara& para, ASCENDLAB_SITE) {                        \
+        ascendlab::welford_finalize({"WelfordFinalize", site},                                              \
+                                    {{ASCENDLAB_WELFORD_TENSORS, counts.view().pointer(), scratch}}, para); \
     }
 
 namespace AscendC {

@@ -36,21 +36,21 @@ void antiquantize(const Call&, const Local& dst, const Local& src, const Term* o
 
 }  // namespace ascendlab
 
-#define ASCENDLAB_QUANT(Shared, scratch, Scale, Offset, offset_term, channels, ...)                     \
-    template <typename T, bool isReuseSource = false,                                                   \
-              const AscendQuantConfig& Config = ASCEND_QUANT_DEFAULT_CFG>                               \
-    void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, Shared() Scale scale,   \
-                     Offset offset, __VA_ARGS__ int64_t calCount = ascendlab::kWholeTensor,             \
-                     ASCENDLAB_SITE) {                                                                  \
-        ascendlab::quantize({"AscendQuant", site}, dst.view, src.view, scratch, ascendlab::Term(scale), \
-                            ascendlab::Term(offset_term), channels, calCount, Config);                  \
+#define ASCENDLAB_QUANT(Shared, scratch, Scale, Offset, offset_term, channels, ...)                         \
+    template <typename T, bool isReuseSource = false,                                                       \
+              const AscendQuantConfig& Config = ASCEND_QUANT_DEFAULT_CFG>                                   \
+    void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, Shared() Scale scale,       \
+                     Offset offset, __VA_ARGS__ int64_t calCount = ascendlab::kWholeTensor,                 \
+                     ASCENDLAB_SITE) {                                                                      \
+        ascendlab::quantize({"AscendQuant", site}, dst.view(), src.view(), scratch, ascendlab::Term(scale), \
+                            ascendlab::Term(offset_term), channels, calCount, Config);                      \
     }
-#define ASCENDLAB_DEQUANT(Shared, scratch, Scale, shape, count, Last)                                 \
-    template <typename To, typename S, DeQuantMode Mode = DEQUANT_WITH_SINGLE_ROW>                    \
-    void AscendDequant(const LocalTensor<To>& dst, const LocalTensor<int32_t>& src, Scale deqScale,   \
-                       Shared() Last, ASCENDLAB_SITE) {                                               \
-        ascendlab::dequantize({"AscendDequant", site}, dst.view, src.view, ascendlab::Term(deqScale), \
-                              ascendlab::dtype_of<S>(), scratch, shape, count, Mode);                 \
+#define ASCENDLAB_DEQUANT(Shared, scratch, Scale, shape, count, Last)                                     \
+    template <typename To, typename S, DeQuantMode Mode = DEQUANT_WITH_SINGLE_ROW>                        \
+    void AscendDequant(const LocalTensor<To>& dst, const LocalTensor<int32_t>& src, Scale deqScale,       \
+                       Shared() Last, ASCENDLAB_SITE) {                                                   \
+        ascendlab::dequantize({"AscendDequant", site}, dst.view(), src.view(), ascendlab::Term(deqScale), \
+                              ascendlab::dtype_of<S>(), scratch, shape, count, Mode);                     \
     }
 #define ASCENDLAB_ANTIQUANT(Shared, scratch, Factor)                                              \
     template <typename From, typename To, bool isTranspose>                                       \
@@ -58,7 +58,7 @@ void antiquantize(const Call&, const Local& dst, const Local& src, const Term* o
                          Factor scale, Shared() uint32_t k, const AntiQuantShapeInfo& shape = {}, \
                          ASCENDLAB_SITE) {                                                        \
         const ascendlab::Term added(offset);                                                      \
-        ascendlab::antiquantize({"AscendAntiQuant", site}, dst.view, src.view, &added,            \
+        ascendlab::antiquantize({"AscendAntiQuant", site}, dst.view(), src.view(), &added,        \
                                 ascendlab::Term(scale), scratch, k, shape, isTranspose);          \
     }
 #define ASCENDLAB_ANTIQUANT_UNSHIFTED(Factor)                                                              \
@@ -66,8 +66,8 @@ void antiquantize(const Call&, const Local& dst, const Local& src, const Term* o
     void AscendAntiQuant(const LocalTensor<To>& dst, const LocalTensor<From>& src, Factor scale,           \
                          ascendlab::SharedBuffer shared, uint32_t k, const AntiQuantShapeInfo& shape = {}, \
                          ASCENDLAB_SITE) {                                                                 \
-        ascendlab::antiquantize({"AscendAntiQuant", site}, dst.view, src.view, nullptr,                    \
-                                ascendlab::Term(scale), &shared.view, k, shape, isTranspose);              \
+        ascendlab::antiquantize({"AscendAntiQuant", site}, dst.view(), src.view(), nullptr,                \
+                                ascendlab::Term(scale), shared.view().pointer(), k, shape, isTranspose);   \
     }
 
 namespace AscendC {

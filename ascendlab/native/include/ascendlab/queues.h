@@ -85,17 +85,17 @@ public:
     }
     template <typename T>
     void FreeTensor(const LocalTensor<T>& tensor, ASCENDLAB_SITE) {
-        free_tensor({"FreeTensor", site}, id, tensor.view);
+        free_tensor({"FreeTensor", site}, id, tensor.view());
     }
     template <typename T>
     bool EnQue(const LocalTensor<T>& tensor, ASCENDLAB_SITE) {
-        enqueue({"EnQue", site}, id, tensor.view, nullptr);
+        enqueue({"EnQue", site}, id, tensor.view(), nullptr);
         return true;
     }
     template <TPosition UserFrom, TPosition UserTo, typename T>
     bool EnQue(const LocalTensor<T>& tensor, ASCENDLAB_SITE) {
         const ascendlab::Route route{UserFrom, UserTo};
-        enqueue({"EnQue", site}, id, tensor.view, &route);
+        enqueue({"EnQue", site}, id, tensor.view(), &route);
         return true;
     }
     template <typename T>

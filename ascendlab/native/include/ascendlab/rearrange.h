@@ -91,38 +91,38 @@ namespace AscendC {
 template <typename T>
 void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeatTime, const BrcbRepeatParams& p,
           ASCENDLAB_SITE) {
-    ascendlab::spread_to_blocks({"Brcb", site}, {dst.view, p.dstBlkStride, p.dstRepStride}, src.view,
+    ascendlab::spread_to_blocks({"Brcb", site}, {dst.view(), p.dstBlkStride, p.dstRepStride}, src.view(),
                                 repeatTime);
 }
 
 template <typename T>
 void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
             uint32_t base, uint32_t count, ASCENDLAB_SITE) {
-    move_by_offsets({"Gather", site}, false, ascendlab::counted(count), {dst.view}, src.view, offsets.view,
-                    base);
+    move_by_offsets({"Gather", site}, false, ascendlab::counted(count), {dst.view()}, src.view(),
+                    offsets.view(), base);
 }
 template <typename T>
 void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
             uint32_t base, ascendlab::Mask mask, int64_t repeatTime, uint16_t dstRepStride, ASCENDLAB_SITE) {
-    move_by_offsets({"Gather", site}, false, repeated(mask, repeatTime, true), {dst.view, 1, dstRepStride},
-                    src.view, offsets.view, base);
+    move_by_offsets({"Gather", site}, false, repeated(mask, repeatTime, true), {dst.view(), 1, dstRepStride},
+                    src.view(), offsets.view(), base);
 }
 template <typename T>
 void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
              uint32_t base, uint32_t count, ASCENDLAB_SITE) {
-    move_by_offsets({"Scatter", site}, true, ascendlab::counted(count), {src.view}, dst.view, offsets.view,
-                    base);
+    move_by_offsets({"Scatter", site}, true, ascendlab::counted(count), {src.view()}, dst.view(),
+                    offsets.view(), base);
 }
 template <typename T>
 void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
              uint32_t base, ascendlab::Mask mask, int64_t repeatTime, uint8_t srcRepStride, ASCENDLAB_SITE) {
-    move_by_offsets({"Scatter", site}, true, repeated(mask, repeatTime, true), {src.view, 1, srcRepStride},
-                    dst.view, offsets.view, base);
+    move_by_offsets({"Scatter", site}, true, repeated(mask, repeatTime, true), {src.view(), 1, srcRepStride},
+                    dst.view(), offsets.view(), base);
 }
 template <typename T>
 void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
              int64_t repeatTime, const GatherRepeatParams& p, ASCENDLAB_SITE) {
-    gather_blocks({"Gatherb", site}, {dst.view, p.dstBlkStride, p.dstRepStride}, src.view, offsets.view,
+    gather_blocks({"Gatherb", site}, {dst.view(), p.dstBlkStride, p.dstRepStride}, src.view(), offsets.view(),
                   repeatTime);
 }
 
@@ -130,31 +130,31 @@ template <typename T, typename U, GatherMaskMode = GatherMaskMode::VERSION_V2>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& pattern,
                 bool reduceMode, uint32_t mask, const GatherMaskParams& params, uint64_t& kept,
                 ASCENDLAB_SITE) {
-    kept =
-        gather_by_mask({"GatherMask", site}, dst.view, src.view, &pattern.view, 0, reduceMode, mask, params);
+    kept = gather_by_mask({"GatherMask", site}, dst.view(), src.view(), pattern.view().pointer(), 0,
+                          reduceMode, mask, params);
 }
 template <typename T, GatherMaskMode = GatherMaskMode::VERSION_V2>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool reduceMode,
                 uint32_t mask, const GatherMaskParams& params, uint64_t& kept, ASCENDLAB_SITE) {
-    kept =
-        gather_by_mask({"GatherMask", site}, dst.view, src.view, nullptr, pattern, reduceMode, mask, params);
+    kept = gather_by_mask({"GatherMask", site}, dst.view(), src.view(), nullptr, pattern, reduceMode, mask,
+                          params);
 }
 
 template <typename T>
 void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, ASCENDLAB_SITE) {
-    ascendlab::transpose({"Transpose", site}, dst.view, src.view, {});
+    ascendlab::transpose({"Transpose", site}, dst.view(), src.view(), {});
 }
 template <typename T>
 void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&,
                const TransposeParamsExt& params, ASCENDLAB_SITE) {
-    ascendlab::transpose({"Transpose", site}, dst.view, src.view, params);
+    ascendlab::transpose({"Transpose", site}, dst.view(), src.view(), params);
 }
 
 template <typename T>
 void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTensor<T> (&src)[16],
                     const TransDataTo5HDParams& params, ASCENDLAB_SITE) {
     ascendlab::Local rows[2][16];
-    for (int i = 0; i < 32; ++i) rows[i / 16][i % 16] = (i < 16 ? dst : src)[i % 16].view;
+    for (int i = 0; i < 32; ++i) rows[i / 16][i % 16] = (i < 16 ? dst : src)[i % 16].view();
     transpose_blocks({"TransDataTo5HD", site}, rows[0], rows[1], params);
 }
 template <typename T>
@@ -173,20 +173,20 @@ void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t
 
 template <typename T>
 void CreateVecIndex(const LocalTensor<T>& dst, const T& first, uint32_t count, ASCENDLAB_SITE) {
-    count_up({"CreateVecIndex", site}, ascendlab::counted(count), {dst.view}, ascendlab::bits_of(first),
+    count_up({"CreateVecIndex", site}, ascendlab::counted(count), {dst.view()}, ascendlab::bits_of(first),
              ascendlab::bits_of(T(1)));
 }
 template <typename T>
 void CreateVecIndex(const LocalTensor<T>& dst, const T& first, ascendlab::Mask mask, int64_t repeatTime,
                     uint16_t dstBlkStride, uint8_t dstRepStride, ASCENDLAB_SITE) {
     count_up({"CreateVecIndex", site}, repeated(mask, repeatTime, true),
-             {dst.view, dstBlkStride, dstRepStride}, ascendlab::bits_of(first), ascendlab::bits_of(T(1)));
+             {dst.view(), dstBlkStride, dstRepStride}, ascendlab::bits_of(first), ascendlab::bits_of(T(1)));
 }
-#define ASCENDLAB_PROGRESSION(Name)                                                               \
-    template <typename T>                                                                         \
-    void Name(const LocalTensor<T>& dst, T first, T step, int32_t count, ASCENDLAB_SITE) {        \
-        count_up({#Name, site}, ascendlab::counted(count), {dst.view}, ascendlab::bits_of(first), \
-                 ascendlab::bits_of(step));                                                       \
+#define ASCENDLAB_PROGRESSION(Name)                                                                 \
+    template <typename T>                                                                           \
+    void Name(const LocalTensor<T>& dst, T first, T step, int32_t count, ASCENDLAB_SITE) {          \
+        count_up({#Name, site}, ascendlab::counted(count), {dst.view()}, ascendlab::bits_of(first), \
+                 ascendlab::bits_of(step));                                                         \
     }
 ASCENDLAB_PROGRESSION(Arange)
 ASCENDLAB_PROGRESSION(ArithProgression)

@@ -36,35 +36,35 @@ T reduction_register_as(const Call& call, bool index) {
     template <typename T>                                                                                   \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,             \
               int32_t count, bool calIndex = false, ASCENDLAB_SITE) {                                       \
-        ascendlab::reduce_all({#Name, site}, ReduceType::type, ascendlab::counted(count), dst.view,         \
-                              {src.view}, work.view, calIndex);                                             \
+        ascendlab::reduce_all({#Name, site}, ReduceType::type, ascendlab::counted(count), dst.view(),       \
+                              {src.view()}, work.view(), calIndex);                                         \
     }                                                                                                       \
     template <typename T>                                                                                   \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,             \
               ascendlab::Mask mask, int32_t repeatTime, uint32_t srcRepStride, bool calIndex = false,       \
               ASCENDLAB_SITE) {                                                                             \
         ascendlab::reduce_all({#Name, site}, ReduceType::type, ascendlab::repeated(mask, repeatTime, true), \
-                              dst.view, {src.view, 1, srcRepStride}, work.view, calIndex);                  \
+                              dst.view(), {src.view(), 1, srcRepStride}, work.view(), calIndex);            \
     }
 
 // The names before CANN 9.1. For blocks and pairs they take the repeat count before the mask.
-#define ASCENDLAB_REDUCE_OLD(Name, type, group)                                                            \
-    template <typename T, bool isSetMask = true>                                                           \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime,                    \
-              ascendlab::Mask mask, uint32_t dstRepStride, uint32_t srcBlkStride, uint32_t srcRepStride,   \
-              ASCENDLAB_SITE) {                                                                            \
-        ascendlab::reduce_groups({#Name, site}, ReduceType::type, ascendlab::Group::group,                 \
-                                 ascendlab::repeated(mask, repeatTime, isSetMask), dst.view, dstRepStride, \
-                                 {src.view, srcBlkStride, srcRepStride});                                  \
+#define ASCENDLAB_REDUCE_OLD(Name, type, group)                                                              \
+    template <typename T, bool isSetMask = true>                                                             \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime,                      \
+              ascendlab::Mask mask, uint32_t dstRepStride, uint32_t srcBlkStride, uint32_t srcRepStride,     \
+              ASCENDLAB_SITE) {                                                                              \
+        ascendlab::reduce_groups({#Name, site}, ReduceType::type, ascendlab::Group::group,                   \
+                                 ascendlab::repeated(mask, repeatTime, isSetMask), dst.view(), dstRepStride, \
+                                 {src.view(), srcBlkStride, srcRepStride});                                  \
     }
-#define ASCENDLAB_REDUCE_PARTS(Name, type, group, ...)                                                     \
-    template <__VA_ARGS__, bool isSetMask = true>                                                          \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascendlab::Mask mask,                  \
-              int32_t repeatTime, uint32_t dstRepStride, uint32_t srcBlkStride, uint32_t srcRepStride,     \
-              ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, ASCENDLAB_SITE) {                        \
-        ascendlab::reduce_groups({#Name, site}, type, ascendlab::Group::group,                             \
-                                 ascendlab::repeated(mask, repeatTime, isSetMask), dst.view, dstRepStride, \
-                                 {src.view, srcBlkStride, srcRepStride}, order);                           \
+#define ASCENDLAB_REDUCE_PARTS(Name, type, group, ...)                                                       \
+    template <__VA_ARGS__, bool isSetMask = true>                                                            \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascendlab::Mask mask,                    \
+              int32_t repeatTime, uint32_t dstRepStride, uint32_t srcBlkStride, uint32_t srcRepStride,       \
+              ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, ASCENDLAB_SITE) {                          \
+        ascendlab::reduce_groups({#Name, site}, type, ascendlab::Group::group,                               \
+                                 ascendlab::repeated(mask, repeatTime, isSetMask), dst.view(), dstRepStride, \
+                                 {src.view(), srcBlkStride, srcRepStride}, order);                           \
     }
 
 namespace AscendC {
@@ -76,13 +76,13 @@ template <typename T, bool isSetMask = true>
 void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,
                int32_t count, ASCENDLAB_SITE) {
     ascendlab::reduce_all({"ReduceSum", site}, ReduceType::SUM, ascendlab::counted(count, isSetMask),
-                          dst.view, {src.view}, work.view, false);
+                          dst.view(), {src.view()}, work.view(), false);
 }
 template <typename T>
 void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,
                ascendlab::Mask mask, int32_t repeatTime, uint32_t srcRepStride, ASCENDLAB_SITE) {
     ascendlab::reduce_all({"ReduceSum", site}, ReduceType::SUM, ascendlab::repeated(mask, repeatTime, true),
-                          dst.view, {src.view, 1, srcRepStride}, work.view, false);
+                          dst.view(), {src.view(), 1, srcRepStride}, work.view(), false);
 }
 
 ASCENDLAB_REDUCE_OLD(BlockReduceSum, SUM, Block)
@@ -101,8 +101,8 @@ void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32
                      int32_t /* dstBlkStride */, uint32_t srcBlkStride, uint32_t dstRepStride,
                      uint32_t srcRepStride, ASCENDLAB_SITE) {
     ascendlab::reduce_groups({"RepeatReduceSum", site}, ReduceType::SUM, ascendlab::Group::Repeat,
-                             ascendlab::repeated(mask, repeatTime, isSetMask), dst.view, dstRepStride,
-                             {src.view, srcBlkStride, srcRepStride});
+                             ascendlab::repeated(mask, repeatTime, isSetMask), dst.view(), dstRepStride,
+                             {src.view(), srcBlkStride, srcRepStride});
 }
 
 template <typename T>

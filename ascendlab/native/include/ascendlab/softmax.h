@@ -48,49 +48,54 @@ bool replace_rows(const Call&, const Local& rows, const Local& maxima, uint32_t 
 
 }  // namespace ascendlab
 
-#define ASCENDLAB_SOFTMAX(Shared, scratch, Name, kind, Tiling)                                          \
-    template <typename T, bool isReuseSource = false, bool isBasicBlock = false, bool isNz = false,     \
-              const SoftmaxConfig& Config = SOFTMAX_DEFAULT_CFG, typename U>                            \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& sums, const LocalTensor<U>& maxima,      \
-              const LocalTensor<T>& src, Shared() const Tiling&, const SoftMaxShapeInfo& shape = {},    \
-              ASCENDLAB_SITE) {                                                                         \
-        ascendlab::softmax({#Name, site}, ascendlab::Softmax::kind, dst.view, &sums.view, &maxima.view, \
-                           src.view, {shape, isNz, Config}, scratch);                                   \
+#define ASCENDLAB_SOFTMAX(Shared, scratch, Name, kind, Tiling)                                         \
+    template <typename T, bool isReuseSource = false, bool isBasicBlock = false, bool isNz = false,    \
+              const SoftmaxConfig& Config = SOFTMAX_DEFAULT_CFG, typename U>                           \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& sums, const LocalTensor<U>& maxima,     \
+              const LocalTensor<T>& src, Shared() const Tiling&, const SoftMaxShapeInfo& shape = {},   \
+              ASCENDLAB_SITE) {                                                                        \
+        ascendlab::softmax({#Name, site}, ascendlab::Softmax::kind, dst.view(), sums.view().pointer(), \
+                           maxima.view().pointer(), src.view(), {shape, isNz, Config}, scratch);       \
     }
 #define ASCENDLAB_SOFTMAX_RELATIVES(Shared, scratch, ...)                                                   \
     template <typename T, bool isReuseSource = false, bool isBasicBlock = false,                            \
               const SoftmaxConfig& Config = SOFTMAX_DEFAULT_CFG>                                            \
     void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, Shared() const SoftMaxTiling&,       \
                  const SoftMaxShapeInfo& shape = {}, ASCENDLAB_SITE) {                                      \
-        ascendlab::softmax({"SoftMax", site}, ascendlab::Softmax::Plain, dst.view, nullptr, nullptr,        \
-                           src.view, {shape, false, Config}, scratch);                                      \
+        ascendlab::softmax({"SoftMax", site}, ascendlab::Softmax::Plain, dst.view(), nullptr, nullptr,      \
+                           src.view(), {shape, false, Config}, scratch);                                    \
     }                                                                                                       \
     template <typename T, bool isReuseSource = false, bool isNz = false>                                    \
     void SoftmaxGrad(const LocalTensor<T>& dst, const LocalTensor<T>& grad, const LocalTensor<T>& src,      \
                      Shared() const SoftMaxTiling&, bool isFront = false,                                   \
                      const SoftMaxShapeInfo& shape = {}, ASCENDLAB_SITE) {                                  \
-        ascendlab::softmax_gradient({"SoftmaxGrad", site}, {{&dst.view, &grad.view, &src.view, scratch}},   \
-                                    {shape, isNz}, isFront);                                                \
+        ascendlab::softmax_gradient(                                                                        \
+            {"SoftmaxGrad", site},                                                                          \
+            {{dst.view().pointer(), grad.view().pointer(), src.view().pointer(), scratch}}, {shape, isNz},  \
+            isFront);                                                                                       \
     }                                                                                                       \
     template <typename T, bool isBasicBlock = false, bool isNz = false>                                     \
     void SoftmaxGradFront(const LocalTensor<T>& dst, const LocalTensor<T>& grad, const LocalTensor<T>& src, \
                           Shared() const SoftMaxTiling&, const SoftMaxShapeInfo& shape = {},                \
                           ASCENDLAB_SITE) {                                                                 \
-        ascendlab::softmax_gradient({"SoftmaxGradFront", site},                                             \
-                                    {{&dst.view, &grad.view, &src.view, scratch}}, {shape, isNz}, true);    \
+        ascendlab::softmax_gradient(                                                                        \
+            {"SoftmaxGradFront", site},                                                                     \
+            {{dst.view().pointer(), grad.view().pointer(), src.view().pointer(), scratch}}, {shape, isNz},  \
+            true);                                                                                          \
     }
-#define ASCENDLAB_RUNNING_SOFTMAX(Shared, scratch, piece, ...)                                            \
-    template <typename T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,   \
-              bool isNz = false, const SoftmaxConfig& Config = SOFTMAX_DEFAULT_CFG, typename U>           \
-    void SoftmaxFlashV2(const LocalTensor<T>& dst, __VA_ARGS__ const LocalTensor<U>& sums,                \
-                        const LocalTensor<U>& maxima, const LocalTensor<T>& src,                          \
-                        const LocalTensor<T>& expMax, const LocalTensor<U>& inSums,                       \
-                        const LocalTensor<U>& inMaxima, Shared() const SoftMaxTiling&,                    \
-                        const SoftMaxShapeInfo& shape = {}, ASCENDLAB_SITE) {                             \
-        ascendlab::running_softmax({"SoftmaxFlashV2", site},                                              \
-                                   {{&dst.view, piece, &sums.view, &maxima.view, &src.view, &expMax.view, \
-                                     &inSums.view, &inMaxima.view, scratch}},                             \
-                                   {shape, isNz, Config}, isUpdate);                                      \
+#define ASCENDLAB_RUNNING_SOFTMAX(Shared, scratch, piece, ...)                                               \
+    template <typename T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,      \
+              bool isNz = false, const SoftmaxConfig& Config = SOFTMAX_DEFAULT_CFG, typename U>              \
+    void SoftmaxFlashV2(const LocalTensor<T>& dst, __VA_ARGS__ const LocalTensor<U>& sums,                   \
+                        const LocalTensor<U>& maxima, const LocalTensor<T>& src,                             \
+                        const LocalTensor<T>& expMax, const LocalTensor<U>& inSums,                          \
+                        const LocalTensor<U>& inMaxima, Shared() const SoftMaxTiling&,                       \
+                        const SoftMaxShapeInfo& shape = {}, ASCENDLAB_SITE) {                                \
+        ascendlab::running_softmax({"SoftmaxFlashV2", site},                                                 \
+                                   {{dst.view().pointer(), piece, sums.view().pointer(),                     \
+                                     maxima.view().pointer(), src.view().pointer(), expMax.view().pointer(), \
+                                     inSums.view().pointer(), inMaxima.view().pointer(), scratch}},          \
+                                   {shape, isNz, Config}, isUpdate);                                         \
     }
 
 namespace AscendC {
@@ -100,12 +105,13 @@ ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SimpleSoftMax, Simple, SoftMaxTiling
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, LogSoftMax, Log, LogSoftMaxTiling)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX_RELATIVES, )
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_RUNNING_SOFTMAX, nullptr, )
-ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_RUNNING_SOFTMAX, &pieceMaxima.view, const LocalTensor<T>& pieceMaxima, )
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_RUNNING_SOFTMAX, pieceMaxima.view().pointer(),
+                         const LocalTensor<T>& pieceMaxima, )
 
 template <typename T, typename U, bool isNz = false, uint8_t stepSizeMode = 0>
 bool AdjustSoftMaxRes(const LocalTensor<T>& result, const LocalTensor<U>& maxima, uint32_t from, const T to,
                       const SoftMaxShapeInfo& shape, ASCENDLAB_SITE) {
-    return ascendlab::replace_rows({"AdjustSoftMaxRes", site}, result.view, maxima.view, from,
+    return ascendlab::replace_rows({"AdjustSoftMaxRes", site}, result.view(), maxima.view(), from,
                                    ascendlab::bits_of(to), {shape, isNz}, stepSizeMode != 0);
 }
 

@@ -49,13 +49,14 @@ namespace AscendC {
 template <typename T>
 void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
             uint32_t repeatTime, ASCENDLAB_SITE) {
-    ascendlab::sort({"Sort32", site}, dst.view, scores.view, indices.view, 32ULL * repeatTime, 32);
+    ascendlab::sort({"Sort32", site}, dst.view(), scores.view(), indices.view(), 32ULL * repeatTime, 32);
 }
 template <typename T, bool isFullSort>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
           const LocalTensor<T>&, uint32_t repeatTime, ASCENDLAB_SITE) {
     const uint64_t count = 32ULL * repeatTime;
-    ascendlab::sort({"Sort", site}, dst.view, scores.view, indices.view, count, isFullSort ? count : 32);
+    ascendlab::sort({"Sort", site}, dst.view(), scores.view(), indices.view(), count,
+                    isFullSort ? count : 32);
 }
 // The chips that sort such entries take the scores as they are.
 template <typename T>
@@ -65,14 +66,14 @@ void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, const LocalTensor
 template <typename T>
 void Extract(const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, const LocalTensor<T>& sorted,
              uint32_t repeatTime, ASCENDLAB_SITE) {
-    split_entries({"Extract", site}, scores.view, indices.view, sorted.view, 32ULL * repeatTime);
+    split_entries({"Extract", site}, scores.view(), indices.view(), sorted.view(), 32ULL * repeatTime);
 }
 
 template <typename T>
 void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& lists, const MrgSort4Info& params,
              ASCENDLAB_SITE) {
-    ascendlab::merge({"MrgSort", site}, dst.view,
-                     {lists.src1.view, lists.src2.view, lists.src3.view, lists.src4.view}, params);
+    ascendlab::merge({"MrgSort", site}, dst.view(),
+                     {lists.src1.view(), lists.src2.view(), lists.src3.view(), lists.src4.view()}, params);
 }
 template <typename T, bool stopsEarly = false>
 void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& lists, const uint16_t* lengths,

@@ -91,7 +91,7 @@ void SyncAll(ASCENDLAB_SITE) {
 template <bool VectorsOnly = true>
 void SyncAll(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t usedCores = 0,
              ASCENDLAB_SITE) {
-    ascendlab::software_sync_all({"SyncAll", site}, gm.view, ub.view, usedCores, VectorsOnly);
+    ascendlab::software_sync_all({"SyncAll", site}, gm.view(), ub.view(), usedCores, VectorsOnly);
 }
 template <uint8_t Mode, pipe_t Pipe>
 void CrossCoreSetFlag(uint16_t id, ASCENDLAB_SITE) {
@@ -107,7 +107,7 @@ void CrossCoreWaitFlag(uint16_t id, ASCENDLAB_SITE) {
 template <typename T, CacheLine Extent, DcciDst = DcciDst::CACHELINE_ALL>
 void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor, ASCENDLAB_SITE) {
     ascendlab::refresh_cache({"DataCacheCleanAndInvalid", site},
-                             Extent == CacheLine::SINGLE_CACHE_LINE ? tensor.view.address : nullptr);
+                             Extent == CacheLine::SINGLE_CACHE_LINE ? tensor.view().address : nullptr);
 }
 template <typename T, CacheLine, DcciDst>
 void DataCacheCleanAndInvalid(const LocalTensor<T>&) {}

@@ -33,8 +33,8 @@ struct RightOperand {
     template <typename T>                                                                                    \
     ascendlab::TensorExpression<T> operator symbol(const LocalTensor<T>& left,                               \
                                                    const typename ascendlab::RightOperand<T>::Type& right) { \
-        return {                                                                                             \
-            {name, right.site}, left.view, right.value.view, compares, ascendlab::Op::op, CMPMODE::mode};    \
+        return {{name, right.site}, left.view(),       right.value.view(),                                   \
+                compares,           ascendlab::Op::op, CMPMODE::mode};                                       \
     }
 
 namespace AscendC {

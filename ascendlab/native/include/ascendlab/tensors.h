@@ -55,8 +55,11 @@ struct ShapeInfo {
 
 namespace ascendlab {
 
-// A LocalTensor without its element type. Addresses and sizes are in bytes.
+// A LocalTensor as the library takes it. Addresses and sizes are in bytes.
 struct Local {
+    // For an optional operand. The pointer to a `view()` lasts until the end of the statement.
+    const Local* pointer() const { return this; }
+
     uint32_t address = 0;
     uint32_t size = 0;
     uint32_t begin = 0;  // With `end`: the buffer, or static tensor, that this is a view of.
@@ -75,6 +78,23 @@ struct Global {
     uint16_t shape = 0;
     DType type = DType::Other;
     bool bypasses_l2 = false;
+};
+
+// A tensor stores no type: after a cast of its reference, the template argument alone says what it holds.
+template <typename T, typename View>
+View typed(View view) {
+    view.type = dtype_of<T>();
+    return view;
+}
+
+// As std::optional, whose header would slow every kernel's build.
+template <typename View>
+struct Optional {
+    explicit operator bool() const { return is_given; }
+    const View& operator*() const { return view; }
+    const View* operator->() const { return &view; }
+    View view;
+    bool is_given = false;
 };
 
 enum class ScalarUse : uint8_t { Get, Set, Reference };
@@ -103,63 +123,64 @@ class LocalTensor {
 public:
     using PrimType = T;
 
-    LocalTensor() { view.type = ascendlab::dtype_of<T>(); }
-    explicit LocalTensor(const ascendlab::Local& untyped) : view(untyped) {
-        view.type = ascendlab::dtype_of<T>();
-    }
+    LocalTensor() {}
+    explicit LocalTensor(const ascendlab::Local& untyped) : bytes_(untyped) {}
     LocalTensor(TPosition position, uint32_t address, uint32_t elements, ASCENDLAB_SITE)
         : LocalTensor(
               ascendlab::static_tensor({"LocalTensor", site}, position, address, elements * kBits / 8)) {}
 
     T GetValue(uint32_t index, ASCENDLAB_SITE) const {
-        return *static_cast<T*>(scalar_access({"GetValue", site}, view, index, sizeof(T), Use::Get));
+        return *static_cast<T*>(scalar_access({"GetValue", site}, view(), index, sizeof(T), Use::Get));
     }
     template <typename S>
     ASCENDLAB_INLINE void SetValue(uint32_t index, S value, ASCENDLAB_SITE) const {
         const T stored = static_cast<T>(value);
-        *static_cast<T*>(scalar_access({"SetValue", site}, view, index, sizeof(T), Use::Set,
+        *static_cast<T*>(scalar_access({"SetValue", site}, view(), index, sizeof(T), Use::Set,
                                        ascendlab::bits_of(stored))) = stored;
     }
     T& operator()(ascendlab::Located<uint32_t> index) const {
         return *static_cast<T*>(
-            scalar_access({"operator()", index.site}, view, index.value, sizeof(T), Use::Reference));
+            scalar_access({"operator()", index.site}, view(), index.value, sizeof(T), Use::Reference));
     }
     LocalTensor operator[](uint32_t offset) const {
         LocalTensor part = *this;
         const uint32_t bytes = offset * kBits / 8;
-        part.view.address += bytes;
-        part.view.size = bytes < view.size ? view.size - bytes : 0;
+        part.bytes_.address += bytes;
+        part.bytes_.size = bytes < bytes_.size ? bytes_.size - bytes : 0;
         return part;
     }
     template <typename U>
     LocalTensor<U> ReinterpretCast() const {
-        return LocalTensor<U>(view);
+        return LocalTensor<U>(bytes_);
     }
     template <typename S>
     void SetAddrWithOffset(const LocalTensor<S>& source, uint32_t offset) {
-        *this = LocalTensor(source[offset].view);
+        *this = LocalTensor(source[offset].view());
     }
 
     uint64_t GetPhyAddr(uint32_t offset = 0, ASCENDLAB_SITE) const {
-        return host_address({"GetPhyAddr", site}, (*this)[offset].view);
+        return host_address({"GetPhyAddr", site}, (*this)[offset].view());
     }
-    int32_t GetPosition() const { return static_cast<int32_t>(view.position); }
-    uint32_t GetSize() const { return view.size * 8ULL / kBits; }
-    uint32_t GetLength() const { return view.size; }
-    void SetSize(uint32_t elements) { view.size = elements * kBits / 8; }
-    void SetBufferLen(uint32_t bytes) { view.size = bytes; }
-    void SetUserTag(TTagType tag) { user_tag(view) = tag; }
-    TTagType GetUserTag() const { return user_tag(view); }
-    void SetShapeInfo(const ShapeInfo& shape) { view.shape = ascendlab::keep_shape(shape); }
-    ShapeInfo GetShapeInfo() const { return ascendlab::kept_shape(view.shape); }
+    int32_t GetPosition() const { return static_cast<int32_t>(bytes_.position); }
+    uint32_t GetSize() const { return bytes_.size * 8ULL / kBits; }
+    uint32_t GetLength() const { return bytes_.size; }
+    void SetSize(uint32_t elements) { bytes_.size = elements * kBits / 8; }
+    void SetBufferLen(uint32_t bytes) { bytes_.size = bytes; }
+    void SetUserTag(TTagType tag) { user_tag(bytes_) = tag; }
+    TTagType GetUserTag() const { return user_tag(bytes_); }
+    void SetShapeInfo(const ShapeInfo& shape) { bytes_.shape = ascendlab::keep_shape(shape); }
+    ShapeInfo GetShapeInfo() const { return ascendlab::kept_shape(bytes_.shape); }
 
     // `z = x + y` and its like; see tensor_operators.h.
     template <typename U>
     void operator=(const ascendlab::TensorExpression<U>& expression) {
-        expression.store(view);
+        expression.store(view());
     }
 
-    ascendlab::Local view;
+    ascendlab::Local view() const { return ascendlab::typed<T>(bytes_); }
+
+private:
+    ascendlab::Local bytes_;
 };
 
 template <typename T>
@@ -169,42 +190,46 @@ class GlobalTensor {
 public:
     using PrimType = T;
 
-    GlobalTensor() { view.type = ascendlab::dtype_of<T>(); }
+    GlobalTensor() {}
 
     void SetGlobalBuffer(T* buffer, uint64_t elements = 0) {
-        view.address = view.origin = (uint8_t*)buffer;
-        view.elements = elements;
+        bytes_.address = bytes_.origin = (uint8_t*)buffer;
+        bytes_.elements = elements;
         address_ = buffer;
     }
     T GetValue(uint64_t index, ASCENDLAB_SITE) const {
-        return *static_cast<T*>(scalar_access({"GetValue", site}, view, index, sizeof(T), Use::Get));
+        return *static_cast<T*>(scalar_access({"GetValue", site}, view(), index, sizeof(T), Use::Get));
     }
     void SetValue(uint64_t index, T value, ASCENDLAB_SITE) const {
-        *static_cast<T*>(scalar_access({"SetValue", site}, view, index, sizeof(T), Use::Set,
+        *static_cast<T*>(scalar_access({"SetValue", site}, view(), index, sizeof(T), Use::Set,
                                        ascendlab::bits_of(value))) = value;
     }
     T& operator()(ascendlab::Located<uint64_t> index) const {
         return *static_cast<T*>(
-            scalar_access({"operator()", index.site}, view, index.value, sizeof(T), Use::Reference));
+            scalar_access({"operator()", index.site}, view(), index.value, sizeof(T), Use::Reference));
     }
     GlobalTensor operator[](uint64_t offset) const {
         GlobalTensor part = *this;
-        part.view.address += ascendlab::kBits<T> == 4 ? offset / 2 : offset * sizeof(T);
-        part.view.elements = offset < view.elements ? view.elements - offset : 0;
-        part.address_ = reinterpret_cast<T*>(part.view.address);
+        part.bytes_.address += ascendlab::kBits<T> == 4 ? offset / 2 : offset * sizeof(T);
+        part.bytes_.elements = offset < bytes_.elements ? bytes_.elements - offset : 0;
+        part.address_ = reinterpret_cast<T*>(part.bytes_.address);
         return part;
     }
-    T* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<T*>((*this)[offset].view.address); }
-    uint64_t GetSize() const { return view.elements; }
-    void SetShapeInfo(const ShapeInfo& shape) { view.shape = ascendlab::keep_shape(shape); }
-    ShapeInfo GetShapeInfo() const { return ascendlab::kept_shape(view.shape); }
+    T* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<T*>((*this)[offset].bytes_.address); }
+    uint64_t GetSize() const { return bytes_.elements; }
+    void SetShapeInfo(const ShapeInfo& shape) { bytes_.shape = ascendlab::keep_shape(shape); }
+    ShapeInfo GetShapeInfo() const { return ascendlab::kept_shape(bytes_.shape); }
     template <CacheRwMode = CacheRwMode::RW>
     void SetL2CacheHint(CacheMode mode) {
-        view.bypasses_l2 = mode == CacheMode::CACHE_MODE_DISABLE;
+        bytes_.bypasses_l2 = mode == CacheMode::CACHE_MODE_DISABLE;
     }
 
-    ascendlab::Global view;
+    ascendlab::Global view() const { return ascendlab::typed<T>(bytes_); }
+
     T* address_ = nullptr;  // Public in CANN too, and kernels write through it.
+
+private:
+    ascendlab::Global bytes_;
 };
 
 // Hands out one memory from its start, for kernels that use no TPipe.
@@ -222,7 +247,7 @@ public:
     LocalTensor<T> Alloc(uint32_t elements, ASCENDLAB_SITE) {
         const LocalTensor<T> tensor(
             ascendlab::static_tensor({"Alloc", site}, Position, next_, elements * ascendlab::kBits<T> / 8));
-        next_ = tensor.view.end;
+        next_ = tensor.view().end;
         return tensor;
     }
     template <TPosition Position, typename T, uint32_t Elements>

@@ -136,7 +136,7 @@ std::pair<int64_t, int64_t> place_of(const Session& session, int64_t rows, int64
 void send_tile(const Call& call, Session& session, const MatmulOutput& output, int64_t skipped = 0) {
     MatmulEngine& engine = session.engine;
     const MatmulSettings& shape = engine.settings;
-    const bool to_gm = output.tensor.global != nullptr;
+    const bool to_gm = output.tensor.global.is_given;
     const auto [offset, pitch] =
         to_gm ? place_of(session, shape.all_m, shape.c_pitch ? shape.c_pitch : shape.all_n, output.packed)
               : place_of(session, padded(shape.m, kSide), shape.n, output.packed);
@@ -334,7 +334,7 @@ void matmul_get_tile(const Call& call, MatmulObject& object, const MatmulOutput&
     if (session.cube == nullptr) return;
     // One asynchronous Iterate stands for all the tiles, which are then handed to UB one by one.
     MatmulOutput output = given;
-    output.packed |= session.runs_ahead && output.tensor.local != nullptr;
+    output.packed |= session.runs_ahead && output.tensor.local.is_given;
     prepare_output(call, session, output);
     JunkTag junk = 0;
     on_cube(call, session, [&] {
@@ -364,7 +364,7 @@ void matmul_iterate_all(const Call& call, MatmulObject& object, const MatmulOutp
     if (session.cube == nullptr) return;
     check_ready(call, session);
     MatmulOutput output = given;
-    output.packed &= output.tensor.global != nullptr;
+    output.packed &= output.tensor.global.is_given;
     prepare_output(call, session, output);
     const MatmulEngine& engine = session.engine;
     JunkTag junk = 0;
