@@ -10,7 +10,7 @@ X = np.arange(1, 1025)
 OLD = FILL * 0x01010101
 
 # `g` is the copy of `a` in global memory; a result written there is read back into `d`.
-GLOBAL = "GlobalTensor<T> g; g.SetGlobalBuffer(reinterpret_cast<T*>(in + a.view.address)); "
+GLOBAL = "GlobalTensor<T> g; g.SetGlobalBuffer(reinterpret_cast<T*>(in + a.view().address)); "
 BACK = "; PipeBarrier<PIPE_ALL>(); DataCopy(d, g, 64)"
 SLICES = "SliceInfo wide[] = {{3, 22, 4, 1, 30}, {1, 3, 1, 1, 4}}, packed[] = {{0, 15, 0, 1, 16}, {0, 1, 0, 1, 2}}; "
 SLICED = (np.array([[30], [90]]) + np.r_[3:11, 15:23]).reshape(-1)

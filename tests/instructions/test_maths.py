@@ -108,3 +108,35 @@ MISTAKES = {
 @pytest.mark.parametrize("case", [bench.case(statement, "float") for statement in MISTAKES], ids=str)
 def test_mistakes(case):
     assert case().kinds == MISTAKES[case.statement]
+
+
+# What the vendor's own source of each routine gives for these, when it runs on the basic instructions.
+X, Y = [-2, 2, -0.5, 3.7], [3, 3, 2, 1.2]
+OVER_A_SOURCE = {
+    ("Power(d, d, 3.0f, 4)", "float"): (X, Y, [8, 8, 0.125, 50.653]),
+    ("Power(d, d, b, 4)", "float"): ([-2, -1, -3.7, 2], [3, 0.5, -3, 3], [8, 1, 0.0197, 8]),
+    ("Power(d, b, d, 4)", "float"): (Y, X, [np.nan, 1.6168, np.nan, 5.5386]),
+    ("Power(d, d, b, 4)", "half"): (X, Y, [-8, 8, 0.25, 4.8066]),
+    ("Power(d, d, b, 4)", "int32_t"): ([4, 4, -5, 2], [6, 5, 3, 4], [0, 65536, 625, 16]),
+    ("Power(d, b, d, 4)", "int32_t"): ([6, 5, 3, 4], [4, 4, -5, 2], [4096, 1024, -125, 16]),
+    ("Asin(d, d, 4)", "float"): ([-0.5, 0, 1, 0.9], Y, [0.5265, 0.2004, 0, 0.451]),
+    ("Acos(d, d, 4)", "half"): ([-0.5, 1, -1, 0.9], Y, [1.0469, 1.5703, 1.5703, 1.5703]),
+    ("Frac(d, d, 4)", "float"): (X, Y, [0] * 4),
+    ("Sign(d, d, 4)", "half"): (X, Y, [0] * 4),
+    ("Silu(d, d, 4)", "float"): (X, Y, [1] * 4),
+    ("Digamma(d, d, 4)", "float"): (X, Y, [np.nan] * 4),
+    ("Fmod(d, d, b, 4)", "float"): (X, Y, [0] * 4),
+    ("Fmod(d, b, d, 4)", "float"): ([0.5, 1.2, -3, -2], [-1, 3.7, -3.7, 20.5], [-5, -5.3, -4.7, -79.5]),
+    ("GeGLU(d, d, b, 4)", "float"): (X, Y, [8.9782, 8.9782, 3.8205, 1.1272]),
+    ("ReGlu(d, d, b, 4)", "float"): (X, Y, [9, 9, 4, 1.44]),
+    ("SwiGLU(d, b, d, 1.0f, 4)", "float"): (Y, X, X),
+    ("Xor(d, d, b, 4)", "int16_t"): ([-4, -1, 1, 7], [6, 4, -2, 2], [2, 0, -2, 0]),
+}
+
+
+@pytest.mark.parametrize("case", [bench.case(*key) for key in OVER_A_SOURCE], ids=str)
+def test_a_result_over_its_source_is_what_a_device_leaves(case):
+    d, b, expected = OVER_A_SOURCE[case.statement, case.types[0]]
+    outcome = case(d=d, b=b)
+    assert outcome.kinds == ["operand-overlap"]
+    np.testing.assert_allclose(outcome.d[:4].astype(float), expected, rtol=3e-3, atol=1e-4)

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "arithmetic.h"
+#include "in_place.h"
 #include "routine.h"
 
 namespace ascendlab {
@@ -37,7 +38,7 @@ int64_t integer_power(int64_t base, int64_t exponent) {
 struct Recipe {
     uint8_t passes;       // Roughly how many vector instructions a device runs, for float.
     bool needs_scratch;   // For float. Most routines widen half into scratch space in any case.
-    bool works_in_place;  // Whether a device has finished with the source when it first writes the result.
+    bool works_in_place;  // Whether its result may lie over its source.
     double (*formula)(double x, double y, double beta);
 };
 
@@ -131,17 +132,32 @@ void maths(const Call& call, Routine routine, const Local& to, const Term& first
     const VectorOperand dst = instruction.operand({to}, Role::Destination, 0);
     VectorOperand sources[2];
     const VectorOperand* tensors[2] = {};
+    bool is_overwritten[2] = {};
     for (int i = 0; i < 2; ++i) {
         const Optional<Local>& tensor = (i == 0 ? first : second).tensor;
         if (!tensor) continue;
         sources[i] = instruction.operand({*tensor}, i == 0 ? Role::First : Role::Second, 1 + i);
         instruction.read(sources[i], all);
         tensors[i] = &sources[i];
-        if (!recipe.works_in_place && tensor->address == dst.address)
+        is_overwritten[i] = tensor->address == dst.address;
+        if (is_overwritten[i] && !recipe.works_in_place)
             instruction.fault("routine/in-place").number("argument", 1 + i).report();
     }
     instruction.write(dst, all);
-    if (is_floating(to.type) && recipe.formula != nullptr) {
+    // An integer power has read all of its exponent before it writes.
+    if (routine == Routine::Power && to.type == DType::Int32) is_overwritten[1] = false;
+    if ((is_overwritten[0] || is_overwritten[1]) && rereads_source(routine, to.type)) {
+        const auto in_place = [&](double x, double y) {
+            double result = is_overwritten[0] ? x : y;
+            compute_in_place(routine, to.type, result, is_overwritten[0] ? result : x,
+                             is_overwritten[1] ? result : y, beta);
+            return result;
+        };
+        if (is_floating(to.type))
+            evaluate<float>(dst, tensors, {first.bits, second.bits}, all.count, in_place);
+        else
+            evaluate<int64_t>(dst, tensors, {first.bits, second.bits}, all.count, in_place);
+    } else if (is_floating(to.type) && recipe.formula != nullptr) {
         evaluate<float>(dst, tensors, {first.bits, second.bits}, all.count,
                         [&](float x, float y) { return recipe.formula(x, y, beta); });
     } else {
