@@ -8,10 +8,10 @@ from typing import Any
 
 from ascendlab.emulator.models.model import MAGIC, model_files
 from ascendlab.errors import AscendLabError
-from ascendlab.files import read_source
 from ascendlab.language import later, tr
-from ascendlab.packages.places import MANIFEST, custom_folders, listed_vendors
+from ascendlab.packages.places import MANIFEST, custom_folders
 from ascendlab.toolchain.cann import Cann, NoNpuError
+from ascendlab.toolchain.vendor_list import CONFIG, listed_vendors
 
 
 class EmulatedFileError(AscendLabError):
@@ -57,9 +57,9 @@ BY_FUNCTION: dict[str, Callable[..., None]] = {
 def vendor_folders(cann: Cann) -> list[Path]:
     """The installed operator packages, in the order in which the runtime searches them."""
     folders = custom_folders()
-    config = Path(cann.environment()["ASCEND_OPP_PATH"], "vendors/config.ini")
-    if os.access(config, os.R_OK):
-        folders += [config.parent / name for name in listed_vendors(read_source(config))]
+    vendors = Path(cann.environment()["ASCEND_OPP_PATH"], "vendors")
+    if os.access(vendors / CONFIG, os.R_OK):
+        folders += [vendors / name for name in listed_vendors(vendors)]
     return [folder.absolute() for folder in folders if os.path.isdir(folder)]
 
 

@@ -1,5 +1,6 @@
 import click
 
+from ascendlab.findings import show
 from ascendlab.language import listed, tr
 from ascendlab.packages import registry
 from ascendlab.packages.definition import ANY_FAMILY
@@ -21,3 +22,5 @@ def command() -> None:
         click.echo(tr("No package is on the search path."))
     for place in search.empty_places:
         click.echo(tr("note: {place}", place=place))
+    for warning in {one for vendor in search.vendors for one in registry.priority_warnings(vendor)}:
+        show(warning)

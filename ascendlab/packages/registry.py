@@ -8,18 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ascendlab.files import read_source
 from ascendlab.findings import Finding
 from ascendlab.language import listed, tr
 from ascendlab.packages.definition import Operator
-from ascendlab.packages.places import (
-    MANIFEST,
-    custom_folders,
-    listed_vendors,
-    opp_folder,
-    other_default_places,
-)
+from ascendlab.packages.places import MANIFEST, custom_folders, opp_folder
+from ascendlab.packages.source_text import place
 from ascendlab.packages.vendor import PackageError, Vendor
+from ascendlab.toolchain.vendor_list import CONFIG, line_that_cann_misreads, listed_vendors
 
 
 @dataclass
@@ -49,7 +44,7 @@ class Search:
         )
 
     def _advice(self, name: str) -> Iterator[str]:
-        for vendors in (*self.near, *other_default_places()):
+        for vendors in self.near:
             for manifest in sorted(vendors.glob(f"*/{MANIFEST}")):
                 folder = manifest.parent.parent
                 try:
@@ -91,6 +86,21 @@ class Search:
         )
 
 
+def priority_warnings(vendor: Vendor) -> Iterator[Finding]:
+    """For a package that config.ini leads to here, and might not on CANN."""
+    vendors = vendor.folder.parent
+    if vendor.folder not in custom_folders() and (line := line_that_cann_misreads(vendors)):
+        yield Finding(
+            "package-not-found",
+            "warning",
+            tr("CANN would misread this list of packages."),
+            place(vendors / CONFIG, line),
+            notes=(tr("it reads only the first line, and takes a quote or a comment as part of a name"),),
+            on_npu=tr("expect some of these packages not to be found"),
+            help=tr("make the first line `load_priority={names}`", names=",".join(listed_vendors(vendors))),
+        )
+
+
 def search() -> Search:
     found = Search()
     custom = custom_folders()
@@ -98,17 +108,16 @@ def search() -> Search:
         found.note_empty(tr("ASCEND_CUSTOM_OPP_PATH is not set"))
     for entry in custom:
         found.visit("ASCEND_CUSTOM_OPP_PATH", entry)
-    config = opp_folder() / "vendors" / "config.ini"
+    config = opp_folder() / "vendors" / CONFIG
     found.near.append(config.parent)
     try:
-        names = listed_vendors(read_source(config))
-        if not names:
+        names = listed_vendors(config.parent)
+        if not config.exists():
+            found.note_empty(
+                tr("{config} does not exist, so nothing is installed in the default place", config=config)
+            )
+        elif not names:
             found.note_empty(tr("{config} has no `load_priority=` line that names a vendor", config=config))
-    except FileNotFoundError:
-        names = []
-        found.note_empty(
-            tr("{config} does not exist, so nothing is installed in the default place", config=config)
-        )
     except OSError as error:
         names = []
         found.note_empty(tr("{config} cannot be read ({reason})", config=config, reason=error.strerror))

@@ -4,21 +4,19 @@ A version is unpacked into `<name>/.versions/`. The folders that users see are l
 so one rename switches all of them at once, and an install that is cut short leaves the earlier one whole.
 """
 
-import fcntl
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
-from ascendlab.files import read_source, write_atomically
 from ascendlab.language import listed, tr
 from ascendlab.packages.archive import Archive, unpack
-from ascendlab.packages.places import PRIORITY_LINE, listed_vendors
 from ascendlab.packages.vendor import PackageError, Vendor
 from ascendlab.projects.rendering import render
 from ascendlab.projects.start_line import start_line
+from ascendlab.toolchain.vendor_list import list_vendors, listed_vendors, locked
 
 Log = Callable[[str, str], None]
 
@@ -27,17 +25,6 @@ _VERSIONS, _CURRENT = ".versions", ".current"
 
 def _silent(level: str, message: str) -> None:
     pass
-
-
-@contextmanager
-def _locked(vendors: Path) -> Iterator[None]:
-    """Locks the folder itself, since a lock file would be one more thing outside the vendor's folder."""
-    descriptor = os.open(vendors, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def _is_our_link(path: Path) -> bool:
@@ -64,19 +51,8 @@ def _check_free(folder: Path, names: set[str]) -> None:
         )
 
 
-def _set_priority(config: Path, vendor: str, *, present: bool) -> None:
-    """Put the vendor first, or take it out. The file's other lines stay."""
-    text = read_source(config) if config.exists() else ""
-    names = ([vendor] if present else []) + [name for name in listed_vendors(text) if name != vendor]
-    line = f"load_priority={','.join(names)}" if names else ""
-    if PRIORITY_LINE.search(text):
-        updated = PRIORITY_LINE.sub(lambda _: line, text, count=1)
-    else:
-        updated = f"{line}\n{text}" if line else text
-    if not updated.strip():
-        config.unlink(missing_ok=True)
-    elif updated != text:
-        write_atomically(config, updated)
+def _others(folder: Path) -> list[str]:
+    return [name for name in listed_vendors(folder.parent) if name != folder.name]
 
 
 def _write_version(version: Path, files: dict[str, bytes]) -> None:
@@ -148,7 +124,7 @@ def install_package(package: Path, root: Path, *, list_in_config: bool, log: Log
     }
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with _locked(folder.parent):
+        with locked(folder.parent):
             if dropped := _dropped_operators(folder, archive):
                 log(
                     "WARNING",
@@ -163,7 +139,7 @@ def install_package(package: Path, root: Path, *, list_in_config: bool, log: Log
                 log("INFO", f"upgrade {part}")
             _switch(folder, files)
             if list_in_config:
-                _set_priority(folder.parent / "config.ini", name, present=True)
+                list_vendors(folder.parent, [name, *_others(folder)])
     except OSError as error:
         raise PackageError(tr("Cannot install into {folder}: {error}.", folder=folder, error=error)) from None
     return Vendor(folder, archive.manifest)
@@ -173,7 +149,8 @@ def uninstall_package(folder: Path) -> None:
     """Remove what was installed into a vendor's folder. Files that the user put there stay."""
     if not (folder / _VERSIONS).is_dir() or (folder / _VERSIONS).is_symlink():
         raise PackageError(tr("{folder} holds no package that ascendlab installed.", folder=folder))
-    with _locked(folder.parent):
-        _set_priority(folder.parent / "config.ini", folder.name, present=False)
+    with locked(folder.parent):
+        if folder.name in listed_vendors(folder.parent):
+            list_vendors(folder.parent, _others(folder))
         (folder / _CURRENT).unlink(missing_ok=True)
         _tidy(folder)

@@ -17,6 +17,7 @@ from ascendlab.language import tr
 from ascendlab.toolchain.cache import content_key
 from ascendlab.toolchain.cann import ARCH
 from ascendlab.toolchain.compiler import rpath
+from ascendlab.toolchain.default_opp import LINK_FROM_TREE, default_opp
 from ascendlab.toolchain.headers import generated_headers
 from ascendlab.toolchain.interpreter import PACKAGE, python_command
 from ascendlab.toolchain.processes import signals_as_interrupts
@@ -46,6 +47,7 @@ _FOLDER_LINKS = {
     f"{ARCH}/bin": "../bin",
     "atc/include": "../include",
     "devlib": "lib64",
+    "opp": LINK_FROM_TREE,
 }
 
 
@@ -63,7 +65,7 @@ class Tree:
 
     @property
     def opp(self) -> Path:
-        return self.root / "opp"
+        return default_opp()
 
     @property
     def link_args(self) -> list[str]:

@@ -17,6 +17,7 @@ from ascendlab import acl, projects
 from ascendlab.packages import archive, registry
 from ascendlab.packages.places import MANIFEST
 from ascendlab.packages.vendor import SOURCES, PackageError, Vendor
+from ascendlab.toolchain.tree import tree_location
 from tests.commands import execute
 
 
@@ -42,14 +43,14 @@ def test_the_run_file_installs_and_its_script_uninstalls(add_package, opp):
     result = execute(add_package, "--quiet")
     assert result.returncode == 0 and result.stdout.splitlines()[-1] == "SUCCESS"
     vendor = opp / "vendors/customize"
-    assert (opp / "vendors/config.ini").read_text() == "# mine\nload_priority=customize,customize-2,other\n"
+    assert (opp / "vendors/config.ini").read_text() == "load_priority=customize,customize-2,other\n# mine\n"
     assert "aclnnAddCustomGetWorkspaceSize" in (vendor / "op_api/include/aclnn_add_custom.h").read_text()
     assert (vendor / "op_api/lib/libcust_opapi.so").read_bytes().startswith(b"\x7fELF")
 
     (vendor / "notes.txt").write_text("mine")
     assert execute(vendor / "scripts/uninstall.sh").stdout == "Successfully deleted customize.\n"
     assert everything(opp / "vendors") == ["config.ini", "customize", "customize/notes.txt"]
-    assert (opp / "vendors/config.ini").read_text() == "# mine\nload_priority=customize-2,other\n"
+    assert (opp / "vendors/config.ini").read_text() == "load_priority=customize-2,other\n# mine\n"
 
 
 def test_install_path_writes_set_env_and_no_config(add_package, tmp_path):
@@ -232,9 +233,35 @@ def test_the_payload_is_a_zip_that_any_tool_can_list(add_package):
         assert f"{SOURCES}/op_host/add_custom_tiling.h" in payload.namelist()
 
 
-def test_a_package_that_an_earlier_release_installed_is_pointed_out(add_package, home, monkeypatch):
-    earlier = projects.install(add_package, home / "cann/0.0.9-12345678/opp")
-    monkeypatch.delenv("ASCEND_CUSTOM_OPP_PATH")
-    with pytest.raises(projects.OperatorError) as raised:
-        projects.operator("AddCustom")
-    assert f"source {earlier}/bin/set_env.bash" in raised.value.findings[0].help
+@pytest.mark.parametrize(
+    "text",
+    [
+        'load_priority="b,a"\n',
+        "load_priority = 'b', 'a'\r\n",
+        "load_priority=b,a  # b first, then a\n",
+        "LOAD_PRIORITY=“b”，a ; 顺序",
+        "# load_priority=a\nload_priority=b,a",
+    ],
+)
+def test_a_config_is_read_as_it_was_meant_and_what_cann_makes_of_it_is_said(
+    add_package, opp, tmp_path, found, text
+):
+    for name in "ab":
+        projects.install(repacked(add_package, tmp_path / name, vendor=name))
+    (config := opp / "vendors/config.ini").write_bytes(text.encode())
+    assert [vendor.folder.name for vendor in registry.search().vendors] == ["b", "a"]
+    assert projects.operator("AddCustom")(np.ones(3, "f"), np.ones(3, "f")).sum() == 6
+    assert [(one.severity, one.help) for one in found] == [
+        ("warning", "make the first line `load_priority=b,a`")
+    ]
+    projects.install(add_package)
+    assert config.read_text("utf-8").startswith("load_priority=customize,b,a\n")
+    assert ("#" in text) == ("#" in config.read_text("utf-8"))
+
+
+def test_a_package_in_the_default_place_is_found_by_another_python(add_package, home, monkeypatch):
+    monkeypatch.delenv("ASCEND_OPP_PATH")
+    projects.install(add_package)
+    before = tree_location().root
+    monkeypatch.setattr(sys, "version", "3.99.1")
+    assert tree_location().root != before and projects.operator("AddCustom").name == "AddCustom"
