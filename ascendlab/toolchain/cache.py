@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from ascendlab.errors import MachineError
 from ascendlab.files import cache_dir, write_atomically
 from ascendlab.language import tr
+from ascendlab.toolchain.cache_limit import hold, make_room
 from ascendlab.toolchain.processes import check_interrupt
 
 _MANIFEST = "manifest.json"
@@ -42,7 +43,8 @@ def _facts(path: Path) -> list[int]:
 
 
 def is_whole(folder: Path) -> bool:
-    """Whether a folder that `cached` returned still holds what was built."""
+    """Whether a folder that `cached` returned still holds what was built. Asking counts as using it."""
+    hold(folder)
     try:
         listed = json.loads((folder / _MANIFEST).read_bytes())
         return bool(listed) and all(_facts(folder / name) == facts for name, facts in listed.items())
@@ -76,6 +78,7 @@ def cached(group: str, key_parts: Iterable[str | bytes], build: Callable[[Path],
             with suppress(Timeout), FileLock(folder.with_suffix(".lock"), _SECONDS_BETWEEN_CHECKS):
                 if not is_whole(folder):
                     _fill(folder, build)
+                    make_room(folder)
                 break
     except OSError as error:
         raise MachineError(
