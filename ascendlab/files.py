@@ -1,15 +1,20 @@
 """Where ascendlab keeps its files, and how it reads and writes them."""
 
 import os
+import re
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
 
-from ascendlab.errors import MachineError
+from ascendlab.errors import ArgumentError, MachineError
 from ascendlab.language import tr
+
+_LONGEST_OPENING = 1 << 16
 
 
 class WriteError(MachineError, OSError):
@@ -37,7 +42,7 @@ def cache_dir() -> Path:
 
 
 def state_dir() -> Path:
-    """What a learner would miss: progress, and the emulated CANN tree with its installed packages."""
+    """What a learner would miss: progress and installed packages. The emulated CANN tree is here too."""
     home = os.environ.get("ASCENDLAB_HOME")
     return Path(home).expanduser().absolute() if home else platformdirs.user_data_path("ascendlab")
 
@@ -70,9 +75,46 @@ def write_atomically(path: Path, content: str | bytes, *, executable: bool = Fal
                 draft.unlink()
 
 
-def is_replaceable(path: Path, opening: bytes) -> bool:
-    """Whether writing there loses nothing: it is absent, empty, or a file of ours, which starts with `opening`."""
-    if not path.is_file():
-        return not path.exists()
-    with path.open("rb") as file:
-        return file.read(len(opening)) in (opening, b"")
+@dataclass(frozen=True)
+class OutputKind:
+    """A kind of file that we write where the user says. It replaces only a file of the same kind."""
+
+    name: str
+    """With its article, and marked with `later`."""
+    opening: bytes
+    """A pattern that the start of such a file matches."""
+
+    def holds(self, path: Path) -> bool:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return bool(re.match(self.opening, file.read(_LONGEST_OPENING), re.DOTALL))
+
+    def check(self, path: Path) -> None:
+        """Raise unless writing there can work, and loses nothing."""
+        with writing(path):
+            if _is_stream(path):
+                return
+            if path.exists() and not (self.holds(path) or path.is_file() and not path.stat().st_size):
+                raise ArgumentError(
+                    tr(
+                        "{path} exists and is not {kind}, so it is left alone. Choose another name.",
+                        path=path,
+                        kind=tr(self.name),
+                    )
+                )
+            nearest = next(folder for folder in path.resolve().parents if folder.exists())
+            tempfile.TemporaryFile(dir=nearest).close()
+
+    def write(self, path: Path, content: str | bytes, *, executable: bool = False) -> None:
+        self.check(path)
+        if _is_stream(path):
+            with writing(path), path.open("ab") as stream:
+                stream.write(os.fsencode(content))
+        else:
+            write_atomically(path.resolve(), content, executable=executable)
+
+
+def _is_stream(path: Path) -> bool:
+    """Such as /dev/null, or /dev/stdout even when the shell has sent it to a file."""
+    return path.is_char_device() or path.is_fifo() or bool(re.match(r"/dev/(std(out|err)$|fd/)", str(path)))

@@ -9,10 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from ascendlab.files import write_atomically
+from ascendlab.files import OutputKind
 from ascendlab.findings.finding import Finding
+from ascendlab.language import later
 
 VERSION = 1
+REPORT_FILE = OutputKind(later("a report of a run"), rb'\{\s*"version": \d+,\s*"findings":')
 JOURNAL_VARIABLE = "ASCENDLAB_JOURNAL"
 TIMED_VARIABLE = "ASCENDLAB_TIME_LAUNCHES"
 """Set for a program whose report is wanted with estimated times, which are otherwise not worked out."""
@@ -67,8 +69,4 @@ class Report:
         } | ({"device": self.device} if self.device else {})
 
     def write(self, path: Path) -> None:
-        text = json.dumps(self.to_json(), indent=1) + "\n"
-        if path.exists() and not path.is_file():  # Such as /dev/stdout, which must not be replaced.
-            path.write_text(text)
-        else:
-            write_atomically(path.resolve(), text)
+        REPORT_FILE.write(path, json.dumps(self.to_json(), indent=1) + "\n")

@@ -6,14 +6,15 @@ from pathlib import Path
 import click
 
 from ascendlab.chips import Chip, find_chip
-from ascendlab.emulator.models.model import to_bytes
+from ascendlab.emulator.models.model import MAGIC, to_bytes
 from ascendlab.errors import ArgumentError
-from ascendlab.files import write_atomically
-from ascendlab.language import tr
+from ascendlab.files import OutputKind
+from ascendlab.language import later, tr
 from ascendlab.projects.singleop import AtcError, convert, read_entries
 
 __all__ = ["AtcError", "build_models"]
 
+_FILE = OutputKind(later("a model that ascendlab wrote"), MAGIC)
 _FAILED = 255
 _NO_EFFECT = (
     "log",
@@ -50,6 +51,7 @@ def build_models(description: str | Path, output: str | Path, soc: str | Chip) -
     except ArgumentError as error:
         raise AtcError("E10001", f"--soc_version: {error}") from None
     files: dict[Path, bytes] = {}
+    warnings: dict[str, None] = {}
     for index, entry in enumerate(read_entries(Path(description))):
         converted = convert(index, entry, chip)
         path = Path(output) / converted.file_name
@@ -63,9 +65,16 @@ def build_models(description: str | Path, output: str | Path, soc: str | Chip) -
                 ),
             )
         files[path] = to_bytes(converted.model)
+        warnings |= dict.fromkeys(converted.warnings)
+    for warning in warnings:
+        click.echo(warning)
     try:
+        for path in files:
+            _FILE.check(path)
         for path, content in files.items():
-            write_atomically(path, content)
+            _FILE.write(path, content)
+    except ArgumentError as error:
+        raise AtcError("E10001", f"--output: {error}") from None
     except OSError as error:
         raise AtcError(
             "E10001",

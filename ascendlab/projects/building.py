@@ -1,6 +1,7 @@
 """Builds an AI Core operator project for some chips, and writes its package."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,8 @@ from typing import Any
 from ascendlab import acl
 from ascendlab.chips import Chip, find_chip
 from ascendlab.errors import ArgumentError
-from ascendlab.files import write_atomically
-from ascendlab.language import listed, sentences, tr
+from ascendlab.files import OutputKind
+from ascendlab.language import later, listed, sentences, tr
 from ascendlab.packages.definition import Operator
 from ascendlab.packages.failures import OperatorError
 from ascendlab.packages.kernel_builds import compile_kernels
@@ -22,6 +23,8 @@ from ascendlab.projects.presets import DEFAULT_VENDOR, Presets, read_presets
 from ascendlab.projects.snapshot import Built
 
 Tell = Callable[[str], object]
+
+_HEADER = OutputKind(later("a generated header"), rb"/\* The aclnn interface of \w+, generated")
 
 
 def _silent(message: str) -> None:
@@ -112,7 +115,8 @@ def build_package(
     package = folder / f"custom_opp_{system_name()}.run"
     write_package(package, built.manifest, built.sources)
     for name, text in api_headers(built.manifest.operators).items():
-        write_atomically(folder / "autogen" / name, text)
+        with suppress(ArgumentError):  # CANN's or the learner's stays; the package has its own copy.
+            _HEADER.write(folder / "autogen" / name, text)
     return package
 
 

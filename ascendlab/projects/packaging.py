@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ascendlab.errors import ArgumentError
-from ascendlab.files import write_atomically
-from ascendlab.language import tr
+from ascendlab.files import OutputKind
+from ascendlab.language import later, tr
 from ascendlab.packages import archive
 from ascendlab.packages.definition import Operator
 from ascendlab.packages.interface import arguments, signature
@@ -22,6 +22,8 @@ from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.cann import API_HEADERS, API_LIBRARY
 from ascendlab.toolchain.compiler import find_compiler, rpath
 from ascendlab.toolchain.tree import ensure_tree
+
+_PACKAGE = OutputKind(later("a package"), rb"#!/bin/sh\n.*ascendlab")
 
 
 def check_vendor_name(name: str) -> str:
@@ -94,4 +96,4 @@ def write_package(path: Path, manifest: Manifest, sources: dict[str, bytes]) -> 
     }
     files[API_LIBRARY] = api_library(manifest.operators)
     files["version.info"] = os.fsencode(f"emulator=ascendlab\nformat={manifest.version}\n")
-    write_atomically(path, archive.pack(files, start_line("install", '"$0" "$@"')), executable=True)
+    _PACKAGE.write(path, archive.pack(files, start_line("install", '"$0" "$@"')), executable=True)

@@ -14,8 +14,8 @@ from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.npu_guards import EmulatedFileError
 from ascendlab.chips import find_chip
 from ascendlab.errors import ArgumentError
-from ascendlab.files import read_source, write_atomically
-from ascendlab.language import tr
+from ascendlab.files import OutputKind, read_source, write_atomically
+from ascendlab.language import later, tr
 from ascendlab.packages.archive import is_made_by_cann
 from ascendlab.packages.definition import Operator, Parameter
 from ascendlab.packages.vendor import Manifest
@@ -25,6 +25,7 @@ from ascendlab.projects.presets import read_presets
 from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.cann import API_LIBRARY, ToolError
 
+_PACKAGE = OutputKind(later("a package"), rb"#!/bin/(ba)?sh\n.*([Mm]akeself|ascendlab)")
 _SIDES = ("op_host", "op_kernel")
 _TYPE_NAMES = {"float32": "float", "float64": "double"}
 # The installer, which some releases' build.sh runs too, prefers this variable to ASCEND_OPP_PATH and fails on a list.
@@ -131,7 +132,7 @@ def build_project_for(
     )
     package = build_package(backend, built.manifest, built.sources)
     target = (out or project / "build_out").absolute() / package.name
-    write_atomically(target, package.read_bytes(), executable=True)
+    _PACKAGE.write(target, package.read_bytes(), executable=True)
     return target
 
 

@@ -12,15 +12,15 @@ from typing import Any
 
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.npu import NpuBackend
-from ascendlab.errors import ArgumentError, AscendLabError
-from ascendlab.files import cache_dir, is_replaceable, state_dir, working_folder, write_atomically
-from ascendlab.language import tr
+from ascendlab.errors import AscendLabError
+from ascendlab.files import OutputKind, cache_dir, state_dir, working_folder
+from ascendlab.language import later
 from ascendlab.toolchain.cann_builds import find_route
 from ascendlab.toolchain.compiler import find_compiler
 
 VERSION = 1
 
-_OPENING = b'{\n "format": "ascendlab-selftest"'
+_FILE = OutputKind(later("a self-test report"), rb'\{\s*"format": "ascendlab-selftest"')
 _LONGEST_MESSAGE = 4000
 _ADDRESSES = (
     r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\b(?:\d{1,3}\.){3}\d{1,3}\b(?!\.)|\b(?:[0-9a-f]{2}:){5}[0-9a-f]{2}\b"
@@ -58,10 +58,6 @@ class Report:
     """Written after every step, so that it shows where a crash or a hang happened."""
 
     def __init__(self, path: Path) -> None:
-        if not is_replaceable(path, _OPENING):
-            raise ArgumentError(
-                tr("{path} exists and is not a self-test report, so it is left alone.", path=path)
-            )
         self._path, self._folders = path, list[Path]()
         self.checks: list[dict[str, Any]] = []
         self.fields: dict[str, Any] = {"format": "ascendlab-selftest", "version": VERSION, "passed": False}
@@ -81,4 +77,4 @@ class Report:
                 self.fields["cann"]["direct_call"] = find_route(backend.cann, backend.chip)
 
     def write(self) -> None:
-        write_atomically(self._path, json.dumps(self.fields | {"checks": self.checks}, indent=1) + "\n")
+        _FILE.write(self._path, json.dumps(self.fields | {"checks": self.checks}, indent=1) + "\n")

@@ -11,8 +11,8 @@ import click
 
 from ascendlab.chips import CHIPS, Chip, chosen_chip, find_chip
 from ascendlab.errors import ArgumentError
-from ascendlab.files import write_atomically
-from ascendlab.language import listed, tr
+from ascendlab.files import OutputKind
+from ascendlab.language import later, listed, tr
 from ascendlab.toolchain.build import compile_objects, core_link_args, link
 from ascendlab.toolchain.compiler import rpath
 from ascendlab.toolchain.diagnostics import CompileError
@@ -20,6 +20,7 @@ from ascendlab.toolchain.native import core_folder
 from ascendlab.toolchain.sources import Source
 from ascendlab.toolchain.tree import ensure_tree
 
+_OUTPUT = OutputKind(later("a compiled file"), rb"\x7fELF")
 _DEEPEST = 40  # Folders, from the root to wherever a library is put.
 _SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".c", ".cce")
 _WITH_VALUE = ("-o", "-x", "-I", "-D", "-U", "-L", "-l", "-isystem", "-include", "-mllvm", "-Xlinker")
@@ -117,11 +118,12 @@ def _build(call: _Invocation) -> None:
     output = call.output or Path(f"{Path(call.sources[0].name).stem}.o" if call.mode == "c" else "a.out")
     if any(output.exists() and output.samefile(source.name) for source in call.sources):
         raise ArgumentError(tr("The output {output} is one of the source files.", output=output))
+    _OUTPUT.check(output)
     tree, chip = ensure_tree(), call.chip or chosen_chip()
     options = [*call.compile_options, "-isystem", str(tree.include)]
     objects, _ = compile_objects(call.sources, chip, options, device=call.language in ("asc", "cce"))
     if call.mode == "c":
-        return write_atomically(output, objects[0].read_bytes())
+        return _OUTPUT.write(output, objects[0].read_bytes())
     with tempfile.TemporaryDirectory(prefix="ascendlab-bisheng-") as folder:
         linked = Path(folder, output.name)
         libraries = [*call.link_inputs, *core_link_args(), *tree.link_args]
@@ -132,7 +134,7 @@ def _build(call: _Invocation) -> None:
             for needed in (core_folder(), tree.lib):
                 libraries += rpath(Path(f"{root}{needed}"))
         link(objects, libraries, linked)
-        write_atomically(output, linked.read_bytes(), executable=True)
+        _OUTPUT.write(output, linked.read_bytes(), executable=True)
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

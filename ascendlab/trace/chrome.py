@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ascendlab.errors import ArgumentError
-from ascendlab.files import is_replaceable, write_atomically
-from ascendlab.language import tr
+from ascendlab.files import OutputKind
+from ascendlab.language import later
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.model.workload import M, V
 from ascendlab.trace.timeline import Timeline
 
-_OPENING = b'{"displayTimeUnit":"ns","otherData":{"generator":"ascendlab"'
+_FILE = OutputKind(
+    later("an exported trace"), rb'\{"displayTimeUnit":"ns","otherData":\{"generator":"ascendlab"'
+)
 
 
 def _lane_names(timeline: Timeline) -> Iterator[dict[str, Any]]:
@@ -70,16 +71,6 @@ def export(timeline: Timeline, path: Path) -> None:
     run, encode = timeline.run, json.JSONEncoder(separators=(",", ":")).encode
     about = {"generator": "ascendlab", "kernel": run.kernel, "chip": run.chip.name, "times": timeline.caveat}
     entries = ",\n".join(encode(entry) for part in (_lane_names, _slices) for entry in part(timeline))
-    try:
-        if not is_replaceable(path, _OPENING):
-            raise ArgumentError(
-                tr(
-                    "{path} exists and is not an exported trace, so it is left alone. Choose another name.",
-                    path=path,
-                )
-            )
-        write_atomically(
-            path, f'{{"displayTimeUnit":"ns","otherData":{encode(about)},"traceEvents":[\n{entries}\n]}}\n'
-        )
-    except OSError as error:
-        raise ArgumentError(tr("Cannot write {path}: {reason}.", path=path, reason=error.strerror)) from error
+    _FILE.write(
+        path, f'{{"displayTimeUnit":"ns","otherData":{encode(about)},"traceEvents":[\n{entries}\n]}}\n'
+    )

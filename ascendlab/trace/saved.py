@@ -15,15 +15,16 @@ from pydantic import BaseModel, Field, ValidationError
 from ascendlab import dtypes
 from ascendlab.chips import MIB, find_chip
 from ascendlab.errors import AscendLabError
-from ascendlab.files import write_atomically
+from ascendlab.files import OutputKind
 from ascendlab.findings import Finding
-from ascendlab.language import tr, without_stop
+from ascendlab.language import later, tr, without_stop
 from ascendlab.trace.events import EVENT, MEMORIES, MOST_EVENTS, PIPES, TYPES, CallSite, Kind, Trace
 from ascendlab.trace.layout import Buffer, CoreLayout
 
 VERSION = 1
 _FORMAT = "ascendlab-launch"
 _RECORD, _EVENTS = "launch.json", "events.bin"
+LAUNCH_FILE = OutputKind(later("a saved launch"), rb"PK\x03\x04.{26}launch\.json")
 _MOST_BYTES = {_RECORD: 64 * MIB, _EVENTS: MOST_EVENTS * EVENT.itemsize}
 _STORED_EVENT = EVENT.newbyteorder("<")
 
@@ -79,19 +80,7 @@ def save(fields: dict[str, Any], path: Path) -> None:
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
-    try:
-        if path.exists() and not (path.is_file() and (not path.stat().st_size or _holds_a_launch(path))):
-            raise LaunchFileError(
-                tr(
-                    "{path} exists and is not a saved launch, so it is left alone. Choose another name.",
-                    path=path,
-                )
-            )
-        write_atomically(path, packed.getvalue())
-    except OSError as error:
-        raise LaunchFileError(
-            tr("Cannot save {path}: {reason}.", path=path, reason=error.strerror)
-        ) from error
+    LAUNCH_FILE.write(path, packed.getvalue())
 
 
 def _member(archive: zipfile.ZipFile, name: str, path: Path) -> bytes:

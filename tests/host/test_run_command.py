@@ -74,7 +74,7 @@ def test_an_operator_that_we_lack_is_named_in_the_report(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
-        (["--report", "./main.cpp"], "would overwrite"),
+        (["--report", "./main.cpp"], "left alone"),
         (["--timeout", "nan"], "positive"),
         (["--soc", "x"], "not a chip"),
     ],

@@ -11,11 +11,14 @@ import jinja2
 from ascendlab import language
 from ascendlab.course.exercises import all_exercises
 from ascendlab.course.grading.running import Graded, Mark
-from ascendlab.files import write_atomically
+from ascendlab.files import OutputKind
+from ascendlab.language import later
 
 _COLUMNS = ("notebook", "lesson", "exercise", "result", "reason", "detail", "rerun", "rerun_detail", "format")
 _FORMAT = "1"
 _MOST_FINDINGS = 10
+_SHEET = OutputKind(later("a sheet of grades as ascendlab wrote it"), '\ufeff"notebook","lesson",'.encode())
+_PAGE = OutputKind(later("a class view"), "<!doctype html>.*<title>(Class view|班级总览)</title>".encode())
 
 
 def _as_text(value: str) -> str:
@@ -60,9 +63,17 @@ def _html(graded: Sequence[Graded], seed: int) -> str:
     )
 
 
-def write_reports(graded: Sequence[Graded], folder: Path, seed: int) -> tuple[Path, Path]:
+def check_reports(folder: Path) -> tuple[Path, Path]:
+    """Where the sheet and the page go. Raises if something else is there."""
     sheet, page = folder / "grades.csv", folder / "grades.html"
+    _SHEET.check(sheet)
+    _PAGE.check(page)
+    return sheet, page
+
+
+def write_reports(graded: Sequence[Graded], folder: Path, seed: int) -> tuple[Path, Path]:
+    sheet, page = check_reports(folder)
     # Without the BOM, Excel misreads Chinese names. A file's name need not be valid Unicode.
-    write_atomically(sheet, _csv(graded).encode("utf-8-sig", errors="backslashreplace"))
-    write_atomically(page, _html(graded, seed).encode(errors="backslashreplace"))
+    _SHEET.write(sheet, _csv(graded).encode("utf-8-sig", errors="backslashreplace"))
+    _PAGE.write(page, _html(graded, seed).encode(errors="backslashreplace"))
     return sheet, page
