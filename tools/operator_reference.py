@@ -29,7 +29,8 @@ An Inplace form has no `out` and writes to `selfRef`, which must therefore pass 
 - Inputs and outputs may be strided views of rank 8 at most. One that leaves its storage gives 561103.
 - Empty tensors are checked like any others; the call then succeeds and does nothing.
 - bfloat16 needs an Atlas A2 or A3 (Ascend910B, Ascend910_93).
-- The vendor documents no limits for the 310B. It is assumed to have no bfloat16, and the 310P's cube unit.
+- The vendor's pages list all eight operators as not supported on the 310B, so a call there gets a warning.
+  That chip is assumed to have no bfloat16, and the 310P's cube unit.
 """
 
 CASTS = """
@@ -87,8 +88,9 @@ def _operator(operator: Operator) -> Iterator[str]:
     for names, allowed in operator.dtypes.items():
         yield f"| {', '.join(f'`{name}`' for name in names.split())} | {', '.join(map(str, allowed))} |"
     yield f"\n{inspect.getdoc(operator.body)}"
-    for family in operator.missing_on:
-        yield f"- The vendor's documentation does not list it for {family}; there it runs with a warning."
+    if operator.missing_on:
+        families = " and ".join(operator.missing_on)
+        yield f"- The vendor lists it as not supported on {families}; there it runs with a warning."
     yield ""
 
 

@@ -31,8 +31,8 @@ class Operator:
     in_place: str = ""
     """The first parameter of the Inplace form, which stands for `self` and `out`; "" if there is none."""
     header: str = ""
-    missing_on: tuple[str, ...] = ()
-    """Chip families for which the vendor's documentation does not list it."""
+    missing_on: tuple[str, ...] = ("ascend310b",)
+    """Chip families on which the vendor's documentation says that it is not supported."""
 
     @property
     def header_path(self) -> str:

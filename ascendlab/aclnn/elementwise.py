@@ -66,6 +66,7 @@ def _add_scaled(plan: Plan, left: Value, right: Value, alpha: Scalar) -> Value:
     formula="self + alpha * other",
     dtypes={"self other": _ADD_TYPES},
     in_place="const aclTensor* selfRef",
+    missing_on=("ascend310b", "ascend310p"),
 )
 def add(plan: Plan, self: Tensor, other: Tensor, alpha: Scalar, out: Tensor) -> Value | None:
     """
@@ -127,7 +128,7 @@ def adds(plan: Plan, self: Tensor, other: Scalar, alpha: Scalar, out: Tensor) ->
     formula="tanh(self)",
     dtypes={"self": (dt.BOOL, *INTEGERS, *CUBE_TYPES), "out": CUBE_TYPES},
     in_place="aclTensor* selfRef",
-    missing_on=("ascend310p",),
+    missing_on=("ascend310b", "ascend310p"),
 )
 def tanh(plan: Plan, self: Tensor, out: Tensor) -> Value | None:
     """
@@ -171,7 +172,7 @@ def _three_tensors(
     formula="self + value * (tensor1 * tensor2)",
     dtypes={"self tensor1 tensor2": (dt.UINT8, dt.INT8, dt.INT32, dt.INT64, *CUBE_TYPES, dt.FLOAT64)},
     in_place="const aclTensor* selfRef",
-    missing_on=("ascend310p",),
+    missing_on=("ascend310b", "ascend310p"),
 )
 def addcmul(
     plan: Plan, self: Tensor, tensor1: Tensor, tensor2: Tensor, value: Scalar, out: Tensor
@@ -199,7 +200,7 @@ def addcmul(
     formula="self + value * (tensor1 / tensor2)",
     dtypes={"self tensor1 tensor2": (dt.INT64, *CUBE_TYPES, dt.FLOAT64)},
     in_place="const aclTensor* selfRef",
-    missing_on=("ascend310p",),
+    missing_on=("ascend310b", "ascend310p"),
 )
 def addcdiv(
     plan: Plan, self: Tensor, tensor1: Tensor, tensor2: Tensor, value: Scalar, out: Tensor

@@ -185,7 +185,7 @@ def addmv(
     formula="beta * self + alpha * outer(vec1, vec2)",
     dtypes={"self vec1 vec2 betaOptional alphaOptional out": REAL_TYPES},
     in_place="aclTensor* selfRef",
-    missing_on=("ascend310p",),
+    missing_on=("ascend310b", "ascend310p"),
 )
 def addr(
     plan: Plan,

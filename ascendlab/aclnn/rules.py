@@ -34,7 +34,7 @@ def has_bfloat16(chip: Chip) -> bool:
 
 
 def assumed_for(chip: Chip) -> str:
-    """The vendor documents no limits for the 310B, so a message about one says that it is assumed."""
+    """The vendor's pages give no types for the 310B, so a message about a limit says that it is assumed."""
     return tr(" (assumed for this chip)") if chip.family == "ascend310b" else ""
 
 

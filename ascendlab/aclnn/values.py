@@ -10,6 +10,9 @@ from ascendlab.dtypes import FLOAT32, Array, DType, cast
 
 Shape = tuple[int, ...]
 
+PLAIN_FORMATS = ("ND", "NCHW", "NHWC", "HWCN", "CHWN", "NDHWC", "NCDHW", "DHWCN", "DHWNC", "NC", "CN", "NCL")
+"""These only name the axes of an ordinary array. The private formats, such as FRACTAL_NZ, reorder its elements."""
+
 _EPSILON = float(np.finfo(np.float32).eps)
 
 
@@ -50,6 +53,10 @@ class Tensor(NamedTuple):
     def start(self) -> int:
         """The address of its first element."""
         return self.address + self.offset * self.dtype.size
+
+    @property
+    def has_private_format(self) -> bool:
+        return self.format not in (*PLAIN_FORMATS, "UNDEFINED")
 
     @property
     def empty(self) -> bool:

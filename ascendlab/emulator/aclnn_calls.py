@@ -12,7 +12,7 @@ from ascendlab.aclnn.values import Scalar, Tensor
 from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.executors import Executor, check_results, hand_over, second_phase
 from ascendlab.emulator.operator_tasks import array_of
-from ascendlab.emulator.refusal import ACLNN_NULLPTR, Refusal
+from ascendlab.emulator.refusal import ACLNN_INVALID, ACLNN_NULLPTR, Refusal
 from ascendlab.emulator.tensor_calls import get
 from ascendlab.language import tr
 
@@ -70,6 +70,22 @@ def _executor(emulator: Emulator, form: str, plan: Plan, inputs: list[Tensor], o
     return executor
 
 
+def _refuse_private_format(tensor: Tensor, operator: Operator) -> None:
+    """For one that CANN's own checks let through."""
+    if tensor.has_private_format:
+        raise Refusal(
+            ACLNN_INVALID,
+            tr(
+                "`{name}` has the format {format}, which is not emulated for {operator}",
+                name=tensor.name,
+                format=tensor.format,
+                operator=operator.name,
+            ),
+            kind="not-emulated",
+            help=tr("use `ACL_FORMAT_ND`"),
+        )
+
+
 def _first_phase(form: str, operator: Operator) -> Callable[..., None]:
     parameters = [
         (name, abi.pointee(c_type))
@@ -91,9 +107,11 @@ def _first_phase(form: str, operator: Operator) -> Callable[..., None]:
         if "selfRef" in values:
             values = {role: values.get(role, values["selfRef"]) for role in roles}
         plan = emulator.part(Plans).get(operator, values)
+        for tensor in (*inputs, values["out"]):
+            _refuse_private_format(tensor, operator)
         if emulator.chip.family in operator.missing_on:
             message = tr(
-                "the vendor's documentation does not list {operator} for an {chip}",
+                "the vendor's documentation lists aclnn{operator} as not supported on an {chip}",
                 operator=operator.name,
                 chip=emulator.chip.name,
             )

@@ -15,7 +15,7 @@ from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.engine import Call, Launcher, temporary
 from ascendlab.emulator.operator_tasks import array_of
 from ascendlab.emulator.refusal import ACLNN_INVALID, Refusal
-from ascendlab.errors import AscendLabError
+from ascendlab.errors import AscendLabError, MachineError
 from ascendlab.findings import Finding
 from ascendlab.language import tr, without_stop
 from ascendlab.packages import registry
@@ -84,6 +84,17 @@ def _info(emulator: Emulator, parameter: Parameter, operand: Operand, *, is_inpu
         raise Refusal(
             ACLNN_INVALID,
             tr("`{name}` has the shape {shape}", name=parameter.name, shape=list(operand.shape)),
+        )
+    if operand.has_private_format and operand.storage_shape != operand.shape:
+        raise Refusal(
+            ACLNN_INVALID,
+            tr(
+                "`{name}` has the format {format} and a storage shape that is not its view's, which is not emulated",
+                name=parameter.name,
+                format=operand.format,
+            ),
+            kind="not-emulated",
+            help=tr("give the storage's shape, {shape}, for the view too", shape=list(operand.storage_shape)),
         )
     # A board's host shares the device's memory, and its tiling functions do read their inputs.
     readable = is_input and (parameter.form == "values" or emulator.chip.shares_host_memory)
@@ -165,7 +176,7 @@ def plan(
     runnable, status = Runnable(vendor, operator, emulator.chip), KERNEL_NOT_FOUND
     try:
         runnable.check_chip()
-        for finding in runnable.staleness():
+        for finding in (*runnable.staleness(), *registry.priority_warnings(vendor)):
             emulator.findings.report(finding)
         groups: list[list[Operand]] = [
             [
@@ -179,6 +190,8 @@ def plan(
     except OperatorError as error:
         raise _refuse(emulator, status, error.findings) from None
     except AscendLabError as error:  # A damaged package, or no compiler.
+        if isinstance(error, MachineError) and not emulator.embedded:
+            raise
         raise Refusal(KERNEL_NOT_FOUND, without_stop(str(error)), kind="package-not-found") from None
 
     def run(inputs: list[Tensor], outputs: list[Tensor], workspace: int) -> int:

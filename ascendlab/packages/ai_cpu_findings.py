@@ -10,6 +10,7 @@ from ascendlab.findings import Finding
 from ascendlab.language import later, listed, tr
 from ascendlab.packages.host_calls import Event, TensorInfo
 from ascendlab.packages.host_findings import HostRun, past_the_last
+from ascendlab.time_limit import TimeLimit
 
 FENCE_BYTES = 1 << 30
 """kFence in native/ai_cpu/serve.cpp."""
@@ -156,8 +157,10 @@ class AiCpuRun(HostRun):
                     subject=self.sentence_start,
                     seconds=self.seconds,
                 ),
-                on_npu=tr("expect error 507017, once the AI CPU's own time limit has passed"),
-                help=tr("check that this loop can end; ASCENDLAB_TIMEOUT gives a long kernel more seconds"),
+                on_npu=tr(
+                    "if it cannot end, expect error 507017 once the AI CPU's own time limit has passed"
+                ),
+                help=TimeLimit().advice,
             )
         if number == signal.SIGFPE:
             return replace(

@@ -32,8 +32,3 @@ FORMATS = {
     "NCL": 47,
 }
 FORMAT_NAMES = {code: name for name, code in FORMATS.items()}
-
-
-def is_plain(format: str) -> bool:
-    """Whether a format only names the axes of an ordinary dense array, and so can stand in for ND."""
-    return "FRACTAL" not in format and "C1" not in format

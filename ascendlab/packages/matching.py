@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from ascendlab.aclnn.values import PLAIN_FORMATS
 from ascendlab.chips import CHIPS, Chip
 from ascendlab.findings import Finding
 from ascendlab.language import listed, tr
-from ascendlab.packages.codes import FORMATS, is_plain
 from ascendlab.packages.definition import Combination, Operator
 from ascendlab.packages.host_calls import TensorInfo
 from ascendlab.packages.source_text import place
@@ -57,7 +57,7 @@ def wrong_chip(operator: Operator, root: Path, chip: Chip) -> Finding:
 
 
 def _fits(tensor: TensorInfo, dtype: str, format: str, strict: bool) -> bool:
-    interchangeable = not strict and tensor.format in FORMATS and is_plain(tensor.format) and is_plain(format)
+    interchangeable = not strict and tensor.format in PLAIN_FORMATS and format in PLAIN_FORMATS
     return tensor.dtype.name == dtype and (tensor.format == format or interchangeable)
 
 

@@ -16,7 +16,7 @@ from ascendlab.packages.source_text import place
 from ascendlab.packages.tiling import layout_of
 from ascendlab.projects.kernel_source import KernelSource, Location, Signature, check_signature, unset_fields
 from ascendlab.projects.layout import Layout
-from ascendlab.projects.op_def import read_attribute, read_combinations, read_parameter, refusal
+from ascendlab.projects.op_def import read_attribute, read_combinations, read_parameter, refusal, refuse_twice
 from ascendlab.projects.snapshot import Snapshot
 
 
@@ -153,11 +153,41 @@ class AiCoreProject:
             kernel=self._kernel(declared),
         )
 
+    def _kernel_file(self, stem: str, function: str) -> Path | None:
+        """The file of the operator's name, which is the one that CANN builds; or else the one with its kernel."""
+        units = self.layout.kernel_units
+        found = {unit: KernelSource([unit]).signatures(function) for unit in units}
+        defined = {unit: place(*found[unit][0].location, function) for unit in units if found[unit]}
+        named = [unit for unit in units if unit.stem == stem]
+        chosen = [unit for unit in named if len(unit.parts) == len(named[0].parts)] or list(defined)
+        refuse_twice(tr("The kernel `{name}`", name=function), [defined.get(unit) for unit in chosen])
+        if not chosen:
+            return None
+        file = next((unit for unit in chosen if unit in defined), chosen[0])
+        self.warnings += [
+            Finding(
+                "bad-prototype",
+                "warning",
+                tr(
+                    "{other} also defines the kernel `{name}`, but only {file} is built.",
+                    other=unit.name,
+                    name=function,
+                    file=file.name,
+                ),
+                at,
+                on_npu=tr("the same: the build takes the file that has the operator's name"),
+                help=tr("keep one, and move old copies out of the project"),
+            )
+            for unit, at in defined.items()
+            if unit.parent == file.parent and unit not in self.layout.sources_of([file])
+        ]
+        return file
+
     def _kernel(self, declared: Event) -> AiCoreKernel:
         name, settings = declared["name"], declared["ai_core"][0]
         stem = settings.get("opFile.value", snake_case(name))
         function = settings.get("opInterface.value", stem if is_identifier(stem) else snake_case(name))
-        file = self.layout.kernel_file(stem, function) if is_identifier(function) else None
+        file = self._kernel_file(stem, function) if is_identifier(function) else None
         source = KernelSource(self.layout.sources_of([file] if file else self.layout.kernel_units))
         signatures = source.signatures(function) if file else []
         if not file or (not signatures and not source.first(rf"\b{function}\b")):

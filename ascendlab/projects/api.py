@@ -24,7 +24,6 @@ from ascendlab.projects.building import build_package, build_project
 from ascendlab.projects.calling import CustomOperator
 from ascendlab.projects.generating import write_project
 from ascendlab.projects.installing import install_package, uninstall_package
-from ascendlab.projects.operands import TensorSpec as TensorSpec
 from ascendlab.projects.packaging import described_files
 from ascendlab.projects.prototype import parse, read_entries
 from ascendlab.toolchain.cache import cached

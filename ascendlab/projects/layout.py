@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ascendlab.errors import ArgumentError
 from ascendlab.language import sentences, tr
-from ascendlab.packages.source_text import code_of, with_includes
+from ascendlab.packages.source_text import with_includes
 
 MOST_SOURCES = 2000
 MOST_SOURCE_BYTES = 64 << 20
@@ -25,13 +25,6 @@ class Layout:
 
     def sources_of(self, units: list[Path]) -> list[Path]:
         return with_includes(units, self.include_dirs)
-
-    def kernel_file(self, stem: str, function: str) -> Path | None:
-        """The file of the operator's name, or else the one that defines its kernel."""
-        named = [unit for unit in self.kernel_units if unit.stem == stem]
-        pattern = re.compile(rf"__global__[^;{{}}]{{0,200}}\b{function}\s*\(")
-        defining = (unit for unit in self.kernel_units if pattern.search(code_of(unit)))
-        return named[0] if named else next(defining, None)
 
 
 def units_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:

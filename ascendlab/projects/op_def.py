@@ -2,12 +2,14 @@
 
 import itertools
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ascendlab import dtypes
-from ascendlab.findings import Finding
-from ascendlab.language import later, tr
+from ascendlab.findings import Finding, Place
+from ascendlab.language import later, listed, tr
 from ascendlab.packages.codes import FORMAT_NAMES
 from ascendlab.packages.definition import Attribute, AttributeValue, Combination, Parameter, Presence
 from ascendlab.packages.failures import OperatorError
@@ -27,6 +29,28 @@ _EMPTY: dict[str, AttributeValue] = {"int": 0, "float": 0.0, "bool": False, "str
 def refusal(declared: Event, message: str, help: str = "", kind: str = "bad-prototype") -> OperatorError:
     at = place(Path(declared["file"]), declared["line"])
     return OperatorError([Finding(kind, "error", message, at, help=help)])
+
+
+def refuse_twice(what: str, places: Sequence[Place | None]) -> None:
+    """Raise if `places`, each a definition of `what`, are in several files."""
+    by_file = {one.file: one for one in places if one}
+    if len(by_file) > 1:
+        first, *others = by_file.values()
+        names = [Path(file).name for file in by_file]
+        finding = Finding(
+            "bad-prototype",
+            "error",
+            tr(
+                "{what} is defined more than once: in {files}.",
+                what=what,
+                files=listed(names if len(set(names)) == len(names) else by_file),
+            ),
+            first,
+            tuple(replace(one, label=tr("also defined here")) for one in others[:3]),
+            on_npu=tr("expect the build to fail, or the wrong one to run"),
+            help=tr("keep one, and move old copies out of the project"),
+        )
+        raise OperatorError([finding])
 
 
 def _checked(declared: Event) -> str:

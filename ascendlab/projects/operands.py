@@ -4,6 +4,7 @@ import operator as builtin
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cached_property
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from ascendlab import acl, dtypes
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import host_array
+from ascendlab.aclnn.values import PLAIN_FORMATS
 from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding
@@ -124,6 +126,11 @@ class Operands:
             for one, group, dtype in zip(operator.inputs, given, self._combinations[0].dtypes, strict=False)
         ]
         self.tensors: dict[str, list[acl.Tensor]] = {}
+        targets = [value for group in self._out for value in group if isinstance(value, np.ndarray)]
+        if any(np.shares_memory(*pair) for pair in combinations(targets, 2)):
+            raise ArgumentError(
+                tr("Two arrays in `out` share elements, so one result would replace the other.")
+            )
 
     def _split(self, out: Any) -> list[list[Any]]:
         outputs = self._operator.outputs
@@ -168,11 +175,29 @@ class Operands:
     def _fitting(self, passed: list[list[TensorInfo]]) -> list[Combination]:
         family = self.runnable.chip.family
         if found := matching(self._operator, family, passed, any_format=True):
-            return found
+            return self._plain(found)
         message, notes = no_match(self._operator, family, passed)
         help = tr("convert the arrays with `.astype`, or {extend}", extend=how_to_extend(self._operator))
         message = tr("{sentence}.", sentence=message)
         raise OperatorError([Finding("invalid-argument", "error", message, notes=tuple(notes), help=help)])
+
+    def _plain(self, fitting: list[Combination]) -> list[Combination]:
+        """Those that take an array's elements in NumPy's order."""
+        if plain := [one for one in fitting if set(one.formats) <= set(PLAIN_FORMATS)]:
+            return plain
+        pairs = zip(self._operator.parameters, fitting[0].formats, strict=True)
+        name, format = next((one.name, format) for one, format in pairs if format not in PLAIN_FORMATS)
+        message = tr(
+            "`{operator}` takes `{name}` only as {format}, and arrays are not converted to or from that format.",
+            operator=self._operator.name,
+            name=name,
+            format=format,
+        )
+        help = tr(
+            "add an ND combination to the OpDef; or reorder the elements yourself, "
+            "and pass an `acl.Tensor` with that `format` to `acl.run_aclnn`"
+        )
+        raise OperatorError([Finding("not-emulated", "error", message, help=help)])
 
     def _source_of(self, output: Parameter) -> list[Any] | None:
         """The input whose shapes an output takes, with no need to ask the host code."""

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -36,13 +37,14 @@ _LONGEST_NAME = 128
 
 TYPE_CODES = {dtype.name: dtype.code for dtype in dtypes.DTYPES if dtype is not dtypes.FLOAT64} | {
     "float": dtypes.FLOAT32.code,
-    "fp16": dtypes.FLOAT16.code,
-    "half": dtypes.FLOAT16.code,
     "double": dtypes.FLOAT64.code,
     "int4": abi.CONSTANTS["ACL_INT4"],
     "uint1": abi.CONSTANTS["ACL_UINT1"],
     "undefined": UNDEFINED,
 }
+_ATTRIBUTE_TYPE_CODES = {f"DT_{name.upper()}": code for name, code in TYPE_CODES.items()}
+_ONLY_IN_THE_MANUAL = dict.fromkeys(("fp16", "half"), "float16")
+"""ATC's manual lists these names, and its parser's last check does not know them."""
 _NEAR_MISSES = {"fp32": "float32", "bf16": "bfloat16", "float64": "double", "fp64": "double", "int": "int32"}
 _FORMAT_CODES = {abi.format_name(code).lower(): code for code in abi.ENUMS["aclFormat"].values()} | {
     "reserved": UNDEFINED
@@ -58,10 +60,10 @@ def _whole(number: object) -> object:
 _Strict64 = Annotated[int, Field(strict=True, ge=-(2**63), lt=2**63)]
 Int64 = Annotated[_Strict64, BeforeValidator(_whole)]
 _PLAIN_VALUES: dict[str, Any] = {"bool": StrictBool, "int": Int64, "float": StrictFloat, "string": StrictStr}
-_ATTRIBUTE_VALUES = (
+_ATTRIBUTE_VALUES: dict[str, Any] = (
     _PLAIN_VALUES
     | {f"list_{name}": list[kind] for name, kind in _PLAIN_VALUES.items()}  # type: ignore[valid-type]
-    | {"list_list_int": list[list[Int64]], "data_type": StrictStr}
+    | {"list_list_int": list[list[Int64]], "data_type": StrictStr | _Strict64}
 )
 
 
@@ -88,6 +90,7 @@ class _Tensor(BaseModel):
     shape: Annotated[list[Int64], Field(max_length=_MOST_DIMS)]
     shape_range: list[list[Int64]] = []
     is_const: StrictBool = False
+    origin_shape: list[Int64] = []
     const_value: list[StrictBool | _Strict64 | StrictFloat] = []
 
 
@@ -109,6 +112,7 @@ class _Entry(BaseModel):
 class Converted:
     file_name: str
     model: Model
+    warnings: tuple[str, ...]
 
 
 def read_entries(path: Path) -> list[Any]:
@@ -134,21 +138,36 @@ def read_entries(path: Path) -> list[Any]:
     return entries
 
 
+def _plain_name(name: str) -> str:
+    """The name in TYPE_CODES that a wrong one was probably meant to be."""
+    key = name.lower().removeprefix("dt_").removeprefix("acl_")
+    return (_NEAR_MISSES | _ONLY_IN_THE_MANUAL).get(key, key)
+
+
+def _unknown_type(code: str, name: object, where: str, meant: str, known: Collection[str]) -> AtcError:
+    hint = (
+        tr("Write {suggestion}.", suggestion=meant)
+        if meant in known
+        else tr("The types are {types}.", types=listed(known))
+    )
+    message = tr("{where} has the type {name!r}, which ATC does not know.", where=where, name=name)
+    return AtcError(code, sentences(message, hint))
+
+
 def _type_code(name: str, where: str) -> int:
-    key = name.lower().removeprefix("dt_")
-    if key not in TYPE_CODES:
-        hint = (
-            tr("Write {suggestion}.", suggestion=_NEAR_MISSES[key])
-            if key in _NEAR_MISSES
-            else tr("The types are {types}.", types=listed(TYPE_CODES))
-        )
-        raise AtcError(
-            "E10027",
-            sentences(
-                tr("{where} has the type {name!r}, which ATC does not know.", where=where, name=name), hint
-            ),
-        )
+    """A tensor's type, which has no DT_ in front and may be in either case."""
+    if (key := _ONLY_IN_THE_MANUAL.get(name.lower(), name.lower())) not in TYPE_CODES:
+        raise _unknown_type("E10027", name, where, _plain_name(name), TYPE_CODES)
     return TYPE_CODES[key]
+
+
+def _attribute_type_code(value: str | int, where: str) -> int:
+    """An attribute's, which is a code or the graph engine's exact name."""
+    code = _ATTRIBUTE_TYPE_CODES.get(value) if isinstance(value, str) else value
+    if code is None or code not in TYPE_CODES.values():
+        meant = f"DT_{_plain_name(str(value)).upper()}"
+        raise _unknown_type("E10030", value, where, meant, _ATTRIBUTE_TYPE_CODES)
+    return code
 
 
 def _ranges(tensor: _Tensor, where: str) -> tuple[tuple[int, int], ...]:
@@ -204,6 +223,19 @@ def _spec(tensor: _Tensor, where: str) -> TensorSpec:
                 format=tensor.format,
             ),
         )
+    if (code == UNDEFINED) != (_FORMAT_CODES[tensor.format.lower()] == UNDEFINED):
+        raise AtcError(
+            "E10027",
+            tr("{where} needs a type and a format, or else UNDEFINED and RESERVED together.", where=where),
+        )
+    if tensor.origin_shape not in ([], tensor.shape):
+        raise AtcError(
+            "EZ3002",
+            tr(
+                "{where} has an origin_shape that is not its shape. Converting between formats is not emulated.",
+                where=where,
+            ),
+        )
     ranges = _ranges(tensor, where)
     if tensor.is_const:
         if len(tensor.const_value) != math.prod(tensor.shape) or not dtypes.from_code(code).size:
@@ -251,7 +283,7 @@ def _attribute(attribute: _Attribute, where: str) -> Attribute:
     if kind.endswith("float"):
         with np.errstate(all="ignore"):
             value = np.array(value, np.float32).tolist()
-    return Attribute(kind, _type_code(value, where) if kind == "data_type" else value)
+    return Attribute(kind, _attribute_type_code(value, where) if kind == "data_type" else value)
 
 
 def _file_name(index: int, entry: _Entry, model: Model) -> str:
@@ -310,4 +342,12 @@ def convert(index: int, fields: Any, chip: Chip) -> Converted:
         message = tr("{where}: {reason}.", where=where, reason=invalid.message)
         hint = tr("Hint: {help}", help=invalid.help) if invalid.help else ""
         raise AtcError(code, sentences(message, hint)) from None
-    return Converted(_file_name(index, entry, model), model)
+    doubtful = {one.type.lower() for one in entry.input_desc + entry.output_desc} & _ONLY_IN_THE_MANUAL.keys()
+    warnings = (
+        tr(
+            "Warning: ATC's manual lists the type {name}, but its parser refuses it. Write float16.",
+            name=name,
+        )
+        for name in sorted(doubtful)
+    )
+    return Converted(_file_name(index, entry, model), model, tuple(warnings))

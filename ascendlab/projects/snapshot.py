@@ -1,18 +1,21 @@
 """The sources of a build, read once and listed in a manifest, for either engine."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ascendlab.chips import Chip
+from ascendlab.language import tr
 from ascendlab.packages.definition import Line, Operator
 from ascendlab.packages.failures import raise_on_errors
 from ascendlab.packages.host_calls import ask
 from ascendlab.packages.host_findings import HostRun
 from ascendlab.packages.host_program import host_program
-from ascendlab.packages.source_text import with_includes
+from ascendlab.packages.source_text import place, with_includes
 from ascendlab.packages.vendor import Manifest, Sources, digest
+from ascendlab.projects.op_def import refuse_twice
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,11 @@ class Snapshot:
         program = host_program(self.sources, chip)
         run = HostRun(program, self.root, ask(program, "describe"))
         raise_on_errors(run.findings())
+        callbacks = defaultdict(list)
+        for one in run.all("callback"):
+            callbacks[one["type"], one["setter"]].append(place(Path(one["file"]), one["line"]))
+        for (name, setter), places in callbacks.items():
+            refuse_twice(tr("The `{setter}` function of `{name}`", setter=setter, name=name), places)
         return run
 
     def with_operators(self, operators: Iterable[Operator]) -> Built:

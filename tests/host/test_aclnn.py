@@ -249,3 +249,22 @@ def test_large_overlapping_views_read_the_old_values(backend):
 def test_ops_explain_bad_arguments_in_their_own_names(backend, call, complaint):
     with pytest.raises(ArgumentError, match=complaint):
         call()
+
+
+@pytest.mark.parametrize("format", [acl.ACL_FORMAT_FRACTAL_NZ, acl.ACL_FORMAT_NC1HWC0, 28])
+def test_a_private_format_that_cann_lets_through_is_not_computed_as_nd(format, found):
+    square = np.ones((16, 16), np.float16)
+    plain, private, one = acl.Tensor(square), acl.Tensor(square, format=format), acl.Scalar(1.0)
+    for call in (
+        ("aclnnAdd", plain, private, one, plain),
+        ("aclnnAddmm", plain, plain, private, one, one, plain, 0),
+    ):
+        with pytest.raises(acl.AclError, match="not emulated"):
+            acl.run_aclnn(*call)
+    assert {finding.kind for finding in found} == {"not-emulated"}
+
+
+def test_a_310b_gets_a_warning_that_the_vendor_lists_no_support():
+    with ascendlab.use("cpu", soc="Ascend310B4"), acl.capture_findings() as found:
+        assert ascendlab.ops.adds(np.ones(4, np.float32), 2).sum() == 12
+    assert kinds(found) == [("unsupported", "warning")] and "aclnnAdds as not supported" in found[0].message

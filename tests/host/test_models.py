@@ -29,6 +29,11 @@ def adds(value):
     return entry("Adds", 1, attr=[{"name": "value", "type": "float", "value": value}])
 
 
+def cast(value):
+    attribute = {"name": "dst_type", "type": "data_type", "value": value}
+    return entry("Cast", 1, name="cast", output_desc=[tensor(type="float16")], attr=[attribute])
+
+
 @pytest.fixture
 def convert(tmp_path):
     def run(entries, *options, soc="Ascend910B1"):
@@ -94,6 +99,13 @@ def test_files_are_named_as_cann_names_them(convert, tmp_path):
         ([3], "E10032", "an object"),
         ([entry(op="")], "E10026", "empty"),
         ([entry(desc=tensor(type="fp32"))], "E10027", "Write float32"),
+        ([entry(desc=tensor(type="DT_FLOAT16"))], "E10027", "Write float16"),
+        ([entry(desc=tensor(type="UNDEFINED"))], "E10027", "RESERVED"),
+        ([entry(desc=tensor(origin_shape=[6]))], "EZ3002", "not emulated"),
+        ([entry(desc=tensor(format="FRACTAL_NZ"))], "EZ3002", "not emulated"),
+        ([cast("float16")], "E10030", "Write DT_FLOAT16"),
+        ([cast(99)], "E10030", "DT_FLOAT16"),
+        ([cast(True)], "E10030", "True"),
         ([entry(desc=tensor(format="XY"))], "E10027", "'XY'"),
         ([entry(desc={"format": "ND", "type": "half"})], "E10032", "input_desc[0].shape is missing"),
         ([entry(desc=tensor(["2"]))], "E10032", "shape[0]"),
@@ -137,6 +149,17 @@ def test_bad_json_gets_canns_code_and_writes_nothing(convert, tmp_path, entries,
 )
 def test_bad_options(convert, option, code):
     assert f"\n{code}: " in convert([entry()], option).output
+
+
+def test_a_data_type_attribute_is_a_name_or_a_code(convert, tmp_path):
+    for value in ("DT_FLOAT16", 1):
+        assert convert([cast(value)]).exit_code == 0
+        assert from_bytes((tmp_path / "models/cast.om").read_bytes()).attributes["dst_type"].value == 1
+
+
+def test_a_type_that_only_the_manual_knows_gets_a_warning(convert):
+    result = convert([entry(desc=tensor(type="fp16"))])
+    assert result.exit_code == 0 and result.output.count("its parser refuses it") == 1
 
 
 def test_json_from_windows_gives_the_same_model(convert, tmp_path):

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from ascendlab import projects
+from ascendlab import acl, projects, workbook
 from ascendlab.errors import AscendLabError
 from ascendlab.projects import OperatorError
 from ascendlab.projects.building import build_package
@@ -158,3 +158,49 @@ def test_tiling_data_can_be_written_in_place(project, edit, found):
     )
     edit(project / HOST, "tiling.SaveToBuffer(", "// (")
     assert np.array_equal(projects.load(project)(X, X), X + X) and found == []
+
+
+@pytest.mark.parametrize("names", [("kernel.cpp", "kernel - 副本.cpp"), ("add_custom.cpp", "add_custom.cc")])
+def test_two_definitions_of_the_kernel_are_an_error_that_names_both(project, names):
+    text = (project / KERNEL).read_text()
+    (project / KERNEL).unlink()
+    for name in names:
+        (project / "op_kernel" / name).write_text(text)
+    finding = only_finding(lambda: projects.load(project))
+    assert all(name in finding.message for name in names) and finding.related
+    (project / "op_kernel" / names[1]).write_text(f"#if 0\n{text}\n#endif")
+    assert np.array_equal(projects.load(project)(X, X), X + X)
+
+
+def test_beside_the_file_that_cann_builds_a_backup_is_pointed_out(project, found):
+    backup = (project / KERNEL).read_text().replace("Add(z", "Mul(z")
+    (project / "op_kernel/add_custom - 副本.cpp").write_text(backup)
+    assert np.array_equal(projects.load(project)(X, X), X + X)
+    assert [(one.severity, "副本" in one.message) for one in found] == [("warning", True)]
+
+
+@pytest.mark.parametrize(
+    "name", ["op_kernel_aicpu/nms_aicpu.cpp", "op_host/nms_infershape.cpp", "op_graph/nms_proto.h"]
+)
+def test_so_are_two_of_any_other_part(tmp_path, name):
+    original = workbook.copy(workbook.data("ai_cpu/nms"), tmp_path / "nms") / name
+    backup = workbook.copy(original, original.with_stem(f"{original.stem} (2)"))
+    message = only_finding(lambda: projects.load(tmp_path / "nms")).message
+    assert original.name in message and backup.name in message
+
+
+def test_a_private_format_is_never_taken_for_numpys_order(project, edit, found):
+    edit(project / HOST, "ge::FORMAT_ND", "ge::FORMAT_FRACTAL_NZ")
+    projects.install(projects.build(project))
+    assert only_finding(lambda: projects.operator("AddCustom")(X, X)).kind == "not-emulated"
+
+    def call(**view):
+        storage = np.ones((1, 1, 16, 16), np.float32)
+        x, z = (acl.Tensor(storage, format=acl.ACL_FORMAT_FRACTAL_NZ, **view) for _ in "xz")
+        acl.run_aclnn("aclnnAddCustom", x, x, z)
+        acl.synchronize()
+        return z.numpy()
+
+    assert (call() == 2).all() and found == []
+    with pytest.raises(acl.AclError, match="storage shape"):
+        call(shape=(10, 10))

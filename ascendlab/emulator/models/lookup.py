@@ -6,7 +6,7 @@ from typing import Protocol
 
 from ascendlab import abi
 from ascendlab.aclnn.rules import Invalid
-from ascendlab.aclnn.values import Tensor
+from ascendlab.aclnn.values import PLAIN_FORMATS, Tensor
 from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.models.ir import BUILT_IN
 from ascendlab.emulator.models.model import Model
@@ -18,7 +18,6 @@ _SEQUENCES = {
     "Addmv": later("MatMul, Mul and Add"),
     "Addr": later("Mul (or Ger) and Add"),
 }
-_PLAIN_FORMATS = ("ND", "NCHW", "NHWC", "HWCN", "NDHWC", "NCDHW", "NC", "NCL", "UNDEFINED")
 
 
 class IrOperator(Protocol):
@@ -81,7 +80,7 @@ def checked_operator(model: Model) -> IrOperator:
     operator.check(model)
     if operator is BUILT_IN.get(model.op):
         for spec in model.inputs + model.outputs:
-            if (name := abi.format_name(spec.format)) not in _PLAIN_FORMATS:
+            if (name := abi.format_name(spec.format)) not in (*PLAIN_FORMATS, "UNDEFINED"):
                 raise Invalid(
                     tr("the format {name} is not emulated for {operator}", name=name, operator=model.op),
                     tr("use ND"),

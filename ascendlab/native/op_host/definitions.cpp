@@ -24,6 +24,12 @@ Callbacks& CallbacksOf(const char* type) {
     return all[type];
 }
 
+Callbacks& Registering(const char* type, const char* setter, const char* file, int line) {
+    Reply("callback", Member("type", Quote(type)) + Member("setter", Quote(setter)) +
+                          Member("file", Quote(file)) + Member("line", std::to_string(line)));
+    return CallbacksOf(type);
+}
+
 bool AddOperator(const char* type, Create create) {
     Operators().emplace_back(type, create);
     return true;

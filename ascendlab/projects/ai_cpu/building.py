@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascendlab.chips import Chip
-from ascendlab.emulator.kernel_launch import time_limit
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding
 from ascendlab.language import tr
@@ -20,8 +19,9 @@ from ascendlab.packages.names import snake_case
 from ascendlab.packages.source_text import code_of, place, with_includes
 from ascendlab.projects.ai_cpu.op_info import describe, read_op_info
 from ascendlab.projects.layout import units_in
-from ascendlab.projects.op_def import refusal
+from ascendlab.projects.op_def import refusal, refuse_twice
 from ascendlab.projects.snapshot import Built, Snapshot
+from ascendlab.time_limit import TimeLimit
 
 KERNEL_FOLDER = "op_kernel_aicpu"
 
@@ -116,6 +116,8 @@ def _declarations(folder: _Folder, op_defs: list[Event]) -> list[Event]:
 
 def _check_registered(declared: Event, run: AiCpuRun) -> None:
     name, registered = declared["name"], run.all("registered")
+    places = [run.place(event) for event in registered if event["name"] == name]
+    refuse_twice(tr("The kernel `{name}`", name=name), places)
     if all(event["name"] != name for event in registered):
         others = (
             run.place(event, label=tr("this registers {name!r}", name=event["name"]))
@@ -172,7 +174,7 @@ def run_unit_tests(path: Path, chip: Chip) -> tuple[int, list[Finding]]:
     folder = _Folder(path.resolve())
     if not (tests := folder.tests):
         return 0, []
-    files, seconds = _snapshot([folder], [], folder.kernels + tests, "tests"), math.ceil(time_limit(None))
+    files, seconds = _snapshot([folder], [], folder.kernels + tests, "tests"), math.ceil(TimeLimit().seconds)
     program = kernel_program(files.sources, _kernel(files, folder, tests), chip, files.names(tests))
     run = AiCpuRun(program, files.root, ask(program, "test", seconds=seconds), seconds=seconds)
     return len(run.all("test")), run.findings()

@@ -16,8 +16,8 @@ from ascendlab.packages.codes import ge_name
 from ascendlab.packages.definition import Attribute, Combination, Parameter
 from ascendlab.packages.host_calls import Event
 from ascendlab.packages.names import is_identifier, snake_case
-from ascendlab.packages.source_text import code_of
-from ascendlab.projects.op_def import MOST_COMBINATIONS, read_attribute, read_parameter, refusal
+from ascendlab.packages.source_text import code_of, place
+from ascendlab.projects.op_def import MOST_COMBINATIONS, read_attribute, read_parameter, refusal, refuse_twice
 
 _CODES = {ge_name(name): dtype.code for name, dtype in dtypes.BY_NAME.items() if dtype.category != "other"}
 _CODES["DT_BFLOAT16"] = _CODES["DT_BF16"]
@@ -95,10 +95,12 @@ def _default(at: Event, kind: str, text: str) -> Any:
 
 def _prototype_attributes(name: str, prototypes: Sequence[Path]) -> list[Event]:
     """The `.ATTR` and `.REQUIRED_ATTR` lines of the operator's `REG_OP`. The JSON file has no place for them."""
-    found = []
+    found, places = [], []
     for path in prototypes:
         code = code_of(path)
         body = re.search(rf"\bREG_OP\s*\(\s*{name}\s*\).*?(?:OP_END_FACTORY_REG|\Z)", code, re.S)
+        places += [place(path, code.count("\n", 0, body.start()) + 1)] if body else []
+        refuse_twice(tr("The prototype of `{name}`", name=name), places)
         for match in _ATTRIBUTE.finditer(code, *body.span()) if body else ():
             kind = snake_case(match[3])
             at = {

@@ -31,6 +31,8 @@ struct Callbacks {
 };
 
 Callbacks& CallbacksOf(const char* type);
+// As CallbacksOf, and it tells the build, which refuses two files that set the same one.
+Callbacks& Registering(const char* type, const char* setter, const char* file, int line);
 
 }  // namespace ascendlab::op_host
 
@@ -46,24 +48,26 @@ public:
     using TilingKernelFunc = ge::graphStatus (*)(TilingContext*);
     using TilingParseFunc = ge::graphStatus (*)(TilingParseContext*);
 
-    explicit OpImplRegisterV2(const char* type) : callbacks_(&ascendlab::op_host::CallbacksOf(type)) {}
+    explicit OpImplRegisterV2(const char* type, const char* file = __builtin_FILE(),
+                              int line = __builtin_LINE())
+        : type_(type), file_(file), line_(line) {}
 
     OpImplRegisterV2& InferShape(InferShapeKernelFunc function) {
-        callbacks_->inferShape = function;
+        Setting("InferShape").inferShape = function;
         return *this;
     }
     OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc function) {
-        callbacks_->inferDataType = function;
+        Setting("InferDataType").inferDataType = function;
         return *this;
     }
     OpImplRegisterV2& Tiling(TilingKernelFunc function, size_t = 0) {
-        callbacks_->tiling = function;
+        Setting("Tiling").tiling = function;
         return *this;
     }
     template <typename CompileInfo>
     OpImplRegisterV2& TilingParse(TilingParseFunc function) {
-        callbacks_->tilingParse = function;
-        callbacks_->newCompileInfo = []() -> void* { return new CompileInfo(); };
+        Setting("TilingParse").tilingParse = function;
+        ascendlab::op_host::CallbacksOf(type_).newCompileInfo = []() -> void* { return new CompileInfo(); };
         return *this;
     }
 
@@ -75,7 +79,13 @@ public:
     }
 
 private:
-    ascendlab::op_host::Callbacks* callbacks_;
+    ascendlab::op_host::Callbacks& Setting(const char* setter) const {
+        return ascendlab::op_host::Registering(type_, setter, file_, line_);
+    }
+
+    const char* type_;
+    const char* file_;
+    int line_;
 };
 
 }  // namespace gert
