@@ -9,7 +9,9 @@ import numpy as np
 from ascendlab import dtypes
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import DeviceArray
+from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
+from ascendlab.kernels.host_arrays import HostArrays
 from ascendlab.kernels.signature import Value, is_struct, pack
 from ascendlab.language import listed, tr
 
@@ -43,31 +45,31 @@ def bind(
 
 
 class Arguments:
-    """NumPy arrays get device memory for the length of the launch; an array given twice gets it once."""
+    """Each value as the kernel takes it."""
 
     def __init__(self, backend: Backend, parameters: Sequence[Value], values: Sequence[Any]) -> None:
         self._backend = backend
-        self._copies: dict[object, tuple[np.ndarray[Any, Any], DeviceArray]] = {}
-        self.arrays: dict[str, DeviceArray] = {}
-        """The device memory behind each pointer parameter that is not null."""
-        self.values: list[bytes] = []
-        for parameter, value in zip(parameters, values, strict=True):
-            if not parameter.pointer:
-                self.values.append(pack(parameter, value, parameter.name))
-                continue
-            if value is not None:
-                self.arrays[parameter.name] = self._on_device(parameter, value)
-            self.values.append(struct.pack("P", 0 if value is None else self.arrays[parameter.name].address))
+        pairs = list(zip(parameters, values, strict=True))
+        arrays = {
+            one.name: self._array(one, value) for one, value in pairs if one.pointer and value is not None
+        }
+        self.host = HostArrays(backend, {name: a for name, a in arrays.items() if isinstance(a, np.ndarray)})
+        self.allocations = [array for array in arrays.values() if isinstance(array, DeviceArray)]
+        self.addresses = {name: a.address for name, a in arrays.items() if isinstance(a, DeviceArray)}
+        """The value of each pointer parameter that is not null."""
+        for name, copy in self.host.copies.items():
+            self.allocations.append(copy.device)
+            self.addresses[name] = copy.device.address + copy.offset
+        self.values = [
+            struct.pack("P", self.addresses.get(one.name, 0)) if one.pointer else pack(one, value, one.name)
+            for one, value in pairs
+        ]
 
     @property
     def packed(self) -> bytes:
         return b"".join(value + bytes(-len(value) % _SLOT) for value in self.values)
 
-    @property
-    def has_host_arrays(self) -> bool:
-        return bool(self._copies)
-
-    def _on_device(self, parameter: Value, value: Any) -> DeviceArray:
+    def _array(self, parameter: Value, value: Any) -> DeviceArray | Array:
         name = parameter.name
         if is_struct(value) and not parameter.fields:
             raise ArgumentError(
@@ -102,39 +104,13 @@ class Arguments:
                     dtype=value.dtype,
                 )
             )
-        if isinstance(value, DeviceArray):
-            if value.backend is not self._backend:
-                raise ArgumentError(
-                    tr(
-                        "`{name}` lives on {owner!r}, and the launch is on {backend!r}.",
-                        name=name,
-                        owner=value.backend,
-                        backend=self._backend,
-                    )
+        if isinstance(value, DeviceArray) and value.backend is not self._backend:
+            raise ArgumentError(
+                tr(
+                    "`{name}` lives on {owner!r}, and the launch is on {backend!r}.",
+                    name=name,
+                    owner=value.backend,
+                    backend=self._backend,
                 )
-            return value
-        identity = (value.ctypes.data, value.shape, value.strides, value.dtype)
-        if identity not in self._copies:
-            is_record = value.dtype.names and value.dtype != dtypes.COMPLEX32.numpy
-            host = np.frombuffer(value.tobytes(), np.uint8) if is_record else value
-            self._copies[identity] = (host, DeviceArray.from_numpy(host, name=name, backend=self._backend))
-        return self._copies[identity][1]
-
-    def copy_back(self, written: set[int] | None) -> None:
-        """Update the NumPy arrays whose device memory is at one of these addresses; None stands for all."""
-        for host, device in self._copies.values():
-            if written is not None and device.address not in written:
-                continue
-            if not host.flags.writeable:
-                if device.numpy().tobytes() != np.ascontiguousarray(host, device.dtype).tobytes():
-                    raise ArgumentError(
-                        tr("The kernel wrote to `{name}`, whose array is read-only.", name=device.name)
-                    )
-            elif host.flags.c_contiguous and host.dtype == device.dtype:
-                device.copy_to(host)
-            else:
-                host[...] = device.numpy()
-
-    def close(self) -> None:
-        for _, device in self._copies.values():
-            device.close()
+            )
+        return value
