@@ -1,5 +1,7 @@
 """The exceptions that a user is meant to read."""
 
+import errno
+
 __all__ = ["ArgumentError", "AscendLabError"]
 
 
@@ -12,7 +14,16 @@ class AscendLabError(Exception):
 
 
 class MachineError(AscendLabError):
-    """The machine's fault and not the learner's, such as a full disk. No answer may fail because of it."""
+    """The machine's fault or ours, and not the learner's, such as a full disk. No answer may fail because of it."""
+
+
+def is_machines_fault(error: BaseException | None) -> bool:
+    shortages = (errno.ENOMEM, errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EAGAIN)
+    return (
+        isinstance(error, (MachineError, MemoryError))
+        or isinstance(error, OSError)
+        and error.errno in shortages
+    )
 
 
 class ArgumentError(AscendLabError, ValueError):

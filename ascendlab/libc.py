@@ -26,6 +26,7 @@ malloc = _declare("malloc", c_void_p, c_size_t)
 dladdr1 = _declare("dladdr1", c_int, c_void_p, c_void_p, c_void_p, c_int)
 
 MAP_FAILED = c_void_p(-1).value
+MAP_FIXED = 0x10
 _MFD_CLOEXEC = 1
 MS_ASYNC = 1
 PROT_NONE = 0

@@ -3,6 +3,7 @@
 import re
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,10 @@ from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
 from ascendlab.findings import Finding
 from ascendlab.jupyter import CELL
+from ascendlab.kernels.failed_cell import CellKernels
 from ascendlab.kernels.kernel import Module, Recipe
 from ascendlab.language import tr
+from ascendlab.time_limit import TimeLimit
 from ascendlab.toolchain.build import has_device_code
 from ascendlab.toolchain.cache import cached
 from ascendlab.toolchain.cann_builds import Options
@@ -63,17 +66,16 @@ def _show_output(text: str, is_cut: bool) -> None:
         print("\n" + tr("[the program's output is cut off after {mib} MiB]", mib=MOST_OUTPUT >> 20))
 
 
-def _run_as_program(recipe: Recipe, timeout: float | None) -> None:
+def _run_as_program(recipe: Recipe) -> None:
     backend, text = recipe.target(), recipe.source.text
     # The running program quotes its own source, so the cell must be a file. Only an .asc needs the device's compiler.
     name = "cell.asc" if backend.emulator or has_device_code(recipe.source) else "cell.cpp"
     file = cached("cells", [text, name], lambda folder: write_atomically(folder / name, text)) / name
     options = Options([recipe.source.folder, *recipe.include_dirs], recipe.defines)
+    limit = replace(recipe.limit, chosen=recipe.limit.chosen or max(recipe.limit.seconds, _PROGRAM_SECONDS))
     with collecting(MOST_OUTPUT, _show_output) as printed:
         try:
-            report = build_and_run(
-                backend, [file], options, timeout=timeout or _PROGRAM_SECONDS, output=printed
-            )
+            report = build_and_run(backend, [file], options, limit=limit, output=printed)
         except CompileError as error:
             raise CompileError([_in_cell(finding, file) for finding in error.findings]) from None
     for finding in report.findings:
@@ -85,7 +87,20 @@ def _run_as_program(recipe: Recipe, timeout: float | None) -> None:
         )
 
 
+def _recipe(line: str, cell: str) -> Recipe:
+    options = _parse(line)
+    source = Source.from_text(f"\n{cell}", CELL)  # The magic itself is the cell's first line.
+    folders = tuple(Path(folder).absolute() for folder in options["include_dirs"])
+    chosen = None
+    if options["backend"] or options["soc"]:
+        chosen = open_backend(options["backend"] or current().name, options["soc"])
+    limit = TimeLimit(options["timeout"], "%%ascendc --timeout {seconds}")
+    return Recipe(source, folders, options["defines"], backend=chosen, limit=limit)
+
+
 def register(shell: Any) -> None:
+    defined = CellKernels(shell.user_ns)
+
     def ascendc(line: str, cell: str) -> None:
         """Compile the cell as Ascend C. Each kernel becomes a Python name; a cell with a `main` runs as a program.
 
@@ -93,17 +108,16 @@ def register(shell: Any) -> None:
 
         With --backend or --soc, the program, or every launch of the cell's kernels, goes to that device.
         """
-        options = _parse(line)
-        source = Source.from_text(f"\n{cell}", CELL)  # The magic itself is the cell's first line.
-        folders = tuple(Path(folder).absolute() for folder in options["include_dirs"])
-        chosen = None
-        if options["backend"] or options["soc"]:
-            chosen = open_backend(options["backend"] or current().name, options["soc"])
-        recipe = Recipe(source, folders, options["defines"], backend=chosen)
-        if _has_main(cell):
-            return _run_as_program(recipe, options["timeout"])
-        kernels = Module(recipe, options["timeout"])
-        shell.push(dict(kernels))
+        is_program = _has_main(cell)
+        try:
+            recipe = _recipe(line, cell)
+            if is_program:
+                return _run_as_program(recipe)
+            kernels = Module(recipe)
+        except BaseException as error:
+            defined.fail("" if is_program else cell, error)
+            raise
+        defined.define(kernels)
         print(
             "\n".join(map(repr, kernels.values()))
             or tr("The cell compiles, and defines no __global__ kernel.")

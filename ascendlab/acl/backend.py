@@ -62,9 +62,6 @@ class Backend:
     def perform(self, pointer: Callable[..., Any], values: list[Any]) -> Any:
         return pointer(*values)
 
-    def after_call(self) -> None:
-        """Raise what a call could not raise through C. Nothing outlives a call into a real library."""
-
     def check(self, status: int, about: str = "") -> None:
         """Raise `AclError`, with the runtime's own message, unless `status` is success."""
         if status:
@@ -134,13 +131,10 @@ class EmulatedBackend(Backend):
     def perform(self, pointer: Callable[..., Any], values: list[Any]) -> Any:
         answered = self.emulator.answered
         result = pointer(*values)
-        self.after_call()
+        self.emulator.raise_escaped()
         if self.emulator.answered == answered:
             raise KeyboardInterrupt  # It came as the callback began, and ctypes swallowed it.
         return result
-
-    def after_call(self) -> None:
-        self.emulator.raise_escaped()
 
     def adopt(self, address: int, name: str) -> None:
         self.emulator.adopt(address, name)

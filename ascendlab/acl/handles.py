@@ -3,6 +3,7 @@
 import ctypes
 import math
 import operator
+import os
 import weakref
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -55,7 +56,7 @@ class Handle:
         if not pointer:
             self.backend.check(CONSTANTS["ACL_ERROR_INVALID_PARAM"])
         assert pointer
-        self._pointer = pointer
+        self._pointer, self._process = pointer, os.getpid() if is_memory else None
         self._finalizer = weakref.finalize(
             self, self.backend.drop, partial(release, pointer), pointer * is_memory
         )
@@ -70,6 +71,14 @@ class Handle:
         if self.closed:
             raise ArgumentError(
                 tr("This {type} was closed, and cannot be used any more.", type=type(self).__name__)
+            )
+        if self._process not in (None, os.getpid()):
+            raise ArgumentError(
+                tr(
+                    "This {type} is on the parent process's device, and a forked process has a device of its own. "
+                    "Pass a NumPy array to the worker, and copy it to the device there.",
+                    type=type(self).__name__,
+                )
             )
         return self._pointer
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ascendlab import abi
+from ascendlab import abi, libc
 from ascendlab.acl import npu_guards
 from ascendlab.acl.backend import AclError, Backend
 from ascendlab.acl.binding import bind
@@ -42,6 +42,7 @@ class NpuBackend(Backend):
         self._unreported: AclError | None = None
         self._initialized = False
         """As the user's own calls see it. The runtime itself stays initialised until the process ends."""
+        self._process = os.getpid()
         self._start()
 
     def __repr__(self) -> str:
@@ -56,6 +57,13 @@ class NpuBackend(Backend):
 
     def enter(self, call: Callable[..., Any], *arguments: Any) -> Any:
         """Every call into the toolkit's libraries, or into one that is linked to them, goes through here."""
+        if self._process != os.getpid():
+            raise AscendLabError(
+                tr(
+                    "This process was forked from one that uses the NPU, and CANN's runtime does not survive a fork. "
+                    'Start workers with multiprocessing.get_context("spawn").'
+                )
+            )
         return call(*arguments)
 
     def queue(self, call: Callable[..., Any], *arguments: Any) -> Any:
@@ -78,6 +86,8 @@ class NpuBackend(Backend):
             if guard and len(arguments) == len(function.parameters):
                 guard(*arguments)
             result = enter(call, *arguments)
+            if "Synchronize" in name:  # The runtime prints a kernel's output now, into C's own buffer.
+                libc.fflush(None)
             if name == "aclrtMalloc" and result and self._dropped:  # Memory may be waiting to be freed.
                 self._settle()
                 self.collect()
@@ -111,10 +121,10 @@ class NpuBackend(Backend):
         self.chip = chip_named(self._raw("aclrtGetSocName") or "", self.cann)
         self._raw("aclGetRecentErrMsg")
         if is_ours and self.hardware:
-            atexit.register(self._stop, os.getpid())
+            atexit.register(self._stop)
 
-    def _stop(self, owner: int) -> None:
-        if os.getpid() == owner:
+    def _stop(self) -> None:
+        if os.getpid() == self._process:
             self._raw("aclrtResetDevice", 0)
             self._raw("aclFinalize")
 
@@ -158,7 +168,12 @@ class NpuBackend(Backend):
 
     def _in_use(self) -> set[int] | None:
         # The runtime does not say what its queues refer to, so nothing is freed until they are empty.
-        if self._queued and len(self._dropped) < _MOST_DROPPED:
+        if (
+            self._queued
+            and len(self._dropped) < _MOST_DROPPED
+            or self.hardware
+            and self._process != os.getpid()
+        ):
             return None
         if self._queued:
             self._settle()

@@ -15,6 +15,7 @@ from ascendlab.findings import Finding
 from ascendlab.findings.report import Report
 from ascendlab.language import tr
 from ascendlab.packages.linking import vendor_folders
+from ascendlab.time_limit import TimeLimit
 from ascendlab.toolchain.cann import API_LIBRARY, ToolError
 from ascendlab.toolchain.cann_builds import Options, build_program
 from ascendlab.toolchain.diagnostics import CompileError
@@ -44,12 +45,12 @@ def build_and_run(
     options: Options,
     arguments: Sequence[str] = (),
     *,
-    timeout: float | None = None,
+    limit: TimeLimit | None = None,
     output: IO[Any] | None = None,
 ) -> Report:
     """With `output`, the program reads nothing and prints there."""
     stdin = subprocess.DEVNULL if output else None
-    run = partial(run_program, chip=backend.chip, timeout=timeout, stdin=stdin, stdout=output, stderr=output)
+    run = partial(run_program, chip=backend.chip, limit=limit, stdin=stdin, stdout=output, stderr=output)
     if not isinstance(backend, NpuBackend):
         program = build_for_emulator(
             files, backend.chip, options.include_dirs, options.defines, vendor_folders()

@@ -7,6 +7,7 @@ import json
 import os
 import select
 import signal
+import struct
 import subprocess
 import sys
 import time
@@ -19,14 +20,19 @@ from numpy.typing import NDArray
 
 from ascendlab import libc
 from ascendlab.aicore.request import Request
-from ascendlab.errors import AscendLabError
+from ascendlab.errors import MachineError
 from ascendlab.language import tr
 from ascendlab.toolchain.native import core_folder
 from ascendlab.toolchain.processes import interrupts_held, start
+from ascendlab.toolchain.progress import progress
 from ascendlab.trace.events import EVENT, MOST_EVENTS
 
 MOST_OUTPUT = 1 << 20
 _GRACE_SECONDS = 2.0
+_SECONDS_BETWEEN_LOOKS = 0.25
+_LONG_MILLISECONDS = 3000
+_PROGRESS = struct.Struct("=2Q")
+"""As native/src/watchdog.cpp writes it: the processor time so far, and the blocks that have ended."""
 
 
 @dataclass(frozen=True)
@@ -42,26 +48,45 @@ def _memory_file() -> BinaryIO:
     return open(libc.memory_file(b"ascendlab-launch"), "r+b", buffering=0)
 
 
-def _relay(pipe: int, seconds: float) -> tuple[str, bool]:
-    """Pass the kernel's output to `sys.stdout` until it ends or time runs out; returns it, and which."""
-    deadline = time.monotonic() + seconds
-    decoder, total = codecs.getincrementaldecoder("utf-8")("replace"), 0
-    pieces: list[str] = []
-    poller = select.poll()
-    poller.register(pipe)
-    while (left := deadline - time.monotonic()) > 0:
-        if not poller.poll(min(left, 60) * 1000):
-            continue
-        if not (data := os.read(pipe, 1 << 16)):
-            return "".join(pieces), False
-        if total < MOST_OUTPUT:
-            total += len(data)
-            pieces.append(decoder.decode(data))
-            if total >= MOST_OUTPUT:
+class _Output:
+    """Passes a kernel's output to `sys.stdout`, and keeps it."""
+
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self._decoder, self._total = codecs.getincrementaldecoder("utf-8")("replace"), 0
+
+    def add(self, data: bytes) -> None:
+        if self._total < MOST_OUTPUT:
+            self._total += len(data)
+            self.pieces.append(self._decoder.decode(data))
+            if self._total >= MOST_OUTPUT:
                 cut = tr("[the kernel's output is cut off after {mib} MiB]", mib=MOST_OUTPUT >> 20)
-                pieces[-1] += f"\n{cut}\n"
-            print(pieces[-1], end="", flush=True)
-    return "".join(pieces), True
+                self.pieces[-1] += f"\n{cut}\n"
+            print(self.pieces[-1], end="", flush=True)
+
+
+def _follow(request: Request, pipe: int, progress_fd: int) -> tuple[str, bool]:
+    """The kernel's output, and whether it was given up on. It times itself, unless it is blocked."""
+    output, poller = _Output(), select.poll()
+    poller.register(pipe)
+    patience, quiet, reported, looked = request.limit.seconds + _GRACE_SECONDS, 0.0, b"", time.monotonic()
+    with ExitStack() as shown:
+        advance = None
+        while quiet < patience:
+            if poller.poll(_SECONDS_BETWEEN_LOOKS * 1000):
+                if not (data := os.read(pipe, 1 << 16)):
+                    return "".join(output.pieces), False
+                output.add(data)
+            if time.monotonic() - looked < _SECONDS_BETWEEN_LOOKS:
+                continue
+            earlier, reported, looked = reported, os.pread(progress_fd, _PROGRESS.size, 0), time.monotonic()
+            quiet = quiet + _SECONDS_BETWEEN_LOOKS if reported == earlier else 0.0
+            milliseconds, blocks_done = _PROGRESS.unpack(reported.ljust(_PROGRESS.size, b"\0"))
+            if milliseconds >= _LONG_MILLISECONDS:
+                title = tr("Emulating `{kernel}`; blocks finished", kernel=request.code.name)
+                advance = advance or shown.enter_context(progress(title))
+                advance(blocks_done, request.blocks)
+    return "".join(output.pieces), True
 
 
 def _end_forked(child: int) -> None:
@@ -88,17 +113,17 @@ def run_process(request: Request) -> Outcome:
     with ExitStack() as files:
         try:
             with interrupts_held():
-                asked, result, trace = (files.enter_context(_memory_file()) for _ in range(3))
+                asked, result, trace, progress_file = (files.enter_context(_memory_file()) for _ in range(4))
                 reader, writer = map(files.enter_context, map(io.FileIO, os.pipe(), "rw"))
             trace.truncate(MOST_EVENTS * EVENT.itemsize)
-            asked.write(request.pack(result.fileno(), trace.fileno()))
+            asked.write(request.pack(result.fileno(), trace.fileno(), progress_file.fileno()))
             with ExitStack() as child:
-                others = [result.fileno(), trace.fileno(), request.memory[0]]
+                others = [result.fileno(), trace.fileno(), progress_file.fileno(), request.memory[0]]
                 with writer:
                     _start(request, asked.fileno(), writer.fileno(), others, child)
-                output, timed_out = _relay(reader.fileno(), request.timeout + _GRACE_SECONDS)
+                output, timed_out = _follow(request, reader.fileno(), progress_file.fileno())
         except OSError as error:
-            raise AscendLabError(
+            raise MachineError(
                 tr(
                     "Cannot run the process for the kernel `{code}`: {error}",
                     code=request.code.name,

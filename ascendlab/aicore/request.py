@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from ascendlab.chips import Chip
 from ascendlab.findings import Place
+from ascendlab.time_limit import TimeLimit
 from ascendlab.toolchain.sources import Source
 from ascendlab.trace.events import MOST_EVENTS
 
 MOST_BLOCKS = 65535
-DEFAULT_TIMEOUT = 20.0
 
 
 @dataclass(frozen=True)
@@ -55,16 +55,18 @@ class Request:
     memory: tuple[int, int, int]
     """The file descriptor, address and size of device memory."""
     regions: Sequence[Region]
-    timeout: float = DEFAULT_TIMEOUT
+    limit: TimeLimit
+    """For each block."""
     tiling_key: int = 0
     system_workspace: int = 0
     allows_host_memory: bool = False
     launched_at: Place | None = None
 
-    def pack(self, result_fd: int, trace_fd: int) -> bytes:
+    def pack(self, result_fd: int, trace_fd: int, progress_fd: int) -> bytes:
         chip, code = self.chip, self.code
         parts = [
-            _words(*self.memory, result_fd, trace_fd, MOST_EVENTS, max(1, round(self.timeout * 1000))),
+            _words(*self.memory, result_fd, trace_fd, progress_fd, MOST_EVENTS),
+            _words(max(1, round(self.limit.seconds * 1000))),
             _words(chip.arch, chip.cube_cores, chip.vector_cores, chip.ub_bytes, chip.l1_bytes),
             _words(chip.l0a_bytes, chip.l0b_bytes, chip.l0c_bytes),
             _words(self.blocks, self.tiling_key, self.system_workspace, self.allows_host_memory),

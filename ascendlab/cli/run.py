@@ -1,5 +1,4 @@
 import math
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,10 +6,12 @@ import click
 
 from ascendlab.chips import chosen_chip
 from ascendlab.errors import ArgumentError
+from ascendlab.files import writing
 from ascendlab.findings import show
-from ascendlab.findings.report import SAVE_VARIABLE, TIMED_VARIABLE, Report
+from ascendlab.findings.report import REPORT_FILE, SAVE_VARIABLE, TIMED_VARIABLE, Report
 from ascendlab.language import tr
 from ascendlab.packages.linking import vendor_folders
+from ascendlab.time_limit import MOST_SECONDS, TimeLimit
 from ascendlab.toolchain.cann import NoNpuError, find_cann
 from ascendlab.toolchain.cann_builds import Options
 from ascendlab.toolchain.diagnostics import CompileError
@@ -42,12 +43,14 @@ def _open_npu(backend: str, soc: str | None) -> "NpuBackend | None":
     return open_npu(backend, soc)
 
 
-def _check_report_path(path: Path, files: tuple[Path, ...]) -> None:
-    if path.exists() and any(map(path.samefile, files)):
-        raise ArgumentError(tr("--report would overwrite the source file {path}.", path=path))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise ArgumentError(tr("--report: cannot write {path}.", path=path))
+def _clear_launches(folder: Path) -> None:
+    """Only those that an earlier run numbered. One that was given another name was meant to be kept."""
+    from ascendlab.trace.saved import LAUNCH_FILE  # It loads NumPy.
+
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in filter(LAUNCH_FILE.holds, list(folder.glob("[0-9][0-9][0-9]_*.launch"))):
+            path.unlink()
 
 
 @click.command("run", cls=_PassesArguments)
@@ -99,21 +102,23 @@ def command(
             tr("--timeout is {timeout:g}, and must be a positive number of seconds.", timeout=timeout)
         )
     if report_path:
-        _check_report_path(report_path, files)
+        REPORT_FILE.check(report_path)
     wanted = {TIMED_VARIABLE: "1"} if report_path else {}
     if save_launches:
-        save_launches.mkdir(parents=True, exist_ok=True)
         wanted[SAVE_VARIABLE] = str(save_launches.absolute())
+    limit = TimeLimit(min(timeout, MOST_SECONDS), "ascendlab run --timeout {seconds}") if timeout else None
     try:
         arguments = ctx.meta["program_arguments"]
         if npu:
             from ascendlab.acl.programs import build_and_run
 
             click.echo(tr("ascendlab: running on the npu backend: {device}.", device=npu.device), err=True)
-            report = build_and_run(npu, files, Options(include_dirs, defines), arguments, timeout=timeout)
+            report = build_and_run(npu, files, Options(include_dirs, defines), arguments, limit=limit)
         else:
             program = build_for_emulator(files, chip, include_dirs, defines, vendor_folders())
-            report = run_program([program, *arguments], chip, timeout=timeout, environment=wanted)
+            if save_launches:
+                _clear_launches(save_launches)
+            report = run_program([program, *arguments], chip, limit=limit, environment=wanted)
     except CompileError as error:
         report = Report(list(error.findings))
     except Interrupted as interrupted:

@@ -121,7 +121,11 @@ def prepare(emulator: Emulator, call: Call) -> Launcher:
             code = Code(name, str(library), packed, list(zip(names, pointers, strict=True)), entry.symbol)
             launches: list[Launch] = []
             kernel_run = KernelRun(
-                code, tiling.blocks, None, tiling.key, workspace, on_finish=launches.append
+                code,
+                tiling.blocks,
+                tiling_key=tiling.key,
+                system_workspace=workspace,
+                on_finish=launches.append,
             )
             status = run_kernel(emulator, kernel_run, Task(name, int, site=site))
             for finding in _afterthoughts(emulator, call, launches[0], tensors, tiling.workspace_bytes):

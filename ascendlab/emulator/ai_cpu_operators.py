@@ -16,7 +16,6 @@ from ascendlab.aclnn.values import Tensor
 from ascendlab.dtypes import Array
 from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.engine import Call, Launcher
-from ascendlab.emulator.kernel_launch import time_limit
 from ascendlab.emulator.operator_tasks import array_of
 from ascendlab.findings import Finding
 from ascendlab.language import tr
@@ -25,6 +24,7 @@ from ascendlab.packages.ai_cpu_findings import AiCpuRun, Passed
 from ascendlab.packages.ai_cpu_program import kernel_program
 from ascendlab.packages.definition import AiCpuKernel
 from ascendlab.packages.host_calls import TensorInfo, ask
+from ascendlab.time_limit import TimeLimit
 
 _FAILED, _HUNG = CONSTANTS["ACL_ERROR_RT_AICPU_EXCEPTION"], CONSTANTS["ACL_ERROR_RT_AICPU_TIMEOUT"]
 _JUNK = 0xCD
@@ -126,7 +126,7 @@ def _afterthoughts(run: AiCpuRun, copies: list[_Copy], in_place: set[str]) -> It
 def prepare(emulator: Emulator, call: Call) -> Launcher:
     operator, sources = call.runnable.operator, call.runnable.sources
     assert isinstance(operator.kernel, AiCpuKernel)
-    program, seconds = kernel_program(sources, operator.kernel, emulator.chip), math.ceil(time_limit(None))
+    program, seconds = kernel_program(sources, operator.kernel, emulator.chip), math.ceil(TimeLimit().seconds)
     in_place = {one.name for one in operator.outputs if operator.is_in_place(one)}
 
     def run_in(file_for: Callable[[str], Path], tensors: list[list[Tensor]]) -> int:

@@ -1,7 +1,10 @@
 """One emulated device: all of its state."""
 
 import ctypes
+import gc
+import os
 import threading
+import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -11,11 +14,27 @@ from ascendlab.emulator.memory import DeviceMemory
 from ascendlab.emulator.objects import Objects
 from ascendlab.emulator.recorder import Recorder
 from ascendlab.emulator.refusal import INVALID_PARAM, Refusal
-from ascendlab.emulator.streams import Streams
+from ascendlab.emulator.streams import Streams, Task
 from ascendlab.findings.sink import Sink
 from ascendlab.language import tr
 
 _Part = TypeVar("_Part")
+_MANY = 8
+_alive: "weakref.WeakSet[Emulator]" = weakref.WeakSet()
+
+
+def _collect_unused() -> None:
+    """An emulator refers to itself, so only the collector frees it, and that does not know how much it holds."""
+    if _alive and len(_alive) % _MANY == 0:
+        gc.collect()
+
+
+def _after_fork() -> None:
+    for emulator in list(_alive):
+        emulator.notice_fork()
+
+
+os.register_at_fork(after_in_child=_after_fork)
 
 
 class Emulator(Recorder):
@@ -25,7 +44,8 @@ class Emulator(Recorder):
         self, chip: Chip = DEFAULT_CHIP, *, findings: Sink | None = None, embedded: bool = False
     ) -> None:
         super().__init__(findings or Sink(), embedded)
-        self.chip = chip
+        _collect_unused()
+        self.chip, self._process = chip, os.getpid()
         self.memory = DeviceMemory(chip.memory_bytes, hidden=embedded and not chip.shares_host_memory)
         self.objects = Objects(first=self.memory.base + self.memory.size + (1 << 30))
         self.streams = Streams(self, self.memory)
@@ -34,12 +54,22 @@ class Emulator(Recorder):
         self.initialized = self.finalized = False
         self.escaped: dict[int, BaseException] = {}
         """By thread: an exception that could not cross the C frames, for the binding to raise again."""
+        self.running_kernel: Task | None = None
         self.answered = 0
         """How many calls have come to their end."""
         self.planned: dict[int, list[int]] = {}
         """For each live executor, the addresses of its tensors."""
         self._parts: dict[object, Any] = {}
         self._strings: dict[object, ctypes.Array[ctypes.c_char]] = {}
+        _alive.add(self)
+
+    def notice_fork(self) -> None:
+        """Give a forked child a device of its own. A C++ program's `fork` tells nobody, so each call asks."""
+        if self._process != os.getpid():
+            self._process, self.lock, self.site = os.getpid(), threading.RLock(), None
+            for stream in {stream for stream, _ in self.streams.pending()}:
+                self.streams.abandon(stream)
+            self.memory.leave_parent()
 
     def part(self, kind: Callable[["Emulator"], _Part]) -> _Part:
         """This emulator's one instance of a class, made on first use: state for a module of entry points."""

@@ -15,6 +15,7 @@ from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.recorder import LogEntry
 from ascendlab.emulator.refusal import INTERNAL_ERROR, Refusal
 from ascendlab.emulator.sites import Site, python_site
+from ascendlab.errors import AscendLabError, MachineError
 from ascendlab.language import tr
 
 # Searched in this order, and each is imported only if the ones before it lack the name.
@@ -48,6 +49,12 @@ def _escape(emulator: Emulator, error: BaseException) -> None:
             "crash", "error", tr("the emulator could not finish this call: {error!r}", error=error)
         )
     else:
+        if isinstance(error, Exception) and not isinstance(error, AscendLabError):
+            cause, error = (
+                error,
+                MachineError(tr("the emulator could not finish this call: {error!r}", error=error)),
+            )
+            error.__cause__ = cause
         emulator.escaped[threading.get_native_id()] = error
 
 
@@ -65,6 +72,7 @@ def _guarded(emulator: Emulator, function: abi.Function, for_shim: bool) -> Call
 
     def call(*arguments: Any) -> Any:
         try:
+            emulator.notice_fork()
             site = Site(name, return_addresses=arguments[:1]) if emulator.embedded else python_site(name)
             with emulator.lock:
                 outer, emulator.site, emulator.touched = emulator.site, site, (None, None)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from ascendlab.abi import CONSTANTS
 from ascendlab.aicore.launcher import launch
-from ascendlab.aicore.request import DEFAULT_TIMEOUT, MOST_BLOCKS, Code, Region, Request
+from ascendlab.aicore.request import MOST_BLOCKS, Code, Region, Request
 from ascendlab.dtypes import DType
 from ascendlab.emulator.core import Emulator
 from ascendlab.emulator.launch_files import LaunchFiles
@@ -20,15 +20,14 @@ from ascendlab.emulator.refusal import RT_PARAM_INVALID, Refusal
 from ascendlab.emulator.residency import Residency
 from ascendlab.emulator.sites import Site
 from ascendlab.emulator.streams import Stream, Task
-from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding
 from ascendlab.findings.report import TIMED_VARIABLE
 from ascendlab.language import tr
+from ascendlab.time_limit import TimeLimit
 from ascendlab.trace.launch import Launch
 
 _TRAPPED, _HUNG = CONSTANTS["ACL_ERROR_RT_AICORE_EXCEPTION"], CONSTANTS["ACL_ERROR_RT_AICORE_TIMEOUT"]
 _HANGS = {"timeout", "deadlock", "queue-exhausted", "queue-empty"}
-_LONGEST_TIMEOUT = 86400
 
 
 class RecentLaunches(deque[Launch]):
@@ -42,30 +41,13 @@ class RecentLaunches(deque[Launch]):
 class KernelRun:
     code: Code
     blocks: int
-    timeout: float | None = None
-    """In seconds; by default ASCENDLAB_TIMEOUT, or else 20."""
+    limit: TimeLimit = TimeLimit()
     tiling_key: int = 0
     system_workspace: int = 0
     allows_host_memory: bool = False
     element_types: Mapping[int, DType] = field(default_factory=dict)
     """What the host put in each allocation, by address, where that is known."""
     on_finish: Callable[[Launch], object] | None = None
-
-
-def time_limit(chosen: float | None) -> float:
-    text = os.environ.get("ASCENDLAB_TIMEOUT") or DEFAULT_TIMEOUT if chosen is None else chosen
-    try:
-        if 0 < (seconds := float(text)) <= _LONGEST_TIMEOUT:
-            return seconds
-    except ValueError:
-        pass
-    raise ArgumentError(
-        tr(
-            "A time limit is a number of seconds above 0 and at most {most}, not {text!r}.",
-            most=_LONGEST_TIMEOUT,
-            text=text,
-        )
-    )
 
 
 def run_kernel(emulator: Emulator, run: KernelRun, task: Task) -> int:
@@ -81,13 +63,17 @@ def run_kernel(emulator: Emulator, run: KernelRun, task: Task) -> int:
         blocks=run.blocks,
         memory=(memory.fd, memory.base, memory.size),
         regions=regions,
-        timeout=time_limit(run.timeout),
+        limit=run.limit,
         tiling_key=run.tiling_key,
         system_workspace=run.system_workspace,
         allows_host_memory=run.allows_host_memory,
         launched_at=task.site.place() if task.site and task.site.file else None,
     )
-    record = emulator.part(Residency).note(launch(request, run.element_types))
+    emulator.running_kernel = task
+    try:
+        record = emulator.part(Residency).note(launch(request, run.element_types))
+    finally:
+        emulator.running_kernel = None
     spans = {buffer: (buffer.address, buffer.address + buffer.size) for buffer in record.buffers}
     task.reads = [span for buffer, span in spans.items() if not buffer.written]
     task.writes = [span for buffer, span in spans.items() if buffer.written]
@@ -113,7 +99,7 @@ def queue_kernel(emulator: Emulator, stream: Stream, run: KernelRun, site: Site 
             most=MOST_BLOCKS,
         )
         raise Refusal(RT_PARAM_INVALID, message)
-    time_limit(run.timeout)
+    assert run.limit.seconds  # A wrong one is refused now, and not at the wait.
     blocks = filter(None, (emulator.memory.find(pointer) for _, pointer in run.code.parameters))
     spans = [(block.address, block.address + block.size) for block in blocks]
     task: Task = Task(

@@ -1,38 +1,30 @@
 """Device memory: one shared mapping, and the table of what was allocated in it."""
 
 import ctypes
-import mmap
 import os
-import resource
 import weakref
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from ascendlab import libc
-from ascendlab.chips import GIB, MIB
+from ascendlab.chips import MIB
 from ascendlab.dtypes import Array
+from ascendlab.emulator.mapping import PAGE, READ_WRITE, Mapping, address_space
 from ascendlab.emulator.refusal import Refusal
 from ascendlab.emulator.sites import Site
-from ascendlab.errors import AscendLabError
+from ascendlab.errors import MachineError
 from ascendlab.language import tr
 
 Kind = Literal["device", "pinned", "shared"]
 """From `aclrtMalloc`, `aclrtMallocHost`, or `GmAlloc` (which host and device may both touch)."""
 
-PAGE = mmap.PAGESIZE
-_READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
 _OUT_OF_MEMORY = 207001
-# Far from anything that a fresh process maps, so that a kernel's runner can use the same addresses.
-_WIDE_SLOTS = range(0x1240_0000_0000, 0x5240_0000_0000, 512 * GIB)
-# Many Arm boards give a process 39-bit addresses: 512 GiB in all, with the executable at 340.
-_NARROW_SLOTS = range(64 * GIB, 320 * GIB, 32 * GIB)
-_NEAR_THE_TOP = ctypes.addressof(ctypes.c_char.from_buffer(mmap.mmap(-1, PAGE)))
-_SLOTS = _WIDE_SLOTS if _NEAR_THE_TOP > 512 * GIB else _NARROW_SLOTS
 _LEAST_GAP = MIB
 _LARGE = MIB
 _QUARANTINED_SMALL_BLOCKS = 256
@@ -59,40 +51,31 @@ class Allocation:
     """Part of it faults for now, so that the host is caught if it does not wait for a copy."""
     managed: bool = False
     """Owned by a Python handle, which frees it."""
+    inherited: bool = False
+    """It is the parent process's, and so counts as freed in this one."""
 
     def history(self) -> list[tuple[Site | None, str]]:
         """For a finding: where it was allocated, and where it was freed if it has been."""
         made = (self.site, tr("{size} bytes were allocated here", size=self.size))
+        if self.inherited:
+            return [(self.site, tr("allocated here before the fork, so it stays with the parent process"))]
         return [made, (self.freed_at, tr("freed here"))] if self.freed else [made]
 
 
-def _map(fd: int, size: int, hint: int | None, protection: int) -> int:
-    address: int = libc.mmap(hint, size, protection, mmap.MAP_SHARED, fd, 0)
-    if address == libc.MAP_FAILED:
-        raise libc.last_error()
-    return address
-
-
-def _map_in_free_slot(fd: int, size: int, protection: int) -> int:
-    for hint in _SLOTS:
-        if (address := _map(fd, size, hint, protection)) == hint:
-            return address
-        libc.munmap(address, size)
-    return _map(fd, size, None, protection)
-
-
-def _release(fd: int, size: int, addresses: set[int]) -> None:
-    for address in addresses:
-        libc.munmap(address, size)
+def _release(fd: int, mappings: list[Mapping]) -> None:
+    for mapping in mappings:
+        mapping.close()
     os.close(fd)
 
 
-def _address_space() -> int:
-    """Device memory is a file, so `ulimit -f` bounds it as well as `ulimit -v`."""
-    shares = {resource.RLIMIT_AS: 4, resource.RLIMIT_FSIZE: 1}
-    limits = ((resource.getrlimit(which)[0], share) for which, share in shares.items())
-    allowed = (limit // share & -PAGE for limit, share in limits if limit != resource.RLIM_INFINITY)
-    return min([_SLOTS.step * 3 // 4, *allowed])
+@contextmanager
+def _reserving() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise MachineError(
+            tr("Cannot reserve address space for device memory: {error}.", error=error)
+        ) from error
 
 
 def _span(padded_size: int) -> int:
@@ -110,20 +93,17 @@ class DeviceMemory:
     """
 
     def __init__(self, chip_bytes: int, *, hidden: bool = False) -> None:
-        self.hidden, self.size = hidden, _address_space()
+        self.hidden, self.size = hidden, address_space()
         self.capacity = min(chip_bytes, self.size // 4, os.sysconf("SC_PHYS_PAGES") * PAGE)
         self.used = 0
-        try:
+        with _reserving():
             self.fd = libc.memory_file(b"ascendlab-device")
             os.ftruncate(self.fd, self.size)
-            self.base = _map_in_free_slot(self.fd, self.size, libc.PROT_NONE if hidden else _READ_WRITE)
-            self._window = _map(self.fd, self.size, None, _READ_WRITE) if hidden else self.base
-        except OSError as error:
-            raise AscendLabError(
-                tr("Cannot reserve address space for device memory: {error}.", error=error)
-            ) from error
+            protections = (libc.PROT_NONE, READ_WRITE) if hidden else (READ_WRITE,)
+            self._mappings = [Mapping(self.fd, self.size, protection) for protection in protections]
+        self.base, self._window = self._mappings[0].address, self._mappings[-1].address
         buffer = (ctypes.c_char * self.size).from_address(self._window)
-        weakref.finalize(buffer, _release, self.fd, self.size, {self.base, self._window}).atexit = False
+        weakref.finalize(buffer, _release, self.fd, self._mappings).atexit = False
         self._bytes: Array = np.frombuffer(memoryview(buffer), np.uint8)
         self._top = self.base + 16 * PAGE
         self._starts: list[int] = []
@@ -185,7 +165,7 @@ class DeviceMemory:
         self._blocks[address] = block
         self.used += padded
         if self.hidden and kind != "device":
-            libc.mprotect(address, padded, _READ_WRITE)
+            libc.mprotect(address, padded, READ_WRITE)
         return block
 
     def free(self, block: Allocation, site: Site | None = None) -> None:
@@ -202,6 +182,26 @@ class DeviceMemory:
             while sum(waiting.padded_size for waiting in self._large) > _QUARANTINED_LARGE_BYTES:
                 self._recycle(self._large.popleft())
 
+    def leave_parent(self) -> None:
+        """In a forked child: go on with a file of its own. As on CANN, device memory stays with the parent."""
+        live = [block for block in self._blocks.values() if not block.freed]
+        hosts = {
+            block: self.view(block.address, block.size).copy() for block in live if block.kind != "device"
+        }
+        with _reserving(), open(libc.memory_file(b"ascendlab-device"), "r+b") as own:
+            own.truncate(self.size)
+            os.dup2(own.fileno(), self.fd, inheritable=False)
+            for mapping in self._mappings:
+                mapping.renew()
+        for block in live:
+            if block in hosts:
+                self.view(block.address, block.size)[:] = hosts[block]
+                block.guarded = self.hidden
+                self.unguard(block)
+            else:
+                block.freed = block.inherited = True
+                self.used -= block.padded_size
+
     def guard(self, block: Allocation, start: int, end: int) -> None:
         """Make the host fault on the pages of `block` that hold nothing but these bytes."""
         first = -(-start // PAGE) * PAGE
@@ -213,7 +213,7 @@ class DeviceMemory:
     def unguard(self, block: Allocation) -> None:
         if block.guarded and not block.freed:
             block.guarded = False
-            libc.mprotect(block.address, block.padded_size, _READ_WRITE)
+            libc.mprotect(block.address, block.padded_size, READ_WRITE)
 
     def _take(self, span: int) -> int | None:
         if reusable := self._reusable.get(span):
@@ -225,8 +225,10 @@ class DeviceMemory:
             else:
                 self._discard(old.address, span)
             return old.address
-        if self._top + span > self.base + self.size:
-            return None
+        end = self._top + span - self.base
+        with _reserving():
+            if end > self.size or not all(mapping.reach(end) for mapping in self._mappings):
+                return None
         self._starts.append(self._top)
         self._top += span
         return self._starts[-1]

@@ -82,6 +82,8 @@ def _freeable(emulator: Emulator, address: int, name: str, kind: Kind) -> Alloca
 
 def release(emulator: Emulator, address: int, name: str, kind: Kind) -> None:
     """Free the allocation of this kind that the argument `name` points at."""
+    if (held := emulator.memory.find(address)) and held.inherited:
+        return
     block = _freeable(emulator, address, name, kind)
     if user := emulator.streams.user_of((), [(address, address + block.size)]):
         stream, task, _ = user

@@ -8,6 +8,7 @@ from ascendlab.emulator.leaks import report_leaks
 from ascendlab.emulator.pointers import load_array
 from ascendlab.emulator.sites import Site
 from ascendlab.language import later, tr
+from ascendlab.time_limit import TimeLimit
 
 _NEAR_NULL = 1 << 16
 _CAUSES: dict[int, str] = {
@@ -43,10 +44,15 @@ def ascendlabProgramFaulted(emulator: Emulator, number: int, address: int, frame
 def _explain_death(emulator: Emulator, number: int, address: int, site: Site) -> None:
     emulator.findings.note_last_words()
     if number == signal.SIGXCPU:
-        message = tr("the host program was still running at this line when its time ran out")
-        emulator.report(
-            "timeout", "error", message, site=site, on_npu=tr("the same, since this is host code")
-        )
+        if kernel := emulator.running_kernel:
+            message = tr(
+                "the program's time ran out while `{kernel}` was still being emulated", kernel=kernel.name
+            )
+            site, on_npu = kernel.site or site, ""
+        else:
+            message = tr("the host program was still running at this line when its time ran out")
+            on_npu = tr("the same, since this is host code")
+        emulator.report("timeout", "error", message, site=site, on_npu=on_npu, help=TimeLimit().advice)
         return
     block = emulator.memory.find(address) if number == signal.SIGSEGV else None
     if block is None:

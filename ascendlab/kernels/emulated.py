@@ -13,6 +13,7 @@ from ascendlab.errors import AscendLabError
 from ascendlab.kernels.arguments import Arguments
 from ascendlab.kernels.signature import Value
 from ascendlab.language import tr
+from ascendlab.time_limit import TimeLimit
 from ascendlab.toolchain.build import KernelEntry, KernelLibrary
 from ascendlab.trace.launch import Launch
 
@@ -25,24 +26,24 @@ def start(
     arguments: Arguments,
     blocks: int,
     stream: Stream | None,
-    timeout: float | None,
+    limit: TimeLimit,
 ) -> Launch | None:
     """Queue the kernel on `stream`; without one, run it on the default stream and return its record."""
-    emulator, arrays = backend.emulator, arguments.arrays
+    emulator = backend.emulator
     if emulator is None:
         raise AscendLabError(
             tr("A kernel cannot be launched by direct call on {backend!r}.", backend=backend)
         )
-    pointers = [(p.name, arrays[p.name].address if p.name in arrays else 0) for p in parameters]
+    pointers = [(p.name, arguments.addresses.get(p.name, 0)) for p in parameters]
     code = Code(
         entry.name, str(library.path), arguments.packed, pointers, entry.symbol, sources=[library.source]
     )
-    types = {array.address: dtypes.from_numpy(array.dtype) for array in arrays.values()}
+    types = {array.address: dtypes.from_numpy(array.dtype) for array in arguments.allocations}
     finished: list[Launch] = []
     backend.ready()
     with emulator.lock:
         target = emulator.contexts.stream(stream._as_parameter_ if stream else 0)
-        run = KernelRun(code, blocks, timeout, element_types=types, on_finish=finished.append)
+        run = KernelRun(code, blocks, limit, element_types=types, on_finish=finished.append)
         site = python_site(entry.name)
         queue_kernel(emulator, target, run, site)
         call = LogEntry(
@@ -57,5 +58,5 @@ def start(
             emulator.streams.abandon(target)
             raise
         emulator.log.append(call._replace(name="aclrtSynchronizeStream", status=status, task=None))
-    arguments.copy_back({buffer.address for buffer in finished[0].buffers if buffer.written})
+    arguments.host.copy_back({buffer.address for buffer in finished[0].buffers if buffer.written})
     return finished[0]

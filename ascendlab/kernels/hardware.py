@@ -3,17 +3,19 @@
 import ctypes
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from ascendlab import abi
 from ascendlab.acl.backend import AclError
 from ascendlab.acl.handles import Stream
 from ascendlab.acl.npu import NpuBackend
-from ascendlab.emulator.kernel_launch import time_limit
+from ascendlab.acl.npu_libraries import MissingFunctionError
 from ascendlab.findings import Finding, first_error
 from ascendlab.kernels.arguments import Arguments
 from ascendlab.kernels.launchers import launcher_name, source_with_launchers
 from ascendlab.language import later, tr
+from ascendlab.time_limit import TimeLimit
 from ascendlab.toolchain.build import KernelEntry, KernelLibrary
 from ascendlab.toolchain.cann import ToolError
 from ascendlab.toolchain.cann_builds import CMAKE_NEEDS, Options, build_kernels, find_route
@@ -63,6 +65,20 @@ def _failure(kernel: str, error: AclError) -> Finding:
     )
 
 
+def _last_error(backend: NpuBackend) -> int:
+    with suppress(MissingFunctionError):  # Early releases have no way to ask.
+        status: int = backend.c.aclrtGetLastError(abi.CONSTANTS["ACL_RT_THREAD_LEVEL"])
+        return status
+    return 0
+
+
+def _queue(backend: NpuBackend, kernel: str, launcher: Callable[..., Any], *arguments: object) -> None:
+    """`<<<>>>` returns nothing, and a wait for a launch that the runtime refused succeeds."""
+    _last_error(backend)
+    backend.queue(launcher, *arguments)
+    backend.check(_last_error(backend), tr("The runtime refused to launch `{kernel}`", kernel=kernel))
+
+
 def _wait(backend: NpuBackend, stream: Stream, seconds: float) -> None:
     backend.check(backend.c.aclrtSynchronizeStreamWithTimeout(stream, math.ceil(seconds * 1000)))
     backend.synchronize(stream)
@@ -75,21 +91,21 @@ def start(
     arguments: Arguments,
     blocks: int,
     stream: Stream | None,
-    timeout: float | None,
+    limit: TimeLimit,
 ) -> UntracedLaunch | None:
     """Queue the kernel on `stream`; without one, run it after the default stream's work and wait for it."""
     prototype = ctypes.CFUNCTYPE(None, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_void_p)
     launcher: Callable[..., Any] = prototype((launcher_name(entry), library))
     values = [ctypes.create_string_buffer(value, len(value)) for value in arguments.values]
     addresses = (ctypes.c_void_p * len(values))(*map(ctypes.addressof, values))
-    seconds, finished = time_limit(timeout), True
+    seconds, finished = limit.seconds, True
     backend.ready()
     if stream:
-        backend.queue(launcher, blocks, stream._as_parameter_, addresses)
+        _queue(backend, entry.name, launcher, blocks, stream._as_parameter_, addresses)
         return None
     backend.synchronize()
     with backend.findings.capture(show=True) as found, Stream(backend=backend) as own:
-        backend.queue(launcher, blocks, own._as_parameter_, addresses)
+        _queue(backend, entry.name, launcher, blocks, own._as_parameter_, addresses)
         try:
             _wait(backend, own, seconds)
         except AclError as error:
@@ -99,7 +115,7 @@ def start(
             if not first_error(found):
                 backend.findings.report(_failure(entry.name, error))
     if finished:
-        arguments.copy_back(None)
+        arguments.host.copy_back(None)
     return UntracedLaunch.of(
         entry.name, backend.chip, blocks, finished, tuple(found), hardware=backend.hardware
     )

@@ -22,6 +22,7 @@ from ascendlab.kernels.arguments import Arguments, bind
 from ascendlab.kernels.constants import with_constants
 from ascendlab.kernels.signature import parameters_of
 from ascendlab.language import listed, tr
+from ascendlab.time_limit import TimeLimit
 from ascendlab.toolchain.build import KernelLibrary, build_library
 from ascendlab.toolchain.cache import is_whole
 from ascendlab.toolchain.cann_builds import Options
@@ -39,6 +40,7 @@ class Recipe:
     instances: Mapping[str, str] = field(default_factory=dict)
     backend: Backend | None = None
     """Where its kernels always run; by default, on the backend that is current at each launch."""
+    limit: TimeLimit = TimeLimit()
     _built: dict[Chip, KernelLibrary] = field(default_factory=dict, init=False, repr=False, compare=False)
     _on_npu: list[ctypes.CDLL] = field(default_factory=list, init=False, repr=False, compare=False)
 
@@ -78,8 +80,8 @@ class Kernel:
     `acl.DeviceArray`. A struct takes a dict, a dataclass or a named tuple.
     """
 
-    def __init__(self, recipe: Recipe, name: str, timeout: float | None = None) -> None:
-        self.name, self._recipe, self._timeout = name, recipe, timeout
+    def __init__(self, recipe: Recipe, name: str) -> None:
+        self.name, self._recipe = name, recipe
         self._instances: dict[str, Kernel] = {}
 
     def __repr__(self) -> str:
@@ -107,7 +109,7 @@ class Kernel:
                         name=self.name,
                     )
                 )
-            self._instances[text] = Kernel(recipe, self.name, self._timeout)
+            self._instances[text] = Kernel(recipe, self.name)
         return self._instances[text]
 
     def with_constants(self, **values: object) -> "Kernel":
@@ -117,7 +119,7 @@ class Kernel:
         if key not in self._instances:
             source, defines = with_constants(self._recipe.source, self._recipe.defines, texts)
             recipe = replace(self._recipe, source=source, defines=defines)
-            self._instances[key] = Kernel(recipe, self.name, self._timeout)
+            self._instances[key] = Kernel(recipe, self.name)
         return self._instances[key]
 
     def __call__(self, *arguments: object, **named: object) -> None:
@@ -187,26 +189,35 @@ class Kernel:
         parameters = parameters_of(entry)
         arguments = Arguments(backend, parameters, bind(self.name, parameters, given, named))
         try:
-            if stream and arguments.has_host_arrays:
+            if stream and arguments.host.copies:
                 raise ArgumentError(
                     tr("Nothing would copy a NumPy array back after `enqueue`. Pass an acl.DeviceArray.")
                 )
             if isinstance(backend, NpuBackend):
                 loaded = self._recipe.npu_library(backend)
-                return hardware.start(backend, loaded, entry, arguments, int(blocks), stream, self._timeout)
+                return hardware.start(
+                    backend, loaded, entry, arguments, int(blocks), stream, self._recipe.limit
+                )
             return emulated.start(
-                backend, library, entry, parameters, arguments, operator.index(blocks), stream, self._timeout
+                backend,
+                library,
+                entry,
+                parameters,
+                arguments,
+                operator.index(blocks),
+                stream,
+                self._recipe.limit,
             )
         finally:
-            arguments.close()
+            arguments.host.close()
 
 
 class Module(Mapping[str, Kernel]):
     """The kernels of one source, by name or as attributes."""
 
-    def __init__(self, recipe: Recipe, timeout: float | None = None) -> None:
-        names = recipe.library(current().chip).kernels
-        self._kernels = {name: Kernel(recipe, name, timeout) for name in names}
+    def __init__(self, recipe: Recipe) -> None:
+        names = recipe.library(recipe.target().chip).kernels
+        self._kernels = {name: Kernel(recipe, name) for name in names}
 
     def __getitem__(self, name: str) -> Kernel:
         return self._kernels[name]
@@ -244,7 +255,8 @@ def _module(
     if not isinstance(defines or {}, Mapping):
         raise ArgumentError(tr("`defines` maps each macro to its value, as in defines=dict(TILE=128)."))
     macros = tuple(f"{name}={value}" for name, value in (defines or {}).items())
-    return Module(Recipe(source, tuple(Path(folder).absolute() for folder in include_dirs), macros), timeout)
+    limit = TimeLimit(timeout, f"kernels.{'load' if source.is_file else 'compile'}(..., timeout={{seconds}})")
+    return Module(Recipe(source, tuple(Path(one).absolute() for one in include_dirs), macros, limit=limit))
 
 
 def compile(
@@ -255,7 +267,7 @@ def compile(
     defines: Mapping[str, object] | None = None,
     timeout: float | None = None,
 ) -> Module:
-    """Compile Ascend C text. Findings call it `name`, and `timeout` limits each launch, in seconds."""
+    """Compile Ascend C text. Findings call it `name`, and `timeout` limits each block, in seconds."""
     return _module(Source.from_text(source, name), include_dirs, defines, timeout)
 
 

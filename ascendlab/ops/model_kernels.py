@@ -7,18 +7,19 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ascendlab import kernels
+from ascendlab import acl, kernels
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.kernels.kernel import Recipe
 from ascendlab.language import listed, tr
+from ascendlab.time_limit import TimeLimit
 from ascendlab.toolchain.sources import Source
 
 KERNEL_FOLDER = Path(__file__).with_name("ascendc")
 """Give it to `-I` to use the model kernels' headers in a kernel of your own."""
 
-_TIME_LIMIT = (
-    3600.0  # The usual one is for endless loops. These kernels have none, and may be given huge tensors.
-)
+# They have no endless loop and may be given huge tensors, which take the emulator long. A chip that takes
+# longer than the usual limit has hung.
+_EMULATOR_LIMIT = TimeLimit(3600.0, "")
 _records: ContextVar[tuple[list[kernels.Launch], ...]] = ContextVar("records", default=())
 
 
@@ -48,15 +49,16 @@ def launches() -> Iterator[list[kernels.Launch]]:
 
 
 @cache
-def _kernel(name: str) -> kernels.Kernel:
+def _kernel(name: str, limit: TimeLimit) -> kernels.Kernel:
     # Unlike kernels.load, this builds nothing until the template has its arguments.
     return kernels.Kernel(
-        Recipe(Source.from_file(KERNEL_FOLDER / f"{name}.asc")), f"{name}_kernel", _TIME_LIMIT
+        Recipe(Source.from_file(KERNEL_FOLDER / f"{name}.asc"), limit=limit), f"{name}_kernel"
     )
 
 
 def launch(name: str, types: Sequence[Any], blocks: int, *arguments: Any) -> None:
-    result = _kernel(name).specialize(*types).launch(blocks, *arguments)
+    limit = _EMULATOR_LIMIT if acl.current().emulator else TimeLimit()
+    result = _kernel(name, limit).specialize(*types).launch(blocks, *arguments)
     for record in _records.get():
         record.append(result)
     if not result.ok:

@@ -13,6 +13,7 @@ from ascendlab.findings import Finding
 from ascendlab.findings.report import JOURNAL_VARIABLE, Report
 from ascendlab.language import tr
 from ascendlab.libc import memory_path
+from ascendlab.time_limit import TimeLimit
 from ascendlab.toolchain.build import build_program
 from ascendlab.toolchain.cann import API_HEADERS, API_LIBRARY
 from ascendlab.toolchain.compiler import rpath
@@ -60,16 +61,16 @@ def _stop(process: subprocess.Popen[bytes], number: int) -> None:
         process.wait(_SECONDS_TO_EXPLAIN)
 
 
-def _explain_ending(report: Report, returncode: int, timeout: float | None) -> None:
-    """`timeout` is given if the program was stopped for it."""
+def _explain_ending(report: Report, returncode: int, limit: TimeLimit | None) -> None:
+    """`limit` is given if the program was stopped for it."""
     kinds = {finding.kind for finding in report.findings if finding.severity == "error"}
     same = tr("the same, since this is host code")
-    if timeout is not None:
+    if limit:
         if "timeout" not in kinds:
             message = tr(
-                "the program was still running after {timeout:g} s, and was stopped", timeout=timeout
+                "the program was still running after {timeout:g} s, and was stopped", timeout=limit.seconds
             )
-            report.findings.append(Finding("timeout", "error", message, on_npu=same))
+            report.findings.append(Finding("timeout", "error", message, help=limit.advice))
     elif returncode < 0 and -returncode not in _QUIET_SIGNALS and not report.ended_with_finding:
         message = tr(
             "the host program was ended by signal {number}: {meaning}",
@@ -83,7 +84,7 @@ def run_program(
     command: Sequence[str | Path],
     chip: Chip,
     *,
-    timeout: float | None = None,
+    limit: TimeLimit | None = None,
     cwd: Path | None = None,
     environment: Mapping[str, str] | None = None,
     base: Mapping[str, str] | None = None,
@@ -100,8 +101,7 @@ def run_program(
         settings = {JOURNAL_VARIABLE: str(journal), "ASCENDLAB_SOC": chip.name}
         if packages := os.environ.get("ASCEND_OPP_PATH"):
             settings["ASCEND_OPP_PATH"] = packages
-        if timeout is not None:
-            settings["ASCENDLAB_TIMEOUT"] = str(timeout)
+        settings |= limit.environment() if limit else {}
         env = (
             dict(base or tree_location().environment() | {"ASCENDLAB_BACKEND": "cpu"})
             | settings
@@ -112,9 +112,9 @@ def run_program(
             process = start(stack, arguments, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr)
             end_with_us(stack, process.pid, signal.SIGKILL)
             try:
-                process.wait(timeout and timeout + _GRACE_SECONDS)
+                process.wait(limit.seconds + _GRACE_SECONDS if limit else None)
             except subprocess.TimeoutExpired:
-                expired = timeout
+                expired = limit
                 _stop(process, stop_with)
             except KeyboardInterrupt:
                 interrupted = True

@@ -12,6 +12,7 @@ from ascendlab import acl
 from ascendlab.chips import DEFAULT_CHIP, find_chip
 from ascendlab.findings.kinds import all_kinds
 from ascendlab.projects.atc import build_models
+from ascendlab.time_limit import TimeLimit
 from ascendlab.toolchain import programs
 from ascendlab.toolchain.compiler import find_compiler
 from ascendlab.toolchain.headers import generated_headers
@@ -130,7 +131,7 @@ def test_the_line_of_a_bad_ending(run, scene, kind, status):
 
 def test_a_hang_and_a_kill(run, monkeypatch):
     monkeypatch.setattr(programs, "_GRACE_SECONDS", 0)
-    hung, killed = run("hang", timeout=2.5), run("killed")
+    hung, killed = run("hang", limit=TimeLimit(2.5)), run("killed")
     assert ([finding.kind for finding in hung.findings], hung.exit_status) == (["timeout"], 124)
     assert ([finding.kind for finding in killed.findings], killed.exit_status) == (["crash"], 137)
 

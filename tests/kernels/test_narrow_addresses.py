@@ -6,11 +6,11 @@ from ascendlab import ops
 from ascendlab.acl.backend import EmulatedBackend
 from ascendlab.acl.switch import use
 from ascendlab.chips import DEFAULT_CHIP
-from ascendlab.emulator import memory
+from ascendlab.emulator import mapping, memory
 
 
 def test_device_memory_fits_below_the_executable_and_a_kernel_runs_there(monkeypatch):
-    monkeypatch.setattr(memory, "_SLOTS", memory._NARROW_SLOTS)
+    monkeypatch.setattr(mapping, "_SLOTS", mapping._NARROW_SLOTS)
     other = memory.DeviceMemory(DEFAULT_CHIP.memory_bytes)
     assert other.base + other.size < 340 << 30
     x = np.arange(1000, dtype=np.float32)

@@ -3,9 +3,9 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
 from ascendlab import projects, workbook
-from ascendlab.errors import ArgumentError
+from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.findings import Finding, Place, to_html, to_text
-from ascendlab.kernels import CompileError
+from ascendlab.kernels import CompileError, failed_cell
 
 PROGRAM = """#include <cstdio>
 #include "acl/acl.h"
@@ -83,3 +83,43 @@ def test_a_cell_with_a_main_finds_installed_packages(shell, opp, found, capsys, 
 int main() { printf("%d", aclnnAddCustomGetWorkspaceSize(nullptr, nullptr, nullptr, nullptr, nullptr)); }"""
     shell.run_cell_magic("ascendc", "", program)
     assert capsys.readouterr().out == "161001"
+
+
+PUT = "__global__ void put(__gm__ int* out) { *out = 1; }"
+
+
+@pytest.mark.parametrize(
+    ("line", "cell"),
+    [
+        ("", PUT.replace("1;", "2")),
+        ("", PUT.replace("__global__ void", "__global viod")),
+        ("--timeout soon", PUT),
+    ],
+)
+def test_a_name_whose_cell_failed_says_so_until_the_cell_is_fixed(shell, line, cell):
+    out, names = np.zeros(1, np.int32), shell.user_ns
+    shell.run_cell_magic("ascendc", "", f"{PUT}\n__global__ void other() {{}}")
+    with pytest.raises(AscendLabError):
+        shell.run_cell_magic("ascendc", line, cell)
+    for use in (lambda: names["put"][1](out), lambda: names["put"].launch(1, out)):
+        with pytest.raises(AscendLabError, match="`put` cannot be launched.*failed to compile"):
+            use()
+    assert out[0] == 0 and names["other"][1]().ok
+    shell.run_cell_magic("ascendc", "", PUT)
+    assert names["put"][1](out).ok and out[0] == 1
+
+
+def test_a_failed_cell_takes_all_of_its_kernels_and_no_other_variable(shell, monkeypatch):
+    monkeypatch.setattr(failed_cell, "running_cell", lambda: ("one cell", "a run"))
+    shell.run_cell_magic("ascendc", "", PUT)
+    shell.user_ns["data"] = 5
+    with pytest.raises(CompileError):
+        shell.run_cell_magic("ascendc", "", "__global__ void data() {} __global__ void never_built() { x }")
+    assert shell.user_ns["data"] == 5
+    assert all("cannot be launched" in repr(shell.user_ns[name]) for name in ("put", "never_built"))
+
+
+def test_a_timeout_names_the_cells_own_flag(shell, found):
+    shell.run_cell_magic("ascendc", "--timeout 0.1", "__global__ void spin() { for (;;) {} }")
+    shell.user_ns["spin"][1]()
+    assert "`%%ascendc --timeout 1`" in found[0].help

@@ -5,7 +5,8 @@ A sentence is a format string. Its fields are the fault's facts, and these:
 | Field | Meaning |
 |---|---|
 | `api` | The call at fault |
-| `kernel`, `chip`, `blocks`, `seconds` | The launch: its kernel, chip, blocks and time limit |
+| `kernel`, `chip`, `blocks` | The launch: its kernel, chip and blocks |
+| `seconds`, `time_advice` | A block's time limit, and how to get a longer one |
 | `tensor`, `queue`, `the_queue` | The argument at fault and the object of the call, in the learner's words |
 | `buffer`, `buffer_bytes` | The allocation in global memory that the fact `allocation` names |
 | `other_core`, `PLACE_api` | The other core's name; the call at each related place |

@@ -110,10 +110,9 @@ WORDINGS = {
     "timeout": Wording(
         "timeout",
         "error",
-        "`{kernel}` was stopped after {seconds:g} s",
+        "a block of `{kernel}` had not ended after {seconds:g} s on the emulator, and was stopped",
         "was still running here",
-        help="check that the loop's counter changes and can reach its bound; if the kernel only needs longer, "
-        "raise `--timeout`",
+        help="{time_advice}",
     ),
     "crash/null": Wording(
         "crash", "error", "the kernel follows a null pointer", "crashes here", help=_BAD_ADDRESS

@@ -9,6 +9,7 @@
 #include "instruction.h"
 #include "scalar_access.h"
 #include "scheduler.h"
+#include "watchdog.h"
 
 namespace ascendlab {
 namespace {
@@ -75,6 +76,7 @@ bool polls_flag(const Call& call, const void* address) {
     if (!std::exchange(running_core(call).cache_is_fresh, false)) return false;
     if (core->refreshed_line != nullptr && core->refreshed_line != line_of(address)) return false;
     settle_global_references();
+    note_poll();
     yield_core();
     for (const void* line : {line_of(address), line_of(nullptr)}) {
         if (const auto post = posts.find({line, kFlushed}); post != posts.end())
@@ -124,6 +126,7 @@ void group_wait(const Call& call, const void* workspace, uint32_t arrivals) {
 uint64_t read_shared_word(const Call& call, const Global& word) {
     running_core(call);
     settle_global_references();
+    note_poll();
     yield_core();
     uint64_t bits = 0;
     if (const uint8_t* address = open_word(call, word, Role::First))

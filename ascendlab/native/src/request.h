@@ -20,7 +20,7 @@ struct AllocationRecord {
 };
 
 struct Request {
-    uint64_t memory_fd, memory_base, memory_size, result_fd, trace_fd, trace_events, timeout_ms;
+    uint64_t memory_fd, memory_base, memory_size, result_fd, trace_fd, progress_fd, trace_events, timeout_ms;
     Chip chip;
     uint64_t blocks, tiling_key, system_workspace, allows_host_memory;
     uint64_t cubes_per_block, vectors_per_block;  // Both 0 to take them from the kernel.

@@ -6,6 +6,7 @@
 #include "ascendlab/cores.h"
 #include "block_end.h"
 #include "request.h"
+#include "watchdog.h"
 
 namespace ascendlab {
 namespace {
@@ -28,6 +29,7 @@ struct Slot {
     }
     std::vector<Core*> cores;
     std::vector<Thread> threads;
+    uint64_t spent_ms = 0;
 };
 
 Body body;
@@ -63,6 +65,7 @@ void make_context(Thread& thread) {
 void place(Slot& slot, uint32_t block) {
     const uint32_t cubes = request.cubes_per_block, count = cubes + request.vectors_per_block;
     slot.threads.resize(count);
+    slot.spent_ms = 0;
     for (uint32_t i = 0; i < count; ++i) {
         if (slot.cores.size() == i) slot.cores.push_back(new Core);
         const CoreKind kind = !request.chip.is_a2() ? CoreKind::Both
@@ -77,6 +80,7 @@ void place(Slot& slot, uint32_t block) {
 bool advance(Slot& slot) {
     bool advanced = false;
     running_slot = &slot;
+    charge_time_to(slot.spent_ms);
     for (size_t i = 0; i < slot.threads.size(); ++i) {
         Thread& thread = slot.threads[i];
         if (thread.ended) continue;
@@ -87,6 +91,7 @@ bool advance(Slot& slot) {
         swapcontext(&scheduler, &thread.context);
         advanced = true;
     }
+    if (advanced && slot.idle()) note_block_end();
     return advanced;
 }
 

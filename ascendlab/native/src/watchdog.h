@@ -10,6 +10,12 @@ namespace ascendlab {
 // Runs `work`; false if it crashed or ran out of time.
 bool run_guarded(void (*work)());
 
+// Each block has the whole time limit. The processor's time goes to `spent` until the next call.
+void charge_time_to(uint64_t& spent_ms);
+// A core looks at a flag that another is to set.
+void note_poll();
+void note_block_end();
+
 extern volatile std::sig_atomic_t out_of_time;
 void note_late_call(SiteId);
 

@@ -1,0 +1,66 @@
+"""Each block has the time limit to itself, and a finding names the setting that gives it longer."""
+
+import numpy as np
+import pytest
+
+from ascendlab import kernels
+from ascendlab.aicore import process
+from tests.commands import execute
+from tests.kernels.harness import HEADER
+
+SOURCE = """
+#include <ctime>
+__global__ __vector__ void work(int milliseconds) {
+    for (const clock_t start = clock(); clock() - start < milliseconds * (CLOCKS_PER_SEC / 1000);) {}
+}
+__global__ __vector__ void wait_for_nobody(__gm__ int32_t* flag) {
+    GlobalTensor<int32_t> gm;
+    gm.SetGlobalBuffer(flag);
+    do DataCacheCleanAndInvalid<int32_t, CacheLine::SINGLE_CACHE_LINE>(gm); while (gm.GetValue(0) == 0);
+}
+"""
+PROGRAM = """#include "acl/acl.h"
+#include <ctime>
+__global__ __vector__ void work() { for (const clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 4;) {} }
+int main() {
+    aclrtSetDevice(0);
+    work<<<1000, nullptr, nullptr>>>();
+    aclrtSynchronizeDevice();
+}"""
+
+
+@pytest.fixture(scope="module")
+def module():
+    return kernels.compile(HEADER + SOURCE, timeout=0.3)
+
+
+def test_a_launch_longer_than_the_limit_ends_and_shows_its_progress(module, found, monkeypatch, capsys):
+    monkeypatch.setattr(process, "_LONG_MILLISECONDS", 100)
+    assert module.work[10](100).ok and found == []
+    assert "`work`; blocks finished: " in capsys.readouterr().err
+
+
+def test_a_long_block_is_not_said_to_hang(module, found):
+    assert not module.work[2](5000).finished
+    [finding] = found
+    assert finding.kind == "timeout" and "`kernels.compile(..., timeout=3)`" in finding.help
+    assert "hang" not in finding.message + finding.on_npu
+
+
+def test_blocks_that_all_wait_for_a_flag_share_one_limit(module, found, monkeypatch, capsys):
+    monkeypatch.setattr(process, "_LONG_MILLISECONDS", 3000)  # A limit for each would come to 14 s.
+    module.wait_for_nobody[48](np.zeros(16, np.int32))
+    assert [finding.kind for finding in found] == ["timeout"] and "Emulating" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("options", "setting", "subject"),
+    [
+        ([], "ASCENDLAB_TIMEOUT=1", "a block of `work`"),
+        (["--timeout", "0.5"], "ascendlab run --timeout 5", "while `work` was still being emulated"),
+    ],
+)
+def test_a_program_is_told_its_own_setting(tmp_path, options, setting, subject):
+    (tmp_path / "long.asc").write_text(PROGRAM)
+    said = execute("ascendlab", "run", "long.asc", *options, cwd=tmp_path, ASCENDLAB_TIMEOUT="0.1").stderr
+    assert f"`{setting}`" in said and subject in said and "--> long.asc:" in said and "host code" not in said
