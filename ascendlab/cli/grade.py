@@ -1,5 +1,5 @@
 import os
-import tempfile
+import sys
 from pathlib import Path
 
 import click
@@ -38,8 +38,8 @@ def command(folder: Path, out: Path, timeout: int, jobs: int | None, seed: int) 
 
     This runs the learners' code with your rights. It is not a sandbox.
     """
-    from ascendlab.course.grading.reports import write_reports
-    from ascendlab.course.grading.running import check_room, grade_all
+    from ascendlab.course.grading.reports import check_reports, write_reports
+    from ascendlab.course.grading.running import NOT_GRADED, check_room, grade_all
     from ascendlab.course.grading.submissions import read_submissions
     from ascendlab.toolchain.native import core_folder
 
@@ -47,8 +47,7 @@ def command(folder: Path, out: Path, timeout: int, jobs: int | None, seed: int) 
     # Trouble on this machine should show now, and not as a class that fails or as marks that are lost.
     check_room()
     core_folder()
-    out.mkdir(parents=True, exist_ok=True)
-    tempfile.TemporaryFile(dir=out).close()
+    check_reports(out)
     for one in submissions:
         if one.unreadable:
             click.echo(sentences(tr("{name!r} cannot be read.", name=one.name), one.unreadable))
@@ -65,3 +64,13 @@ def command(folder: Path, out: Path, timeout: int, jobs: int | None, seed: int) 
             sheet=sheet,
         )
     )
+    if lost := results.count(NOT_GRADED) + sum(one.rerun.result == NOT_GRADED for one in graded):
+        click.echo(
+            tr(
+                "{count} could not be graded, through no fault of the learners. See why in {sheet}, and grade again.",
+                count=lost,
+                sheet=sheet,
+            ),
+            err=True,
+        )
+        sys.exit(1)

@@ -1,5 +1,6 @@
 """Grades one answer."""
 
+import gc
 import re
 import zlib
 
@@ -9,9 +10,16 @@ from ascendlab.course.attempts import record
 from ascendlab.course.exercise import Exercise
 from ascendlab.course.exercises import find_exercise
 from ascendlab.course.verdict import Outcome, Verdict
-from ascendlab.errors import ArgumentError
-from ascendlab.language import tr
+from ascendlab.errors import ArgumentError, MachineError
+from ascendlab.language import later, sentences, tr
 from ascendlab.toolchain.comments import without_comments
+
+SOLUTION_FAILS = later("The exercise's own solution fails on this machine too, so the answer was not judged.")
+# A short machine shows itself in these too: a process cannot start, or an allocation fails.
+_DOUBTFUL = (
+    *("crash", "exception", "timeout", "invalid-argument"),
+    *("inference-failed", "tiling-failed", "kernel-failed", "package-not-found"),
+)
 
 
 def _code(answer: str, language: str) -> str:
@@ -41,10 +49,21 @@ def is_starter(exercise: Exercise, answer: str) -> bool:
     return answer.split() == exercise.text_of(exercise.starter).split()
 
 
+def _attempt(exercise: Exercise, answer: str, seed: int) -> Outcome:
+    try:
+        return exercise.task.attempt(
+            answer, np.random.default_rng([seed, zlib.crc32(exercise.name.encode())])
+        )
+    finally:
+        gc.collect()  # An emulator refers to itself, and Python does not know how much memory it holds.
+
+
 def grade(exercise: Exercise, answer: str, seed: int = 0) -> Outcome:
-    """The same seed gives the same cases. Nothing is recorded."""
-    rng = np.random.default_rng([seed, zlib.crc32(exercise.name.encode())])
-    outcome = _broken_rule(exercise, answer, before_running=True) or exercise.task.attempt(answer, rng)
+    """The same seed gives the same cases. Nothing is recorded. Raises `MachineError` if it cannot judge."""
+    outcome = _broken_rule(exercise, answer, before_running=True) or _attempt(exercise, answer, seed)
+    if outcome.reason in _DOUBTFUL and (control := _attempt(exercise, exercise.text_of(None), seed)).reason:
+        causes = [finding.message for finding in control.findings[:1]] or [control.message]
+        raise MachineError(sentences(tr(SOLUTION_FAILS), *causes))
     return outcome if outcome.reason else _broken_rule(exercise, answer, before_running=False) or outcome
 
 

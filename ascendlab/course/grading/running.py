@@ -14,7 +14,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ascendlab.course.checking import is_starter
+from ascendlab.course.checking import SOLUTION_FAILS, is_starter, solution
 from ascendlab.course.exercises import all_exercises
 from ascendlab.course.grading import worker
 from ascendlab.course.grading.submissions import Submission
@@ -24,6 +24,8 @@ from ascendlab.language import later, sentences, tr
 
 _INSTRUCTORS_OWN = ("ASCEND_OPP_PATH", "ASCEND_CUSTOM_OPP_PATH", "ASCENDLAB_SOC")
 _LEAST_ROOM = 32 << 20
+NOT_GRADED = later("not graded")
+"""The machine or ascendlab failed, so nothing is known of the answer or the rerun."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Graded:
 
 
 class _Result(BaseModel):
+    started: bool = True
     done: bool = False
     cell: int = 0
     reason: str = ""
@@ -97,7 +100,14 @@ def _run(job: dict[str, Any], seconds: float, lifeline: int) -> Mark:
         try:
             result = _Result.model_validate(json.loads((folder / worker.RESULT).read_bytes()))
         except (OSError, ValueError):
-            result = _Result()
+            result = _Result(started=False)
+    if result.reason == worker.NOT_THEIRS:
+        return Mark(NOT_GRADED, detail=result.detail)
+    if not result.started:
+        return Mark(
+            NOT_GRADED,
+            detail=tr("The grader's process did not start, and had status {status}.", status=status),
+        )
     if result.done:
         success = later("ran") if "cells" in job else later("passed")
         return Mark(later("failed") if result.reason else success, result.reason, result.detail)
@@ -113,12 +123,24 @@ def _run(job: dict[str, Any], seconds: float, lifeline: int) -> Mark:
     return Mark("failed", "crash", sentences(tr("{what} ended its process.", what=what), result.detail))
 
 
+def _mark(job: dict[str, Any], seconds: float, lifeline: int) -> Mark:
+    """A process that ends without a verdict may have been killed for the machine's sake, or be starved."""
+    mark = _run(job, seconds, lifeline)
+    if mark.reason == "crash":
+        mark = _run(job, seconds, lifeline)
+    if "answer" in job and mark.reason in ("crash", "timeout"):
+        control = _run(job | {"answer": solution(job["exercise"])}, seconds, lifeline)
+        if control.result != "passed":
+            return Mark(NOT_GRADED, detail=sentences(tr(SOLUTION_FAILS), control.detail))
+    return mark
+
+
 def _run_all(jobs: Sequence[dict[str, Any]], seconds: float, at_once: int) -> Iterator[tuple[int, Mark]]:
     """Each job's index and mark, as it ends."""
     lifeline, held = os.pipe()
     pool = ThreadPoolExecutor(at_once)
     try:
-        futures = {pool.submit(_run, job, seconds, lifeline): index for index, job in enumerate(jobs)}
+        futures = {pool.submit(_mark, job, seconds, lifeline): index for index, job in enumerate(jobs)}
         for future in as_completed(futures):
             check_room()
             yield futures[future], future.result()
@@ -134,7 +156,7 @@ def _best(exercise: str, answers: list[str], marks: dict[tuple[str, str], Mark])
     tried = [marks[exercise, answer] for answer in reversed(answers) if (exercise, answer) in marks]
     if not tried:
         return Mark(later("not attempted") if answers else later("missing"))
-    return min(tried, key=lambda mark: mark.result != "passed")
+    return min(tried, key=lambda mark: (mark.result != "passed", mark.result != NOT_GRADED))
 
 
 def grade_all(

@@ -19,11 +19,14 @@ import psutil
 
 from ascendlab.course.checking import grade
 from ascendlab.course.exercises import find_exercise
+from ascendlab.errors import is_machines_fault
 from ascendlab.files import write_atomically
 from ascendlab.language import sentences, tr
 
 JOB, RESULT = "job.json", "result.json"
 TIMED_OUT = 124
+NOT_THEIRS = "not-theirs"
+"""The reason in a result, when the fault is the machine's or ours."""
 
 _PR_SET_CHILD_SUBREAPER = 36
 _POLL_SECONDS = 0.05
@@ -31,6 +34,7 @@ _MOST_SAID = 600
 
 
 def _graded(exercise: str, answer: str, seed: int) -> Iterator[dict[str, Any]]:
+    yield {}
     outcome = grade(find_exercise(exercise), answer, seed)
     parts = [tr("With {case}:", case=outcome.case) if outcome.case else "", outcome.message]
     parts += [
@@ -52,8 +56,10 @@ def _rerun(cells: list[tuple[int, str, bool]]) -> Iterator[dict[str, Any]]:
     for number, source, may_raise in cells:
         yield {"cell": number, "detail": first}
         ran = shell.run_cell(source)
+        error = ran.error_before_exec or ran.error_in_exec
+        if not first and is_machines_fault(error):
+            raise error
         if not ran.success and not may_raise and not first:
-            error = ran.error_before_exec or ran.error_in_exec
             first = tr(
                 "Cell {number} raises {type}: {error}", number=number, type=type(error).__name__, error=error
             )[:_MOST_SAID]
@@ -71,7 +77,7 @@ def _work(folder: Path) -> None:
         detail = tr("The check stopped with {type}: {error}", type=type(error).__name__, error=error)[
             :_MOST_SAID
         ]
-        write_atomically(folder / RESULT, json.dumps({"done": True, "reason": "exception", "detail": detail}))
+        write_atomically(folder / RESULT, json.dumps({"done": True, "reason": NOT_THEIRS, "detail": detail}))
 
 
 def _end_descendants() -> None:

@@ -15,6 +15,7 @@ from ascendlab.chips import DEFAULT_CHIP
 from ascendlab.course.expected import Expected, compare
 from ascendlab.course.tasks import Case, Cases
 from ascendlab.course.verdict import Outcome, first_problem
+from ascendlab.errors import is_machines_fault
 from ascendlab.jupyter import CELL
 from ascendlab.language import later, tr
 
@@ -85,7 +86,11 @@ class FunctionTask:
                 label = case.label
                 result = names[self.function](*deepcopy(case.arguments))
             except (Exception, SystemExit) as error:
+                if is_machines_fault(error):
+                    raise
                 return first_problem(found, case.label) or replace(_raised(error), case=label)
+            finally:
+                names.clear()  # Its functions refer to it, and would keep its arrays and their device.
             assert backend.emulator
             called = {entry.name for entry in backend.emulator.log if not entry.status}
             outcome = first_problem(found, case.label) or judge_result(result, case)

@@ -12,12 +12,14 @@ from ascendlab.acl.switch import use
 from ascendlab.chips import DEFAULT_CHIP
 from ascendlab.course.expected import Difference, Expected, compare
 from ascendlab.course.tasks import Case, Cases
-from ascendlab.course.tasks.load import allowing_for_load
 from ascendlab.course.verdict import Outcome, first_problem
 from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
 from ascendlab.jupyter import CELL
+from ascendlab.kernels.kernel import Recipe
 from ascendlab.language import sentences, tr
+from ascendlab.time_limit import TimeLimit
+from ascendlab.toolchain.sources import Source
 from ascendlab.trace.events import MEMORIES, Kind
 from ascendlab.trace.launch import Launch
 
@@ -104,7 +106,9 @@ class KernelTask:
     def attempt(self, answer: str, rng: np.random.Generator) -> Outcome:
         with use(acl.new_emulator(self.soc)) as backend, backend.findings.capture():
             try:
-                module = kernels.compile(answer, name=CELL, timeout=allowing_for_load(LAUNCH_SECONDS))
+                module = kernels.Module(
+                    Recipe(Source.from_text(answer, CELL), limit=TimeLimit(LAUNCH_SECONDS, ""))
+                )
             except kernels.CompileError as error:
                 return first_problem(error.findings) or Outcome("compile-error", str(error))
             if self.kernel not in module:

@@ -17,6 +17,7 @@ from ascendlab.course.verdict import Outcome, first_problem
 from ascendlab.findings import Finding
 from ascendlab.jupyter import CELL
 from ascendlab.language import tr
+from ascendlab.time_limit import TimeLimit
 from ascendlab.toolchain.diagnostics import CompileError
 from ascendlab.toolchain.programs import build_for_emulator, run_program
 
@@ -89,7 +90,7 @@ class ProgramTask:
             report = run_program(
                 [program],
                 DEFAULT_CHIP,
-                timeout=allowing_for_load(_PROGRAM_SECONDS),
+                limit=TimeLimit(allowing_for_load(_PROGRAM_SECONDS), ""),
                 cwd=folder,
                 stdin=quiet,
                 stdout=quiet,

@@ -24,6 +24,7 @@ from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding
 from ascendlab.jupyter import CELL
 from ascendlab.language import tr
+from ascendlab.time_limit import TimeLimit
 
 _SEPARATOR = re.compile(r"^[ \t]*//[ \t]*={3,}[ \t]*(op_\w+/\S+?)[ \t]*={3,}[ \t\r]*$", re.MULTILINE)
 _FILE_NAME = re.compile(r"op_(host|kernel|kernel_aicpu)/\w[\w-]{0,99}\.(cpp|h)", re.ASCII)
@@ -97,7 +98,7 @@ class ProjectTask:
         files = {**own, **self.given}
         project = folder_with(files)
         with (
-            patch.dict(os.environ, ASCENDLAB_TIMEOUT=str(allowing_for_load(LAUNCH_SECONDS))),
+            patch.dict(os.environ, TimeLimit(allowing_for_load(LAUNCH_SECONDS), "").environment()),
             use(acl.new_emulator(self.soc)) as backend,
             backend.findings.capture() as found,
         ):

@@ -1,0 +1,147 @@
+"""Forked workers, and a shared server's `ulimit -v`."""
+
+import sys
+
+import pytest
+
+from ascendlab import course
+from ascendlab.course.grading import running
+from ascendlab.course.grading.running import NOT_GRADED, Mark
+from ascendlab.course.tasks.kernel import KernelTask
+from ascendlab.course.verdict import Outcome
+from ascendlab.emulator import memory_calls
+from ascendlab.emulator.mapping import Mapping
+from ascendlab.errors import MachineError
+from tests.commands import execute, invoke, output_of
+from tests.course.test_grading import RIGHT, hand_in, rows_of
+
+POOL = """
+import multiprocessing, numpy as np
+from ascendlab import acl, ops
+
+def job(i):
+    x = np.full(200_000, i, np.float32)
+    return all((ops.add(x, x, via=via) == 2 * i).all() for via in ("aclnn", "kernel", "om"))
+
+def touch(_):
+    try:
+        kept.numpy()
+    except ValueError as error:
+        kept.close()
+        return "parent process" in str(error)
+
+assert job(0)
+kept = acl.DeviceArray.from_numpy(np.full(300_000, 7, np.float32))
+with multiprocessing.get_context("fork").Pool(3) as pool:
+    print(all(pool.map(job, range(1, 13), 1)), pool.apply(touch, [0]), (kept.numpy() == 7).all())
+"""
+FORKS = """#include <cstdio>
+#include <sys/wait.h>
+#include <unistd.h>
+#include "acl/acl.h"
+int* Holding(int value) {
+    void* memory;
+    aclrtMalloc(&memory, 4, ACL_MEM_MALLOC_HUGE_FIRST);
+    aclrtMemcpy(memory, 4, &value, 4, ACL_MEMCPY_HOST_TO_DEVICE);
+    return (int*)memory;
+}
+int main() {
+    aclrtSetDevice(0);
+    int go[2], seen = 0, *before = Holding(1);
+    pipe(go);
+    if (fork() == 0) {
+        read(go[0], &seen, 1);
+        aclrtSetDevice(0);
+        Holding(3);
+        _exit(aclrtMemcpy(&seen, 4, before, 4, ACL_MEMCPY_DEVICE_TO_HOST) != 0);
+    }
+    int status, *after = Holding(2);
+    write(go[1], "x", 1);
+    wait(&status);
+    aclrtMemcpy(&seen, 4, after, 4, ACL_MEMCPY_DEVICE_TO_HOST);
+    printf("%d %d", seen, WEXITSTATUS(status));
+}"""
+LIMITED = """
+import os, resource, numpy as np
+resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+import ascendlab
+from ascendlab import acl, chips, course, ops
+
+def devices():
+    return sum("ascendlab-device" in os.path.realpath(f"/proc/self/fd/{fd}") for fd in os.listdir("/proc/self/fd"))
+
+for name in ("reverse", "two-views") * 3:
+    assert course.check(name, course.solution(name)).passed
+assert devices() == 0
+for _ in range(40):
+    with ascendlab.use(acl.new_emulator()):
+        assert ops.add(np.ones(9, "f"), np.ones(9, "f")).sum() == 18
+assert devices() <= 10
+for chip in chips.CHIPS:
+    with ascendlab.use("cpu", soc=chip.name):
+        assert acl.DeviceArray.from_numpy(np.ones(1 << 22, "f")).numpy().all()
+"""
+
+
+def test_each_worker_of_a_pool_has_its_own_device():
+    result = execute(sys.executable, "-W", "ignore", "-c", POOL)
+    assert (result.stdout, result.stderr) == ("True True True\n", "")
+
+
+def test_so_has_the_child_of_a_program(tmp_path):
+    (tmp_path / "main.cpp").write_text(FORKS)
+    result = execute("ascendlab", "run", "main.cpp", cwd=tmp_path)
+    assert result.stdout == "2 1" and "stays with the parent process" in result.stderr
+
+
+def test_emulators_are_released_and_take_only_the_address_space_that_they_use(home):
+    output_of(sys.executable, "-c", LIMITED)
+
+
+def no_memory(*arguments):
+    raise OSError(12, "Cannot allocate memory")
+
+
+def our_bug(*arguments, **named):
+    raise KeyError("a bug of ours")
+
+
+@pytest.mark.parametrize(
+    ("name", "owner", "attribute", "fault"),
+    [
+        ("reverse", Mapping, "_map", no_memory),
+        ("two-views", Mapping, "reach", no_memory),
+        ("two-views", memory_calls, "_allocate", our_bug),
+        ("reverse", KernelTask, "attempt", lambda *_: Outcome("crash", "Every process dies.")),
+    ],
+)
+def test_a_fault_that_is_not_the_learners_is_no_attempt(name, owner, attribute, fault, home, monkeypatch):
+    monkeypatch.setattr(owner, attribute, fault)
+    with pytest.raises(MachineError):
+        course.check(name, course.solution(name))
+    assert course.progress().states[name] == "to do"
+
+
+@pytest.mark.parametrize(
+    ("marks", "result"),
+    [
+        (["crash", ""], "passed"),
+        (["crash", "crash", ""], "failed"),
+        (["crash", "crash", "crash"], NOT_GRADED),
+        (["timeout", ""], "failed"),
+        (["timeout", "timeout"], NOT_GRADED),
+    ],
+)
+def test_a_dead_worker_counts_against_an_answer_only_if_the_solution_lives(marks, result, monkeypatch):
+    runs = (Mark("failed" if reason else "passed", reason) for reason in marks)
+    monkeypatch.setattr(running, "_run", lambda *_: next(runs))
+    assert running._mark({"exercise": "reverse", "answer": ""}, 1, 0).result == result
+
+
+def test_the_grader_leaves_ungraded_what_it_cannot_judge(tmp_path, monkeypatch):
+    hand_in(tmp_path / "class/a.ipynb", RIGHT)
+    usual = running._environment
+    monkeypatch.setattr(running, "_environment", lambda folder: usual(folder) | {"CXX": "no-such-compiler"})
+    result = invoke("grade", tmp_path / "class", "--out", tmp_path)
+    row = rows_of(tmp_path)["a.ipynb"]
+    assert (result.exit_code, row["result"]) == (1, "not graded") and "no-such-compiler" in row["detail"]
