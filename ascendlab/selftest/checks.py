@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,11 +11,16 @@ from typing import Any
 import numpy as np
 
 from ascendlab import acl, ops, projects, workbook
+from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.programs import build_and_run
+from ascendlab.aclnn import OPERATORS as BUILT_IN
+from ascendlab.aclnn.cube import multiplies_float32
 from ascendlab.dtypes import Array
 from ascendlab.errors import AscendLabError
 from ascendlab.language import tr
-from ascendlab.toolchain.cann_builds import Options
+from ascendlab.time_limit import TimeLimit
+from ascendlab.toolchain.cann import ToolError
+from ascendlab.toolchain.cann_builds import Options, find_route
 
 ROUTES = ("aclnn", "om", "kernel", "project", "program")
 TOLERANCES = {"float16": 4e-3, "float32": 1e-4}
@@ -64,6 +70,34 @@ def _operator(name: str, route: str, dtype: str) -> tuple[Array, Array]:
     return getattr(ops, name)(*arrays, **scalars, via=route), formula(*(a.astype(float) for a in arrays))
 
 
+def lacking(check: Check) -> str:
+    """Why the current device cannot do this check; empty if nothing is known against it."""
+    backend = acl.current()
+    chip, is_product = backend.chip, check.operator in ("addmm", "addmv")
+    if is_product and check.route != "kernel" and check.dtype == "float32" and not multiplies_float32(chip):
+        return tr("on an {chip}, the built-in operator multiplies only float16", chip=chip.name)
+    if (check.operator, check.route, chip.family) == ("addmm", "kernel", "ascend310b"):
+        with suppress(ToolError):  # The check itself then says that nothing can build a kernel.
+            if isinstance(backend, NpuBackend) and find_route(backend.cann, chip) == "cmake":
+                return tr(
+                    "this CANN builds kernels with CMake, which first compiles for a chip that has no Fixpipe"
+                )
+    return ""
+
+
+def unsupported(check: Check) -> str:
+    """Why the device may refuse this check. A board often has more than its documentation says, so it is tried."""
+    chip = acl.current().chip
+    declared = [one for one in BUILT_IN.values() if one.name.lower() == check.operator]
+    if check.route == "aclnn" and chip.family in declared[0].missing_on:
+        return tr(
+            "the vendor's documentation lists aclnn{operator} as not supported on an {chip}",
+            operator=declared[0].name,
+            chip=chip.name,
+        )
+    return ""
+
+
 def _project() -> tuple[Array, Array]:
     x, y = _inputs([(8, 2048)] * 2, "float16")
     return projects.load(workbook.data("operator_project/AddCustom"))(x, y), x.astype(float) + y
@@ -72,7 +106,7 @@ def _project() -> tuple[Array, Array]:
 def _program() -> tuple[Array, Array]:
     backend, source = acl.current(), Path(__file__).with_name("square.asc")
     with tempfile.TemporaryFile() as printed:
-        report = build_and_run(backend, [source], Options(), timeout=60, output=printed)
+        report = build_and_run(backend, [source], Options(), limit=TimeLimit(60, ""), output=printed)
         printed.seek(0)
         said = printed.read().decode(errors="replace")
     values = [float(line.split()[1]) for line in said.splitlines() if line.startswith("result ")]

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from ascendlab import acl
+from ascendlab.acl.npu_libraries import MissingFunctionError
 from ascendlab.closeness import mismatches
 from ascendlab.findings import first_error
-from ascendlab.language import tr
+from ascendlab.language import clauses, tr
 from ascendlab.ops.kernel_route import NotOnThisChipError
-from ascendlab.selftest.checks import TOLERANCES, Check
+from ascendlab.selftest.checks import TOLERANCES, Check, lacking, unsupported
 from ascendlab.selftest.report import Report
 
 
@@ -19,6 +20,8 @@ def _wrong_chip(error: Exception) -> bool:
 
 
 def _outcome(check: Check) -> dict[str, Any]:
+    if reason := lacking(check):
+        return {"result": "skipped", "message": reason}
     with acl.capture_findings() as found:
         got, expected = check.run()
     if error := first_error(found):
@@ -57,8 +60,10 @@ def run_check(check: Check, report: Report) -> dict[str, Any]:
     try:
         entry |= _outcome(check)
     except Exception as error:  # On hardware anything may go wrong, and the report is there to say what.
-        result = "skipped" if isinstance(error, NotOnThisChipError) or _wrong_chip(error) else "failed"
-        entry |= {"result": result, "message": f"{type(error).__name__}: {error}"}
+        excuse = unsupported(check) if isinstance(error, (acl.AclError, MissingFunctionError)) else ""
+        is_skipped = excuse or isinstance(error, NotOnThisChipError) or _wrong_chip(error)
+        message = clauses(filter(None, [excuse, f"{type(error).__name__}: {error}"]))
+        entry |= {"result": "skipped" if is_skipped else "failed", "message": message}
     if "message" in entry:
         entry["message"] = report.clean(entry["message"])
     entry["seconds"] = round(time.monotonic() - started, 2)

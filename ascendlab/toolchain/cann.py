@@ -7,7 +7,6 @@ import re
 import shlex
 import shutil
 import subprocess
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +15,7 @@ from pathlib import Path
 from ascendlab.errors import AscendLabError
 from ascendlab.files import read_source
 from ascendlab.language import later, listed, sentences, tr
+from ascendlab.toolchain.cann_python import path_for_cann
 from ascendlab.toolchain.processes import run_limited
 
 RUNTIME = "libascendcl.so"
@@ -124,12 +124,8 @@ class Cann:
         """For its commands and for programs linked against it: this process's, with this toolkit first."""
         result = os.environ | dict.fromkeys(_VARIABLES, str(self.root)) | {"ASCENDLAB_BACKEND": "npu"}
         result.setdefault("ASCEND_OPP_PATH", str(self.root / "opp"))
-        # CANN's commands start `python3`, and need the packages of the machine's own, not ascendlab's environment.
-        if not self.emulated and sys.prefix != sys.base_prefix:
-            folders = result.get("PATH", "").split(os.pathsep)
-            result["PATH"] = os.pathsep.join(
-                sorted(folders, key=lambda one: Path(one) == Path(sys.prefix, "bin"))
-            )
+        if not self.emulated:
+            result["PATH"] = path_for_cann(result.get("PATH", os.defpath))
         firsts = {
             "PATH": self._folders(_TOOL_FOLDERS),
             "LD_LIBRARY_PATH": self.library_folders,
