@@ -10,7 +10,8 @@ from ascendlab.trace.model.schedule import schedule
 from ascendlab.trace.model.tiles import number_tiles
 from ascendlab.trace.model.workload import Array, Run, S
 
-MEASURED_ERROR = later("median error 2%, worst 42%, on 41 published timings")
+_UNSEEN_ERROR = later("median error about 40%, worst 71%, on 7 real kernels that the model had not seen")
+"""From docs/timing.md. The error on the rows of the fit says nothing of a learner's kernel, and is never quoted."""
 """Rounded up from `python -m benchmarks.bench_timing`; a test keeps the two in step."""
 _LARGEST_TILING = 1024
 
@@ -80,7 +81,7 @@ class Timeline:
         """How far to trust it, in words to show beside any of its times."""
         run = self.run
         notes = [
-            tr("an estimate: {accuracy}", accuracy=tr(MEASURED_ERROR))
+            tr("an estimate: {accuracy}", accuracy=tr(_UNSEEN_ERROR))
             if self.calibrated
             else tr("an uncalibrated estimate: no timings are published for the {chip}", chip=run.chip.name)
         ]

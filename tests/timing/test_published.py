@@ -1,15 +1,15 @@
 """The model against published hardware timings, directly and through `ascendlab run`."""
 
 import json
-import math
+import re
 from dataclasses import astuple
+from pathlib import Path
 from statistics import median
 
 import pytest
 
 from ascendlab.chips import DEFAULT_CHIP
 from ascendlab.trace import Launch
-from ascendlab.trace.timeline import MEASURED_ERROR
 from benchmarks.timing.fit import fit
 from benchmarks.timing.rows import GROUPS, Case, published_rows
 from tests.commands import output_of
@@ -87,10 +87,8 @@ def test_a_programs_report_and_saved_launches(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_stored_speeds_and_the_stated_error_come_from_the_rows():
+def test_the_stored_speeds_come_from_the_rows():
     cases = [Case(row) for row in ROWS.values()]
-    middle, worst = (math.ceil(100 * measure(errors(cases))) for measure in (median, max))
-    assert f"median error {middle}%, worst {worst}%, on {len(cases)} published timings" == MEASURED_ERROR
     assert median(errors(cases, "copy", "matmul")) <= 0.2
     fitted = fit([case for case in cases if case.group in ("elementwise", "copy")])
     assert astuple(fitted) == pytest.approx(astuple(DEFAULT_CHIP.speeds), rel=0.02)
@@ -102,3 +100,10 @@ def test_the_copied_figures_are_the_published_ones(shared):
     assert {name: [row[time] for time in times] for name, row in ROWS.items()} == {
         row["id"]: [row[time] for time in times] for row in rows if row["soc"] != "950"
     }
+
+
+def test_a_timeline_quotes_only_the_error_on_unseen_kernels():
+    caveat = Launch.load(Path(__file__).with_name("format_1.launch")).timeline().caveat
+    manual = " ".join((Path(__file__).parents[2] / "docs/timing.md").read_text("utf-8").split())
+    figures = re.search(r"median error about (\d+%), worst (\d+%), on 7 real kernels", caveat)
+    assert f"| Seven real operators | 7 | about {figures[1]} | {figures[2]} |" in manual
