@@ -3,6 +3,7 @@
 import html
 import re
 import sys
+from pathlib import Path
 from typing import Any
 
 CELL = "<cell>"
@@ -20,6 +21,11 @@ def running_shell() -> Any:
 
 def in_notebook() -> bool:
     return hasattr(running_shell(), "kernel")
+
+
+def notebook_folder() -> Path:
+    """Where the notebook is, even after a cell has changed directory; outside one, the working folder."""
+    return Path(getattr(running_shell(), "starting_dir", None) or Path.cwd())
 
 
 def running_cell() -> tuple[str, str] | None:

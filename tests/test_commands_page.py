@@ -63,6 +63,8 @@ def test_every_magic_is_listed():
     names = []
 
     class Shell:
+        user_ns = {}
+
         def register_magic_function(self, function, kind):
             names.append(f"`%%{function.__name__}`")
 
@@ -78,7 +80,8 @@ def test_every_make_target_is_listed():
 def test_every_variable_is_listed():
     source = "".join(path.read_text("utf-8") for path in (ROOT / "ascendlab").rglob("*.py"))
     read = re.findall(r'(?:environ\.get\(|envvar=|VARIABLE = )"([A-Z]\w+)"', source)
-    not_settings = {report.JOURNAL_VARIABLE, report.SAVE_VARIABLE, report.TIMED_VARIABLE, "PATH"}
+    not_settings = {report.JOURNAL_VARIABLE, report.SAVE_VARIABLE, report.TIMED_VARIABLE}
+    not_settings |= {"ASCENDLAB_TIMEOUT_SETTING", "CONDA_EXE", "PATH"}
     assert "ASCENDLAB_LANG" in read
     assert set(read) - not_settings <= set(re.findall(r"`(\w+)`", SECTIONS["Environment variables"]))
 

@@ -36,14 +36,17 @@ def tidied(outputs: list[Any]) -> list[Any]:
 
 def store(notebook: nbformat.NotebookNode, path: Path) -> None:
     path.parent.mkdir(exist_ok=True)
-    NotebookClient(
-        notebook,
-        timeout=600,
-        kernel_name="python3",
-        record_timing=False,
-        store_widget_state=False,
-        resources={"metadata": {"path": path.parent}},
-    ).execute()
+    with tempfile.TemporaryDirectory() as workbook:  # A new one, in which nobody has edited a project.
+        folder = workbook / path.parent.relative_to(ROOT)
+        folder.mkdir(parents=True)
+        NotebookClient(
+            notebook,
+            timeout=600,
+            kernel_name="python3",
+            record_timing=False,
+            store_widget_state=False,
+            resources={"metadata": {"path": folder}},
+        ).execute()
     notebook.metadata = nbformat.from_dict(METADATA)
     notebook.nbformat_minor = 5
     for index, cell in enumerate(notebook.cells):

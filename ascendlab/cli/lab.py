@@ -4,10 +4,30 @@ from pathlib import Path
 
 import click
 
-from ascendlab import language, workbook
+from ascendlab import language
 from ascendlab.language import tr
+from ascendlab.workbook.projects import carry_over
+from ascendlab.workbook.updating import update
 
 _FIRST_LESSON = {"en": "notebooks/00_start_here.ipynb", "zh": "notebooks/zh/00_start_here.ipynb"}
+
+
+def _update(folder: Path, solutions: bool) -> None:
+    if solutions:
+        from ascendlab.course.solutions import solved  # It loads every exercise.
+
+        changes, carried = update(folder, solved), []
+    else:
+        changes, carried = update(folder), carry_over(folder)
+    click.echo(tr("Your workbook is in {folder}", folder=folder))
+    if changes.refreshed:
+        click.echo(tr("You had not changed these files, so they are now the new version:"))
+        click.echo("".join(f"  {name}\n" for name in changes.refreshed), nl=False)
+    if changes.beside:
+        click.echo(tr("You have changed these files, so yours stay and the new version is beside each:"))
+        click.echo("".join(f"  {name} -> {new.name}\n" for name, new in changes.beside.items()), nl=False)
+    for message in carried:
+        click.echo(message)
 
 
 @click.command("lab", context_settings={"ignore_unknown_options": True})
@@ -22,23 +42,15 @@ _FIRST_LESSON = {"en": "notebooks/00_start_here.ipynb", "zh": "notebooks/zh/00_s
 def command(arguments: tuple[str, ...], copy_only: bool, solutions: bool, lang: str | None) -> None:
     """Open your own copy of the workbook in JupyterLab.
 
-    The copy lives in DIR (default: ./workbook). Lessons that it lacks are added; a file that is already
-    there is never replaced. Options such as --port=8890 or --no-browser go to JupyterLab.
+    The copy lives in DIR (default: ./workbook). Lessons that it lacks are added, and those that you have
+    not changed are brought up to date. A new version of one that you have changed is put beside yours.
+    Options such as --port=8890 or --no-browser go to JupyterLab.
     """
     if lang:
         os.environ[language.VARIABLE] = lang
     names_folder = bool(arguments) and not arguments[0].startswith("-")
     folder = Path(arguments[0] if names_folder else "solutions" if solutions else "workbook").absolute()
-    if solutions:
-        from ascendlab.course.solutions import solved  # It loads every exercise.
-
-        kept = workbook.copy_to(folder, solved)
-    else:
-        kept = workbook.copy_to(folder)
-    click.echo(tr("Your workbook is in {folder}", folder=folder))
-    if kept:
-        click.echo(tr("Kept your version of these files; delete one to get the original again:"))
-        click.echo("".join(f"  {path}\n" for path in kept), nl=False)
+    _update(folder, solutions)
     if copy_only:
         return
     options = [

@@ -10,9 +10,8 @@ def test_the_solutions_edition_is_solved_and_replaces_nothing(tmp_path, monkeypa
     mine = tmp_path / "solutions/notebooks/02_hello_kernel.ipynb"
     mine.parent.mkdir(parents=True)
     mine.write_text("my work")
-    for _ in range(2):
-        result = invoke("lab", "--solutions", "--copy-only")
-        assert result.exit_code == 0 and result.output.count(".ipynb") == 1 and mine.name in result.output
+    first, again = (invoke("lab", "--solutions", "--copy-only").output for _ in range(2))
+    assert "02_hello_kernel.ipynb -> 02_hello_kernel.new.ipynb" in first and ".ipynb" not in again
     assert mine.read_text() == "my work"
     notebook = nbformat.read(mine.with_name("03_add_custom.ipynb"), 4)
     nbformat.validate(notebook)

@@ -26,7 +26,7 @@ def test_lab_restores_what_is_missing_and_keeps_what_was_edited(tmp_path):
     edited.write_text("my work")
     deleted.unlink()
     again = invoke("lab", str(folder), "--copy-only")
-    assert edited.read_text() == "my work" and "03_add_custom.ipynb" in again.output
+    assert edited.read_text() == "my work" and again.exit_code == 0
     assert deleted.stat().st_size == 8 * 2048 * 2
 
 

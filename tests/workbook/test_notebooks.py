@@ -10,6 +10,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from ascendlab.course.exercises import all_exercises
+
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 by_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
@@ -65,4 +67,22 @@ def test_every_cell_can_be_run_twice_from_any_folder(path, tmp_path):
         nbformat.v4.new_code_cell(cell.source, metadata=cell.metadata) for cell in cells for _ in "12"
     ]
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
-    assert list(tmp_path.iterdir()) == []
+    assert {entry.name for entry in tmp_path.iterdir()} <= {"projects"}
+
+
+def board_sources():
+    """The C++ that a learner may send to a board: lessons' cells that do not choose the emulator, and solutions."""
+    cells = [(path.stem, cell.source) for path in LESSONS for cell in nbformat.read(path, 4).cells]
+    sources = [(name, text) for name, text in cells if re.match(r"%%ascendc(?!.*--backend cpu)", text)]
+    return sources + [(name, one.text_of(None)) for name, one in all_exercises().items()]
+
+
+def test_no_kernel_for_a_board_uses_what_cann_8_1_lacks():
+    newer = r"LocalMemAllocator|\bCompares\b|\w\((AscendC::)?TPosition::\w+,"
+    assert [name for name, text in board_sources() if re.search(newer, text)] == []
+
+
+def test_a_kernel_with_only_scalar_code_says_which_core_it_needs():
+    """CANN 9 works that out from a kernel's instructions, and cannot link one that has none."""
+    unmarked = [(name, text) for name, text in board_sources() if "__global__ __aicore__" in text]
+    assert [name for name, text in unmarked if not re.search(r"DataCopy|CopyIn|Tiles|tiles\.h", text)] == []

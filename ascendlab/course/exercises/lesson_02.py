@@ -34,7 +34,7 @@ EXERCISES = [
             #include "kernel_operator.h"
             using namespace AscendC;
 
-            extern "C" __global__ __aicore__ void reverse(GM_ADDR x, GM_ADDR z, uint32_t length) {
+            extern "C" __global__ __vector__ void reverse(GM_ADDR x, GM_ADDR z, uint32_t length) {
                 GlobalTensor<float> xGm, zGm;
                 xGm.SetGlobalBuffer((__gm__ float*)x, length);
                 zGm.SetGlobalBuffer((__gm__ float*)z, length);

@@ -102,8 +102,10 @@ EXERCISES = [
                 GlobalTensor<float> xGm, zGm;
                 xGm.SetGlobalBuffer((__gm__ float*)x, rows * columns);
                 zGm.SetGlobalBuffer((__gm__ float*)z, rows);
-                LocalMemAllocator<Hardware::UB> ub;
-                auto row = ub.Alloc<float, 256>(), work = ub.Alloc<float, 256>(), largest = ub.Alloc<float, 8>();
+                TPipe pipe;
+                TBuf<TPosition::VECCALC> buffer;
+                pipe.InitBuffer(buffer, (256 + 256 + 8) * sizeof(float));
+                LocalTensor<float> row = buffer.Get<float>(), work = row[256], largest = work[256];
 
                 for (uint32_t i = GetBlockIdx(); i < rows; i += GetBlockNum()) {
                     DataCopyExtParams wholeRow{1, static_cast<uint32_t>(columns * sizeof(float)), 0, 0, 0};

@@ -83,15 +83,24 @@ EXERCISES = [
             #include "kernel_operator.h"
             using namespace AscendC;
 
+            // A tensor of its own in one of the core's memories.
+            template <typename T, TPosition Position>
+            __aicore__ inline LocalTensor<T> Reserve(TPipe& pipe, uint32_t elements) {
+                TBuf<Position> buffer;
+                pipe.InitBuffer(buffer, elements * sizeof(T));
+                return buffer.template Get<T>();
+            }
+
             __global__ __cube__ void long_product(__gm__ half* a, __gm__ half* b, __gm__ float* c, uint32_t k) {
                 GlobalTensor<half> aGm, bGm;
                 GlobalTensor<float> cGm;
                 aGm.SetGlobalBuffer(a);
                 bGm.SetGlobalBuffer(b);
                 cGm.SetGlobalBuffer(c);
-                LocalTensor<half> a1(TPosition::A1, 0, 256), b1(TPosition::B1, 512, 256);
-                LocalTensor<half> a2(TPosition::A2, 0, 256), b2(TPosition::B2, 0, 256);
-                LocalTensor<float> sums(TPosition::CO1, 0, 256);
+                TPipe pipe;
+                auto a1 = Reserve<half, TPosition::A1>(pipe, 256), b1 = Reserve<half, TPosition::B1>(pipe, 256);
+                auto a2 = Reserve<half, TPosition::A2>(pipe, 256), b2 = Reserve<half, TPosition::B2>(pipe, 256);
+                auto sums = Reserve<float, TPosition::CO1>(pipe, 256);
 
                 LoadData2DParams plain, transposed;
                 plain.repeatTimes = transposed.repeatTimes = 1;

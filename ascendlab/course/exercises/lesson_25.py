@@ -6,7 +6,7 @@ from ascendlab.course.exercise import Attempt, Exercise
 from ascendlab.course.exercises.elementwise import elementwise_cases, kernel_text
 from ascendlab.course.tasks.kernel import KernelTask
 
-_SAFE = """Compares(nonzero, yTile, 0.0f, CMPMODE::NE, TILE);
+_SAFE = """CompareScalar(nonzero, yTile, 0.0f, CMPMODE::NE, TILE);
         Div(zTile, xTile, yTile, count);
         Select(zTile, nonzero, zTile, 0.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, count);"""
 
@@ -22,8 +22,8 @@ EXERCISES = [
         level="fill-in",
         statement="""
             Compute `x / y` where `y` is not 0, and 0 where it is. Two instructions do the choosing.
-            `Compares(bits, src, scalar, CMPMODE::NE, n)` writes one bit for each lane, and its `n` must be a multiple of 64
-            floats. (It is another name for lesson 23's `CompareScalar`, and `NE` means "not equal".)
+            `CompareScalar(bits, src, scalar, CMPMODE::NE, n)` writes one bit for each lane, and its `n` must be a multiple of 64
+            floats. (You met it in lesson 23. `NE` means "not equal".)
             `Select(dst, bits, src, scalar, SELMODE::VSEL_TENSOR_SCALAR_MODE, count)` takes `src` where the bit is 1, and
             the scalar elsewhere.
         """,
@@ -39,7 +39,7 @@ EXERCISES = [
         hints=(
             "Does it matter if a lane holds infinity for a moment, when it is about to be replaced?",
             "Divide everywhere, then select. For the short last tile, compare the whole `TILE`: the extra bits are never used.",
-            "`Compares(nonzero, yTile, 0.0f, CMPMODE::NE, TILE)`, then `Div`, then `Select` with `zTile` and `0.0f`.",
+            "`CompareScalar(nonzero, yTile, 0.0f, CMPMODE::NE, TILE)`, then `Div`, then `Select` with `zTile` and `0.0f`.",
         ),
         wrong={
             "compares a ragged count": Attempt(
