@@ -13,7 +13,7 @@ from ascendlab.language import tr
 from ascendlab.workbook.places import SOURCE
 
 Given = dict[str, dict[str, list[str]]]
-"""For the lessons and for their solutions: each file, with the fingerprints of the versions that we gave."""
+"""For the lessons and for their solutions: each file, with the fingerprint and the digest of each version that we gave."""
 
 _RECORD, _VERSION = ".ascendlab-workbook.json", 1
 _FIRST_RELEASE = Path(__file__).with_name("first_release.json")
@@ -27,7 +27,11 @@ class Changes:
     """For each file that both the learner and we have changed, where our version now is."""
 
 
-def fingerprint(name: Path, content: bytes) -> str:
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
+
+
+def _fingerprint(name: Path, content: bytes) -> str:
     """Of a notebook, only the cells' text counts: opening or running it changes all else, and adds an empty cell."""
     if name.suffix == ".ipynb":
         try:
@@ -37,7 +41,7 @@ def fingerprint(name: Path, content: bytes) -> str:
             ).encode()
         except (ValueError, KeyError, TypeError, RecursionError):
             pass  # It is damaged, and so counts as changed.
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
+    return _digest(content)
 
 
 def _read_record(path: Path) -> Given:
@@ -78,15 +82,15 @@ def update(target: Path, solve: Callable[[bytes], bytes] | None = None) -> Chang
     for name in _originals():
         content = (SOURCE / name).read_bytes()
         content = solve(content) if solve and name.suffix == ".ipynb" else content
-        new, given = fingerprint(name, content), record[edition].setdefault(name.as_posix(), [])
+        new, given = _fingerprint(name, content), record[edition].setdefault(name.as_posix(), [])
 
         def held(place: Path, name: Path = name) -> str | None:
-            return fingerprint(name, (target / place).read_bytes()) if (target / place).exists() else None
+            return _fingerprint(name, (target / place).read_bytes()) if (target / place).exists() else None
 
         own, place = held(name), None
         if own is None:
             place = name
-        elif own != new and own in given:
+        elif own in given and (own != new or _digest(content) not in given):  # New outputs count too.
             changes.refreshed.append(place := name)
         elif own != new and own in record[other].get(name.as_posix(), ()):
             continue
@@ -95,8 +99,7 @@ def update(target: Path, solve: Callable[[bytes], bytes] | None = None) -> Chang
             changes.beside[name] = place
         if place:
             write_atomically(target / place, content, executable=bool((SOURCE / name).stat().st_mode & 0o100))
-        if new not in given:
-            given.append(new)
+        given[:] = dict.fromkeys([*given, new, _digest(content)])
     text = json.dumps({"version": _VERSION, **record}, separators=(",", ":"))
     if not (target / _RECORD).exists() or (target / _RECORD).read_bytes() != text.encode():
         write_atomically(target / _RECORD, text)

@@ -4,7 +4,7 @@ import json
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from ascendlab import workbook
 from ascendlab.errors import AscendLabError
@@ -14,7 +14,9 @@ LESSON, DATA = "notebooks/01.ipynb", "data/op_kernel/add.cpp"
 
 
 def lesson(text):
-    return nbformat.writes(new_notebook(cells=[new_code_cell(text)])).encode()
+    source, _, output = text.partition(" prints ")
+    cell = new_code_cell(source, id="only", outputs=[new_output("stream", text=output)])
+    return nbformat.writes(new_notebook(cells=[cell])).encode()
 
 
 def text_of(path):
@@ -52,6 +54,8 @@ def test_outputs_stay_while_the_lesson_is_the_same(release, book):
     ran["cells"][0]["execution_count"] = 9
     (book / LESSON).write_text(saved := json.dumps(ran))
     assert release("one") == updating.Changes() and (book / LESSON).read_text() == saved
+    release("one prints something new")
+    assert "something new" in (book / LESSON).read_text()
 
 
 @pytest.mark.parametrize("mine", [lesson("mine"), b"{ damaged", b"[]"])
