@@ -13,7 +13,7 @@ from ascendlab.language import tr
 from ascendlab.workbook.places import SOURCE
 
 Given = dict[str, dict[str, list[str]]]
-"""For the lessons and for their solutions: each file, with the fingerprint and the digest of each version that we gave."""
+"""For each edition and each file: the fingerprint and the digest of every version that we gave."""
 
 _RECORD, _VERSION = ".ascendlab-workbook.json", 1
 _FIRST_RELEASE = Path(__file__).with_name("first_release.json")
