@@ -25,7 +25,7 @@ def __getattr__(name: str) -> Any:
 
 def load_ipython_extension(shell: Any) -> None:
     """`%load_ext ascendlab` adds the `%%ascendc` cell magic."""
-    importlib.import_module(f"{__name__}.magics").register(shell)
+    importlib.import_module(f"{__name__}.notebook.magics").register(shell)
 
 
 def __dir__() -> list[str]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ascendlab.dtypes import Array
+from ascendlab.spec.dtypes import Array
 
 _TOLERANCES = {"float16": 1e-3, "bfloat16": 8e-3, "float32": 1e-4, "float64": 1e-9, "complex64": 1e-4}
 

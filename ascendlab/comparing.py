@@ -9,10 +9,10 @@ from ascendlab.acl.backend import Backend, EmulatedBackend
 from ascendlab.acl.handles import DeviceArray, Tensor
 from ascendlab.acl.switch import open_backend, use
 from ascendlab.closeness import mismatches, tolerance_for
-from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.findings import first_error
-from ascendlab.language import later, tr
+from ascendlab.language import tr, translatable
+from ascendlab.spec.dtypes import Array
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -66,7 +66,9 @@ class Comparison:
     def __repr__(self) -> str:
         lines = [self._verdict(*pair)[1] for pair in zip(self.cpu, self.npu, strict=True)]
         verdict = (
-            later("The emulator and {npu!r} agree.") if self else later("The emulator and {npu!r} disagree.")
+            translatable("The emulator and {npu!r} agree.")
+            if self
+            else translatable("The emulator and {npu!r} disagree.")
         )
         return "\n  ".join([tr(verdict, npu=self.backend), *lines])
 

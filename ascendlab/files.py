@@ -80,7 +80,7 @@ class OutputKind:
     """A kind of file that we write where the user says. It replaces only a file of the same kind."""
 
     name: str
-    """With its article, and marked with `later`."""
+    """With its article, and marked with `translatable`."""
     opening: bytes
     """A pattern that the start of such a file matches."""
 

@@ -52,14 +52,20 @@ def speaking(language: str) -> Iterator[None]:
         _override.reset(token)
 
 
+def read_catalogue(path: Path) -> dict[str, str]:
+    """Its finished translations. A draft was made for other English, so it is left out."""
+    from babel.messages.pofile import read_po  # English needs no catalogue.
+
+    with path.open("rb") as file:
+        return {
+            str(one.id): str(one.string) for one in read_po(file) if one.id and one.string and not one.fuzzy
+        }
+
+
 @cache
 def _translations(language: str) -> dict[str, str]:
-    import polib  # English needs no catalogue.
-
-    catalogues = (
-        polib.pofile(path, encoding="utf-8") for path in sorted(CATALOGUES.glob(f"{language}/*.po"))
-    )
-    return {entry.msgid: entry.msgstr for each in catalogues for entry in each.translated_entries()}
+    catalogues = map(read_catalogue, sorted(CATALOGUES.glob(f"{language}/*.po")))
+    return {english: text for catalogue in catalogues for english, text in catalogue.items()}
 
 
 class _Formatter(string.Formatter):
@@ -79,7 +85,7 @@ def tr(english: str, /, **fields: Any) -> str:
     return _format(text, (), fields) if fields else text
 
 
-def later(english: str, /) -> str:
+def translatable(english: str, /) -> str:
     """Puts a constant into the catalogue unchanged. The language may change, so call `tr` where it is used."""
     return english
 
@@ -90,7 +96,7 @@ def listed(items: Iterable[object], last: str = "and") -> str:
     comma = "、" if current() == "zh" else ", "
     if len(texts) < 2 or not last:
         return comma.join(texts)
-    pair = later("{others} and {final}") if last == "and" else later("{others} or {final}")
+    pair = translatable("{others} and {final}") if last == "and" else translatable("{others} or {final}")
     return tr(pair, others=comma.join(texts[:-1]), final=texts[-1])
 
 

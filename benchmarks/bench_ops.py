@@ -1,4 +1,4 @@
-"""The model kernels by direct call, with all checks on and the copies to and from the device, against NumPy."""
+"""The example kernels by direct call, with all checks on and the copies to and from the device, against NumPy."""
 
 import numpy as np
 

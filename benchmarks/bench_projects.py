@@ -8,8 +8,8 @@ import tempfile
 from pathlib import Path
 
 from ascendlab import projects, workbook
-from ascendlab.toolchain.native import core_folder
-from ascendlab.toolchain.tree import ensure_tree
+from ascendlab.compiler.native import core_folder
+from ascendlab.stand_in.tree import ensure_tree
 from benchmarks.measure import report, seconds
 
 ROUNDS = 3

@@ -8,7 +8,7 @@ from statistics import median
 
 import click
 
-from ascendlab.chips import DEFAULT_CHIP, Speeds
+from ascendlab.spec.chips import DEFAULT_CHIP, Speeds
 from ascendlab.trace.launch import Launch
 from benchmarks.measure import best_of, report
 from benchmarks.timing.fit import fit, leave_one_out

@@ -8,8 +8,8 @@ from hypothesis import settings
 
 from ascendlab.acl.backend import EmulatedBackend
 from ascendlab.acl.switch import use
-from ascendlab.chips import DEFAULT_CHIP
 from ascendlab.files import cache_dir
+from ascendlab.spec.chips import DEFAULT_CHIP
 
 settings.register_profile("ascendlab", derandomize=True, deadline=None, database=None)
 settings.load_profile("ascendlab")

@@ -6,11 +6,12 @@ from pathlib import Path
 import click
 import pytest
 
-from ascendlab import cli, magics
-from ascendlab.chips import CHIPS
+from ascendlab import cli
 from ascendlab.findings import report
-from ascendlab.projects import atc, installer, msopgen
-from ascendlab.toolchain import bisheng
+from ascendlab.notebook import magics
+from ascendlab.projects import atc, installer
+from ascendlab.spec.chips import CHIPS
+from ascendlab.stand_in.commands import bisheng, msopgen
 from tests.commands import execute
 
 ROOT = Path(__file__).parent.parent

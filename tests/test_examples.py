@@ -63,8 +63,8 @@ def test_views(found):
     assert found == []
 
 
-def test_model_kernels(found):
-    names = run_examples("docs/model-kernels.md")
+def test_example_kernels(found):
+    names = run_examples("docs/example-kernels.md")
     assert (names["z"] == 2 + 0.5 * 40).all() and names["ran"] and found == []
 
 

@@ -37,11 +37,11 @@ IMPORTS = {module: set(imports(tree)) for module, tree in TREES.items()}
 
 def test_imports_point_down_the_table_of_packages():
     table = re.search(r"<!-- layers -->(.*)<!-- /layers -->", ARCHITECTURE, re.DOTALL)[1]
-    rows = [re.findall(r"`(\w+)`", row.split("|")[1]) for row in table.strip().splitlines()]
+    rows = [re.findall(r"`([\w.]+)`", row.split("|")[1]) for row in table.strip().splitlines()]
     depth = {name: index for index, names in enumerate([["ascendlab", "__main__"], *rows]) for name in names}
 
     def layer(module):
-        return depth[module.split(".")[:2][-1]]
+        return depth.get(".".join(module.split(".")[1:3])) or depth[module.split(".")[:2][-1]]
 
     upward = [(own, other) for own in IMPORTS for other, _ in IMPORTS[own] if layer(other) < layer(own)]
     assert upward == []
@@ -81,7 +81,7 @@ def test_no_private_name_is_imported():
         ("ascendlab.viz", "ipywidgets"),
         # The side that is embedded in a C++ program.
         (
-            "ascendlab.emulator.embedded, ascendlab.emulator.aclnn_calls",
+            "ascendlab.emulator.runtime.embedded, ascendlab.emulator.runtime.aclnn_calls",
             "matplotlib ipywidgets pydantic ml_dtypes ascendlab.acl",
         ),
     ],

@@ -1,49 +1,48 @@
 """Bring the Chinese catalogues in ascendlab/locale/zh up to date with the source, and list what needs translating.
 
-There is one catalogue for each package. Name packages to touch only theirs.
+There is one catalogue for each package. Name catalogues to touch only those. A message that was reworded
+keeps its translation as a draft, marked `#, fuzzy`: correct the draft, and delete the mark.
 """
 
-import ast
+import io
 import re
 import string
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import redirect_stderr
 from pathlib import Path
 
-import polib
+from babel.messages import Catalog
+from babel.messages.extract import extract_from_file
+from babel.messages.pofile import read_po, write_po
 
 import ascendlab
-from ascendlab.aicore.wording import all_wordings
 from ascendlab.course.exercises import all_exercises
+from ascendlab.emulator.aicore.wording import all_wordings
 from ascendlab.files import write_atomically
 from ascendlab.findings.kinds import all_kinds
-from ascendlab.language import CATALOGUES
+from ascendlab.language import CATALOGUES, read_catalogue
 
 PACKAGE = Path(ascendlab.__file__).parent
 CHINESE = CATALOGUES / "zh"
-_MARKED = re.compile(r'\b(?:later|tr)\(\s*"([^"]+)"')  # In C++ and in templates.
+_MARKED = re.compile(r'\b(?:translatable|tr)\(\s*"([^"]+)"')  # In C++ and in templates.
 _FIELD = re.compile(r"\{\w+(?:![rs])?(?::[^:{}]*)?\}")  # And not C++, such as {ge::DT_FLOAT}.
-_HEADER = {
-    "Project-Id-Version": "ascendlab",
-    "Language": "zh_CN",
-    "Content-Type": "text/plain; charset=UTF-8",
-}
+_HEADER = 'msgid ""\nmsgstr ""\n"Language: zh_CN\\n"\n"Content-Type: text/plain; charset=UTF-8\\n"\n\n'
 
 
-def marking_calls() -> Iterator[tuple[Path, ast.Call]]:
-    for path in sorted(PACKAGE.rglob("*.py")):
-        calls = (node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call))
-        for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
-            if isinstance(call.func, ast.Name) and call.func.id in ("tr", "later"):
-                yield path.relative_to(PACKAGE), call
+def _catalogue_of(path: Path) -> str:
+    folders = path.parts[:-1]
+    return folders[1] if folders[:1] == ("emulator",) and folders[1:] else folders[0] if folders else "common"
 
 
 def _occurrences() -> Iterator[tuple[str, str, str]]:
     """Each message's catalogue, its English text, and where it comes from."""
-    for path, call in marking_calls():
-        if isinstance(text := call.args[0], ast.Constant):
-            yield path.parts[0] if len(path.parts) > 1 else "common", str(text.value), path.as_posix()
+    for file in sorted(PACKAGE.rglob("*.py")):
+        path = file.relative_to(PACKAGE)
+        with redirect_stderr(io.StringIO()):  # Babel warns of each f-string among the fields.
+            found = extract_from_file("python", file, keywords={"tr": None, "translatable": None})
+        yield from ((_catalogue_of(path), str(text), path.as_posix()) for _, text, *_ in found)
     for path in sorted([*PACKAGE.glob("native/**/*.[ch]*"), *PACKAGE.glob("course/**/*.j2")]):
         catalogue = "course" if path.suffix == ".j2" else "aicore"
         for text in _MARKED.findall(path.read_text(encoding="utf-8")):
@@ -70,15 +69,24 @@ def english_messages() -> dict[str, dict[str, str]]:
 
 def stored(catalogue: str) -> dict[str, str]:
     path = CHINESE / f"{catalogue}.po"
-    return {entry.msgid: entry.msgstr for entry in polib.pofile(path)} if path.exists() else {}
+    return read_catalogue(path) if path.exists() else {}
 
 
-def write(catalogue: str, origins: dict[str, str], translations: dict[str, str]) -> None:
-    file = polib.POFile(wrapwidth=120)
-    file.metadata = _HEADER
+def merge(path: Path, origins: dict[str, str], known: dict[str, str]) -> None:
+    """Give the catalogue at `path` the texts of `origins`. `known` holds the translations of every catalogue."""
+    template = Catalog()
     for text, origin in origins.items():
-        file.append(polib.POEntry(msgid=text, msgstr=translations.get(text, ""), comment=origin))
-    write_atomically(CHINESE / f"{catalogue}.po", str(file))
+        template.add(text, auto_comments=[origin])
+    catalogue = read_po(io.BytesIO(path.read_bytes())) if path.exists() else Catalog("zh_CN")
+    for text in origins.keys() & known.keys():
+        catalogue.delete(text)
+        catalogue.add(text, known[text])
+    catalogue.update(template)
+    for message in catalogue:
+        message.flags &= {"fuzzy"}  # Babel guesses at formats, and C++ in a message misleads it.
+    written = io.BytesIO()
+    write_po(written, catalogue, width=120, omit_header=True, ignore_obsolete=True, include_previous=True)
+    write_atomically(path, _HEADER + written.getvalue().decode().rstrip() + "\n")
 
 
 def fields(text: str) -> dict[str, str]:
@@ -95,7 +103,7 @@ def lost_code(english: str, chinese: str) -> set[str]:
 def mismatch(english: str, chinese: str, *, formatted: bool) -> str:
     """Why `chinese` cannot stand for `english`; empty if it can."""
     if not chinese:
-        return "it has no translation"
+        return "it has no translation, or only a draft"
     if formatted:
         if fields(english).keys() != fields(chinese).keys():
             return "its fields differ"
@@ -124,10 +132,9 @@ def main(names: list[str]) -> None:
         text: chinese
         for path in sorted(CHINESE.glob("*.po"), reverse=True)
         for text, chinese in stored(path.stem).items()
-        if chinese
     }
     for catalogue in names or messages:
-        write(catalogue, messages[catalogue], known)
+        merge(CHINESE / f"{catalogue}.po", messages[catalogue], known)
         for problem in problems(catalogue, messages[catalogue]):
             print(problem)
 

@@ -5,17 +5,17 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from ascendlab import dtypes
-from ascendlab.aclnn import OPERATORS
-from ascendlab.aclnn.declaration import Operator
-from ascendlab.aclnn.rules import promote_types
-from ascendlab.emulator.models.ir import BUILT_IN
+from ascendlab.emulator.builtin_ops import OPERATORS
+from ascendlab.emulator.builtin_ops.declaration import Operator
+from ascendlab.emulator.builtin_ops.rules import promote_types
+from ascendlab.emulator.runtime.models.ir import BUILT_IN
 from ascendlab.files import write_atomically
+from ascendlab.spec import dtypes
 
 PAGE = Path(__file__).parent.parent / "docs/operators.md"
 
 INTRODUCTION = """\
-<!-- Written by `python tools/operator_reference.py` from the declarations in ascendlab/aclnn/. -->
+<!-- Written by `python tools/operator_reference.py` from the declarations in ascendlab/emulator/builtin_ops/. -->
 
 # Built-in operators
 

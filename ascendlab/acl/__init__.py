@@ -10,14 +10,14 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
-from ascendlab import abi
 from ascendlab.acl.backend import AclError, Backend
 from ascendlab.acl.handles import DeviceArray, Scalar, Stream, Tensor
 from ascendlab.acl.operators import load_models, run_aclnn, run_model
 from ascendlab.acl.switch import current, new_emulator, stand_in_npu
+from ascendlab.cann.toolkit import NoNpuError
 from ascendlab.findings import Finding
 from ascendlab.language import tr
-from ascendlab.toolchain.cann import NoNpuError
+from ascendlab.spec import abi
 
 __all__ = [
     "AclError",

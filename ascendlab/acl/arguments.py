@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ascendlab import abi
 from ascendlab.language import tr
+from ascendlab.spec import abi
 
 Converter = Callable[[Any], Any]
 

@@ -5,14 +5,14 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from ascendlab import abi
 from ascendlab.acl.binding import Binding, bind
-from ascendlab.chips import Chip
-from ascendlab.emulator.core import Emulator
-from ascendlab.emulator.entries import EntryPoints
+from ascendlab.emulator.runtime.core import Emulator
+from ascendlab.emulator.runtime.entries import EntryPoints
 from ascendlab.errors import AscendLabError
 from ascendlab.findings.sink import Sink
-from ascendlab.language import later, sentences, tr
+from ascendlab.language import sentences, tr, translatable
+from ascendlab.spec import abi
+from ascendlab.spec.chips import Chip
 
 _LONG_QUEUE = 16
 _ALREADY_INITIALIZED = abi.CONSTANTS["ACL_ERROR_REPEAT_INITIALIZE"]
@@ -44,7 +44,9 @@ class Backend:
 
     def __repr__(self) -> str:
         form = (
-            later("<{name} backend: emulated {chip}>") if self.emulator else later("<{name} backend: {chip}>")
+            translatable("<{name} backend: emulated {chip}>")
+            if self.emulator
+            else translatable("<{name} backend: {chip}>")
         )
         return tr(form, name=self.name, chip=self.chip.name)
 

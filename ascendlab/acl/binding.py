@@ -5,10 +5,10 @@ import os
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from ascendlab import abi
 from ascendlab.acl.arguments import COUNTED_BY, converter, length
 from ascendlab.errors import ArgumentError
-from ascendlab.language import later, tr
+from ascendlab.language import tr, translatable
+from ascendlab.spec import abi
 
 
 class Library(Protocol):
@@ -75,9 +75,11 @@ def bind(function: abi.Function, library: Library) -> Callable[..., Any]:
             if held is not None and values[count] > held:
                 raise ArgumentError(
                     tr(
-                        later("{function}: `{counter}` is {count}, and `{buffer}` holds only {held} bytes.")
+                        translatable(
+                            "{function}: `{counter}` is {count}, and `{buffer}` holds only {held} bytes."
+                        )
                         if in_bytes
-                        else later(
+                        else translatable(
                             "{function}: `{counter}` is {count}, and `{buffer}` holds only {held} elements."
                         ),
                         function=function.name,

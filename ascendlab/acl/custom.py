@@ -5,18 +5,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ascendlab import abi
 from ascendlab.acl.arguments import converter
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.npu_custom import package_function
 from ascendlab.acl.switch import current
+from ascendlab.emulator.custom_ops import registry
+from ascendlab.emulator.custom_ops.definition import Operator
+from ascendlab.emulator.custom_ops.failures import OperatorError
+from ascendlab.emulator.custom_ops.interface import Argument, arguments, signature
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.language import listed, tr
-from ascendlab.packages import registry
-from ascendlab.packages.definition import Operator
-from ascendlab.packages.failures import OperatorError
-from ascendlab.packages.interface import Argument, arguments, signature
+from ascendlab.spec import abi
 
 _FIRST_PHASE = "GetWorkspaceSize"
 

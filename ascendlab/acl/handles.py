@@ -12,13 +12,13 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ascendlab import dtypes
-from ascendlab.abi import CONSTANTS
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.switch import current
-from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
 from ascendlab.language import tr
+from ascendlab.spec import dtypes
+from ascendlab.spec.abi import CONSTANTS
+from ascendlab.spec.dtypes import Array
 
 _Self = TypeVar("_Self", bound="Handle")
 _ND = CONSTANTS["ACL_FORMAT_ND"]

@@ -2,8 +2,8 @@
 
 from ascendlab.acl.stand_in import CALLED, StandInBackend
 from ascendlab.acl.switch import current
-from ascendlab.emulator.core import Emulator
-from ascendlab.emulator.embedded import serve
+from ascendlab.emulator.runtime.core import Emulator
+from ascendlab.emulator.runtime.embedded import serve
 from ascendlab.errors import AscendLabError
 from ascendlab.language import tr
 

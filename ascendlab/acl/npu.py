@@ -7,21 +7,22 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ascendlab import abi, libc
 from ascendlab.acl import npu_guards
 from ascendlab.acl.backend import AclError, Backend
 from ascendlab.acl.binding import bind
-from ascendlab.acl.npu_libraries import Libraries
-from ascendlab.chips import DEFAULT_CHIP, Chip
+from ascendlab.cann.libraries import Libraries
+from ascendlab.cann.named_chip import chip_named
+from ascendlab.cann.toolkit import Cann, NoNpuError
 from ascendlab.errors import AscendLabError
 from ascendlab.findings.sink import Sink
-from ascendlab.language import later, sentences, tr
-from ascendlab.toolchain.cann import Cann, NoNpuError
-from ascendlab.toolchain.cann_chips import chip_named
+from ascendlab.language import sentences, tr, translatable
+from ascendlab.spec import abi
+from ascendlab.spec.chips import DEFAULT_CHIP, Chip
+from ascendlab.system import libc
 
 _REPEATED = abi.CONSTANTS["ACL_ERROR_REPEAT_INITIALIZE"]
 _MOST_DROPPED = 256
-_CHECK_DRIVER = later(
+_CHECK_DRIVER = translatable(
     "Check that `npu-smi info` lists the device, that you may open /dev/davinci* (usually as a member of the "
     "group HwHiAiUser; in a container, through --device), and that ASCEND_RT_VISIBLE_DEVICES does not hide it."
 )
@@ -108,16 +109,16 @@ class NpuBackend(Backend):
         if self.hardware:
             npu_guards.refuse_emulated_packages(self.cann)
         # torch_npu may have initialised the runtime already, and then it is also the one to finalise it.
-        is_ours = not self._step(later("start the runtime"), "aclInit", None, allowed=_REPEATED)
+        is_ours = not self._step(translatable("start the runtime"), "aclInit", None, allowed=_REPEATED)
         count = ctypes.c_uint32()
-        self._step(later("find a device"), "aclrtGetDeviceCount", count)
+        self._step(translatable("find a device"), "aclrtGetDeviceCount", count)
         if not count.value:
             raise NoNpuError(
-                later("find a device"),
+                translatable("find a device"),
                 sentences(tr("CANN is installed, and it counts no device."), tr(_CHECK_DRIVER)),
             )
         if self._raw("aclrtGetCurrentContext", ctypes.c_void_p()):
-            self._step(later("open the device"), "aclrtSetDevice", 0)
+            self._step(translatable("open the device"), "aclrtSetDevice", 0)
         self.chip = chip_named(self._raw("aclrtGetSocName") or "", self.cann)
         self._raw("aclGetRecentErrMsg")
         if is_ours and self.hardware:
@@ -148,7 +149,7 @@ class NpuBackend(Backend):
     def require(self, chip: Chip | None) -> None:
         if chip and chip.name != self.chip.name:
             raise NoNpuError(
-                later("match the chip"),
+                translatable("match the chip"),
                 tr(
                     "an {asked} was asked for, and the device is an {fitted}. Leave out "
                     "`soc=`, --soc and ASCENDLAB_SOC to take the chip that is there.",

@@ -6,16 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ascendlab import abi
 from ascendlab.acl import npu_guards
 from ascendlab.acl.binding import bind
 from ascendlab.acl.npu import NpuBackend
-from ascendlab.acl.npu_libraries import MissingFunctionError, address_in
+from ascendlab.cann.libraries import MissingFunctionError, address_in
+from ascendlab.cann.toolkit import API_HEADERS, API_LIBRARY
+from ascendlab.compiler.comments import without_comments
 from ascendlab.errors import ArgumentError
 from ascendlab.files import read_source
 from ascendlab.language import listed, tr
-from ascendlab.toolchain.cann import API_HEADERS, API_LIBRARY
-from ascendlab.toolchain.comments import without_comments
+from ascendlab.spec import abi
 
 
 class NotInstalledError(ArgumentError, AttributeError):

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ascendlab.emulator.models.model import MAGIC, model_files
+from ascendlab.cann.toolkit import Cann, NoNpuError
+from ascendlab.emulator.custom_ops.places import MANIFEST, custom_folders
+from ascendlab.emulator.runtime.models.model import MAGIC, model_files
 from ascendlab.errors import AscendLabError
-from ascendlab.language import later, tr
-from ascendlab.packages.places import MANIFEST, custom_folders
-from ascendlab.toolchain.cann import Cann, NoNpuError
-from ascendlab.toolchain.vendor_list import CONFIG, listed_vendors
+from ascendlab.language import tr, translatable
+from ascendlab.stand_in.vendor_list import CONFIG, listed_vendors
 
 
 class EmulatedFileError(AscendLabError):
@@ -67,7 +67,7 @@ def refuse_emulated_packages(cann: Cann) -> None:
     for folder in vendor_folders(cann):
         if os.path.exists(folder / MANIFEST):
             raise NoNpuError(
-                later("check the operator packages"),
+                translatable("check the operator packages"),
                 tr(
                     "{folder} is a package for the emulator, and CANN would "
                     "search it. Take it out of ASCEND_CUSTOM_OPP_PATH or run its "

@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from ascendlab import dtypes
-from ascendlab.abi import CONSTANTS, FUNCTIONS
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import DeviceArray, Handle, Stream
 from ascendlab.acl.npu_guards import refuse_emulated_models
 from ascendlab.acl.switch import current
-from ascendlab.emulator.models.matching import Models
-from ascendlab.emulator.models.model import model_files
+from ascendlab.emulator.runtime.models.matching import Models
+from ascendlab.emulator.runtime.models.model import model_files
 from ascendlab.errors import ArgumentError
 from ascendlab.language import tr
+from ascendlab.spec import dtypes
+from ascendlab.spec.abi import CONSTANTS, FUNCTIONS
 
 _SETTERS = {bool: "Bool", int: "Int", float: "Float", str: "String"}
 

@@ -11,16 +11,16 @@ from typing import IO, Any
 from ascendlab.acl import npu_guards
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.npu import NpuBackend
+from ascendlab.cann.builds import Options, build_program
+from ascendlab.cann.toolkit import API_LIBRARY, ToolError
+from ascendlab.compiler.diagnostics import CompileError
+from ascendlab.compiler.sources import Source
+from ascendlab.emulator.custom_ops.linking import vendor_folders
 from ascendlab.findings import Finding
 from ascendlab.findings.report import Report
 from ascendlab.language import tr
-from ascendlab.packages.linking import vendor_folders
-from ascendlab.time_limit import TimeLimit
-from ascendlab.toolchain.cann import API_LIBRARY, ToolError
-from ascendlab.toolchain.cann_builds import Options, build_program
-from ascendlab.toolchain.diagnostics import CompileError
-from ascendlab.toolchain.programs import build_for_emulator, run_program
-from ascendlab.toolchain.sources import Source
+from ascendlab.stand_in.programs import build_for_emulator, run_program
+from ascendlab.system.time_limit import TimeLimit
 
 
 def _build_with_cann(backend: NpuBackend, files: Sequence[Path], options: Options, folder: Path) -> Path:

@@ -5,10 +5,10 @@ from contextvars import ContextVar
 from typing import Any
 
 from ascendlab.acl.npu import NpuBackend
-from ascendlab.chips import chosen_chip
-from ascendlab.emulator.core import Emulator
+from ascendlab.cann.toolkit import Cann
+from ascendlab.emulator.runtime.core import Emulator
 from ascendlab.language import tr
-from ascendlab.toolchain.cann import Cann
+from ascendlab.spec.chips import chosen_chip
 
 CALLED: ContextVar[Emulator | None] = ContextVar("called", default=None)
 """The device that the tree's libraries must forward to during a call, whichever backend is the default."""

@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from ascendlab.acl.backend import Backend, EmulatedBackend
 from ascendlab.acl.npu import NpuBackend
-from ascendlab.acl.npu_libraries import MissingFunctionError
 from ascendlab.acl.stand_in import StandInBackend
-from ascendlab.chips import Chip, chosen_chip, find_chip
+from ascendlab.cann.libraries import MissingFunctionError
+from ascendlab.cann.toolkit import Cann, NoNpuError, find_cann
 from ascendlab.errors import ArgumentError
-from ascendlab.language import later, listed, tr
-from ascendlab.toolchain.cann import Cann, NoNpuError, find_cann
-from ascendlab.toolchain.tree import ensure_tree
+from ascendlab.language import listed, tr, translatable
+from ascendlab.spec.chips import Chip, chosen_chip, find_chip
+from ascendlab.stand_in.tree import ensure_tree
 
 _NAMES = ("auto", "cpu", "npu")
 
@@ -31,7 +31,7 @@ class _Switch:
             self._npu = self._npu or (StandInBackend if cann.emulated else NpuBackend)(cann)
         if self._npu.cann.root.resolve() != cann.root.resolve():
             raise NoNpuError(
-                later("load the runtime"),
+                translatable("load the runtime"),
                 tr(
                     "this process has already loaded the one in {loaded}, and cannot also "
                     "load the one in {other}. Restart Python, or the notebook's kernel.",

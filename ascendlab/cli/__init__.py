@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ascendlab.errors import AscendLabError
-from ascendlab.toolchain.processes import signals_as_interrupts
+from ascendlab.system.processes import signals_as_interrupts
 
 
 class _Commands(click.Group):

@@ -4,8 +4,8 @@ import click
 
 from ascendlab import acl, projects
 from ascendlab.acl.npu import NpuBackend
+from ascendlab.emulator.custom_ops.places import opp_folder
 from ascendlab.language import tr
-from ascendlab.packages.places import opp_folder
 from ascendlab.projects import with_cann
 from ascendlab.projects.building import build_and_tell
 from ascendlab.projects.installer import install_and_tell

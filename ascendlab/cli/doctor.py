@@ -12,14 +12,14 @@ import numpy as np
 from ascendlab import acl, ops
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.switch import open_backend
+from ascendlab.cann.builds import find_route
+from ascendlab.cann.toolkit import NoNpuError, find_cann
+from ascendlab.compiler.machine import find_compiler
 from ascendlab.errors import AscendLabError
 from ascendlab.files import cache_dir, state_dir
-from ascendlab.language import later, listed, padded, tr
-from ascendlab.toolchain.cann import NoNpuError, find_cann
-from ascendlab.toolchain.cann_builds import find_route
-from ascendlab.toolchain.compiler import find_compiler
-from ascendlab.toolchain.libpython import require_libpython
-from ascendlab.toolchain.tree import ensure_tree
+from ascendlab.language import listed, padded, tr, translatable
+from ascendlab.stand_in.libpython import require_libpython
+from ascendlab.stand_in.tree import ensure_tree
 
 
 def _python() -> str:
@@ -84,15 +84,15 @@ def _npu() -> str:
 _CHECKS: dict[str, Callable[[], str]] = {
     "Python": _python,
     "JupyterLab": lambda: version("jupyterlab"),
-    later("folders"): _folders,
-    later("backend"): lambda: repr(acl.current()).strip("<>"),
+    translatable("folders"): _folders,
+    translatable("backend"): lambda: repr(acl.current()).strip("<>"),
     "NPU": _npu,
-    later("compiler"): lambda: find_compiler().version,
-    later("source lines"): _source_lines,
-    later("direct call"): _route("kernel"),
+    translatable("compiler"): lambda: find_compiler().version,
+    translatable("source lines"): _source_lines,
+    translatable("direct call"): _route("kernel"),
     "aclnn": _route("aclnn"),
     "OM": _route("om"),
-    later("C++ programs"): _programs,
+    translatable("C++ programs"): _programs,
 }
 
 

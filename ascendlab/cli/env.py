@@ -1,9 +1,9 @@
 import click
 
-from ascendlab.chips import find_chip
+from ascendlab.compiler.machine import ToolchainError
 from ascendlab.language import sentences, tr
-from ascendlab.toolchain.compiler import ToolchainError
-from ascendlab.toolchain.tree import ensure_tree
+from ascendlab.spec.chips import find_chip
+from ascendlab.stand_in.tree import ensure_tree
 
 
 @click.command("env")

@@ -5,9 +5,9 @@ import click
 
 from ascendlab.errors import ArgumentError
 from ascendlab.findings.kinds import all_kinds
-from ascendlab.language import later, listed, sentences, tr
+from ascendlab.language import listed, sentences, tr, translatable
 
-_KERNEL_SETTING = later(
+_KERNEL_SETTING = translatable(
     """The examples are part of a kernel that already has a TPipe `pipe`, two GlobalTensor<float> `xGm`
 and `zGm` of 256 elements, and two LocalTensor<float> `a` and `b` of 64 elements, of which `a` holds data."""
 )

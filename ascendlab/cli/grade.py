@@ -38,10 +38,10 @@ def command(folder: Path, out: Path, timeout: int, jobs: int | None, seed: int) 
 
     This runs the learners' code with your rights. It is not a sandbox.
     """
+    from ascendlab.compiler.native import core_folder
     from ascendlab.course.grading.reports import check_reports, write_reports
     from ascendlab.course.grading.running import NOT_GRADED, check_room, grade_all
     from ascendlab.course.grading.submissions import read_submissions
-    from ascendlab.toolchain.native import core_folder
 
     submissions = read_submissions(folder)
     # Trouble on this machine should show now, and not as a class that fails or as marks that are lost.

@@ -1,9 +1,9 @@
 import click
 
+from ascendlab.emulator.custom_ops import registry
+from ascendlab.emulator.custom_ops.definition import ANY_FAMILY
 from ascendlab.findings import show
 from ascendlab.language import listed, tr
-from ascendlab.packages import registry
-from ascendlab.packages.definition import ANY_FAMILY
 
 
 @click.command("packages")

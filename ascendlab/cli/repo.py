@@ -4,10 +4,10 @@ import click
 
 from ascendlab import acl
 from ascendlab.cli import run
+from ascendlab.emulator.custom_ops import registry
+from ascendlab.emulator.custom_ops.failures import raise_on_errors
 from ascendlab.errors import ArgumentError
 from ascendlab.language import listed, tr
-from ascendlab.packages import registry
-from ascendlab.packages.failures import raise_on_errors
 from ascendlab.projects.ai_cpu import repository
 from ascendlab.projects.ai_cpu.building import run_unit_tests
 

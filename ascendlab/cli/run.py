@@ -4,18 +4,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ascendlab.chips import chosen_chip
+from ascendlab.cann.builds import Options
+from ascendlab.cann.toolkit import NoNpuError, find_cann
+from ascendlab.compiler.diagnostics import CompileError
+from ascendlab.emulator.custom_ops.linking import vendor_folders
 from ascendlab.errors import ArgumentError
 from ascendlab.files import writing
 from ascendlab.findings import show
 from ascendlab.findings.report import REPORT_FILE, SAVE_VARIABLE, TIMED_VARIABLE, Report
 from ascendlab.language import tr
-from ascendlab.packages.linking import vendor_folders
-from ascendlab.time_limit import MOST_SECONDS, TimeLimit
-from ascendlab.toolchain.cann import NoNpuError, find_cann
-from ascendlab.toolchain.cann_builds import Options
-from ascendlab.toolchain.diagnostics import CompileError
-from ascendlab.toolchain.programs import Interrupted, build_for_emulator, run_program
+from ascendlab.spec.chips import chosen_chip
+from ascendlab.stand_in.programs import Interrupted, build_for_emulator, run_program
+from ascendlab.system.time_limit import MOST_SECONDS, TimeLimit
 
 if TYPE_CHECKING:
     from ascendlab.acl.npu import NpuBackend

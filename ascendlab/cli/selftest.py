@@ -6,12 +6,16 @@ import click
 
 from ascendlab.acl.switch import use
 from ascendlab.errors import ArgumentError, AscendLabError
-from ascendlab.language import later, padded, sentences, tr
+from ascendlab.language import padded, sentences, tr, translatable
 from ascendlab.selftest.checks import OPERATORS, ROUTES, all_checks
 from ascendlab.selftest.report import Report
 from ascendlab.selftest.running import run_check
 
-_LABELS = {"passed": later("passed"), "failed": later("FAILED"), "skipped": later("skipped")}
+_LABELS = {
+    "passed": translatable("passed"),
+    "failed": translatable("FAILED"),
+    "skipped": translatable("skipped"),
+}
 
 
 @click.command("selftest")

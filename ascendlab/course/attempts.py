@@ -14,10 +14,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from ascendlab.course.exercises import all_exercises
 from ascendlab.errors import AscendLabError
 from ascendlab.files import state_dir, write_atomically
-from ascendlab.language import later, listed, tr
+from ascendlab.language import listed, tr, translatable
 
 _LOCK_SECONDS = 10
-_MARKS = {later("passed"): "✔", later("tried"): "…", later("to do"): "○"}
+_MARKS = {translatable("passed"): "✔", translatable("tried"): "…", translatable("to do"): "○"}
 
 
 class _Entry(BaseModel):

@@ -7,15 +7,19 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from ascendlab.course.exercise import Exercise
 from ascendlab.course.exercises import all_exercises
-from ascendlab.language import later, tr
+from ascendlab.language import tr, translatable
 
 _LEVELS = {
-    "fill-in": later("fill in"),
-    "repair": later("repair"),
-    "blank": later("from a blank cell"),
-    "budget": later("meet a budget"),
+    "fill-in": translatable("fill in"),
+    "repair": translatable("repair"),
+    "blank": translatable("from a blank cell"),
+    "budget": translatable("meet a budget"),
 }
-_HINTS = (later("Hint 1: a question"), later("Hint 2: where to look"), later("Hint 3: the fix"))
+_HINTS = (
+    translatable("Hint 1: a question"),
+    translatable("Hint 2: where to look"),
+    translatable("Hint 3: the fix"),
+)
 _CHECK = re.compile(r"\s*%%check[ \t]+(\S+)[^\n]*\n?")
 _ID = "exercise"
 _CLOSING = "## Three things to remember"

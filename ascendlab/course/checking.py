@@ -6,15 +6,17 @@ import zlib
 
 import numpy as np
 
+from ascendlab.compiler.comments import without_comments
 from ascendlab.course.attempts import record
 from ascendlab.course.exercise import Exercise
 from ascendlab.course.exercises import find_exercise
 from ascendlab.course.verdict import Outcome, Verdict
 from ascendlab.errors import ArgumentError, MachineError
-from ascendlab.language import later, sentences, tr
-from ascendlab.toolchain.comments import without_comments
+from ascendlab.language import sentences, tr, translatable
 
-SOLUTION_FAILS = later("The exercise's own solution fails on this machine too, so the answer was not judged.")
+SOLUTION_FAILS = translatable(
+    "The exercise's own solution fails on this machine too, so the answer was not judged."
+)
 # A short machine shows itself in these too: a process cannot start, or an allocation fails.
 _DOUBTFUL = (
     *("crash", "exception", "timeout", "invalid-argument"),

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascendlab import dtypes
-from ascendlab.dtypes import Array
 from ascendlab.language import sentences, tr
+from ascendlab.spec import dtypes
+from ascendlab.spec.dtypes import Array
 
 TOLERANCES = {"float16": 2e-3, "bfloat16": 1.6e-2, "float32": 1e-4, "float64": 1e-9}
 _ROUNDING_REACH = 30  # In tolerances. An error beyond it has a cause other than precision.

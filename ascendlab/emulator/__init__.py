@@ -1,1 +1,1 @@
-"""The emulated device and its runtime, behind AscendCL's own C prototypes."""
+"""The emulated device: its runtime, its AI Core, and the operators that run on it."""

@@ -11,10 +11,10 @@ from typing import Any, Literal
 
 from ascendlab.files import OutputKind
 from ascendlab.findings.finding import Finding
-from ascendlab.language import later
+from ascendlab.language import translatable
 
 VERSION = 1
-REPORT_FILE = OutputKind(later("a report of a run"), rb'\{\s*"version": \d+,\s*"findings":')
+REPORT_FILE = OutputKind(translatable("a report of a run"), rb'\{\s*"version": \d+,\s*"findings":')
 JOURNAL_VARIABLE = "ASCENDLAB_JOURNAL"
 TIMED_VARIABLE = "ASCENDLAB_TIME_LAUNCHES"
 """Set for a program whose report is wanted with estimated times, which are otherwise not worked out."""

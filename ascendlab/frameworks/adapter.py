@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 
 from ascendlab import acl, projects
-from ascendlab.dtypes import Array
+from ascendlab.emulator.custom_ops.definition import Presence
+from ascendlab.emulator.custom_ops.failures import OperatorError
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.findings import first_error
 from ascendlab.kernels import Kernel
 from ascendlab.language import listed, tr
-from ascendlab.packages.definition import Presence
-from ascendlab.packages.failures import OperatorError
 from ascendlab.projects.calling import CustomOperator
 from ascendlab.projects.operands import TensorSpec
+from ascendlab.spec.dtypes import Array
 
 _KINDS = {bool: "bool", int: "int", float: "float", str: "string"}
 # Stand-ins for a dimension that is not known yet: the least, one that most tilings accept, and a prime.

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
 from ascendlab.frameworks import ort_api
 from ascendlab.frameworks.adapter import Adapter, Operator, adapt, each, require
 from ascendlab.language import listed, tr
 from ascendlab.projects.operands import TensorSpec
+from ascendlab.spec.dtypes import Array
 
 __all__ = ["Plugin", "Session"]
 

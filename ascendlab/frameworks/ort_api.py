@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from ascendlab.dtypes import Array
+from ascendlab.compiler.cache import cached
+from ascendlab.compiler.machine import find_compiler
 from ascendlab.errors import AscendLabError
 from ascendlab.frameworks.adapter import require
 from ascendlab.language import tr
-from ascendlab.toolchain.cache import cached
-from ascendlab.toolchain.compiler import find_compiler
+from ascendlab.spec.dtypes import Array
 
 onnx = require("onnx", "onnx")
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ascendlab import dtypes
-from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
 from ascendlab.frameworks.adapter import Adapter, Operator, Setting, adapt, each, flattened, require
 from ascendlab.language import tr
 from ascendlab.projects.operands import TensorSpec
+from ascendlab.spec import dtypes
+from ascendlab.spec.dtypes import Array
 
 __all__ = ["register"]
 

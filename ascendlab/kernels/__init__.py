@@ -4,10 +4,10 @@ kernels = ascendlab.kernels.load("add.asc")
 launch = kernels.add_custom[8](x, y, z)
 """
 
+from ascendlab.compiler.diagnostics import CompileError
 from ascendlab.kernels.cube_tiling import matmul_tiling
 from ascendlab.kernels.kernel import Kernel, Module, compile, load
 from ascendlab.kernels.normalization import norm_tiling
-from ascendlab.toolchain.diagnostics import CompileError
 from ascendlab.trace.launch import Launch
 
 __all__ = ["CompileError", "Kernel", "Launch", "Module", "compile", "load", "matmul_tiling", "norm_tiling"]

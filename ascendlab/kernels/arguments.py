@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ascendlab import dtypes
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import DeviceArray
-from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
 from ascendlab.kernels.host_arrays import HostArrays
 from ascendlab.kernels.signature import Value, is_struct, pack
 from ascendlab.language import listed, tr
+from ascendlab.spec import dtypes
+from ascendlab.spec.dtypes import Array
 
 _SLOT = 16  # Each argument starts at a multiple of this; see ascendlab/reflect.h.
 _BYTES = (None, dtypes.UINT8)  # GM_ADDR and void* take any array.

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ascendlab.compiler.sources import Source
 from ascendlab.errors import ArgumentError
 from ascendlab.language import tr
-from ascendlab.toolchain.sources import Source
 
 _NOT_CODE = re.compile(r'"(?:[^"\\\n]|\\.)*"|//.*|/\*(?s:.*?)\*/')
 

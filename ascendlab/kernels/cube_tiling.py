@@ -8,29 +8,30 @@ from pathlib import Path
 
 from numpy.typing import DTypeLike
 
-from ascendlab import acl, dtypes
+from ascendlab import acl
+from ascendlab.compiler.cache import cached
+from ascendlab.compiler.machine import find_compiler
+from ascendlab.compiler.native import INCLUDE, NATIVE
 from ascendlab.errors import ArgumentError
-from ascendlab.language import later, listed, tr
-from ascendlab.toolchain.cache import cached
-from ascendlab.toolchain.compiler import find_compiler
-from ascendlab.toolchain.native import INCLUDE, NATIVE
+from ascendlab.language import listed, tr, translatable
+from ascendlab.spec import dtypes
 
 _HEADER = INCLUDE / "ascendlab" / "cube_tiling.h"
-_SOURCE = NATIVE / "tiler.cpp"
+_SOURCE = NATIVE / "tilers/matmul.cpp"
 _INPUT_TYPES = ("half", "bfloat16_t", "float", "int8_t")
 _LARGEST = 2**31 - 1
 PROBLEMS = (
-    later("baseM and baseN must be multiples of 16"),
-    later("baseK elements must be a multiple of 32 bytes"),
-    later("the number of cores must be from 1 to 65535"),
-    later("M, N and K must all be positive"),
-    later("shares of the sizes that were asked for need more cores than were given"),
-    later("baseN sums of bias do not fit the bias table"),
-    later("baseM x baseN sums do not fit L0C"),
-    later("a baseM x baseN result does not fit UB"),
-    later("a baseM x baseK tile does not fit L0A"),
-    later("a baseK x baseN tile does not fit L0B"),
-    later("one tile of A and one of B do not fit L1"),
+    translatable("baseM and baseN must be multiples of 16"),
+    translatable("baseK elements must be a multiple of 32 bytes"),
+    translatable("the number of cores must be from 1 to 65535"),
+    translatable("M, N and K must all be positive"),
+    translatable("shares of the sizes that were asked for need more cores than were given"),
+    translatable("baseN sums of bias do not fit the bias table"),
+    translatable("baseM x baseN sums do not fit L0C"),
+    translatable("a baseM x baseN result does not fit UB"),
+    translatable("a baseM x baseK tile does not fit L0A"),
+    translatable("a baseK x baseN tile does not fit L0B"),
+    translatable("one tile of A and one of B do not fit L1"),
 )
 """What the header's tiler may answer, here so that the catalogue has it."""
 

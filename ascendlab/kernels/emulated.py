@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from ascendlab import dtypes
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import Stream
-from ascendlab.aicore.request import Code
-from ascendlab.emulator.kernel_launch import KernelRun, queue_kernel
-from ascendlab.emulator.recorder import LogEntry
-from ascendlab.emulator.sites import python_site
+from ascendlab.compiler.build import KernelEntry, KernelLibrary
+from ascendlab.emulator.aicore.request import Code
+from ascendlab.emulator.runtime.kernel_launch import KernelRun, queue_kernel
+from ascendlab.emulator.runtime.recorder import LogEntry
+from ascendlab.emulator.runtime.sites import python_site
 from ascendlab.errors import AscendLabError
 from ascendlab.kernels.arguments import Arguments
 from ascendlab.kernels.signature import Value
 from ascendlab.language import tr
-from ascendlab.time_limit import TimeLimit
-from ascendlab.toolchain.build import KernelEntry, KernelLibrary
+from ascendlab.spec import dtypes
+from ascendlab.system.time_limit import TimeLimit
 from ascendlab.trace.launch import Launch
 
 

@@ -3,11 +3,11 @@
 import re
 from typing import Any, NoReturn
 
+from ascendlab.compiler.preprocessed import mask
 from ascendlab.errors import AscendLabError
 from ascendlab.jupyter import running_cell
 from ascendlab.kernels.kernel import Kernel, Module
 from ascendlab.language import sentences, tr
-from ascendlab.toolchain.preprocessed import mask
 
 
 class FailedKernel:

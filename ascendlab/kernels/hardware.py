@@ -6,19 +6,19 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from ascendlab import abi
 from ascendlab.acl.backend import AclError
 from ascendlab.acl.handles import Stream
 from ascendlab.acl.npu import NpuBackend
-from ascendlab.acl.npu_libraries import MissingFunctionError
+from ascendlab.cann.builds import CMAKE_NEEDS, Options, build_kernels, find_route
+from ascendlab.cann.libraries import MissingFunctionError
+from ascendlab.cann.toolkit import ToolError
+from ascendlab.compiler.build import KernelEntry, KernelLibrary
 from ascendlab.findings import Finding, first_error
 from ascendlab.kernels.arguments import Arguments
 from ascendlab.kernels.launchers import launcher_name, source_with_launchers
-from ascendlab.language import later, tr
-from ascendlab.time_limit import TimeLimit
-from ascendlab.toolchain.build import KernelEntry, KernelLibrary
-from ascendlab.toolchain.cann import ToolError
-from ascendlab.toolchain.cann_builds import CMAKE_NEEDS, Options, build_kernels, find_route
+from ascendlab.language import tr, translatable
+from ascendlab.spec import abi
+from ascendlab.system.time_limit import TimeLimit
 from ascendlab.trace.untraced import UntracedLaunch
 
 _HANGS = {
@@ -51,9 +51,9 @@ def load(
 def _failure(kernel: str, error: AclError) -> Finding:
     hung = error.status in _HANGS
     message = (
-        later("`{kernel}` did not end on the device, with {status}")
+        translatable("`{kernel}` did not end on the device, with {status}")
         if hung
-        else later("`{kernel}` was stopped on the device, with {status}")
+        else translatable("`{kernel}` was stopped on the device, with {status}")
     )
     return Finding(
         "timeout" if hung else "crash",

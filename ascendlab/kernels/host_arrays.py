@@ -6,12 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
-from ascendlab import dtypes
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import DeviceArray
-from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
 from ascendlab.language import tr
+from ascendlab.spec import dtypes
+from ascendlab.spec.dtypes import Array
 
 _BYTE = np.dtype(np.uint8)
 

@@ -9,24 +9,24 @@ from typing import Any
 
 import numpy as np
 
-from ascendlab import dtypes
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import Stream
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.switch import current
-from ascendlab.aicore.request import MOST_BLOCKS
-from ascendlab.chips import Chip
+from ascendlab.cann.builds import Options
+from ascendlab.compiler.build import KernelLibrary, build_library
+from ascendlab.compiler.cache import is_whole
+from ascendlab.compiler.sources import Source
+from ascendlab.emulator.aicore.request import MOST_BLOCKS
 from ascendlab.errors import ArgumentError
 from ascendlab.kernels import emulated, hardware
 from ascendlab.kernels.arguments import Arguments, bind
 from ascendlab.kernels.constants import with_constants
 from ascendlab.kernels.signature import parameters_of
 from ascendlab.language import listed, tr
-from ascendlab.time_limit import TimeLimit
-from ascendlab.toolchain.build import KernelLibrary, build_library
-from ascendlab.toolchain.cache import is_whole
-from ascendlab.toolchain.cann_builds import Options
-from ascendlab.toolchain.sources import Source
+from ascendlab.spec import dtypes
+from ascendlab.spec.chips import Chip
+from ascendlab.system.time_limit import TimeLimit
 from ascendlab.trace.launch import Launch
 
 

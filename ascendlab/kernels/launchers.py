@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from ascendlab.compiler.build import KernelEntry, KernelLibrary
+from ascendlab.compiler.preprocessed import split_commas
 from ascendlab.kernels.signature import parameters_of
-from ascendlab.toolchain.build import KernelEntry, KernelLibrary
-from ascendlab.toolchain.preprocessed import split_commas
 
 
 def launcher_name(entry: KernelEntry) -> str:

@@ -5,12 +5,13 @@ import subprocess
 
 from numpy.typing import DTypeLike
 
-from ascendlab import acl, dtypes
+from ascendlab import acl
+from ascendlab.compiler.build import build_program
+from ascendlab.compiler.native import NATIVE
 from ascendlab.errors import ArgumentError
 from ascendlab.kernels.cube_tiling import whole_size
 from ascendlab.language import listed, tr
-from ascendlab.toolchain.build import build_program
-from ascendlab.toolchain.native import NATIVE
+from ascendlab.spec import dtypes
 
 _STRUCTS = ("LayerNormTiling", "LayerNormSeparateTiling", "RmsNormTiling")
 
@@ -45,7 +46,14 @@ def norm_tiling(
                 size=chip.ub_bytes,
             )
         )
-    command = [build_program([NATIVE / "norm_tiler.cpp"], chip), struct, rows, columns, element.size, scratch]
+    command = [
+        build_program([NATIVE / "tilers/normalization.cpp"], chip),
+        struct,
+        rows,
+        columns,
+        element.size,
+        scratch,
+    ]
     fields: dict[str, float] = json.loads(subprocess.check_output(list(map(str, command))))
     if scratch < (least := fields.pop("least")):
         raise ArgumentError(

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ascendlab import dtypes
+from ascendlab.compiler.build import KernelEntry
 from ascendlab.errors import ArgumentError
 from ascendlab.language import listed, tr
-from ascendlab.toolchain.build import KernelEntry
+from ascendlab.spec import dtypes
 
 _HUGE = 10**308  # A larger Python int is no float at all.
 

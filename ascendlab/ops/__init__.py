@@ -12,12 +12,12 @@ from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
-from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
 from ascendlab.language import listed, tr
 from ascendlab.ops import tiling
 from ascendlab.ops.call import check_call
-from ascendlab.ops.model_kernels import KERNEL_FOLDER, kernel_source, launches
+from ascendlab.ops.example_kernels import KERNEL_FOLDER, kernel_source, launches
+from ascendlab.spec.dtypes import Array
 
 __all__ = [
     "KERNEL_FOLDER",

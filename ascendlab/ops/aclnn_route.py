@@ -1,11 +1,11 @@
 """via="aclnn": the built-in operator, in its two phases."""
 
 from ascendlab import acl
-from ascendlab.dtypes import Array
-from ascendlab.ops.call import Call
+from ascendlab.ops.call import CheckedCall
+from ascendlab.spec.dtypes import Array
 
 
-def run(call: Call) -> Array:
+def run(call: CheckedCall) -> Array:
     backend = call.backend
     tensors = [acl.Tensor(array, backend=backend) for array in call.arrays.values()]
     scalars = {name: acl.Scalar(value, backend=backend) for name, value in call.scalars.items()}

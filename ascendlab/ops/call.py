@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ascendlab import abi
-from ascendlab import dtypes as dt
 from ascendlab.acl import Backend, current
 from ascendlab.acl.handles import host_array
-from ascendlab.aclnn import OPERATORS, cube, rules
-from ascendlab.aclnn.rules import Invalid
-from ascendlab.aclnn.values import Scalar, Shape, Tensor
-from ascendlab.dtypes import Array, DType
+from ascendlab.emulator.builtin_ops import OPERATORS, cube, rules
+from ascendlab.emulator.builtin_ops.rules import Invalid
+from ascendlab.emulator.builtin_ops.values import Scalar, Shape, TensorDescription
 from ascendlab.errors import ArgumentError
 from ascendlab.language import sentences, tr, without_stop
+from ascendlab.spec import abi
+from ascendlab.spec import dtypes as dt
+from ascendlab.spec.dtypes import Array, DType
 
 
 @dataclass(frozen=True)
-class Call:
+class CheckedCall:
     name: str
     """As in `ascendlab.ops`, such as "addmm"."""
     arrays: dict[str, Array]
@@ -72,7 +72,7 @@ def _scalar(name: str, value: Any, double: bool) -> Array:
         return np.array(number, types[type(number)].numpy)
 
 
-def _result_type(name: str, tensors: list[Tensor], scalars: Mapping[str, Scalar]) -> DType:
+def _result_type(name: str, tensors: list[TensorDescription], scalars: Mapping[str, Scalar]) -> DType:
     common = rules.promote(*tensors)
     if name == "tanh":
         return common if common.category == "floating" else dt.FLOAT32
@@ -84,7 +84,7 @@ def _result_type(name: str, tensors: list[Tensor], scalars: Mapping[str, Scalar]
     return common
 
 
-def _result_shape(name: str, tensors: list[Tensor]) -> Shape:
+def _result_shape(name: str, tensors: list[TensorDescription]) -> Shape:
     """For arguments that break a rule it is only a guess, and the operator's own check says which."""
     if name in ("addmm", "addmv"):
         return tensors[1].shape[:1] + tensors[2].shape[1:2] * (name == "addmm")
@@ -93,10 +93,10 @@ def _result_shape(name: str, tensors: list[Tensor]) -> Shape:
 
 def _check(
     name: str, given: Mapping[str, ArrayLike], numbers: Mapping[str, Any], mode: int | None, own_kernel: bool
-) -> Call:
+) -> CheckedCall:
     arrays = {key: _array(key, values) for key, values in given.items()}
     tensors = [
-        Tensor.dense(array.shape, dt.from_numpy(array.dtype), 0, key)._replace(handle=index + 1)
+        TensorDescription.dense(array.shape, dt.from_numpy(array.dtype), 0, key)._replace(handle=index + 1)
         for index, (key, array) in enumerate(arrays.items())
     ]
     double = any(tensor.dtype in (dt.FLOAT64, dt.COMPLEX128) for tensor in tensors)
@@ -107,8 +107,8 @@ def _check(
     if name in ("addmm", "addmv") and not isinstance(mode, (int, np.integer)):
         raise Invalid(tr("`cube_math_type` is {mode!r}, and must be a whole number", mode=mode))
     shape, dtype = _result_shape(name, tensors), _result_type(name, tensors, scalars)
-    call = Call(name, arrays, values, mode, shape, dtype, current())
-    arguments = call.in_aclnn_order(tensors, scalars, Tensor.dense(shape, dtype, 0, "out"))
+    call = CheckedCall(name, arrays, values, mode, shape, dtype, current())
+    arguments = call.in_aclnn_order(tensors, scalars, TensorDescription.dense(shape, dtype, 0, "out"))
     if own_kernel and mode == cube.KEEP_DTYPE:
         # CANN's operator keeps float32 only on Atlas A2 and A3. The 310B's instructions can, so our kernels do.
         arguments["cubeMathType"] = cube.ALLOW_FP32_DOWN_PRECISION
@@ -125,7 +125,7 @@ def check_call(
     mode: int | None,
     *,
     own_kernel: bool = False,
-) -> Call:
+) -> CheckedCall:
     try:
         return _check(name, arrays, scalars, mode, own_kernel)
     except Invalid as invalid:

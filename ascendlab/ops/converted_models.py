@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ascendlab.acl.npu import NpuBackend
+from ascendlab.cann.toolkit import ToolError
+from ascendlab.compiler.cache import cached
 from ascendlab.files import write_atomically
 from ascendlab.language import tr
-from ascendlab.toolchain.cache import cached
-from ascendlab.toolchain.cann import ToolError
 
 _ONE_AT_A_TIME = {"TE_PARALLEL_COMPILER": "1", "MAX_COMPILE_CORE_NUMBER": "1"}
 """Or else `atc` runs out of memory on a small board."""

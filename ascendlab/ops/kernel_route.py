@@ -8,16 +8,16 @@ from itertools import groupby
 
 import numpy as np
 
-from ascendlab import dtypes as dt
 from ascendlab.acl import DeviceArray
-from ascendlab.aclnn import cube
-from ascendlab.aclnn.values import Shape
-from ascendlab.dtypes import Array, DType
+from ascendlab.emulator.builtin_ops import cube
+from ascendlab.emulator.builtin_ops.values import Shape
 from ascendlab.errors import ArgumentError
-from ascendlab.language import later, sentences, tr
+from ascendlab.language import sentences, tr, translatable
 from ascendlab.ops import tiling
-from ascendlab.ops.call import Call
-from ascendlab.ops.model_kernels import launch
+from ascendlab.ops.call import CheckedCall
+from ascendlab.ops.example_kernels import launch
+from ascendlab.spec import dtypes as dt
+from ascendlab.spec.dtypes import Array, DType
 
 _TYPES = (dt.FLOAT16, dt.FLOAT32)
 _FAMILIES = ("ascend910b", "ascend910_93", "ascend310b")
@@ -26,35 +26,35 @@ _LONG_BURST, _GROWTH = 2048, 16
 
 
 class NotOnThisChipError(ArgumentError):
-    """The chip lacks an instruction that the model kernels use."""
+    """The chip lacks an instruction that the example kernels use."""
 
 
-def _refusal(call: Call, reason: str, remedy: str = later('Use via="aclnn".')) -> str:
+def _refusal(call: CheckedCall, reason: str, remedy: str = translatable('Use via="aclnn".')) -> str:
     return sentences(tr('ops.{name} with via="kernel": {reason}.', name=call.name, reason=reason), tr(remedy))
 
 
-def _check_support(call: Call) -> None:
+def _check_support(call: CheckedCall) -> None:
     chip = call.backend.chip
     if chip.family not in _FAMILIES:
-        reason = tr("the model kernels need DataCopyPad, which an {chip} lacks", chip=chip.name)
+        reason = tr("the example kernels need DataCopyPad, which an {chip} lacks", chip=chip.name)
         raise NotOnThisChipError(_refusal(call, reason))
     for name, array in call.arrays.items():
         if dt.from_numpy(array.dtype) not in _TYPES:
             reason = tr(
-                "`{name}` is {dtype}, and the model kernels take float16 and float32",
+                "`{name}` is {dtype}, and the example kernels take float16 and float32",
                 name=name,
                 dtype=array.dtype,
             )
-            remedy = later('Convert it with .astype(np.float32), or use via="aclnn".')
+            remedy = translatable('Convert it with .astype(np.float32), or use via="aclnn".')
             raise ArgumentError(_refusal(call, reason, remedy))
     for name, scalar in call.scalars.items():
         if scalar.dtype.kind == "c":
-            reason = tr("`{name}` is complex, and the model kernels take real scalars", name=name)
+            reason = tr("`{name}` is complex, and the example kernels take real scalars", name=name)
             raise ArgumentError(_refusal(call, reason))
     largest = max(math.prod(call.shape), *(array.size for array in call.arrays.values()))
     if largest * dt.FLOAT32.size >= _MOST_BYTES:
         reason = tr(
-            "a tensor has {largest} elements, and the model kernels take fewer than 2^30", largest=largest
+            "a tensor has {largest} elements, and the example kernels take fewer than 2^30", largest=largest
         )
         raise ArgumentError(_refusal(call, reason))
 
@@ -81,7 +81,7 @@ def _repeat(array: DeviceArray, rows: int, width: int) -> DeviceArray:
     return array
 
 
-def _upload(call: Call, name: str, dtype: DType, shape: Shape | None = None) -> DeviceArray:
+def _upload(call: CheckedCall, name: str, dtype: DType, shape: Shape | None = None) -> DeviceArray:
     """The argument on the device, as `dtype`, and with the elements that broadcasting to `shape` gives."""
     host = call.arrays[name]
     array = _cast(DeviceArray.from_numpy(host, name=name), dtype)
@@ -95,7 +95,7 @@ def _upload(call: Call, name: str, dtype: DType, shape: Shape | None = None) -> 
     return array
 
 
-def _elementwise(call: Call, out: DeviceArray) -> None:
+def _elementwise(call: CheckedCall, out: DeviceArray) -> None:
     inputs = [_upload(call, name, call.dtype, call.shape) for name in call.arrays]
     plan = tiling.vector_tiling(out.size, out.dtype, op=call.name)
     launch(
@@ -103,13 +103,13 @@ def _elementwise(call: Call, out: DeviceArray) -> None:
     )
 
 
-def _scaled_term(call: Call) -> tuple[DeviceArray | None, float]:
+def _scaled_term(call: CheckedCall) -> tuple[DeviceArray | None, float]:
     """x and beta. With a beta of 0 the kernels never read x."""
     beta = float(call.scalars["beta"])
     return _upload(call, "x", call.dtype, call.shape) if beta else None, beta
 
 
-def _addr(call: Call, out: DeviceArray) -> None:
+def _addr(call: CheckedCall, out: DeviceArray) -> None:
     x, beta = _scaled_term(call)
     vec1, vec2 = _upload(call, "vec1", call.dtype), _upload(call, "vec2", call.dtype)
     plan = tiling.addr_tiling(vec1.size, vec2.size, out.dtype)
@@ -118,7 +118,7 @@ def _addr(call: Call, out: DeviceArray) -> None:
     )
 
 
-def _precision(call: Call, left: Array, right: Array) -> tuple[DType, bool]:
+def _precision(call: CheckedCall, left: Array, right: Array) -> tuple[DType, bool]:
     """The type in which the two are multiplied, and whether as HF32."""
     mode = call.cube_math_type or cube.KEEP_DTYPE
     if left.dtype == right.dtype == np.float16:
@@ -129,7 +129,7 @@ def _precision(call: Call, left: Array, right: Array) -> tuple[DType, bool]:
     return operands, operands is dt.FLOAT32 and mode in (cube.ALLOW_FP32_DOWN_PRECISION, cube.USE_HF32)
 
 
-def _matrix_product(call: Call, out: DeviceArray) -> None:
+def _matrix_product(call: CheckedCall, out: DeviceArray) -> None:
     _, left, right = call.arrays
     m, k = call.arrays[left].shape
     operands, hf32 = _precision(call, call.arrays[left], call.arrays[right])
@@ -147,7 +147,7 @@ def _matrix_product(call: Call, out: DeviceArray) -> None:
     launch("addmm", [out.dtype], flat.cores, x, product, out, beta, alpha, flat.struct())
 
 
-def run(call: Call) -> Array:
+def run(call: CheckedCall) -> Array:
     _check_support(call)
     if 0 in call.shape:
         return np.empty(call.shape, call.dtype.numpy)

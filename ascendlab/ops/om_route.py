@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 
 from ascendlab import acl
-from ascendlab import dtypes as dt
 from ascendlab.acl import Backend, DeviceArray
 from ascendlab.acl.npu import NpuBackend
-from ascendlab.aclnn import cube
-from ascendlab.aclnn.rules import CUBE_TYPES, broadcast_shapes, promote_types
-from ascendlab.aclnn.values import Scalar, Shape
-from ascendlab.dtypes import Array, DType
-from ascendlab.emulator.models.model import to_bytes
+from ascendlab.emulator.builtin_ops import cube
+from ascendlab.emulator.builtin_ops.rules import CUBE_TYPES, broadcast_shapes, promote_types
+from ascendlab.emulator.builtin_ops.values import Scalar, Shape
+from ascendlab.emulator.runtime.models.model import to_bytes
 from ascendlab.errors import ArgumentError
 from ascendlab.language import tr
-from ascendlab.ops.call import Call
+from ascendlab.ops.call import CheckedCall
 from ascendlab.ops.converted_models import load_model
 from ascendlab.projects.singleop import convert
+from ascendlab.spec import dtypes as dt
+from ascendlab.spec.dtypes import Array, DType
 
 
 def _load(backend: Backend, entry: dict[str, Any]) -> None:
@@ -37,7 +37,7 @@ def _describe(array: DeviceArray) -> dict[str, Any]:
 
 
 class _Sequence:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: CheckedCall) -> None:
         self.call, self.backend = call, call.backend
 
     def execute(
@@ -139,7 +139,7 @@ def _matrix(models: _Sequence) -> DeviceArray:
     return models.cast(total, call.dtype)
 
 
-def run(call: Call) -> Array:
+def run(call: CheckedCall) -> Array:
     if 0 in call.shape:
         return np.empty(call.shape, call.dtype.numpy)
     result = (_matrix if "beta" in call.scalars else _elementwise)(_Sequence(call))

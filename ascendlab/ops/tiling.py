@@ -1,4 +1,4 @@
-"""How the model kernels share their work among cores, and cut it into tiles that fit a core's memory.
+"""How the example kernels share their work among cores, and cut it into tiles that fit a core's memory.
 
 Each function is plain arithmetic on shapes and on the chip's figures. Its result is what the kernel is given.
 """
@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ascendlab.acl import current
-from ascendlab.chips import KIB, Chip, find_chip
 from ascendlab.errors import ArgumentError
 from ascendlab.language import listed, tr
+from ascendlab.spec.chips import KIB, Chip, find_chip
 
 __all__ = [
     "MatmulTiling",
@@ -77,7 +77,7 @@ def _whole(least: int, **numbers: int | None) -> None:
 def _element_bytes(dtype: DTypeLike) -> int:
     if np.dtype(dtype) not in (np.float16, np.float32):
         raise ArgumentError(
-            tr("The model kernels take float16 and float32, not {dtype}.", dtype=np.dtype(dtype))
+            tr("The example kernels take float16 and float32, not {dtype}.", dtype=np.dtype(dtype))
         )
     return np.dtype(dtype).itemsize
 
@@ -130,7 +130,7 @@ def vector_tiling(
     if op not in _UB_USE:
         raise ArgumentError(
             tr(
-                "{op!r} is not an elementwise model kernel. Choose one of {names}.",
+                "{op!r} is not an elementwise example kernel. Choose one of {names}.",
                 op=op,
                 names=listed(_UB_USE, ""),
             )

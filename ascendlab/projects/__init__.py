@@ -8,7 +8,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ascendlab.packages.failures import OperatorError
+    from ascendlab.emulator.custom_ops.failures import OperatorError
     from ascendlab.projects.api import activate, build, generate, install, load, operator, uninstall
     from ascendlab.projects.calling import CustomOperator
     from ascendlab.projects.operands import TensorSpec

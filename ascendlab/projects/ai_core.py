@@ -3,21 +3,21 @@
 import re
 from pathlib import Path
 
-from ascendlab.chips import CHIPS, Chip
+from ascendlab.emulator.custom_ops.definition import AiCoreKernel, Operator, Template, TilingLayout
+from ascendlab.emulator.custom_ops.failures import OperatorError, raise_on_errors
+from ascendlab.emulator.custom_ops.host_calls import Event
+from ascendlab.emulator.custom_ops.host_findings import HostRun
+from ascendlab.emulator.custom_ops.names import is_identifier, snake_case
+from ascendlab.emulator.custom_ops.source_text import place
+from ascendlab.emulator.custom_ops.tiling import layout_of
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding
 from ascendlab.language import listed, tr
-from ascendlab.packages.definition import AiCoreKernel, Operator, Template, TilingLayout
-from ascendlab.packages.failures import OperatorError, raise_on_errors
-from ascendlab.packages.host_calls import Event
-from ascendlab.packages.host_findings import HostRun
-from ascendlab.packages.names import is_identifier, snake_case
-from ascendlab.packages.source_text import place
-from ascendlab.packages.tiling import layout_of
 from ascendlab.projects.kernel_source import KernelSource, Location, Signature, check_signature, unset_fields
 from ascendlab.projects.layout import Layout
 from ascendlab.projects.op_def import read_attribute, read_combinations, read_parameter, refusal, refuse_twice
 from ascendlab.projects.snapshot import Snapshot
+from ascendlab.spec.chips import CHIPS, Chip
 
 
 def _check_declaration(declared: Event) -> None:

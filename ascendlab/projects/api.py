@@ -8,16 +8,16 @@ from ascendlab import acl
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.switch import open_backend
-from ascendlab.chips import Chip, find_chip
+from ascendlab.compiler.cache import cached
+from ascendlab.emulator.custom_ops import registry
+from ascendlab.emulator.custom_ops.definition import Operator
+from ascendlab.emulator.custom_ops.failures import OperatorError
+from ascendlab.emulator.custom_ops.matching import chip_for
+from ascendlab.emulator.custom_ops.places import custom_folders, opp_folder
+from ascendlab.emulator.custom_ops.vendor import Vendor
 from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
 from ascendlab.language import listed, tr
-from ascendlab.packages import registry
-from ascendlab.packages.definition import Operator
-from ascendlab.packages.failures import OperatorError
-from ascendlab.packages.matching import chip_for
-from ascendlab.packages.places import custom_folders, opp_folder
-from ascendlab.packages.vendor import Vendor
 from ascendlab.projects import with_cann
 from ascendlab.projects.ai_cpu.building import build_operators, is_ai_cpu_operator
 from ascendlab.projects.building import build_package, build_project
@@ -26,7 +26,7 @@ from ascendlab.projects.generating import write_project
 from ascendlab.projects.installing import install_package, uninstall_package
 from ascendlab.projects.packaging import described_files
 from ascendlab.projects.prototype import parse, read_entries
-from ascendlab.toolchain.cache import cached
+from ascendlab.spec.chips import Chip, find_chip
 
 Location = str | os.PathLike[str]
 

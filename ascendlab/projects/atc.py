@@ -5,16 +5,16 @@ from pathlib import Path
 
 import click
 
-from ascendlab.chips import Chip, find_chip
-from ascendlab.emulator.models.model import MAGIC, to_bytes
+from ascendlab.emulator.runtime.models.model import MAGIC, to_bytes
 from ascendlab.errors import ArgumentError
 from ascendlab.files import OutputKind
-from ascendlab.language import later, tr
+from ascendlab.language import tr, translatable
 from ascendlab.projects.singleop import AtcError, convert, read_entries
+from ascendlab.spec.chips import Chip, find_chip
 
 __all__ = ["AtcError", "build_models"]
 
-_FILE = OutputKind(later("a model that ascendlab wrote"), MAGIC)
+_FILE = OutputKind(translatable("a model that ascendlab wrote"), MAGIC)
 _FAILED = 255
 _NO_EFFECT = (
     "log",

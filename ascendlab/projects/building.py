@@ -7,24 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from ascendlab import acl
-from ascendlab.chips import Chip, find_chip
+from ascendlab.emulator.custom_ops.definition import Operator
+from ascendlab.emulator.custom_ops.failures import OperatorError
+from ascendlab.emulator.custom_ops.kernel_builds import compile_kernels
+from ascendlab.emulator.custom_ops.matching import chip_for, wrong_chip
+from ascendlab.emulator.custom_ops.vendor import Sources
 from ascendlab.errors import ArgumentError
 from ascendlab.files import OutputKind
-from ascendlab.language import later, listed, sentences, tr
-from ascendlab.packages.definition import Operator
-from ascendlab.packages.failures import OperatorError
-from ascendlab.packages.kernel_builds import compile_kernels
-from ascendlab.packages.matching import chip_for, wrong_chip
-from ascendlab.packages.vendor import Sources
+from ascendlab.language import listed, sentences, tr, translatable
 from ascendlab.projects.ai_core import AiCoreProject
 from ascendlab.projects.layout import find_layout
 from ascendlab.projects.packaging import api_headers, check_vendor_name, system_name, write_package
 from ascendlab.projects.presets import DEFAULT_VENDOR, Presets, read_presets
 from ascendlab.projects.snapshot import Built
+from ascendlab.spec.chips import Chip, find_chip
 
 Tell = Callable[[str], object]
 
-_HEADER = OutputKind(later("a generated header"), rb"/\* The aclnn interface of \w+, generated")
+_HEADER = OutputKind(translatable("a generated header"), rb"/\* The aclnn interface of \w+, generated")
 
 
 def _silent(message: str) -> None:

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
 
-from ascendlab import abi, acl, dtypes
+from ascendlab import acl
 from ascendlab.acl.backend import Backend
+from ascendlab.emulator.custom_ops.codes import FORMATS
+from ascendlab.emulator.custom_ops.definition import Attribute
+from ascendlab.emulator.custom_ops.interface import Argument, arguments
 from ascendlab.errors import ArgumentError
 from ascendlab.language import tr
-from ascendlab.packages.codes import FORMATS
-from ascendlab.packages.definition import Attribute
-from ascendlab.packages.interface import Argument, arguments
 from ascendlab.projects.operands import Operands, TensorSpec
+from ascendlab.spec import abi, dtypes
 
 
 def _lent(tensor: acl.Tensor) -> Any:

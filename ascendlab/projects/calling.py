@@ -13,19 +13,19 @@ from ascendlab import acl
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.custom import first_phase, second_phase
 from ascendlab.acl.npu import NpuBackend
-from ascendlab.chips import Chip
-from ascendlab.emulator.kernel_launch import RecentLaunches
+from ascendlab.emulator.custom_ops.definition import Operator
+from ascendlab.emulator.custom_ops.failures import OperatorError
+from ascendlab.emulator.custom_ops.runnable import Runnable
+from ascendlab.emulator.custom_ops.tiling import Tiling
+from ascendlab.emulator.custom_ops.vendor import Vendor
+from ascendlab.emulator.runtime.kernel_launch import RecentLaunches
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding, first_error
 from ascendlab.language import tr
-from ascendlab.packages.definition import Operator
-from ascendlab.packages.failures import OperatorError
-from ascendlab.packages.runnable import Runnable
-from ascendlab.packages.tiling import Tiling
-from ascendlab.packages.vendor import Vendor
 from ascendlab.projects import npu_calls
 from ascendlab.projects.c_arguments import c_arguments
 from ascendlab.projects.operands import Operands, TensorSpec
+from ascendlab.spec.chips import Chip
 from ascendlab.trace.launch import Launch
 
 

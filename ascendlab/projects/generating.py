@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ascendlab.chips import CHIPS
+from ascendlab.emulator.custom_ops.names import snake_case
 from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
 from ascendlab.language import listed, tr
-from ascendlab.packages.names import snake_case
 from ascendlab.projects.presets import read_presets
 from ascendlab.projects.prototype import Prototype, Warn
 from ascendlab.projects.rendering import render
+from ascendlab.spec.chips import CHIPS
 
 _FAMILIES = {
     r"ascend910b([1-4]|2c|4-1)?": "ascend910b",

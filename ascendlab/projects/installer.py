@@ -9,9 +9,9 @@ from pathlib import Path
 
 import click
 
+from ascendlab.emulator.custom_ops.archive import unpack
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.language import tr
-from ascendlab.packages.archive import unpack
 from ascendlab.projects.installing import install_package, uninstall_package
 
 _SETTINGS = {"help_option_names": ["-h", "--help"]}

@@ -11,12 +11,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from ascendlab.emulator.custom_ops.archive import Archive, unpack
+from ascendlab.emulator.custom_ops.vendor import PackageError, Vendor
 from ascendlab.language import listed, tr
-from ascendlab.packages.archive import Archive, unpack
-from ascendlab.packages.vendor import PackageError, Vendor
 from ascendlab.projects.rendering import render
 from ascendlab.projects.start_line import start_line
-from ascendlab.toolchain.vendor_list import list_vendors, listed_vendors, locked
+from ascendlab.stand_in.vendor_list import list_vendors, listed_vendors, locked
 
 Log = Callable[[str, str], None]
 

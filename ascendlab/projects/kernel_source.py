@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ascendlab.emulator.custom_ops.definition import Parameter, TilingLayout
+from ascendlab.emulator.custom_ops.source_text import code_of, place
 from ascendlab.findings import Finding, Severity
 from ascendlab.language import tr
-from ascendlab.packages.definition import Parameter, TilingLayout
-from ascendlab.packages.source_text import code_of, place
 
 Location = tuple[Path, int]
 

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from ascendlab.emulator.custom_ops.source_text import with_includes
 from ascendlab.errors import ArgumentError
 from ascendlab.language import sentences, tr
-from ascendlab.packages.source_text import with_includes
 
 MOST_SOURCES = 2000
 MOST_SOURCE_BYTES = 64 << 20

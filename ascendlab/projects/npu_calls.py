@@ -14,14 +14,14 @@ from ascendlab import acl
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.npu_custom import package_function
 from ascendlab.acl.operators import run_phases
+from ascendlab.compiler.cache import cached
 from ascendlab.errors import AscendLabError
 from ascendlab.findings import Finding
 from ascendlab.language import tr
 from ascendlab.projects.c_arguments import c_arguments
 from ascendlab.projects.operands import Operands
 from ascendlab.projects.with_cann import build_package, install_package
-from ascendlab.toolchain.cache import cached
-from ascendlab.toolchain.interpreter import python_command
+from ascendlab.system.interpreter import python_command
 
 _EXCHANGE = "call.pickle"
 

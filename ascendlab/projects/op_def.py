@@ -7,22 +7,28 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ascendlab import dtypes
+from ascendlab.emulator.custom_ops.codes import FORMAT_NAMES
+from ascendlab.emulator.custom_ops.definition import (
+    Attribute,
+    AttributeValue,
+    Combination,
+    Parameter,
+    Presence,
+)
+from ascendlab.emulator.custom_ops.failures import OperatorError
+from ascendlab.emulator.custom_ops.host_calls import Event
+from ascendlab.emulator.custom_ops.names import is_identifier
+from ascendlab.emulator.custom_ops.source_text import place
 from ascendlab.findings import Finding, Place
-from ascendlab.language import later, listed, tr
-from ascendlab.packages.codes import FORMAT_NAMES
-from ascendlab.packages.definition import Attribute, AttributeValue, Combination, Parameter, Presence
-from ascendlab.packages.failures import OperatorError
-from ascendlab.packages.host_calls import Event
-from ascendlab.packages.names import is_identifier
-from ascendlab.packages.source_text import place
+from ascendlab.language import listed, tr, translatable
+from ascendlab.spec import dtypes
 
 MOST_COMBINATIONS = 1024
 
 _PRESENCE: dict[int, Presence] = {1: "optional", 2: "required", 3: "dynamic"}
 _REQUIRED = 2
 _FOLLOW_ALL, _FOLLOW_DTYPE, _FOLLOW_FORMAT, _FOLLOW_SHAPE = range(4)
-_LISTS = {"dtypes": later("{count} dtypes"), "formats": later("{count} formats")}
+_LISTS = {"dtypes": translatable("{count} dtypes"), "formats": translatable("{count} formats")}
 _EMPTY: dict[str, AttributeValue] = {"int": 0, "float": 0.0, "bool": False, "string": ""}
 
 
@@ -201,9 +207,9 @@ def _rows(tensors: list[Event], column: int, what: int) -> list[tuple[str, ...]]
         choices.append([name_of(tensor, code) for code in codes] if codes and leader is None else ["ND"])
     if math.prod(map(len, choices)) > MOST_COMBINATIONS:
         message = (
-            later("The dtype lists multiply to over {most} combinations.")
+            translatable("The dtype lists multiply to over {most} combinations.")
             if key == "dtype"
-            else later("The format lists multiply to over {most} combinations.")
+            else translatable("The format lists multiply to over {most} combinations.")
         )
         raise refusal(tensors[0], tr(message, most=MOST_COMBINATIONS))
     for tensor, leader in zip(tensors, leaders, strict=True):

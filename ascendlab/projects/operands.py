@@ -9,20 +9,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascendlab import acl, dtypes
+from ascendlab import acl
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import host_array
-from ascendlab.aclnn.values import PLAIN_FORMATS
-from ascendlab.dtypes import Array
+from ascendlab.emulator.builtin_ops.values import PLAIN_FORMATS
+from ascendlab.emulator.custom_ops.codes import FORMATS
+from ascendlab.emulator.custom_ops.definition import Attribute, AttributeValue, Combination, Parameter
+from ascendlab.emulator.custom_ops.failures import OperatorError
+from ascendlab.emulator.custom_ops.host_calls import MOST_DIMS, MOST_READ_BY_HOST, Request, TensorInfo
+from ascendlab.emulator.custom_ops.matching import how_to_extend, matching, no_match
+from ascendlab.emulator.custom_ops.runnable import Runnable
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding
 from ascendlab.language import listed, tr
-from ascendlab.packages.codes import FORMATS
-from ascendlab.packages.definition import Attribute, AttributeValue, Combination, Parameter
-from ascendlab.packages.failures import OperatorError
-from ascendlab.packages.host_calls import MOST_DIMS, MOST_READ_BY_HOST, Request, TensorInfo
-from ascendlab.packages.matching import how_to_extend, matching, no_match
-from ascendlab.packages.runnable import Runnable
+from ascendlab.spec import dtypes
+from ascendlab.spec.dtypes import Array
 
 
 class TensorSpec(NamedTuple):

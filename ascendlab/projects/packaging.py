@@ -7,23 +7,23 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from ascendlab.cann.toolkit import API_HEADERS, API_LIBRARY
+from ascendlab.compiler.cache import cached
+from ascendlab.compiler.machine import find_compiler, rpath
+from ascendlab.emulator.custom_ops import archive
+from ascendlab.emulator.custom_ops.definition import Operator
+from ascendlab.emulator.custom_ops.interface import arguments, signature
+from ascendlab.emulator.custom_ops.names import VENDOR, snake_case
+from ascendlab.emulator.custom_ops.places import MANIFEST
+from ascendlab.emulator.custom_ops.vendor import SOURCES, Manifest, PackageError
 from ascendlab.errors import ArgumentError
 from ascendlab.files import OutputKind
-from ascendlab.language import later, tr
-from ascendlab.packages import archive
-from ascendlab.packages.definition import Operator
-from ascendlab.packages.interface import arguments, signature
-from ascendlab.packages.names import VENDOR, snake_case
-from ascendlab.packages.places import MANIFEST
-from ascendlab.packages.vendor import SOURCES, Manifest, PackageError
+from ascendlab.language import tr, translatable
 from ascendlab.projects.rendering import render
 from ascendlab.projects.start_line import start_line
-from ascendlab.toolchain.cache import cached
-from ascendlab.toolchain.cann import API_HEADERS, API_LIBRARY
-from ascendlab.toolchain.compiler import find_compiler, rpath
-from ascendlab.toolchain.tree import ensure_tree
+from ascendlab.stand_in.tree import ensure_tree
 
-_PACKAGE = OutputKind(later("a package"), rb"#!/bin/sh\n.*ascendlab")
+_PACKAGE = OutputKind(translatable("a package"), rb"#!/bin/sh\n.*ascendlab")
 
 
 def check_vendor_name(name: str) -> str:

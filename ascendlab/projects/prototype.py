@@ -10,12 +10,12 @@ from typing import Any, TypeVar, get_args
 
 from pydantic import TypeAdapter, ValidationError
 
-from ascendlab import dtypes
+from ascendlab.emulator.custom_ops.codes import FORMATS
+from ascendlab.emulator.custom_ops.definition import Attribute, AttributeKind, AttributeValue, Presence
+from ascendlab.emulator.custom_ops.names import CPP_KEYWORDS, is_identifier, snake_case
 from ascendlab.errors import AscendLabError
-from ascendlab.language import later, listed, sentences, tr
-from ascendlab.packages.codes import FORMATS
-from ascendlab.packages.definition import Attribute, AttributeKind, AttributeValue, Presence
-from ascendlab.packages.names import CPP_KEYWORDS, is_identifier, snake_case
+from ascendlab.language import listed, sentences, tr, translatable
+from ascendlab.spec import dtypes
 
 MOST_BYTES = 10 << 20
 MOST_ITEMS = 256
@@ -44,7 +44,7 @@ class PrototypeError(AscendLabError):
 
 
 @dataclass(frozen=True)
-class Tensor:
+class PrototypeTensor:
     name: str
     presence: Presence
     dtypes: tuple[str, ...]
@@ -54,8 +54,8 @@ class Tensor:
 @dataclass(frozen=True)
 class Prototype:
     name: str
-    inputs: tuple[Tensor, ...]
-    outputs: tuple[Tensor, ...]
+    inputs: tuple[PrototypeTensor, ...]
+    outputs: tuple[PrototypeTensor, ...]
     attributes: tuple[Attribute, ...]
 
 
@@ -176,7 +176,7 @@ def _presence(where: str, entry: dict[str, Any], allowed: tuple[Presence, ...], 
     return "required"
 
 
-def _tensor(where: str, entry: dict[str, Any], warn: Warn) -> Tensor:
+def _tensor(where: str, entry: dict[str, Any], warn: Warn) -> PrototypeTensor:
     _warn_of_keys(where, entry, ("name", "param_type", "format", "type"), warn)
     name = _name(f'{where}, "name"', entry.get("name"), _TAKEN_BY_KERNEL | CPP_KEYWORDS)
     where = f"{where} `{name}`"
@@ -195,7 +195,7 @@ def _tensor(where: str, entry: dict[str, Any], warn: Warn) -> Tensor:
                 formats=len(formats),
             )
         )
-    return Tensor(name, _presence(where, entry, get_args(Presence), warn), types, formats)
+    return PrototypeTensor(name, _presence(where, entry, get_args(Presence), warn), types, formats)
 
 
 def _default(where: str, kind: AttributeKind, value: Any) -> AttributeValue:
@@ -337,9 +337,9 @@ def parse(name: str, entry: dict[str, Any], warn: Warn) -> Prototype:
 
     prototype = Prototype(
         name,
-        each("input_desc", later("{operator}, input {index}"), _tensor),
-        each("output_desc", later("{operator}, output {index}"), _tensor),
-        each("attr", later("{operator}, attribute {index}"), _attribute),
+        each("input_desc", translatable("{operator}, input {index}"), _tensor),
+        each("output_desc", translatable("{operator}, output {index}"), _tensor),
+        each("attr", translatable("{operator}, attribute {index}"), _attribute),
     )
     _check_together(name, prototype, warn)
     return prototype

@@ -7,8 +7,8 @@ from typing import Any
 
 import jinja2
 
-from ascendlab.packages.codes import ge_name
-from ascendlab.packages.names import snake_case
+from ascendlab.emulator.custom_ops.codes import ge_name
+from ascendlab.emulator.custom_ops.names import snake_case
 
 
 def cpp_literal(value: object) -> str:

@@ -20,15 +20,15 @@ from pydantic import (
     ValidationError,
 )
 
-from ascendlab import abi, dtypes
-from ascendlab.aclnn.rules import Invalid
-from ascendlab.chips import Chip
-from ascendlab.emulator.models.ir import Incomplete
-from ascendlab.emulator.models.lookup import UnknownOperator, checked_operator
-from ascendlab.emulator.models.model import ANY_RANK, UNDEFINED, Attribute, Model, TensorSpec
+from ascendlab.emulator.builtin_ops.rules import Invalid
+from ascendlab.emulator.runtime.models.ir import Incomplete
+from ascendlab.emulator.runtime.models.lookup import UnknownOperator, checked_operator
+from ascendlab.emulator.runtime.models.model import ANY_RANK, UNDEFINED, Attribute, Model, TensorSpec
 from ascendlab.errors import AscendLabError
 from ascendlab.files import read_source
-from ascendlab.language import later, listed, sentences, tr
+from ascendlab.language import listed, sentences, tr, translatable
+from ascendlab.spec import abi, dtypes
+from ascendlab.spec.chips import Chip
 
 LARGEST_JSON = 16 << 20
 _MOST_ELEMENTS = 2**31 - 1
@@ -68,10 +68,10 @@ _ATTRIBUTE_VALUES: dict[str, Any] = (
 
 
 COMPLAINTS = (
-    later("input should be a valid string"),
-    later("input should be a valid list"),
-    later("input should be a valid integer"),
-    later("input should be a valid boolean"),
+    translatable("input should be a valid string"),
+    translatable("input should be a valid list"),
+    translatable("input should be a valid integer"),
+    translatable("input should be a valid boolean"),
 )
 """Pydantic's usual ones, listed for the catalogue. Its others stay in English."""
 
@@ -84,7 +84,7 @@ class AtcError(AscendLabError):
         self.code, self.message = code, message
 
 
-class _Tensor(BaseModel):
+class _TensorEntry(BaseModel):
     format: StrictStr
     type: StrictStr
     shape: Annotated[list[Int64], Field(max_length=_MOST_DIMS)]
@@ -103,8 +103,8 @@ class _Attribute(BaseModel):
 class _Entry(BaseModel):
     op: StrictStr
     name: StrictStr = ""
-    input_desc: list[_Tensor] = []
-    output_desc: list[_Tensor] = []
+    input_desc: list[_TensorEntry] = []
+    output_desc: list[_TensorEntry] = []
     attr: list[_Attribute] = []
 
 
@@ -170,7 +170,7 @@ def _attribute_type_code(value: str | int, where: str) -> int:
     return code
 
 
-def _ranges(tensor: _Tensor, where: str) -> tuple[tuple[int, int], ...]:
+def _ranges(tensor: _TensorEntry, where: str) -> tuple[tuple[int, int], ...]:
     shape, ranges = tensor.shape, tensor.shape_range
     if min(shape, default=0) < -1 and tuple(shape) != ANY_RANK:
         raise AtcError(
@@ -212,7 +212,7 @@ def _ranges(tensor: _Tensor, where: str) -> tuple[tuple[int, int], ...]:
     return tuple((low, high) for low, high in ranges)
 
 
-def _spec(tensor: _Tensor, where: str) -> TensorSpec:
+def _spec(tensor: _TensorEntry, where: str) -> TensorSpec:
     code, constant = _type_code(tensor.type, where), None
     if tensor.format.lower() not in _FORMAT_CODES:
         raise AtcError(
@@ -305,13 +305,13 @@ def _parse(index: int, fields: Any) -> _Entry:
         "."
     )
     if error["type"] == "missing":
-        problem = later("Entry {index}: {key} is missing.")
+        problem = translatable("Entry {index}: {key} is missing.")
     elif error["type"] != "model_type":
-        problem = later("Entry {index}: {key} is {value!r:.80}: {reason}.")
+        problem = translatable("Entry {index}: {key} is {value!r:.80}: {reason}.")
     elif where:
-        problem = later("Entry {index}: {key} is {value!r:.80}, and should be an object.")
+        problem = translatable("Entry {index}: {key} is {value!r:.80}, and should be an object.")
     else:
-        problem = later("Entry {index}: it is {value!r:.80}, and should be an object.")
+        problem = translatable("Entry {index}: it is {value!r:.80}, and should be an object.")
     message = tr(problem, index=index, key=where, value=error["input"], reason=tr(error["msg"].lower()))
     lists = where.endswith(("type", "format")) and isinstance(error["input"], list)
     hint = tr("Lists of types belong in msopgen's prototype JSON; a model has one type.") if lists else ""

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ascendlab.chips import Chip
+from ascendlab.emulator.custom_ops.definition import Line, Operator
+from ascendlab.emulator.custom_ops.failures import raise_on_errors
+from ascendlab.emulator.custom_ops.host_calls import ask
+from ascendlab.emulator.custom_ops.host_findings import HostRun
+from ascendlab.emulator.custom_ops.host_program import host_program
+from ascendlab.emulator.custom_ops.source_text import place, with_includes
+from ascendlab.emulator.custom_ops.vendor import Manifest, Sources, digest
 from ascendlab.language import tr
-from ascendlab.packages.definition import Line, Operator
-from ascendlab.packages.failures import raise_on_errors
-from ascendlab.packages.host_calls import ask
-from ascendlab.packages.host_findings import HostRun
-from ascendlab.packages.host_program import host_program
-from ascendlab.packages.source_text import place, with_includes
-from ascendlab.packages.vendor import Manifest, Sources, digest
 from ascendlab.projects.op_def import refuse_twice
+from ascendlab.spec.chips import Chip
 
 
 @dataclass(frozen=True)

@@ -12,20 +12,20 @@ from typing import Any
 
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.npu_guards import EmulatedFileError
-from ascendlab.chips import find_chip
+from ascendlab.cann.toolkit import API_LIBRARY, ToolError
+from ascendlab.compiler.cache import cached
+from ascendlab.emulator.custom_ops.archive import is_made_by_cann
+from ascendlab.emulator.custom_ops.definition import Operator, Parameter
+from ascendlab.emulator.custom_ops.vendor import Manifest
 from ascendlab.errors import ArgumentError
 from ascendlab.files import OutputKind, read_source, write_atomically
-from ascendlab.language import later, tr
-from ascendlab.packages.archive import is_made_by_cann
-from ascendlab.packages.definition import Operator, Parameter
-from ascendlab.packages.vendor import Manifest
+from ascendlab.language import tr, translatable
 from ascendlab.projects.building import build_project
 from ascendlab.projects.layout import find_layout
 from ascendlab.projects.presets import read_presets
-from ascendlab.toolchain.cache import cached
-from ascendlab.toolchain.cann import API_LIBRARY, ToolError
+from ascendlab.spec.chips import find_chip
 
-_PACKAGE = OutputKind(later("a package"), rb"#!/bin/(ba)?sh\n.*([Mm]akeself|ascendlab)")
+_PACKAGE = OutputKind(translatable("a package"), rb"#!/bin/(ba)?sh\n.*([Mm]akeself|ascendlab)")
 _SIDES = ("op_host", "op_kernel")
 _TYPE_NAMES = {"float32": "float", "float64": "double"}
 # The installer, which some releases' build.sh runs too, prefers this variable to ASCEND_OPP_PATH and fails on a list.

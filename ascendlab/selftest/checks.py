@@ -13,14 +13,14 @@ import numpy as np
 from ascendlab import acl, ops, projects, workbook
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.programs import build_and_run
-from ascendlab.aclnn import OPERATORS as BUILT_IN
-from ascendlab.aclnn.cube import multiplies_float32
-from ascendlab.dtypes import Array
+from ascendlab.cann.builds import Options, find_route
+from ascendlab.cann.toolkit import ToolError
+from ascendlab.emulator.builtin_ops import OPERATORS as BUILT_IN
+from ascendlab.emulator.builtin_ops.cube import multiplies_float32
 from ascendlab.errors import AscendLabError
 from ascendlab.language import tr
-from ascendlab.time_limit import TimeLimit
-from ascendlab.toolchain.cann import ToolError
-from ascendlab.toolchain.cann_builds import Options, find_route
+from ascendlab.spec.dtypes import Array
+from ascendlab.system.time_limit import TimeLimit
 
 ROUTES = ("aclnn", "om", "kernel", "project", "program")
 TOLERANCES = {"float16": 4e-3, "float32": 1e-4}

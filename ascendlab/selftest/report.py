@@ -12,15 +12,15 @@ from typing import Any
 
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.npu import NpuBackend
+from ascendlab.cann.builds import find_route
+from ascendlab.compiler.machine import find_compiler
 from ascendlab.errors import AscendLabError
 from ascendlab.files import OutputKind, cache_dir, state_dir, working_folder
-from ascendlab.language import later
-from ascendlab.toolchain.cann_builds import find_route
-from ascendlab.toolchain.compiler import find_compiler
+from ascendlab.language import translatable
 
 VERSION = 1
 
-_FILE = OutputKind(later("a self-test report"), rb'\{\s*"format": "ascendlab-selftest"')
+_FILE = OutputKind(translatable("a self-test report"), rb'\{\s*"format": "ascendlab-selftest"')
 _LONGEST_MESSAGE = 4000
 _ADDRESSES = (
     r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\b(?:\d{1,3}\.){3}\d{1,3}\b(?!\.)|\b(?:[0-9a-f]{2}:){5}[0-9a-f]{2}\b"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ascendlab import acl
-from ascendlab.acl.npu_libraries import MissingFunctionError
+from ascendlab.cann.libraries import MissingFunctionError
 from ascendlab.closeness import mismatches
 from ascendlab.findings import first_error
 from ascendlab.language import clauses, tr

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from ascendlab.files import OutputKind
-from ascendlab.language import later
+from ascendlab.language import translatable
 from ascendlab.trace.events import PIPES, Kind
-from ascendlab.trace.model.workload import M, V
 from ascendlab.trace.timeline import Timeline
+from ascendlab.trace.timing.workload import M, V
 
 _FILE = OutputKind(
-    later("an exported trace"), rb'\{"displayTimeUnit":"ns","otherData":\{"generator":"ascendlab"'
+    translatable("an exported trace"), rb'\{"displayTimeUnit":"ns","otherData":\{"generator":"ascendlab"'
 )
 
 

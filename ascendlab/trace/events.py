@@ -1,4 +1,4 @@
-"""The stream of events that the AI Core emits. `native/src/trace.h` writes the same layout.
+"""The stream of events that the AI Core emits. `native/aicore/trace.h` writes the same layout.
 
 Each core's events are in its program order, which is the order in which its scalar unit issues them.
 Every signal comes before the waits for it.

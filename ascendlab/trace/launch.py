@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
-from ascendlab.chips import Chip
 from ascendlab.findings import Finding
 from ascendlab.language import current, listed, tr
+from ascendlab.spec.chips import Chip
 from ascendlab.trace import chrome, summary
 from ascendlab.trace.events import Trace
 from ascendlab.trace.layout import Buffer, CoreLayout
-from ascendlab.trace.model.workload import Run, overridden
 from ascendlab.trace.timeline import Timeline
+from ascendlab.trace.timing.workload import Run, overridden
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,13 +7,16 @@ from typing import Literal, NamedTuple
 
 from ascendlab.errors import ArgumentError
 from ascendlab.jupyter import NO_MATH
-from ascendlab.language import later, listed, sentences, tr, width
+from ascendlab.language import listed, sentences, tr, translatable, width
 from ascendlab.trace.launch import Launch
 from ascendlab.trace.pipes import PIPE_ORDER
 from ascendlab.trace.summary import labelled
 
-_ORIGINS = {"msprof": later("from an msprof table"), "simulator": later("from the vendor's simulator")}
-_WHOLES = {"task": later("task"), "core": later("core")}
+_ORIGINS = {
+    "msprof": translatable("from an msprof table"),
+    "simulator": translatable("from the vendor's simulator"),
+}
+_WHOLES = {"task": translatable("task"), "core": translatable("core")}
 
 
 class Instruction(NamedTuple):
@@ -58,7 +61,11 @@ class Profile:
         return SideBySide(self, launch)
 
     def __repr__(self) -> str:
-        heading = later("{kernel}, {blocks:block}: {origin}") if self.blocks else later("{kernel}: {origin}")
+        heading = (
+            translatable("{kernel}, {blocks:block}: {origin}")
+            if self.blocks
+            else translatable("{kernel}: {origin}")
+        )
         lines = [
             tr(heading, kernel=self.kernel, blocks=self.blocks, origin=self.label),
             labelled(tr("time"), _cell(self.duration_us)),

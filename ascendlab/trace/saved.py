@@ -12,19 +12,19 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
-from ascendlab import dtypes
-from ascendlab.chips import MIB, find_chip
 from ascendlab.errors import AscendLabError
 from ascendlab.files import OutputKind
 from ascendlab.findings import Finding
-from ascendlab.language import later, tr, without_stop
+from ascendlab.language import tr, translatable, without_stop
+from ascendlab.spec import dtypes
+from ascendlab.spec.chips import MIB, find_chip
 from ascendlab.trace.events import EVENT, MEMORIES, MOST_EVENTS, PIPES, TYPES, CallSite, Kind, Trace
 from ascendlab.trace.layout import Buffer, CoreLayout
 
 VERSION = 1
 _FORMAT = "ascendlab-launch"
 _RECORD, _EVENTS = "launch.json", "events.bin"
-LAUNCH_FILE = OutputKind(later("a saved launch"), rb"PK\x03\x04.{26}launch\.json")
+LAUNCH_FILE = OutputKind(translatable("a saved launch"), rb"PK\x03\x04.{26}launch\.json")
 _MOST_BYTES = {_RECORD: 64 * MIB, _EVENTS: MOST_EVENTS * EVENT.itemsize}
 _STORED_EVENT = EVENT.newbyteorder("<")
 

@@ -6,14 +6,14 @@ from html import escape
 
 from ascendlab.findings import Finding, Severity
 from ascendlab.jupyter import NO_MATH
-from ascendlab.language import later, listed, padded, tr
+from ascendlab.language import listed, padded, tr, translatable
 from ascendlab.trace.pipes import PIPE_COLOURS
 from ascendlab.trace.timeline import Timeline
 
 _COUNTED: dict[Severity, str] = {
-    "error": later("{count:error}"),
-    "warning": later("{count:warning}"),
-    "note": later("{count:note}"),
+    "error": translatable("{count:error}"),
+    "warning": translatable("{count:warning}"),
+    "note": translatable("{count:note}"),
 }
 _LABEL_COLUMNS = 12
 

@@ -2,15 +2,17 @@
 
 from functools import cached_property
 
-from ascendlab.language import clauses, later, tr
+from ascendlab.language import clauses, tr, translatable
 from ascendlab.trace.events import PIPES
-from ascendlab.trace.model.bottleneck import Bottleneck, find_bottleneck
-from ascendlab.trace.model.costs import Demand
-from ascendlab.trace.model.schedule import schedule
-from ascendlab.trace.model.tiles import number_tiles
-from ascendlab.trace.model.workload import Array, Run, S
+from ascendlab.trace.timing.bottleneck import Bottleneck, find_bottleneck
+from ascendlab.trace.timing.costs import Demand
+from ascendlab.trace.timing.schedule import schedule
+from ascendlab.trace.timing.tiles import number_tiles
+from ascendlab.trace.timing.workload import Array, Run, S
 
-_UNSEEN_ERROR = later("median error about 40%, worst 71%, on 7 real kernels that the model had not seen")
+_UNSEEN_ERROR = translatable(
+    "median error about 40%, worst 71%, on 7 real kernels that the model had not seen"
+)
 """From docs/timing.md. The error on the rows of the fit says nothing of a learner's kernel, and is never quoted."""
 """Rounded up from `python -m benchmarks.bench_timing`; a test keeps the two in step."""
 _LARGEST_TILING = 1024

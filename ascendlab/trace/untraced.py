@@ -6,15 +6,15 @@ from typing import Any, ClassVar, NoReturn
 
 import numpy as np
 
-from ascendlab.chips import Chip
 from ascendlab.errors import AscendLabError
 from ascendlab.findings import Finding
-from ascendlab.language import later, sentences, tr
+from ascendlab.language import sentences, tr, translatable
+from ascendlab.spec.chips import Chip
 from ascendlab.trace.events import EVENT, Trace
 from ascendlab.trace.launch import Launch
 from ascendlab.trace.layout import CoreLayout
 
-NO_TRACE = later(
+NO_TRACE = translatable(
     'An NPU records no trace. Use the emulator (`with ascendlab.use("cpu"):`) for checks, pictures and an '
     "estimated time, and `msprof` for a measured one."
 )
@@ -54,9 +54,9 @@ class UntracedLaunch(Launch):
 
     def _outcome(self) -> str:
         outcome = (
-            later("{blocks:block} on an {chip}: {ending}")
+            translatable("{blocks:block} on an {chip}: {ending}")
             if self.hardware
-            else later("{blocks:block} on a stand-in for an {chip} (not hardware): {ending}")
+            else translatable("{blocks:block} on a stand-in for an {chip} (not hardware): {ending}")
         )
         ending = tr("finished") if self.finished else tr("stopped")
         return tr(outcome, blocks=self.blocks, chip=self.chip.name, ending=ending)

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ascendlab import dtypes
 from ascendlab.closeness import mismatches, tolerance_for
 from ascendlab.errors import ArgumentError
-from ascendlab.language import later, listed, sentences, tr
+from ascendlab.language import listed, sentences, tr, translatable
+from ascendlab.spec import dtypes
 from ascendlab.trace.events import Flags
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import markup, reading, spans, window
@@ -38,8 +38,16 @@ class _Survey:
     high: int
 
 
-_UNWRITTEN, _UNREAD, _OUTSIDE = later("never written"), later("never read"), later("outside the buffer")
-_SHARED, _ATOMIC, _WRONG = later("written by several cores"), later("combined atomically"), later("wrong")
+_UNWRITTEN, _UNREAD, _OUTSIDE = (
+    translatable("never written"),
+    translatable("never read"),
+    translatable("outside the buffer"),
+)
+_SHARED, _ATOMIC, _WRONG = (
+    translatable("written by several cores"),
+    translatable("combined atomically"),
+    translatable("wrong"),
+)
 
 
 def _look(meaning: str, theme: Theme) -> dict[str, Any]:
@@ -95,7 +103,7 @@ def _survey(launch: Launch, name: str) -> _Survey:
 
 
 class AccessMap(View):
-    _keys_help = later("Click an element. Keys: ← → element, ↑ ↓ marked stretch, + − zoom.")
+    _keys_help = translatable("Click an element. Keys: ← → element, ↑ ↓ marked stretch, + − zoom.")
 
     def __init__(
         self,
@@ -216,7 +224,10 @@ class AccessMap(View):
         for label, read, written in self._shown.lanes[:8]:
             deeds = [
                 tr(deed, slices=spans.as_slices(*s))
-                for deed, s in ((later("read {slices}"), read), (later("wrote {slices}"), written))
+                for deed, s in (
+                    (translatable("read {slices}"), read),
+                    (translatable("wrote {slices}"), written),
+                )
                 if len(s[0])
             ]
             yield f"  {label}: {'; '.join(deeds) or tr('nothing')}"

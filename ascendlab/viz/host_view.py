@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from ascendlab import abi
 from ascendlab.errors import ArgumentError
 from ascendlab.findings.render import headline
-from ascendlab.language import later, listed, tr
+from ascendlab.language import listed, tr, translatable
+from ascendlab.spec import abi
 from ascendlab.viz import markup
 from ascendlab.viz.host_log import HostCall, Recording, Work, record
 from ascendlab.viz.setting import Setting
@@ -17,10 +17,10 @@ from ascendlab.viz.view import View
 _ROW, _MOST_ROWS, _MOST_ROUTES, _MOST_STREAMS = 25, 24, 3, 4
 _QUEUES, _WAITS = PIPE_COLOURS["V"], PIPE_COLOURS["M"]
 _ROLES = {
-    "queues": later("queues work"),
-    "waits": later("waits for it"),
-    "copies": later("copies at once"),
-    "": later("sets up or tidies"),
+    "queues": translatable("queues work"),
+    "waits": translatable("waits for it"),
+    "copies": translatable("copies at once"),
+    "": translatable("sets up or tidies"),
 }
 Row = list[HostCall]
 
@@ -66,7 +66,7 @@ def _story(recording: Recording, row: Row) -> str:
 
 
 class HostView(View):
-    _keys_help = later("Click a call. Keys: ↑ ↓ call, ← → route.")
+    _keys_help = translatable("Click a call. Keys: ↑ ↓ call, ← → route.")
 
     def __init__(self, recordings: dict[str, Recording], **state: Any) -> None:
         self._recordings = recordings

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ascendlab.language import later, tr
+from ascendlab.language import tr, translatable
 from ascendlab.trace.events import MEMORIES, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import spans
@@ -13,10 +13,10 @@ from ascendlab.viz.reading import GM, NOWHERE
 from ascendlab.viz.spans import Array
 
 STATES = {
-    "AllocTensor": later("allocated"),
-    "EnQue": later("in queue"),
-    "DeQue": later("taken out"),
-    "FreeTensor": later("free"),
+    "AllocTensor": translatable("allocated"),
+    "EnQue": translatable("in queue"),
+    "DeQue": translatable("taken out"),
+    "FreeTensor": translatable("free"),
 }
 _MOST_BUFFERS = 128
 

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from ascendlab.acl.switch import current
 from ascendlab.errors import ArgumentError
-from ascendlab.language import later, listed, tr
+from ascendlab.language import listed, tr, translatable
 from ascendlab.ops import tiling
 from ascendlab.viz import markup, window
 from ascendlab.viz.setting import Setting
@@ -29,7 +29,7 @@ def _sides(first: int, second: int, room: float, pixel: float) -> tuple[float, f
 
 
 class MatmulTiling(View):
-    _keys_help = later("Click a tile of C. Keys: ← → ↑ ↓ tile.")
+    _keys_help = translatable("Click a tile of C. Keys: ← → ↑ ↓ tile.")
 
     def __init__(self, m: int, k: int, n: int, **state: Any) -> None:
         self._shape, self._chip = (m, k, n), current().chip

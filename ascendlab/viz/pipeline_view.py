@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ascendlab.errors import ArgumentError
-from ascendlab.language import later, sentences, tr
+from ascendlab.language import sentences, tr, translatable
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import markup, reading, spans, window
@@ -37,7 +37,7 @@ def _us(time: float) -> str:
 
 
 class Pipeline(View):
-    _keys_help = later(
+    _keys_help = translatable(
         "Click a bar. Keys: ← → along a pipe, ↑ ↓ between pipes, w to what it waited for, + − zoom."
     )
 
@@ -120,7 +120,9 @@ class Pipeline(View):
     def _title(self, run: str) -> str:
         launch = self._runs[run]
         title = (
-            later("{name}: about {time}") if launch.finished else later("{name}: stopped after about {time}")
+            translatable("{name}: about {time}")
+            if launch.finished
+            else translatable("{name}: stopped after about {time}")
         )
         return tr(title, name=run or launch.kernel, time=_us(launch.timeline().estimated_us))
 
@@ -150,9 +152,9 @@ class Pipeline(View):
             for lane in self._lanes(run):
                 whose = f"{launch.cores.name(lane.core)}, " if launch.cores.per_block > 1 else ""
                 work = (
-                    later("{count:,instruction}, busy {share:.0%}")
+                    translatable("{count:,instruction}, busy {share:.0%}")
                     if len(lane.bars)
-                    else later("busy {share:.0%}")
+                    else translatable("busy {share:.0%}")
                 )
                 yield f"  {whose}{lane.pipe}: {tr(work, count=len(lane.bars), share=self._busy(run, lane))}"
             if self._state["core"] == _ALL:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ascendlab import dtypes
 from ascendlab.errors import ArgumentError
-from ascendlab.language import later, listed, tr
+from ascendlab.language import listed, tr, translatable
+from ascendlab.spec import dtypes
 from ascendlab.trace.events import MEMORIES, PIPES, CallSite, Flags, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.trace.layout import Buffer
@@ -56,7 +56,7 @@ def size_text(length: int, element_type: str) -> str:
     """In elements, or in bytes if the type is not known."""
     if element_type:
         return tr(
-            later("1 {type} element") if length == 1 else later("{count:,} {type} elements"),
+            translatable("1 {type} element") if length == 1 else translatable("{count:,} {type} elements"),
             count=length,
             type=element_type,
         )

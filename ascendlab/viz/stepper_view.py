@@ -9,7 +9,7 @@ import numpy as np
 
 from ascendlab.findings import first_error
 from ascendlab.findings.render import headline
-from ascendlab.language import later, tr
+from ascendlab.language import tr, translatable
 from ascendlab.trace.events import MEMORIES, PIPES, Flags, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.trace.layout import Buffer
@@ -27,10 +27,12 @@ _MOST_CARDS, _CARDS_IN_A_ROW, _MOST_SLOTS, _MOST_STRIPS = 12, 3, 4, 4
 _CARD_HEIGHT, _ROW_GAP = 70, 26
 _FLOW = ("L1", "L0A", "L0B", "BIAS", "L0C", "FIXBUF", "UB")
 _MEANINGS = {
-    "AllocTensor": later("`AllocTensor` hands out {buffer}, which is free{waits}."),
-    "EnQue": later("`EnQue` puts {buffer} in the queue, for the next pipe to take once it is filled{waits}."),
-    "DeQue": later("`DeQue` takes {buffer} out of the queue{waits}."),
-    "FreeTensor": later(
+    "AllocTensor": translatable("`AllocTensor` hands out {buffer}, which is free{waits}."),
+    "EnQue": translatable(
+        "`EnQue` puts {buffer} in the queue, for the next pipe to take once it is filled{waits}."
+    ),
+    "DeQue": translatable("`DeQue` takes {buffer} out of the queue{waits}."),
+    "FreeTensor": translatable(
         "`FreeTensor` gives {buffer} back, to be used again once {pipe} has finished with it{waits}."
     ),
 }
@@ -63,7 +65,7 @@ def _program(launch: Launch, core: int) -> _Program:
 
 class Stepper(View):
     _width = 540
-    _keys_help = later("Click the picture, then: ← → step, ↑ ↓ instruction, Home, End.")
+    _keys_help = translatable("Click the picture, then: ← → step, ↑ ↓ instruction, Home, End.")
     _detail_beside = True
 
     def __init__(self, launch: Launch, **state: Any) -> None:
@@ -154,7 +156,7 @@ class Stepper(View):
         operands = self._operands(live)
         for slot, buffer in operands.items():
             siblings = [other for other in live if other.group == buffer.group]
-            name = later("buffer {number} of `{queue}`") if len(siblings) > 1 else "`{queue}`"
+            name = translatable("buffer {number} of `{queue}`") if len(siblings) > 1 else "`{queue}`"
             names[slot] = tr(name, number=siblings.index(buffer), queue=buffer.owner)
         if event["kind"] == Kind.WORK:
             return tr("On {where}, {work}", where=pipe, work=reading.work_sentence(launch, event, names))

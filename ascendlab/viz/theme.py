@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass
 
-from ascendlab.language import later
+from ascendlab.language import translatable
 from ascendlab.trace import pipes
 
 PIPE_COLOURS = {name: pipes.PIPE_COLOURS[name] for name in ("S", "MTE2", "MTE1", "M", "FIX", "V", "MTE3")}
 """In the order of a figure's lanes, where the cube unit comes before the vector unit that it feeds."""
 
 PIPE_JOBS = {
-    "S": later("scalar"),
-    "MTE2": later("copy in"),
-    "MTE1": later("L1 to L0"),
-    "M": later("cube"),
-    "FIX": later("cube out"),
-    "V": later("vector"),
-    "MTE3": later("copy out"),
+    "S": translatable("scalar"),
+    "MTE2": translatable("copy in"),
+    "MTE1": translatable("L1 to L0"),
+    "M": translatable("cube"),
+    "FIX": translatable("cube out"),
+    "V": translatable("vector"),
+    "MTE3": translatable("copy out"),
 }
 
 SERIES = ("#8ec1ee", "#f5c26b", "#8fd6b4", "#c9b3f0", "#f2a9b8", "#c3d680")

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ascendlab import dtypes
 from ascendlab.language import tr
+from ascendlab.spec import dtypes
 from ascendlab.viz.sketch import Scale, Sketch, text_width
 from ascendlab.viz.spans import Array
 from ascendlab.viz.theme import ON_COLOUR, SERIES

@@ -1,15 +1,15 @@
-"""How a flat tensor is split over cores and tiles: by the model kernels' tiling function, or in a real launch."""
+"""How a flat tensor is split over cores and tiles: by the example kernels' tiling function, or in a real launch."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from ascendlab import dtypes
-from ascendlab.chips import Chip
 from ascendlab.findings.render import headline
 from ascendlab.language import tr
 from ascendlab.ops.tiling import vector_tiling
+from ascendlab.spec import dtypes
+from ascendlab.spec.chips import Chip
 from ascendlab.trace.events import MEMORIES
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import local_buffers, reading, spans

@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from ascendlab.acl.switch import current
 from ascendlab.errors import ArgumentError
-from ascendlab.language import later, tr
+from ascendlab.language import tr, translatable
 from ascendlab.ops.tiling import BLOCK_BYTES
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import markup, reading, tiling_split, window
@@ -41,7 +41,7 @@ def _recipe(lengths: Array) -> str:
 
 
 class Tiling(View):
-    _keys_help = later("Click a tile. Keys: ← → tile, ↑ ↓ core.")
+    _keys_help = translatable("Click a tile. Keys: ← → tile, ↑ ↓ core.")
 
     def __init__(self, launch: Launch | None, **state: Any) -> None:
         self._launch, self._chip = launch, launch.chip if launch else current().chip

@@ -5,8 +5,8 @@ from dataclasses import astuple
 
 import numpy as np
 
-from ascendlab.chips import Speeds
-from ascendlab.trace.model.workload import Array
+from ascendlab.spec.chips import Speeds
+from ascendlab.trace.timing.workload import Array
 from benchmarks.timing.rows import Case
 
 NOMINAL = Speeds(

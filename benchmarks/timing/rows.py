@@ -12,11 +12,11 @@ import numpy as np
 
 import ascendlab
 from ascendlab import acl, kernels, workbook
-from ascendlab.chips import Speeds
+from ascendlab.spec.chips import Speeds
 from ascendlab.trace.events import PIPES
 from ascendlab.trace.launch import Launch
-from ascendlab.trace.model.costs import Demand
-from ascendlab.trace.model.schedule import schedule
+from ascendlab.trace.timing.costs import Demand
+from ascendlab.trace.timing.schedule import schedule
 
 Row = dict[str, Any]
 GROUPS = {

@@ -41,9 +41,29 @@ def test_a_translation_that_cannot_stand_is_refused(chinese, reason):
     assert reason in messages.mismatch("`Add` needs {count:byte}", chinese, formatted=True)
 
 
+def test_a_reworded_message_keeps_its_translation_as_a_draft(tmp_path):
+    path, before, after = (
+        tmp_path / "part.po",
+        "The queue has no free buffer",
+        "The queue has no free buffers",
+    )
+    messages.merge(path, {before: "a.py", "Same": "a.py"}, {before: "队列没有空闲的缓冲区", "Same": "相同"})
+    for _ in range(2):
+        messages.merge(path, {after: "a.py", "Same": "a.py"}, language.read_catalogue(path))
+        assert f'msgid "{after}"\nmsgstr "队列没有空闲的缓冲区"' in path.read_text("utf-8")
+        assert language.read_catalogue(path) == {"Same": "相同"}
+
+
+def marking_calls():
+    for path in messages.PACKAGE.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("tr", "translatable"):
+                yield path, node
+
+
 def test_each_call_passes_the_fields_of_its_text():
     wrong = []
-    for path, call in messages.marking_calls():
+    for path, call in marking_calls():
         text, given = call.args[0], {keyword.arg for keyword in call.keywords}
         if isinstance(text, ast.JoinedStr):
             wrong.append(f"{path}:{call.lineno} is an f-string, which no catalogue can hold")

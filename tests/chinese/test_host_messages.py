@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from ascendlab import acl, kernels, ops
+from ascendlab.compiler.native import INCLUDE
 from ascendlab.errors import ArgumentError
 from ascendlab.kernels.cube_tiling import PROBLEMS
 from ascendlab.language import speaking, width
-from ascendlab.toolchain.native import INCLUDE
 from ascendlab.trace import Profile
 from tests.commands import execute
 

@@ -8,15 +8,15 @@ import numpy as np
 import pytest
 
 from ascendlab import projects
-from ascendlab.chips import DEFAULT_CHIP
+from ascendlab.cann.toolkit import NoNpuError, find_cann
 from ascendlab.cli import doctor
+from ascendlab.compiler.build import build_library
+from ascendlab.compiler.diagnostics import CompileError
+from ascendlab.compiler.sources import Source
 from ascendlab.errors import AscendLabError
 from ascendlab.language import width
 from ascendlab.projects.atc import build_models
-from ascendlab.toolchain.build import build_library
-from ascendlab.toolchain.cann import NoNpuError, find_cann
-from ascendlab.toolchain.diagnostics import CompileError
-from ascendlab.toolchain.sources import Source
+from ascendlab.spec.chips import DEFAULT_CHIP
 from tests.commands import execute, invoke
 
 pytestmark = pytest.mark.usefixtures("chinese")

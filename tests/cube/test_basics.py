@@ -154,7 +154,7 @@ def test_the_kernel_without_a_mistake_is_quiet_and_right(backend):
         ("kGroupStride", "fractal-layout", "`dstNzC0Stride` is 16"),
         ("kWideRows", "field-overflow", "`srcDValue` is 65560"),
         ("kTransposeFloat", "unsupported", "cannot transpose float"),
-        ("kLaterForm", "unsupported", "LoadData2DParamsV2"),
+        ("kAscend950Form", "unsupported", "LoadData2DParamsV2"),
         ("kBackwards", "out-of-bounds", "fractal -1"),
         ("kNoFlag", "race", "`a2`"),
         ("kNoBarrier", "race", "the last `Mmad`"),

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from ascendlab import abi, dtypes
-from ascendlab.aclnn.rules import promote_types
-from ascendlab.emulator.entries import implementation
+from ascendlab.emulator.builtin_ops.rules import promote_types
+from ascendlab.emulator.runtime.entries import implementation
+from ascendlab.spec import abi, dtypes
 
 
 @pytest.fixture(scope="module")

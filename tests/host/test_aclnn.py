@@ -9,7 +9,7 @@ from ml_dtypes import bfloat16
 import ascendlab
 from ascendlab import acl, ops
 from ascendlab.acl import DeviceArray, Scalar, Tensor
-from ascendlab.aclnn.cube import round_to_hf32
+from ascendlab.emulator.builtin_ops.cube import round_to_hf32
 from ascendlab.errors import ArgumentError
 from tests.host.helpers import kinds
 

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from ascendlab import acl
 from ascendlab.acl import DeviceArray
-from ascendlab.emulator.models.model import from_bytes
+from ascendlab.emulator.runtime.models.model import from_bytes
 from ascendlab.projects import atc
 
 X = np.arange(6, dtype=np.float32).reshape(2, 3)

@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 
 from ascendlab import acl
-from ascendlab.chips import DEFAULT_CHIP, find_chip
+from ascendlab.compiler.machine import find_compiler
 from ascendlab.findings.kinds import all_kinds
 from ascendlab.projects.atc import build_models
-from ascendlab.time_limit import TimeLimit
-from ascendlab.toolchain import programs
-from ascendlab.toolchain.compiler import find_compiler
-from ascendlab.toolchain.headers import generated_headers
-from ascendlab.toolchain.tree import ensure_tree
+from ascendlab.spec.chips import DEFAULT_CHIP, find_chip
+from ascendlab.stand_in import programs
+from ascendlab.stand_in.headers import generated_headers
+from ascendlab.stand_in.tree import ensure_tree
+from ascendlab.system.time_limit import TimeLimit
 from tests.commands import execute
 
 HOST_KINDS = {

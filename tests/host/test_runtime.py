@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 import ascendlab
-from ascendlab import abi, acl
+from ascendlab import acl
 from ascendlab.acl import DeviceArray
-from ascendlab.emulator.streams import DEPTH, Task
+from ascendlab.emulator.runtime.streams import DEPTH, Task
 from ascendlab.errors import ArgumentError, AscendLabError
+from ascendlab.spec import abi
 from tests.host.helpers import kinds
 
 TO_DEVICE, TO_HOST, ON_DEVICE = 1, 2, 3

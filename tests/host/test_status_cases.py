@@ -5,9 +5,9 @@ import json
 
 import numpy as np
 
-from ascendlab import abi, dtypes
 from ascendlab.acl.backend import EmulatedBackend
-from ascendlab.chips import find_chip
+from ascendlab.spec import abi, dtypes
+from ascendlab.spec.chips import find_chip
 
 CHIP_FOR = {None: "Ascend910B1", "Ascend910B": "Ascend910B1", "Ascend310": "Ascend310P3"}
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from ascendlab import dtypes
+from ascendlab.spec import dtypes
 from tests.kernels.harness import run
 
 BYTES = 16384

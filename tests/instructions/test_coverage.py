@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ascendlab.toolchain.diagnostics import CompileError
+from ascendlab.compiler.diagnostics import CompileError
 from tests.kernels.harness import compiled, run
 
 pytestmark = pytest.mark.usefixtures("backend")

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from ascendlab import kernels
-from ascendlab.aicore.wording import all_wordings
+from ascendlab.compiler.native import NATIVE
+from ascendlab.emulator.aicore.wording import all_wordings
 from ascendlab.findings.kinds import all_kinds
-from ascendlab.toolchain.native import NATIVE
 from tests.commands import invoke
 from tests.kernels.harness import HEADER
 
@@ -68,7 +68,7 @@ def test_right_example_gives_nothing(name, found):
 
 
 def test_every_fault_has_words_and_a_page():
-    sources = " ".join(path.read_text() for path in (NATIVE / "src").rglob("*.cpp"))
+    sources = " ".join(path.read_text() for path in (NATIVE / "aicore").rglob("*.cpp"))
     codes = set(re.findall(r'(?<!include )"([a-z-]+/[a-z0-9-]+)"', sources))
     assert len(codes) > 80
     assert codes <= set(all_wordings())

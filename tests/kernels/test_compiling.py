@@ -9,14 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ascendlab import kernels
-from ascendlab.chips import DEFAULT_CHIP
+from ascendlab.compiler.build import build_library
+from ascendlab.compiler.cache import cached
+from ascendlab.compiler.kernel_scan import find_kernels
+from ascendlab.compiler.preprocessed import Preprocessed
+from ascendlab.compiler.rewrite import rewrite
+from ascendlab.compiler.sources import Source
 from ascendlab.errors import ArgumentError
-from ascendlab.toolchain.build import build_library
-from ascendlab.toolchain.cache import cached
-from ascendlab.toolchain.kernel_scan import find_kernels
-from ascendlab.toolchain.preprocessed import Preprocessed
-from ascendlab.toolchain.rewrite import rewrite
-from ascendlab.toolchain.sources import Source
+from ascendlab.spec.chips import DEFAULT_CHIP
 from tests.kernels.harness import HEADER
 
 STORE = '// 把一个数写进全局内存\n#include "value.h"\n__global__ void store(__gm__ int32_t* out) {\n    *out = VALUE;\n    *out /= out[1];\n}\n'

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from ascendlab import kernels
-from ascendlab.toolchain import native
+from ascendlab.compiler import native
 from tests.kernels.harness import HEADER
 
 OBJECTS = "LocalTensor<half> t; LocalTensor<float> f; GlobalTensor<half> g; TQue<TPosition::VECIN, 1> q;"

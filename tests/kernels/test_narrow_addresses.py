@@ -5,8 +5,8 @@ import numpy as np
 from ascendlab import ops
 from ascendlab.acl.backend import EmulatedBackend
 from ascendlab.acl.switch import use
-from ascendlab.chips import DEFAULT_CHIP
-from ascendlab.emulator import mapping, memory
+from ascendlab.emulator.runtime import mapping, memory
+from ascendlab.spec.chips import DEFAULT_CHIP
 
 
 def test_device_memory_fits_below_the_executable_and_a_kernel_runs_there(monkeypatch):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ascendlab import acl
-from ascendlab.toolchain.tree import ensure_tree
+from ascendlab.stand_in.tree import ensure_tree
 from tests.commands import execute
 
 KERNEL = r"""#include "kernel_operator.h"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ascendlab import kernels
-from ascendlab.aicore import process
+from ascendlab.emulator.aicore import process
 from tests.commands import execute
 from tests.kernels.harness import HEADER
 

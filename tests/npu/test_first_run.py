@@ -9,11 +9,11 @@ import pytest
 from ascendlab import acl
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.switch import use
-from ascendlab.chips import find_chip
+from ascendlab.cann.toolkit import Cann
 from ascendlab.selftest import checks, running
 from ascendlab.selftest.report import Report
-from ascendlab.toolchain.cann import Cann
-from ascendlab.toolchain.tree import ensure_tree
+from ascendlab.spec.chips import find_chip
+from ascendlab.stand_in.tree import ensure_tree
 from tests.npu.toolkits import MOCK_RUNTIME, python, script, shared_library
 
 PRINTING = 'extern "C" int aclrtSynchronizeStream(void*) { puts("hello from core 0"); return 0; }'
@@ -70,7 +70,7 @@ def test_the_matmul_kernel_is_skipped_where_it_cannot_build(monkeypatch, route, 
         ] == skipped
 
 
-def test_a_model_kernel_gets_the_usual_limit_and_a_refused_launch_is_an_error():
+def test_an_example_kernel_gets_the_usual_limit_and_a_refused_launch_is_an_error():
     result = python(ensure_tree().root, LAUNCHES)
     assert "AclError: The runtime refused to launch `idle`" in result.stderr and "107000" in result.stderr
 

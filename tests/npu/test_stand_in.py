@@ -10,11 +10,11 @@ from unittest.mock import Mock
 import pytest
 
 from ascendlab import kernels
-from ascendlab.chips import DEFAULT_CHIP
+from ascendlab.cann import builds as cann_builds
 from ascendlab.kernels.launchers import source_with_launchers
 from ascendlab.selftest.report import anonymous
-from ascendlab.toolchain import cann_builds
-from ascendlab.toolchain.tree import ensure_tree
+from ascendlab.spec.chips import DEFAULT_CHIP
+from ascendlab.stand_in.tree import ensure_tree
 from tests.npu.toolkits import LAYOUTS, copy_of_tree, python, run, script
 
 SOURCE = """#include "kernel_operator.h"  // 中文注释
@@ -115,7 +115,8 @@ def test_a_hung_kernels_stream_is_destroyed_without_waiting():
         + """
 import numpy as np
 from unittest.mock import Mock
-from ascendlab import abi, acl, kernels
+from ascendlab.spec import abi
+from ascendlab import acl, kernels
 c = acl.current().c
 c.aclrtSynchronizeStreamWithTimeout = lambda *_: abi.CONSTANTS["ACL_ERROR_RT_STREAM_SYNC_TIMEOUT"]
 c.aclrtDestroyStream, c.aclrtDestroyStreamForce = Mock(), Mock(wraps=c.aclrtDestroyStreamForce)

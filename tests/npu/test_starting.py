@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from ascendlab.emulator.models.model import MAGIC
-from ascendlab.toolchain import cann
-from ascendlab.toolchain.cann import ARCH, Cann, NoNpuError, find_cann
-from ascendlab.toolchain.cann_chips import chip_named
+from ascendlab.cann import toolkit as cann
+from ascendlab.cann.named_chip import chip_named
+from ascendlab.cann.toolkit import ARCH, Cann, NoNpuError, find_cann
+from ascendlab.emulator.runtime.models.model import MAGIC
 from tests.npu.toolkits import MOCK_RUNTIME, copy_of_tree, python, run, shared_library
 
 

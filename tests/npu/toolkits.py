@@ -7,9 +7,9 @@ import sys
 import textwrap
 from pathlib import Path
 
-from ascendlab.toolchain.cann import ARCH
-from ascendlab.toolchain.compiler import find_compiler
-from ascendlab.toolchain.tree import ensure_tree
+from ascendlab.cann.toolkit import ARCH
+from ascendlab.compiler.machine import find_compiler
+from ascendlab.stand_in.tree import ensure_tree
 
 ROOT = Path(__file__).parents[2]
 

@@ -14,10 +14,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ascendlab import acl, projects
-from ascendlab.packages import archive, registry
-from ascendlab.packages.places import MANIFEST
-from ascendlab.packages.vendor import SOURCES, PackageError, Vendor
-from ascendlab.toolchain.tree import tree_location
+from ascendlab.emulator.custom_ops import archive, registry
+from ascendlab.emulator.custom_ops.places import MANIFEST
+from ascendlab.emulator.custom_ops.vendor import SOURCES, PackageError, Vendor
+from ascendlab.stand_in.tree import tree_location
 from tests.commands import execute
 
 

@@ -5,10 +5,10 @@ import pytest
 from click.testing import CliRunner
 
 from ascendlab import projects
+from ascendlab.emulator.custom_ops.interface import arguments
+from ascendlab.emulator.custom_ops.names import snake_case
 from ascendlab.errors import AscendLabError
-from ascendlab.packages.interface import arguments
-from ascendlab.packages.names import snake_case
-from ascendlab.projects.msopgen import command
+from ascendlab.stand_in.commands.msopgen import command
 
 
 def tensor(name, types="fp16", **more):

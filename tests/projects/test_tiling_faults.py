@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ascendlab import projects
-from ascendlab.packages import host_calls
+from ascendlab.emulator.custom_ops import host_calls
 
 X = np.arange(8, dtype=np.float32)
 

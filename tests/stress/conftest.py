@@ -1,6 +1,6 @@
 import pytest
 
-from ascendlab.toolchain.native import core_folder
+from ascendlab.compiler.native import core_folder
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -6,13 +6,13 @@ import sys
 
 import pytest
 
+from ascendlab.compiler import cache_limit
+from ascendlab.compiler.cache import cached
 from ascendlab.errors import ArgumentError
-from ascendlab.toolchain import cache_limit
-from ascendlab.toolchain.cache import cached
 
 HOLDER = """
 import sys
-from ascendlab.toolchain.cache import cached
+from ascendlab.compiler.cache import cached
 print(cached("tests", ["held"], lambda folder: (folder / "product").write_bytes(bytes(100_000))), flush=True)
 sys.stdin.read()
 """

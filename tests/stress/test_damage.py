@@ -13,12 +13,12 @@ import numpy as np
 import pytest
 
 from ascendlab import kernels, ops
-from ascendlab.chips import DEFAULT_CHIP
+from ascendlab.compiler.cache import cached
+from ascendlab.compiler.machine import Compiler, ToolchainError
 from ascendlab.errors import AscendLabError
 from ascendlab.files import write_atomically
-from ascendlab.toolchain.cache import cached
-from ascendlab.toolchain.compiler import Compiler, ToolchainError
-from ascendlab.toolchain.tree import ensure_tree
+from ascendlab.spec.chips import DEFAULT_CHIP
+from ascendlab.stand_in.tree import ensure_tree
 from tests.commands import execute, invoke
 from tests.stress.samples import KERNELS, stores_seven
 

@@ -9,8 +9,8 @@ from ascendlab.course.grading import running
 from ascendlab.course.grading.running import NOT_GRADED, Mark
 from ascendlab.course.tasks.kernel import KernelTask
 from ascendlab.course.verdict import Outcome
-from ascendlab.emulator import memory_calls
-from ascendlab.emulator.mapping import Mapping
+from ascendlab.emulator.runtime import memory_calls
+from ascendlab.emulator.runtime.mapping import Mapping
 from ascendlab.errors import MachineError
 from tests.commands import execute, invoke, output_of
 from tests.course.test_grading import RIGHT, hand_in, rows_of
@@ -65,7 +65,8 @@ LIMITED = """
 import os, resource, numpy as np
 resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
 import ascendlab
-from ascendlab import acl, chips, course, ops
+from ascendlab.spec import chips
+from ascendlab import acl, course, ops
 
 def devices():
     return sum("ascendlab-device" in os.path.realpath(f"/proc/self/fd/{fd}") for fd in os.listdir("/proc/self/fd"))

@@ -12,7 +12,7 @@ import pytest
 from ipywidgets.widgets import widget
 
 from ascendlab import acl, kernels, ops, viz
-from ascendlab.toolchain.printed import collecting
+from ascendlab.system.printed import collecting
 from ascendlab.viz import shown
 from tests.stress.samples import KERNELS
 

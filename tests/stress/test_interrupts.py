@@ -15,9 +15,9 @@ from filelock import FileLock
 from jupyter_client import KernelManager
 
 from ascendlab import acl, workbook
-from ascendlab.emulator.streams import Task
-from ascendlab.toolchain.cache import cached
-from ascendlab.toolchain.processes import in_parallel, run_limited, start
+from ascendlab.compiler.cache import cached
+from ascendlab.emulator.runtime.streams import Task
+from ascendlab.system.processes import in_parallel, run_limited, start
 from tests.commands import ASCENDLAB
 from tests.stress.samples import ENDLESS_PROGRAM, KERNELS, SLOW_TO_COMPILE, once_busy, survivors
 

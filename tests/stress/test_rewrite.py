@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ascendlab.toolchain.kernel_scan import find_kernels
-from ascendlab.toolchain.preprocessed import Preprocessed, mask, split_commas
-from ascendlab.toolchain.reflection import Reflection
-from ascendlab.toolchain.rewrite import rewrite
+from ascendlab.compiler.kernel_scan import find_kernels
+from ascendlab.compiler.preprocessed import Preprocessed, mask, split_commas
+from ascendlab.compiler.reflection import Reflection
+from ascendlab.compiler.rewrite import rewrite
 from tests.kernels.harness import compiled, run
 
 # Each is the body of a kernel, and stores 7.

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import ascendlab
 from ascendlab import acl
 from ascendlab.acl.backend import EmulatedBackend
-from ascendlab.chips import DEFAULT_CHIP, MIB, Speeds
 from ascendlab.errors import ArgumentError
+from ascendlab.spec.chips import DEFAULT_CHIP, MIB, Speeds
 from ascendlab.trace.events import PIPES, Kind
 from tests.timing.samples import events_of, launch, stream
 

@@ -8,7 +8,7 @@ from statistics import median
 
 import pytest
 
-from ascendlab.chips import DEFAULT_CHIP
+from ascendlab.spec.chips import DEFAULT_CHIP
 from ascendlab.trace import Launch
 from benchmarks.timing.fit import fit
 from benchmarks.timing.rows import GROUPS, Case, published_rows

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from ascendlab.toolchain import libpython, shim
-from ascendlab.toolchain.compiler import ToolchainError, find_compiler
-from ascendlab.toolchain.tree import ensure_tree
+from ascendlab.compiler.machine import ToolchainError, find_compiler
+from ascendlab.stand_in import libpython, shim
+from ascendlab.stand_in.tree import ensure_tree
 from tests.commands import invoke
 
 RELEASE = f"3.{sys.version_info.minor}"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ascendlab.dtypes import Array
+from ascendlab.spec.dtypes import Array
 
 
 def sample(

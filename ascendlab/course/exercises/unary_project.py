@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from textwrap import indent
 
-from ascendlab.chips import DEFAULT_CHIP
+from ascendlab.emulator.custom_ops.names import snake_case
+from ascendlab.emulator.custom_ops.tiling import Tiling
 from ascendlab.language import tr
-from ascendlab.packages.names import snake_case
-from ascendlab.packages.tiling import Tiling
+from ascendlab.spec.chips import DEFAULT_CHIP
 
 LENGTHS = ("uint32_t, totalLength", "uint32_t, blockLength", "uint32_t, tileLength")
 SHAPES = ((1,), (7,), (3, 37), (8, 2048), (5, 3, 1001), (1_500_007,))

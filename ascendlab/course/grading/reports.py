@@ -12,13 +12,17 @@ from ascendlab import language
 from ascendlab.course.exercises import all_exercises
 from ascendlab.course.grading.running import Graded, Mark
 from ascendlab.files import OutputKind
-from ascendlab.language import later
+from ascendlab.language import translatable
 
 _COLUMNS = ("notebook", "lesson", "exercise", "result", "reason", "detail", "rerun", "rerun_detail", "format")
 _FORMAT = "1"
 _MOST_FINDINGS = 10
-_SHEET = OutputKind(later("a sheet of grades as ascendlab wrote it"), '\ufeff"notebook","lesson",'.encode())
-_PAGE = OutputKind(later("a class view"), "<!doctype html>.*<title>(Class view|班级总览)</title>".encode())
+_SHEET = OutputKind(
+    translatable("a sheet of grades as ascendlab wrote it"), '\ufeff"notebook","lesson",'.encode()
+)
+_PAGE = OutputKind(
+    translatable("a class view"), "<!doctype html>.*<title>(Class view|班级总览)</title>".encode()
+)
 
 
 def _as_text(value: str) -> str:

@@ -20,11 +20,11 @@ from ascendlab.course.grading import worker
 from ascendlab.course.grading.submissions import Submission
 from ascendlab.errors import MachineError
 from ascendlab.files import cache_dir, writing
-from ascendlab.language import later, sentences, tr
+from ascendlab.language import sentences, tr, translatable
 
 _INSTRUCTORS_OWN = ("ASCEND_OPP_PATH", "ASCEND_CUSTOM_OPP_PATH", "ASCENDLAB_SOC")
 _LEAST_ROOM = 32 << 20
-NOT_GRADED = later("not graded")
+NOT_GRADED = translatable("not graded")
 """The machine or ascendlab failed, so nothing is known of the answer or the rerun."""
 
 
@@ -109,8 +109,8 @@ def _run(job: dict[str, Any], seconds: float, lifeline: int) -> Mark:
             detail=tr("The grader's process did not start, and had status {status}.", status=status),
         )
     if result.done:
-        success = later("ran") if "cells" in job else later("passed")
-        return Mark(later("failed") if result.reason else success, result.reason, result.detail)
+        success = translatable("ran") if "cells" in job else translatable("passed")
+        return Mark(translatable("failed") if result.reason else success, result.reason, result.detail)
     what = tr("Cell {cell}", cell=result.cell) if result.cell else tr("It")
     if status == worker.TIMED_OUT:
         return Mark(
@@ -155,7 +155,7 @@ def _best(exercise: str, answers: list[str], marks: dict[tuple[str, str], Mark])
     """Of several cells for one exercise, one that passes counts, or else the last that was attempted."""
     tried = [marks[exercise, answer] for answer in reversed(answers) if (exercise, answer) in marks]
     if not tried:
-        return Mark(later("not attempted") if answers else later("missing"))
+        return Mark(translatable("not attempted") if answers else translatable("missing"))
     return min(tried, key=lambda mark: (mark.result != "passed", mark.result != NOT_GRADED))
 
 
@@ -201,7 +201,7 @@ def grade_all(
     return [
         Graded(
             one.name,
-            reruns.get(one.name) or Mark(later("unreadable"), detail=one.unreadable),
+            reruns.get(one.name) or Mark(translatable("unreadable"), detail=one.unreadable),
             {exercise: _best(exercise, texts, marks) for exercise, texts in one.answers.items()},
         )
         for one in submissions

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from ascendlab.compiler.cache import cached
 from ascendlab.files import write_atomically
-from ascendlab.toolchain.cache import cached
 
 
 def folder_with(files: Mapping[str, str]) -> Path:

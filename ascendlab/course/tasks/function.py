@@ -11,13 +11,13 @@ import numpy as np
 
 from ascendlab import acl
 from ascendlab.acl.switch import use
-from ascendlab.chips import DEFAULT_CHIP
 from ascendlab.course.expected import Expected, compare
 from ascendlab.course.tasks import Case, Cases
 from ascendlab.course.verdict import Outcome, first_problem
 from ascendlab.errors import is_machines_fault
 from ascendlab.jupyter import CELL
-from ascendlab.language import later, tr
+from ascendlab.language import tr, translatable
+from ascendlab.spec.chips import DEFAULT_CHIP
 
 _FILE = "<answer>"  # Not CELL, which linecache would share with every other user of that name.
 
@@ -45,7 +45,11 @@ def _raised(error: BaseException) -> Outcome:
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == _FILE]
     line = error.lineno if isinstance(error, SyntaxError) else lines[-1] if lines else None
     text = error.msg if isinstance(error, SyntaxError) else str(error)[:500]
-    message = later("Line {line} raises {type}: {text}") if line else later("The call raises {type}: {text}")
+    message = (
+        translatable("Line {line} raises {type}: {text}")
+        if line
+        else translatable("The call raises {type}: {text}")
+    )
     return Outcome("exception", tr(message, line=line, type=type(error).__name__, text=text))
 
 

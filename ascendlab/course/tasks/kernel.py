@@ -9,17 +9,17 @@ import numpy as np
 
 from ascendlab import acl, kernels
 from ascendlab.acl.switch import use
-from ascendlab.chips import DEFAULT_CHIP
+from ascendlab.compiler.sources import Source
 from ascendlab.course.expected import Difference, Expected, compare
 from ascendlab.course.tasks import Case, Cases
 from ascendlab.course.verdict import Outcome, first_problem
-from ascendlab.dtypes import Array
 from ascendlab.errors import ArgumentError
 from ascendlab.jupyter import CELL
 from ascendlab.kernels.kernel import Recipe
 from ascendlab.language import sentences, tr
-from ascendlab.time_limit import TimeLimit
-from ascendlab.toolchain.sources import Source
+from ascendlab.spec.chips import DEFAULT_CHIP
+from ascendlab.spec.dtypes import Array
+from ascendlab.system.time_limit import TimeLimit
 from ascendlab.trace.events import MEMORIES, Kind
 from ascendlab.trace.launch import Launch
 

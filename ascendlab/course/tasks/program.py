@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ascendlab.chips import DEFAULT_CHIP
+from ascendlab.compiler.diagnostics import CompileError
 from ascendlab.course.expected import Expected
 from ascendlab.course.tasks import Case, Cases
 from ascendlab.course.tasks.answer_files import folder_with
@@ -17,9 +17,9 @@ from ascendlab.course.verdict import Outcome, first_problem
 from ascendlab.findings import Finding
 from ascendlab.jupyter import CELL
 from ascendlab.language import tr
-from ascendlab.time_limit import TimeLimit
-from ascendlab.toolchain.diagnostics import CompileError
-from ascendlab.toolchain.programs import build_for_emulator, run_program
+from ascendlab.spec.chips import DEFAULT_CHIP
+from ascendlab.stand_in.programs import build_for_emulator, run_program
+from ascendlab.system.time_limit import TimeLimit
 
 _PROGRAM_SECONDS = 5.0
 _ANSWER, _DRIVER = "answer.asc", "driver.asc"

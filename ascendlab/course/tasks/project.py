@@ -13,7 +13,6 @@ import numpy as np
 
 from ascendlab import acl, projects
 from ascendlab.acl.switch import use
-from ascendlab.chips import DEFAULT_CHIP
 from ascendlab.course.expected import Expected, compare
 from ascendlab.course.tasks import Case, Cases
 from ascendlab.course.tasks.answer_files import folder_with
@@ -24,7 +23,8 @@ from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding
 from ascendlab.jupyter import CELL
 from ascendlab.language import tr
-from ascendlab.time_limit import TimeLimit
+from ascendlab.spec.chips import DEFAULT_CHIP
+from ascendlab.system.time_limit import TimeLimit
 
 _SEPARATOR = re.compile(r"^[ \t]*//[ \t]*={3,}[ \t]*(op_\w+/\S+?)[ \t]*={3,}[ \t\r]*$", re.MULTILINE)
 _FILE_NAME = re.compile(r"op_(host|kernel|kernel_aicpu)/\w[\w-]{0,99}\.(cpp|h)", re.ASCII)

@@ -1,4 +1,4 @@
-// What the model kernels share: their tilings, and the two ends of every pipeline.
+// What the example kernels share: their tilings, and the two ends of every pipeline.
 #pragma once
 
 #include "kernel_operator.h"

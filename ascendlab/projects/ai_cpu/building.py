@@ -6,22 +6,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ascendlab.chips import Chip
+from ascendlab.emulator.custom_ops.ai_cpu_findings import AiCpuRun
+from ascendlab.emulator.custom_ops.ai_cpu_program import kernel_program
+from ascendlab.emulator.custom_ops.definition import ANY_FAMILY, AiCpuKernel, Operator
+from ascendlab.emulator.custom_ops.failures import OperatorError, raise_on_errors
+from ascendlab.emulator.custom_ops.host_calls import Event, ask
+from ascendlab.emulator.custom_ops.names import snake_case
+from ascendlab.emulator.custom_ops.source_text import code_of, place, with_includes
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding
 from ascendlab.language import tr
-from ascendlab.packages.ai_cpu_findings import AiCpuRun
-from ascendlab.packages.ai_cpu_program import kernel_program
-from ascendlab.packages.definition import ANY_FAMILY, AiCpuKernel, Operator
-from ascendlab.packages.failures import OperatorError, raise_on_errors
-from ascendlab.packages.host_calls import Event, ask
-from ascendlab.packages.names import snake_case
-from ascendlab.packages.source_text import code_of, place, with_includes
 from ascendlab.projects.ai_cpu.op_info import describe, read_op_info
 from ascendlab.projects.layout import units_in
 from ascendlab.projects.op_def import refusal, refuse_twice
 from ascendlab.projects.snapshot import Built, Snapshot
-from ascendlab.time_limit import TimeLimit
+from ascendlab.spec.chips import Chip
+from ascendlab.system.time_limit import TimeLimit
 
 KERNEL_FOLDER = "op_kernel_aicpu"
 

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ascendlab import dtypes
+from ascendlab.emulator.custom_ops.codes import ge_name
+from ascendlab.emulator.custom_ops.definition import Attribute, Combination, Parameter
+from ascendlab.emulator.custom_ops.host_calls import Event
+from ascendlab.emulator.custom_ops.names import is_identifier, snake_case
+from ascendlab.emulator.custom_ops.source_text import code_of, place
 from ascendlab.files import read_source
 from ascendlab.language import listed, tr
-from ascendlab.packages.codes import ge_name
-from ascendlab.packages.definition import Attribute, Combination, Parameter
-from ascendlab.packages.host_calls import Event
-from ascendlab.packages.names import is_identifier, snake_case
-from ascendlab.packages.source_text import code_of, place
 from ascendlab.projects.op_def import MOST_COMBINATIONS, read_attribute, read_parameter, refusal, refuse_twice
+from ascendlab.spec import dtypes
 
 _CODES = {ge_name(name): dtype.code for name, dtype in dtypes.BY_NAME.items() if dtype.category != "other"}
 _CODES["DT_BFLOAT16"] = _CODES["DT_BF16"]

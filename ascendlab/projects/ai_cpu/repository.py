@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ascendlab.chips import Chip
 from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
 from ascendlab.language import listed, sentences, tr
@@ -14,6 +13,7 @@ from ascendlab.projects.ai_cpu.building import KERNEL_FOLDER, build_operators
 from ascendlab.projects.generating import family_of
 from ascendlab.projects.packaging import check_vendor_name, write_package
 from ascendlab.projects.rendering import render
+from ascendlab.spec.chips import Chip
 
 EXPERIMENTAL = "experimental"
 

@@ -181,7 +181,7 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2Nz
 template <typename T>
 void DataCopy(const LocalTensor<T>&, const LocalTensor<T>&, const Nd2NzParams&, ASCENDLAB_SITE) {
     ascendlab::refuse_cube_form({"DataCopy", site}, "not-emulated/form",
-                                ascendlab::later("an ND-to-NZ copy out of UB"));
+                                ascendlab::translatable("an ND-to-NZ copy out of UB"));
 }
 template <typename T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& params,
@@ -206,7 +206,7 @@ void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadD
 template <typename T, typename Source, typename Params,
           std::enable_if_t<std::is_same_v<Params, LoadData2DParamsV2>, int> = 0>
 void LoadData(const LocalTensor<T>&, const Source&, const Params&, ASCENDLAB_SITE) {
-    ascendlab::refuse_cube_form({"LoadData", site}, "cube/later-chips", "LoadData2DParamsV2");
+    ascendlab::refuse_cube_form({"LoadData", site}, "cube/ascend950-form", "LoadData2DParamsV2");
 }
 template <typename T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,

@@ -61,34 +61,36 @@ public:
                       ASCENDLAB_SITE) {
         const Call call{"IterateBatch", site};
         if (accumulate)
-            refuse_cube_form(call, "not-emulated/form", ascendlab::later("`IterateBatch` with partial sums"));
+            refuse_cube_form(call, "not-emulated/form",
+                             ascendlab::translatable("`IterateBatch` with partial sums"));
         matmul_iterate_batch(call, object_, {c, atomic, packed, Waits}, batchA, batchB, strideA, strideB,
                              strideC);
     }
     template <bool = true>
     void IterateBatch(const Own<C>&, uint32_t, uint32_t, bool, uint32_t = 0, uint32_t = 0, uint32_t = 0,
                       bool = false, uint8_t = 0, ASCENDLAB_SITE) {
-        refuse_cube_form({"IterateBatch", site}, "not-emulated/form", later("`IterateBatch` into UB"));
+        refuse_cube_form({"IterateBatch", site}, "not-emulated/form", translatable("`IterateBatch` into UB"));
     }
     template <bool = true, typename T>
     bool Iterate(bool, const AscendC::LocalTensor<T>&, ASCENDLAB_SITE) {
         refuse_cube_form({"Iterate", site}, "not-emulated/form",
-                         later("`Iterate` into the kernel's own tensor in L0C"));
+                         translatable("`Iterate` into the kernel's own tensor in L0C"));
         return false;
     }
     template <bool = true>
     void GetTensorC(const Gm<C>&, const Own<C>&, uint8_t = 0, bool = false, ASCENDLAB_SITE) {
         refuse_cube_form({"GetTensorC", site}, "not-emulated/form",
-                         later("`GetTensorC` into GM and UB at once"));
+                         translatable("`GetTensorC` into GM and UB at once"));
     }
     template <bool = true, bool = false>
     Gm<C> GetTensorC(uint8_t = 0, bool = false, ASCENDLAB_SITE) {
         refuse_cube_form({"GetTensorC", site}, "not-emulated/form",
-                         later("the `GetTensorC` that returns a tensor"));
+                         translatable("the `GetTensorC` that returns a tensor"));
         return {};
     }
     void SetQuantVector(const AscendC::LocalTensor<uint64_t>&, ASCENDLAB_SITE) {
-        refuse_cube_form({"SetQuantVector", site}, "not-emulated/form", later("`SetQuantVector` from L1"));
+        refuse_cube_form({"SetQuantVector", site}, "not-emulated/form",
+                         translatable("`SetQuantVector` from L1"));
     }
     void WaitIterateBatch(ASCENDLAB_SITE) { matmul_wait({"WaitIterateBatch", site}, object_); }
     void WaitIterateAll(ASCENDLAB_SITE) { matmul_wait({"WaitIterateAll", site}, object_); }

@@ -9,30 +9,32 @@
     void Name(const LocalTensor<T>&, __VA_ARGS__, ASCENDLAB_SITE) { \
         ascendlab::refuse_cube_form({#Name, site}, code, "");       \
     }
-#define ASCENDLAB_LATER_SCALARS(Name)                                                                \
-    ASCENDLAB_REFUSED("later/tensor-for-scalar", Name, const LocalTensor<T>&, const LocalTensor<T>&, \
-                      int32_t)                                                                       \
-    ASCENDLAB_REFUSED("later/scalar-first", Name, const T&, const LocalTensor<T>&, int32_t)
+#define ASCENDLAB_950_SCALARS(Name)                                                                      \
+    ASCENDLAB_REFUSED("ascend950/tensor-for-scalar", Name, const LocalTensor<T>&, const LocalTensor<T>&, \
+                      int32_t)                                                                           \
+    ASCENDLAB_REFUSED("ascend950/scalar-first", Name, const T&, const LocalTensor<T>&, int32_t)
 
 namespace AscendC {
 
-ASCENDLAB_LATER_SCALARS(Adds)
-ASCENDLAB_LATER_SCALARS(Muls)
-ASCENDLAB_LATER_SCALARS(Maxs)
-ASCENDLAB_LATER_SCALARS(Mins)
-ASCENDLAB_REFUSED("later/tensor-for-scalar", Duplicate, const LocalTensor<T>&, int32_t)
-ASCENDLAB_REFUSED("later/tensor-for-scalar", ShiftLeft, const LocalTensor<T>&, const LocalTensor<U>&, int32_t)
-ASCENDLAB_REFUSED("later/tensor-for-scalar", ShiftRight, const LocalTensor<T>&, const LocalTensor<U>&,
+ASCENDLAB_950_SCALARS(Adds)
+ASCENDLAB_950_SCALARS(Muls)
+ASCENDLAB_950_SCALARS(Maxs)
+ASCENDLAB_950_SCALARS(Mins)
+ASCENDLAB_REFUSED("ascend950/tensor-for-scalar", Duplicate, const LocalTensor<T>&, int32_t)
+ASCENDLAB_REFUSED("ascend950/tensor-for-scalar", ShiftLeft, const LocalTensor<T>&, const LocalTensor<U>&,
                   int32_t)
-ASCENDLAB_REFUSED("later/counted-copy", Copy, const LocalTensor<T>&, uint32_t)
-ASCENDLAB_REFUSED("later/counted-sort", Sort, const LocalTensor<T>&, uint32_t)
-ASCENDLAB_REFUSED("later/counted-sort", Sort, const LocalTensor<T>&, const LocalTensor<uint8_t>&, uint32_t)
+ASCENDLAB_REFUSED("ascend950/tensor-for-scalar", ShiftRight, const LocalTensor<T>&, const LocalTensor<U>&,
+                  int32_t)
+ASCENDLAB_REFUSED("ascend950/counted-copy", Copy, const LocalTensor<T>&, uint32_t)
+ASCENDLAB_REFUSED("ascend950/counted-sort", Sort, const LocalTensor<T>&, uint32_t)
+ASCENDLAB_REFUSED("ascend950/counted-sort", Sort, const LocalTensor<T>&, const LocalTensor<uint8_t>&,
+                  uint32_t)
 
 template <typename T>
 void DataCopyPad(const LocalTensor<T>&, const LocalTensor<T>&, const DataCopyParams&, const Nd2NzParams&,
                  ASCENDLAB_SITE) {
     ascendlab::refuse_cube_form({"DataCopyPad", site}, "not-emulated/form",
-                                ascendlab::later("`DataCopyPad` from UB to L1"));
+                                ascendlab::translatable("`DataCopyPad` from UB to L1"));
 }
 template <typename T>
 void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams&,

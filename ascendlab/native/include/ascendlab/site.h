@@ -22,7 +22,7 @@ struct Call {
 };
 
 // Marks words that a fault carries into a finding, so that tools/messages.py lists them for translation.
-constexpr const char* later(const char* english) { return english; }
+constexpr const char* translatable(const char* english) { return english; }
 
 // Operators take no default arguments, so their operand's conversion carries the line instead.
 template <typename T>

@@ -1,0 +1,1 @@
+"""A real CANN toolkit: finding it, its libraries and its commands."""

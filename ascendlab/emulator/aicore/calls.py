@@ -1,0 +1,65 @@
+"""Reads a call that the AI Core reported back out of the source, to learn the learner's names for things."""
+
+import os
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from ascendlab.compiler.addresses import source_lines
+from ascendlab.compiler.diagnostics import is_learners
+from ascendlab.compiler.preprocessed import closing, mask, split_commas
+from ascendlab.compiler.sources import SourceLines
+
+_LONGEST_CALL = 12  # In lines.
+_LONGEST_NAME = 48
+
+
+@dataclass(frozen=True)
+class SourceCall:
+    api: str
+    file: str = ""
+    line: int = 0
+    receiver: str = ""
+    arguments: tuple[str, ...] = ()
+
+    def argument(self, index: int) -> str:
+        """As the learner wrote it, or "" if that is unknown. -1 is the object of a method."""
+        text = (
+            self.receiver if index == -1 else "".join(self.arguments[index : index + 1]) if index >= 0 else ""
+        )
+        return text if len(text) <= _LONGEST_NAME else text.partition("[")[0][:_LONGEST_NAME]
+
+
+def _line_of_frames(frames: list[tuple[str, int]], lines: SourceLines) -> tuple[str, int]:
+    for binary, offset in frames:
+        for file, line in source_lines(binary or f"/proc/{os.getpid()}/exe", offset):
+            file = lines.resolve(file)
+            if is_learners(os.path.normpath(file)) and len(lines.lines(file)) > 1:
+                return file, line
+    return "", 0
+
+
+@lru_cache(maxsize=4096)
+def _parse_call(api: str, file: str, line: int, first: int, nearby: tuple[str, ...]) -> SourceCall:
+    text = "\n".join(re.sub(r"//.*", "", row[:2000]) for row in nearby)
+    code = mask(text)
+    receiver = r"(?:(?<![\w.\[\]])([\w.\[\]]+)(?:\.|->)(?:template\s+)?)?"
+    candidates = []
+    for match in re.finditer(rf"{receiver}\b({re.escape(api)})\s*(?:<[^;(){{}}]*>\s*)?\(", code):
+        start, end = first + 1 + code.count("\n", 0, match.start(2)), closing(code, match.end() - 1)
+        if end > 0 and start <= line <= start + code.count("\n", match.start(2), end):
+            spans = split_commas(code, match.end(), end, in_types=False)
+            arguments = tuple(" ".join(text[a:b].split()) for a, b in spans)
+            candidates.append(SourceCall(api, file, start, match[1] or "", arguments))
+    # Two such calls on one line cannot be told apart, and a wrong name is worse than none.
+    return candidates[0] if len(candidates) == 1 else SourceCall(api, file, line)
+
+
+def read_call(site: dict[str, Any], lines: SourceLines) -> SourceCall:
+    api, file, line = site["name"].rpartition("::")[2], site["file"], site["line"]
+    if site["frames"] or not api:
+        return SourceCall(api, *_line_of_frames(site["frames"], lines))
+    # Compilers differ in which line of a long call they give, so its start is looked for around that line.
+    first = max(0, line - _LONGEST_CALL)
+    return _parse_call(api, file, line, first, tuple(lines.lines(file)[first : line + _LONGEST_CALL]))

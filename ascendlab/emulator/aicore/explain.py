@@ -1,0 +1,159 @@
+"""Turns the faults that the AI Core reports into findings, in the learner's own names and numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ascendlab.compiler.sources import SourceLines
+from ascendlab.emulator.aicore.calls import SourceCall
+from ascendlab.emulator.aicore.phrases import translated_fact
+from ascendlab.emulator.aicore.request import Request
+from ascendlab.emulator.aicore.wording import all_wordings
+from ascendlab.findings import Finding, Place
+from ascendlab.language import clauses, tr
+from ascendlab.trace.layout import CoreLayout
+
+MOST_FINDINGS = 20
+
+# Data that goes missing or lands in the wrong place shows up again further on; the first cause is enough.
+_CONSEQUENCES = {
+    "uninitialized": {
+        "fractal-layout",
+        "copy-truncated",
+        "out-of-bounds",
+        "field-overflow",
+        "misaligned",
+        "use-after-free",
+    },
+    "operand-overlap": {"out-of-bounds"},
+    "race": {"out-of-bounds", "use-after-free", "queue-misuse"},
+}
+
+
+def _named(text: str, otherwise: str) -> str:
+    return f"`{text}`" if text else otherwise
+
+
+def parameter_number(request: Request, index: int) -> int:
+    """Which of the kernel's parameters is the first to point into an allocation; past the last if none does."""
+    region, parameters = request.regions[index], request.code.parameters
+    inside = [0 <= pointer - region.address < region.padded_size for _, pointer in parameters]
+    return [*inside, True].index(True)
+
+
+def buffer_name(request: Request, index: int) -> str:
+    """An allocation goes by the kernel's name for it, or else by the host's."""
+    names = [name for name, _ in request.code.parameters]
+    return request.regions[index].name or [*names, ""][parameter_number(request, index)]
+
+
+@dataclass(frozen=True)
+class Explainer:
+    request: Request
+    lines: SourceLines
+    calls: Sequence[SourceCall]
+    layout: CoreLayout
+    kernel_place: Place | None
+
+    def findings(self, faults: Sequence[dict[str, Any]]) -> tuple[Finding, ...]:
+        kept: list[Finding] = []
+        seen: set[object] = set()
+        for fault in faults:
+            finding = self._finding(fault)
+            causes = {earlier.kind for earlier in kept if earlier.severity == "error"}
+            keys: set[object] = {(finding.kind, finding.severity, finding.file, finding.line)}
+            if finding.kind == "race":  # In a loop, the same two calls also race the other way round.
+                keys.add(
+                    frozenset(
+                        (place.file, place.line) for place in (finding.place, *finding.related) if place
+                    )
+                )
+            if fault["code"] == "tensor/overrun":  # Every call that uses a short buffer overruns it.
+                keys.add((fault["places"]["sized"], fault["facts"]["bytes"]))
+            if not keys & seen and not causes & _CONSEQUENCES.get(finding.kind, set()):
+                kept.append(finding)
+                seen |= keys
+        ranked = sorted(kept, key=lambda finding: ("error", "warning", "note").index(finding.severity))
+        return tuple(ranked[:MOST_FINDINGS])
+
+    def _fields(self, fault: dict[str, Any], call: SourceCall) -> dict[str, Any]:
+        request, queue = self.request, call.argument(-1)
+        fields = {name: translated_fact(name, value) for name, value in fault["facts"].items()}
+        fields |= {
+            "api": call.api,
+            "kernel": request.code.name,
+            "chip": request.chip.name,
+            "blocks": request.blocks,
+            "seconds": request.limit.seconds,
+            "time_advice": request.limit.advice,
+            "queue": _named(queue, tr("the queue used here")),
+            "the_queue": tr("the queue `{name}`", name=queue) if queue else tr("the queue used here"),
+            "tensor": _named(call.argument(fields.get("argument", -1)), tr("the tensor")),
+        }
+        fields |= {
+            f"{name}_api": _named(self.calls[site].api, tr("an earlier call"))
+            for name, site in fault["places"].items()
+        }
+        if "allocation" in fields:
+            fields["buffer"] = _named(buffer_name(request, fields["allocation"]), tr("global memory"))
+            fields["buffer_bytes"] = request.regions[fields["allocation"]].size
+        if "other_core" in fields:
+            fields["other_core"] = self.layout.name(fields["other_core"])
+        if "parameter" in fields:
+            fields["parameter"] = request.code.parameters[fields["parameter"]][0]
+        if bits := fields.get("element_bits"):
+            sizes = {"offset": "offset", "bytes": "bytes", "size": "size", "buffer_bytes": "buffer"}
+            fields |= {
+                f"{name}_elements": fields[key] * 8 // bits for key, name in sizes.items() if key in fields
+            }
+        return fields
+
+    def _place(self, call: SourceCall, label: str) -> Place | None:
+        return self.lines.place(call.file, call.line, call.api, label) if call.line else None
+
+    def _context(self, fault: dict[str, Any]) -> str:
+        if fault["core"] < 0:
+            return ""
+        parts = [self.layout.name(fault["core"])]
+        if fault["cores"] > 1:
+            parts.append(tr("the same on {count:more core}", count=fault["cores"] - 1))
+        if fault["count"] > fault["cores"]:
+            parts.append(tr("{count} times in all", count=fault["count"]))
+        return clauses(parts)
+
+    def _finding(self, fault: dict[str, Any]) -> Finding:
+        wording, call = all_wordings()[fault["code"]], self.calls[fault["site"]]
+        fields = self._fields(fault, call)
+        fields |= wording.derive(fields) if wording.derive else {}
+
+        def say(sentence: str) -> str:
+            return tr(sentence, **fields)
+
+        label = say(wording.label)
+        place = self._place(call, label) or (
+            self.kernel_place and replace(self.kernel_place, label=tr("in this kernel"))
+        )
+        others = (
+            self._place(self.calls[site], say(wording.related[name]))
+            for name, site in fault["places"].items()
+            if name in wording.related
+        )
+        related = tuple(filter(None, others))
+        if wording.kind == "device-reads-host" and self.request.launched_at:  # The mistake is the host's.
+            place, related = (
+                replace(self.request.launched_at, label=tr("passes it")),
+                tuple(filter(None, [place])),
+            )
+        notes = (say(wording.note),) if wording.note else ()
+        message, context = say(wording.message), self._context(fault)
+        return Finding(
+            wording.kind,
+            wording.severity,
+            message,
+            place,
+            related,
+            context,
+            notes,
+            say(wording.on_npu),
+            say(wording.help),
+        )

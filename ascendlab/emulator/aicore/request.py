@@ -1,0 +1,87 @@
+"""What one launch needs to know. `native/aicore/request.cpp` reads the fields in the order that `pack` writes."""
+
+import os
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ascendlab.compiler.sources import Source
+from ascendlab.findings import Place
+from ascendlab.spec.chips import Chip
+from ascendlab.system.time_limit import TimeLimit
+from ascendlab.trace.events import MOST_EVENTS
+
+MOST_BLOCKS = 65535
+
+
+@dataclass(frozen=True)
+class Code:
+    """A kernel and its arguments: an entry `symbol` with packed values, or the `body` of a recorded closure."""
+
+    name: str
+    library: str
+    """Empty for a kernel in the calling program, which `fork` then starts."""
+    arguments: bytes
+    parameters: Sequence[tuple[str, int]]
+    """Each parameter's name, and its value if it is a pointer, else 0."""
+    symbol: str = ""
+    body: int = 0
+    fork: int = 0
+    cores: tuple[int, int] = (0, 0)
+    """Cube and vector cores for each block; zeros to let the kernel say."""
+    sources: Sequence[Source] = ()
+    """Those of its sources that cannot be read from a file."""
+    defined_at: tuple[str, int] | None = None
+
+
+@dataclass(frozen=True)
+class Region:
+    """One allocation of device memory."""
+
+    address: int
+    size: int
+    padded_size: int
+    freed: bool
+    written: bool
+    on_host: bool
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Request:
+    code: Code
+    chip: Chip
+    blocks: int
+    memory: tuple[int, int, int]
+    """The file descriptor, address and size of device memory."""
+    regions: Sequence[Region]
+    limit: TimeLimit
+    """For each block."""
+    tiling_key: int = 0
+    system_workspace: int = 0
+    allows_host_memory: bool = False
+    launched_at: Place | None = None
+
+    def pack(self, result_fd: int, trace_fd: int, progress_fd: int) -> bytes:
+        chip, code = self.chip, self.code
+        parts = [
+            _words(*self.memory, result_fd, trace_fd, progress_fd, MOST_EVENTS),
+            _words(max(1, round(self.limit.seconds * 1000))),
+            _words(chip.arch, chip.cube_cores, chip.vector_cores, chip.ub_bytes, chip.l1_bytes),
+            _words(chip.l0a_bytes, chip.l0b_bytes, chip.l0c_bytes),
+            _words(self.blocks, self.tiling_key, self.system_workspace, self.allows_host_memory),
+            _words(*code.cores, code.body),
+        ]
+        for data in (os.fsencode(code.library), code.symbol.encode(), code.arguments):
+            parts += [_words(len(data)), data]
+        parts.append(
+            _words(len(code.parameters), *(pointer for _, pointer in code.parameters), len(self.regions))
+        )
+        parts += (
+            _words(r.address, r.size, r.padded_size, r.freed, r.written, r.on_host) for r in self.regions
+        )
+        return b"".join(parts)
+
+
+def _words(*values: int) -> bytes:
+    return struct.pack(f"={len(values)}Q", *(value % (1 << 64) for value in values))

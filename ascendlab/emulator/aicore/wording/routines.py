@@ -1,0 +1,103 @@
+"""High-level routines, and the instructions that rearrange data."""
+
+from ascendlab.emulator.aicore.wording import Wording
+
+WORDINGS = {
+    "routine/small-scratch": Wording(
+        "out-of-bounds",
+        "error",
+        "`{api}` needs at least {needed} bytes of scratch space, and {tensor} has {size}",
+        "too little scratch space",
+        help="size the buffer with the host's `Get{api}MaxMinTmpSize`, or pass none and leave some UB free",
+        on_npu="a hang or wrong results: the routine works in pieces of no elements at all",
+    ),
+    "routine/in-place": Wording(
+        "operand-overlap",
+        "warning",
+        "`{api}` is not meant to write its result over its source, {tensor}",
+        "in place",
+        help="give the result a tensor of its own",
+        on_npu="results may be wrong: the routine can read its source again after it has begun to write",
+    ),
+    "routine/row-alignment": Wording(
+        "misaligned",
+        "error",
+        "`{api}` needs rows of whole 32-byte blocks, and a row of {tensor} has {bytes} bytes",
+        "rows of {bytes} bytes",
+        help="pad each row to a multiple of 32 bytes, as `DataCopyPad` does",
+        on_npu="wrong results from the second row on, or an alignment fault",
+    ),
+    "rearrange/offset-alignment": Wording(
+        "misaligned",
+        "error",
+        "offset {index} of `{api}` is {offset}, which is not a multiple of {unit} bytes",
+        "offsets are in bytes",
+        help="multiply each index by {unit}",
+        on_npu="wrong elements, or an alignment fault",
+    ),
+    "rearrange/offset-range": Wording(
+        "out-of-bounds",
+        "error",
+        "offset {index} of `{api}` is byte {offset}, and {tensor} has only {room}",
+        "goes past the end",
+        help="offsets are in bytes from the start of the tensor, and the base is added to each",
+        on_npu="no error while it stays inside UB: it uses a neighbour's data",
+    ),
+    "rearrange/not-an-address": Wording(
+        "out-of-bounds",
+        "error",
+        "`{api}` was given a number that is not an address in UB",
+        "needs addresses",
+        help="take each address from `GetPhyAddr`",
+    ),
+    "rearrange/pattern": Wording(
+        "invalid-argument",
+        "error",
+        "on an {chip}, `{api}` has no built-in pattern {pattern}",
+        "no such pattern",
+        help="1 and 2 keep every second lane, 3 to 6 every fourth, and 7 (not on a 310P) all",
+    ),
+    "unsupported/fused-types": Wording(
+        "unsupported",
+        "error",
+        "an {chip} has no `{api}` from {source} to {target}",
+        "not for these types",
+        help="compute first, and then `Cast`",
+    ),
+    "handshake/never-comes": Wording(
+        "deadlock",
+        "error",
+        "`{api}` waits for another core, and none is left that could answer",
+        "waits for ever",
+        help="check that the other core makes the matching call, with the same workspace and numbers",
+        on_npu="a hang, until the runtime's time limit",
+    ),
+    "routine/padding": Wording(
+        "invalid-argument",
+        "error",
+        "`{api}` would make rows of {width} elements, and only {pitch} fit",
+        "too much padding",
+        help="pad no further than the next 32-byte boundary",
+    ),
+    "routine/no-shape": Wording(
+        "invalid-argument",
+        "error",
+        "`{api}` was given no shape",
+        "needs to know its rows",
+        help="pass a `SoftMaxShapeInfo`, or call `SetShapeInfo` on the source",
+    ),
+    "routine/broadcast-axes": Wording(
+        "unsupported",
+        "error",
+        "on an {chip}, `{api}` cannot spread axis {axis} of {dims:dimension}",
+        "takes one or two dimensions",
+        help="merge neighbouring axes, and broadcast one axis at a time",
+    ),
+    "routine/broadcast-shape": Wording(
+        "invalid-argument",
+        "error",
+        "`{api}` cannot make {rows} x {columns} from {src_rows} x {src_columns} along axis {axis}",
+        "the shapes do not fit",
+        help="the source must have size 1 along that axis, and the result's size along the other",
+    ),
+}

@@ -1,0 +1,107 @@
+"""Undefined data, and instructions whose operands give wrong values."""
+
+from ascendlab.emulator.aicore.wording import Wording
+
+_ORIGINS = {
+    "unwritten": "the junk is a part of this buffer that nothing wrote",
+    "copy_padding": "the junk is the padding that this copy added",
+    "global_unwritten": "this read global memory that nothing had written: was the input copied to the device?",
+    "global_overrun": "this read past the end of an allocation",
+    "scratch": "the junk is scratch space that this call left behind",
+    "after_copy": "the junk lies beyond what this copy brought; its `blockLen` counts bytes, not elements",
+    "user": "first computed with here",
+}
+_HELP = "write every element before it is used, or keep the count to the elements that hold data"
+_COMPARE_COUNT = "`{api}` is given {count:element}, and works in whole repeats of {lanes}"
+_COMPARE_HELP = (
+    "round the count up to a multiple of {lanes}, with buffers that large, and ignore the extra bits"
+)
+
+WORDINGS = {
+    "junk/stored": Wording(
+        "uninitialized",
+        "error",
+        "undefined data reaches {buffer}",
+        "{junk_bytes} of these {bytes:byte} are junk",
+        _ORIGINS,
+        note="the first lands at byte {offset} of {buffer}",
+        help=_HELP,
+    ),
+    "junk/stored-lanes": Wording(
+        "uninitialized",
+        "warning",
+        "some undefined lanes reach {buffer}",
+        "{junk_bytes} of these {bytes:byte} are junk",
+        _ORIGINS,
+        note="the first lands at byte {offset} of {buffer}; that is harmless only if nobody reads them",
+        help="copy out just the elements that hold data, with `DataCopyPad`",
+    ),
+    "junk/scalar-read": Wording(
+        "uninitialized",
+        "warning",
+        "`{api}` reads an undefined value",
+        "reads junk",
+        _ORIGINS,
+        note="the emulator cannot follow it through scalar arithmetic, so it may or may not reach the output",
+        help=_HELP,
+    ),
+    "junk/atomic-target": Wording(
+        "uninitialized",
+        "warning",
+        "this copy accumulates into {buffer}, which nothing has written",
+        "combines its data with what is there",
+        {"atomic": "the atomic mode clears nothing"},
+        help="clear the output first: with `aclrtMemset` on the host, or in the kernel followed by `SyncAll`",
+    ),
+    "vector/mask-range": Wording(
+        "field-overflow",
+        "error",
+        "the mask asks for {mask} lanes, and a repeat of this type has {lanes}",
+        "selects at most {lanes}",
+        help="the mask counts the lanes of one repeat; for a total, use the count form",
+    ),
+    "vector/overlap": Wording(
+        "operand-overlap",
+        "error",
+        "the destination of `{api}` starts {distance:byte} inside its source, {tensor}",
+        "overwrites lanes before it reads them",
+        help="make the two the same tensor, or keep them wholly apart",
+    ),
+    "vector/widen-in-place": Wording(
+        "operand-overlap",
+        "error",
+        "`Cast` widens a tensor in place",
+        "overwrites lanes before it reads them",
+        help="cast into another buffer",
+    ),
+    "vector/approximate": Wording(
+        "approximate",
+        "note",
+        "`{api}` is exact here, and only approximate on a device",
+        "",
+        help="where precision matters, use `Div`, with `Sqrt` if need be",
+    ),
+    "vector/no-dequant-scale": Wording(
+        "uninitialized",
+        "warning",
+        "`Cast` from int32_t to half multiplies by a scale that was never set",
+        "uses the scale register",
+        help="call `SetDeqScale(half(1.0))` first",
+    ),
+    "vector/compare-count": Wording(
+        "misaligned",
+        "error",
+        _COMPARE_COUNT,
+        "compares only {kept}",
+        help=_COMPARE_HELP,
+        on_npu="no error: the last bits of the result are not written",
+    ),
+    "vector/compare-count-doubtful": Wording(
+        "misaligned",
+        "warning",
+        _COMPARE_COUNT,
+        "the count should fill whole repeats",
+        help=_COMPARE_HELP,
+        on_npu="the vendor requires it; what an {chip} does with the rest is not documented",
+    ),
+}

@@ -1,0 +1,233 @@
+"""Add, Adds, Tanh, Addcmul and Addcdiv."""
+
+from typing import Any
+
+import numpy as np
+
+from ascendlab.emulator.builtin_ops import rules
+from ascendlab.emulator.builtin_ops.declaration import operator
+from ascendlab.emulator.builtin_ops.plan import KernelFault, Plan, Value
+from ascendlab.emulator.builtin_ops.rules import CUBE_TYPES, INTEGERS, REAL_TYPES, Invalid
+from ascendlab.emulator.builtin_ops.values import Scalar, TensorDescription
+from ascendlab.language import tr
+from ascendlab.spec import dtypes as dt
+from ascendlab.spec.dtypes import Array, DType
+
+_ADD_TYPES = (*REAL_TYPES, dt.COMPLEX64, dt.COMPLEX128)
+_AXPY_TYPES = (dt.FLOAT16, dt.FLOAT32, dt.INT32)
+_ADDED_WITHOUT_CAST = ({dt.FLOAT32, dt.FLOAT16}, {dt.FLOAT32, dt.BFLOAT16})
+_AI_CPU_EXCEPTION = 507018
+
+
+def axpy(x: Array, y: Array, alpha: Array, out: Array | None) -> Any:
+    return np.add(x, y * alpha, out=out)
+
+
+def multiply_add(x: Array, left: Array, right: Array, value: Array, out: Array | None) -> Any:
+    return np.add(x, left * right * value, out=out)
+
+
+def divide_add(x: Array, left: Array, right: Array, value: Array, out: Array | None) -> Any:
+    if x.dtype.kind != "i":
+        return np.add(x, left / right * value, out=out)
+    if not right.all():
+        raise KernelFault(_AI_CPU_EXCEPTION, tr("an integer divisor is 0"))
+    return np.add(x, (left - np.fmod(left, right)) // right * value, out=out)
+
+
+def _check_alpha(alpha: Scalar, common: DType) -> None:
+    if not rules.can_cast(alpha.dtype, dt.INT8 if common is dt.BOOL else common):
+        raise Invalid(
+            tr(
+                "`alpha` is {dtype}, which cannot be cast to the {common} that the sum is computed in",
+                dtype=alpha.dtype,
+                common=common,
+            ),
+            tr("create `alpha` with an integer type for integer tensors, and a real one for real tensors"),
+        )
+
+
+def _add_scaled(plan: Plan, left: Value, right: Value, alpha: Scalar) -> Value:
+    if alpha.value.dtype != dt.COMPLEX32.numpy and alpha.value == 1:
+        return plan.kernel("Add", np.add, left, right)
+    if left.dtype in _AXPY_TYPES:
+        wide = dt.FLOAT32 if left.dtype is dt.INT32 else None
+        return plan.kernel(
+            "Axpy", axpy, left, right, plan.constant(alpha, wide or left.dtype), computes_in=wide
+        )
+    return plan.kernel(
+        "Add", np.add, left, plan.kernel("Mul", np.multiply, right, plan.constant(alpha, left.dtype))
+    )
+
+
+@operator(
+    "Add",
+    "const aclTensor* self, const aclTensor* other, const aclScalar* alpha, aclTensor* out",
+    formula="self + alpha * other",
+    dtypes={"self other": _ADD_TYPES},
+    in_place="const aclTensor* selfRef",
+    missing_on=("ascend310b", "ascend310p"),
+)
+def add(
+    plan: Plan, self: TensorDescription, other: TensorDescription, alpha: Scalar, out: TensorDescription
+) -> Value | None:
+    """
+    - `self` and `other` broadcast, and `out` has exactly that shape.
+    - Their common type must cast to `out`'s, and `alpha` must cast to it: a floating `alpha` fails with integers.
+    - With an `alpha` other than 1, int32 is computed in float32, and loses digits above 2^24.
+    - For bool, addition is OR.
+    """
+    common = rules.promote(self, other)
+    _check_alpha(alpha, common)
+    rules.check_result_fits(common, out)
+    rules.check_shape(out, rules.broadcast(self, other))
+    if out.empty:
+        return None
+    if alpha.as_float == 1 and {self.dtype, other.dtype} in _ADDED_WITHOUT_CAST:
+        return plan.kernel("Add", np.add, plan.read(self), plan.read(other), dtype=common, computes_in=common)
+    return _add_scaled(plan, plan.read(self, common), plan.read(other, common), alpha)
+
+
+def _promote_with_scalar(self: TensorDescription, other: Scalar, out: TensorDescription) -> DType:
+    categories = (self.dtype.category, other.dtype.category)
+    if "complex" in categories:
+        return rules.promote(self, other)
+    if self.dtype.category == "floating":
+        return self.dtype
+    if other.dtype is dt.FLOAT64 and out.dtype is dt.FLOAT32:
+        return dt.FLOAT32
+    return rules.promote(self, other) if "floating" in categories or self.dtype is dt.BOOL else self.dtype
+
+
+@operator(
+    "Adds",
+    "const aclTensor* self, const aclScalar* other, const aclScalar* alpha, aclTensor* out",
+    formula="self + alpha * other",
+    dtypes={"self": _ADD_TYPES},
+    in_place="const aclTensor* selfRef",
+    header="aclnn_add.h",
+)
+def adds(
+    plan: Plan, self: TensorDescription, other: Scalar, alpha: Scalar, out: TensorDescription
+) -> Value | None:
+    """
+    - `out` has the shape of `self`.
+    - The sum is computed in the type of `self`, unless `other` is of a higher kind (integer above bool,
+      floating above integer, complex above floating). `other` is converted to that type first.
+    - `alpha` and `out` follow the rules of Add.
+    """
+    common = _promote_with_scalar(self, other, out)
+    _check_alpha(alpha, common)
+    rules.check_result_fits(common, out)
+    rules.check_rank(self)
+    rules.check_shape(out, self.shape)
+    return (
+        None if out.empty else _add_scaled(plan, plan.read(self, common), plan.constant(other, common), alpha)
+    )
+
+
+@operator(
+    "Tanh",
+    "const aclTensor* self, aclTensor* out",
+    formula="tanh(self)",
+    dtypes={"self": (dt.BOOL, *INTEGERS, *CUBE_TYPES), "out": CUBE_TYPES},
+    in_place="aclTensor* selfRef",
+    missing_on=("ascend310b", "ascend310p"),
+)
+def tanh(plan: Plan, self: TensorDescription, out: TensorDescription) -> Value | None:
+    """
+    - `self` and `out` have the same shape and the same format, which is not a private one such as FRACTAL_NZ.
+    - Integers and bool are cast to float32 first, so the Inplace form refuses them.
+    """
+    if self.format != out.format:
+        raise Invalid(
+            tr(
+                "`self` has the format {self_format} and `out` has {out_format}; they must be the same",
+                self_format=self.format,
+                out_format=out.format,
+            )
+        )
+    rules.check_plain_formats(self)
+    rules.check_rank(self)
+    rules.check_shape(out, self.shape)
+    if out.empty:
+        return None
+    x = plan.read(self, self.dtype if self.dtype in CUBE_TYPES else dt.FLOAT32)
+    return plan.kernel("Tanh", np.tanh, x, computes_in=None if x.dtype is dt.FLOAT32 else dt.FLOAT32)
+
+
+def _three_tensors(
+    plan: Plan,
+    name: str,
+    function: Any,
+    tensors: tuple[TensorDescription, ...],
+    value: Scalar,
+    out: TensorDescription,
+) -> Value | None:
+    common = rules.promote(*tensors)
+    rules.check_result_fits(common, out)
+    rules.check_shape(out, rules.broadcast(*tensors))
+    if out.empty:
+        return None
+    return plan.kernel(
+        name, function, *(plan.read(tensor, common) for tensor in tensors), plan.constant(value, common)
+    )
+
+
+@operator(
+    "Addcmul",
+    "const aclTensor* self, const aclTensor* tensor1, const aclTensor* tensor2, const aclScalar* value, "
+    "aclTensor* out",
+    formula="self + value * (tensor1 * tensor2)",
+    dtypes={"self tensor1 tensor2": (dt.UINT8, dt.INT8, dt.INT32, dt.INT64, *CUBE_TYPES, dt.FLOAT64)},
+    in_place="const aclTensor* selfRef",
+    missing_on=("ascend310b", "ascend310p"),
+)
+def addcmul(
+    plan: Plan,
+    self: TensorDescription,
+    tensor1: TensorDescription,
+    tensor2: TensorDescription,
+    value: Scalar,
+    out: TensorDescription,
+) -> Value | None:
+    """
+    - The three tensors broadcast, and `out` has exactly that shape. None has a private format.
+    - Their common type must cast to `out`'s. It may not be int16, which uint8 with int8 would give.
+    - `value` is converted to the common type first: 1.2 is rounded for float16, and is 1 for integers.
+    """
+    if rules.promote(self, tensor1, tensor2) is dt.INT16:
+        raise Invalid(
+            tr(
+                "`{name}`, `tensor1` and `tensor2` mix uint8 and int8, and Addcmul has no int16 kernel",
+                name=self.name,
+            )
+        )
+    rules.check_plain_formats(self, tensor1, tensor2, out)
+    return _three_tensors(plan, "Addcmul", multiply_add, (self, tensor1, tensor2), value, out)
+
+
+@operator(
+    "Addcdiv",
+    "const aclTensor* self, const aclTensor* tensor1, const aclTensor* tensor2, const aclScalar* value, "
+    "const aclTensor* out",
+    formula="self + value * (tensor1 / tensor2)",
+    dtypes={"self tensor1 tensor2": (dt.INT64, *CUBE_TYPES, dt.FLOAT64)},
+    in_place="const aclTensor* selfRef",
+    missing_on=("ascend310b", "ascend310p"),
+)
+def addcdiv(
+    plan: Plan,
+    self: TensorDescription,
+    tensor1: TensorDescription,
+    tensor2: TensorDescription,
+    value: Scalar,
+    out: TensorDescription,
+) -> Value | None:
+    """
+    - The three tensors broadcast, and `out` has exactly that shape.
+    - Their common type must cast to `out`'s, and `value` is converted to it first.
+    - If all three are int64, the quotient is truncated before it is scaled, and a divisor of 0 fails at the
+      next synchronisation with 507018. Floating types give infinity or NaN.
+    """
+    return _three_tensors(plan, "Addcdiv", divide_add, (self, tensor1, tensor2), value, out)

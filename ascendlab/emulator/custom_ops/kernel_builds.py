@@ -1,0 +1,178 @@
+"""Compiles an operator's kernel: once for each dtype combination, and where the source needs it for each key."""
+
+import ctypes
+import itertools
+import json
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ascendlab.compiler.build import KernelEntry, KernelLibrary, build_library
+from ascendlab.compiler.cache import is_whole
+from ascendlab.compiler.diagnostics import CompileError
+from ascendlab.compiler.sources import Source
+from ascendlab.emulator.custom_ops.definition import AiCoreKernel, Combination, Operator, Template
+from ascendlab.emulator.custom_ops.failures import OperatorError
+from ascendlab.emulator.custom_ops.kernel_prelude import kernel_type, prelude
+from ascendlab.emulator.custom_ops.source_text import place
+from ascendlab.emulator.custom_ops.template_keys import selected_keys, template_arguments
+from ascendlab.emulator.custom_ops.vendor import Sources
+from ascendlab.files import read_source
+from ascendlab.findings import Finding
+from ascendlab.language import listed, tr
+from ascendlab.spec import dtypes
+from ascendlab.spec.chips import Chip
+from ascendlab.system.processes import in_parallel
+
+MOST_BUILT_AHEAD = 32
+"""Any further variants of one kernel are compiled when they are first called."""
+
+_GENERATED = "<generated from the OpDef>"
+_FIRST_INPUT, _FIRST_OUTPUT = 100_000_000, 900_000_000  # ASCENDC_TPL_INPUT(0) and ASCENDC_TPL_OUTPUT(0)
+_MOST_KEYS_TRIED = 100_000
+_MOST_REMEMBERED = 256
+_HOST_ONLY = re.compile(
+    r"^[ \t]*#[ \t]*(ifndef[ \t]+(?:__CCE_KT_TEST__|ASCENDC_CPU_DEBUG))\b((?:(?!#[ \t]*(?:if|el)).)*?)#[ \t]*endif",
+    re.MULTILINE | re.DOTALL,
+)
+_OUR_ALIAS = re.compile(r"using AscendLabTilingData = (?:struct )?")
+
+
+class CompiledKernel(NamedTuple):
+    library: Path
+    entry: KernelEntry
+
+
+_remembered: dict[object, CompiledKernel] = {}
+
+
+def _instance(template: Template, key: int) -> str:
+    kinds = {parameter.name: parameter.kind for parameter in template.parameters}
+    return ", ".join(
+        (kernel_type(dtype.name) if (dtype := dtypes.from_code(value)).size else "void")
+        if kinds[name] == "type"
+        else str(value)
+        for name, value in template_arguments(template, key).items()
+    )
+
+
+def _variant_name(operator: Operator, combination: Combination) -> str:
+    pairs = zip(operator.parameters, combination.dtypes, strict=True)
+    tensors = dict.fromkeys(f"{parameter.name} {dtype}" for parameter, dtype in pairs)
+    return tr("built for {tensors}", tensors=listed(tensors, ""))
+
+
+@cache
+def _symbol(function: str) -> str:
+    """CANN renames each kernel, so an operator may be called Div or Asinh although C has such functions."""
+    return f"{function}_kernel" if hasattr(ctypes.CDLL("libm.so.6"), function) else function
+
+
+def _own_text(file: Path) -> str:
+    """Projects grown from a direct-call sample keep its host launcher, which CANN's build leaves out."""
+    text = read_source(file)
+    for block in _HOST_ONLY.finditer(text):
+        if "<<<" in block[2]:
+            text = text[: block.start(1)] + "if 0".ljust(len(block[1])) + text[block.end(1) :]
+    return f"#line 1 {json.dumps(str(file), ensure_ascii=False)}\n{text}"
+
+
+def _compile(
+    sources: Sources, kernel: AiCoreKernel, chip: Chip, generated: str, instance: str | None
+) -> KernelLibrary:
+    file, symbol = sources.root / kernel.file, _symbol(kernel.function)
+    if symbol != kernel.function:
+        generated += f'#include <cmath>\n#include "kernel_operator.h"\n#define {kernel.function} {symbol}\n'
+
+    def build(more: str) -> KernelLibrary:
+        return build_library(
+            Source.from_text(generated + more + _own_text(file), _GENERATED, file.parent),
+            chip,
+            include_dirs=[sources.root / folder for folder in reversed(sources.manifest.include_dirs)],
+            instances=None if instance is None else {symbol: instance},
+        )
+
+    try:
+        return build("")
+    except CompileError as error:
+        if not any(
+            finding.place and re.search(r"\bASSERT\b", finding.place.text) for finding in error.findings
+        ):
+            raise
+    # For a device ASSERT expands to nothing, so a kernel that builds there may not once it is checked.
+    return build('#include "kernel_operator.h"\n#undef ASSERT\n#define ASSERT(...)\n')
+
+
+def compiled_kernel(
+    sources: Sources, operator: Operator, chip: Chip, combination: Combination, key: int
+) -> CompiledKernel:
+    kernel, generated = operator.ai_core, prelude(operator, combination, key)
+    instance = _instance(kernel.template, key) if kernel.template else None
+    contents = tuple(sources.manifest.sources.items())
+    identity = (sources.root, contents, kernel.function, generated, instance, chip, os.environ.get("CXX"))
+    if (known := _remembered.get(identity)) and is_whole(known.library.parent):
+        return known
+    try:
+        library = _compile(sources, kernel, chip, generated, instance)
+    except CompileError as error:
+        context = _variant_name(operator, combination)
+        raise OperatorError(
+            [replace(one, message=_OUR_ALIAS.sub("", one.message), context=context) for one in error.findings]
+        ) from None
+    entry = library.kernels.get(_symbol(kernel.function))
+    if not entry or not entry.symbol or len(entry.parameters) != len(operator.parameters) + 2:
+        names = ", ".join([*(parameter.name for parameter in operator.parameters), "workspace", "tiling"])
+        message = tr(
+            "`{operator}` needs exactly one kernel `{function}({names})`.",
+            operator=operator.name,
+            function=kernel.function,
+            names=names,
+        )
+        note = tr("a template kernel needs `ASCENDC_TPL_ARGS_DECL`, in a header that the host includes too")
+        at, notes = place(sources.root / kernel.file, kernel.line), (note,) * bool(entry and not entry.symbol)
+        raise OperatorError([Finding("host-kernel-mismatch", "error", message, at, notes=notes)])
+    if len(_remembered) >= _MOST_REMEMBERED:
+        _remembered.clear()
+    compiled = _remembered[identity] = CompiledKernel(library.path, entry)
+    return compiled
+
+
+def _agrees(operator: Operator, template: Template, combination: Combination, key: int) -> bool:
+    """Whether a key can occur with these dtypes, as far as the template's declarations tell."""
+    arguments, codes = (
+        template_arguments(template, key),
+        [dtypes.BY_NAME[name].code for name in combination.dtypes],
+    )
+    for parameter in template.parameters:
+        if parameter.kind == "type" and parameter.values and (tied := parameter.values[0]) >= _FIRST_INPUT:
+            position = (
+                tied - _FIRST_OUTPUT + len(operator.inputs) if tied >= _FIRST_OUTPUT else tied - _FIRST_INPUT
+            )
+            if codes[position : position + 1] != [arguments[parameter.name]]:
+                return False
+    return True
+
+
+def _variants(operator: Operator, chip: Chip) -> Iterator[tuple[Combination, int]]:
+    kernel, combinations = operator.ai_core, operator.combinations_on(chip.family)
+    if template := kernel.template:
+        pairs = ((one, key) for key in selected_keys(template) for one in combinations)
+        yield from (
+            pair for pair in itertools.islice(pairs, _MOST_KEYS_TRIED) if _agrees(operator, template, *pair)
+        )
+    else:
+        apart = kernel.key_is_constant or kernel.layouts_by_key
+        yield from itertools.product(
+            combinations, list(apart and (kernel.keys or kernel.layouts_by_key) or [0])
+        )
+
+
+def compile_kernels(sources: Sources, operator: Operator, chip: Chip) -> int:
+    """Compile an operator's variants now, so that the build shows their errors. Returns how many differ."""
+    variants = itertools.islice(_variants(operator, chip), MOST_BUILT_AHEAD)
+    compiled = in_parallel(lambda variant: compiled_kernel(sources, operator, chip, *variant), variants)
+    return len({one.library for one in compiled})

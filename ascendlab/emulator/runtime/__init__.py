@@ -1,0 +1,1 @@
+"""Devices, memory, streams, executors and models, behind AscendCL's own C prototypes."""

@@ -1,0 +1,163 @@
+"""Puts kernels on a stream: for Python, for installed operators, and for `<<<>>>` and `ICPU_RUN_KF` in C++."""
+
+import ctypes
+import json
+import linecache
+import os
+import re
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from ascendlab.emulator.aicore.launcher import launch
+from ascendlab.emulator.aicore.request import MOST_BLOCKS, Code, Region, Request
+from ascendlab.emulator.runtime.core import Emulator
+from ascendlab.emulator.runtime.launch_files import LaunchFiles
+from ascendlab.emulator.runtime.memory_calls import release
+from ascendlab.emulator.runtime.refusal import RT_PARAM_INVALID, Refusal
+from ascendlab.emulator.runtime.residency import Residency
+from ascendlab.emulator.runtime.sites import Site
+from ascendlab.emulator.runtime.streams import Stream, Task
+from ascendlab.findings import Finding
+from ascendlab.findings.report import TIMED_VARIABLE
+from ascendlab.language import tr
+from ascendlab.spec.abi import CONSTANTS
+from ascendlab.spec.dtypes import DType
+from ascendlab.system.time_limit import TimeLimit
+from ascendlab.trace.launch import Launch
+
+_TRAPPED, _HUNG = CONSTANTS["ACL_ERROR_RT_AICORE_EXCEPTION"], CONSTANTS["ACL_ERROR_RT_AICORE_TIMEOUT"]
+_HANGS = {"timeout", "deadlock", "queue-exhausted", "queue-empty"}
+
+
+class RecentLaunches(deque[Launch]):
+    """An emulator's last launches, by whichever route: `emulator.part(RecentLaunches)`."""
+
+    def __init__(self, emulator: Emulator) -> None:
+        super().__init__(maxlen=4)
+
+
+@dataclass(frozen=True)
+class KernelRun:
+    code: Code
+    blocks: int
+    limit: TimeLimit = TimeLimit()
+    tiling_key: int = 0
+    system_workspace: int = 0
+    allows_host_memory: bool = False
+    element_types: Mapping[int, DType] = field(default_factory=dict)
+    """What the host put in each allocation, by address, where that is known."""
+    on_finish: Callable[[Launch], object] | None = None
+
+
+def run_kernel(emulator: Emulator, run: KernelRun, task: Task) -> int:
+    """Run it now, as the work of `task`, and return the status that the stream gets."""
+    memory, separate = emulator.memory, not emulator.chip.shares_host_memory
+    regions = [
+        Region(a.address, a.size, a.padded_size, a.freed, a.written, a.kind == "pinned" and separate, a.name)
+        for a in memory.allocations()
+    ]
+    request = Request(
+        code=run.code,
+        chip=emulator.chip,
+        blocks=run.blocks,
+        memory=(memory.fd, memory.base, memory.size),
+        regions=regions,
+        limit=run.limit,
+        tiling_key=run.tiling_key,
+        system_workspace=run.system_workspace,
+        allows_host_memory=run.allows_host_memory,
+        launched_at=task.site.place() if task.site and task.site.file else None,
+    )
+    emulator.running_kernel = task
+    try:
+        record = emulator.part(Residency).note(launch(request, run.element_types))
+    finally:
+        emulator.running_kernel = None
+    spans = {buffer: (buffer.address, buffer.address + buffer.size) for buffer in record.buffers}
+    task.reads = [span for buffer, span in spans.items() if not buffer.written]
+    task.writes = [span for buffer, span in spans.items() if buffer.written]
+    for finding in record.findings:
+        emulator.findings.report(finding)
+    emulator.findings.record_launch(lambda: record.report_entry(timed=bool(os.environ.get(TIMED_VARIABLE))))
+    emulator.part(RecentLaunches).append(record)
+    emulator.part(LaunchFiles).keep(record)
+    if run.on_finish:
+        run.on_finish(record)
+    if record.finished:
+        return 0
+    return _HUNG if any(finding.kind in _HANGS for finding in record.findings) else _TRAPPED
+
+
+def queue_kernel(emulator: Emulator, stream: Stream, run: KernelRun, site: Site | None = None) -> None:
+    """The caller holds `emulator.lock`."""
+    if not 1 <= run.blocks <= MOST_BLOCKS:
+        message = tr(
+            "`{kernel}` is launched with {blocks} blocks, and needs from 1 to {most}",
+            kernel=run.code.name,
+            blocks=run.blocks,
+            most=MOST_BLOCKS,
+        )
+        raise Refusal(RT_PARAM_INVALID, message)
+    assert run.limit.seconds  # A wrong one is refused now, and not at the wait.
+    blocks = filter(None, (emulator.memory.find(pointer) for _, pointer in run.code.parameters))
+    spans = [(block.address, block.address + block.size) for block in blocks]
+    task: Task = Task(
+        run.code.name, lambda: run_kernel(emulator, run, task), spans, spans, exact=False, site=site
+    )
+    emulator.streams.enqueue(stream, task)
+
+
+def _never_launched(name: str, file: str, line: int) -> Finding:
+    """At the call, if that is in the kernel's own file, and else at the kernel."""
+    call = re.compile(rf"(?<![\w.>]){name}\s*(?:<[^<;]*>)?\(")
+    lines = enumerate(linecache.getlines(file), 1)
+    calls = (number for number, text in lines if number > line and call.search(text.partition("//")[0]))
+    return Finding(
+        "unsupported",
+        "error",
+        tr("the kernel `{name}` was called like an ordinary function, so it never ran", name=name),
+        Site(name, file, next(calls, line)).place(),
+        on_npu=tr("the vendor's compiler refuses the call"),
+        help=tr("launch it: `{name}<<<blocks, nullptr, stream>>>(...)`", name=name),
+    )
+
+
+def ascendlabLaunchKernel(emulator: Emulator, description: int, stream: int) -> None:
+    """`description` is the JSON of `describe_recorded`, in native/aicore/recording.cpp."""
+    if not description:
+        raise Refusal(
+            RT_PARAM_INVALID,
+            tr("what is launched here is not a kernel, or was given the wrong number of arguments"),
+            help=tr("a kernel is a `__global__` function, in a file built by `ascendlab run` or `bisheng`"),
+        )
+    fields = json.loads(os.fsdecode(ctypes.string_at(description)))
+    if fields.get("unlaunched"):
+        emulator.findings.report(_never_launched(fields["name"], fields["file"], fields["line"]))
+        return
+    code = Code(
+        name=fields["name"],
+        library=fields["library"] and os.path.abspath(fields["library"]),
+        arguments=bytes.fromhex(fields["closure"]),
+        parameters=[(parameter["name"], parameter["pointer"]) for parameter in fields["parameters"]],
+        body=fields["body"],
+        fork=fields["fork"],
+        cores=(fields["cubes_per_block"], fields["vectors_per_block"]),
+        defined_at=(fields["file"], fields["line"]),
+    )
+    debugging = bool(fields["cpu_debug"])
+    run = KernelRun(code, fields["blocks"], tiling_key=fields["tiling_key"], allows_host_memory=debugging)
+    site = emulator.site = Site(code.name, fields["launch_file"], fields["launch_line"])
+    # The CPU debug mode knows no context, and returns when the kernel has ended.
+    target = emulator.streams.create(None) if debugging else emulator.contexts.stream(stream)
+    queue_kernel(emulator, target, run, site)
+    if debugging:
+        emulator.streams.synchronize(target)
+
+
+def ascendlabGmAlloc(emulator: Emulator, size: int) -> int:
+    return emulator.memory.allocate(max(size, 1), "shared", emulator.site).address
+
+
+def ascendlabGmFree(emulator: Emulator, memory: int) -> None:
+    release(emulator, memory, "ptr", "shared")

@@ -1,0 +1,215 @@
+"""Entry points: loading single-operator models, and executing the one that matches a call."""
+
+import os
+from ctypes import c_size_t
+from pathlib import Path
+from typing import Any
+
+from ascendlab.emulator.builtin_ops.rules import Invalid
+from ascendlab.emulator.builtin_ops.values import TensorDescription
+from ascendlab.emulator.runtime.core import Emulator
+from ascendlab.emulator.runtime.descriptor_calls import Buffer
+from ascendlab.emulator.runtime.models.lookup import IrOperator, checked_operator
+from ascendlab.emulator.runtime.models.matching import Models, differences
+from ascendlab.emulator.runtime.models.model import (
+    LARGEST_FILE,
+    BadModel,
+    Model,
+    TensorSpec,
+    from_bytes,
+    model_files,
+)
+from ascendlab.emulator.runtime.operator_tasks import queue_operator
+from ascendlab.emulator.runtime.pointers import is_mapped, load_array, load_bytes, load_string
+from ascendlab.emulator.runtime.refusal import INVALID_PARAM, Refusal
+from ascendlab.language import tr, translatable
+from ascendlab.spec import abi
+from ascendlab.spec.abi import CONSTANTS
+
+_NOT_FOUND = CONSTANTS["ACL_ERROR_OP_NOT_FOUND"]
+_GE_FAILURE = CONSTANTS["ACL_ERROR_GE_FAILURE"]
+_DIFFERENCES_SHOWN = 6
+_REBUILD = translatable("convert its JSON with the `atc` that `ascendlab env` puts on PATH")
+
+
+def aclopSetModelDir(emulator: Emulator, address: int) -> None:
+    models = emulator.part(Models)
+    name = load_string(address, "modelDir")
+    if models.directory is not None:
+        same = os.path.realpath(name) == models.directory
+        raise Refusal(
+            CONSTANTS["ACL_ERROR_REPEAT_INITIALIZE"],
+            tr("the model directory was already set, and this call loads nothing"),
+            kind=None if same else "invalid-argument",
+            severity="warning",
+            help=tr("add further models with `aclopLoad`")
+            if emulator.embedded
+            else tr("add further models with `aclopLoad`, or `acl.load_models`"),
+        )
+    if not os.path.isdir(name):
+        raise Refusal(
+            CONSTANTS["ACL_ERROR_READ_MODEL_FAILURE"],
+            tr("`modelDir` is `{name}`, which is not a directory", name=name),
+        )
+    for path in model_files(Path(name)):
+        try:
+            with path.open("rb") as file:
+                models.add(from_bytes(file.read(min(path.stat().st_size, LARGEST_FILE))), path.name)
+        except (BadModel, OSError) as error:
+            is_vendors = isinstance(error, BadModel) and error.is_vendors
+            reason = (
+                error
+                if isinstance(error, BadModel)
+                else tr("cannot be read: {reason}", reason=error.strerror)
+            )
+            emulator.report(
+                "not-emulated" if is_vendors else "invalid-argument",
+                "warning",
+                tr("`{name}` is skipped, because it {reason}", name=path.name, reason=reason),
+                on_npu=tr("it loads")
+                if is_vendors
+                else tr("it is skipped in silence, and a later call finds no model"),
+                help=tr(_REBUILD),
+            )
+    models.directory = os.path.realpath(name)
+
+
+def aclopLoad(emulator: Emulator, address: int, size: int) -> None:
+    if not size:
+        raise Refusal(INVALID_PARAM, tr("`modelSize` is 0"))
+    if address and not is_mapped(address, size):
+        raise Refusal(
+            INVALID_PARAM, tr("`model` does not point at the {size} bytes that `modelSize` says", size=size)
+        )
+    try:
+        model = from_bytes(
+            load_bytes(emulator.host_pointer(address, "model"), min(size, LARGEST_FILE), "model")
+        )
+    except BadModel as error:
+        kind = "not-emulated" if error.is_vendors else "invalid-argument"
+        raise Refusal(
+            error.status, tr("`model` {reason}", reason=error), kind=kind, help=tr(_REBUILD)
+        ) from None
+    emulator.part(Models).add(model)
+
+
+def _side(
+    emulator: Emulator, side: str, count: int, descriptions: int, buffers: int
+) -> tuple[tuple[TensorSpec, ...], list[Buffer]]:
+    def each(address: int, kind: str, name: str) -> list[Any]:
+        handles = load_array(address, c_size_t, count, name)
+        return [
+            emulator.objects.get(handle, kind, f"{name}[{index}]") for index, handle in enumerate(handles)
+        ]
+
+    specs = tuple(held.spec for held in each(descriptions, "aclTensorDesc", f"{side}Desc"))
+    for index, spec in enumerate(specs):
+        if spec.dynamic:
+            raise Refusal(
+                INVALID_PARAM,
+                tr("`{name}` has shape {shape}", name=f"{side}Desc[{index}]", shape=list(spec.shape)),
+                help=tr("-1 belongs in the JSON for `atc`; a call gives the real sizes"),
+            )
+    return specs, each(buffers, "aclDataBuffer", f"{side}s")
+
+
+def _read_call(emulator: Emulator, arguments: tuple[int, ...]) -> tuple[Model, list[Buffer]]:
+    """What a call asks for, as the model that would fit it exactly, and its buffers."""
+    op = load_string(arguments[0], "opType")
+    inputs, input_buffers = _side(emulator, "input", *arguments[1:4])
+    outputs, output_buffers = _side(emulator, "output", *arguments[4:7])
+    attributes = dict(emulator.objects.get(arguments[7], "aclopAttr", "attr")) if arguments[7] else {}
+    return Model(op, emulator.chip.name, inputs, outputs, attributes), input_buffers + output_buffers
+
+
+def _no_match(models: Models, call: Model) -> Refusal:
+    if nearest := models.nearest(call):
+        found = [
+            tr("{what} is {given} here, and {built} in the model", what=what, given=given, built=built)
+            for what, given, built in differences(nearest.model, call)
+        ]
+        message = tr(
+            "no loaded model matches this call of `{operator}`; the nearest is {model}, but {difference}",
+            operator=call.op,
+            model=nearest.origin,
+            difference=found[0],
+        )
+        notes = found[1:_DIFFERENCES_SHOWN] if nearest.model.op == call.op else []
+        hint = tr("build one for this call with `atc`")
+    else:
+        message = tr("no loaded model matches this call of `{operator}`", operator=call.op)
+        if models.directory:
+            notes = [tr("no model is loaded: the model directory held none when it was set")]
+            hint = tr("build one for this call with `atc`, and load it with `aclopLoad`")
+        else:
+            notes = [tr("no model is loaded")]
+            hint = tr("build one for this call with `atc`, and call `aclopSetModelDir` first")
+    return Refusal(_NOT_FOUND, message, kind="no-matching-model", notes=notes, help=hint)
+
+
+def _execute(
+    emulator: Emulator, operator: IrOperator, call: Model, buffers: list[Buffer], stream_handle: int
+) -> None:
+    stream, tensors = emulator.contexts.stream(stream_handle), list[TensorDescription | None]()
+    names = [name for side in operator.names(call) for name in side]
+    for spec, buffer, name in zip(call.inputs + call.outputs, buffers, names, strict=True):
+        if buffer.size < spec.nbytes:
+            raise Refusal(
+                CONSTANTS["ACL_ERROR_GE_PARAM_INVALID"],
+                tr(
+                    "the buffer for `{name}` has {size} bytes, and {dtype} {shape} takes {needed}",
+                    name=name,
+                    size=buffer.size,
+                    dtype=spec.element,
+                    shape=list(spec.shape),
+                    needed=spec.nbytes,
+                ),
+                help=tr("`aclGetTensorDescSize` gives the size in bytes"),
+            )
+        layout = abi.format_name(spec.format)
+        tensors.append(
+            None
+            if spec.absent
+            else TensorDescription.dense(spec.shape, spec.element, buffer.address, name, layout)
+        )
+    inputs, outputs = tensors[: len(call.inputs)], list(filter(None, tensors[len(call.inputs) :]))
+    run = operator.prepare(emulator, call, inputs, outputs)
+    queue_operator(emulator, stream, call.op, list(filter(None, inputs)), outputs, run)
+
+
+def _all_empty(call: Model) -> bool:
+    return bool(call.outputs) and all(0 in spec.shape for spec in call.outputs)
+
+
+def aclopExecuteV2(emulator: Emulator, *arguments: int) -> None:
+    call, buffers = _read_call(emulator, arguments)
+    if _all_empty(call):
+        return
+    models = emulator.part(Models)
+    if not (loaded := models.match(call)):
+        raise _no_match(models, call)
+    if loaded.model.soc != call.soc:
+        message = tr(
+            "{model} was built for an {built_for}, and this chip is an {chip}",
+            model=loaded.origin,
+            built_for=loaded.model.soc,
+            chip=call.soc,
+        )
+        emulator.report("unsupported", "warning", message, on_npu=tr("expect the model to be refused"))
+    try:
+        loaded.operator = loaded.operator or checked_operator(loaded.model)
+        _execute(emulator, loaded.operator, call, buffers, arguments[-1])
+    except Invalid as invalid:
+        raise Refusal(_GE_FAILURE, invalid.message, help=invalid.help) from None
+
+
+def aclopCompileAndExecute(emulator: Emulator, *arguments: int) -> None:
+    call, buffers = _read_call(emulator, arguments)
+    if arguments[9] != CONSTANTS["ACL_COMPILE_SYS"]:
+        message = tr("`compileFlag` asks for an operator from a source file, which is not emulated")
+        raise Refusal(CONSTANTS["ACL_ERROR_API_NOT_SUPPORT"], message, kind="not-emulated")
+    try:
+        if not _all_empty(call):
+            _execute(emulator, checked_operator(call), call, buffers, arguments[-1])
+    except Invalid as invalid:
+        raise Refusal(_GE_FAILURE, invalid.message, help=invalid.help) from None

@@ -1,0 +1,293 @@
+// Mmad: C (Nz, in L0C) = A (Zz, in L0A) times B (Zn, in L0B), on top of zero, a bias or C itself.
+#include <cstring>
+
+#include "unit.h"
+
+#if defined(__FMA__)
+#include <immintrin.h>
+#endif
+
+namespace ascendlab {
+namespace {
+
+using AscendC::MmadParams;
+
+// Below this many result fractals, an Mmad can start before the last one has written its sums.
+constexpr uint64_t kSelfOrderingFractals = 10;
+
+// Where the elements of the three matrices lie, counted in elements.
+struct Shape {
+    Shape(const MmadParams& params, DType type)
+        : m(params.m),
+          n(params.n),
+          k(params.k),
+          lanes(row_lanes(type)),
+          bits(bits_in(type)),
+          m1(ceil_div(m, kSide)),
+          n1(ceil_div(n, kSide)),
+          k1(ceil_div(k, lanes)),
+          a_pitch(params.kDirectionAlign && type == DType::Float ? round_up(k1, 2) : k1) {}
+    uint64_t a(uint64_t row, uint64_t depth) const {
+        return m == 1
+                   ? depth
+                   : ((row / kSide * a_pitch + depth / lanes) * kSide + row % kSide) * lanes + depth % lanes;
+    }
+    uint64_t b(uint64_t depth, uint64_t column) const {
+        return (depth / lanes * n1 * kSide + column) * lanes + depth % lanes;
+    }
+    uint64_t c(uint64_t row, uint64_t group) const { return (group * m1 * kSide + row) * kSide; }
+    uint64_t a_bytes() const { return m == 1 ? k1 * kBlock : ((m1 - 1) * a_pitch + k1) * kFractal; }
+    uint64_t b_bytes() const { return k1 * n1 * kFractal; }
+    uint64_t c_bytes() const { return m1 * n1 * kResultFractal; }
+    // Whole fractals are computed, but a lone row is read as a plain vector.
+    uint64_t rows() const { return m == 1 ? 1 : m1 * kSide; }
+
+    uint64_t m, n, k, lanes, bits, m1, n1, k1, a_pitch;
+};
+
+#if defined(__AVX__)
+constexpr size_t kHostVector = 32;
+#else
+constexpr size_t kHostVector = 16;
+#endif
+using Floats [[gnu::vector_size(kHostVector)]] = float;
+using Integers [[gnu::vector_size(kHostVector)]] = int32_t;
+
+inline Integers multiply_add(int32_t a, Integers b, Integers sum) { return sum + a * b; }
+inline Floats multiply_add(float a, Floats b, Floats sum) {
+#if defined(__FMA__)
+    return _mm256_fmadd_ps(_mm256_set1_ps(a), b, sum);
+#else
+    return sum + a * b;
+#endif
+}
+
+// Adds to `Rows` rows of one result fractal, whose sums stay in the host's registers. `panel` is k by 16.
+template <typename Vector, size_t Rows, typename Number>
+void accumulate(const Shape& shape, const Number* a, const Number* panel, uint8_t* c) {
+    constexpr size_t kVectors = kResultRow / kHostVector;
+    Vector sums[Rows][kVectors];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < Rows * kVectors; ++i)
+        std::memcpy(&sums[i / kVectors][i % kVectors], c + i * kHostVector, kHostVector);
+    const size_t lanes = shape.lanes, step = Rows == 1 ? lanes : kSide * lanes;
+    for (size_t done = 0; done < shape.k; done += lanes, a += step) {
+        for (size_t depth = 0, count = std::min<size_t>(lanes, shape.k - done); depth < count;
+             ++depth, panel += kSide) {
+#pragma GCC unroll 16
+            for (size_t i = 0; i < Rows * kVectors; ++i) {
+                Vector b;
+                std::memcpy(&b, panel + i % kVectors * (kSide / kVectors), sizeof b);
+                Vector& sum = sums[i / kVectors][i % kVectors];
+                sum = multiply_add(a[i / kVectors * lanes + depth], b, sum);
+            }
+        }
+    }
+#pragma GCC unroll 16
+    for (size_t i = 0; i < Rows * kVectors; ++i)
+        std::memcpy(c + i * kHostVector, &sums[i / kVectors][i % kVectors], kHostVector);
+}
+
+void widen(DType type, const uint8_t* from, float* to, size_t count, const CubeRegisters& registers) {
+    load(type, from, to, count);
+    if (type != DType::Float || !registers.hf32) return;
+    for (size_t i = 0; i < count; ++i) {  // HF32 keeps 11 of the 23 fraction bits.
+        const auto bits = __builtin_bit_cast(uint32_t, to[i]);
+        const uint32_t nudge = 0x7FF + (registers.hf32_ties_away | (bits >> 12 & 1));
+        to[i] = to[i] != to[i] ? to[i] : __builtin_bit_cast(float, (bits + nudge) & ~0xFFFU);
+    }
+}
+
+void widen(DType type, const uint8_t* from, int32_t* to, size_t count, const CubeRegisters& registers) {
+    float run[kChunk];
+    for (size_t done = 0; done < count; done += kChunk) {
+        const size_t size = std::min(kChunk, count - done);
+        widen(type, from + done * bits_in(type) / 8, run, size, registers);
+        std::copy(run, run + size, to + done);
+    }
+}
+
+template <typename Vector, typename Number>
+void multiply(const Shape& shape, const Operand& c, const Operand& a, const Operand& b,
+              const CubeRegisters& registers) {
+    static std::vector<Number> space;
+    const size_t a_count = shape.a_bytes() * 8 / shape.bits, fractal = kSide * shape.lanes;
+    space.resize(std::max(space.size(), a_count + (shape.k1 + 1) * fractal));
+    Number *left = space.data(), *unpacked = left + a_count, *panel = unpacked + fractal;
+    widen(a.tensor->type, a.data(), left, a_count, registers);
+    for (size_t group = 0; group < shape.n1; ++group) {
+        for (size_t band = 0; band < shape.k1; ++band) {
+            widen(b.tensor->type, b.data((band * shape.n1 + group) * kFractal), unpacked, fractal, registers);
+            transpose(32, reinterpret_cast<uint8_t*>(unpacked), shape.lanes * 4,
+                      reinterpret_cast<uint8_t*>(panel + band * fractal), kResultRow, kSide, shape.lanes);
+        }
+        if (shape.m == 1) accumulate<Vector, 1>(shape, left, panel, c.data(shape.c(0, group) * 4));
+        for (size_t row = 0; shape.m > 1 && row < shape.rows(); row += 4)
+            accumulate<Vector, 4>(shape, left + shape.a(row, 0), panel, c.data(shape.c(row, group) * 4));
+    }
+}
+
+// A sum is junk if anything in its row of A or its column of B is. Lanes beyond k play no part.
+void spread_junk(const Instruction& instruction, const Shape& shape, const Operand& c, const Operand& a,
+                 const Operand& b) {
+    if ((worst_junk(a.junk(), shape.a_bytes()) | worst_junk(b.junk(), shape.b_bytes())) == 0) return;
+    struct Side {
+        const Operand& operand;
+        uint64_t used;
+        std::vector<JunkTag> tags;
+    } sides[2] = {{a, shape.m, std::vector<JunkTag>(shape.rows())},
+                  {b, shape.n, std::vector<JunkTag>(shape.n1 * kSide)}};
+    const auto byte = [&](int side, uint64_t line, uint64_t depth) {
+        return (side == 0 ? shape.a(line, depth) : shape.b(depth, line)) * shape.bits / 8;
+    };
+    const auto all_zero = [&](int side, uint64_t depth) {
+        for (uint64_t line = 0; line < sides[side].used; ++line) {
+            const uint8_t* value = sides[side].operand.data(byte(side, line, depth));
+            if (worst_junk(value, ceil_div(shape.bits, 8)) != 0) return false;
+        }
+        return true;
+    };
+    JunkTag cancelled = 0;
+    for (int side = 0; side < 2; ++side) {
+        std::vector<int8_t> meets_zeros(shape.k, -1);  // Worked out when first needed.
+        for (uint64_t line = 0; line < sides[side].tags.size(); ++line) {
+            JunkTag& worst = sides[side].tags[line];
+            for (uint64_t band = 0; band < shape.k; band += shape.lanes) {
+                const JunkTag* tags = sides[side].operand.junk(byte(side, line, band));
+                const uint64_t count = std::min(shape.lanes, shape.k - band);
+                const JunkTag any = worst_junk(tags, ceil_div(count * shape.bits, 8));
+                if (line >= sides[side].used) worst = std::max(worst, any);
+                for (uint64_t i = 0; any != 0 && line < sides[side].used && i < count; ++i) {
+                    const JunkTag tag = tags[i * shape.bits / 8];
+                    if (tag == 0) continue;
+                    int8_t& harmless = meets_zeros[band + i];
+                    if (harmless < 0) harmless = all_zero(1 - side, band + i);
+                    (harmless ? cancelled : worst) = std::max(harmless ? cancelled : worst, tag);
+                }
+            }
+            if (line < sides[side].used) worst = computed_from(worst, instruction.site);
+        }
+    }
+    if (cancelled != 0 && is_floating(a.tensor->type))
+        with_origin(instruction.fault("cube/junk-times-zero"), cancelled).number("k", shape.k).report();
+    if (shape.m == 1 && sides[0].tags[0] != 0 && worst_junk(a.junk(), kBlock) == 0)
+        instruction.fault("cube/lone-row")
+            .number("argument", 1)
+            .number("k", shape.k)
+            .number("lanes", shape.lanes)
+            .report();
+    for (uint64_t group = 0; group < shape.n1; ++group) {
+        for (uint64_t row = 0; row < shape.rows(); ++row) {
+            JunkTag* tags = c.junk(shape.c(row, group) * 4);
+            for (uint64_t i = 0; i < kResultRow; ++i)
+                tags[i] = std::max({tags[i], sides[0].tags[row], sides[1].tags[group * kSide + i / 4]});
+        }
+    }
+}
+
+void check_types(Instruction& instruction, const Local& c, const Local& a, const Local& b) {
+    const TypeSet inputs{DType::Half, DType::BFloat16, DType::Float, DType::Int8, DType::Int4};
+    const TypeSet on_310p{DType::Half, DType::Int8, DType::UInt8, DType::Int4};
+    const DType sum = is_floating(a.type) ? DType::Float : DType::Int32;
+    const bool mixed_bytes = request.chip.is_310p() && a.type == DType::UInt8 && b.type == DType::Int8;
+    if (!(inputs | on_310p).has(a.type) || (a.type != b.type && !mixed_bytes) || c.type != sum) {
+        if (request.chip.is_310p() && a.type == DType::Half && c.type == DType::Half)
+            instruction.fault("not-emulated/form")
+                .text("form", translatable("an `Mmad` that sums in half"))
+                .stop();
+        instruction.fault("cube/mmad-types")
+            .text("a", type_name(a.type))
+            .text("b", type_name(b.type))
+            .text("c", type_name(c.type))
+            .stop();
+    }
+    instruction.require_type(a.type, inputs, inputs, on_310p);
+}
+
+void check_barrier(const Instruction& instruction, const Shape& shape, const Operand& c) {
+    if (shape.m1 * shape.n1 >= kSelfOrderingFractals) return;
+    const uint32_t earlier =
+        c.memory->writes[PIPE_M].later_than(instruction.core.clocks[PIPE_M].own.at[PIPE_M],
+                                            c.address / kBlock, (c.address + shape.c_bytes()) / kBlock);
+    if (earlier == 0) return;
+    instruction.fault("cube/needs-barrier")
+        .place("earlier", instruction.core.site_of(earlier))
+        .number("argument", 0)
+        .number("fractals", shape.m1 * shape.n1)
+        .report();
+}
+
+// Starts every row of C from the bias table. Without a tensor, the bias is at the table's start.
+void start_from_bias(Instruction& instruction, const Shape& shape, const Operand& c, const Local* bias) {
+    const Local table{
+        0, 0, 0, memory_size(Hardware::BIAS), -1, instruction.site, 0, TPosition::C2, c.tensor->type};
+    if (request.chip.is_310p())
+        instruction.fault("cube/ascend950-form").text("form", translatable("the bias table")).stop();
+    if (bias != nullptr && bias->type != c.tensor->type)
+        instruction.fault("cube/bias-type")
+            .number("argument", 3)
+            .text("type", type_name(bias->type))
+            .text("c", type_name(c.tensor->type))
+            .stop();
+    const Operand row =
+        instruction.operand(bias ? *bias : table, {Role::Other, 3, shape.n * 4}, Hardware::BIAS, 64);
+    instruction.read(row, 0, shape.n * 4);
+    for (uint64_t group = 0; group < shape.n1; ++group) {
+        for (uint64_t i = 0; i < shape.m1 * kSide; ++i) {
+            std::memcpy(c.data(shape.c(i, group) * 4), row.data(group * kResultRow), kResultRow);
+            std::memcpy(c.junk(shape.c(i, group) * 4), row.junk(group * kResultRow), kResultRow);
+        }
+    }
+}
+
+void issue(const Call& call, const Shape& shape, const Local& result, const Local& left, const Local& right,
+           const Local* bias, const MmadParams& params) {
+    const CubeRegisters& registers = cube_registers(call);
+    Instruction instruction(call, PIPE_M);
+    check_types(instruction, result, left, right);
+    instruction.describe(left.type, shape.m1 * shape.n1 * shape.k1, shape.m * shape.n * shape.k);
+    if (left.type == DType::Float && registers.hf32) instruction.event.flags |= kHf32;
+    const Operand c = l0_operand(instruction, result, {Role::Destination, 0, shape.c_bytes(), params.m},
+                                 Hardware::L0C, kResultFractal);
+    const Operand a =
+        l0_operand(instruction, left, {Role::First, 1, shape.a_bytes(), params.k}, Hardware::L0A, kFractal);
+    const Operand b =
+        l0_operand(instruction, right, {Role::Second, 2, shape.b_bytes(), params.n}, Hardware::L0B, kFractal);
+
+    const bool from_zero = params.cmatrixInitVal && (bias != nullptr || !params.isBias);
+    const bool from_bias =
+        !from_zero && (bias ? memory_of(bias->position) != Hardware::L0C : params.cmatrixSource);
+    if (from_zero && (bias != nullptr || params.cmatrixSource))
+        instruction.fault("cube/bias-ignored").report();
+    if (!from_zero && !from_bias) check_barrier(instruction, shape, c);
+    instruction.read(a, 0, shape.a_bytes());
+    instruction.read(b, 0, shape.b_bytes());
+    instruction.write(c, 0, shape.c_bytes());
+    if (from_bias) start_from_bias(instruction, shape, c, bias);
+    if (from_zero) {
+        std::memset(c.data(), 0, shape.c_bytes());
+        std::memset(c.junk(), 0, shape.c_bytes());
+    }
+    if (result.type == DType::Float)
+        multiply<Floats, float>(shape, c, a, b, registers);
+    else
+        multiply<Integers, int32_t>(shape, c, a, b, registers);
+    spread_junk(instruction, shape, c, a, b);
+}
+
+}  // namespace
+
+void mmad(const Call& call, const Local& c, const Local& a, const Local& b, const Local* bias,
+          const MmadParams& params) {
+    if (skips(call, CoreKind::Cube) || params.m == 0 || params.n == 0 || params.k == 0) return;
+    check_range(call, "m", params.m, 0, 4095);
+    check_range(call, "n", params.n, 0, 4095);
+    check_range(call, "k", params.k, 0, 4095);
+    const Shape shape(params, a.type);
+    const ResultSpan span{c.address, static_cast<uint32_t>(shape.c_bytes())};
+    await_unit_flags(call, PIPE_M, params.unitFlag, span);
+    issue(call, shape, c, a, b, bias, params);
+    flip_unit_flags(call, PIPE_M, params.unitFlag, span);
+}
+
+}  // namespace ascendlab

@@ -1,0 +1,71 @@
+#include "local_memory.h"
+
+#include <cstdlib>
+#include <cstring>
+
+#include "request.h"
+
+namespace ascendlab {
+namespace {
+
+// What unwritten memory holds: 279 as half, 2.5e17 as float. It is finite, so that multiplying it by 0 works
+// as it usually does on a device, and large, so that it spoils any result that it reaches.
+constexpr uint8_t kLeftovers = 0x5C;
+
+}  // namespace
+
+Hardware memory_of(TPosition position) {
+    switch (position) {
+        case TPosition::GM: return Hardware::GM;
+        case TPosition::A1:
+        case TPosition::B1:
+        case TPosition::SHM:
+        case TPosition::TSCM: return Hardware::L1;
+        case TPosition::A2: return Hardware::L0A;
+        case TPosition::B2: return Hardware::L0B;
+        case TPosition::CO1: return Hardware::L0C;
+        case TPosition::C1: return request.chip.is_310p() ? Hardware::UB : Hardware::L1;
+        case TPosition::C2: return request.chip.is_310p() ? Hardware::L0C : Hardware::BIAS;
+        case TPosition::CO2: return request.chip.is_310p() ? Hardware::UB : Hardware::GM;
+        case TPosition::C2PIPE2GM: return Hardware::FIXBUF;
+        default: return Hardware::UB;
+    }
+}
+
+const char* memory_name(Hardware memory) {
+    static const char* const kNames[] = {"GM",
+                                         "UB",
+                                         "L1",
+                                         "L0A",
+                                         "L0B",
+                                         "L0C",
+                                         translatable("the bias table"),
+                                         translatable("the Fixpipe buffer"),
+                                         translatable("no memory")};
+    return kNames[static_cast<int>(memory)];
+}
+
+uint32_t memory_size(Hardware memory) {
+    const Chip& chip = request.chip;
+    const uint64_t sizes[] = {
+        0, chip.ub_bytes, chip.l1_bytes, chip.l0a_bytes, chip.l0b_bytes, chip.l0c_bytes, 1024, 2048, 0};
+    return sizes[static_cast<int>(memory)];
+}
+
+void LocalMemory::open(Hardware memory) {
+    kind = memory;
+    size = memory_size(memory);
+    data = static_cast<uint8_t*>(std::aligned_alloc(1024, 2 * size + 1024));
+    junk = data + size;
+}
+
+void LocalMemory::wipe() { claimed = prepared_ = 0; }
+
+void LocalMemory::extend(uint32_t end) {
+    end = std::min<uint32_t>(round_up(end, 1024), size);
+    std::memset(data + prepared_, kLeftovers, end - prepared_);
+    std::memset(junk + prepared_, kUnassigned, end - prepared_);
+    prepared_ = end;
+}
+
+}  // namespace ascendlab

@@ -1,0 +1,172 @@
+#include "ascendlab/softmax.h"
+
+#include "arithmetic.h"
+#include "routine.h"
+
+namespace ascendlab {
+namespace {
+
+// Without a shape of its own, the call uses the source's ShapeInfo: its last axis makes the rows.
+Rows softmax_rows(const Call& call, const SoftmaxForm& form, const Local& src) {
+    if (form.is_nz)
+        Fault("not-emulated/form", call)
+            .text("form", translatable("a softmax over data in the NZ layout"))
+            .stop();
+    const AscendC::SoftMaxShapeInfo& given = form.shape;
+    if (const AscendC::SoftmaxConfig& fixed = form.config; fixed.oriSrcM != 0 && fixed.oriSrcK != 0)
+        return {fixed.oriSrcM, fixed.oriSrcK,
+                uint32_t(round_up(fixed.oriSrcK, kBlock * 8 / bits_in(src.type)))};
+    if (given.srcM != 0 && given.srcK != 0)
+        return {given.srcM, given.oriSrcK != 0 ? std::min(given.oriSrcK, given.srcK) : given.srcK,
+                given.srcK};
+    const AscendC::ShapeInfo& shape = kept_shape(src.shape);
+    if (shape.shapeDim == 0 || shape.originalShapeDim == 0) Fault("routine/no-shape", call).stop();
+    Rows rows{1, shape.originalShape[shape.originalShapeDim - 1], shape.shape[shape.shapeDim - 1]};
+    rows.columns = std::min(rows.columns, rows.pitch);
+    for (int axis = 0; axis + 1 < shape.shapeDim; ++axis) rows.rows *= shape.shape[axis];
+    return rows;
+}
+
+// A routine over rows, with one statistic for each. That fills a block of its tensor, unless they are
+// `packed`.
+class RowRoutine : public RoutineInstruction {
+public:
+    RowRoutine(const Call& call, const SoftmaxForm& form, const Local& src, int argument, uint32_t passes)
+        : RowRoutine(call, softmax_rows(call, form, src), src.type, passes) {
+        require_type(src.type, kFloats);
+        if (shape.rows > 1) require_whole_blocks(argument, shape.pitch, src.type);
+    }
+
+    Values take_statistics(const Local& tensor, int argument) {
+        const Operand from = source(tensor, Role::Other, argument, uint64_t{shape.rows} * lanes_of(tensor));
+        Values each(shape.rows);
+        for (uint64_t row = 0; row < shape.rows; ++row) each[row] = get(from, row * lanes_of(tensor));
+        return each;
+    }
+    void give_statistics(const Local& tensor, int argument, const Values& each) {
+        give(tensor, argument, {shape.rows, lanes_of(tensor), lanes_of(tensor)},
+             [&](uint64_t row, uint64_t) { return each[row]; });
+    }
+    Values maxima_of(const Values& x) const {
+        Values maxima(shape.rows, -INFINITY);
+        for (uint64_t row = 0; row < shape.rows; ++row)
+            for (uint64_t i = 0, at = row * shape.pitch; i < shape.columns; ++i, ++at)
+                maxima[row] = derived(larger(maxima[row].value, x[at].value), maxima[row], x[at]);
+        return maxima;
+    }
+    // Replaces each element by its power of e, less its row's maximum, and gives each row's sum.
+    Values exponentiate(Values& x, const Values& maxima) const {
+        Values sums(shape.rows);
+        for (uint64_t row = 0; row < shape.rows; ++row) {
+            Tagged* line = &x[row * shape.pitch];
+            sums[row] =
+                sum_of(shape.columns, [&](uint64_t i) { return line[i] = exp_of(line[i] - maxima[row]); });
+        }
+        return sums;
+    }
+
+    const Rows shape;
+    bool packed = false;
+
+private:
+    RowRoutine(const Call& call, Rows shape, DType type, uint32_t passes)
+        : RoutineInstruction(call, type, uint64_t{shape.rows} * shape.columns,
+                             passes * (type == DType::Half ? 2 : 1)),
+          shape(shape) {}
+    uint32_t lanes_of(const Local& tensor) const { return packed ? 1 : kBlock * 8 / bits_in(tensor.type); }
+};
+
+}  // namespace
+
+void softmax(const Call& call, Softmax kind, const Local& to, const Local* sums_tensor,
+             const Local* maxima_tensor, const Local& from, const SoftmaxForm& form, const Local* scratch) {
+    if (skips(call, CoreKind::Vector)) return;
+    const int position = sums_tensor != nullptr ? 3 : 1;
+    const bool is_simple = kind == Softmax::Simple;
+    RowRoutine routine(call, form, from, position, is_simple ? 3 : 7);
+    if (routine.elements == 0) return;
+    routine.use_scratch(scratch, position + 1, is_simple ? 0 : kBlock, "routine/small-softmax-scratch");
+    Values x = routine.take(from, Role::First, position, span(routine.shape));
+    const Values maxima = is_simple ? routine.take_statistics(*maxima_tensor, 2) : routine.maxima_of(x);
+    Values sums = routine.exponentiate(x, maxima);
+    if (is_simple) sums = routine.take_statistics(*sums_tensor, 1);
+    routine.give(to, 0, routine.shape, [&](uint64_t row, uint64_t i) {
+        const Tagged share = x[row * routine.shape.pitch + i] / sums[row];
+        // The vendor's LogSoftMax takes the logarithm to base 10.
+        return kind == Softmax::Log ? Tagged(std::log10(share.value), share.junk) : share;
+    });
+    if (is_simple || sums_tensor == nullptr) return;
+    routine.give_statistics(*sums_tensor, 1, sums);
+    routine.give_statistics(*maxima_tensor, 2, maxima);
+}
+
+void running_softmax(const Call& call, const Tensors& tensors, const SoftmaxForm& form, bool updates) {
+    if (skips(call, CoreKind::Vector)) return;
+    enum { kResult, kPiece, kSums, kMaxima, kSource, kShrink, kOldSums, kOldMaxima, kScratch };
+    const auto& at = tensors.at;
+    const int absent = at[kPiece] == nullptr;
+    RowRoutine routine(call, form, *at[kSource], kSource - absent, 6);
+    if (routine.elements == 0) return;
+    routine.packed = form.config.mode == AscendC::SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC;
+    if (!absent && !routine.packed) return routine.fault("routine/piece-maxima").report();
+    routine.use_scratch(at[kScratch], kScratch - absent, kBlock, "routine/small-softmax-scratch");
+    Values x = routine.take(*at[kSource], Role::First, kSource - absent, span(routine.shape));
+    const Values piece = routine.maxima_of(x);
+    Values maxima = piece, shrink(piece.size()), old_sums(piece.size());
+    if (updates) {
+        const Values old = routine.take_statistics(*at[kOldMaxima], kOldMaxima - absent);
+        old_sums = routine.take_statistics(*at[kOldSums], kOldSums - absent);
+        for (size_t row = 0; row < old.size(); ++row) {
+            maxima[row] = derived(larger(piece[row].value, old[row].value), piece[row], old[row]);
+            shrink[row] = exp_of(old[row] - maxima[row]);
+        }
+        routine.give_statistics(*at[kShrink], kShrink - absent, shrink);
+        if (!absent) routine.give_statistics(*at[kPiece], kPiece, piece);
+    }
+    Values sums = routine.exponentiate(x, maxima);
+    for (size_t row = 0; row < sums.size(); ++row) sums[row] = sums[row] + shrink[row] * old_sums[row];
+    routine.give(*at[kResult], kResult, routine.shape,
+                 [&](uint64_t row, uint64_t i) { return x[row * routine.shape.pitch + i]; });
+    routine.give_statistics(*at[kSums], kSums - absent, sums);
+    routine.give_statistics(*at[kMaxima], kMaxima - absent, maxima);
+}
+
+void softmax_gradient(const Call& call, const Tensors& tensors, const SoftmaxForm& form, bool sums_only) {
+    if (skips(call, CoreKind::Vector)) return;
+    RowRoutine routine(call, form, *tensors.at[2], 2, sums_only ? 3 : 5);
+    if (routine.elements == 0) return;
+    const Rows shape = routine.shape;
+    routine.use_scratch(tensors.at[3], 3, kBlock, "routine/small-softmax-scratch");
+    const Values dy = routine.take(*tensors.at[1], Role::First, 1, span(shape));
+    const Values y = routine.take(*tensors.at[2], Role::Second, 2, span(shape));
+    Values sums(shape.rows);
+    for (uint64_t row = 0, first = 0; row < shape.rows; ++row, first += shape.pitch)
+        sums[row] = sum_of(shape.columns, [&](uint64_t i) { return dy[first + i] * y[first + i]; });
+    if (sums_only) return routine.give_statistics(*tensors.at[0], 0, sums);
+    routine.give(*tensors.at[0], 0, shape, [&](uint64_t row, uint64_t i) {
+        return (dy[row * shape.pitch + i] - sums[row]) * y[row * shape.pitch + i];
+    });
+}
+
+bool replace_rows(const Call& call, const Local& rows, const Local& maxima, uint32_t from, uint64_t to,
+                  const SoftmaxForm& form, bool packed) {
+    if (skips(call, CoreKind::Vector)) return false;
+    bool replaced = false;
+    {
+        RowRoutine routine(call, form, rows, 0, 1);
+        if (routine.elements == 0) return false;
+        routine.packed = packed;
+        const Values each = routine.take_statistics(maxima, 1);
+        const Operand dst = routine.result(rows, 0, uint64_t{routine.shape.rows} * routine.shape.pitch);
+        for (uint64_t row = 0; row < each.size(); ++row) {
+            if (each[row].value != load_scalar<float>(maxima.type, from)) continue;
+            replaced = true;
+            for (uint64_t i = 0; i < routine.shape.pitch; ++i)
+                routine.put(dst, row * routine.shape.pitch + i, load_scalar<float>(rows.type, to));
+        }
+    }
+    core->scalar_waits_for(site_id(call), PIPE_V);
+    return replaced;
+}
+
+}  // namespace ascendlab

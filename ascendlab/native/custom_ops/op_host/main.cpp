@@ -1,0 +1,83 @@
+// A project's op_host code runs in this program, once for each question:
+//     op_host REQUEST REPLY SECONDS
+#include <cstdlib>
+
+#include "call.h"
+#include "json.h"
+
+using namespace ascendlab::op_host;
+
+namespace {
+
+constexpr size_t kTilingCapacity = 1 << 20;
+
+// Runs one of the learner's callbacks, and says whether the next may run.
+template <typename Context>
+bool Run(const char* name, ge::graphStatus (*callback)(Context*), Context& context) {
+    if (callback == nullptr) return true;
+    Reply("started", Member("callback", Quote(name)));
+    ForgetTrail();
+    const ge::graphStatus status = callback(&context);
+    Reply("returned", Member("callback", Quote(name)) + Member("status", std::to_string(status)) +
+                          Member("trail", Trail()));
+    return status == ge::GRAPH_SUCCESS;
+}
+
+void Infer(const Callbacks& callbacks) {
+    gert::InferDataTypeContext types;
+    gert::InferShapeContext shapes;
+    if (!Run("dtype", callbacks.inferDataType, types) || !Run("shape", callbacks.inferShape, shapes)) return;
+    for (const gert::Tensor& output : TheCall().outputs.tensors) {
+        const gert::Shape& shape = output.GetOriginShape();
+        const std::vector<int64_t> dims(&shape[0], &shape[0] + std::min(shape.GetDimNum(), shape.kMaxDimNum));
+        Reply("output",
+              Member("dtype", std::to_string(output.GetDataType())) + Member("shape", Integers(dims)));
+    }
+}
+
+std::string Hex(const void* data, size_t bytes) {
+    std::string hex;
+    for (size_t i = 0; i < bytes; ++i) {
+        const unsigned char byte = static_cast<const unsigned char*>(data)[i];
+        hex += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
+    }
+    return Quote(hex);
+}
+
+void Tile(const Callbacks& callbacks) {
+    WatchTilingClasses();
+    void* const compileInfo = callbacks.newCompileInfo ? callbacks.newCompileInfo() : nullptr;
+    gert::TilingParseContext parse(compileInfo);
+    gert::TilingData data(std::calloc(kTilingCapacity, 1), kTilingCapacity);
+    gert::TilingContext context(&data, compileInfo);
+    if (!Run("parse", callbacks.tilingParse, parse) || !Run("tiling", callbacks.tiling, context)) return;
+    const size_t* const sizes = context.GetWorkspaceSizes(context.GetWorkspaceNum());
+    Reply("tiling",
+          Member("blocks", std::to_string(context.GetBlockDim())) +
+              Member("key", std::to_string(context.GetTilingKey())) +
+              Member("workspaces", Integers(std::vector<size_t>(sizes, sizes + context.GetWorkspaceNum()))) +
+              Member("data", Hex(data.GetData(), std::min(data.GetDataSize(), kTilingCapacity))));
+}
+
+// Runs before the constructors of the learner's globals, which may crash too. glibc passes main's arguments.
+__attribute__((constructor(101))) void Start(int count, char** arguments) {
+    if (count != 4) std::exit(64);
+    StartWatching(arguments[2], static_cast<unsigned>(std::atoi(arguments[3])));
+}
+
+}  // namespace
+
+int main(int, char** arguments) {
+    const HostRequest& call = ReadCall(arguments[1]);
+    if (ServeAiCpu != nullptr) {
+        ServeAiCpu(call);
+    } else if (call.task == "describe") {
+        DescribeOperators();
+        DescribeTilingClasses();
+        DescribeTemplates();
+    } else {
+        CreateOperator(call.type);
+        (call.task == "infer" ? Infer : Tile)(CallbacksOf(call.type.c_str()));
+    }
+    Reply("done", "");
+}

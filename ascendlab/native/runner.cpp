@@ -1,4 +1,0 @@
-// The process in which a kernel launched from Python runs.
-#include "src/launcher.h"
-
-int main(int argc, char** argv) { return ascendlab_runner_main(argc, argv); }

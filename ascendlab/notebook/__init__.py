@@ -1,0 +1,1 @@
+"""What ascendlab adds to Jupyter."""

@@ -1,0 +1,139 @@
+"""`%%ascendc`: a cell of Ascend C."""
+
+import re
+import shlex
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ascendlab import language
+from ascendlab.acl.programs import build_and_run
+from ascendlab.acl.switch import current, open_backend
+from ascendlab.cann.builds import Options
+from ascendlab.compiler.build import has_device_code
+from ascendlab.compiler.cache import cached
+from ascendlab.compiler.diagnostics import CompileError
+from ascendlab.compiler.preprocessed import mask
+from ascendlab.compiler.sources import Source, shown_name
+from ascendlab.emulator.aicore.process import MOST_OUTPUT
+from ascendlab.errors import ArgumentError
+from ascendlab.files import write_atomically
+from ascendlab.findings import Finding
+from ascendlab.jupyter import CELL
+from ascendlab.kernels.failed_cell import CellKernels
+from ascendlab.kernels.kernel import Module, Recipe
+from ascendlab.language import tr
+from ascendlab.system.printed import collecting
+from ascendlab.system.time_limit import TimeLimit
+
+_PROGRAM_SECONDS = 60.0
+_USAGE = "%%ascendc [-I DIR] [-D NAME=VALUE] [--timeout SECONDS] [--backend cpu|npu] [--soc CHIP]"
+
+
+@click.command("%%ascendc", add_help_option=False)
+@click.option(
+    "-I", "include_dirs", multiple=True, metavar="DIR", type=click.Path(exists=True, file_okay=False)
+)
+@click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]")
+@click.option("--timeout", type=click.FloatRange(0, 86400, min_open=True), metavar="SECONDS")
+@click.option("--backend", type=click.Choice(["auto", "cpu", "npu"], case_sensitive=False))
+@click.option("--soc", metavar="CHIP")
+def _options(**options: Any) -> None: ...
+
+
+def _parse(line: str) -> dict[str, Any]:
+    try:
+        return _options.make_context("%%ascendc", shlex.split(line, comments=True)).params
+    except (click.UsageError, ValueError) as error:
+        reason = error.format_message() if isinstance(error, click.UsageError) else error
+        raise ArgumentError(f"{reason}\n{tr('Usage: {usage}', usage=_USAGE)}") from None
+
+
+def _has_main(text: str) -> bool:
+    return bool(re.search(r"\b(?:int|int32_t|auto)\s+main\s*\(", mask(text)))
+
+
+def _in_cell(finding: Finding, file: Path) -> Finding:
+    return finding.relocated(lambda name: CELL if name == shown_name(str(file)) else name)
+
+
+def _show_output(text: str, is_cut: bool) -> None:
+    print(text, end="", flush=True)
+    if is_cut:
+        print("\n" + tr("[the program's output is cut off after {mib} MiB]", mib=MOST_OUTPUT >> 20))
+
+
+def _run_as_program(recipe: Recipe) -> None:
+    backend, text = recipe.target(), recipe.source.text
+    # The running program quotes its own source, so the cell must be a file. Only an .asc needs the device's compiler.
+    name = "cell.asc" if backend.emulator or has_device_code(recipe.source) else "cell.cpp"
+    file = cached("cells", [text, name], lambda folder: write_atomically(folder / name, text)) / name
+    options = Options([recipe.source.folder, *recipe.include_dirs], recipe.defines)
+    limit = replace(recipe.limit, chosen=recipe.limit.chosen or max(recipe.limit.seconds, _PROGRAM_SECONDS))
+    with collecting(MOST_OUTPUT, _show_output) as printed:
+        try:
+            report = build_and_run(backend, [file], options, limit=limit, output=printed)
+        except CompileError as error:
+            raise CompileError([_in_cell(finding, file) for finding in error.findings]) from None
+    for finding in report.findings:
+        current().findings.report(_in_cell(finding, file))
+    if report.program_status:
+        print(
+            tr("The program ended with status {program_status}.", program_status=report.program_status),
+            file=sys.stderr,
+        )
+
+
+def _recipe(line: str, cell: str) -> Recipe:
+    options = _parse(line)
+    source = Source.from_text(f"\n{cell}", CELL)  # The magic itself is the cell's first line.
+    folders = tuple(Path(folder).absolute() for folder in options["include_dirs"])
+    chosen = None
+    if options["backend"] or options["soc"]:
+        chosen = open_backend(options["backend"] or current().name, options["soc"])
+    limit = TimeLimit(options["timeout"], "%%ascendc --timeout {seconds}")
+    return Recipe(source, folders, options["defines"], backend=chosen, limit=limit)
+
+
+def register(shell: Any) -> None:
+    defined = CellKernels(shell.user_ns)
+
+    def ascendc(line: str, cell: str) -> None:
+        """Compile the cell as Ascend C. Each kernel becomes a Python name; a cell with a `main` runs as a program.
+
+        %%ascendc [-I DIR] [-D NAME=VALUE] [--timeout SECONDS] [--backend cpu|npu] [--soc CHIP]
+
+        With --backend or --soc, the program, or every launch of the cell's kernels, goes to that device.
+        """
+        is_program = _has_main(cell)
+        try:
+            recipe = _recipe(line, cell)
+            if is_program:
+                return _run_as_program(recipe)
+            kernels = Module(recipe)
+        except BaseException as error:
+            defined.fail("" if is_program else cell, error)
+            raise
+        defined.define(kernels)
+        print(
+            "\n".join(map(repr, kernels.values()))
+            or tr("The cell compiles, and defines no __global__ kernel.")
+        )
+
+    def check(line: str, cell: str) -> None:
+        """Grade the cell as the answer to an exercise: %%check NAME"""
+        from IPython.display import display
+
+        from ascendlab import course  # It loads every exercise, which most cells never need.
+
+        display(course.check(line.partition("#")[0].strip(), f"\n{cell}"))
+
+    if language.current() == "zh":
+        from ascendlab.viz.lettering import lend_to_matplotlib  # It loads matplotlib.
+
+        lend_to_matplotlib()
+    shell.register_magic_function(ascendc, "cell")
+    shell.register_magic_function(check, "cell")

@@ -1,0 +1,1 @@
+"""The machine as data: chips, element types, instructions and C prototypes."""

@@ -1,0 +1,1 @@
+"""The vendor's commands, as the emulated tree's `bin/` gives them."""

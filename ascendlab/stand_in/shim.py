@@ -1,0 +1,69 @@
+"""Builds the libraries that a C++ program links in place of CANN's. They forward to the emulator."""
+
+import os
+import sys
+from pathlib import Path
+
+from ascendlab.compiler.cache import cached
+from ascendlab.compiler.machine import find_compiler
+from ascendlab.spec import abi
+from ascendlab.stand_in.headers import generated_headers
+from ascendlab.stand_in.libpython import libpython
+from ascendlab.system.interpreter import FIND_PACKAGE, PACKAGE
+
+BRIDGE = "libascendlab_bridge.so"
+# As in CANN, each library exports only its own functions: a custom operator may reuse a built-in's name.
+LIBRARIES = sorted({function.library for function in abi.FUNCTIONS.values()})
+
+
+def _literal(text: str) -> str:
+    return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(text)) + '"'
+
+
+def _wrapper(function: abi.Function) -> str:
+    types = ", ".join(["void*", *(parameter.type for parameter in function.parameters)])
+    arguments = ", ".join(
+        ["__builtin_return_address(0)", *(parameter.name for parameter in function.parameters)]
+    )
+    entry = f'reinterpret_cast<{function.returns} (*)({types})>(ascendlabEntry("{function.name}", &cached))'
+    return f'extern "C" {function.prototype} {{ static void* cached; return {entry}({arguments}); }}\n'
+
+
+def _source(library: str) -> str:
+    functions = [function for function in abi.FUNCTIONS.values() if function.library == library]
+    includes = "".join(f'#include "{path}"\n' for path in sorted({function.header for function in functions}))
+    entry = 'extern "C" void* ascendlabEntry(const char* name, void** cached);\n'
+    return includes + entry + "".join(map(_wrapper, functions))
+
+
+def _settings() -> str:
+    values = {"kLibpython": str(libpython()), "kInterpreter": sys.executable, "kFindPackage": FIND_PACKAGE}
+    return "".join(f"extern const char {name}[] = {_literal(value)};\n" for name, value in values.items())
+
+
+def build_shim(include: Path) -> Path:
+    """The folder that holds `BRIDGE` and the `LIBRARIES`. `include` holds the generated headers."""
+    compiler, bridge = find_compiler(), PACKAGE / "native/stand_in/bridge.cpp"
+    sources = {library: _source(library) for library in LIBRARIES}
+
+    def link(folder: Path, name: str, text: str, *more: str | Path) -> None:
+        flags = [
+            "-std=c++17",
+            "-O1",
+            "-fPIC",
+            "-shared",
+            "-fno-exceptions",
+            "-Wl,--as-needed",
+            f"-Wl,-soname,{name}",
+        ]
+        compiler.check(
+            [*flags, "-I", include, "-o", folder / name, "-xc++", "-", "-xnone", *more], stdin=text.encode()
+        )
+
+    def build(folder: Path) -> None:
+        link(folder, BRIDGE, _settings(), bridge, "-ldl", "-pthread")
+        for library, text in sources.items():
+            link(folder, library, text, folder / BRIDGE, "-Wl,-rpath,$ORIGIN")
+
+    key: list[str | bytes] = [compiler.identity, sys.version, _settings(), bridge.read_bytes()]
+    return cached("shim", [*key, *sources.values(), *generated_headers().values()], build)

@@ -1,0 +1,1 @@
+"""What ascendlab needs of the operating system: processes, their output and their limits."""
