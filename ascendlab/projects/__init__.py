@@ -28,7 +28,7 @@ __all__ = [
 
 _CLASSES = {
     "CustomOperator": "projects.calling",
-    "OperatorError": "packages.failures",
+    "OperatorError": "emulator.custom_ops.failures",
     "TensorSpec": "projects.operands",
 }
 
