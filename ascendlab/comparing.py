@@ -8,10 +8,10 @@ import numpy as np
 from ascendlab.acl.backend import Backend, EmulatedBackend
 from ascendlab.acl.handles import DeviceArray, Tensor
 from ascendlab.acl.switch import open_backend, use
-from ascendlab.closeness import mismatches, tolerance_for
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.findings import first_error
 from ascendlab.language import tr, translatable
+from ascendlab.spec.closeness import mismatches, tolerance_for
 from ascendlab.spec.dtypes import Array
 
 

@@ -4,14 +4,15 @@ There is one catalogue for each package. Name catalogues to touch only those. A 
 keeps its translation as a draft, marked `#, fuzzy`: correct the draft, and delete the mark.
 """
 
+import ast
 import io
 import re
 import string
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import redirect_stderr
 from pathlib import Path
+from typing import IO, Any
 
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_file
@@ -26,6 +27,7 @@ from ascendlab.language import CATALOGUES, read_catalogue
 
 PACKAGE = Path(ascendlab.__file__).parent
 CHINESE = CATALOGUES / "zh"
+_KEYWORDS = {"tr": None, "translatable": None}
 _MARKED = re.compile(r'\b(?:translatable|tr)\(\s*"([^"]+)"')  # In C++ and in templates.
 _FIELD = re.compile(r"\{\w+(?:![rs])?(?::[^:{}]*)?\}")  # And not C++, such as {ge::DT_FLOAT}.
 _HEADER = 'msgid ""\nmsgstr ""\n"Language: zh_CN\\n"\n"Content-Type: text/plain; charset=UTF-8\\n"\n\n'
@@ -36,12 +38,20 @@ def _catalogue_of(path: Path) -> str:
     return folders[1] if folders[:1] == ("emulator",) and folders[1:] else folders[0] if folders else "common"
 
 
+def _marked_in_python(file: IO[bytes], keywords: Any, *_: Any, **__: Any) -> Iterator[Any]:
+    """An extractor for Babel, whose own misses a call inside an f-string before Python 3.12."""
+    calls = (node for node in ast.walk(ast.parse(file.read())) if isinstance(node, ast.Call))
+    for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
+        name = getattr(call.func, "id", "")
+        if name in keywords and isinstance(call.args[0], ast.Constant):
+            yield call.lineno, name, call.args[0].value, []
+
+
 def _occurrences() -> Iterator[tuple[str, str, str]]:
     """Each message's catalogue, its English text, and where it comes from."""
     for file in sorted(PACKAGE.rglob("*.py")):
         path = file.relative_to(PACKAGE)
-        with redirect_stderr(io.StringIO()):  # Babel warns of each f-string among the fields.
-            found = extract_from_file("python", file, keywords={"tr": None, "translatable": None})
+        found = extract_from_file(_marked_in_python, file, keywords=_KEYWORDS)
         yield from ((_catalogue_of(path), str(text), path.as_posix()) for _, text, *_ in found)
     for path in sorted([*PACKAGE.glob("native/**/*.[ch]*"), *PACKAGE.glob("course/**/*.j2")]):
         catalogue = "course" if path.suffix == ".j2" else "aicore"

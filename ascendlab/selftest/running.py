@@ -7,12 +7,12 @@ import numpy as np
 
 from ascendlab import acl
 from ascendlab.cann.libraries import MissingFunctionError
-from ascendlab.closeness import mismatches
 from ascendlab.findings import first_error
 from ascendlab.language import clauses, tr
 from ascendlab.ops.kernel_route import NotOnThisChipError
 from ascendlab.selftest.checks import TOLERANCES, Check, lacking, unsupported
 from ascendlab.selftest.report import Report
+from ascendlab.spec.closeness import mismatches
 
 
 def _wrong_chip(error: Exception) -> bool:

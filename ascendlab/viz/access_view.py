@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ascendlab.closeness import mismatches, tolerance_for
 from ascendlab.errors import ArgumentError
 from ascendlab.language import listed, sentences, tr, translatable
 from ascendlab.spec import dtypes
+from ascendlab.spec.closeness import mismatches, tolerance_for
 from ascendlab.trace.events import Flags
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import markup, reading, spans, window
