@@ -12,7 +12,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_file
@@ -38,7 +38,7 @@ def _catalogue_of(path: Path) -> str:
     return folders[1] if folders[:1] == ("emulator",) and folders[1:] else folders[0] if folders else "common"
 
 
-def _marked_in_python(file: IO[bytes], keywords: Any, *_: Any, **__: Any) -> Iterator[Any]:
+def _marked_in_python(file: Any, keywords: Any, *_: Any, **__: Any) -> Iterator[Any]:
     """An extractor for Babel, whose own misses a call inside an f-string before Python 3.12."""
     calls = (node for node in ast.walk(ast.parse(file.read())) if isinstance(node, ast.Call))
     for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
