@@ -12,12 +12,12 @@ class TensorDesc {
 public:
     // A device copies the dims to this array; so does GetDesc.
     void SetShapeAddr(uint64_t* dims) { copy_ = dims; }
-    uint64_t GetDim() const { return header_[0] & UINT32_MAX; }
-    uint64_t GetIndex() const { return header_[0] >> 32; }
-    uint64_t GetShape(uint32_t axis) const { return header_[1 + axis]; }
-    __gm__ T* GetDataPtr() const { return data_; }
+    uint64_t GetDim() { return header_[0] & UINT32_MAX; }
+    uint64_t GetIndex() { return header_[0] >> 32; }
+    uint64_t GetShape(uint32_t axis) { return header_[1 + axis]; }
+    __gm__ T* GetDataPtr() { return data_; }
 
-    GlobalTensor<T> GetDataObj() const {
+    GlobalTensor<T> GetDataObj() {
         uint64_t elements = 1;
         for (uint32_t axis = 0; axis < GetDim(); ++axis) elements *= GetShape(axis);
         GlobalTensor<T> tensor;
@@ -40,19 +40,19 @@ public:
         words_ = static_cast<const uint64_t*>(table);
     }
 
-    uint32_t GetSize() const {
+    uint32_t GetSize() {
         uint32_t count = 0;
         for (const uint64_t* header = words_ + 1; header < Addresses(); header = Next(header)) ++count;
         return count;
     }
 
     template <typename T>
-    __gm__ T* GetDataPtr(uint32_t index) const {
+    __gm__ T* GetDataPtr(uint32_t index) {
         return index < GetSize() ? reinterpret_cast<__gm__ T*>(Addresses()[index]) : nullptr;
     }
 
     template <typename T>
-    void GetDesc(TensorDesc<T>& desc, uint32_t index) const {
+    void GetDesc(TensorDesc<T>& desc, uint32_t index) {
         desc.data_ = GetDataPtr<T>(index);
         desc.header_ = index < GetSize() ? words_ + 1 : nullptr;
         for (uint32_t skipped = 0; skipped < index; ++skipped) desc.header_ = Next(desc.header_);

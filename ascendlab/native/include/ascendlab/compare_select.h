@@ -1,7 +1,7 @@
 // Compare makes one bit for each lane; Select reads such bits.
 #pragma once
 
-#include "ascendlab/lanes.h"
+#include "ascendlab/mutable_mask.h"
 
 namespace AscendC {
 enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
@@ -84,7 +84,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const Loca
 }
 template <typename T, typename U, bool isSetMask = true>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
-            const LocalTensor<T>& src1, SELMODE mode, ascendlab::Mask mask, int64_t repeatTime,
+            const LocalTensor<T>& src1, SELMODE mode, ascendlab::MutableMask mask, int64_t repeatTime,
             const BinaryRepeatParams& p, ASCENDLAB_SITE) {
     const ascendlab::Strided second{src1.view(), p.src1BlkStride, p.src1RepStride};
     ascendlab::select({"Select", site}, mode, ascendlab::repeated(mask, repeatTime, isSetMask),
@@ -93,7 +93,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const Loca
 }
 template <typename T, typename U, bool isSetMask = true>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, T src1,
-            SELMODE mode, ascendlab::Mask mask, int64_t repeatTime, const BinaryRepeatParams& p,
+            SELMODE mode, ascendlab::MutableMask mask, int64_t repeatTime, const BinaryRepeatParams& p,
             ASCENDLAB_SITE) {
     ascendlab::select({"Select", site}, mode, ascendlab::repeated(mask, repeatTime, isSetMask),
                       {dst.view(), p.dstBlkStride, p.dstRepStride}, selMask.view().pointer(),

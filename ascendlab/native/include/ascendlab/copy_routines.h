@@ -31,12 +31,15 @@ Local spare_memory(const Call&, AscendC::TPosition);
 
 namespace AscendC {
 
-#define ASCENDLAB_FILL_GLOBAL(Name)                                                      \
-    template <typename T>                                                                \
-    void Name(const GlobalTensor<T>& dst, uint64_t count, T value = 0, ASCENDLAB_SITE) { \
-        fill_global({#Name, site}, dst.view(), count, ascendlab::bits_of(value));        \
+template <typename T>
+void InitOutput(const GlobalTensor<T>& dst, uint64_t count, T value = 0, ASCENDLAB_SITE) {
+    fill_global({"InitOutput", site}, dst.view(), count, ascendlab::bits_of(value));
+}
+#define ASCENDLAB_FILL_GLOBAL(Name)                                               \
+    template <typename T>                                                         \
+    void Name(GlobalTensor<T>& dst, uint64_t count, T value, ASCENDLAB_SITE) {    \
+        fill_global({#Name, site}, dst.view(), count, ascendlab::bits_of(value)); \
     }
-ASCENDLAB_FILL_GLOBAL(InitOutput)
 ASCENDLAB_FILL_GLOBAL(InitGlobalMemory)
 ASCENDLAB_FILL_GLOBAL(Fill)
 

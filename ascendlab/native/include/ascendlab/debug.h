@@ -50,16 +50,20 @@ void PRINTF(const char* format, Args... args) {
     ascendlab::print_reason(format, args...);
 }
 
-template <template <typename> class Tensor, typename T>
-void DumpTensor(const Tensor<T>& tensor, uint32_t label, uint32_t count, const ShapeInfo& shape = {},
-                ASCENDLAB_SITE) {
-    ascendlab::dump({"DumpTensor", site}, tensor.view(), label, count, shape);
-}
-template <template <typename> class Tensor, typename T>
-void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t label, uint32_t offset, uint32_t count,
-                     ASCENDLAB_SITE) {
-    ascendlab::dump({"DumpAccChkPoint", site}, tensor[offset].view(), label, count, {});
-}
+#define ASCENDLAB_DUMP(Tensor)                                                                            \
+    template <typename T>                                                                                 \
+    void DumpTensor(const Tensor<T>& tensor, uint32_t label, uint32_t count, const ShapeInfo& shape = {}, \
+                    ASCENDLAB_SITE) {                                                                     \
+        ascendlab::dump({"DumpTensor", site}, tensor.view(), label, count, shape);                        \
+    }                                                                                                     \
+    template <typename T>                                                                                 \
+    void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t label, uint32_t offset, uint32_t count,        \
+                         ASCENDLAB_SITE) {                                                                \
+        ascendlab::dump({"DumpAccChkPoint", site}, tensor[offset].view(), label, count, {});              \
+    }
+ASCENDLAB_DUMP(LocalTensor)
+ASCENDLAB_DUMP(GlobalTensor)
+
 inline void Trap(ASCENDLAB_SITE) { ascendlab::assertion_failed({"Trap", site}, "false", true); }
 
 }  // namespace AscendC

@@ -12,9 +12,13 @@ struct TopKInfo {
 };
 
 struct DropOutShapeInfo {
+    DropOutShapeInfo() {}
     uint32_t firstAxis = 0, srcLastAxis = 0, maskLastAxis = 0;
 };
-using SelectWithBytesMaskShapeInfo = DropOutShapeInfo;
+struct SelectWithBytesMaskShapeInfo {
+    SelectWithBytesMaskShapeInfo() {}
+    uint32_t firstAxis = 0, srcLastAxis = 0, maskLastAxis = 0;
+};
 
 }  // namespace AscendC
 
@@ -26,6 +30,13 @@ void top_k(const Call&, const Tensors&, int32_t k, const TopkTiling&, AscendC::T
 void drop_out(const Call&, const Tensors&, float keep, AscendC::DropOutShapeInfo, uint32_t mode);
 // Of the second and third tensors, the null one stands for `scalar`.
 void select_by_bytes(const Call&, const Tensors&, uint64_t scalar, AscendC::DropOutShapeInfo);
+
+inline AscendC::DropOutShapeInfo as_drop_out(const AscendC::SelectWithBytesMaskShapeInfo& info) {
+    AscendC::DropOutShapeInfo shape;
+    shape.firstAxis = info.firstAxis, shape.srcLastAxis = info.srcLastAxis,
+    shape.maskLastAxis = info.maskLastAxis;
+    return shape;
+}
 
 }  // namespace ascendlab
 
@@ -56,7 +67,7 @@ void select_by_bytes(const Call&, const Tensors&, uint64_t scalar, AscendC::Drop
         ascendlab::select_by_bytes({#Name, site},                                                         \
                                    {{dst.view().pointer(), src0.view().pointer(), nullptr,                \
                                      mask.view().pointer(), shared.view().pointer()}},                    \
-                                   ascendlab::bits_of(src1), info);                                       \
+                                   ascendlab::bits_of(src1), ascendlab::as_drop_out(info));               \
     }                                                                                                     \
     template <typename T, typename U, bool isReuseMask = true>                                            \
     void Name(const LocalTensor<T>& dst, T src0, const LocalTensor<T>& src1, const LocalTensor<U>& mask,  \
@@ -64,7 +75,7 @@ void select_by_bytes(const Call&, const Tensors&, uint64_t scalar, AscendC::Drop
         ascendlab::select_by_bytes({#Name, site},                                                         \
                                    {{dst.view().pointer(), nullptr, src1.view().pointer(),                \
                                      mask.view().pointer(), shared.view().pointer()}},                    \
-                                   ascendlab::bits_of(src0), info);                                       \
+                                   ascendlab::bits_of(src0), ascendlab::as_drop_out(info));               \
     }
 
 namespace AscendC {

@@ -88,10 +88,12 @@ struct LoadDataRepeatParam {
 };
 
 struct IsResetLoad3dConfig {
-    bool isSetFMatrix = true;
-    bool isSetPadding = true;
+    constexpr IsResetLoad3dConfig(bool setsImage, bool setsPadding)
+        : isSetFMatrix(setsImage), isSetPadding(setsPadding) {}
+    bool isSetFMatrix;
+    bool isSetPadding;
 };
-inline constexpr IsResetLoad3dConfig IS_RESER_LOAD3D_DEFAULT_CONFIG{};
+inline constexpr IsResetLoad3dConfig IS_RESER_LOAD3D_DEFAULT_CONFIG{true, true};
 enum class FmatrixMode : uint8_t { FMATRIX_LEFT, FMATRIX_RIGHT };
 constexpr int32_t PAD_SIZE = 4;
 
@@ -132,7 +134,13 @@ struct LoadData3DParamsV2 : ascendlab::ImageWindow {
     LoadData3DParamsV2(const uint8_t pads[4], uint16_t height, uint16_t width, uint16_t channels, uint16_t k,
                        uint16_t m, uint16_t kStart, uint16_t mStart, uint8_t stepW, uint8_t stepH,
                        uint8_t windowW, uint8_t windowH, uint8_t dilationW, uint8_t dilationH, bool transpose,
-                       bool smallK, T pad, bool wide = false, bool tall = false, bool right = false)
+                       bool smallK, T pad)
+        : LoadData3DParamsV2(pads, height, width, channels, k, m, kStart, mStart, stepW, stepH, windowW,
+                             windowH, dilationW, dilationH, transpose, smallK, pad, false, false, false) {}
+    LoadData3DParamsV2(const uint8_t pads[4], uint16_t height, uint16_t width, uint16_t channels, uint16_t k,
+                       uint16_t m, uint16_t kStart, uint16_t mStart, uint8_t stepW, uint8_t stepH,
+                       uint8_t windowW, uint8_t windowH, uint8_t dilationW, uint8_t dilationH, bool transpose,
+                       bool smallK, T pad, bool wide, bool tall, bool right)
         : ImageWindow{{pads[0], pads[1], pads[2], pads[3]},
                       height,
                       width,
@@ -157,6 +165,17 @@ struct LoadData3DParamsV2 : ascendlab::ImageWindow {
 };
 
 struct LoadData3DParamsV2Pro {
+    LoadData3DParamsV2Pro() {}
+    LoadData3DParamsV2Pro(uint16_t channels, bool transpose, bool smallK, bool wide, bool tall, bool right,
+                          uint64_t extents, uint64_t filter)
+        : channelSize(channels),
+          enTranspose(transpose),
+          enSmallK(smallK),
+          filterSizeW(wide),
+          filterSizeH(tall),
+          fMatrixCtrl(right),
+          extConfig(extents),
+          filterConfig(filter) {}
     uint16_t channelSize = 0;
     bool enTranspose = false, enSmallK = false, filterSizeW = false, filterSizeH = false, fMatrixCtrl = false;
     uint64_t extConfig = 0;
@@ -214,7 +233,8 @@ void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
     ascendlab::load_squares({"LoadDataWithTranspose", site}, dst.view(), src.view(), params);
 }
 
-template <typename T, const IsResetLoad3dConfig& Config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U>
+template <typename T, const IsResetLoad3dConfig& Config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = T,
+          std::enable_if_t<std::is_same_v<T, U>, bool> = true>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params,
               ASCENDLAB_SITE) {
     const ascendlab::Call call{"LoadData", site};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendlab/elementwise.h"
+#include "ascendlab/mutable_mask.h"
 
 namespace AscendC {
 
@@ -40,18 +41,19 @@ void dequantise(const Call& call, const Lanes& lanes, const Local& dst, const Lo
 
 }  // namespace ascendlab
 
-#define ASCENDLAB_FUSED_CAST(Name, op)                                                                      \
-    template <typename T, typename U>                                                                       \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,            \
-              uint32_t count, ASCENDLAB_SITE) {                                                             \
-        compute_and_cast({#Name, site}, ascendlab::Op::op, ascendlab::counted(count), dst.view(),           \
-                         src0.view(), src1.view(), {});                                                     \
-    }                                                                                                       \
-    template <typename T, typename U, bool isSetMask = true>                                                \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,            \
-              ascendlab::Mask mask, int64_t repeatTime, const BinaryRepeatParams& params, ASCENDLAB_SITE) { \
-        compute_and_cast({#Name, site}, ascendlab::Op::op, repeated(mask, repeatTime, isSetMask),           \
-                         dst.view(), src0.view(), src1.view(), params);                                     \
+#define ASCENDLAB_FUSED_CAST(Name, op)                                                            \
+    template <typename T, typename U>                                                             \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,  \
+              uint32_t count, ASCENDLAB_SITE) {                                                   \
+        compute_and_cast({#Name, site}, ascendlab::Op::op, ascendlab::counted(count), dst.view(), \
+                         src0.view(), src1.view(), {});                                           \
+    }                                                                                             \
+    template <typename T, typename U, bool isSetMask = true>                                      \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,  \
+              ascendlab::MutableMask mask, int64_t repeatTime, const BinaryRepeatParams& params,  \
+              ASCENDLAB_SITE) {                                                                   \
+        compute_and_cast({#Name, site}, ascendlab::Op::op, repeated(mask, repeatTime, isSetMask), \
+                         dst.view(), src0.view(), src1.view(), params);                           \
     }
 #define ASCENDLAB_DEQUANTISE(Name)                                                                         \
     template <typename T, typename U, bool isVecDeq = true, bool halfBlock = true>                         \

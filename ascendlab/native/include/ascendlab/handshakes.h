@@ -17,7 +17,7 @@ uint64_t read_shared_word(const Call&, const Global&);
 void write_shared_word(const Call&, const Global&, uint64_t bits);
 
 template <typename T>
-Global global_at(const T* address) {
+Global global_at(const __gm__ T* address) {
     AscendC::GlobalTensor<T> tensor;
     tensor.SetGlobalBuffer(const_cast<T*>(address));
     return tensor.view();
@@ -37,14 +37,13 @@ ASCENDLAB_TOKEN(IBSet, true)
 ASCENDLAB_TOKEN(IBWait, false)
 
 // The emulator keeps the order itself, so the workspace needs no first value.
-inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&,
-                                          ASCENDLAB_SITE) {
+inline void InitDetermineComputeWorkspace(GlobalTensor<int32_t>&, LocalTensor<int32_t>&, ASCENDLAB_SITE) {
     ascendlab::barrier({"InitDetermineComputeWorkspace", site}, PIPE_ALL);
 }
-inline void WaitPreBlock(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>&, ASCENDLAB_SITE) {
+inline void WaitPreBlock(GlobalTensor<int32_t>& gm, LocalTensor<int32_t>&, ASCENDLAB_SITE) {
     wait_for_previous_block({"WaitPreBlock", site}, gm.view());
 }
-inline void NotifyNextBlock(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>&, ASCENDLAB_SITE) {
+inline void NotifyNextBlock(GlobalTensor<int32_t>& gm, LocalTensor<int32_t>&, ASCENDLAB_SITE) {
     notify_next_block({"NotifyNextBlock", site}, gm.view());
 }
 
@@ -56,7 +55,7 @@ public:
         : workspace_(workspace), arrivals_(arrivals), waiters_(waiters) {}
     void Arrive(uint32_t, ASCENDLAB_SITE) { ascendlab::group_arrive({"Arrive", site}, workspace_); }
     void Wait(uint32_t, ASCENDLAB_SITE) { ascendlab::group_wait({"Wait", site}, workspace_, arrivals_); }
-    uint64_t GetWorkspaceLen() const { return (arrivals_ > waiters_ ? arrivals_ : waiters_) * 512ULL; }
+    uint64_t GetWorkspaceLen() { return (arrivals_ > waiters_ ? arrivals_ : waiters_) * 512ULL; }
 
 private:
     GM_ADDR workspace_;
@@ -64,11 +63,11 @@ private:
 };
 
 template <typename T>
-T ReadGmByPassDCache(const T* address, ASCENDLAB_SITE) {
+T ReadGmByPassDCache(__gm__ T* address, ASCENDLAB_SITE) {
     return static_cast<T>(read_shared_word({"ReadGmByPassDCache", site}, ascendlab::global_at(address)));
 }
 template <typename T>
-void WriteGmByPassDCache(T* address, T value, ASCENDLAB_SITE) {
+void WriteGmByPassDCache(__gm__ T* address, T value, ASCENDLAB_SITE) {
     write_shared_word({"WriteGmByPassDCache", site}, ascendlab::global_at(address),
                       ascendlab::bits_of(value));
 }

@@ -33,29 +33,32 @@ void maths(const Call&, Routine, const Local& dst, const Term& first, const Term
 
 }  // namespace ascendlab
 
-#define ASCENDLAB_ROUTINE(Name, ...)                                                                         \
+// `whole` is ASCENDLAB_OPTIONAL_COUNT where the vendor has a form without a count, and is empty elsewhere.
+#define ASCENDLAB_OPTIONAL_COUNT = ascendlab::kWholeTensor
+#define ASCENDLAB_UNSHARED_ROUTINE(Name, whole, ...)                                                       \
+    template <typename T, __VA_ARGS__>                                                                     \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count whole, ASCENDLAB_SITE) { \
+        maths({#Name, site}, ascendlab::Routine::Name, dst.view(), src, {}, nullptr, count);               \
+    }
+#define ASCENDLAB_ROUTINE(Name, Shared, whole, ...)                                                          \
+    ASCENDLAB_UNSHARED_ROUTINE(Name, whole, __VA_ARGS__)                                                     \
     template <typename T, __VA_ARGS__>                                                                       \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count = ascendlab::kWholeTensor, \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Shared shared, int64_t count whole,      \
               ASCENDLAB_SITE) {                                                                              \
-        maths({#Name, site}, ascendlab::Routine::Name, dst.view(), src, {}, nullptr, count);                 \
-    }                                                                                                        \
-    template <typename T, __VA_ARGS__>                                                                       \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascendlab::SharedBuffer shared,          \
-              int64_t count = ascendlab::kWholeTensor, ASCENDLAB_SITE) {                                     \
         maths({#Name, site}, ascendlab::Routine::Name, dst.view(), src, {}, shared.view().pointer(), count); \
     }
-#define ASCENDLAB_ROUTINE_OF_TWO(Name, First, Second)                                                    \
-    template <typename T, bool isReuseSource = false>                                                    \
-    void Name(const LocalTensor<T>& dst, const First& src0, const Second& src1,                          \
-              int64_t count = ascendlab::kWholeTensor, ASCENDLAB_SITE) {                                 \
-        maths({#Name, site}, ascendlab::Routine::Name, dst.view(), ascendlab::Term(src0),                \
-              ascendlab::Term(src1), nullptr, count);                                                    \
-    }                                                                                                    \
-    template <typename T, bool isReuseSource = false>                                                    \
-    void Name(const LocalTensor<T>& dst, const First& src0, const Second& src1,                          \
-              ascendlab::SharedBuffer shared, int64_t count = ascendlab::kWholeTensor, ASCENDLAB_SITE) { \
-        maths({#Name, site}, ascendlab::Routine::Name, dst.view(), ascendlab::Term(src0),                \
-              ascendlab::Term(src1), shared.view().pointer(), count);                                    \
+#define ASCENDLAB_ROUTINE_OF_TWO(Name, First, Second, whole)                                         \
+    template <typename T, bool isReuseSource = false>                                                \
+    void Name(const LocalTensor<T>& dst, const First& src0, const Second& src1, int64_t count whole, \
+              ASCENDLAB_SITE) {                                                                      \
+        maths({#Name, site}, ascendlab::Routine::Name, dst.view(), ascendlab::Term(src0),            \
+              ascendlab::Term(src1), nullptr, count);                                                \
+    }                                                                                                \
+    template <typename T, bool isReuseSource = false>                                                \
+    void Name(const LocalTensor<T>& dst, const First& src0, const Second& src1,                      \
+              ascendlab::SharedBuffer shared, int64_t count whole, ASCENDLAB_SITE) {                 \
+        maths({#Name, site}, ascendlab::Routine::Name, dst.view(), ascendlab::Term(src0),            \
+              ascendlab::Term(src1), shared.view().pointer(), count);                                \
     }
 #define ASCENDLAB_CLAMP(Name)                                                                                \
     template <typename T, bool isReuseSource = false>                                                        \
@@ -70,8 +73,13 @@ void maths(const Call&, Routine, const Local& dst, const Term& first, const Term
         maths({#Name, site}, ascendlab::Routine::Name, dst.view(), src, ascendlab::Term(limit),              \
               shared.view().pointer(), count);                                                               \
     }
-#define ASCENDLAB_FUNCTION(Name) ASCENDLAB_ROUTINE(Name, bool isReuseSource = false)
-#define ASCENDLAB_GELU(Name) ASCENDLAB_ROUTINE(Name, bool highPrecision = false, bool highPerformance = false)
+#define ASCENDLAB_FUNCTION(Name) \
+    ASCENDLAB_ROUTINE(Name, ascendlab::SharedBuffer, ASCENDLAB_OPTIONAL_COUNT, bool isReuseSource = false)
+#define ASCENDLAB_COUNTED_FUNCTION(Name) \
+    ASCENDLAB_ROUTINE(Name, ascendlab::SharedBuffer, , bool isReuseSource = false)
+#define ASCENDLAB_GELU(Name)                                                       \
+    ASCENDLAB_ROUTINE(Name, ascendlab::SharedBuffer, , bool highPrecision = false, \
+                      bool highPerformance = false)
 
 namespace AscendC {
 
@@ -89,45 +97,49 @@ ASCENDLAB_FUNCTION(Acos)
 ASCENDLAB_FUNCTION(Atan)
 ASCENDLAB_FUNCTION(Erf)
 ASCENDLAB_FUNCTION(Erfc)
-ASCENDLAB_FUNCTION(Lgamma)
-ASCENDLAB_FUNCTION(Digamma)
-ASCENDLAB_FUNCTION(Log)
+ASCENDLAB_COUNTED_FUNCTION(Lgamma)
+ASCENDLAB_ROUTINE(Digamma, LocalTensor<uint8_t>&, , bool isReuseSource = false)
+ASCENDLAB_UNSHARED_ROUTINE(Log, ASCENDLAB_OPTIONAL_COUNT, bool isReuseSource = false)
 ASCENDLAB_FUNCTION(Log2)
-ASCENDLAB_FUNCTION(Log10)
-ASCENDLAB_FUNCTION(Floor)
-ASCENDLAB_FUNCTION(Ceil)
-ASCENDLAB_FUNCTION(Round)
+ASCENDLAB_UNSHARED_ROUTINE(Log10, ASCENDLAB_OPTIONAL_COUNT, bool isReuseSource = false)
+ASCENDLAB_COUNTED_FUNCTION(Floor)
+ASCENDLAB_COUNTED_FUNCTION(Ceil)
+ASCENDLAB_COUNTED_FUNCTION(Round)
 ASCENDLAB_FUNCTION(Trunc)
 ASCENDLAB_FUNCTION(Frac)
 ASCENDLAB_FUNCTION(Sign)
 ASCENDLAB_FUNCTION(Sigmoid)
-ASCENDLAB_FUNCTION(Silu)
+ASCENDLAB_UNSHARED_ROUTINE(Silu, , bool isReuseSource = false)
 ASCENDLAB_GELU(Gelu)
 ASCENDLAB_GELU(FasterGelu)
 ASCENDLAB_GELU(FasterGeluV2)
-ASCENDLAB_ROUTINE(Exp, uint8_t taylorExpandLevel, bool isReuseSource = false)
+ASCENDLAB_ROUTINE(Exp, ascendlab::SharedBuffer, , uint8_t taylorExpandLevel, bool isReuseSource = false)
 ASCENDLAB_CLAMP(ClampMax)
 ASCENDLAB_CLAMP(ClampMin)
 
-ASCENDLAB_ROUTINE_OF_TWO(Power, LocalTensor<T>, LocalTensor<T>)
-ASCENDLAB_ROUTINE_OF_TWO(Power, LocalTensor<T>, T)
-ASCENDLAB_ROUTINE_OF_TWO(Power, T, LocalTensor<T>)
-ASCENDLAB_ROUTINE_OF_TWO(Fmod, LocalTensor<T>, LocalTensor<T>)
-ASCENDLAB_ROUTINE_OF_TWO(Xor, LocalTensor<T>, LocalTensor<T>)
-ASCENDLAB_ROUTINE_OF_TWO(GeGLU, LocalTensor<T>, LocalTensor<T>)
-ASCENDLAB_ROUTINE_OF_TWO(ReGlu, LocalTensor<T>, LocalTensor<T>)
+ASCENDLAB_ROUTINE_OF_TWO(Power, LocalTensor<T>, LocalTensor<T>, ASCENDLAB_OPTIONAL_COUNT)
+ASCENDLAB_ROUTINE_OF_TWO(Power, LocalTensor<T>, T, ASCENDLAB_OPTIONAL_COUNT)
+ASCENDLAB_ROUTINE_OF_TWO(Power, T, LocalTensor<T>, ASCENDLAB_OPTIONAL_COUNT)
+ASCENDLAB_ROUTINE_OF_TWO(Fmod, LocalTensor<T>, LocalTensor<T>, ASCENDLAB_OPTIONAL_COUNT)
+ASCENDLAB_ROUTINE_OF_TWO(Xor, LocalTensor<T>, LocalTensor<T>, ASCENDLAB_OPTIONAL_COUNT)
+ASCENDLAB_ROUTINE_OF_TWO(GeGLU, LocalTensor<T>, LocalTensor<T>, ASCENDLAB_OPTIONAL_COUNT)
+ASCENDLAB_ROUTINE_OF_TWO(ReGlu, LocalTensor<T>, LocalTensor<T>, )
 
 template <typename T, bool isReuseSource = false>
 void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, T beta, ASCENDLAB_SITE) {
     maths({"Swish", site}, ascendlab::Routine::Swish, dst.view(), src, {}, nullptr, count, beta);
 }
 template <typename T, bool isReuseSource = false>
-void SwiGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, float beta,
-            int64_t count = ascendlab::kWholeTensor, ASCENDLAB_SITE) {
+void SwiGLU(LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, float beta,
+            int64_t count, ASCENDLAB_SITE) {
     maths({"SwiGLU", site}, ascendlab::Routine::SwiGLU, dst.view(), src0, src1, nullptr, count, beta);
 }
 template <typename T, bool isReuseSource = false>
-void SwiGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, float beta,
+void SwiGLU(LocalTensor<T>& dst, LocalTensor<T>& src0, LocalTensor<T>& src1, float beta, ASCENDLAB_SITE) {
+    SwiGLU(dst, src0, src1, beta, ascendlab::kWholeTensor, site);
+}
+template <typename T, bool isReuseSource = false>
+void SwiGLU(LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, float beta,
             ascendlab::SharedBuffer shared, int64_t count = ascendlab::kWholeTensor, ASCENDLAB_SITE) {
     maths({"SwiGLU", site}, ascendlab::Routine::SwiGLU, dst.view(), src0, src1, shared.view().pointer(),
           count, beta);

@@ -29,27 +29,32 @@ public:
         matmul_register(call, object_, kind, tiling);
     }
 
-#define ASCENDLAB_MATMUL_TENSORS(Tensor)                                                                     \
-    void SetTensorA(const Tensor<A>& a, bool transposed = false, ASCENDLAB_SITE) {                           \
-        matmul_set_input({"SetTensorA", site}, object_, MatmulInput::A, a, transposed);                      \
-    }                                                                                                        \
-    void SetTensorB(const Tensor<B>& b, bool transposed = false, ASCENDLAB_SITE) {                           \
-        matmul_set_input({"SetTensorB", site}, object_, MatmulInput::B, b, transposed);                      \
-    }                                                                                                        \
-    void SetBias(const Tensor<Bias>& bias, ASCENDLAB_SITE) {                                                 \
-        matmul_set_input({"SetBias", site}, object_, MatmulInput::Bias, bias, false);                        \
-    }                                                                                                        \
-    template <bool Waits = true>                                                                             \
-    void GetTensorC(const Tensor<C>& c, uint8_t atomic = 0, bool packed = false, ASCENDLAB_SITE) {           \
-        matmul_get_tile({"GetTensorC", site}, object_, {c, atomic, packed, Waits});                          \
-    }                                                                                                        \
-    template <bool Waits = true>                                                                             \
-    void IterateAll(const Tensor<C>& c, uint8_t atomic = 0, bool packed = false, bool = false, bool = false, \
-                    ASCENDLAB_SITE) {                                                                        \
-        matmul_iterate_all({"IterateAll", site}, object_, {c, atomic, packed, Waits});                       \
+#define ASCENDLAB_MATMUL_TENSORS(Tensor)                                                           \
+    void SetTensorA(const Tensor<A>& a, bool transposed = false, ASCENDLAB_SITE) {                 \
+        matmul_set_input({"SetTensorA", site}, object_, MatmulInput::A, a, transposed);            \
+    }                                                                                              \
+    void SetTensorB(const Tensor<B>& b, bool transposed = false, ASCENDLAB_SITE) {                 \
+        matmul_set_input({"SetTensorB", site}, object_, MatmulInput::B, b, transposed);            \
+    }                                                                                              \
+    void SetBias(const Tensor<Bias>& bias, ASCENDLAB_SITE) {                                       \
+        matmul_set_input({"SetBias", site}, object_, MatmulInput::Bias, bias, false);              \
+    }                                                                                              \
+    template <bool Waits = true>                                                                   \
+    void GetTensorC(const Tensor<C>& c, uint8_t atomic = 0, bool packed = false, ASCENDLAB_SITE) { \
+        matmul_get_tile({"GetTensorC", site}, object_, {c, atomic, packed, Waits});                \
     }
     ASCENDLAB_MATMUL_TENSORS(Gm)
     ASCENDLAB_MATMUL_TENSORS(Own)
+
+    template <bool Waits = true>
+    void IterateAll(const Gm<C>& c, uint8_t atomic = 0, bool packed = false, bool = false, bool = false,
+                    ASCENDLAB_SITE) {
+        matmul_iterate_all({"IterateAll", site}, object_, {c, atomic, packed, Waits});
+    }
+    template <bool Waits = true>
+    void IterateAll(const Own<C>& c, uint8_t atomic = 0, ASCENDLAB_SITE) {
+        matmul_iterate_all({"IterateAll", site}, object_, {c, atomic, false, Waits});
+    }
 
     template <bool Waits = true>
     bool Iterate(bool accumulate = false, ASCENDLAB_SITE) {
@@ -127,9 +132,9 @@ public:
 
     // The emulator keeps results that are on their way in memory of its own, so it needs none of these.
     template <typename T>
-    void SetWorkspace(const AscendC::GlobalTensor<T>&) {}
+    void SetWorkspace(AscendC::GlobalTensor<T>&) {}
     template <typename T>
-    void SetWorkspace(const T*, int) {}
+    void SetWorkspace(const __gm__ T*, int) {}
     void SetLocalWorkspace(const AscendC::LocalTensor<uint8_t>&) {}
     void SetSubBlockIdx(uint8_t) {}
 

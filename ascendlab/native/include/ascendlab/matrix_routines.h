@@ -11,17 +11,26 @@ struct SumParams {
     uint32_t inner;  // `n`, rounded up to whole blocks.
     uint32_t n;
 };
-using MeanParams = SumParams;
+struct MeanParams {
+    uint32_t outter = 1;
+    uint32_t inner;
+    uint32_t n;
+};
 
 struct PadParams {
     PadParams() {}
-    PadParams(uint16_t left, uint16_t right, int32_t value = 0)
+    PadParams(uint16_t left, uint16_t right, int32_t value)
         : leftPad(left), rightPad(right), padValue(value) {}
     uint16_t leftPad = 0;
     uint16_t rightPad = 0;
     int32_t padValue = 0;
 };
-using UnPadParams = PadParams;
+struct UnPadParams {
+    UnPadParams() {}
+    UnPadParams(uint16_t left, uint16_t right) : leftPad(left), rightPad(right) {}
+    uint16_t leftPad = 0;
+    uint16_t rightPad = 0;
+};
 
 struct CumSumInfo {
     uint32_t outter = 0;
@@ -79,6 +88,11 @@ Rows padded_rows(const uint32_t* shape, bool padded) {
 #define ASCENDLAB_EITHER_SCRATCH(Forms, ...)                                \
     Forms(ASCENDLAB_SHARED_PARAMETER, shared.view().pointer(), __VA_ARGS__) \
         Forms(ASCENDLAB_NO_PARAMETER, nullptr, __VA_ARGS__)
+// Some of the vendor's routines take that buffer by a reference that is not const.
+#define ASCENDLAB_MUTABLE_PARAMETER() [[maybe_unused]] LocalTensor<uint8_t>&shared,
+#define ASCENDLAB_EITHER_MUTABLE_SCRATCH(Forms, ...)                         \
+    Forms(ASCENDLAB_MUTABLE_PARAMETER, shared.view().pointer(), __VA_ARGS__) \
+        Forms(ASCENDLAB_NO_PARAMETER, nullptr, __VA_ARGS__)
 
 #define ASCENDLAB_BROADCAST(Shared, scratch, Name)                                                  \
     template <typename T, int32_t Dims, int32_t Axis, bool isReuseSource = false>                   \
@@ -87,12 +101,12 @@ Rows padded_rows(const uint32_t* shape, bool padded) {
         ascendlab::broadcast({#Name, site}, dst.view(), src.view(), dstShape, srcShape, Dims, Axis, \
                              scratch);                                                              \
     }
-#define ASCENDLAB_ROW_SUM(Shared, scratch, Name, ...)                                            \
-    template <typename T, __VA_ARGS__>                                                           \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Shared() const SumParams& p, \
-              ASCENDLAB_SITE) {                                                                  \
-        ascendlab::fold({#Name, site}, ascendlab::Fold::Name, dst.view(), src.view(),            \
-                        {p.outter, p.n, p.inner}, true, scratch);                                \
+#define ASCENDLAB_ROW_SUM(Shared, scratch, Name, ...)                                               \
+    template <typename T, __VA_ARGS__>                                                              \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Shared() const Name##Params& p, \
+              ASCENDLAB_SITE) {                                                                     \
+        ascendlab::fold({#Name, site}, ascendlab::Fold::Name, dst.view(), src.view(),               \
+                        {p.outter, p.n, p.inner}, true, scratch);                                   \
     }
 #define ASCENDLAB_FOLD(Shared, scratch, Name)                                                    \
     template <typename T, typename Axes, bool isReuseSource = false>                             \
@@ -103,31 +117,32 @@ Rows padded_rows(const uint32_t* shape, bool padded) {
     }
 #define ASCENDLAB_CUMULATIVE_SUM(Shared, scratch, Name)                                                 \
     template <typename T, const CumSumConfig& Config = defaultCumSumConfig>                             \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src,      \
+    void Name(LocalTensor<T>& dst, LocalTensor<T>& lastRow, const LocalTensor<T>& src,                  \
               Shared() const CumSumInfo& shape, ASCENDLAB_SITE) {                                       \
         ascendlab::cumulative_sum({#Name, site}, dst.view(), lastRow.view(), src.view(), shape, Config, \
                                   scratch);                                                             \
     }
-#define ASCENDLAB_PAD(Shared)                                                                                \
+#define ASCENDLAB_PAD(Shared, ...)                                                                           \
     template <typename T>                                                                                    \
-    void Pad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PadParams& p,                       \
-             Shared() const PadTiling& t, ASCENDLAB_SITE) {                                                  \
+    void Pad(const LocalTensor<T>& dst, const LocalTensor<T>& src, PadParams& p, Shared() PadTiling& t,      \
+             ASCENDLAB_SITE) {                                                                               \
         ascendlab::pad_rows({"Pad", site}, dst.view(), src.view(), {t.srcHeight, t.srcOriWidth, t.srcWidth}, \
                             (t.srcWidth * sizeof(T) + 31) / 32 * 32 / sizeof(T), p.leftPad, p.rightPad,      \
                             ascendlab::bits_of(T(p.padValue)));                                              \
-    }                                                                                                        \
-    template <typename T>                                                                                    \
-    void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const UnPadParams& p,                   \
-               Shared() const UnPadTiling& t, ASCENDLAB_SITE) {                                              \
-        const uint32_t kept = t.srcWidth - p.rightPad;                                                       \
-        ascendlab::pad_rows({"UnPad", site}, dst.view(), src.view(), {t.srcHeight, kept, t.srcWidth}, kept,  \
-                            0, 0, 0);                                                                        \
+    }
+#define ASCENDLAB_UNPAD(Shared, ...)                                                                        \
+    template <typename T>                                                                                   \
+    void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, UnPadParams& p,                        \
+               Shared() UnPadTiling& t, ASCENDLAB_SITE) {                                                   \
+        const uint32_t kept = t.srcWidth - p.rightPad;                                                      \
+        ascendlab::pad_rows({"UnPad", site}, dst.view(), src.view(), {t.srcHeight, kept, t.srcWidth}, kept, \
+                            0, 0, 0);                                                                       \
     }
 
 namespace AscendC {
 
-ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_BROADCAST, Broadcast)
-ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_BROADCAST, BroadCast)
+ASCENDLAB_EITHER_MUTABLE_SCRATCH(ASCENDLAB_BROADCAST, Broadcast)
+ASCENDLAB_EITHER_MUTABLE_SCRATCH(ASCENDLAB_BROADCAST, BroadCast)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_ROW_SUM, Sum, int32_t reduceDim = -1, bool isReuseSource = false,
                          bool isBasicBlock = false)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_ROW_SUM, Mean, typename Accumulator = T, bool isReuseSource = false,
@@ -139,8 +154,8 @@ ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_FOLD, Min)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_FOLD, Prod)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_FOLD, Any)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_FOLD, All)
-ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_CUMULATIVE_SUM, CumSum)
-ASCENDLAB_PAD(ASCENDLAB_SHARED_PARAMETER)
-ASCENDLAB_PAD(ASCENDLAB_NO_PARAMETER)
+ASCENDLAB_EITHER_MUTABLE_SCRATCH(ASCENDLAB_CUMULATIVE_SUM, CumSum)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_PAD, )
+ASCENDLAB_EITHER_MUTABLE_SCRATCH(ASCENDLAB_UNPAD, )
 
 }  // namespace AscendC

@@ -31,17 +31,18 @@ enum class HF32TransMode { NEAREST_EVEN, NEAREST_ZERO };
 enum class CO2Layout : uint8_t { NZ, ROW_MAJOR, COLUMN_MAJOR };
 struct FixpipeConfig {
     CO2Layout format;
-    bool isToUB = false;
+    bool reserved = false;  // Only a 950 names it, and heeds it.
 };
 inline constexpr FixpipeConfig CFG_NZ{CO2Layout::NZ}, CFG_ROW_MAJOR{CO2Layout::ROW_MAJOR};
 
 // srcStride counts rows. dstStride counts elements for row-major output, and 32-byte blocks for NZ.
 struct FixpipeParamsV220 {
     FixpipeParamsV220() {}
+    FixpipeParamsV220(uint16_t columns, uint16_t rows, uint16_t sourceStride, uint32_t stride, bool relu)
+        : FixpipeParamsV220(columns, rows, sourceStride, stride, relu, NoQuant, 0, 1, 0, 0, 0) {}
     FixpipeParamsV220(uint16_t columns, uint16_t rows, uint16_t sourceStride, uint32_t stride, bool relu,
-                      QuantMode_t quant = NoQuant, int64_t scale = 0, uint16_t matrices = 1,
-                      uint16_t sourceMatrixStride = 0, uint16_t matrixStride = 0, uint8_t unit = 0,
-                      bool split = false)
+                      QuantMode_t quant, int64_t scale, uint16_t matrices, uint16_t sourceMatrixStride,
+                      uint16_t matrixStride, uint8_t unit, bool split = false)
         : nSize(columns),
           mSize(rows),
           srcStride(sourceStride),
@@ -89,6 +90,16 @@ struct DataCopyCO12DstParams {
 enum class BlockMode : uint8_t { BLOCK_MODE_NORMAL, BLOCK_MODE_MATRIX, BLOCK_MODE_VECTOR };
 enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
 struct DataCopyEnhancedParams {
+    DataCopyEnhancedParams() {}
+    DataCopyEnhancedParams(BlockMode block, DeqScale scale, uint64_t scaleValue, uint8_t store, bool relu,
+                           pad_t pad, uint64_t padding)
+        : blockMode(block),
+          deqScale(scale),
+          deqValue(scaleValue),
+          sidStoreMode(store),
+          isRelu(relu),
+          padMode(pad),
+          padValue(padding) {}
     BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
     DeqScale deqScale = DeqScale::DEQ_NONE;
     uint64_t deqValue = 0;
@@ -124,6 +135,14 @@ void set_fixpipe_scales(const Call&, const Local*, bool clear_unit_flags);
 void set_fixpipe_matrices(const Call&, uint16_t count, uint16_t source_stride, uint16_t stride);
 void copy_enhanced(const Call&, const Local& dst, const Local& src, const AscendC::DataCopyParams&,
                    const AscendC::DataCopyEnhancedParams&);
+
+template <typename T, typename... Types>
+constexpr bool kIsOneOf = (std::is_same_v<T, Types> || ...);
+template <typename To, typename From>
+constexpr bool kEnhancedCopyConverts =
+    std::is_same_v<To, From> || (std::is_same_v<From, float> && kIsOneOf<To, half, bfloat16_t>) ||
+    (std::is_same_v<From, int32_t> && kIsOneOf<To, half, int16_t, int8_t, uint8_t>) ||
+    (std::is_same_v<From, half> && std::is_same_v<To, float>);
 
 }  // namespace ascendlab
 
@@ -173,7 +192,7 @@ inline void SetMMLayoutTransform(bool) {}
 ASCENDLAB_FIXPIPE(GlobalTensor)
 ASCENDLAB_FIXPIPE(LocalTensor)
 
-template <typename T, typename U>
+template <typename T, typename U, std::enable_if_t<ascendlab::kEnhancedCopyConverts<T, U>, bool> = true>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& params,
               const DataCopyEnhancedParams& enhanced, ASCENDLAB_SITE) {
     ascendlab::copy_enhanced({"DataCopy", site}, dst.view(), src.view(), params, enhanced);

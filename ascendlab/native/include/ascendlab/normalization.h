@@ -39,9 +39,10 @@ struct LayerNormGradShapeInfo {
 };
 
 struct WelfordUpdateConfig {
-    bool isInplace = false;
+    constexpr WelfordUpdateConfig(bool inPlace) : isInplace(inPlace) {}
+    bool isInplace;
 };
-inline constexpr WelfordUpdateConfig WFUPDATE_DEFAULT_CFG = {};
+inline constexpr WelfordUpdateConfig WFUPDATE_DEFAULT_CFG = {false};
 struct WelfordUpdateParam {
     uint32_t rnLength, abLength, abComputeLength;
     float nRec;
@@ -83,7 +84,7 @@ void welford_finalize(const Call&, const Tensors&, AscendC::WelfordFinalizePara)
 
 #define ASCENDLAB_NORMS(Shared, scratch, ...)                                                                \
     template <typename T, bool isReuseSource = false>                                                        \
-    void LayerNorm(ASCENDLAB_MOMENT_PARAMETERS, Shared() const T epsilon, const LayerNormTiling& tiling,     \
+    void LayerNorm(ASCENDLAB_MOMENT_PARAMETERS, Shared() const T epsilon, LayerNormTiling& tiling,           \
                    ASCENDLAB_SITE) {                                                                         \
         ascendlab::layer_norm({"LayerNorm", site}, {{ASCENDLAB_MOMENT_TENSORS, scratch}},                    \
                               ascendlab::bits_of(epsilon), tiling, isReuseSource);                           \
@@ -122,7 +123,7 @@ void welford_finalize(const Call&, const Tensors&, AscendC::WelfordFinalizePara)
     void DeepNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance,     \
                   const LocalTensor<T>& src, const LocalTensor<T>& gx, const LocalTensor<T>& beta,           \
                   const LocalTensor<T>& gamma, Shared() const T alpha, const T epsilon,                      \
-                  const DeepNormTiling& tiling, ASCENDLAB_SITE) {                                            \
+                  DeepNormTiling& tiling, ASCENDLAB_SITE) {                                                  \
         ascendlab::deep_norm(                                                                                \
             {"DeepNorm", site},                                                                              \
             {{dst.view().pointer(), mean.view().pointer(), variance.view().pointer(), src.view().pointer(),  \
@@ -130,39 +131,39 @@ void welford_finalize(const Call&, const Tensors&, AscendC::WelfordFinalizePara)
             ascendlab::bits_of(alpha), ascendlab::bits_of(epsilon), tiling, isReuseSource);                  \
     }                                                                                                        \
     template <typename T, bool isReuseSource = false>                                                        \
-    void GroupNorm(ASCENDLAB_MOMENT_PARAMETERS, Shared() const T epsilon, const GroupNormTiling& tiling,     \
+    void GroupNorm(ASCENDLAB_MOMENT_PARAMETERS, Shared() const T epsilon, GroupNormTiling& tiling,           \
                    ASCENDLAB_SITE) {                                                                         \
         ascendlab::group_norm({"GroupNorm", site}, {{ASCENDLAB_MOMENT_TENSORS, scratch}},                    \
                               ascendlab::bits_of(epsilon), tiling, isReuseSource);                           \
     }                                                                                                        \
     template <typename T, bool isReuseSource = false, bool isBasicBlock = false>                             \
-    void BatchNorm(ASCENDLAB_MOMENT_PARAMETERS, Shared() const T epsilon, const BatchNormTiling& tiling,     \
+    void BatchNorm(ASCENDLAB_MOMENT_PARAMETERS, Shared() const T epsilon, BatchNormTiling& tiling,           \
                    ASCENDLAB_SITE) {                                                                         \
         ascendlab::batch_norm({"BatchNorm", site}, {{ASCENDLAB_MOMENT_TENSORS, scratch}},                    \
                               ascendlab::bits_of(epsilon), tiling);                                          \
     }
 
-#define ASCENDLAB_NORM_GRADIENTS(Shared, scratch, ...)                                                      \
+#define ASCENDLAB_NORM_GRADIENT(Shared, scratch, ...)                                                       \
     template <typename T, bool isReuseSource = false>                                                       \
     void LayerNormGrad(const LocalTensor<T>& dx, const LocalTensor<T>& resForGamma,                         \
                        const LocalTensor<T>& dy, const LocalTensor<T>& src, const LocalTensor<T>& variance, \
                        const LocalTensor<T>& mean, const LocalTensor<T>& gamma, Shared() T epsilon,         \
-                       const LayerNormGradTiling& tiling, const LayerNormGradShapeInfo& = {},               \
-                       ASCENDLAB_SITE) {                                                                    \
+                       LayerNormGradTiling& tiling, const LayerNormGradShapeInfo& = {}, ASCENDLAB_SITE) {   \
         ascendlab::layer_norm_grad(                                                                         \
             {"LayerNormGrad", site},                                                                        \
             {{dx.view().pointer(), resForGamma.view().pointer(), dy.view().pointer(), src.view().pointer(), \
               variance.view().pointer(), mean.view().pointer(), gamma.view().pointer(), scratch}},          \
             ascendlab::bits_of(epsilon), tiling);                                                           \
-    }                                                                                                       \
-    template <typename T, bool isReuseSource = false>                                                       \
-    void LayerNormGradBeta(const LocalTensor<T>& dGamma, const LocalTensor<T>& dBeta,                       \
-                           const LocalTensor<T>& resForGamma, const LocalTensor<T>& dy,                     \
-                           Shared() const LayerNormGradBetaTiling& tiling, ASCENDLAB_SITE) {                \
-        ascendlab::layer_norm_grad_beta({"LayerNormGradBeta", site},                                        \
-                                        {{dGamma.view().pointer(), dBeta.view().pointer(),                  \
-                                          resForGamma.view().pointer(), dy.view().pointer(), scratch}},     \
-                                        tiling);                                                            \
+    }
+#define ASCENDLAB_WEIGHT_GRADIENTS(Shared, scratch, Tiling)                                             \
+    template <typename T, bool isReuseSource = false>                                                   \
+    void LayerNormGradBeta(const LocalTensor<T>& dGamma, const LocalTensor<T>& dBeta,                   \
+                           const LocalTensor<T>& resForGamma, const LocalTensor<T>& dy,                 \
+                           Shared() Tiling& tiling, ASCENDLAB_SITE) {                                   \
+        ascendlab::layer_norm_grad_beta({"LayerNormGradBeta", site},                                    \
+                                        {{dGamma.view().pointer(), dBeta.view().pointer(),              \
+                                          resForGamma.view().pointer(), dy.view().pointer(), scratch}}, \
+                                        tiling);                                                        \
     }
 
 #define ASCENDLAB_WELFORD_PARAMETERS(T)                                                    \
@@ -180,14 +181,14 @@ void welford_finalize(const Call&, const Tensors&, AscendC::WelfordFinalizePara)
                                   Config.isInplace);                                                        \
     }                                                                                                       \
     template <bool isReuseSource = false>                                                                   \
-    void WelfordFinalize(ASCENDLAB_WELFORD_PARAMETERS(float), Shared() const WelfordFinalizePara& para,     \
+    void WelfordFinalize(ASCENDLAB_WELFORD_PARAMETERS(float), Shared() WelfordFinalizePara& para,           \
                          ASCENDLAB_SITE) {                                                                  \
         ascendlab::welford_finalize({"WelfordFinalize", site},                                              \
                                     {{ASCENDLAB_WELFORD_TENSORS, nullptr, scratch}}, para);                 \
     }                                                                                                       \
     template <bool isReuseSource = false>                                                                   \
     void WelfordFinalize(ASCENDLAB_WELFORD_PARAMETERS(float), const LocalTensor<int32_t>& counts,           \
-                         Shared() const WelfordFinalizePara& para, ASCENDLAB_SITE) {                        \
+                         Shared() WelfordFinalizePara& para, ASCENDLAB_SITE) {                              \
         ascendlab::welford_finalize({"WelfordFinalize", site},                                              \
                                     {{ASCENDLAB_WELFORD_TENSORS, counts.view().pointer(), scratch}}, para); \
     }
@@ -195,7 +196,9 @@ void welford_finalize(const Call&, const Tensors&, AscendC::WelfordFinalizePara)
 namespace AscendC {
 
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_NORMS, )
-ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_NORM_GRADIENTS, )
+ASCENDLAB_EITHER_MUTABLE_SCRATCH(ASCENDLAB_NORM_GRADIENT, )
+ASCENDLAB_WEIGHT_GRADIENTS(ASCENDLAB_SHARED_PARAMETER, shared.view().pointer(), const LayerNormGradBetaTiling)
+ASCENDLAB_WEIGHT_GRADIENTS(ASCENDLAB_NO_PARAMETER, nullptr, LayerNormGradBetaTiling)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_WELFORD, )
 
 }  // namespace AscendC

@@ -7,9 +7,11 @@ namespace AscendC {
 
 // A count that is not 0 here takes the place of the call's own.
 struct AscendQuantConfig {
-    uint32_t calcCount = 0, offsetCount = 0, scaleCount = 0, workLocalSize = 0;
+    constexpr AscendQuantConfig(uint32_t elements, uint32_t offsets, uint32_t scales, uint32_t scratchBytes)
+        : calcCount(elements), offsetCount(offsets), scaleCount(scales), workLocalSize(scratchBytes) {}
+    uint32_t calcCount, offsetCount, scaleCount, workLocalSize;
 };
-inline constexpr AscendQuantConfig ASCEND_QUANT_DEFAULT_CFG = {};
+inline constexpr AscendQuantConfig ASCEND_QUANT_DEFAULT_CFG = {0, 0, 0, 0};
 
 struct DequantParams {
     uint32_t m, n, calCount;
@@ -36,15 +38,19 @@ void antiquantize(const Call&, const Local& dst, const Local& src, const Term* o
 
 }  // namespace ascendlab
 
-#define ASCENDLAB_QUANT(Shared, scratch, Scale, Offset, offset_term, channels, ...)                         \
+#define ASCENDLAB_QUANT_FORM(Shared, scratch, Scale, Offset, offset_term, channels, count, ...)             \
     template <typename T, bool isReuseSource = false,                                                       \
               const AscendQuantConfig& Config = ASCEND_QUANT_DEFAULT_CFG>                                   \
     void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, Shared() Scale scale,       \
-                     Offset offset, __VA_ARGS__ int64_t calCount = ascendlab::kWholeTensor,                 \
-                     ASCENDLAB_SITE) {                                                                      \
+                     Offset offset, __VA_ARGS__ ASCENDLAB_SITE) {                                           \
         ascendlab::quantize({"AscendQuant", site}, dst.view(), src.view(), scratch, ascendlab::Term(scale), \
-                            ascendlab::Term(offset_term), channels, calCount, Config);                      \
+                            ascendlab::Term(offset_term), channels, count, Config);                         \
     }
+// A call gives all of its counts, or none.
+#define ASCENDLAB_QUANT(Shared, scratch, Scale, Offset, offset_term, channels, all_channels, ...) \
+    ASCENDLAB_QUANT_FORM(Shared, scratch, Scale, Offset, offset_term, channels, calCount,         \
+                         __VA_ARGS__ int64_t calCount, )                                          \
+    ASCENDLAB_QUANT_FORM(Shared, scratch, Scale, Offset, offset_term, all_channels, ascendlab::kWholeTensor, )
 #define ASCENDLAB_DEQUANT(Shared, scratch, Scale, shape, count, Last)                                     \
     template <typename To, typename S, DeQuantMode Mode = DEQUANT_WITH_SINGLE_ROW>                        \
     void AscendDequant(const LocalTensor<To>& dst, const LocalTensor<int32_t>& src, Scale deqScale,       \
@@ -72,12 +78,11 @@ void antiquantize(const Call&, const Local& dst, const Local& src, const Term* o
 
 namespace AscendC {
 
-ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_QUANT, float, float, offset, 1, )
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_QUANT, float, float, offset, 1, 1, )
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_QUANT, const LocalTensor<T>&, T, static_cast<float>(offset), scaleCount,
-                         int64_t scaleCount = ascendlab::kWholeTensor, )
+                         ascendlab::kWholeTensor, int64_t scaleCount, )
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_QUANT, const LocalTensor<T>&, const LocalTensor<T>&, offset, scaleCount,
-                         int64_t scaleCount = ascendlab::kWholeTensor,
-                         [[maybe_unused]] int64_t offsetCount = 0, )
+                         ascendlab::kWholeTensor, int64_t scaleCount, [[maybe_unused]] int64_t offsetCount, )
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_DEQUANT, const LocalTensor<S>&, &params, 0, DequantParams params)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_DEQUANT, S, &params, 0, DequantParams params)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_DEQUANT, const LocalTensor<S>&, nullptr, calCount,

@@ -84,7 +84,7 @@ public:
         tensor = AllocTensor<T>(site);
     }
     template <typename T>
-    void FreeTensor(const LocalTensor<T>& tensor, ASCENDLAB_SITE) {
+    void FreeTensor(LocalTensor<T>& tensor, ASCENDLAB_SITE) {
         free_tensor({"FreeTensor", site}, id, tensor.view());
     }
     template <typename T>
@@ -158,7 +158,7 @@ public:
     template <typename T>
     void EnQue(const LocalTensor<T>&) {}
     template <typename T>
-    void FreeTensor(const LocalTensor<T>&) {}
+    void FreeTensor(LocalTensor<T>&) {}
 
     ascendlab::QueueId id;
 };

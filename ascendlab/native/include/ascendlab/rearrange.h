@@ -1,7 +1,7 @@
 // Vector instructions that move lanes about: gathers, spreads and transposes, and those that count up.
 #pragma once
 
-#include "ascendlab/lanes.h"
+#include "ascendlab/mutable_mask.h"
 
 namespace AscendC {
 
@@ -12,7 +12,13 @@ struct BrcbRepeatParams {
     uint16_t dstBlkStride = 1;
     uint16_t dstRepStride = 8;
 };
-using GatherRepeatParams = BrcbRepeatParams;
+struct GatherRepeatParams {
+    GatherRepeatParams() {}
+    GatherRepeatParams(uint8_t dstBlk, uint8_t dstRep) : dstRepStride(dstRep), dstBlkStride(dstBlk) {}
+    uint32_t blockNumber = 8;
+    uint16_t dstRepStride = 8;
+    uint8_t dstBlkStride = 1;
+};
 
 enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 };
 struct GatherMaskParams {
@@ -35,6 +41,9 @@ enum class TransposeType : uint8_t {
     TRANSPOSE_NHWC2NCHW
 };
 struct TransposeParamsExt {
+    TransposeParamsExt() {}
+    TransposeParamsExt(uint16_t n, uint16_t c, uint16_t h, uint16_t w, TransposeType type)
+        : nSize(n), cSize(c), hSize(h), wSize(w), transposeType(type) {}
     uint16_t nSize = 0;
     uint16_t cSize = 0;
     uint16_t hSize = 0;
@@ -158,8 +167,7 @@ void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTensor<T> (&src)
     transpose_blocks({"TransDataTo5HD", site}, rows[0], rows[1], params);
 }
 template <typename T>
-void TransDataTo5HD(const uint64_t* dst, const uint64_t* src, const TransDataTo5HDParams& params,
-                    ASCENDLAB_SITE) {
+void TransDataTo5HD(uint64_t* dst, uint64_t* src, const TransDataTo5HDParams& params, ASCENDLAB_SITE) {
     ascendlab::transpose_addresses<T>(
         {"TransDataTo5HD", site}, [&](int side, int i) { return (side == 0 ? dst : src)[i]; }, params);
 }
@@ -177,7 +185,7 @@ void CreateVecIndex(const LocalTensor<T>& dst, const T& first, uint32_t count, A
              ascendlab::bits_of(T(1)));
 }
 template <typename T>
-void CreateVecIndex(const LocalTensor<T>& dst, const T& first, ascendlab::Mask mask, int64_t repeatTime,
+void CreateVecIndex(LocalTensor<T>& dst, const T& first, ascendlab::MutableMask mask, int64_t repeatTime,
                     uint16_t dstBlkStride, uint8_t dstRepStride, ASCENDLAB_SITE) {
     count_up({"CreateVecIndex", site}, repeated(mask, repeatTime, true),
              {dst.view(), dstBlkStride, dstRepStride}, ascendlab::bits_of(first), ascendlab::bits_of(T(1)));

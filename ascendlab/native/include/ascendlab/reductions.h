@@ -57,15 +57,22 @@ T reduction_register_as(const Call& call, bool index) {
                                  ascendlab::repeated(mask, repeatTime, isSetMask), dst.view(), dstRepStride, \
                                  {src.view(), srcBlkStride, srcRepStride});                                  \
     }
-#define ASCENDLAB_REDUCE_PARTS(Name, type, group, ...)                                                       \
+// Only some of these let the caller choose what is stored; `Order` gives that parameter.
+#define ASCENDLAB_ORDER_PARAMETER() ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX,
+#define ASCENDLAB_NO_ORDER()
+#define ASCENDLAB_REDUCE_PARTS(Name, type, group, Order, order, ...)                                         \
     template <__VA_ARGS__, bool isSetMask = true>                                                            \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascendlab::Mask mask,                    \
               int32_t repeatTime, uint32_t dstRepStride, uint32_t srcBlkStride, uint32_t srcRepStride,       \
-              ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, ASCENDLAB_SITE) {                          \
+              Order() ASCENDLAB_SITE) {                                                                      \
         ascendlab::reduce_groups({#Name, site}, type, ascendlab::Group::group,                               \
                                  ascendlab::repeated(mask, repeatTime, isSetMask), dst.view(), dstRepStride, \
                                  {src.view(), srcBlkStride, srcRepStride}, order);                           \
     }
+#define ASCENDLAB_REDUCE_ORDERED(Name, type, group, ...) \
+    ASCENDLAB_REDUCE_PARTS(Name, type, group, ASCENDLAB_ORDER_PARAMETER, order, __VA_ARGS__)
+#define ASCENDLAB_REDUCE_UNORDERED(Name, type, group, ...) \
+    ASCENDLAB_REDUCE_PARTS(Name, type, group, ASCENDLAB_NO_ORDER, ReduceOrder::ORDER_VALUE_INDEX, __VA_ARGS__)
 
 namespace AscendC {
 
@@ -89,12 +96,12 @@ ASCENDLAB_REDUCE_OLD(BlockReduceSum, SUM, Block)
 ASCENDLAB_REDUCE_OLD(BlockReduceMax, MAX, Block)
 ASCENDLAB_REDUCE_OLD(BlockReduceMin, MIN, Block)
 ASCENDLAB_REDUCE_OLD(PairReduceSum, SUM, Pair)
-ASCENDLAB_REDUCE_PARTS(WholeReduceSum, ReduceType::SUM, Repeat, typename T)
-ASCENDLAB_REDUCE_PARTS(WholeReduceMax, ReduceType::MAX, Repeat, typename T)
-ASCENDLAB_REDUCE_PARTS(WholeReduceMin, ReduceType::MIN, Repeat, typename T)
-ASCENDLAB_REDUCE_PARTS(ReduceRepeat, Type, Repeat, ReduceType Type, typename T, typename U = T)
-ASCENDLAB_REDUCE_PARTS(ReduceDataBlock, Type, Block, ReduceType Type, typename T, typename U = T)
-ASCENDLAB_REDUCE_PARTS(ReducePairElem, Type, Pair, ReduceType Type, typename T, typename U = T)
+ASCENDLAB_REDUCE_UNORDERED(WholeReduceSum, ReduceType::SUM, Repeat, typename T)
+ASCENDLAB_REDUCE_ORDERED(WholeReduceMax, ReduceType::MAX, Repeat, typename T)
+ASCENDLAB_REDUCE_ORDERED(WholeReduceMin, ReduceType::MIN, Repeat, typename T)
+ASCENDLAB_REDUCE_ORDERED(ReduceRepeat, Type, Repeat, ReduceType Type, typename T, typename U = T)
+ASCENDLAB_REDUCE_UNORDERED(ReduceDataBlock, Type, Block, ReduceType Type, typename T, typename U = T)
+ASCENDLAB_REDUCE_UNORDERED(ReducePairElem, Type, Pair, ReduceType Type, typename T, typename U = T)
 
 template <typename T, bool isSetMask = true>
 void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime, int32_t mask,

@@ -13,12 +13,16 @@ struct SoftMaxShapeInfo {
 };
 enum class SoftmaxMode { SOFTMAX_NORMAL, SOFTMAX_OUTPUT_WITHOUT_BRC };
 struct SoftmaxConfig {
-    bool isCheckTiling = true;
+    constexpr SoftmaxConfig(bool checksTiling) : isCheckTiling(checksTiling) {}
+    constexpr SoftmaxConfig(bool checksTiling, uint32_t rows, uint32_t columns,
+                            SoftmaxMode output = SoftmaxMode::SOFTMAX_NORMAL)
+        : isCheckTiling(checksTiling), oriSrcM(rows), oriSrcK(columns), mode(output) {}
+    bool isCheckTiling;
     uint32_t oriSrcM = 0;
     uint32_t oriSrcK = 0;
     SoftmaxMode mode = SoftmaxMode::SOFTMAX_NORMAL;
 };
-inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG = {};
+inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG = {true};
 
 constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t,
                                                  uint32_t statisticSize, uint32_t scratchBytes, bool = false,
@@ -34,7 +38,7 @@ enum class Softmax : uint8_t { Plain, Simple, Log };
 struct SoftmaxForm {
     AscendC::SoftMaxShapeInfo shape;
     bool is_nz = false;
-    AscendC::SoftmaxConfig config = {};
+    AscendC::SoftmaxConfig config = AscendC::SOFTMAX_DEFAULT_CFG;
 };
 
 // `sums` and `maxima` have a block for each row. Simple reads them, and the others write them.
@@ -48,12 +52,14 @@ bool replace_rows(const Call&, const Local& rows, const Local& maxima, uint32_t 
 
 }  // namespace ascendlab
 
-#define ASCENDLAB_SOFTMAX(Shared, scratch, Name, kind, Tiling)                                         \
+// `Data` and `Statistic` are both T, or are half and float. Then T cannot be deduced, and the caller names
+// it.
+#define ASCENDLAB_SOFTMAX(Shared, scratch, Name, kind, Data, Statistic)                                \
     template <typename T, bool isReuseSource = false, bool isBasicBlock = false, bool isNz = false,    \
-              const SoftmaxConfig& Config = SOFTMAX_DEFAULT_CFG, typename U>                           \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& sums, const LocalTensor<U>& maxima,     \
-              const LocalTensor<T>& src, Shared() const Tiling&, const SoftMaxShapeInfo& shape = {},   \
-              ASCENDLAB_SITE) {                                                                        \
+              const SoftmaxConfig& Config = SOFTMAX_DEFAULT_CFG>                                       \
+    void Name(const LocalTensor<Data>& dst, const LocalTensor<Statistic>& sums,                        \
+              const LocalTensor<Statistic>& maxima, const LocalTensor<Data>& src,                      \
+              Shared() const SoftMaxTiling&, const SoftMaxShapeInfo& shape = {}, ASCENDLAB_SITE) {     \
         ascendlab::softmax({#Name, site}, ascendlab::Softmax::kind, dst.view(), sums.view().pointer(), \
                            maxima.view().pointer(), src.view(), {shape, isNz, Config}, scratch);       \
     }
@@ -83,13 +89,13 @@ bool replace_rows(const Call&, const Local& rows, const Local& maxima, uint32_t 
             {{dst.view().pointer(), grad.view().pointer(), src.view().pointer(), scratch}}, {shape, isNz},  \
             true);                                                                                          \
     }
-#define ASCENDLAB_RUNNING_SOFTMAX(Shared, scratch, piece, ...)                                               \
+#define ASCENDLAB_RUNNING_SOFTMAX(Shared, scratch, Data, Statistic, piece, ...)                              \
     template <typename T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,      \
-              bool isNz = false, const SoftmaxConfig& Config = SOFTMAX_DEFAULT_CFG, typename U>              \
-    void SoftmaxFlashV2(const LocalTensor<T>& dst, __VA_ARGS__ const LocalTensor<U>& sums,                   \
-                        const LocalTensor<U>& maxima, const LocalTensor<T>& src,                             \
-                        const LocalTensor<T>& expMax, const LocalTensor<U>& inSums,                          \
-                        const LocalTensor<U>& inMaxima, Shared() const SoftMaxTiling&,                       \
+              bool isNz = false, const SoftmaxConfig& Config = SOFTMAX_DEFAULT_CFG>                          \
+    void SoftmaxFlashV2(const LocalTensor<Data>& dst, __VA_ARGS__ const LocalTensor<Statistic>& sums,        \
+                        const LocalTensor<Statistic>& maxima, const LocalTensor<Data>& src,                  \
+                        const LocalTensor<Data>& expMax, const LocalTensor<Statistic>& inSums,               \
+                        const LocalTensor<Statistic>& inMaxima, Shared() const SoftMaxTiling&,               \
                         const SoftMaxShapeInfo& shape = {}, ASCENDLAB_SITE) {                                \
         ascendlab::running_softmax({"SoftmaxFlashV2", site},                                                 \
                                    {{dst.view().pointer(), piece, sums.view().pointer(),                     \
@@ -100,13 +106,23 @@ bool replace_rows(const Call&, const Local& rows, const Local& maxima, uint32_t 
 
 namespace AscendC {
 
-ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SoftMax, Plain, SoftMaxTiling)
-ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SimpleSoftMax, Simple, SoftMaxTiling)
-ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, LogSoftMax, Log, LogSoftMaxTiling)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SoftMax, Plain, T, T)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SoftMax, Plain, half, float)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SimpleSoftMax, Simple, T, T)
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SimpleSoftMax, Simple, half, float)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX_RELATIVES, )
-ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_RUNNING_SOFTMAX, nullptr, )
-ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_RUNNING_SOFTMAX, pieceMaxima.view().pointer(),
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_RUNNING_SOFTMAX, T, T, nullptr, )
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_RUNNING_SOFTMAX, half, float, nullptr, )
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_RUNNING_SOFTMAX, T, T, pieceMaxima.view().pointer(),
                          const LocalTensor<T>& pieceMaxima, )
+
+template <typename T, bool isReuseSource = false, bool isNz = false>
+void LogSoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& sums, const LocalTensor<T>& maxima,
+                const LocalTensor<T>& src, ascendlab::SharedBuffer shared, const LogSoftMaxTiling&,
+                const SoftMaxShapeInfo& shape = {}, ASCENDLAB_SITE) {
+    ascendlab::softmax({"LogSoftMax", site}, ascendlab::Softmax::Log, dst.view(), sums.view().pointer(),
+                       maxima.view().pointer(), src.view(), {shape, isNz}, shared.view().pointer());
+}
 
 template <typename T, typename U, bool isNz = false, uint8_t stepSizeMode = 0>
 bool AdjustSoftMaxRes(const LocalTensor<T>& result, const LocalTensor<U>& maxima, uint32_t from, const T to,

@@ -53,7 +53,7 @@ void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const Local
 }
 template <typename T, bool isFullSort>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
-          const LocalTensor<T>&, uint32_t repeatTime, ASCENDLAB_SITE) {
+          LocalTensor<T>&, uint32_t repeatTime, ASCENDLAB_SITE) {
     const uint64_t count = 32ULL * repeatTime;
     ascendlab::sort({"Sort", site}, dst.view(), scores.view(), indices.view(), count,
                     isFullSort ? count : 32);

@@ -138,7 +138,7 @@ public:
         *static_cast<T*>(scalar_access({"SetValue", site}, view(), index, sizeof(T), Use::Set,
                                        ascendlab::bits_of(stored))) = stored;
     }
-    T& operator()(ascendlab::Located<uint32_t> index) const {
+    __ubuf__ T& operator()(ascendlab::Located<uint32_t> index) const {
         return *static_cast<T*>(
             scalar_access({"operator()", index.site}, view(), index.value, sizeof(T), Use::Reference));
     }
@@ -154,7 +154,7 @@ public:
         return LocalTensor<U>(bytes_);
     }
     template <typename S>
-    void SetAddrWithOffset(const LocalTensor<S>& source, uint32_t offset) {
+    void SetAddrWithOffset(LocalTensor<S>& source, uint32_t offset) {
         *this = LocalTensor(source[offset].view());
     }
 
@@ -192,7 +192,7 @@ public:
 
     GlobalTensor() {}
 
-    void SetGlobalBuffer(T* buffer, uint64_t elements = 0) {
+    void SetGlobalBuffer(__gm__ T* buffer, uint64_t elements = 0) {
         bytes_.address = bytes_.origin = (uint8_t*)buffer;
         bytes_.elements = elements;
         address_ = buffer;
@@ -200,11 +200,11 @@ public:
     T GetValue(uint64_t index, ASCENDLAB_SITE) const {
         return *static_cast<T*>(scalar_access({"GetValue", site}, view(), index, sizeof(T), Use::Get));
     }
-    void SetValue(uint64_t index, T value, ASCENDLAB_SITE) const {
+    void SetValue(uint64_t index, T value, ASCENDLAB_SITE) {
         *static_cast<T*>(scalar_access({"SetValue", site}, view(), index, sizeof(T), Use::Set,
                                        ascendlab::bits_of(value))) = value;
     }
-    T& operator()(ascendlab::Located<uint64_t> index) const {
+    __gm__ T& operator()(ascendlab::Located<uint64_t> index) const {
         return *static_cast<T*>(
             scalar_access({"operator()", index.site}, view(), index.value, sizeof(T), Use::Reference));
     }
@@ -215,7 +215,10 @@ public:
         part.address_ = reinterpret_cast<T*>(part.bytes_.address);
         return part;
     }
-    T* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<T*>((*this)[offset].bytes_.address); }
+    const __gm__ T* GetPhyAddr() const { return GetPhyAddr(0); }
+    __gm__ T* GetPhyAddr(uint64_t offset) const {
+        return reinterpret_cast<T*>((*this)[offset].bytes_.address);
+    }
     uint64_t GetSize() const { return bytes_.elements; }
     void SetShapeInfo(const ShapeInfo& shape) { bytes_.shape = ascendlab::keep_shape(shape); }
     ShapeInfo GetShapeInfo() const { return ascendlab::kept_shape(bytes_.shape); }
@@ -226,7 +229,7 @@ public:
 
     ascendlab::Global view() const { return ascendlab::typed<T>(bytes_); }
 
-    T* address_ = nullptr;  // Public in CANN too, and kernels write through it.
+    __gm__ T* address_ = nullptr;  // Public in CANN too, and kernels write through it.
 
 private:
     ascendlab::Global bytes_;
