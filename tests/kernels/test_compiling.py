@@ -38,7 +38,7 @@ STORE = '// 把一个数写进全局内存\n#include "value.h"\n__global__ void 
         ("LocalTensor<float> t; RmsNorm(t, t);", "compile-error", "`(dst, src, gamma, epsilon, tiling)`"),
         ("LocalTensor<half> t; LocalTensor<float> f; Add(f, t, t, 8);", "compile-error", "`Cast` one first"),
         (
-            "LocalTensor<half> t; LayerNorm(t, t, t, t, t, t, 1e-5f, LayerNormTiling());",
+            "LocalTensor<half> t; LayerNormTiling tiling; LayerNorm(t, t, t, t, t, t, 1e-5f, tiling);",
             "compile-error",
             "conflicting types `half` and `float`",
         ),

@@ -60,7 +60,7 @@ CASES = {
     "deeper_than_the_queue": """TQue<TPosition::VECIN, «1|2»> q; pipe.InitBuffer(q, 2, 32);
         q.EnQue(q.AllocTensor<float>());
         q.EnQue(q.AllocTensor<float>()); // <- queue-exhausted
-        q.FreeTensor(q.DeQue<float>()); q.FreeTensor(q.DeQue<float>());""",
+        for (int i = 0; i < 2; ++i) { auto a = q.DeQue<float>(); q.FreeTensor(a); }""",
     "nine_buffers_at_one_position": """TQue<TPosition::VECIN, 1> q; pipe.InitBuffer(q, «9|8», 32);
         for (int i = 0; i < 20; ++i) { auto a = q.AllocTensor<float>(); q.EnQue(a); a = q.DeQue<float>();
         q.FreeTensor(a); // <- queue-exhausted
@@ -70,9 +70,9 @@ CASES = {
     "freed_on_another_queue": "auto a = in.AllocTensor<float>();\n«out|in».FreeTensor(a); // <- queue-misuse",
     "second_pipe": "«|pipe.Destroy();»\nTPipe other; // <- queue-misuse",
     "pipe_destroyed": """«pipe.Destroy();|»
-        in.FreeTensor(in.AllocTensor<float>()); // <- use-after-free""",
+        auto a = in.AllocTensor<float>(); in.FreeTensor(a); // <- use-after-free""",
     "no_init_buffer": """TQue<TPosition::VECIN, 1> q; «|pipe.InitBuffer(q, 1, 32);»
-        q.FreeTensor(q.AllocTensor<float>()); // <- unallocated""",
+        auto a = q.AllocTensor<float>(); q.FreeTensor(a); // <- unallocated""",
     "no_global_buffer": "GlobalTensor<float> g; «|g = xGm;»\nDataCopy(t, g, 64); // <- unallocated",
     "one_block_too_many": "TBuf<> rest;\npipe.InitBuffer(rest, 192 * 1024 - 1536 «+ 1|»); // <- ub-overflow",
     "select_needs_spare_ub": """TBuf<> rest; pipe.InitBuffer(rest, «185|180» * 1024); Duplicate(t, 0.0f, 64);

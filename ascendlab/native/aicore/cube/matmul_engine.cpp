@@ -336,7 +336,8 @@ void MatmulEngine::copy_out(const Call& call, const Tile& tile, const TileTarget
         kind.c.format == CubeFormat::ND_ALIGN ? padded(tile.columns, row_lanes(kind.c.type)) : tile.columns;
     AscendC::FixpipeParamsV220 params(
         columns, tile.rows, padded(tile.rows, kSide), as_nz ? target.pitch * group / kBlock : target.pitch,
-        kind.config.enableRelu, quant_mode(call, result_.type, kind.c.type, settings), settings.scale);
+        kind.config.enableRelu, quant_mode(call, result_.type, kind.c.type, settings), settings.scale, 1, 0,
+        0, 0);
     params.isChannelSplit = splits;
     const Local scales = settings.has_scales ? fetch_row(call, MatmulInput::Scales, tile) : Local{};
     const auto before = std::tuple(core->atomic, core->atomic_type, core->atomic_set_at);
