@@ -5,9 +5,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from ascendlab.compiler.build import chip_defines
 from ascendlab.compiler.machine import find_compiler
 from ascendlab.compiler.native import INCLUDE, NATIVE
+from ascendlab.compiler.units import chip_defines
 from ascendlab.spec.chips import DEFAULT_CHIP
 from ascendlab.stand_in.tree import ensure_tree
 

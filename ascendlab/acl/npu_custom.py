@@ -11,7 +11,7 @@ from ascendlab.acl.binding import bind
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.cann.libraries import MissingFunctionError, address_in
 from ascendlab.cann.toolkit import API_HEADERS, API_LIBRARY
-from ascendlab.compiler.comments import without_comments
+from ascendlab.compiler.text import without_comments
 from ascendlab.errors import ArgumentError
 from ascendlab.files import read_source
 from ascendlab.language import listed, tr

@@ -52,10 +52,12 @@ def build_and_run(
     stdin = subprocess.DEVNULL if output else None
     run = partial(run_program, chip=backend.chip, limit=limit, stdin=stdin, stdout=output, stderr=output)
     if not isinstance(backend, NpuBackend):
-        program = build_for_emulator(
+        built = build_for_emulator(
             files, backend.chip, options.include_dirs, options.defines, vendor_folders()
         )
-        return run([program, *arguments])
+        report = run([built.path, *arguments])
+        report.findings[:0] = built.warnings
+        return report
     with tempfile.TemporaryDirectory(prefix="ascendlab-program-") as folder:
         program = _build_with_cann(backend, files, options, Path(folder))
         stop_with = signal.SIGTERM if backend.hardware else signal.SIGXCPU

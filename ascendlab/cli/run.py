@@ -118,7 +118,8 @@ def command(
             program = build_for_emulator(files, chip, include_dirs, defines, vendor_folders())
             if save_launches:
                 _clear_launches(save_launches)
-            report = run_program([program, *arguments], chip, limit=limit, environment=wanted)
+            report = run_program([program.path, *arguments], chip, limit=limit, environment=wanted)
+            report.findings[:0] = program.warnings
     except CompileError as error:
         report = Report(list(error.findings))
     except Interrupted as interrupted:

@@ -1,20 +1,17 @@
-"""What to say when a call of the Ascend C API does not compile: its real forms, and the usual slips."""
+"""What to say when a call does not compile: which argument is wrong, the call's real forms, and the usual slips."""
 
 import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from ascendlab.compiler.preprocessed import closing, split_commas
+from ascendlab.compiler.front_end.facts import Argument, CompilerError, Form, Parameter
 from ascendlab.language import listed, tr, translatable
 
 _MOST_FORMS = 3
-_CALL = re.compile(r"no matching function for call to '(?P<name>[A-Z]\w*)'")
-_SCALAR_FOR_TENSOR = re.compile(
-    r"(?:mismatched types|could not match) '[^']*LocalTensor<\w+>' (?:and|against) '[^<']+'"
-    r"|'[^<']+' is not derived from '[^']*LocalTensor<"
+_TENSORS = ("LocalTensor", "GlobalTensor")
+_NUMBER = re.compile(
+    r"(?:u?int\d+_t|size_t|unsigned|signed|int|long|short|char|bool|float|double|half|bfloat16_t)\b"
 )
-_TWO_ARGUMENTS = re.compile(r"\b2 were provided|call to '\w+\((?![^']*Tensor)[^,']*,[^,']*\)'")
-_TWO_TYPES = re.compile(
-    r"LocalTensor<(half|float)>.*LocalTensor<(?!\1)(?:half|float)>.*\)'"
-)  # Only g++ says.
 _BY_ADDING = translatable("use `Adds` with the negated scalar")
 _BY_MULTIPLYING = translatable("use `Muls` with the scalar's reciprocal")
 _BY_COMPARING = translatable("use `Compare`, then `Select`")
@@ -29,69 +26,167 @@ _INSTEAD = {
 }
 
 
+class CallAdvice(NamedTuple):
+    notes: list[str]
+    help: str
+    token: str
+    """The argument to underline."""
+
+
 def instead_of(name: str) -> str:
     """What to write for a name that only the Ascend 950 has."""
     return tr(_INSTEAD[name]) if name in _INSTEAD else tr("docs/ascend-c.md says what to write instead")
 
 
-def _parameter_names(declarations: str, opening: int) -> list[str]:
-    """Empty if one has no name, which is how the forms that are only refused are declared."""
-    spans = split_commas(declarations, opening + 1, closing(declarations, opening), in_types=True)
-    names = []
-    for parameter in (declarations[start:end].strip() for start, end in spans):
-        declared, optional, _ = parameter.partition("=")
-        if "ascendlab::Site" in declared:
-            continue
-        name = re.search(
-            r"(?:[\w>][ &*]+([a-z]\w*)|const (\w*(?:Tiling|Params))&)\s*(?:\[\w*\])?\s*$", declared
-        )
-        if name:
-            names.append(f"[{name[1] or name[2]}]" if optional else name[1] or name[2])
-        elif not optional:
-            return []
-    return names
+def _plain(type_: str) -> str:
+    return re.sub(r"\bconst |AscendC::|ascendlab::| ?&+$", "", type_).strip()
 
 
-def _forms(name: str, declarations: str) -> list[list[str]]:
-    openings = re.finditer(rf"\bvoid {name}\(", declarations)
-    return list(filter(None, (_parameter_names(declarations, opening.end() - 1) for opening in openings)))
+def _shape(type_: str) -> str:
+    """The kind of value: a class's name, "number" or "pointer". Empty if it is unknown or may be anything."""
+    name = _plain(type_)
+    if name.endswith(("*", "]")):
+        return "pointer"
+    if _NUMBER.match(name):
+        return "number"
+    return "" if re.fullmatch(r"[A-Z]\d?|Source|Exactly<.*>", name) else name.partition("<")[0]
 
 
-def forms_note(message: str, declarations: str) -> str:
-    """The shortest forms of the call that `message` is about. `declarations` is the preprocessed source."""
-    if not (call := _CALL.search(message)):
-        return ""
-    forms = _forms(call["name"], declarations)
-    spelled = list(dict.fromkeys(f"`({', '.join(names)})`" for names in sorted(forms, key=len)))
-    if not spelled:
-        return ""
-    return tr("the forms of `{name}` include {forms}", name=call["name"], forms=listed(spelled[:_MOST_FORMS]))
+def _element(type_: str) -> str:
+    name = _plain(type_)
+    inner = re.fullmatch(r"\w+<(.*)>", name)
+    return inner[1] if inner else name
 
 
-def _takes_only_tensors(name: str, declarations: str) -> bool:
-    """Whether it is ours, and no form of it has a scalar of the element type."""
-    heads = re.findall(rf"\bvoid {name}\(([^{{;]*)", declarations)
-    scalar = r"(?:^|,)\s*(?:const )?(?:[A-Z]|Source)\b"
-    return any("ascendlab::Site" in head for head in heads) and not any(
-        re.search(scalar, head) for head in heads
+def _fits(argument: Argument, parameter: Parameter) -> bool:
+    given, wanted = _shape(argument.type), _shape(parameter.type)
+    return given == wanted or not given or (not wanted and given not in _TENSORS)
+
+
+def _misfits(arguments: Sequence[Argument], form: Form) -> list[int]:
+    """The positions that are wrong, or have no partner."""
+    needed = sum(not parameter.optional for parameter in form.parameters)
+    pairs = enumerate(zip(arguments, form.parameters, strict=False))
+    wrong = [index for index, pair in pairs if not _fits(*pair)]
+    return [*wrong, *range(len(form.parameters), len(arguments)), *range(len(arguments), needed)]
+
+
+def _spelled(form: Form) -> str:
+    names = ((one.name or _plain(one.type), one.optional) for one in form.parameters)
+    return f"`({', '.join(f'[{name}]' if optional else name for name, optional in names)})`"
+
+
+def _ends(types: Sequence[str]) -> tuple[str, ...]:
+    """Where a copy goes to, and where it comes from."""
+    return tuple(_shape(one) for one in types[:2])
+
+
+def _conflict(arguments: Sequence[Argument], form: Form) -> Iterator[tuple[int, int]]:
+    """Positions that share a template parameter and differ in it."""
+    first_use: dict[str, int] = {}
+    for index, (argument, parameter) in enumerate(zip(arguments, form.parameters, strict=False)):
+        if argument.type and re.fullmatch(r"[A-Z]\d?", name := _element(parameter.type)):
+            first = first_use.setdefault(name, index)
+            if _canonical(_element(arguments[first].type)) != _canonical(_element(argument.type)):
+                yield first, index
+
+
+def _canonical(name: str) -> str:
+    names = {
+        "signed char": "int8_t",
+        "short": "int16_t",
+        "int": "int32_t",
+        "long": "int64_t",
+        "char": "int8_t",
+    }
+    base = name.removeprefix("unsigned ")
+    return "u" * (base != name) + names.get(base, base)
+
+
+def _wrong_argument(arguments: Sequence[Argument], form: Form, index: int) -> str:
+    if index >= len(arguments):
+        return tr("the argument `{parameter}` is missing", parameter=form.parameters[index].name)
+    if index >= len(form.parameters):
+        return tr("argument {number} is one too many", number=index + 1)
+    return tr(
+        "argument {number} is a `{given}`, but `{parameter}` must be a `{wanted}`",
+        number=index + 1,
+        given=_plain(arguments[index].type),
+        parameter=form.parameters[index].name or index + 1,
+        wanted=_plain(form.parameters[index].type),
     )
 
 
-def call_hint(message: str, details: str, declarations: str) -> str:
-    """`details` is what the compiler says about each candidate."""
-    if not (call := _CALL.search(message)):
-        return ""
-    name = call["name"]
-    if name in ("Max", "Min") and _TWO_ARGUMENTS.search(details):
+def _usual_slip(name: str, shapes: Sequence[str]) -> str:
+    if name in ("Max", "Min") and len(shapes) == 2 and not set(shapes) & set(_TENSORS):
         return tr("`{name}` is for tensors; for two scalars, use `{other}`", name=name, other=name.lower())
-    if name in ("Add", "Sub", "Mul", "Div", "Max", "Min") and _SCALAR_FOR_TENSOR.search(details):
+    if name in ("Add", "Sub", "Mul", "Div", "Max", "Min") and "number" in shapes[1:3] and len(shapes) > 3:
         advice = tr(_FOR_A_SCALAR[name]) if name in _FOR_A_SCALAR else tr("use `{other}`", other=f"{name}s")
         return tr("`{name}` takes two tensors; for a scalar, {advice}", name=name, advice=advice)
-    if "deduced conflicting types" in details and (
-        _takes_only_tensors(name, declarations) or _TWO_TYPES.search(details)
-    ):
+    if name.startswith("DataCopy") and shapes[:2] == ["GlobalTensor"] * 2:
         return tr(
+            "no copy goes from global memory to global memory: copy into a `LocalTensor`, and out again"
+        )
+    if name == "DataCopyPad" and shapes[:2] == ["GlobalTensor", "LocalTensor"] and len(shapes) == 4:
+        return tr("a copy out to global memory takes no padding argument: remove it")
+    if name == "DataCopyPad" and shapes[:2] == ["LocalTensor", "GlobalTensor"] and len(shapes) == 3:
+        return tr(
+            "a copy in from global memory needs a padding argument, such as `DataCopyPadExtParams<T>{}`"
+        )
+    return ""
+
+
+def _type_conflict(arguments: Sequence[Argument], first: int, other: int) -> CallAdvice:
+    note = tr(
+        "argument {number} has the element type `{given}`, but argument {first} has `{wanted}`",
+        number=other + 1,
+        given=_element(arguments[other].type),
+        first=first + 1,
+        wanted=_element(arguments[first].type),
+    )
+    if _shape(arguments[other].type) in _TENSORS:
+        help = tr(
             "the tensors must have one element type, so `Cast` one first. A branch for another type is compiled "
             "too, unless it is under `if constexpr` and inside a template"
         )
-    return ""
+        return CallAdvice([note], help, arguments[other].text)
+    return CallAdvice([note], "", arguments[other].text)
+
+
+def call_advice(name: str, error: CompilerError) -> CallAdvice:
+    """For a call of `name` that matches none of its forms."""
+    # The forms that are declared only to be refused have no names.
+    forms = [
+        one
+        for one in error.forms
+        if not one.is_ours or any(each.name for each in one.parameters[1:] or one.parameters)
+    ]
+    arguments, notes = error.arguments, list[str]()
+    ends = _ends([one.type for one in arguments or ()])
+    same_way = [one for one in forms if _ends([each.type for each in one.parameters]) == ends]
+    if is_copy := bool("Copy" in name and same_way and set(ends) <= set(_TENSORS)):
+        forms = same_way
+    advice = CallAdvice(notes, _usual_slip(name, [_shape(one.type) for one in arguments or ()]), "")
+    if arguments is not None and forms:
+        forms.sort(key=lambda form: (len(_misfits(arguments, form)), len(form.parameters)))
+        if wrong := _misfits(arguments, forms[0]):
+            notes.append(_wrong_argument(arguments, forms[0], wrong[0]))
+            advice = advice._replace(token="".join(one.text for one in arguments[wrong[0] : wrong[0] + 1]))
+        elif conflict := next(_conflict(arguments, forms[0]), None):
+            return _type_conflict(arguments, *conflict)
+        else:
+            notes.append(forms[0].reason.partition(": ")[2])
+    elif conflicting := next((one.reason for one in forms if "conflicting types" in one.reason), ""):
+        notes.append(conflicting.partition(": ")[2])
+    if spelled := listed(list(dict.fromkeys(_spelled(one) for one in forms if one.parameters))[:_MOST_FORMS]):
+        notes.append(
+            tr(
+                "for a copy from a `{source}` to a `{target}`, the forms include {forms}",
+                source=ends[1],
+                target=ends[0],
+                forms=spelled,
+            )
+            if is_copy
+            else tr("the forms of `{name}` include {forms}", name=name, forms=spelled)
+        )
+    return advice

@@ -65,6 +65,10 @@ def _fill(folder: Path, build: Callable[[Path], None]) -> None:
         raise
 
 
+def is_built(group: str, key_parts: Iterable[str | bytes]) -> bool:
+    return is_whole(cache_dir() / group / content_key(key_parts))
+
+
 def cached(group: str, key_parts: Iterable[str | bytes], build: Callable[[Path], None]) -> Path:
     """The folder that `build` fills for this key, built by one process and rebuilt if it is damaged.
 

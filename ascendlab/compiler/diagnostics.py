@@ -3,22 +3,25 @@
 import difflib
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from ascendlab.compiler import dialects
-from ascendlab.compiler.api_hints import call_hint, forms_note, instead_of
-from ascendlab.compiler.comments import without_comments
+from ascendlab.compiler.api_hints import call_advice, instead_of
+from ascendlab.compiler.front_end.facts import CompilerError, Spot
 from ascendlab.compiler.native import INCLUDE
-from ascendlab.compiler.sources import SourceLines
+from ascendlab.compiler.sources import SourceLines, is_learners
+from ascendlab.compiler.text import without_comments
 from ascendlab.errors import AscendLabError
-from ascendlab.files import state_dir
 from ascendlab.findings import Finding, Place, to_text
 from ascendlab.language import tr, translatable
 from ascendlab.spec import abi
 
-MOST_FINDINGS = 3
+MOST_ERRORS = 3
+"""Later errors often follow from the first. Refusals do not, so more of them are shown."""
+MOST_REFUSALS = 10
 _MOST_DETAILS = 200
 
 _LINE = re.compile(
@@ -29,6 +32,7 @@ _UNKNOWN_NAME = re.compile(
     r"(?:is not a member of|was not declared|does not name a|has not been declared)"
     r"|(?:no (?:member|template|type) named|undeclared identifier|unknown type name|no arguments to) '(?P<b>\w+)'"
 )
+_NO_MATCH = re.compile(r"no matching function for call to '(?P<name>\w+)'")
 _MISSING_HEADER = re.compile(r"(\S+): No such file or directory|'(\S+)' file not found")
 _VENDOR_HEADER = re.compile(
     r"(?:acl|aclnn|aclnnop|adv_api|aicpu|ascendc|basic_api|c_api|catlass|driver|exe_graph|graph|hccl|lib|register|runtime"
@@ -59,6 +63,18 @@ _HINTS = (
         translatable("name the element type, as in `queue.AllocTensor<half>()`"),
     ),
     (
+        r"cannot be narrowed",
+        translatable(
+            "braces allow no conversion that may lose a value: put a `static_cast` to the field's type there"
+        ),
+    ),
+    (
+        r"address space|__(?:gm|ubuf)__[^']*\*",
+        translatable(
+            "a pointer into global memory is `__gm__` in every type that holds it, as in `(__gm__ float*)x`"
+        ),
+    ),
+    (
         r"use 'template' keyword",
         translatable("inside a template, write `object.template Method<T>(...)`"),
     ),
@@ -76,28 +92,6 @@ class CompileError(AscendLabError):
         return str(self).splitlines()
 
 
-@dataclass
-class _Error:
-    text: str
-    at: re.Match[str] | None
-    """The line of output that names the learner's line."""
-    in_header: bool
-    details: list[str] = field(default_factory=list)
-
-
-def is_learners(file: str) -> bool:
-    """False for the system's headers and ours. The example kernels that ship with ascendlab count as a learner's."""
-    ours = (
-        str(INCLUDE.parent),
-        str(state_dir() / "cann"),
-        "/usr/include/",
-        "/usr/lib/",
-        "<command",
-        "<built-in>",
-    )
-    return not file.startswith(ours) and not re.search(r"/(?:include/c\+\+|sysroot|lib/gcc|lib/clang)/", file)
-
-
 @cache
 def _vendor_names() -> frozenset[str]:
     return frozenset(Path(__file__).with_name("vendor_names.txt").read_text(encoding="utf-8").split())
@@ -108,12 +102,12 @@ def _ascend950_names() -> frozenset[str]:
     return frozenset(Path(__file__).with_name("ascend950_names.txt").read_text(encoding="utf-8").split())
 
 
-def _errors(output: str) -> Iterator[_Error]:
+def _errors(output: str) -> Iterator[CompilerError]:
     error, instantiated_at = None, None
     for row in output.splitlines():
         if not (match := _LINE.fullmatch(row)):
             continue
-        own = match if is_learners(match["file"]) else None
+        own = Spot(match["file"], int(match["line"])) if is_learners(match["file"]) else None
         if match["level"] is None:  # g++ names the learner's call before an error inside a template,
             instantiated_at = (
                 own if own and not (instantiated_at and "from here" not in row) else instantiated_at
@@ -121,9 +115,9 @@ def _errors(output: str) -> Iterator[_Error]:
         elif "error" in match["level"]:
             if error:
                 yield error
-            error, instantiated_at = _Error(match["text"], own or instantiated_at, not own), None
+            error, instantiated_at = CompilerError(match["text"], own or instantiated_at, not own), None
         elif error:  # and clang after it.
-            error.at = error.at or own
+            error.spot = error.spot or own
             error.details += [match["text"]] * (len(error.details) < _MOST_DETAILS)
     if error:
         yield error
@@ -146,11 +140,11 @@ def _not_emulated(name: str, place: Place | None) -> Finding:
     )
 
 
-def _located(error: _Error, name: str, lines: SourceLines) -> tuple[str, Place | None]:
+def _located(error: CompilerError, name: str, lines: SourceLines) -> tuple[str, Place | None]:
     """The message, in the wording that both compilers share, and its place."""
-    if not error.at:
+    if not error.spot:
         return dialects.common_wording(error.text, ""), None
-    file, line = error.at["file"], int(error.at["line"])
+    file, line = error.spot[:2]
     text = lines.place(file, line).text
     if dialects.lacks_semicolon_before(error.text, text):
         before = without_comments("\n".join(lines.lines(file)[: line - 1])).rstrip()
@@ -166,7 +160,7 @@ def _located(error: _Error, name: str, lines: SourceLines) -> tuple[str, Place |
     return message, lines.place(file, line, token)
 
 
-def _missing_api(error: _Error, name: str, place: Place | None) -> Finding | None:
+def _missing_api(error: CompilerError, name: str, place: Place | None) -> Finding | None:
     """The finding, if the error is about a header or a name that would be the vendor's."""
     if (header := _MISSING_HEADER.match(error.text)) and _VENDOR_HEADER.match(header[1] or header[2]):
         return _not_emulated(header[1] or header[2], place)
@@ -186,7 +180,11 @@ def _missing_api(error: _Error, name: str, place: Place | None) -> Finding | Non
     ):
         return _not_emulated(name, place)
     if name and re.search(r"(?:member of|namespace) 'AscendC'", error.text):
-        close = difflib.get_close_matches(name, _vendor_names(), n=1, cutoff=0.8)
+        close = (
+            [_suggestion(name)]
+            if _suggestion(name)
+            else difflib.get_close_matches(name, _vendor_names(), n=1, cutoff=0.8)
+        )
         return Finding(
             "unsupported",
             "error",
@@ -200,33 +198,40 @@ def _missing_api(error: _Error, name: str, place: Place | None) -> Finding | Non
     return None
 
 
-def _hint(error: _Error, message: str, name: str, declarations: str) -> str:
+def _suggestion(name: str) -> str:
+    """The Ascend C name that `name` is a slip for."""
+    names = {
+        one.lower(): one for one in sorted(_vendor_names() & _declared_names(), reverse=True) if one != name
+    }
+    close = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.85 if len(name) > 4 else 1)
+    return names[close[0]] if close else ""
+
+
+def _hint(error: CompilerError, message: str, name: str) -> str:
     whole = "\n".join([message, error.text, *error.details])
-    hint = call_hint(message, whole, declarations) or next(
-        (tr(hint) for pattern, hint in _HINTS if re.search(pattern, whole)), ""
-    )
+    hint = next((tr(hint) for pattern, hint in _HINTS if re.search(pattern, whole)), "")
     if name and not hint and _is_declared(name) and name in _vendor_names():
         hint = tr(
             '`{name}` needs its header, such as "kernel_operator.h", and its namespace, such as `AscendC::`',
             name=name,
         )
-    if error.in_header and not error.at:
+    if error.in_header and not error.spot:
         hint = tr(
             "this is inside a header: look for a macro with a short name, such as N or T, defined before it"
         )
     return hint
 
 
-def _unknown_name(error: _Error) -> str:
+def _unknown_name(error: CompilerError) -> str:
     unknown = _UNKNOWN_NAME.search(error.text)
     return (unknown["a"] or unknown["b"]) if unknown else ""
 
 
-def _first_causes(errors: Sequence[_Error], lines: SourceLines, declarations: str) -> list[Finding]:
+def _first_causes(errors: Sequence[CompilerError], lines: SourceLines) -> list[Finding]:
     """A line that does not compile declares nothing, so its names are unknown further on too."""
     findings, lost = [], set[str]()
     for error in errors:
-        finding = _finding(error, lines, declarations)
+        finding = _finding(error, lines)
         if finding.kind != "compile-error" or _unknown_name(error) not in lost:
             findings.append(finding)
         lost.update(re.findall(r"\w+", finding.place.text if finding.place else ""))
@@ -235,34 +240,41 @@ def _first_causes(errors: Sequence[_Error], lines: SourceLines, declarations: st
     return findings
 
 
-def _notes(error: _Error, message: str, declarations: str) -> list[str]:
-    if conflict := dialects.conflicting_types("\n".join(error.details)):
-        return [_readable(conflict)]
-    suggested = (
-        detail.strip() for detail in error.details if re.search(r"suggested.*'|did you forget", detail)
-    )
-    notes = [_readable(next(suggested, "")) or forms_note(message, declarations)]
-    if types := dialects.argument_types(error.text):
-        notes.append(tr("the arguments here are `{types}`", types=_readable(types)))
-    return list(filter(None, notes))
-
-
-def _finding(error: _Error, lines: SourceLines, declarations: str) -> Finding:
+def _finding(error: CompilerError, lines: SourceLines) -> Finding:
     name = _unknown_name(error)
     message, place = _located(error, name, lines)
-    return _missing_api(error, name, place) or Finding(
+    if missing := _missing_api(error, name, place):
+        return missing
+    suggested = (one.strip() for one in error.details if re.search(r"suggested.*'|did you forget", one))
+    notes, help = list(islice(suggested, 1)), _hint(error, message, name)
+    if call := _NO_MATCH.match(message):
+        advice = call_advice(call["name"], error)
+        notes, help = advice.notes, advice.help or help
+        place = place and replace(
+            place, token=advice.token if advice.token and advice.token in place.text else place.token
+        )
+        # `exp(y, x, n)` finds the C library's function.
+        name = (
+            call["name"] * any("Tensor" in one.type for one in error.arguments or ()) * call["name"].islower()
+        )
+    if name and name not in _vendor_names() and (suggestion := _suggestion(name)):
+        message, help = (
+            message.partition("; did you mean")[0],
+            tr("did you mean `{suggestion}`?", suggestion=suggestion),
+        )
+    return Finding(
         "compile-error",
         "error",
         _readable(message),
         place,
-        notes=tuple(_notes(error, message, declarations)),
-        help=_hint(error, message, name, declarations),
+        notes=tuple(map(_readable, filter(None, notes))),
+        help=help,
     )
 
 
 @cache
 def _declared_names() -> frozenset[str]:
-    texts = (re.sub(r"//.*", "", header.read_text(encoding="utf-8")) for header in INCLUDE.rglob("*.h"))
+    texts = (without_comments(header.read_text(encoding="utf-8")) for header in INCLUDE.rglob("*.h"))
     return frozenset(re.findall(r"\w+", " ".join(texts)))
 
 
@@ -291,14 +303,27 @@ def _link_findings(output: str) -> Iterator[Finding]:
             )
 
 
-def compile_error(output: bytes, lines: SourceLines, declarations: str = "") -> CompileError:
-    """What a failed run of the compiler or the linker means. `declarations` is what it was compiling."""
-    text = output.decode(errors="replace")
-    errors = [error for error, _ in zip(_errors(text), range(50), strict=False)]
-    findings = _first_causes(errors, lines, declarations) or list(_link_findings(text))
+def explained(
+    errors: Sequence[CompilerError], lines: SourceLines, refusals: Sequence[Finding] = ()
+) -> list[Finding]:
+    """The first few findings, one to a line. On one line, a refusal says more than the error that it leads to."""
+    findings = _first_causes(errors, lines)
     # A missing API sets off many other errors, which say nothing about the learner's code.
-    missing = {finding.message: finding for finding in reversed(findings) if finding.kind == "not-emulated"}
-    one_per_line = {(f.file, f.line) if errors else f.message: f for f in reversed(findings)}
-    chosen = sorted((missing or one_per_line).values(), key=findings.index)
+    if missing := {
+        finding.message: finding for finding in reversed(findings) if finding.kind == "not-emulated"
+    }:
+        return list(reversed(missing.values()))[:MOST_ERRORS]
+    first_on_line: dict[tuple[str | None, int | None], Finding] = {}
+    for finding in findings:
+        first_on_line.setdefault((finding.file, finding.line), finding)
+    chosen = dict(islice(first_on_line.items(), MOST_ERRORS))
+    chosen |= {(one.file, one.line): one for one in refusals[:MOST_REFUSALS]}
+    return list(chosen.values())
+
+
+def compile_error(output: bytes, lines: SourceLines) -> CompileError:
+    """What a failed run of the machine's compiler or linker means."""
+    text = output.decode(errors="replace")
+    findings = explained(list(islice(_errors(text), 50)), lines) or list(_link_findings(text))[:MOST_ERRORS]
     fallback = Finding("compile-error", "error", tr("the build failed"), notes=tuple(text.splitlines()[:12]))
-    return CompileError(chosen[:MOST_FINDINGS] or [fallback])
+    return CompileError(findings or [fallback])

@@ -2,16 +2,13 @@
 
 import re
 
-from ascendlab.compiler.comments import without_comments
+from ascendlab.compiler.text import without_comments
 
 MISSING_SEMICOLON = "expected ';' at the end of this statement"
 
 _AKA = re.compile(r" \{aka '[^']*'\}| \(aka '[^']*'\)")
 _CALL = re.compile(
     r"no matching (?:member )?function for call to '(?P<callee>[^'(]+)(?P<arguments>\([^']*\))?"
-)
-_CONFLICT = re.compile(
-    r"deduced conflicting types for parameter '[^']*' \(('[^']*') (?:and|vs\.) ('[^']*')\)"
 )
 _NOT_ASCII = re.compile(r"stray '\\[23]\d\d'|[^\x00-\x7f]|non-ASCII|<U\+[0-9A-F]{4,}>|\\U000")
 _STRAY = re.compile(r'"(?:\\.|[^"\\])*"|([^\x00-\x7f\w])')
@@ -81,16 +78,3 @@ def lacks_semicolon_before(text: str, line: str) -> bool:
 def lacks_semicolon_after(text: str, line: str) -> bool:
     ends_open = not without_comments(line).rstrip().endswith((";", "{", "}"))
     return ends_open and text.startswith("expected ';' before")
-
-
-def argument_types(text: str) -> str:
-    """Of a call that matches nothing. Only g++ lists them."""
-    call = _CALL.match(text)
-    return (call["arguments"] or "").removeprefix("()") if call else ""
-
-
-def conflicting_types(details: str) -> str:
-    """One between numbers is the likeliest slip; a struct conflicts only in a form that was not meant."""
-    conflicts = _CONFLICT.finditer(_AKA.sub("", details))
-    conflict = min(conflicts, key=lambda one: bool(re.search("[A-Z]", one[1] + one[2])), default=None)
-    return f"deduced conflicting types {conflict[1]} and {conflict[2]}" if conflict else ""

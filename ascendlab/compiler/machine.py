@@ -76,6 +76,15 @@ class Compiler:
                 )
             )
 
+    @cached_property
+    def system_folders(self) -> list[str]:
+        """Where it looks for the standard headers, in order."""
+        report = os.fsdecode(self.run(["-xc++", "-E", "-v", "-"]).stderr)
+        folders = report.partition("#include <...> search starts here:\n")[2].partition("End of search list")[
+            0
+        ]
+        return [line.strip() for line in folders.splitlines()]
+
     @property
     def addr2line(self) -> str | None:
         return shutil.which(os.fsdecode(self.run(["-print-prog-name=addr2line"]).stdout.strip()))

@@ -1,153 +1,164 @@
-"""Preprocessed C++, prepared for scanning with regular expressions and for edits that keep every line."""
+"""Preprocessed C++: which file each part came from, and edits that keep every line.
+
+The text has one character for each byte, since clang counts offsets in bytes.
+"""
 
 import codecs
 import os
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import Literal, NamedTuple
 
-_MARKER = re.compile(r'^# (\d+) "(.*)"((?: \d)*)$', re.MULTILINE)
-_NOT_CODE = re.compile(
-    r"""(?P<blank>^\#.*$ | //.* | /\*(?s:.*?)(?:\*/|\Z))
-      | \b(?:u8|[uUL])?R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)
-      | "[^"\\\n]*(?:\\.[^"\\\n]*)*"
-      | (?<![\w.])\.?\d[\w.]*(?:'\w[\w.]*)+
-      | '[^'\\\n]*(?:\\.[^'\\\n]*)*'""",
-    re.MULTILINE | re.VERBOSE,
-)
-_ESCAPED_LETTER = re.compile(rf"{_NOT_CODE.pattern} | \\U(?P<letter>[0-9a-f]{{8}})", _NOT_CODE.flags)
-_BRACKET = re.compile(r"[(){}\[\]]")
-_SEPARATOR = re.compile(r"[(){}\[\],]")
-_SEPARATOR_OF_TYPES = re.compile(r"<[<=]|[->]=|->|[(){}\[\],<>]")
+from ascendlab.compiler.text import mask
+
+BYTES = "latin-1"
+_MARKER = re.compile(r'^# (\d+) "(.*)"((?: \d)*)\n', re.MULTILINE)
+_NOT_BLANK = re.compile(r"\S")
+# The device's compiler has these two built in, and clang can have them so too.
+_NARROW_FLOATS = "/ascendlab/narrow_floats.h"
+_BUILT_IN_FLOATS = "using half = _Float16; using bfloat16_t = __bf16;\n"
+
+Origin = Literal["learner", "library", "standard"]
 
 
-def _blank(match: re.Match[str]) -> str:
-    """Literals become a run of 0, and directives and comments one of spaces, so that none looks like code."""
-    return re.sub(r"[^\n]", " " if match["blank"] else "0", match[0])
+class Part(NamedTuple):
+    """Text from one file, as it stands between two line markers."""
+
+    origin: Origin
+    file: str
+    line: int
+    marker: str
+    text: str
+    for_clang: str | None
+    """What clang reads instead. The standard headers expand differently for each compiler."""
 
 
-def _with_letters(text: str) -> str:
-    """g++ spells the letters of a name that are not ASCII as escapes."""
-    if "\\U" not in text:
-        return text
-    return _ESCAPED_LETTER.sub(lambda one: chr(int(one["letter"], 16)) if one["letter"] else one[0], text)
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
 
 
-def _line_markers(text: str) -> list[re.Match[str]]:
+def as_bytes(text: str) -> str:
+    return os.fsencode(text).decode(BYTES)
+
+
+def as_text(data: str) -> str:
+    return os.fsdecode(data.encode(BYTES))
+
+
+def _markers(text: str) -> list[re.Match[str]]:
     if not re.search(r'R"[^\s()\\"]{0,16}\(', text):
         return list(_MARKER.finditer(text))
-    # A line of a raw string may look like one.
-    lines = (_MARKER.match(text, one.start()) for one in _NOT_CODE.finditer(text) if one["blank"])
-    return list(filter(None, lines))
+    masked = mask(text)  # A line of a raw string may look like a marker.
+    return [marker for marker in _MARKER.finditer(text) if masked[marker.start()] == "#"]
 
 
-def _file_name(quoted: str) -> str:
-    return os.fsdecode(codecs.escape_decode(os.fsencode(quoted))[0])
+def split(output: bytes, origin_of: Callable[[str], Origin]) -> list[Part]:
+    """The parts of a preprocessor's output. Their markers do not nest, so that any run of them is valid."""
+    text, parts = output.decode(BYTES), []
+    markers, files, previous = _markers(text), dict[str, tuple[str, Origin]](), "learner"
+    for marker, end in zip(markers, [*(one.start() for one in markers[1:]), len(text)], strict=True):
+        line, quoted, flags = marker.groups()
+        if quoted not in files:
+            file = os.fsdecode(codecs.escape_decode(quoted.encode(BYTES))[0])
+            origin = origin_of(file)
+            files[quoted] = file, "library" if origin == "learner" and "1 3" in flags else origin
+        (file, origin), code, for_clang = files[quoted], text[marker.end() : end], None
+        if origin == "standard":
+            is_outermost = "1" in flags and previous != "standard"
+            for_clang = f'#include "{as_bytes(file)}"\n' * is_outermost
+        elif file.endswith(_NARROW_FLOATS):
+            for_clang = _BUILT_IN_FLOATS * ("1" in flags)
+        previous = origin
+        if _NOT_BLANK.search(code) or "1" in flags:
+            flat = f'# {line} "{quoted}"{" 3" * ("3" in flags)}\n'
+            parts.append(Part(origin, file, int(line), flat, code, for_clang))
+    return parts
 
 
-def mask(code: str) -> str:
-    return _NOT_CODE.sub(_blank, code)
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    pieces, done = [], 0
+    for edit in sorted(edits, key=lambda edit: edit[:2]):
+        if edit.start >= done:  # An edit inside a replaced span has gone with it.
+            pieces += [text[done : edit.start], edit.text]
+            done = edit.end
+    return "".join([*pieces, text[done:]])
 
 
-def closing(masked: str, opening: int) -> int:
-    """The index of the bracket that closes the one at `opening`; -1 if none does."""
-    depth = 0
-    for bracket in _BRACKET.finditer(masked, opening):
-        depth += 1 if bracket[0] in "({[" else -1
-        if depth == 0:
-            return bracket.start()
-    return -1
+class Offsets:
+    """From a place in edited text back to the original. All of an edit's text stands at its start."""
 
+    def __init__(self, edits: Iterable[Edit]) -> None:
+        self._edits, self._starts, shift = [Edit(0, 0, "")], [0], 0
+        for edit in sorted(edits, key=lambda edit: edit[:2]):
+            if edit.start >= self._edits[-1].end:
+                self._edits.append(edit)
+                self._starts.append(edit.start + shift)
+                shift += len(edit.text) - (edit.end - edit.start)
 
-def split_commas(masked: str, start: int, end: int, *, in_types: bool) -> Iterator[tuple[int, int]]:
-    """The spans between the commas that no bracket encloses. Among types, a < that a > closes is one too."""
-    commas: list[int] = []
-    opened: list[tuple[str, int]] = []  # Each open bracket, and how many commas came before it.
-    for mark in (_SEPARATOR_OF_TYPES if in_types else _SEPARATOR).finditer(masked, start, end):
-        if mark[0] == ",":
-            commas.append(mark.start())
-        elif mark[0] in ("(", "{", "[", "<"):
-            opened.append((mark[0], len(commas)))
-        elif mark[0] in (")", "}", "]", ">"):
-            while mark[0] != ">" and opened and opened[-1][0] == "<":
-                opened.pop()
-            if opened and (mark[0] != ">" or opened[-1][0] == "<"):
-                del commas[opened.pop()[1] :]
-    for comma in commas[: next((before for bracket, before in opened if bracket != "<"), None)]:
-        yield start, comma
-        start = comma + 1
-    if masked[start:end].strip():
-        yield start, end
+    def original(self, offset: int) -> int:
+        index = bisect_right(self._starts, offset) - 1
+        edit = self._edits[index]
+        past = offset - self._starts[index] - len(edit.text)
+        return edit.start if past < 0 else edit.end + past
 
 
 class Preprocessed:
-    def __init__(self, text: str) -> None:
-        self.text = _with_letters(text)
-        self._markers = _line_markers(self.text)
-        self._starts = [marker.end() + 1 for marker in self._markers]
-        self._edits: list[tuple[int, int, int, str]] = []
+    def __init__(self, parts: Iterable[Part]) -> None:
+        self.parts, self._starts, length = list(parts), [], 0
+        for part in self.parts:
+            self._starts.append(length + len(part.marker))
+            length += len(part.marker) + len(part.text)
+        self.text = "".join(part.marker + part.text for part in self.parts)
+
+    def split_headers(self) -> tuple["Preprocessed", "Preprocessed"]:
+        """The headers that come before any of the learner's code, which can be precompiled; and the rest."""
+        own = (
+            index for index, part in enumerate(self.parts) if part.origin == "learner" and part.text.strip()
+        )
+        first = next(own, len(self.parts))
+        headers = (part for part in self.parts[:first] if part.origin != "learner")
+        return Preprocessed(headers), Preprocessed(self.parts[first:])
+
+    @property
+    def edits_for_clang(self) -> list[Edit]:
+        return [
+            Edit(start - len(part.marker), start + len(part.text), part.for_clang)
+            for part, start in zip(self.parts, self._starts, strict=True)
+            if part.for_clang is not None
+        ]
 
     @cached_property
-    def code(self) -> str:
-        """The text with the same length, but only the learner's own code left in it."""
-        system = {marker[2] for marker in self._markers if " 1 3" in marker[3]}
-        pieces, done = [], 0
-        ends = [*(marker.start() for marker in self._markers[1:]), len(self.text)]
-        for marker, start, end in zip(self._markers, self._starts, ends, strict=False):
-            if marker[2] not in system and start < end:
-                pieces += [" " * (start - done), mask(self.text[start:end])]
-                done = end
-        return "".join(pieces)
-
-    @cached_property
-    def start(self) -> int:
-        """Where the learner's code begins. The blanked headers before it are most of the text."""
-        return len(self.code) - len(self.code.lstrip())
-
-    @cached_property
-    def _pairs(self) -> dict[int, int]:
-        pairs, opened = {}, []
-        for bracket in _BRACKET.finditer(self.code, self.start):
-            if bracket[0] in "({[":
-                opened.append(bracket.start())
-            elif opened:
-                pairs[opened.pop()] = bracket.start()
-        return pairs
+    def own_code(self) -> str:
+        """Of the same length, with only the learner's code left, and with its literals masked."""
+        return "".join(
+            " " * len(part.marker) + mask(part.text)
+            if part.origin == "learner"
+            else " " * (len(part.marker) + len(part.text))
+            for part in self.parts
+        )
 
     @cached_property
     def _breaks(self) -> list[int]:
-        return [one.start() for one in re.finditer("\n", self.code)]
+        return [one.start() for one in re.finditer("\n", self.text)]
 
-    def closing(self, opening: int) -> int:
-        """As the function `closing`, for `code`."""
-        return self._pairs.get(opening, -1)
+    def _index(self, offset: int) -> int:
+        return max(bisect_right(self._starts, offset) - 1, 0)
 
-    @property
-    def files(self) -> set[str]:
-        return {_file_name(name) for name in {marker[2] for marker in self._markers}}
+    def is_own(self, offset: int) -> bool:
+        return self.parts[self._index(offset)].origin == "learner"
 
-    def location(self, index: int) -> tuple[str, int]:
-        number = bisect_right(self._starts, index) - 1
-        marker = self._markers[number]
-        below = bisect_left(self._breaks, index) - bisect_left(self._breaks, self._starts[number])
-        return _file_name(marker[2]), int(marker[1]) + below
+    def location(self, offset: int) -> tuple[str, int]:
+        index = self._index(offset)
+        below = bisect_left(self._breaks, offset) - bisect_left(self._breaks, self._starts[index])
+        return self.parts[index].file, self.parts[index].line + below
 
     def one_line(self, start: int, end: int) -> str:
         return " ".join(line for line in self.text[start:end].split("\n") if not line.startswith("#"))
 
-    def insert(self, index: int, code: str) -> None:
-        self.replace(index, index, code)
-
-    def replace(self, start: int, end: int, code: str = "") -> None:
-        """Put one line of `code` in place of a span, whose line breaks and line markers stay."""
-        breaks = re.findall(r"\n(?:#.*)?", self.text[start:end])
-        self._edits.append((start, end, len(self._edits), code + "".join(breaks)))
-
-    def edited(self) -> str:
-        pieces, done = [], 0
-        for start, end, _, code in sorted(self._edits):
-            if start >= done:  # An edit inside a replaced span has gone with it.
-                pieces += [self.text[done:start], code]
-                done = end
-        return "".join([*pieces, self.text[done:]])
+    def replacement(self, start: int, end: int, code: str = "") -> Edit:
+        """One line of `code` in place of a span, whose line breaks and line markers stay."""
+        return Edit(start, end, code + "".join(re.findall(r"\n(?:#.*)?", self.text[start:end])))

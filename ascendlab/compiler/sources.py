@@ -1,16 +1,18 @@
 """A learner's source, in a file or a cell, and its lines as findings quote them."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from ascendlab.errors import ArgumentError
-from ascendlab.files import read_source, working_folder
+from ascendlab.files import read_source, state_dir, working_folder
 from ascendlab.findings import Place
 from ascendlab.language import tr
 
 LARGEST_SOURCE = 8 << 20
+_NATIVE = str(Path(__file__).parent.parent / "native")
 
 
 @dataclass(frozen=True)
@@ -82,3 +84,15 @@ def shown_name(file: str) -> str:
     if not os.path.isabs(file):
         return file
     return os.path.normpath(file).removeprefix(os.path.join(working_folder() or "", ""))
+
+
+def is_ours(file: str) -> bool:
+    """Whether it is one of ascendlab's headers. The example kernels that ship with it count as a learner's."""
+    return file.startswith((_NATIVE, str(state_dir() / "cann")))
+
+
+def is_learners(file: str) -> bool:
+    """False for the system's headers and ours."""
+    if is_ours(file) or file.startswith(("/usr/include/", "/usr/lib/", "<command", "<built-in>")):
+        return False
+    return not re.search(r"/(?:include/c\+\+|sysroot|lib/gcc|lib/clang)/", file)

@@ -6,7 +6,7 @@ import zlib
 
 import numpy as np
 
-from ascendlab.compiler.comments import without_comments
+from ascendlab.compiler.text import without_comments
 from ascendlab.course.attempts import record
 from ascendlab.course.exercise import Exercise
 from ascendlab.course.exercises import find_exercise

@@ -8,15 +8,16 @@ import numpy as np
 
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import DeviceArray
+from ascendlab.compiler.front_end.facts import Value
 from ascendlab.errors import ArgumentError
 from ascendlab.kernels.host_arrays import HostArrays
-from ascendlab.kernels.signature import Value, is_struct, pack
+from ascendlab.kernels.signature import is_struct, pack
 from ascendlab.language import listed, tr
 from ascendlab.spec import dtypes
 from ascendlab.spec.dtypes import Array
 
-_SLOT = 16  # Each argument starts at a multiple of this; see ascendlab/reflect.h.
-_BYTES = (None, dtypes.UINT8)  # GM_ADDR and void* take any array.
+_SLOT = 16  # Each argument starts at a multiple of this; see ascendlab/entry.h.
+_BYTES = ("", "uint8_t")  # GM_ADDR and void* take any array.
 
 
 def bind(
@@ -93,14 +94,13 @@ class Arguments:
             )
         if (
             parameter.type not in _BYTES
-            and parameter.type
-            and dtypes.from_numpy(value.dtype) is not parameter.type
+            and dtypes.from_numpy(value.dtype) is not dtypes.BY_CPP[parameter.type]
         ):
             raise ArgumentError(
                 tr(
                     "`{name}` points at {type}, and was given an array of {dtype}.",
                     name=name,
-                    type=parameter.type.cpp,
+                    type=parameter.type,
                     dtype=value.dtype,
                 )
             )

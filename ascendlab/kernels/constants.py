@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ascendlab.compiler.sources import Source
+from ascendlab.compiler.text import mask
 from ascendlab.errors import ArgumentError
 from ascendlab.language import tr
-
-_NOT_CODE = re.compile(r'"(?:[^"\\\n]|\\.)*"|//.*|/\*(?s:.*?)\*/')
 
 
 def _value_spans(code: str, name: str) -> list[tuple[int, int]]:
@@ -36,7 +35,7 @@ def with_constants(
         if others != defines:
             defines = (*others, f"{name}={value}")
             continue
-        code = _NOT_CODE.sub(lambda match: re.sub(".", " ", match[0]), text)
+        code = mask(text)
         if not (spans := _value_spans(code, re.escape(name))):
             raise ArgumentError(
                 tr(

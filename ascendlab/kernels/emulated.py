@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import Stream
-from ascendlab.compiler.build import KernelEntry, KernelLibrary
+from ascendlab.compiler.build import KernelLibrary
+from ascendlab.compiler.front_end.facts import KernelFacts, Value
 from ascendlab.emulator.aicore.request import Code
 from ascendlab.emulator.runtime.kernel_launch import KernelRun, queue_kernel
 from ascendlab.emulator.runtime.recorder import LogEntry
 from ascendlab.emulator.runtime.sites import python_site
 from ascendlab.errors import AscendLabError
 from ascendlab.kernels.arguments import Arguments
-from ascendlab.kernels.signature import Value
 from ascendlab.language import tr
 from ascendlab.spec import dtypes
 from ascendlab.system.time_limit import TimeLimit
@@ -21,7 +21,7 @@ from ascendlab.trace.launch import Launch
 def start(
     backend: Backend,
     library: KernelLibrary,
-    entry: KernelEntry,
+    entry: KernelFacts,
     parameters: Sequence[Value],
     arguments: Arguments,
     blocks: int,

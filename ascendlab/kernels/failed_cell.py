@@ -3,7 +3,7 @@
 import re
 from typing import Any, NoReturn
 
-from ascendlab.compiler.preprocessed import mask
+from ascendlab.compiler.text import mask
 from ascendlab.errors import AscendLabError
 from ascendlab.jupyter import running_cell
 from ascendlab.kernels.kernel import Kernel, Module

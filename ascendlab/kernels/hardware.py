@@ -12,7 +12,8 @@ from ascendlab.acl.npu import NpuBackend
 from ascendlab.cann.builds import CMAKE_NEEDS, Options, build_kernels, find_route
 from ascendlab.cann.libraries import MissingFunctionError
 from ascendlab.cann.toolkit import ToolError
-from ascendlab.compiler.build import KernelEntry, KernelLibrary
+from ascendlab.compiler.build import KernelLibrary
+from ascendlab.compiler.front_end.facts import KernelFacts
 from ascendlab.findings import Finding, first_error
 from ascendlab.kernels.arguments import Arguments
 from ascendlab.kernels.launchers import launcher_name, source_with_launchers
@@ -87,7 +88,7 @@ def _wait(backend: NpuBackend, stream: Stream, seconds: float) -> None:
 def start(
     backend: NpuBackend,
     library: ctypes.CDLL,
-    entry: KernelEntry,
+    entry: KernelFacts,
     arguments: Arguments,
     blocks: int,
     stream: Stream | None,

@@ -102,7 +102,11 @@ class Kernel:
         text = ", ".join(map(_template_argument, arguments))
         if text not in self._instances:
             recipe = replace(self._recipe, instances={self.name: text})
-            if not recipe.library(recipe.target().chip).kernels[self.name].symbol:
+            chip = recipe.target().chip
+            for warning in recipe.library(chip).warnings:
+                if warning not in self._recipe.library(chip).warnings:
+                    recipe.target().findings.report(warning)
+            if not recipe.library(chip).kernels[self.name].symbol:
                 raise ArgumentError(
                     tr(
                         "`{name}` is not a template with one definition, so it cannot be specialized.",
@@ -216,8 +220,10 @@ class Module(Mapping[str, Kernel]):
     """The kernels of one source, by name or as attributes."""
 
     def __init__(self, recipe: Recipe) -> None:
-        names = recipe.library(recipe.target().chip).kernels
-        self._kernels = {name: Kernel(recipe, name) for name in names}
+        library = recipe.library(recipe.target().chip)
+        self._kernels = {name: Kernel(recipe, name) for name in library.kernels}
+        for warning in library.warnings:
+            recipe.target().findings.report(warning)
 
     def __getitem__(self, name: str) -> Kernel:
         return self._kernels[name]

@@ -7,16 +7,17 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from ascendlab.compiler.build import KernelEntry, KernelLibrary
-from ascendlab.compiler.preprocessed import split_commas
+from ascendlab.compiler.build import KernelLibrary
+from ascendlab.compiler.front_end.facts import KernelFacts
+from ascendlab.compiler.text import split_commas
 from ascendlab.kernels.signature import parameters_of
 
 
-def launcher_name(entry: KernelEntry) -> str:
+def launcher_name(entry: KernelFacts) -> str:
     return f"ascendlab_launch_on_npu_{entry.name}"
 
 
-def _aliases(entry: KernelEntry, arguments: str) -> Iterator[str]:
+def _aliases(entry: KernelFacts, arguments: str) -> Iterator[str]:
     """Gives the template's parameters their values, where the types of the kernel's parameters mention them."""
     values = [
         arguments[start:end].strip()
@@ -36,7 +37,7 @@ def _argument(index: int, written: str, by_address: bool) -> str:
     return f"{'*' * (not by_address)}static_cast<{plain}*>(arguments[{index}])"
 
 
-def _launcher(entry: KernelEntry, instance: str | None, with_cmake: bool) -> str:
+def _launcher(entry: KernelFacts, instance: str | None, with_cmake: bool) -> str:
     kernel = entry.name if instance is None else f"{entry.name}<{instance}>"
     # The CMake rule's host stub takes a struct by its address, unless the kernel is a template.
     by_address = [

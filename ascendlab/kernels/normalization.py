@@ -47,7 +47,7 @@ def norm_tiling(
             )
         )
     command = [
-        build_program([NATIVE / "tilers/normalization.cpp"], chip),
+        build_program([NATIVE / "tilers/normalization.cpp"], chip).path,
         struct,
         rows,
         columns,

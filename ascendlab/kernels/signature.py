@@ -3,12 +3,11 @@
 import dataclasses
 import operator
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from ascendlab.compiler.build import KernelEntry
+from ascendlab.compiler.front_end.facts import KernelFacts, Value
 from ascendlab.errors import ArgumentError
 from ascendlab.language import listed, tr
 from ascendlab.spec import dtypes
@@ -16,44 +15,11 @@ from ascendlab.spec import dtypes
 _HUGE = 10**308  # A larger Python int is no float at all.
 
 
-@dataclass
-class Value:
-    """A parameter or a field. For a pointer, all but `name` and `offset` describe what it points at."""
-
-    name: str
-    type: dtypes.DType | None
-    pointer: bool
-    offset: int
-    size: int
-    count: int
-    """The elements of an array; 0 if it is not one."""
-    fields: list["Value"] = field(default_factory=list)
-
-
-def parameters_of(entry: KernelEntry) -> list[Value]:
-    top: list[Value] = []
-    parents: list[Value] = []
-    for row in map(dict[str, Any], entry.layout):
-        value = Value(
-            row["name"],
-            dtypes.BY_CPP.get(row["type"]),
-            bool(row["pointer"]),
-            row["offset"],
-            row["size"],
-            row["count"],
-        )
-        del parents[row["depth"] :]
-        (parents[-1].fields if parents else top).append(value)
-        parents.append(value)
-    # Rows with a name come last: each is the struct that the kernel reads through the pointer of that name.
-    structs = {value.name: value for value in top if value.name}
-    parameters = [value for value in top if not value.name]
-    for index, parameter in enumerate(parameters):
-        written = entry.parameters[index][1] if len(entry.parameters) == len(parameters) else ""
-        parameter.name = written or tr("argument {number}", number=index + 1)
-        if (struct := structs.get(written)) and struct.fields:
-            parameter.size, parameter.fields = struct.size, struct.fields
-    return parameters
+def parameters_of(kernel: KernelFacts) -> list[Value]:
+    return [
+        dataclasses.replace(value, name=value.name or tr("argument {number}", number=index + 1))
+        for index, value in enumerate(kernel.layout)
+    ]
 
 
 def is_struct(given: object) -> bool:
@@ -180,5 +146,7 @@ def _elements(member: Value, given: Any, path: str) -> Iterator[bytes]:
 def pack(value: Value, given: Any, path: str) -> bytes:
     """The bytes of one number or struct."""
     return (
-        _number(value.type, given, path) if value.type and not value.fields else _struct(value, given, path)
+        _number(dtypes.BY_CPP[value.type], given, path)
+        if value.type and not value.fields
+        else _struct(value, given, path)
     )

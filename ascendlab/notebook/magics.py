@@ -16,8 +16,8 @@ from ascendlab.cann.builds import Options
 from ascendlab.compiler.build import has_device_code
 from ascendlab.compiler.cache import cached
 from ascendlab.compiler.diagnostics import CompileError
-from ascendlab.compiler.preprocessed import mask
 from ascendlab.compiler.sources import Source, shown_name
+from ascendlab.compiler.text import mask
 from ascendlab.emulator.aicore.process import MOST_OUTPUT
 from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ascendlab.cann.toolkit import API_HEADERS, API_LIBRARY
-from ascendlab.compiler.build import build_program
+from ascendlab.compiler.build import Program, build_program
 from ascendlab.compiler.machine import rpath
 from ascendlab.findings import Finding
 from ascendlab.findings.report import JOURNAL_VARIABLE, Report
@@ -42,8 +42,8 @@ def build_for_emulator(
     include_dirs: Sequence[Path] = (),
     defines: Sequence[str] = (),
     vendors: Sequence[Path] = (),
-) -> Path:
-    """The executable. `vendors` are the folders of installed operator packages, in order of priority."""
+) -> Program:
+    """`vendors` are the folders of installed operator packages, in order of priority."""
     require_libpython()
     tree = ensure_tree()
     headers = [*include_dirs, *(vendor / API_HEADERS for vendor in vendors), tree.include]

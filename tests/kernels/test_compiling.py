@@ -5,15 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from ascendlab.compiler.kernel_scan import find_kernels
+from ascendlab.compiler.rewrite import rewrite
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ascendlab import kernels
 from ascendlab.compiler.build import build_library
 from ascendlab.compiler.cache import cached
-from ascendlab.compiler.kernel_scan import find_kernels
 from ascendlab.compiler.preprocessed import Preprocessed
-from ascendlab.compiler.rewrite import rewrite
 from ascendlab.compiler.sources import Source
 from ascendlab.errors import ArgumentError
 from ascendlab.spec.chips import DEFAULT_CHIP

@@ -5,9 +5,9 @@ Each expectation was checked by parsing the same text with the headers of CANN 9
 
 import re
 
-from ascendlab.compiler.build import chip_defines
 from ascendlab.compiler.machine import find_compiler
 from ascendlab.compiler.native import INCLUDE
+from ascendlab.compiler.units import chip_defines
 from ascendlab.spec.chips import DEFAULT_CHIP
 
 # A form names these as `$x`. A name that starts with `c` is const.

@@ -65,7 +65,7 @@ class ProgramTask:
         files = {_ANSWER: f"{answer}\n", _DRIVER: f"{_SUPPORT}\nint main() {{\n{self.driver}\n}}\n"}
         driver = folder_with(files) / _DRIVER
         try:
-            program = build_for_emulator([driver], DEFAULT_CHIP)
+            program = build_for_emulator([driver], DEFAULT_CHIP).path
         except CompileError as error:
             findings = tuple(map(_in_cell, error.findings))
             if any(finding.place for finding in findings):

@@ -7,9 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from ascendlab.compiler.addresses import source_lines
-from ascendlab.compiler.diagnostics import is_learners
-from ascendlab.compiler.preprocessed import closing, mask, split_commas
-from ascendlab.compiler.sources import SourceLines
+from ascendlab.compiler.sources import SourceLines, is_learners
+from ascendlab.compiler.text import closing, mask, split_commas
 
 _LONGEST_CALL = 12  # In lines.
 _LONGEST_NAME = 48

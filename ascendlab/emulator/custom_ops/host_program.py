@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
-from ascendlab.compiler.build import chip_defines
 from ascendlab.compiler.cache import cached, content_key
 from ascendlab.compiler.diagnostics import compile_error
 from ascendlab.compiler.machine import LINE_TABLES, Compiler, find_compiler
 from ascendlab.compiler.native import INCLUDE, NATIVE
 from ascendlab.compiler.sources import SourceLines
+from ascendlab.compiler.units import chip_defines
 from ascendlab.emulator.custom_ops.failures import OperatorError
 from ascendlab.emulator.custom_ops.vendor import Sources
 from ascendlab.spec.chips import Chip

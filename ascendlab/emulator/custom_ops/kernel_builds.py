@@ -11,9 +11,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ascendlab.compiler.build import KernelEntry, KernelLibrary, build_library
+from ascendlab.compiler.build import KernelLibrary, build_library
 from ascendlab.compiler.cache import is_whole
 from ascendlab.compiler.diagnostics import CompileError
+from ascendlab.compiler.front_end.facts import KernelFacts
 from ascendlab.compiler.sources import Source
 from ascendlab.emulator.custom_ops.definition import AiCoreKernel, Combination, Operator, Template
 from ascendlab.emulator.custom_ops.failures import OperatorError
@@ -44,7 +45,7 @@ _OUR_ALIAS = re.compile(r"using AscendLabTilingData = (?:struct )?")
 
 class CompiledKernel(NamedTuple):
     library: Path
-    entry: KernelEntry
+    entry: KernelFacts
 
 
 _remembered: dict[object, CompiledKernel] = {}
@@ -88,23 +89,12 @@ def _compile(
     if symbol != kernel.function:
         generated += f'#include <cmath>\n#include "kernel_operator.h"\n#define {kernel.function} {symbol}\n'
 
-    def build(more: str) -> KernelLibrary:
-        return build_library(
-            Source.from_text(generated + more + _own_text(file), _GENERATED, file.parent),
-            chip,
-            include_dirs=[sources.root / folder for folder in reversed(sources.manifest.include_dirs)],
-            instances=None if instance is None else {symbol: instance},
-        )
-
-    try:
-        return build("")
-    except CompileError as error:
-        if not any(
-            finding.place and re.search(r"\bASSERT\b", finding.place.text) for finding in error.findings
-        ):
-            raise
-    # For a device ASSERT expands to nothing, so a kernel that builds there may not once it is checked.
-    return build('#include "kernel_operator.h"\n#undef ASSERT\n#define ASSERT(...)\n')
+    return build_library(
+        Source.from_text(generated + _own_text(file), _GENERATED, file.parent),
+        chip,
+        include_dirs=[sources.root / folder for folder in reversed(sources.manifest.include_dirs)],
+        instances={} if instance is None else {symbol: instance},
+    )
 
 
 def compiled_kernel(

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ascendlab.compiler.comments import without_comments
 from ascendlab.compiler.sources import SourceLines
+from ascendlab.compiler.text import without_comments
 from ascendlab.files import read_source
 from ascendlab.findings import Place
 

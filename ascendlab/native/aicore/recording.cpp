@@ -5,7 +5,6 @@
 
 #include <cstdio>
 
-#include "ascendlab/reflect.h"
 #include "core.h"
 #include "launcher.h"
 #include "values.h"
@@ -96,20 +95,6 @@ const char* describe_recorded(int64_t blocks, Site site, bool cpu_debug) {
             .text("closure", closure.c_str())
             .object();
     return description.c_str();
-}
-
-void describe_value(int depth, const char* name, DType type, bool pointer, size_t offset, size_t size,
-                    size_t count) {
-    std::puts(Json()
-                  .number("depth", depth)
-                  .text("name", name)
-                  .text("type", type == DType::Other ? "" : type_name(type))
-                  .number("pointer", pointer)
-                  .number("offset", offset)
-                  .number("size", size)
-                  .number("count", count)
-                  .object()
-                  .c_str());
 }
 
 }  // namespace ascendlab

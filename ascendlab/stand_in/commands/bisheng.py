@@ -9,13 +9,14 @@ from pathlib import Path
 
 import click
 
-from ascendlab.compiler.build import compile_objects, core_link_args, link
+from ascendlab.compiler.build import compile_objects, core_link_args, link, warnings_of
 from ascendlab.compiler.diagnostics import CompileError
 from ascendlab.compiler.machine import rpath
 from ascendlab.compiler.native import core_folder
 from ascendlab.compiler.sources import Source
 from ascendlab.errors import ArgumentError
 from ascendlab.files import OutputKind
+from ascendlab.findings import to_text
 from ascendlab.language import listed, tr, translatable
 from ascendlab.spec.chips import CHIPS, Chip, chosen_chip, find_chip
 from ascendlab.stand_in.tree import ensure_tree
@@ -121,7 +122,10 @@ def _build(call: _Invocation) -> None:
     _OUTPUT.check(output)
     tree, chip = ensure_tree(), call.chip or chosen_chip()
     options = [*call.compile_options, "-isystem", str(tree.include)]
-    objects, _ = compile_objects(call.sources, chip, options, device=call.language in ("asc", "cce"))
+    compiled, _ = compile_objects(call.sources, chip, options, device=call.language in ("asc", "cce"))
+    for warning in warnings_of(compiled):
+        click.echo(to_text(warning), err=True)
+    objects = [one.file for one in compiled]
     if call.mode == "c":
         return _OUTPUT.write(output, objects[0].read_bytes())
     with tempfile.TemporaryDirectory(prefix="ascendlab-bisheng-") as folder:

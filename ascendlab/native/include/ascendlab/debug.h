@@ -72,7 +72,11 @@ inline void Trap(ASCENDLAB_SITE) { ascendlab::assertion_failed({"Trap", site}, "
     ((condition)                                        \
          ? static_cast<void>(0)                         \
          : (action, ::ascendlab::assertion_failed({name, ::ascendlab::Site::here()}, #condition, stops)))
+#ifdef ASCENDLAB_EMPTY_ASSERT
+#define ASSERT(...)
+#else
 #define ASSERT(condition) ASCENDLAB_CHECK("ASSERT", condition, false, static_cast<void>(0))
+#endif
 #define ASCENDC_ASSERT(condition, ...) ASSERT(condition)
 #define ascendc_assert(condition, ...) \
     ASCENDLAB_CHECK("ascendc_assert", condition, true, ::ascendlab::print_reason(__VA_ARGS__))

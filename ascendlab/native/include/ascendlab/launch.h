@@ -58,6 +58,12 @@ void capture(const KernelInfo& info, std::initializer_list<Parameter> parameters
                   [](const char* description) { ascendlabLaunchKernel(description, nullptr); });
 }
 
+// The rewrite puts this in each loop, so that an endless one has an instruction with a line.
+[[gnu::always_inline]] inline void no_operation() { __asm__ volatile("nop"); }
+[[gnu::always_inline]] constexpr void anchor_loop() {
+    if (!__builtin_is_constant_evaluated()) no_operation();
+}
+
 // The middle argument is a size of dynamic UB or a reserved pointer; neither changes a run here.
 template <typename Reserved = int>
 int submit(Site site, int64_t blocks, Reserved = 0, void* stream = nullptr) {

@@ -4,11 +4,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "ascendlab/entry.h"
 #include "ascendlab/launch.h"
 #include "ascendlab/numbers.h"
 
-// __global__, __aicore__, __vector__, __cube__ and __mix__ are not macros: ascendlab reads them from the
-// preprocessed source to find the kernels, then removes them.
+// These are for a build without the front end, which otherwise gives the keywords their meaning.
+#ifndef __gm__
 #define __gm__
 #define __ubuf__
 #define __cbuf__
@@ -16,10 +17,9 @@
 #define __cb__
 #define __cc__
 #define __fbuf__
-#define __local_mem__
-#define __host__
-#define __host_aicore__
-#define __BLOCK_LOCAL__
+#endif
+#define __local_mem__ __ubuf__
+#define __host_aicore__ __host__ __aicore__
 #define __kfc_workspace__
 #define __schedmode__(mode)
 #define __in_pipe__(...)
@@ -32,6 +32,16 @@
 
 #define __NPU_ARCH__ ASCENDLAB_ARCH
 #define __CCE_AICORE__ (ASCENDLAB_ARCH == 2201 ? 220 : ASCENDLAB_ARCH == 3002 ? 300 : 200)
+
+namespace ascendlab {
+
+// The front end passes a launch's arguments through these: the host's pointers are to global memory.
+template <typename T>
+__gm__ T* as_global(T* pointer);
+template <typename T>
+T as_global(T value);
+
+}  // namespace ascendlab
 
 enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_FIX, PIPE_ALL };
 enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };

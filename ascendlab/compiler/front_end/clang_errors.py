@@ -1,0 +1,125 @@
+"""clang's own errors and warnings, and which of them the device's compiler would give too."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+
+from clang.cindex import Cursor, Diagnostic
+
+from ascendlab.compiler.front_end import syntax
+from ascendlab.compiler.front_end.facts import Argument, CompilerError, Form, Parameter, Refusal, Spot
+from ascendlab.compiler.front_end.syntax import Tree, children, in_our_words, kind
+
+_MOST_ERRORS = 50
+_NO_EFFECT = ("-Wunused-value", "-Wunused-comparison")
+_SPACE = re.compile(r"address space|__(?:gm|ubuf|cbuf|ca|cb|cc|fbuf)__")
+_POINTER_SPACE = re.compile(r"__(?:gm|ubuf|cbuf|ca|cb|cc|fbuf)__[^']*\*")
+_STRUCT_COPY = re.compile(r"no matching constructor|no viable overloaded '='")
+# On a device a string literal is in global memory.
+_STRING = re.compile(r"'const char ?\[\d+\]'")
+
+
+class DeviceCode:
+    """Which offsets lie in device functions."""
+
+    def __init__(self, tree: Tree, functions: Iterable[Cursor]) -> None:
+        self._functions = sorted(((*tree.span(one), one) for one in functions), key=lambda one: one[0])
+        self._starts = [start for start, _, _ in self._functions]
+
+    def around(self, offset: int) -> Cursor | None:
+        index = bisect_right(self._starts, offset) - 1
+        return self._functions[index][2] if index >= 0 and offset <= self._functions[index][1] else None
+
+
+def _takes_plain_pointers(function: Cursor) -> bool:
+    """A kernel's plain pointer is one to global memory, which clang does not know."""
+    spaces = (syntax.pointee_space(one.type) for one in syntax.parameters_of(function))
+    return "global" in syntax.marks(function) and "" in spaces
+
+
+def _call_at(tree: Tree, offset: int) -> list[Cursor] | None:
+    """The arguments of the call whose callee is at `offset`. clang keeps them, though it matches no function."""
+    found, level = (
+        None,
+        [
+            node
+            for node, _ in tree.declarations()
+            if "FUNCTION" in kind(node) or kind(node) in syntax.FUNCTIONS
+        ],
+    )
+    while around := [node for node in level if (span := tree.span(node))[0] <= offset < span[1]]:
+        level = children(node := around[-1])
+        if kind(node) in ("CALL_EXPR", "UNEXPOSED_EXPR") and level:
+            (start, end), (_, call_end) = tree.span(level[0]), tree.span(node)
+            if start <= offset < end < call_end and tree.source.text[call_end - 1] == ")":
+                found = level[1:]
+    return found
+
+
+def _form(tree: Tree, note: Diagnostic) -> Form | None:
+    function = Cursor.from_location(tree.unit, note.location) if note.location.file else None
+    if function is None or kind(function) not in (*syntax.FUNCTIONS, "FUNCTION_TEMPLATE"):
+        return None
+    parameters = [
+        Parameter(one.spelling, in_our_words(one.type.spelling), syntax.initializer(one) is not None)
+        for one in syntax.parameters_of(function)
+        if "ascendlab::Site" not in one.type.get_canonical().spelling
+    ]
+    is_ours = not tree.is_own(function) and not tree.is_standard(function)
+    return Form(parameters, in_our_words(note.spelling), is_ours)
+
+
+def _error(tree: Tree, diagnostic: Diagnostic, device: DeviceCode) -> CompilerError | None:
+    text, notes = in_our_words(diagnostic.spelling), list(diagnostic.children)
+    details = [in_our_words(note.spelling) for note in notes]
+    offset = own = tree.own_offset(diagnostic.location)
+    if offset is None:
+        offset = next((at for note in notes if (at := tree.own_offset(note.location)) is not None), None)
+    function = None if own is None else device.around(own)
+    binding = own is not None and (function is not None or diagnostic.option == "-Wc++11-narrowing")
+    whole = "\n".join([text, *details])
+    if _SPACE.search(whole) and "narrow" not in text:
+        is_certain = (_POINTER_SPACE.search(whole) or _STRUCT_COPY.match(text)) and not _STRING.search(whole)
+        binding = bool(function is not None and is_certain and not _takes_plain_pointers(function))
+        if not binding and _SPACE.search(text):
+            return None
+    # Our overloads are not the vendor's, one for one.
+    binding &= "ambiguous" not in text
+    spot = None if offset is None else Spot(*tree.source.location(offset))
+    error = CompilerError(text, spot, own is None, details, binding)
+    error.needs_device = binding and ("narrow" in text or bool(_SPACE.search(whole)))
+    if own is not None and re.match("no matching (?:member )?function", text):
+        error.forms = list(filter(None, (_form(tree, note) for note in notes)))
+        if (arguments := _call_at(tree, own)) is not None:
+            error.arguments = [Argument(tree.text(one), _argument_type(one)) for one in arguments]
+    return error
+
+
+def _argument_type(argument: Cursor) -> str:
+    """Empty if it is not known yet, as in a template or for a list in braces."""
+    type_ = argument.type.get_canonical().spelling
+    is_unknown = type_ == "void" or "dependent type" in type_ or "type-parameter" in type_
+    return (
+        "" if is_unknown else in_our_words(argument.type.spelling if syntax.number(argument.type) else type_)
+    )
+
+
+def is_error(diagnostic: Diagnostic) -> bool:
+    return bool(diagnostic.severity >= Diagnostic.Error)
+
+
+def errors(tree: Tree, device: DeviceCode) -> list[CompilerError]:
+    found: list[CompilerError] = []
+    for diagnostic in filter(is_error, tree.unit.diagnostics):
+        if len(found) < _MOST_ERRORS and (error := _error(tree, diagnostic, device)):
+            found.append(error)
+    return found
+
+
+def warnings(tree: Tree, device: DeviceCode) -> Iterator[Refusal]:
+    for diagnostic in tree.unit.diagnostics:
+        offset = tree.own_offset(diagnostic.location) if diagnostic.option in _NO_EFFECT else None
+        # The left side of a comma is how a launch is rewritten, and how macros use up an argument.
+        if offset is not None and device.around(offset) is not None and "comma" not in diagnostic.spelling:
+            code = "unused-comparison" if "comparison" in diagnostic.option else "no-effect"
+            yield Refusal(code, Spot(*tree.source.location(offset)), {})

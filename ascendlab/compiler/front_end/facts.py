@@ -1,0 +1,96 @@
+"""What the front end learns from a source, as plain data. It holds no sentences of ours."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Spot(NamedTuple):
+    file: str
+    line: int
+    token: str = ""
+
+
+@dataclass
+class Value:
+    """A parameter or a field. For a pointer, all but `name` and `offset` describe what it points at."""
+
+    name: str
+    type: str
+    """The C++ name of a number's type; empty for any other."""
+    pointer: bool
+    offset: int
+    size: int
+    count: int
+    """The elements of an array; 0 if it is not one."""
+    fields: list["Value"] = field(default_factory=list)
+
+
+@dataclass
+class KernelFacts:
+    name: str
+    spot: Spot
+    parameters: list[tuple[str, str]]
+    """The type and the name of each; the name is empty if it has none."""
+    namespaces: list[str]
+    """Those around it, outermost first; an unnamed one is empty."""
+    is_template: bool
+    template_parameters: list[str]
+    used_parameters: list[str]
+    tiling_parameter: str
+    """The one that its own body reads with `GET_TILING_DATA`, if any."""
+    symbol: str = ""
+    """The C function that calls it. Empty for a template that was given no arguments, and for an overloaded name."""
+    layout: list[Value] = field(default_factory=list)
+
+
+class Refusal(NamedTuple):
+    """A broken rule of the device's compiler. `ascendlab.compiler.refusals` words each code."""
+
+    code: str
+    spot: Spot
+    fields: dict[str, str]
+    related: Spot | None = None
+
+
+class Parameter(NamedTuple):
+    name: str
+    type: str
+    optional: bool
+
+
+class Form(NamedTuple):
+    """An overload that a call did not match."""
+
+    parameters: list[Parameter]
+    reason: str
+    is_ours: bool
+
+
+class Argument(NamedTuple):
+    text: str
+    type: str
+
+
+@dataclass
+class CompilerError:
+    """An error in clang's or the machine's compiler's words."""
+
+    text: str
+    spot: Spot | None
+    in_header: bool
+    details: list[str] = field(default_factory=list)
+    binding: bool = False
+    """The device's compiler would give it too, whatever the machine's compiler says."""
+    needs_device: bool = False
+    """Only a compiler for the device gives it."""
+    arguments: list[Argument] | None = None
+    forms: list[Form] = field(default_factory=list)
+
+
+@dataclass
+class Facts:
+    kernels: list[KernelFacts]
+    refusals: list[Refusal]
+    errors: list[CompilerError]
+    rewritten: str
+    """Plain C++, line for line."""

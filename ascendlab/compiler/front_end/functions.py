@@ -1,0 +1,243 @@
+"""Reads the body of each function that the source uses: what it calls, and which rules it breaks."""
+
+import re
+from collections import deque
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from clang.cindex import Cursor
+
+from ascendlab.compiler.front_end import expressions, syntax
+from ascendlab.compiler.front_end.facts import Refusal
+from ascendlab.compiler.front_end.syntax import Tree, children, kind
+
+_SCALAR_BUILT_INS = {"sqrt", "abs", "min", "max"}
+_FREE_OF_CODE = {"printf", "move", "forward", "addressof", "declval"}
+_ONLY_ON_A_CORE = {"GetBlockIdx", "GetBlockNum", "GetSubBlockIdx", "GetSubBlockNum"}
+_HEAP = {"malloc", "calloc", "realloc", "free", "aligned_alloc", "operator new", "operator delete"}
+_AT_COMPILE_TIME = {
+    "STATIC_ASSERT",
+    "CXX_UNARY_EXPR",
+    "TYPE_ALIAS_DECL",
+    "TYPEDEF_DECL",
+    "ENUM_DECL",
+    "DECL_REF_EXPR",
+}
+
+
+class _Context(NamedTuple):
+    runs: bool = True
+    """False where the compiler works the value out, as in a template argument."""
+    is_live: bool = True
+    """False in a branch whose condition is constant and never met."""
+
+
+class Call(NamedTuple):
+    callee: "Function"
+    node: Cursor
+    is_live: bool
+
+
+@dataclass(eq=False)
+class Function:
+    """A definition, or one instance of a template."""
+
+    node: Cursor
+    marks: set[str]
+    calls: list[Call] = field(default_factory=list)
+    library_names: set[str] = field(default_factory=set)
+    """The functions, constants and enumerators of our headers that it refers to."""
+    api_calls: list[Cursor] = field(default_factory=list)
+    loops: list[Cursor] = field(default_factory=list)
+    refusals: list[Refusal] = field(default_factory=list)
+    refusals_if_used: list[Refusal] = field(default_factory=list)
+    """Those of the compiler's last stage, which sees only code that can run."""
+
+    @property
+    def is_kernel(self) -> bool:
+        return "global" in self.marks
+
+    @property
+    def on_device(self) -> bool:
+        return bool(self.marks - {"host"})
+
+    @property
+    def on_host(self) -> bool:
+        return "host" in self.marks or not self.marks
+
+    def reached(self, *, live_only: bool = False) -> list["Function"]:
+        """Itself, and all that it calls directly or by way of others."""
+        found, seen = [self], {self}
+        for function in found:
+            for call in function.calls:
+                if call.callee not in seen and (call.is_live or not live_only):
+                    seen.add(call.callee)
+                    found.append(call.callee)
+        return found
+
+
+def _is_implicit(function: Cursor) -> bool:
+    """The compiler writes such a member for whichever side calls it."""
+    if kind(function) == "FUNCTION_DECL":
+        return False
+    is_inherited = kind(function) == "CONSTRUCTOR" and function.spelling != function.semantic_parent.spelling
+    return bool(function.is_default_method()) or is_inherited
+
+
+def _is_api(function: Cursor) -> bool:
+    """Each call that acts on a core takes the caller's line."""
+    return function.spelling in _ONLY_ON_A_CORE or function.type.spelling.find("ascendlab::Site") > 0
+
+
+def _destructor(variable: Cursor) -> Cursor | None:
+    members = children(variable.type.get_canonical().get_declaration())
+    return next((member for member in members if kind(member) == "DESTRUCTOR"), None)
+
+
+class Functions:
+    def __init__(self, tree: Tree, launched_at: Collection[int]) -> None:
+        """`launched_at` has the offset at which the callee of each launch ends."""
+        self._tree, self._launched_at = tree, launched_at
+        self._known: dict[int, list[Function]] = {}
+        self._unread: deque[Function] = deque()
+        self.all: list[Function] = []
+        self.launches: list[tuple[Cursor, list[Cursor]]] = []
+        """The callee of each, and the declarations that it may mean."""
+
+    def get(self, declaration: Cursor) -> Function:
+        node = declaration.get_definition() or declaration
+        same_hash = self._known.setdefault(node.hash, [])
+        if not (function := next((one for one in same_hash if one.node == node), None)):
+            function = Function(node, syntax.marks(node))
+            same_hash.append(function)
+            self.all.append(function)
+            self._unread.append(function)
+        return function
+
+    def read_all(self) -> None:
+        while self._unread:
+            self._read(self._unread.popleft())
+
+    def _read(self, function: Function) -> None:
+        parts = [one for one in children(function.node) if kind(one) not in ("PARM_DECL", "ANNOTATE_ATTR")]
+        # Before the body come the expressions in its types, or a constructor's initialisers.
+        pending = [
+            (one, _Context(runs=kind(one) == "COMPOUND_STMT" or kind(function.node) == "CONSTRUCTOR"))
+            for one in reversed(parts)
+        ]
+        while pending:
+            node, context = pending.pop()
+            inner = children(node)
+            self._visit(function, node, inner, context)
+            pending += reversed(list(self._within(function, node, inner, context)))
+
+    def _within(
+        self, function: Function, node: Cursor, inner: list[Cursor], context: _Context
+    ) -> Iterator[tuple[Cursor, _Context]]:
+        node_kind, constant = kind(node), context._replace(runs=False)
+        contexts = [context] * len(inner)
+        if node_kind in syntax.CLASSES or (node_kind == "LAMBDA_EXPR" and function.on_device):
+            return  # Their functions are read if they are called.
+        if node_kind in _AT_COMPILE_TIME:
+            contexts = [constant] * len(inner)
+        elif node_kind == "VAR_DECL":
+            value = None if expressions.is_constexpr(self._tree, node) else syntax.initializer(node)
+            contexts = [constant] * (len(inner) - 1) + [constant if value is None else context]
+        elif node_kind in syntax.CASTS or node_kind == "CASE_STMT":
+            contexts = [constant] * (len(inner) - 1) + [context]
+        elif node_kind == "MEMBER_REF_EXPR":
+            contexts = [context] + [constant] * len(inner)
+        elif node_kind == "IF_STMT" and inner and (value := syntax.constant_value(inner[0])) is not None:
+            dead = context._replace(is_live=False)
+            contexts = [constant, *((context, dead) if value else (dead, context)), context]
+        yield from zip(inner, contexts, strict=False)
+
+    def _visit(self, function: Function, node: Cursor, inner: list[Cursor], context: _Context) -> None:
+        node_kind = kind(node)
+        if node_kind in ("DECL_REF_EXPR", "OVERLOADED_DECL_REF"):
+            self._refer(function, node, context)
+        if not context.runs:
+            return
+        if node_kind == "CALL_EXPR" and (callee := node.referenced) is not None:
+            if kind(callee) in syntax.FUNCTIONS:
+                self._call(function, node, inner, callee, context)
+        elif node_kind in ("FOR_STMT", "WHILE_STMT") and function.on_device:
+            function.loops.append(inner[-1])
+        elif node_kind == "VAR_DECL" and function.on_device and (destructor := _destructor(node)):
+            self._call(function, node, [], destructor, context)
+        for code, fields in expressions.broken_rules(self._tree, node, inner) if function.on_device else ():
+            refusal = Refusal(code, self._tree.spot(node, self._tree.text(node)), fields)
+            if code != "bfloat16-cast":
+                function.refusals.append(refusal)
+            elif context.is_live:
+                function.refusals_if_used.append(refusal)
+
+    def _refer(self, function: Function, node: Cursor, context: _Context) -> None:
+        targets = syntax.overloads(node)
+        if self._launched_at and kind(node) == "DECL_REF_EXPR" and self._is_launched(node):
+            self.launches.append((node, targets))
+        for target in targets:
+            if not self._tree.is_own(target):
+                function.library_names.add(target.spelling)
+            elif kind(target) == "FUNCTION_DECL" and context.runs:
+                self.get(target)  # Its address may be taken, and it be called through that.
+            elif function.on_device and context.runs and expressions.is_host_variable(target):
+                self._refuse(function, "global-variable", node, target)
+
+    def _is_launched(self, callee: Cursor) -> bool:
+        return self._tree.span(callee)[1] in self._launched_at
+
+    def _refuse(self, function: Function, code: str, node: Cursor, target: Cursor) -> None:
+        tree, name = self._tree, target.spelling
+        if (
+            name == "operator()"
+            and tree.is_own(target)
+            and not target.semantic_parent.spelling.isidentifier()
+        ):
+            code, name = code.replace("host-function", "host-lambda"), node.spelling
+        fields = {"name": name, "caller": function.node.spelling}
+        related = tree.spot(target) if tree.is_own(target) else None
+        function.refusals.append(Refusal(code, tree.spot(node, name), fields, related))
+
+    def _call(
+        self, function: Function, node: Cursor, inner: list[Cursor], target: Cursor, context: _Context
+    ) -> None:
+        if _is_implicit(target):
+            return
+        if self._tree.is_own(target):
+            callee = self.get(target)
+            function.calls.append(Call(callee, node, context.is_live))
+            code = self._own_call_rule(function, callee, node, inner)
+        elif self._tree.is_standard(target) or target.spelling.startswith("acl"):
+            code = self._standard_call_rule(node, inner, target) if function.on_device else ""
+        else:
+            function.library_names.add(target.spelling)
+            is_api = _is_api(target) and "ascendlab" not in syntax.namespaces_of(target)[:1]
+            function.api_calls += [node] * is_api
+            code = "api-from-host" if is_api and not function.on_device else ""
+        if code:
+            self._refuse(function, code, node, target)
+
+    def _own_call_rule(self, function: Function, callee: Function, node: Cursor, inner: list[Cursor]) -> str:
+        if inner and self._is_launched(inner[0]):
+            return "kernel-from-device" if function.on_device else ""
+        if callee.is_kernel:
+            return "kernel-from-device" if function.on_device else "kernel-not-launched"
+        if not function.on_host and not callee.on_device:
+            return "constant-host-function" if syntax.is_constant(node) else "host-function"
+        if not function.on_device and not callee.on_host:
+            return "" if syntax.is_constant(node) else "device-from-host"
+        return ""
+
+    def _standard_call_rule(self, node: Cursor, inner: list[Cursor], target: Cursor) -> str:
+        name = target.spelling
+        if name in _FREE_OF_CODE or name.startswith("__builtin_"):
+            return ""
+        if name in _SCALAR_BUILT_INS and not re.match(r"(::)?\s*std\b", self._tree.text(inner[0])):
+            return ""  # The device has a function of its own by this name.
+        if syntax.is_constant(node) and "std" in syntax.namespaces_of(target):
+            return "" if kind(target) == "CONVERSION_FUNCTION" else "constant-host-function"
+        if name in _HEAP:
+            return "heap"
+        return "host-maths" if syntax.number(node.type) in ("float", "double") else "standard-library"

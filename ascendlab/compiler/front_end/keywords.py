@@ -1,0 +1,22 @@
+"""Ascend C's additions to C++. They pass through the preprocessor, and each compiler then has its own meaning."""
+
+ADDRESS_SPACES = ("__gm__", "__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__", "__fbuf__")
+"""For clang, the first is address space 1."""
+
+_MARKS = {
+    "__global__": "global",
+    "__aicore__": "aicore",
+    "__vector__": "cores 0 1",
+    "__cube__": "cores 1 0",
+    "__host__": "host",
+    "__BLOCK_LOCAL__": "block local",
+}
+
+FOR_PREPROCESSING = tuple(f"-D{name}={name}" for name in (*_MARKS, *ADDRESS_SPACES))
+FOR_COMPILING = (*(f"-D{name}=" for name in (*_MARKS, *ADDRESS_SPACES)), "-D__mix__(...)=")
+FOR_CLANG = (
+    *(f'-D{name}=__attribute__((annotate("{mark}")))' for name, mark in _MARKS.items()),
+    *(f"-D{name}=__attribute__((address_space({number})))" for number, name in enumerate(ADDRESS_SPACES, 1)),
+    '-D__mix__(cube,vector)=__attribute__((annotate("cores " #cube " " #vector)))',
+    '-Dcce_aicore=annotate("aicore")',
+)

@@ -1,0 +1,81 @@
+"""Edits that make plain C++ of a kernel, line for line; see `ascendlab/launch.h`."""
+
+import ctypes
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from clang.cindex import Cursor
+
+from ascendlab.compiler.front_end import syntax
+from ascendlab.compiler.front_end.facts import KernelFacts
+from ascendlab.compiler.front_end.launches import site
+from ascendlab.compiler.front_end.syntax import Tree, kind
+from ascendlab.compiler.preprocessed import Edit, as_bytes
+
+_OWN_NAME = re.compile(r"\b(?:__func__|__FUNCTION__)\b")
+_EXTERN_C = re.compile(r"extern\s*0+\s*\Z")  # Its string is masked.
+
+
+def _insert(offset: int, code: str) -> Edit:
+    return Edit(offset, offset, as_bytes(code))
+
+
+def after(tree: Tree, kernel: Cursor, code: str) -> Edit:
+    """Right after the kernel, `code` sees the same names as it does."""
+    return _insert(tree.span(kernel)[1], f" {code} ")
+
+
+def wrap_body(tree: Tree, kernel: Cursor, body: Cursor, cores: tuple[int, int]) -> Iterator[Edit]:
+    (first, end), name = tree.span(body), kernel.spelling
+    info = f'{{"{name}", {site(tree.source, tree.offset(kernel.location) or 0)}, {cores[0]}, {cores[1]}}}'
+    names = (one.spelling for one in syntax.parameters_of(kernel) if "..." not in one.type.spelling)
+    parameters = ", ".join(f'{{"{one}", {one or 0}}}' for one in names)
+    yield _insert(first, f"{{ ::ascendlab::capture({info}, {{{parameters}}}, [=]() mutable ")
+    yield _insert(end, "); }")
+    for own in _OWN_NAME.finditer(
+        tree.source.own_code, first, end
+    ):  # In the closure it would be "operator()".
+        yield Edit(*own.span(), as_bytes(f'"{name}"'))
+
+
+def anchor_loop(tree: Tree, body: Cursor) -> Iterator[Edit]:
+    """An endless loop can be optimised down to a jump with no line of its own, so each gets an instruction."""
+    start, end = tree.span(body)
+    if kind(body) == "COMPOUND_STMT":
+        yield _insert(start + 1, "::ascendlab::anchor_loop();")
+    elif kind(body) == "NULL_STMT" and tree.source.text[start:end] == ";":
+        yield _insert(start, "::ascendlab::anchor_loop()")
+
+
+@cache
+def is_c_function(name: str) -> bool:
+    return name.isascii() and hasattr(ctypes.CDLL("libm.so.6"), name)  # This finds libc's too.
+
+
+def overload_c_function(tree: Tree, kernel: Cursor) -> Iterator[Edit]:
+    """A kernel may be called `div` or `tanh`. With C++ linkage it is one more overload of the name."""
+    start, _ = tree.span(kernel)
+    head = tree.source.own_code[start : tree.offset(kernel.location)]
+    if kind(kernel) == "FUNCTION_DECL" and is_c_function(kernel.spelling) and "static" not in head.split():
+        yield _insert(start, 'extern "C++" ')
+
+
+def address_of(kernel: Cursor, facts: KernelFacts, template_arguments: str | None = None) -> str:
+    scope = "".join(f"::{name}" for name in facts.namespaces if name)
+    address = f"&{scope}::{facts.name}"
+    if template_arguments is not None:
+        return f"{address}<{template_arguments}>"
+    if not is_c_function(facts.name):
+        return address
+    return f"static_cast<void (*)({', '.join(type_ for type_, _ in facts.parameters)})>({address})"
+
+
+def python_entry(symbol: str, address: str) -> str:
+    return f'extern "C" void {symbol}(char* packed) {{ ::ascendlab::enter({address}, packed); }}'
+
+
+def named_launch_entry(name: str, address: str) -> str:
+    """What `ACLRT_LAUNCH_KERNEL` calls; see `ascendlab/named_launch.h`."""
+    head = f"ascendlab_launch_{name}(const ::ascendlab::LaunchArgument* given, size_t count)"
+    return f'extern "C" bool {head} {{ return ::ascendlab::call_with({address}, given, count); }}'

@@ -1,0 +1,253 @@
+"""The words for each rule of the device's compiler that the front end finds broken."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ascendlab.compiler.front_end.facts import Refusal
+from ascendlab.compiler.sources import SourceLines
+from ascendlab.findings import Finding, Severity
+from ascendlab.language import tr, translatable
+from ascendlab.spec.chips import Chip
+
+
+class _Wording(NamedTuple):
+    kind: str
+    message: str
+    help: str
+    related: str = ""
+    severity: Severity = "error"
+    is_scalar_rule: bool = False
+    """A limit of the scalar unit, which is known for some chips only."""
+
+
+_DEFINED_HERE = translatable("declared here without `__aicore__`")
+_ADD_KEYWORD = translatable("write `__aicore__ inline` in front of `{name}`")
+_WORDINGS = {
+    "host-function": _Wording(
+        "compile-error",
+        translatable("`{name}` is a host function, so device code cannot call it"),
+        _ADD_KEYWORD,
+        _DEFINED_HERE,
+    ),
+    "host-lambda": _Wording(
+        "compile-error",
+        translatable("a lambda with no keyword is a host function, so device code cannot call it"),
+        translatable("write `__aicore__` after its parameters, as in `[&]() __aicore__ {{ ... }}`"),
+        _DEFINED_HERE,
+    ),
+    "constant-host-function": _Wording(
+        "unsupported",
+        translatable("`{name}` is a host function, though its result here is constant"),
+        translatable("put the result in a `constexpr` variable outside the function, and use that"),
+        _DEFINED_HERE,
+        "warning",
+    ),
+    "device-from-host": _Wording(
+        "compile-error",
+        translatable("`{name}` is device code, so the host function `{caller}` cannot call it"),
+        translatable(
+            "if `{caller}` runs on the device, mark it `__aicore__ inline`; "
+            "if both sides need `{name}`, give the host a copy of its own"
+        ),
+        translatable("declared here for the device"),
+    ),
+    "api-from-host": _Wording(
+        "compile-error",
+        translatable("`{name}` runs on an AI Core, so the host function `{caller}` cannot call it"),
+        translatable(
+            "write `__aicore__ inline` in front of `{caller}`, or `__global__ __aicore__` if it is the kernel"
+        ),
+        _DEFINED_HERE,
+    ),
+    "not-a-kernel": _Wording(
+        "compile-error",
+        translatable("`{name}` is launched with `<<<>>>`, but it is not a kernel"),
+        translatable("write `__global__ __aicore__` in front of `{name}`"),
+        translatable("launched here"),
+    ),
+    "kernel-not-launched": _Wording(
+        "compile-error",
+        translatable("`{name}` is a kernel, so it cannot be called like a function"),
+        translatable("launch it: `{name}<<<blocks, nullptr, stream>>>(...)`"),
+        translatable("the kernel"),
+    ),
+    "kernel-from-device": _Wording(
+        "compile-error",
+        translatable("`{name}` is a kernel, which only the host can start"),
+        translatable("move its body into an `__aicore__ inline` function, and call that"),
+        translatable("the kernel"),
+    ),
+    "kernel-returns": _Wording(
+        "compile-error",
+        translatable("the kernel `{name}` must return `void`"),
+        translatable("write the result to global memory, through a `GM_ADDR` parameter"),
+    ),
+    "kernel-is-member": _Wording(
+        "compile-error",
+        translatable("the kernel `{name}` cannot be a member of a class"),
+        translatable("define the kernel outside the class, and let it call an `__aicore__ inline` method"),
+    ),
+    "kernel-on-host": _Wording(
+        "compile-error",
+        translatable("the kernel `{name}` cannot be `__host__` too"),
+        translatable("remove `__host__`"),
+    ),
+    "kernel-parameter": _Wording(
+        "compile-error",
+        translatable("a kernel cannot take a `{type}`"),
+        translatable("pass numbers and plain structs by value, and data by a `GM_ADDR`"),
+    ),
+    "kernel-parameter-space": _Wording(
+        "compile-error",
+        translatable("a kernel cannot take a `{type}`: the host has pointers only to global memory"),
+        translatable("make it a `__gm__` pointer, and copy the data in the kernel"),
+    ),
+    "global-variable": _Wording(
+        "unsupported",
+        translatable("device code cannot use the global variable `{name}`, which is in the host's memory"),
+        translatable("make it `constexpr`, or pass its value as a parameter or in the tiling"),
+        translatable("declared here"),
+    ),
+    "standard-library": _Wording(
+        "unsupported",
+        translatable("`{name}` belongs to the host's libraries, which device code cannot call"),
+        translatable(
+            "keep data in a `LocalTensor` or an array of fixed size, print with `AscendC::printf`, "
+            "and write small helpers as `__aicore__ inline` functions"
+        ),
+    ),
+    "host-maths": _Wording(
+        "unsupported",
+        translatable("`{name}` belongs to the host's libraries, which device code cannot call"),
+        translatable(
+            "the scalar unit has only `sqrt`, `abs`, `min` and `max`, without `std::`. For the rest, use a vector "
+            "call such as `Exp`, or work the value out in the tiling function"
+        ),
+    ),
+    "heap": _Wording(
+        "unsupported",
+        translatable("device code cannot use `{name}`, because a core has no heap"),
+        translatable("take memory from a `TBuf` or a `TQue`, or use an array of fixed size"),
+    ),
+    "absent-feature": _Wording(
+        "unsupported",
+        translatable("device code cannot use `{name}`"),
+        translatable("a core has no exceptions, and no types at run time; use a return value or a template"),
+    ),
+    "recursion": _Wording(
+        "unsupported",
+        translatable("`{name}` calls itself, and device code cannot be recursive"),
+        translatable("write it as a loop"),
+    ),
+    "virtual": _Wording(
+        "unsupported",
+        translatable("`{name}` is virtual, and device code cannot have virtual functions"),
+        translatable("remove `virtual`, and choose the class with a template parameter"),
+    ),
+    "virtual-base": _Wording(
+        "unsupported",
+        translatable("`{name}` has a virtual base, and device code cannot have one"),
+        translatable("remove `virtual`"),
+    ),
+    "dropped-address-space": _Wording(
+        "compile-error",
+        translatable("this cast from `{from}` to `{to}` drops `{space}`"),
+        translatable("keep the address space: cast to `{space} {to}`"),
+    ),
+    "wrong-address-space": _Wording(
+        "compile-error",
+        translatable("a cast cannot turn `{from}` into `{to}`, which points into another memory"),
+        translatable("each memory has its own addresses; move the data with `DataCopy`"),
+    ),
+    "mixed-min": _Wording(
+        "compile-error",
+        translatable(
+            "the call of `{name}` is ambiguous: one argument is `{first}`, and the other `{second}`"
+        ),
+        translatable("make the types agree, with a `static_cast` on one argument"),
+        is_scalar_rule=True,
+    ),
+    "narrow-arithmetic": _Wording(
+        "unsupported",
+        translatable("the scalar unit cannot compute or compare in `{type}`"),
+        translatable("convert to float, compute, and convert back"),
+        is_scalar_rule=True,
+    ),
+    "double": _Wording(
+        "unsupported",
+        translatable("device code cannot use double"),
+        translatable("use float"),
+        is_scalar_rule=True,
+    ),
+    "unsigned-cast": _Wording(
+        "unsupported",
+        translatable("device code cannot convert between `{from}` and `{to}`, because one is unsigned"),
+        translatable("go through `int32_t`, as in `static_cast<float>(static_cast<int32_t>(n))`"),
+        is_scalar_rule=True,
+    ),
+    "bfloat16-cast": _Wording(
+        "unsupported",
+        translatable("device code cannot convert bfloat16_t with a C++ cast"),
+        translatable("use `ToFloat` and `ToBfloat16`"),
+        is_scalar_rule=True,
+    ),
+    "not-inline": _Wording(
+        "suspicious-code",
+        translatable(
+            "`{name}` is not `inline`, so the vendor's compiler adds no synchronisation for its calls"
+        ),
+        _ADD_KEYWORD,
+        severity="warning",
+    ),
+    "no-effect": _Wording(
+        "suspicious-code",
+        translatable("this statement has no effect"),
+        translatable("a call needs its brackets, and a result needs a place to go"),
+        severity="warning",
+    ),
+    "unused-comparison": _Wording(
+        "suspicious-code",
+        translatable("this statement compares, and has no effect"),
+        translatable("to assign, write `=`"),
+        severity="warning",
+    ),
+    "swallowed-line": _Wording(
+        "suspicious-code",
+        translatable("this comment swallows the next line"),
+        translatable(
+            "remove the `\\` at its end. In a file saved as GBK, the last byte of a character can be one: "
+            "save it as UTF-8"
+        ),
+        translatable("this is part of the comment"),
+        "warning",
+    ),
+}
+
+
+def _finding(refusal: Refusal, lines: SourceLines, chip: Chip) -> Finding:
+    wording = _WORDINGS[refusal.code]
+    fields = {"name": "", **refusal.fields}
+    severity, on_npu = wording.severity, ""
+    if wording.is_scalar_rule and chip.family == "ascend310b":
+        severity = "warning"
+        on_npu = tr(
+            "the compiler refuses it for other chips; nothing is published for an {chip}", chip=chip.name
+        )
+    elif wording.kind != "suspicious-code":
+        on_npu = tr("it does not compile") if severity == "error" else tr("it may not compile")
+    related = (lines.place(*refusal.related, tr(wording.related)),) if refusal.related else ()
+    message, help = tr(wording.message, **fields), tr(wording.help, **fields)
+    return Finding(
+        wording.kind, severity, message, lines.place(*refusal.spot), related, on_npu=on_npu, help=help
+    )
+
+
+def worded(refusals: Iterable[Refusal], lines: SourceLines, chip: Chip) -> list[Finding]:
+    """In the order of the source. Each line has one finding, which is an error if it has any."""
+    findings = {(one.code, one.spot[:2]): one for one in reversed(list(refusals))}.values()
+    by_line: dict[tuple[str | None, int | None], Finding] = {}
+    for finding in sorted(
+        (_finding(one, lines, chip) for one in reversed(findings)), key=lambda one: one.severity
+    ):
+        by_line.setdefault((finding.file, finding.line), finding)
+    return [by_line[place] for place in sorted(by_line)]
