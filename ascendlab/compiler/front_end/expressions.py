@@ -67,12 +67,8 @@ def _mixes_unsigned(one: str, other: str) -> bool:
 def _is_kernel_parameter(node: Cursor) -> bool:
     """A kernel's plain pointer is one to global memory."""
     targets = (one.referenced for one in syntax.descendants(node) if kind(one) == "DECL_REF_EXPR")
-    return any(
-        target is not None
-        and kind(target) == "PARM_DECL"
-        and "global" in syntax.marks(target.semantic_parent)
-        for target in targets
-    )
+    pointers = (one for one in filter(None, targets) if syntax.pointee_space(one.type) == "")
+    return any(kind(one) == "PARM_DECL" and "global" in syntax.marks(one.semantic_parent) for one in pointers)
 
 
 def _pointer_cast(node: Cursor, operand: Cursor) -> _Broken:

@@ -162,6 +162,8 @@ class Functions:
         if node_kind == "CALL_EXPR" and (callee := node.referenced) is not None:
             if kind(callee) in syntax.FUNCTIONS:
                 self._call(function, node, inner, callee, context)
+        elif node_kind == "UNEXPOSED_EXPR" and (callee := self._unmatched_callee(node, inner)) is not None:
+            self._call(function, node, inner, callee, context)
         elif node_kind in ("FOR_STMT", "WHILE_STMT") and function.on_device:
             function.loops.append(inner[-1])
         elif node_kind == "VAR_DECL" and function.on_device and (destructor := _destructor(node)):
@@ -172,6 +174,13 @@ class Functions:
                 function.refusals.append(refusal)
             elif context.is_live:
                 function.refusals_if_used.append(refusal)
+
+    def _unmatched_callee(self, node: Cursor, inner: list[Cursor]) -> Cursor | None:
+        """To clang, a call from the host that passes a plain pointer for a `GM_ADDR` matches nothing."""
+        if not inner or kind(inner[0]) != "DECL_REF_EXPR" or node.extent == inner[0].extent:
+            return None
+        target, *others = syntax.overloads(inner[0]) or [node]
+        return target if kind(target) == "FUNCTION_DECL" and not others and self._tree.is_own(target) else None
 
     def _refer(self, function: Function, node: Cursor, context: _Context) -> None:
         targets = syntax.overloads(node)
@@ -203,7 +212,7 @@ class Functions:
     def _call(
         self, function: Function, node: Cursor, inner: list[Cursor], target: Cursor, context: _Context
     ) -> None:
-        if _is_implicit(target):
+        if _is_implicit(target) and not (self._tree.is_standard(target) and not node.type.is_pod()):
             return
         if self._tree.is_own(target):
             callee = self.get(target)

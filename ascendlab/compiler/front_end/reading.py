@@ -39,7 +39,12 @@ class _Reading:
             for node, in_template in self.declarations
             if kind(node) in (*syntax.FUNCTIONS, "FUNCTION_TEMPLATE")
         ]
-        self.kernel_declarations = [node for node, _, marks in self.functions if "global" in marks]
+        # The instances of a template follow it, and have its place.
+        written: dict[int, Cursor] = {}
+        for node, _, marks in self.functions:
+            if "global" in marks:
+                written.setdefault(node.location.offset, node)
+        self.kernel_declarations = list(written.values())
         self.kernels = [(node, body) for node in self.kernel_declarations if (body := syntax.body_of(node))]
 
     def instance(self, index: int) -> Cursor | None:

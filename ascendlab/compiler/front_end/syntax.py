@@ -24,11 +24,13 @@ Number = Literal["half", "bfloat16_t", "float", "double", "unsigned", "signed", 
 
 _MAIN = "/ascendlab-source.cpp"
 _KINDS: dict[int, str] = {kind.value: kind.name for kind in cindex.CursorKind.get_all_kinds()}
-# By the values of CXTypeKind, since the Python binding lacks names for the 16-bit floats.
+# The Python binding raises an error for each CXTypeKind that it lacks, such as the 16-bit floats.
+for _unknown in {*range(200)} - {kind.value for kind in cindex.TypeKind._kinds if kind}:
+    cindex.TypeKind(_unknown)
 _NUMBERS: dict[int, Number] = {
     **dict.fromkeys(range(3, 13), "unsigned"),
     **dict.fromkeys(range(13, 21), "signed"),
-    **{21: "float", 22: "double", 23: "double", 32: "half", 39: "bfloat16_t"},
+    **{21: "float", 22: "double", 23: "double", 32: "half"},
 }
 _VISITOR = cindex.callbacks["cursor_visit"]
 _KEEP_GOING = 0x200
@@ -129,7 +131,10 @@ def namespaces_of(declaration: Cursor) -> list[str]:
 
 
 def number(type_: Type) -> Number:
-    return _NUMBERS.get(type_.get_canonical()._kind_id, "")
+    type_ = type_.get_canonical()
+    if type_._kind_id == cindex.TypeKind.UNEXPOSED.value and type_.spelling.endswith("__bf16"):
+        return "bfloat16_t"
+    return _NUMBERS.get(type_._kind_id, "")
 
 
 def is_of_kind(type_: Type, *names: str) -> bool:
