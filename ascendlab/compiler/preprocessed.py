@@ -16,9 +16,11 @@ from ascendlab.compiler.text import mask
 BYTES = "latin-1"
 _MARKER = re.compile(r'^# (\d+) "(.*)"((?: \d)*)\n', re.MULTILINE)
 _NOT_BLANK = re.compile(r"\S")
-# The device's compiler has these two built in, and clang can have them so too.
-_NARROW_FLOATS = "/ascendlab/narrow_floats.h"
-_BUILT_IN_FLOATS = "using half = _Float16; using bfloat16_t = __bf16;\n"
+# In place of these headers of ours, clang reads what the device's compiler has.
+_AS_ON_A_DEVICE = {
+    "narrow_floats.h": "using half = _Float16; using bfloat16_t = __bf16;\n",
+    "wide.h": "namespace ascendlab { template <typename Field> using Wide = Field; }\n",
+}
 
 Origin = Literal["learner", "library", "standard"]
 
@@ -70,8 +72,8 @@ def split(output: bytes, origin_of: Callable[[str], Origin]) -> list[Part]:
         if origin == "standard":
             is_outermost = "1" in flags and previous != "standard"
             for_clang = f'#include "{as_bytes(file)}"\n' * is_outermost
-        elif file.endswith(_NARROW_FLOATS):
-            for_clang = _BUILT_IN_FLOATS * ("1" in flags)
+        elif origin == "library" and (instead := _AS_ON_A_DEVICE.get(file.rpartition("/ascendlab/")[2])):
+            for_clang = instead * ("1" in flags)
         previous = origin
         if _NOT_BLANK.search(code) or "1" in flags:
             flat = f'# {line} "{quoted}"{" 3" * ("3" in flags)}\n'

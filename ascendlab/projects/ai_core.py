@@ -1,23 +1,30 @@
 """Reads the operators of an AI Core project: runs its OpDefs, and checks its kernels against them."""
 
+import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
+from ascendlab.compiler.front_end.facts import KernelFacts
 from ascendlab.emulator.custom_ops.definition import AiCoreKernel, Operator, Template, TilingLayout
 from ascendlab.emulator.custom_ops.failures import OperatorError, raise_on_errors
 from ascendlab.emulator.custom_ops.host_calls import Event
 from ascendlab.emulator.custom_ops.host_findings import HostRun
+from ascendlab.emulator.custom_ops.matching import chip_for
 from ascendlab.emulator.custom_ops.names import is_identifier, snake_case
 from ascendlab.emulator.custom_ops.source_text import place
 from ascendlab.emulator.custom_ops.tiling import layout_of
 from ascendlab.errors import ArgumentError
-from ascendlab.findings import Finding
+from ascendlab.findings import Finding, Place
 from ascendlab.language import listed, tr
-from ascendlab.projects.kernel_source import KernelSource, Location, Signature, check_signature, unset_fields
+from ascendlab.projects.kernel_files import KernelFile, read_kernel_file
+from ascendlab.projects.kernel_source import KernelSource, Location, check_signature, unset_fields
 from ascendlab.projects.layout import Layout
 from ascendlab.projects.op_def import read_attribute, read_combinations, read_parameter, refusal, refuse_twice
 from ascendlab.projects.snapshot import Snapshot
 from ascendlab.spec.chips import CHIPS, Chip
+
+_FOR_ONE_CHIP = re.compile(r"arch\d+")  # Such a folder holds the kernel of another generation.
 
 
 def _check_declaration(declared: Event) -> None:
@@ -56,11 +63,13 @@ def _check_declaration(declared: Event) -> None:
             )
 
 
-def _no_kernel(declared: Event, function: str, stem: str, source: KernelSource) -> OperatorError:
+def _place_of(kernel: KernelFacts, label: str = "") -> Place:
+    return place(Path(kernel.spot.file), kernel.spot.line, kernel.name, label)
+
+
+def _no_kernel(declared: Event, function: str, stem: str, kernels: Iterable[KernelFacts]) -> OperatorError:
     name = declared["name"]
-    others = tuple(
-        place(*at, other, tr("this one has another name")) for other, at in source.kernel_names().items()
-    )
+    others = tuple(_place_of(other, tr("this one has another name")) for other in kernels)
     message = tr(
         "`{name}` needs a kernel called `{function}`, and op_kernel has none.",
         name=name,
@@ -75,7 +84,7 @@ def _no_kernel(declared: Event, function: str, stem: str, source: KernelSource) 
     return OperatorError([Finding("host-kernel-mismatch", "error", message, opdef, others[:3], help=help)])
 
 
-def _check_signatures(declared: Event, function: str, signatures: list[Signature]) -> list[Finding]:
+def _check_signature(declared: Event, kernel: KernelFacts) -> list[Finding]:
     """Raises the errors, and returns the warnings."""
     opdef = (Path(declared["file"]), declared["line"])
     inputs = [read_parameter(one) for one in declared["inputs"]]
@@ -84,8 +93,7 @@ def _check_signatures(declared: Event, function: str, signatures: list[Signature
     outputs = [
         one.model_copy(update={"name": f"{one.name}_ref"}) if one.name in shared else one for one in outputs
     ]
-    checks = [check_signature(signature, function, inputs + outputs, opdef) for signature in signatures]
-    findings = min(checks, key=len, default=[])  # Under #if, any one definition may be the live one.
+    findings = check_signature(kernel, inputs + outputs, opdef)
     raise_on_errors(findings)
     return findings
 
@@ -107,7 +115,7 @@ class AiCoreProject:
     """A project's sources, and what its host program says of them."""
 
     def __init__(self, layout: Layout, vendor: str, chip: Chip) -> None:
-        self.layout, self.warnings = layout, list[Finding]()
+        self.layout, self.warnings, self._chip = layout, list[Finding](), chip
         self.files = Snapshot(
             vendor,
             [layout.project],
@@ -142,7 +150,12 @@ class AiCoreProject:
     def _operator(self, declared: Event) -> Operator:
         name, configs = declared["name"], declared["ai_core"]
         _check_declaration(declared)
-        return Operator(
+        stem = configs[0].get("opFile.value", snake_case(name))
+        function = configs[0].get("opInterface.value", stem if is_identifier(stem) else snake_case(name))
+        if not is_identifier(function):
+            raise _no_kernel(declared, function, stem, ())
+        layout, layouts_by_key = self._layouts(name)
+        draft = Operator(
             name=name,
             inputs=tuple(map(read_parameter, declared["inputs"])),
             outputs=tuple(map(read_parameter, declared["outputs"])),
@@ -150,19 +163,40 @@ class AiCoreProject:
             combinations={config["name"]: read_combinations(declared, config) for config in configs},
             strict_formats=bool(declared.get("strict_formats")),
             where=self.files.line(configs[0]["file"], configs[0]["line"]),
-            kernel=self._kernel(declared),
+            kernel=AiCoreKernel(
+                function=function, file="unknown", line=1, layout=layout, layouts_by_key=layouts_by_key
+            ),
         )
+        return draft.model_copy(update={"kernel": self._kernel(declared, draft, stem)})
 
-    def _kernel_file(self, stem: str, function: str) -> Path | None:
+    def _read_kernel_files(self, draft: Operator, stem: str) -> dict[Path, KernelFile]:
+        """Those that may hold the operator's kernel, or else all."""
+        chip = chip_for(list(draft.combinations), self._chip) or self._chip
+        included = {unit: self.layout.sources_of([unit]) for unit in self.layout.kernel_units}
+        name = rf"\b{draft.ai_core.function}\b"
+        likely = [unit for unit in included if unit.stem == stem or KernelSource(included[unit]).first(name)]
+        return {
+            unit: read_kernel_file(unit, included[unit], draft, self.files.sources, chip)
+            for unit in likely or included
+        }
+
+    def _kernel_file(self, stem: str, function: str, files: dict[Path, KernelFile]) -> Path | None:
         """The file of the operator's name, which is the one that CANN builds; or else the one with its kernel."""
-        units = self.layout.kernel_units
-        found = {unit: KernelSource([unit]).signatures(function) for unit in units}
-        defined = {unit: place(*found[unit][0].location, function) for unit in units if found[unit]}
-        named = [unit for unit in units if unit.stem == stem]
-        chosen = [unit for unit in named if len(unit.parts) == len(named[0].parts)] or list(defined)
-        refuse_twice(tr("The kernel `{name}`", name=function), [defined.get(unit) for unit in chosen])
+        defined = {
+            unit: _place_of(one) for unit in files for one in files[unit].kernels if one.name == function
+        }
+        # CANN does not look for it in a deeper folder, such as one of backups.
+        depth = min(
+            (len(unit.parts) for unit in (*defined, *(unit for unit in files if unit.stem == stem))),
+            default=0,
+        )
+        chosen = [unit for unit in files if unit.stem == stem and len(unit.parts) == depth] or list(defined)
+        places = {
+            unit: place(unit, 1) if Path(at.file).name != unit.name else at for unit, at in defined.items()
+        }
+        refuse_twice(tr("The kernel `{name}`", name=function), [places.get(unit) for unit in chosen])
         if not chosen:
-            return None
+            return next((unit for unit in files if not files[unit].is_read), None)
         file = next((unit for unit in chosen if unit in defined), chosen[0])
         self.warnings += [
             Finding(
@@ -170,7 +204,7 @@ class AiCoreProject:
                 "warning",
                 tr(
                     "{other} also defines the kernel `{name}`, but only {file} is built.",
-                    other=unit.name,
+                    other=os.path.relpath(unit, file.parent),
                     name=function,
                     file=file.name,
                 ),
@@ -179,41 +213,43 @@ class AiCoreProject:
                 help=tr("keep one, and move old copies out of the project"),
             )
             for unit, at in defined.items()
-            if unit.parent == file.parent and unit not in self.layout.sources_of([file])
+            if unit not in self.layout.sources_of([file]) and not _FOR_ONE_CHIP.fullmatch(unit.parent.name)
         ]
         return file
 
-    def _kernel(self, declared: Event) -> AiCoreKernel:
-        name, settings = declared["name"], declared["ai_core"][0]
-        stem = settings.get("opFile.value", snake_case(name))
-        function = settings.get("opInterface.value", stem if is_identifier(stem) else snake_case(name))
-        file = self._kernel_file(stem, function) if is_identifier(function) else None
-        source = KernelSource(self.layout.sources_of([file] if file else self.layout.kernel_units))
-        signatures = source.signatures(function) if file else []
-        if not file or (not signatures and not source.first(rf"\b{function}\b")):
-            raise _no_kernel(declared, function, stem, source)
-        self.warnings += _check_signatures(declared, function, signatures)
-        layout, layouts_by_key = self._layouts(name)
+    def _kernel(self, declared: Event, draft: Operator, stem: str) -> AiCoreKernel:
+        name, function, layout = draft.name, draft.ai_core.function, draft.ai_core.layout
+        files = self._read_kernel_files(draft, stem)
+        file = self._kernel_file(stem, function, files)
+        kernel = next((one for one in files[file].kernels if one.name == function), None) if file else None
+        if not file or not (
+            kernel or (not files[file].is_read and files[file].source.first(rf"\b{function}\b"))
+        ):
+            raise _no_kernel(
+                declared, function, stem, (one for each in files.values() for one in each.kernels)
+            )
+        source = files[file].source
+        self.warnings += _check_signature(declared, kernel) if kernel else ()
         if layout:
             self.warnings += unset_fields(
                 layout, KernelSource(self.layout.sources_of(self.layout.host_units)), source
             )
         read, keys = source.tiling_read, source.keys()
         plain_read = source.first(r"\bGET_TILING_DATA\s*\(")
-        template = self._template(name) if any(signature.is_template for signature in signatures) else None
+        template = self._template(name) if kernel and kernel.is_template else None
         registers_itself = source.first(r"\bREGISTER_TILING_|define\s+GET_TILING_DATA")
-        if plain_read and not (layout or layouts_by_key or template or registers_itself):
+        if plain_read and not (layout or draft.ai_core.layouts_by_key or template or registers_itself):
             raise _no_tiling_class(name, plain_read, self.run)
         return AiCoreKernel(
             function=function,
             file=self.files.name(file),
-            line=next((one.location[1] for one in signatures if one.location[0] == file), 1),
-            uses_workspace=any(source.mentions(one.names[-2]) > 1 for one in signatures),
+            line=kernel.spot.line if kernel and Path(kernel.spot.file) == file else 1,
+            uses_workspace=bool(kernel and kernel.parameters[-2][1] in kernel.used_parameters),
             reads_tiling=self.files.line(*read) if read else None,
             keys=None if keys is None else {key: self.files.line(*at) for key, at in keys.items()},
-            key_is_constant=bool(source.first(r"\bTILING_KEY_VAR\b|#\s*(el)?if.*\bTILING_KEY_IS\b")),
+            key_is_constant=files[file].key_is_constant,
             layout=layout,
-            layouts_by_key=layouts_by_key,
+            layouts_by_key=draft.ai_core.layouts_by_key,
             other_layouts=self._other_layouts(source),
             template=template,
         )

@@ -76,12 +76,13 @@ def build_project(
     for operator in operators:
         target = chip_for(list(operator.combinations), chip)
         assert target
-        count = compile_kernels(Sources(found.files.root, built.manifest), operator, target)
+        compiled = compile_kernels(Sources(found.files.root, built.manifest), operator, target)
+        found.warnings += (warning for kernel in compiled for warning in kernel.warnings)
         tell(
             tr(
                 "{operator}: compiled {count:kernel} for {chip}",
                 operator=operator.name,
-                count=count,
+                count=len(compiled),
                 chip=target.name,
             )
         )

@@ -1,10 +1,12 @@
 """Reads what an AI Core kernel expects of its host, and checks it against the OpDef."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from ascendlab.compiler.front_end.facts import KernelFacts
+from ascendlab.compiler.units import Unit
 from ascendlab.emulator.custom_ops.definition import Parameter, TilingLayout
 from ascendlab.emulator.custom_ops.source_text import code_of, place
 from ascendlab.findings import Finding, Severity
@@ -12,39 +14,44 @@ from ascendlab.language import tr
 
 Location = tuple[Path, int]
 
-_CONDITIONAL = re.compile(r"\s*#\s*(if\s+[01]\s*$|if|elif|else|endif)")
+_BRANCH = re.compile(r"\s*#\s*(?:if|el|endif)")
 _KEY = re.compile(r"\bTILING_KEY_IS\s*\(\s*([^()]{0,100}?)\s*\)")
 _NUMBER = r"(0[xX][0-9a-fA-F]+|0|[1-9]\d{0,19})[uUlL]*"
 _READ = re.compile(r"\bGET_TILING_DATA\w*\s*\((?:[^,();]{1,200},){1,3}\s*(\w+)\s*\)")
 
 
-def _live_code(path: Path) -> str:
-    """The file without comments or `#if 0` parts. Other conditions keep both branches."""
-    lines, stack = [], []
-    for line in code_of(path).split("\n"):
-        word = " ".join(match[1].split()) if (match := _CONDITIONAL.match(line)) else ""
-        if word.startswith("if"):
-            stack.append(word)
-        elif word in ("elif", "else") and stack:
-            stack[-1] = "if 0" if stack[-1] == "if 1" else "if"
-        elif word == "endif" and stack:
-            stack.pop()
-        lines.append("" if "if 0" in stack else line)
+def compiled_lines(units: Iterable[Unit]) -> dict[Path, set[int]]:
+    """The lines of each file that the preprocessor kept, in any of these units."""
+    kept = defaultdict[Path, set[int]](set)
+    for part in (part for unit in units for part in unit.body.parts if part.origin == "learner"):
+        lines = enumerate(part.text.split("\n"), part.line)
+        kept[Path(part.file).resolve()] |= {number for number, text in lines if text.strip()}
+    return dict(kept)
+
+
+def _without_dropped_branches(code: str, kept: set[int]) -> str:
+    """A branch of an `#if` that has no kept line loses its code. Its directives stay."""
+    lines, start = code.split("\n"), 0
+    for end in [*(index for index, line in enumerate(lines) if _BRANCH.match(line)), len(lines)]:
+        if not any(number in kept for number in range(start + 1, end + 1)):
+            for index in range(start, end):
+                is_directive = lines[index].lstrip().startswith("#")
+                is_continued = index > start and lines[index - 1].rstrip().endswith("\\")
+                lines[index] *= is_directive or is_continued
+        start = end + 1
     return "\n".join(lines)
 
 
-@dataclass(frozen=True)
-class Signature:
-    location: Location
-    names: list[str]
-    is_template: bool
-    tiling_name: str | None
-    """The parameter that GET_TILING_DATA reads, if it does so in the kernel's own body."""
-
-
 class KernelSource:
-    def __init__(self, files: list[Path]) -> None:
-        self._code = {file: _live_code(file) for file in files}
+    """Finds the uses of macros, which the front end does not see."""
+
+    def __init__(self, files: list[Path], kept: Mapping[Path, set[int]] | None = None) -> None:
+        """With `kept`, from `compiled_lines`, code that is never compiled is left out."""
+        self._code = {file: code_of(file) for file in files}
+        for file in files if kept is not None else ():
+            self._code[file] = _without_dropped_branches(
+                self._code[file], (kept or {}).get(file.resolve(), set())
+            )
 
     def _search(self, pattern: re.Pattern[str] | str) -> Iterator[tuple[re.Match[str], Location]]:
         for file, code in self._code.items():
@@ -62,20 +69,6 @@ class KernelSource:
     @property
     def tiling_read(self) -> Location | None:
         return self.first(_READ)
-
-    def kernel_names(self) -> dict[str, Location]:
-        return {match[1]: at for match, at in self._search(r"__global__[^;{}]{0,200}?\bvoid\s+(\w+)\s*\(")}
-
-    def signatures(self, function: str) -> list[Signature]:
-        found = []
-        for match, location in self._search(rf"\b{function}\s*\(([^(){{}};#]*)\)\s*\{{"):
-            head = re.split(r"[;{}]", match.string[max(0, match.start() - 2000) : match.start()])[-1]
-            if "__global__" in head:
-                names = [(re.findall(r"\w+", part) or [""])[-1] for part in match[1].split(",")]
-                read = _READ.search(match.string[match.end() :].partition("\n}")[0])
-                tiling = read[1] if read and read[1] in names else None
-                found.append(Signature(location, names, bool(re.search(r"\btemplate\s*<", head)), tiling))
-        return found
 
     def _value(self, text: str) -> int | None:
         if number := re.fullmatch(_NUMBER, text):
@@ -117,12 +110,10 @@ def unset_fields(layout: TilingLayout, host: KernelSource, kernel: KernelSource)
             )
 
 
-def check_signature(
-    signature: Signature, function: str, parameters: list[Parameter], opdef: Location
-) -> list[Finding]:
+def check_signature(kernel: KernelFacts, parameters: list[Parameter], opdef: Location) -> list[Finding]:
     """A kernel is called by position, so its names are only evidence of what its author meant."""
-    declared = [parameter.name for parameter in parameters]
-    wanted, names = [*declared, "workspace", "tiling"], signature.names
+    function, declared = kernel.name, [parameter.name for parameter in parameters]
+    wanted, names = [*declared, "workspace", "tiling"], [name for _, name in kernel.parameters]
 
     def mismatch(severity: Severity, message: str, token: str) -> list[Finding]:
         return [
@@ -130,7 +121,7 @@ def check_signature(
                 "host-kernel-mismatch",
                 severity,
                 message,
-                place(*signature.location, token),
+                place(Path(kernel.spot.file), kernel.spot.line, token),
                 (place(*opdef, label=tr("the OpDef sets the order")),),
                 help=tr(
                     "declare it as `{function}({parameters})`",
@@ -148,14 +139,14 @@ def check_signature(
             wanted=len(wanted),
         )
         return mismatch("error", message, function)
-    if signature.tiling_name not in (None, names[-1]):
-        got = wanted[names.index(str(signature.tiling_name))]
+    if kernel.tiling_parameter not in ("", names[-1]):
+        got = wanted[names.index(kernel.tiling_parameter)]
         message = tr(
             "The tiling data is read from `{tiling_name}`, which in that position receives `{got}`.",
-            tiling_name=signature.tiling_name,
+            tiling_name=kernel.tiling_parameter,
             got=got,
         )
-        return mismatch("error", message, str(signature.tiling_name))
+        return mismatch("error", message, kernel.tiling_parameter)
     for name, got in zip(names, wanted, strict=True):
         if name != got and name in wanted and got in names:
             message = tr(

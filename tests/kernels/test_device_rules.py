@@ -173,7 +173,10 @@ PROGRAMS = {
         "recursive",
     ),
     "virtual": ("struct B {\n__aicore__ virtual void F() {}  // here\n};", "virtual"),
-    "virtual_base": ("struct B {};\nstruct D : virtual B {  // here\n__aicore__ void F() {} };", "virtual base"),
+    "virtual_base": (
+        "struct B {};\nstruct D : virtual B {  // here\n__aicore__ void F() {} };",
+        "virtual base",
+    ),
     "launch_of_a_host_function": (
         "void k(GM_ADDR x) { GetBlockIdx(); }  // here\nvoid go(uint8_t* x) { k<<<1, nullptr, nullptr>>>(x); }",
         "__global__ __aicore__",
@@ -213,7 +216,9 @@ def test_a_refused_program(source, words):
 
 
 def test_a_template_kernel_is_judged_for_the_type_that_it_is_given():
-    add = kernels.compile(HEADER + "template <typename T> __global__ __aicore__ void k(__gm__ T* x) { x[0] += x[1]; }").k
+    add = kernels.compile(
+        HEADER + "template <typename T> __global__ __aicore__ void k(__gm__ T* x) { x[0] += x[1]; }"
+    ).k
     x = np.float32([1, 2])
     assert add.specialize(np.float32)[1](x).ok and x[0] == 3
     with pytest.raises(kernels.CompileError, match="cannot compute"):
@@ -222,7 +227,9 @@ def test_a_template_kernel_is_judged_for_the_type_that_it_is_given():
 
 def test_a_scalar_rule_is_a_warning_where_nothing_is_published():
     with use("cpu", soc="Ascend310B4"), acl.capture_findings() as found:
-        module = kernels.compile(HEADER + "__global__ __aicore__ void k(__gm__ half* x) { x[0] = x[0] * x[1]; }")
+        module = kernels.compile(
+            HEADER + "__global__ __aicore__ void k(__gm__ half* x) { x[0] = x[0] * x[1]; }"
+        )
         x = np.float16([2, 3])
         assert module.k[1](x).ok and x[0] == 6
     assert [(one.kind, one.severity, one.line) for one in found] == [("unsupported", "warning", 3)]
@@ -258,7 +265,11 @@ def test_suspicious_code_compiles_with_a_warning_each_time(source):
         with acl.capture_findings() as found:
             assert "k" in kernels.compile(HEADER + source)
         (warning,) = found
-        assert (warning.kind, warning.severity, [warning.line]) == ("suspicious-code", "warning", marked_lines(source))
+        assert (warning.kind, warning.severity, [warning.line]) == (
+            "suspicious-code",
+            "warning",
+            marked_lines(source),
+        )
 
 
 def test_a_program_has_its_warnings():
@@ -278,5 +289,7 @@ def test_a_method_may_have_the_name_of_a_cube_call():
 def test_assert_needs_no_semicolon():
     source = "struct K { __aicore__ inline int F() {\nASSERT(GetBlockNum() > 0)\nint n = 7;\nreturn n; } };\n"
     out = np.zeros(1, np.int32)
-    kernels.compile(f"{HEADER}{source}__global__ __aicore__ void k(__gm__ int* out) {{ *out = K().F(); }}").k[1](out)
+    kernels.compile(f"{HEADER}{source}__global__ __aicore__ void k(__gm__ int* out) {{ *out = K().F(); }}").k[
+        1
+    ](out)
     assert out[0] == 7

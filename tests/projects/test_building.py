@@ -204,3 +204,19 @@ def test_a_private_format_is_never_taken_for_numpys_order(project, edit, found):
     assert (call() == 2).all() and found == []
     with pytest.raises(acl.AclError, match="storage shape"):
         call(shape=(10, 10))
+
+
+@pytest.mark.parametrize("form", ["in a header", "by a macro", "in a folder"])
+def test_a_backup_is_never_built_in_place_of_the_kernel(project, form):
+    folder, text = project / "op_kernel", (project / KERNEL).read_text()
+    (project / KERNEL).unlink()
+    backup = folder / ("old/add_custom.cpp" if form == "in a folder" else "kernel - 副本.cpp")
+    backup.parent.mkdir(exist_ok=True)
+    backup.write_text(text.replace("Add(z", "Mul(z"))
+    (folder / "impl.h").write_text(text)
+    by_macro = "#define ENTRY __global__\n" + text.replace("__global__", "ENTRY")
+    (folder / "kernel.cpp").write_text(
+        {"in a header": '#include "impl.h"', "by a macro": by_macro}.get(form, text)
+    )
+    finding = only_finding(lambda: projects.load(project))
+    assert "kernel.cpp" in finding.message and backup.name in finding.message

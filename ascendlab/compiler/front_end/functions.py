@@ -180,7 +180,9 @@ class Functions:
         if not inner or kind(inner[0]) != "DECL_REF_EXPR" or node.extent == inner[0].extent:
             return None
         target, *others = syntax.overloads(inner[0]) or [node]
-        return target if kind(target) == "FUNCTION_DECL" and not others and self._tree.is_own(target) else None
+        return (
+            target if kind(target) == "FUNCTION_DECL" and not others and self._tree.is_own(target) else None
+        )
 
     def _refer(self, function: Function, node: Cursor, context: _Context) -> None:
         targets = syntax.overloads(node)

@@ -1,6 +1,7 @@
 """What the source says of each kernel: its parameters, how they lie in memory, and its kinds of core."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from clang.cindex import Cursor, Type
@@ -85,7 +86,8 @@ def _parameter_type(parameter: Cursor) -> str:
 def facts_of(tree: Tree, kernel: Cursor) -> KernelFacts:
     parameters = syntax.parameters_of(kernel)
     names = {one.spelling for one in parameters}
-    references = {one.spelling for one in syntax.descendants(kernel) if kind(one) == "DECL_REF_EXPR"}
+    # Not by the tree, which lacks a statement that has an error.
+    words = Counter(re.findall(r"\w+", tree.source.own_code[slice(*tree.span(kernel))]))
     return KernelFacts(
         name=kernel.spelling,
         spot=tree.spot(kernel),
@@ -97,7 +99,7 @@ def facts_of(tree: Tree, kernel: Cursor) -> KernelFacts:
             for one in children(kernel)
             if kind(one).startswith("TEMPLATE_") and kind(one) != "TEMPLATE_REF"
         ],
-        used_parameters=sorted(names & references),
+        used_parameters=sorted(name for name in names if words[name] > 1),
         tiling_parameter=next(
             (name for name, _, by_macro in _struct_reads(kernel) if by_macro and name in names), ""
         ),

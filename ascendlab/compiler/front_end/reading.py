@@ -6,7 +6,7 @@ from pathlib import Path
 
 from clang.cindex import Cursor, TranslationUnit
 
-from ascendlab.compiler.front_end import clang_errors, kernels, launches, program_rules, rewrite, syntax
+from ascendlab.compiler.front_end import clang_errors, kernels, preparing, program_rules, rewrite, syntax
 from ascendlab.compiler.front_end.facts import Facts, KernelFacts
 from ascendlab.compiler.front_end.functions import Function, Functions
 from ascendlab.compiler.front_end.keywords import FOR_CLANG
@@ -89,9 +89,10 @@ def read(
     """`instances` is None for a program. Otherwise each kernel gets an entry for Python, and it gives
     the arguments of each template that is wanted."""
     source, arguments = Preprocessed(parts), ["-xc++", *_ARGUMENTS, *options]
-    found = list(launches.find_launches(source))
-    edits = [*launches.old_keywords(source), *(edit for one in found for edit in one.edits)]
+    found = list(preparing.find_launches(source))
+    edits = [*preparing.old_keywords(source), *(edit for one in found for edit in one.edits)]
     for_clang = [*edits, *source.edits_for_clang, *(edit for one in found for edit in one.edits_for_clang)]
+    for_clang += preparing.without_c_linkage(source)
     reading = _Reading(Tree(source, for_clang, arguments, header))
     if more := list(_instantiations(reading, instances or {})):
         reading = _Reading(Tree(source, [*for_clang, *more], arguments, header))

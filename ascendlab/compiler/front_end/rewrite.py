@@ -9,12 +9,11 @@ from clang.cindex import Cursor
 
 from ascendlab.compiler.front_end import syntax
 from ascendlab.compiler.front_end.facts import KernelFacts
-from ascendlab.compiler.front_end.launches import site
+from ascendlab.compiler.front_end.preparing import site
 from ascendlab.compiler.front_end.syntax import Tree, kind
 from ascendlab.compiler.preprocessed import Edit, as_bytes
 
 _OWN_NAME = re.compile(r"\b(?:__func__|__FUNCTION__)\b")
-_EXTERN_C = re.compile(r"extern\s*0+\s*\Z")  # Its string is masked.
 
 
 def _insert(offset: int, code: str) -> Edit:

@@ -1,22 +1,20 @@
 """Compiles an operator's kernel: once for each dtype combination, and where the source needs it for each key."""
 
-import ctypes
 import itertools
 import json
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ascendlab.compiler.build import KernelLibrary, build_library
+from ascendlab.compiler.build import build_library
 from ascendlab.compiler.cache import is_whole
 from ascendlab.compiler.diagnostics import CompileError
 from ascendlab.compiler.front_end.facts import KernelFacts
 from ascendlab.compiler.sources import Source
-from ascendlab.emulator.custom_ops.definition import AiCoreKernel, Combination, Operator, Template
+from ascendlab.emulator.custom_ops.definition import Combination, Operator, Template
 from ascendlab.emulator.custom_ops.failures import OperatorError
 from ascendlab.emulator.custom_ops.kernel_prelude import kernel_type, prelude
 from ascendlab.emulator.custom_ops.source_text import place
@@ -46,6 +44,7 @@ _OUR_ALIAS = re.compile(r"using AscendLabTilingData = (?:struct )?")
 class CompiledKernel(NamedTuple):
     library: Path
     entry: KernelFacts
+    warnings: tuple[Finding, ...]
 
 
 _remembered: dict[object, CompiledKernel] = {}
@@ -67,12 +66,6 @@ def _variant_name(operator: Operator, combination: Combination) -> str:
     return tr("built for {tensors}", tensors=listed(tensors, ""))
 
 
-@cache
-def _symbol(function: str) -> str:
-    """CANN renames each kernel, so an operator may be called Div or Asinh although C has such functions."""
-    return f"{function}_kernel" if hasattr(ctypes.CDLL("libm.so.6"), function) else function
-
-
 def _own_text(file: Path) -> str:
     """Projects grown from a direct-call sample keep its host launcher, which CANN's build leaves out."""
     text = read_source(file)
@@ -82,19 +75,13 @@ def _own_text(file: Path) -> str:
     return f"#line 1 {json.dumps(str(file), ensure_ascii=False)}\n{text}"
 
 
-def _compile(
-    sources: Sources, kernel: AiCoreKernel, chip: Chip, generated: str, instance: str | None
-) -> KernelLibrary:
-    file, symbol = sources.root / kernel.file, _symbol(kernel.function)
-    if symbol != kernel.function:
-        generated += f'#include <cmath>\n#include "kernel_operator.h"\n#define {kernel.function} {symbol}\n'
+def source_of(file: Path, generated: str) -> Source:
+    """The kernel's file, after the code that the build generates."""
+    return Source.from_text(f"{generated}{_own_text(file)}", _GENERATED, file.parent)
 
-    return build_library(
-        Source.from_text(generated + _own_text(file), _GENERATED, file.parent),
-        chip,
-        include_dirs=[sources.root / folder for folder in reversed(sources.manifest.include_dirs)],
-        instances={} if instance is None else {symbol: instance},
-    )
+
+def include_dirs_of(sources: Sources) -> list[Path]:
+    return [sources.root / folder for folder in reversed(sources.manifest.include_dirs)]
 
 
 def compiled_kernel(
@@ -107,13 +94,18 @@ def compiled_kernel(
     if (known := _remembered.get(identity)) and is_whole(known.library.parent):
         return known
     try:
-        library = _compile(sources, kernel, chip, generated, instance)
+        library = build_library(
+            source_of(sources.root / kernel.file, generated),
+            chip,
+            include_dirs=include_dirs_of(sources),
+            instances={} if instance is None else {kernel.function: instance},
+        )
     except CompileError as error:
         context = _variant_name(operator, combination)
         raise OperatorError(
             [replace(one, message=_OUR_ALIAS.sub("", one.message), context=context) for one in error.findings]
         ) from None
-    entry = library.kernels.get(_symbol(kernel.function))
+    entry = library.kernels.get(kernel.function)
     if not entry or not entry.symbol or len(entry.parameters) != len(operator.parameters) + 2:
         names = ", ".join([*(parameter.name for parameter in operator.parameters), "workspace", "tiling"])
         message = tr(
@@ -127,7 +119,7 @@ def compiled_kernel(
         raise OperatorError([Finding("host-kernel-mismatch", "error", message, at, notes=notes)])
     if len(_remembered) >= _MOST_REMEMBERED:
         _remembered.clear()
-    compiled = _remembered[identity] = CompiledKernel(library.path, entry)
+    compiled = _remembered[identity] = CompiledKernel(library.path, entry, library.warnings)
     return compiled
 
 
@@ -161,8 +153,8 @@ def _variants(operator: Operator, chip: Chip) -> Iterator[tuple[Combination, int
         )
 
 
-def compile_kernels(sources: Sources, operator: Operator, chip: Chip) -> int:
-    """Compile an operator's variants now, so that the build shows their errors. Returns how many differ."""
+def compile_kernels(sources: Sources, operator: Operator, chip: Chip) -> list[CompiledKernel]:
+    """Compile an operator's variants now, so that the build shows their errors. Returns those that differ."""
     variants = itertools.islice(_variants(operator, chip), MOST_BUILT_AHEAD)
     compiled = in_parallel(lambda variant: compiled_kernel(sources, operator, chip, *variant), variants)
-    return len({one.library for one in compiled})
+    return list({one.library: one for one in compiled}.values())

@@ -59,7 +59,7 @@ def _struct(layout: TilingLayout) -> str:
 def prelude(operator: Operator, combination: Combination, key: int) -> str:
     kernel = operator.ai_core
     lines = [f"#define {name} {value}" for name, value in sorted(_macros(operator, combination).items())]
-    lines += ['#include "ascendlab/tiling_macros.h"', _OPAQUE]
+    lines += ['#include "kernel_operator.h"', _OPAQUE]
     if kernel.key_is_constant:
         lines += ["#undef TILING_KEY_VAR", "#undef TILING_KEY_IS", f"#define TILING_KEY_VAR {key}UL"]
         lines.append("#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))")

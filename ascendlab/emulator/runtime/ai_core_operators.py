@@ -104,7 +104,9 @@ def prepare(emulator: Emulator, call: OperatorCall) -> Launcher:
     tiling, warnings = runnable.tile(call.request)
     for finding in warnings:
         emulator.findings.report(finding)
-    library, entry = compiled_kernel(runnable.sources, operator, emulator.chip, call.combination, tiling.key)
+    library, entry, _ = compiled_kernel(
+        runnable.sources, operator, emulator.chip, call.combination, tiling.key
+    )
     name = operator.ai_core.function
 
     def run(tensors: list[list[TensorDescription]], workspace: int) -> int:

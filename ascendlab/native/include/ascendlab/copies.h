@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendlab/tensors.h"
+#include "ascendlab/wide.h"
 
 namespace ascendlab {
 
@@ -25,7 +26,8 @@ namespace AscendC {
 // Lengths and gaps are in 32-byte blocks for DataCopy; DataCopyPad reads them as DataCopyExtParams.
 struct DataCopyParams {
     DataCopyParams() {}
-    DataCopyParams(int64_t count, int64_t length, int64_t sourceGap, int64_t destinationGap) {
+    DataCopyParams(ascendlab::Wide<uint16_t> count, ascendlab::Wide<uint16_t> length,
+                   ascendlab::Wide<uint16_t> sourceGap, ascendlab::Wide<uint16_t> destinationGap) {
         blockCount = overflow.keep<uint16_t>("blockCount", count);
         blockLen = overflow.keep<uint16_t>("blockLen", length);
         srcStride = overflow.keep<uint16_t>("srcStride", sourceGap);
@@ -47,8 +49,8 @@ struct DataCopyParams {
 // blockLen is in bytes. A stride is a gap: in bytes on the GM side, and in blocks on the UB side.
 struct DataCopyExtParams {
     DataCopyExtParams() {}
-    DataCopyExtParams(int64_t count, uint32_t length, uint32_t sourceGap, uint32_t destinationGap,
-                      uint32_t reserved)
+    DataCopyExtParams(ascendlab::Wide<uint16_t> count, uint32_t length, uint32_t sourceGap,
+                      uint32_t destinationGap, uint32_t reserved)
         : blockLen(length), srcStride(sourceGap), dstStride(destinationGap), rsv(reserved) {
         blockCount = overflow.keep<uint16_t>("blockCount", count);
     }

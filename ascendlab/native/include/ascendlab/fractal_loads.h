@@ -8,8 +8,10 @@ namespace AscendC {
 // Source strides and dstNzMatrixStride are in elements; the other two are in 32-byte blocks.
 struct Nd2NzParams {
     Nd2NzParams() {}
-    Nd2NzParams(int64_t matrices, int64_t rows, int64_t columns, int64_t sourceMatrixStride,
-                int64_t sourcePitch, int64_t groupStride, int64_t rowStride, int64_t matrixStride) {
+    Nd2NzParams(ascendlab::Wide<uint16_t> matrices, ascendlab::Wide<uint16_t> rows,
+                ascendlab::Wide<uint16_t> columns, ascendlab::Wide<uint16_t> sourceMatrixStride,
+                ascendlab::Wide<uint16_t> sourcePitch, ascendlab::Wide<uint16_t> groupStride,
+                ascendlab::Wide<uint16_t> rowStride, ascendlab::Wide<uint16_t> matrixStride) {
         ndNum = overflow.keep<uint16_t>("ndNum", matrices);
         nValue = overflow.keep<uint16_t>("nValue", rows);
         dValue = overflow.keep<uint16_t>("dValue", columns);
@@ -44,8 +46,8 @@ struct Nz2NdParamsFull {
 // The unit is one fractal of 512 bytes. srcStride is from start to start, and dstGap from end to start.
 struct LoadData2DParams {
     LoadData2DParams() {}
-    LoadData2DParams(uint16_t start, int64_t repeats, uint16_t stride, uint8_t id, uint16_t gap,
-                     bool transpose, uint8_t mode)
+    LoadData2DParams(uint16_t start, ascendlab::Wide<uint8_t> repeats, uint16_t stride, uint8_t id,
+                     uint16_t gap, bool transpose, uint8_t mode)
         : startIndex(start), dstGap(gap), srcStride(stride), ifTranspose(transpose), sid(id), addrMode(mode) {
         repeatTimes = overflow.keep<uint8_t>("repeatTimes", repeats);
     }
@@ -69,7 +71,7 @@ struct LoadData2DParamsV2 {
 // The source's unit is a square of one, two or four fractals; the destination's is one fractal.
 struct LoadData2dTransposeParams {
     LoadData2dTransposeParams() {}
-    LoadData2dTransposeParams(uint16_t start, int64_t repeats, uint16_t stride, uint16_t gap,
+    LoadData2dTransposeParams(uint16_t start, ascendlab::Wide<uint8_t> repeats, uint16_t stride, uint16_t gap,
                               uint16_t fractalGap, uint8_t mode = 0)
         : startIndex(start), srcStride(stride), dstGap(gap), dstFracGap(fractalGap), addrMode(mode) {
         repeatTimes = overflow.keep<uint8_t>("repeatTimes", repeats);

@@ -1,4 +1,4 @@
-"""The two forms that C++ cannot parse, `<<<>>>` and `[aicore]`. They are rewritten before clang reads the source."""
+"""Edits that come before clang reads the source: above all of `<<<>>>`, which C++ cannot parse."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from ascendlab.compiler.text import closing, split_commas
 _LAUNCH = re.compile(r"(?P<operator>\boperator\s*)?<<<")
 _LAUNCH_PART = re.compile(r">>>\s*(?=\()|[({\[;]")
 _OLD_KEYWORD = re.compile(r"(?<![\w\])])\[\s*(?P<host>host\s*,\s*)?aicore\s*\](?=\s*(?!mutable\b)[A-Za-z_])")
+_EXTERN = re.compile(r"\bextern\s*(000)")  # Its string is masked.
 _NEEDS_NO_SPACE = re.compile(r"\s*(?:\{|0\s*$|__null\s*$)")
 
 
@@ -61,3 +62,9 @@ def old_keywords(source: Preprocessed) -> list[Edit]:
         source.replacement(*one.span(), "__host__ " * bool(one["host"]) + "__aicore__ ")
         for one in _OLD_KEYWORD.finditer(source.own_code)
     ]
+
+
+def without_c_linkage(source: Preprocessed) -> list[Edit]:
+    """For clang, which would otherwise drop a kernel that has the name of a C function."""
+    strings = (one for one in _EXTERN.finditer(source.own_code) if source.text[slice(*one.span(1))] == '"C"')
+    return [Edit(one.end() - 1, one.end() - 1, "++") for one in strings]
