@@ -12,9 +12,6 @@ from ascendlab.findings import Finding
 from ascendlab.language import listed, tr, translatable
 from ascendlab.system.time_limit import TimeLimit
 
-FENCE_BYTES = 1 << 30
-"""kFence in native/custom_ops/ai_cpu/serve.cpp."""
-
 _STATUSES = dict(enumerate(("PARAM_INVALID", "INNER_ERROR", "TIMEOUT", "PROTOBUF_ERROR", "SHARDER_ERROR"), 1))
 _FAILS = translatable(
     "expect error 507018 at the next synchronisation, with the reason only in the device's log"
@@ -145,9 +142,9 @@ class AiCpuRun(HostRun):
     def _ending(self, event: Event) -> Finding:
         number = event.get("signal")
         if number in (signal.SIGSEGV, signal.SIGBUS) and self.tensors:
-            offsets = [event["address"] - placed["address"] for placed in self.all("placed")]
-            for tensor, offset in zip(self.tensors, offsets, strict=False):
-                if -FENCE_BYTES <= offset < tensor.count * tensor.info.dtype.size + FENCE_BYTES:
+            for tensor, placed in zip(self.tensors, self.all("placed"), strict=False):
+                offset, fence = event["address"] - placed["address"], placed["fence"]
+                if -fence <= offset < tensor.count * tensor.info.dtype.size + fence:
                     return self.outside(tensor, offset // tensor.info.dtype.size, "reaches", event)
         # The host's explanations hold for any C++; what the device does about them differs.
         finding = replace(super()._ending({**event, "device_input": -1}), on_npu=tr(_FAILS))

@@ -19,6 +19,7 @@ from ascendlab.emulator.custom_ops.host_calls import TensorInfo, ask
 from ascendlab.emulator.runtime.core import Emulator
 from ascendlab.emulator.runtime.engine import Launcher, OperatorCall
 from ascendlab.emulator.runtime.operator_tasks import array_of
+from ascendlab.errors import MachineError
 from ascendlab.findings import Finding
 from ascendlab.language import tr
 from ascendlab.spec.abi import CONSTANTS
@@ -144,6 +145,14 @@ def prepare(emulator: Emulator, call: OperatorCall) -> Launcher:
         request = replace(call.request, inputs=sent[:count], outputs=sent[count:])
         events = ask(program, "compute", operator.name, request, seconds)
         run = AiCpuRun(program, sources.root, events, operator, request, [c.passed for c in copies], seconds)
+        if unmapped := run.last("unmapped"):
+            raise MachineError(
+                tr(
+                    "Cannot map the tensors of the AI CPU operator `{operator}`: {reason}.",
+                    operator=operator.name,
+                    reason=os.strerror(unmapped["errno"]),
+                )
+            )
         findings = run.findings()
         if not findings:
             findings += _afterthoughts(run, copies, in_place)

@@ -3,7 +3,7 @@
 import ctypes
 import os
 import weakref
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -95,7 +95,7 @@ class DeviceMemory:
     def __init__(self, chip_bytes: int, *, hidden: bool = False) -> None:
         self.hidden, self.size = hidden, address_space()
         self.capacity = min(chip_bytes, self.size // 4, os.sysconf("SC_PHYS_PAGES") * PAGE)
-        self.used = 0
+        self.used, self._chip_bytes = 0, chip_bytes
         with _reserving():
             self.fd = libc.memory_file(b"ascendlab-device")
             os.ftruncate(self.fd, self.size)
@@ -105,7 +105,7 @@ class DeviceMemory:
         buffer = (ctypes.c_char * self.size).from_address(self._window)
         weakref.finalize(buffer, _release, self.fd, self._mappings).atexit = False
         self._bytes: Array = np.frombuffer(memoryview(buffer), np.uint8)
-        self._top = self.base + 16 * PAGE
+        self._top = self._bottom = self.base + 16 * PAGE
         self._starts: list[int] = []
         self._blocks: dict[int, Allocation] = {}
         self._small: deque[Allocation] = deque()
@@ -119,7 +119,7 @@ class DeviceMemory:
 
     def allocations(self) -> Iterator[Allocation]:
         """In order of address: the live ones, and the freed ones whose address is not yet in use again."""
-        return iter(list(self._blocks.values()))
+        return iter(sorted(self._blocks.values(), key=lambda block: block.address))
 
     def find(self, address: int) -> Allocation | None:
         """The allocation that holds `address`, or whose gap does."""
@@ -150,16 +150,15 @@ class DeviceMemory:
     ) -> Allocation:
         padded = -(-size // 32) * 32 + padding
         span = _span(padded)
-        address = self._take(span) if self.used + padded <= self.capacity else None
-        if address is None:
-            raise Refusal(
-                _OUT_OF_MEMORY,
+        if padded > (free := self.capacity - self.used):
+            raise self._no_room(tr("{size} bytes were asked for, and {free} are free", size=size, free=free))
+        if not (address := self._take(span) or self._take_between_live_blocks(span)):
+            raise self._no_room(
                 tr(
-                    "{size} bytes were asked for, and {free} are free",
+                    "{size} bytes were asked for, and the {count} live allocations leave no run of addresses for them",
                     size=size,
-                    free=self.capacity - self.used,
-                ),
-                notes=[tr("the emulated device has the chip's memory or this machine's, whichever is less")],
+                    count=len(self._blocks),
+                )
             )
         block = Allocation(address, size, padded, span, kind, site, name, written=kind != "device")
         self._blocks[address] = block
@@ -232,6 +231,34 @@ class DeviceMemory:
         self._starts.append(self._top)
         self._top += span
         return self._starts[-1]
+
+    def _take_between_live_blocks(self, span: int) -> int | None:
+        """The last resort. Freed blocks of other sizes are forgotten, so a late use of one is no longer named."""
+        for block in self.allocations():
+            if block.freed and not block.inherited:
+                self._discard(block.address, block.span)
+                del self._blocks[block.address]
+        for freed in (self._small, self._large, self._reusable, self._kept):
+            freed.clear()
+        self._starts, self._kept_bytes, address = sorted(self._blocks), 0, self._bottom
+        for block in self.allocations():
+            if block.address - address >= span:
+                insort(self._starts, address)
+                return address
+            address = block.address + block.span
+        self._top = address
+        return self._take(span)
+
+    def _no_room(self, message: str) -> Refusal:
+        notes = [tr("the emulated device has the chip's memory or this machine's, whichever is less")]
+        if self.capacity == self.size // 4 < self._chip_bytes:
+            notes.append(
+                tr(
+                    "this process's limits, such as `ulimit -v`, leave it {mib} MiB",
+                    mib=self.capacity // MIB,
+                )
+            )
+        return Refusal(_OUT_OF_MEMORY, message, notes=notes)
 
     def _recycle(self, block: Allocation) -> None:
         self._reusable.setdefault(block.span, []).append(block)

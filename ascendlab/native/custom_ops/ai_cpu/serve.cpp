@@ -1,8 +1,11 @@
 // Makes the op_host program serve an AI CPU kernel: name the registered ones, run one, or run unit tests.
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cerrno>
 #include <cstring>
 
 #include "../op_host/call.h"
@@ -15,7 +18,16 @@ using namespace ascendlab::op_host;
 
 namespace {
 
-constexpr size_t kFence = size_t{1} << 30;
+constexpr size_t kWidestFence = size_t{1} << 30;
+
+// `ulimit -v` counts the fences, so together they keep to an eighth of it.
+size_t FenceBytes() {
+    const size_t fences = 2 * (TheCall().inputs.tensors.size() + TheCall().outputs.tensors.size());
+    const size_t page = sysconf(_SC_PAGESIZE);
+    rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &limit);
+    return std::clamp<size_t>(limit.rlim_cur / 8 / fences / page * page, page, kWidestFence);
+}
 
 std::map<std::string, aicpu::KERNEL_CREATOR_FUN>& Kernels() {
     static std::map<std::string, aicpu::KERNEL_CREATOR_FUN> all;
@@ -24,15 +36,15 @@ std::map<std::string, aicpu::KERNEL_CREATOR_FUN>& Kernels() {
 
 // A tensor's file is whole pages, and its values come last. So the first byte too far is in the fence, and
 // faults on the line that touches it.
-char* MapBetweenFences(const char* path, size_t bytes) {
+char* MapBetweenFences(const char* path, size_t bytes, size_t fence) {
     const int file = open(path, O_RDWR);
     const auto length = static_cast<size_t>(lseek(file, 0, SEEK_END));
     void* fenced =
-        mmap(nullptr, length + 2 * kFence, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    char* start = static_cast<char*>(fenced) + kFence;
+        mmap(nullptr, length + 2 * fence, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    char* start = static_cast<char*>(fenced) + fence;
     if (file < 0 || fenced == MAP_FAILED ||
         mmap(start, length, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED) {
-        std::perror("Cannot map a tensor");
+        Reply("unmapped", Member("errno", std::to_string(errno)));
         std::exit(70);
     }
     close(file);
@@ -46,8 +58,10 @@ void Place(const gert::Tensor& given, aicpu::Tensor& tensor) {
     tensor.GetTensorShape()->SetFormat(static_cast<aicpu::Format>(given.GetStorageFormat()));
     tensor.SetDataType(static_cast<aicpu::DataType>(given.GetDataType()));
     tensor.SetDataSize(static_cast<uint64_t>(tensor.CalcDataSizeByShape()));
-    tensor.SetData(MapBetweenFences(given.GetData<char>(), tensor.GetDataSize()));
-    Reply("placed", Member("address", std::to_string(reinterpret_cast<uintptr_t>(tensor.GetData()))));
+    const size_t fence = FenceBytes();
+    tensor.SetData(MapBetweenFences(given.GetData<char>(), tensor.GetDataSize(), fence));
+    Reply("placed", Member("address", std::to_string(reinterpret_cast<uintptr_t>(tensor.GetData()))) +
+                        Member("fence", std::to_string(fence)));
 }
 
 template <typename T>
