@@ -1,8 +1,13 @@
 """The exceptions that a user is meant to read."""
 
 import errno
+import math
+import mmap
 
 __all__ = ["ArgumentError", "AscendLabError"]
+
+_AMPLE_BYTES = 256 << 20
+_ABSURD_ELEMENTS = 1 << 38
 
 
 class AscendLabError(Exception):
@@ -17,13 +22,23 @@ class MachineError(AscendLabError):
     """The machine's fault or ours, and not the learner's, such as a full disk. No answer may fail because of it."""
 
 
+def _is_short_of_memory() -> bool:
+    try:
+        mmap.mmap(-1, _AMPLE_BYTES, mmap.MAP_PRIVATE).close()
+    except (OSError, MemoryError):
+        return True
+    return False
+
+
 def is_machines_fault(error: BaseException | None) -> bool:
-    shortages = (errno.ENOMEM, errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EAGAIN)
-    return (
-        isinstance(error, (MachineError, MemoryError))
-        or isinstance(error, OSError)
-        and error.errno in shortages
-    )
+    """A failed request for memory is the asker's fault if it was absurd, or if ample memory is still to be had."""
+    number = error.errno if isinstance(error, OSError) else None
+    if isinstance(error, MachineError):
+        return True
+    if isinstance(error, MemoryError) or number == errno.ENOMEM:
+        elements = math.prod(getattr(error, "shape", ()))  # NumPy says what it asked for.
+        return elements < _ABSURD_ELEMENTS and _is_short_of_memory()
+    return number in (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EAGAIN)
 
 
 class ArgumentError(AscendLabError, ValueError):

@@ -1,17 +1,21 @@
 """Forked workers, and a shared server's `ulimit -v`."""
 
 import sys
+from dataclasses import replace
 
 import pytest
+from IPython.core.interactiveshell import InteractiveShell
 
-from ascendlab import course
-from ascendlab.course.grading import running
+from ascendlab import course, errors
+from ascendlab.course.grading import running, worker
 from ascendlab.course.grading.running import NOT_GRADED, Mark
 from ascendlab.course.tasks.kernel import KernelTask
 from ascendlab.course.verdict import Outcome
-from ascendlab.emulator.runtime import memory_calls
+from ascendlab.emulator.runtime import ai_cpu_operators, memory, memory_calls
 from ascendlab.emulator.runtime.mapping import Mapping
+from ascendlab.emulator.runtime.refusal import Refusal
 from ascendlab.errors import MachineError
+from ascendlab.spec.chips import GIB, MIB
 from tests.commands import execute, invoke, output_of
 from tests.course.test_grading import RIGHT, hand_in, rows_of
 
@@ -73,6 +77,7 @@ def devices():
 
 for name in ("reverse", "two-views") * 3:
     assert course.check(name, course.solution(name)).passed
+assert course.check("ai-cpu-histogram", course.solution("ai-cpu-histogram")).passed
 assert devices() == 0
 for _ in range(40):
     with ascendlab.use(acl.new_emulator()):
@@ -97,6 +102,61 @@ def test_so_has_the_child_of_a_program(tmp_path):
 
 def test_emulators_are_released_and_take_only_the_address_space_that_they_use(home):
     output_of(sys.executable, "-c", LIMITED)
+
+
+def test_freed_addresses_serve_other_sizes_and_a_refusal_is_true(monkeypatch):
+    monkeypatch.setattr(memory, "address_space", lambda: GIB)
+    device = memory.DeviceMemory(64 * GIB)
+    kept = []
+    for mib in range(20, 85, 8):
+        blocks = [device.allocate(mib * MIB) for _ in range(3)]
+        kept.append(device.allocate(8))
+        for block in (*blocks, kept[-1]):
+            assert device.find(block.address) is block and not device.view(block.address, 8).any()
+            device.view(block.address, 8)[:] = mib
+        for block in blocks:
+            device.free(block)
+        if len(kept) > 1:
+            assert device.view(kept[0].address, 1)[0] == mib - 8
+            device.free(kept.pop(0))
+    with pytest.raises(Refusal, match="are free") as refusal:
+        device.allocate(300 * MIB)
+    assert "`ulimit -v`, leave it 256 MiB" in refusal.value.notes[-1]
+    with pytest.raises(Refusal, match="live allocations leave no run of addresses"):
+        for _ in range(2000):
+            device.allocate(8)
+
+
+def test_a_tensor_that_cannot_be_mapped_is_the_machines_fault(home, monkeypatch):
+    ask = ai_cpu_operators.ask
+
+    def ask_without_the_file(program, task, name, request, seconds):
+        lost = [[replace(one, data=b"/no/such/file") for one in group] for group in request.inputs]
+        return ask(program, task, name, replace(request, inputs=lost), seconds)
+
+    monkeypatch.setattr(ai_cpu_operators, "ask", ask_without_the_file)
+    with pytest.raises(MachineError, match="Cannot map the tensors"):
+        course.check("ai-cpu-histogram", course.solution("ai-cpu-histogram"))
+
+
+ABSURD = "import numpy as np; np.zeros((1 << 20, 1 << 20, 64))"
+
+
+@pytest.mark.parametrize("line", [ABSURD, "bytearray(1 << 60)", "import mmap; mmap.mmap(-1, 1 << 60)"])
+def test_an_answer_that_asks_for_too_much_fails_at_its_line(line, home):
+    verdict = course.check("two-views", f"\n{line}")
+    assert verdict.reason == "exception" and verdict.outcome.message.startswith("Line 2 raises")
+
+
+def test_a_cell_is_excused_only_for_a_sane_request_on_a_short_machine(monkeypatch):
+    monkeypatch.setattr(errors, "_AMPLE_BYTES", 1 << 60)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    try:
+        assert list(worker._rerun([(3, ABSURD, False)]))[-1]["detail"].startswith("Cell 3 raises MemoryError")
+        with pytest.raises(MemoryError):
+            list(worker._rerun([(3, "raise MemoryError", False)]))
+    finally:
+        InteractiveShell.clear_instance()
 
 
 def no_memory(*arguments):
