@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from unittest.mock import Mock
 
 import click
 import pytest
@@ -64,7 +65,7 @@ def test_every_magic_is_listed():
     names = []
 
     class Shell:
-        user_ns = {}
+        user_ns, events = {}, Mock()
 
         def register_magic_function(self, function, kind):
             names.append(f"`%%{function.__name__}`")

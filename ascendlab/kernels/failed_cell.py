@@ -1,6 +1,9 @@
 """Keeps a notebook from launching the earlier kernel of a cell that has since failed."""
 
+import difflib
 import re
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any, NoReturn
 
 from ascendlab.compiler.preprocessed import mask
@@ -37,24 +40,68 @@ class FailedKernel:
         self._refuse()
 
 
+def _cell_id() -> str:
+    """Empty where the front end gives none."""
+    return cell[0] if (cell := running_cell()) else ""
+
+
+def _code(text: str) -> str:
+    closed, end, rest = text.rpartition("*/")
+    return mask(closed + end + rest.replace("/*", "//"))  # An unclosed comment would hide the kernels.
+
+
+def _seems_to_define(code: str, name: str) -> bool:
+    """With a slip in the kernel's head, or through a macro. A call or an inline helper does not count."""
+    heads = re.findall(rf"([^;{{}}]*)\b{name}\s*[(（]([^;{{}}]*)", code)
+    return bool(re.search(rf"(?m)^[A-Z_]+\(\s*{name}\b", code)) or any(
+        "inline" not in before
+        and ("__glob" in before or re.search(r"(?:__gm__[^()]*\*|GM_ADDR)\s*\w", after))
+        for before, after in heads
+    )
+
+
+def is_meant_as_ascendc(text: str) -> bool:
+    """For a cell that IPython could not read: its magic is misplaced, misspelt or missing."""
+    text = re.sub(r"(?s)(\"{3}|'{3}).*?\1", "", text)
+    if magic := re.search(r"(?m)^\s*[%％]+ *(\w+)", text):
+        return bool(difflib.get_close_matches(magic[1].lower(), ["ascendc"]))
+    return "__global__" in _code(text)
+
+
 class CellKernels:
     """The kernels that `%%ascendc` cells have put among a notebook's `names`."""
 
     def __init__(self, names: dict[str, Any]) -> None:
         self._names = names
-        self._cells: dict[str, str] = {}
-        """For each kernel, the id of its cell, where the front end gives one."""
+        self._owners: dict[str, str] = {}
+        """For each name, the id of the cell that set it last."""
+        self._defined: defaultdict[str, set[str]] = defaultdict(set)
+        self._refusals: defaultdict[str, dict[str, str]] = defaultdict(dict)
+
+    def refusals(self) -> Mapping[str, str]:
+        """For the running cell's `Recipe`, through which they reach aliases and derived kernels."""
+        return self._refusals[_cell_id()]
 
     def define(self, module: Module) -> None:
+        cell = _cell_id()
+        for name in list(self._refusals[cell] if cell else module):
+            self._refusals[cell].pop(name, None)
+            if self._owners.get(name) == cell and isinstance(self._names.get(name), FailedKernel):
+                del self._names[name]
         self._names.update(module)
-        self._cells |= dict.fromkeys(module, cell[0] if (cell := running_cell()) else "")
+        self._owners |= dict.fromkeys(module, cell)
+        self._defined[cell].update(module)
 
-    def fail(self, text: str, error: BaseException) -> None:
-        """The running cell has failed. `text` does not compile, so which kernels it has is partly a guess."""
-        code, cell = mask(text), running_cell()
-        declared = re.findall(r"__global__[^;{}]{0,200}?\bvoid\s+(\w+)", code)
-        mentioned = re.findall(r"(?<![\w.>:])(\w+)\s*\(", code) + re.findall(r"\b[A-Z_]+\(\s*(\w+)", code)
-        earlier = [name for name, own in self._cells.items() if name in mentioned or cell and own == cell[0]]
-        for name in (*declared, *earlier):
-            if name not in self._names or isinstance(self._names[name], (Kernel, FailedKernel)):
-                self._names[name] = FailedKernel(name, str(error).partition("\n")[0])
+    def fail(self, text: str, error: BaseException, *, is_program: bool = False) -> None:
+        """The running cell has failed. Without a cell id, which kernels it had is a guess from `text`."""
+        code, cell = _code(text), _cell_id()
+        declared = set(re.findall(r"__global__[^;{}]{0,200}?\bvoid\s+(\w+)", code))
+        earlier = {
+            name for name in self._defined[cell] if cell or name in declared or _seems_to_define(code, name)
+        }
+        taken = {name for name in earlier if self._owners[name] == cell} | (set() if is_program else declared)
+        for name in earlier | taken:
+            failed = FailedKernel(name, str(error).partition("\n")[0])
+            self._refusals[cell][name] = repr(failed)
+            if name in taken and isinstance(self._names.get(name, failed), (Kernel, FailedKernel)):
+                self._names[name], self._owners[name] = failed, cell

@@ -18,7 +18,7 @@ from ascendlab.compiler.build import KernelLibrary, build_library
 from ascendlab.compiler.cache import is_whole
 from ascendlab.compiler.sources import Source
 from ascendlab.emulator.aicore.request import MOST_BLOCKS
-from ascendlab.errors import ArgumentError
+from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.kernels import emulated, hardware
 from ascendlab.kernels.arguments import Arguments, bind
 from ascendlab.kernels.constants import with_constants
@@ -41,6 +41,8 @@ class Recipe:
     backend: Backend | None = None
     """Where its kernels always run; by default, on the backend that is current at each launch."""
     limit: TimeLimit = TimeLimit()
+    refusals: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """Why a kernel may not be launched, by name. Its cell keeps this up to date, and derived kernels share it."""
     _built: dict[Chip, KernelLibrary] = field(default_factory=dict, init=False, repr=False, compare=False)
     _on_npu: list[ctypes.CDLL] = field(default_factory=list, init=False, repr=False, compare=False)
 
@@ -150,6 +152,8 @@ class Kernel:
     def _start(
         self, blocks: int, stream: Stream | None, given: Sequence[Any], named: Mapping[str, Any]
     ) -> Launch | None:
+        if refusal := self._recipe.refusals.get(self.name):
+            raise AscendLabError(refusal)
         if not isinstance(blocks, (int, np.integer)) or not 1 <= blocks <= MOST_BLOCKS:
             raise ArgumentError(
                 tr(

@@ -23,7 +23,7 @@ from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
 from ascendlab.findings import Finding
 from ascendlab.jupyter import CELL
-from ascendlab.kernels.failed_cell import CellKernels
+from ascendlab.kernels.failed_cell import CellKernels, is_meant_as_ascendc
 from ascendlab.kernels.kernel import Module, Recipe
 from ascendlab.language import tr
 from ascendlab.system.printed import collecting
@@ -110,12 +110,13 @@ def register(shell: Any) -> None:
         """
         is_program = _has_main(cell)
         try:
-            recipe = _recipe(line, cell)
+            recipe = replace(_recipe(line, cell), refusals=defined.refusals())
             if is_program:
                 return _run_as_program(recipe)
             kernels = Module(recipe)
         except BaseException as error:
-            defined.fail("" if is_program else cell, error)
+            if not (is_program and isinstance(error, KeyboardInterrupt)):
+                defined.fail(cell, error, is_program=is_program)
             raise
         defined.define(kernels)
         print(
@@ -131,9 +132,17 @@ def register(shell: Any) -> None:
 
         display(course.check(line.partition("#")[0].strip(), f"\n{cell}"))
 
+    def notice_unread_cell(result: Any) -> None:
+        from IPython.core.error import UsageError
+
+        error = result and (result.error_before_exec or result.error_in_exec)
+        if isinstance(error, (SyntaxError, UsageError)) and is_meant_as_ascendc(text := result.info.raw_cell):
+            defined.fail(text, error, is_program=_has_main(text))
+
     if language.current() == "zh":
         from ascendlab.viz.lettering import lend_to_matplotlib  # It loads matplotlib.
 
         lend_to_matplotlib()
     shell.register_magic_function(ascendc, "cell")
     shell.register_magic_function(check, "cell")
+    shell.events.register("post_run_cell", notice_unread_cell)

@@ -123,3 +123,57 @@ def test_a_timeout_names_the_cells_own_flag(shell, found):
     shell.run_cell_magic("ascendc", "--timeout 0.1", "__global__ void spin() { for (;;) {} }")
     shell.user_ns["spin"][1]()
     assert "`%%ascendc --timeout 1`" in found[0].help
+
+
+CELL = f"%%ascendc\nconstexpr int N = 1;\n{PUT}"
+
+
+@pytest.fixture
+def run_as(shell, monkeypatch):
+    """Runs text as the cell with this id, or with none. Returns whether it succeeded."""
+
+    def run(cell, text):
+        monkeypatch.setattr(failed_cell, "running_cell", lambda: cell and (cell, "a run"))
+        return shell.run_cell(text).success
+
+    return run
+
+
+@pytest.mark.parametrize("cell", [None, "own"])
+@pytest.mark.parametrize(
+    "broken",
+    [
+        CELL + " oops",
+        f"# my fix\n{CELL}",
+        CELL.replace("%%ascendc", "%%ascend"),
+        CELL.replace("%%ascendc", "%ascendc"),
+        CELL.replace("%%ascendc", ""),
+        CELL.replace("constexpr", "/* todo\n"),
+        CELL + " oops int main() {}",
+    ],
+)
+def test_no_form_of_a_failed_cells_kernel_runs(shell, run_as, cell, broken):
+    out = np.zeros(1, np.int32)
+    assert run_as(cell, CELL) and run_as("next", "big = put.with_constants(N=2); same = put; go = put[1]")
+    assert not run_as(cell, broken)
+    launches = ("put[1]", "big[1]", "same[1]", "go")
+    for launch in launches:
+        with pytest.raises(AscendLabError, match="`put` cannot be launched"):
+            shell.ev(launch)(out)
+    assert out[0] == 0 and run_as(cell, CELL)
+    assert all(shell.ev(launch)(out).ok for launch in launches)
+
+
+@pytest.mark.parametrize("ids", [False, True])
+@pytest.mark.parametrize(
+    "other",
+    [
+        "%%ascendc\n__aicore__ inline void put(__gm__ int* a) {}\n__global__ void other() { oops }",
+        "%%ascendc\n__global__ void other(__gm__ int* a) { put((__gm__ int*)a); }",
+        f"kernels.compile('''{PUT}'''",
+        f"# my answer\n%%check reverse\n{PUT}",
+    ],
+)
+def test_an_unrelated_failure_leaves_a_kernel_alone(shell, run_as, ids, other):
+    assert run_as(ids and "own", CELL) and not run_as(ids and "other", other)
+    assert shell.user_ns["put"][1](np.zeros(1, np.int32)).ok
