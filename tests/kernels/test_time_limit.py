@@ -18,6 +18,33 @@ __global__ __vector__ void wait_for_nobody(__gm__ int32_t* flag) {
     gm.SetGlobalBuffer(flag);
     do DataCacheCleanAndInvalid<int32_t, CacheLine::SINGLE_CACHE_LINE>(gm); while (gm.GetValue(0) == 0);
 }
+__aicore__ inline void spend(int microseconds) {
+    const auto now = [] {  // `clock` moves only in whole ticks while the watchdog's timer runs.
+        timespec time;
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+        return time.tv_sec * 1000000 + time.tv_nsec / 1000;
+    };
+    for (const auto start = now(); now() - start < microseconds;) {}
+}
+__global__ __aicore__ void meet(int rounds, int microseconds) {
+    for (int i = 0; i != rounds; ++i) {
+        spend(microseconds);
+        SyncAll();
+    }
+}
+__global__ __aicore__ void take_turns() {
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_1);
+    for (;;) {
+        spend(20);
+        if ASCEND_IS_AIC {
+            CrossCoreSetFlag<2, PIPE_FIX>(0);
+            CrossCoreWaitFlag(1);
+        } else {
+            CrossCoreWaitFlag(0);
+            CrossCoreSetFlag<2, PIPE_MTE3>(1);
+        }
+    }
+}
 """
 PROGRAM = """#include "acl/acl.h"
 #include <ctime>
@@ -51,6 +78,19 @@ def test_blocks_that_all_wait_for_a_flag_share_one_limit(module, found, monkeypa
     monkeypatch.setattr(process, "_LONG_MILLISECONDS", 3000)  # A limit for each would come to 14 s.
     module.wait_for_nobody[48](np.zeros(16, np.int32))
     assert [finding.kind for finding in found] == ["timeout"] and "Emulating" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("name", "blocks", "arguments"), [("meet", 40, (-1, 100)), ("take_turns", 24, ())])
+def test_an_endless_loop_that_waits_for_other_cores_takes_about_one_limit(
+    module, found, monkeypatch, capsys, name, blocks, arguments
+):
+    monkeypatch.setattr(process, "_LONG_MILLISECONDS", 3000)  # A limit for each would come to 7 s or more.
+    module[name][blocks](*arguments)
+    assert [finding.kind for finding in found] == ["timeout"] and "Emulating" not in capsys.readouterr().err
+
+
+def test_blocks_that_meet_a_few_times_have_a_limit_each(module, found):
+    assert module.meet[10](10, 10_000).ok and found == []
 
 
 @pytest.mark.parametrize(

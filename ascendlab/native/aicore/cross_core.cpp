@@ -83,6 +83,7 @@ void sync_all(const Call& call, bool vectors_only, uint64_t cores) {
     if (cores != 0) all.members = all.waiters = cores;
     running.drain(site);
     all.rendezvous.arrive(site, PIPE_S);
+    note_meeting();
     const bool too_many = request.blocks > resident_blocks();
     wait_until([&] { return all.rendezvous.ready(all.members); },
                Fault(too_many ? "deadlock/too-many-blocks" : "deadlock/barrier", site)
@@ -125,6 +126,7 @@ void cross_core_set(const Call& call, int mode, pipe_t pipe, int64_t id) {
                         : mode == 1 ? Party::BlockVectors
                         : on_cube   ? Party::CubeToVectors
                                     : Party::VectorsToCube;
+    if (mode == 0) note_meeting();
     if (pipe == PIPE_ALL) running.drain(site_id(call));
     meeting(party, id).rendezvous.arrive(site_id(call), pipe == PIPE_ALL ? PIPE_S : pipe);
 }

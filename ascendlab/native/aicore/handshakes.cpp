@@ -35,6 +35,7 @@ std::map<std::tuple<const void*, uint32_t, Step>, uint64_t> rounds;
 uint64_t next_round(const void* address, Step step) { return rounds[{address, core->index, step}]++; }
 
 void await(const Call& call, const Post& post, uint64_t count) {
+    note_meeting();
     wait_until([&] { return post.count >= count; }, Fault("handshake/never-comes", call));
     core->receive(site_id(call), PIPE_S, post.signal);
 }

@@ -13,6 +13,7 @@ namespace {
 
 constexpr size_t kStackBytes = 8 << 20;
 constexpr size_t kGuardBytes = 1 << 20;
+constexpr uint64_t kFewMeetings = 32, kFewRounds = 256, kExtraTurns = 64;
 
 struct Thread {
     ucontext_t context;
@@ -29,7 +30,7 @@ struct Slot {
     }
     std::vector<Core*> cores;
     std::vector<Thread> threads;
-    uint64_t spent_ms = 0;
+    uint64_t spent_ms = 0, meetings = 0;
 };
 
 Body body;
@@ -39,6 +40,7 @@ std::deque<Slot> slots;
 Slot* running_slot;
 Thread* running_thread;
 bool stopped = false;
+uint64_t in_step_ms = 0, rounds = 0;
 
 void leave() { swapcontext(&running_thread->context, &scheduler); }
 
@@ -65,7 +67,7 @@ void make_context(Thread& thread) {
 void place(Slot& slot, uint32_t block) {
     const uint32_t cubes = request.cubes_per_block, count = cubes + request.vectors_per_block;
     slot.threads.resize(count);
-    slot.spent_ms = 0;
+    slot.spent_ms = slot.meetings = 0;
     for (uint32_t i = 0; i < count; ++i) {
         if (slot.cores.size() == i) slot.cores.push_back(new Core);
         const CoreKind kind = !request.chip.is_a2() ? CoreKind::Both
@@ -80,7 +82,7 @@ void place(Slot& slot, uint32_t block) {
 bool advance(Slot& slot) {
     bool advanced = false;
     running_slot = &slot;
-    charge_time_to(slot.spent_ms);
+    charge_time_to(slot.meetings > kFewMeetings * slot.threads.size() ? in_step_ms : slot.spent_ms);
     for (size_t i = 0; i < slot.threads.size(); ++i) {
         Thread& thread = slot.threads[i];
         if (thread.ended) continue;
@@ -128,6 +130,10 @@ void run_blocks(Body kernel_body, const void* kernel_closure) {
             advanced |= advance(*slot);
         }
         for (Slot& slot : slots) advanced |= advance(slot);
+        // If each block's cores take turns for ever, one block should reach its limit long before the others.
+        const auto first = std::find_if(slots.begin(), slots.end(), [](Slot& slot) { return !slot.idle(); });
+        if (++rounds > kFewRounds && !any_core_polled && first != slots.end())
+            for (uint64_t turn = 0; turn < kExtraTurns && advance(*first); ++turn) advanced = true;
     }
     report_stuck_cores();
 }
@@ -140,6 +146,7 @@ void wait_until(const std::function<bool()>& ready, const Fault& if_stuck) {
 }
 
 void yield_core() { leave(); }
+void note_meeting() { ++running_slot->meetings; }
 
 void stop_core() {
     stopped = running_thread->ended = true;

@@ -17,6 +17,9 @@ void wait_until(const std::function<bool()>& ready, const Fault& if_stuck);
 // Lets the other cores have a turn, for a core that is polling memory.
 void yield_core();
 
+// A core meets other blocks. Blocks that do so often advance in step, so they share one time limit.
+void note_meeting();
+
 [[noreturn]] void stop_core();
 bool any_core_stopped();
 

@@ -108,7 +108,10 @@ void report_escape() {
 }  // namespace
 
 void charge_time_to(uint64_t& spent_ms) { account = &spent_ms; }
-void note_poll() { polls = polls + 1; }
+void note_poll() {
+    polls = polls + 1;
+    any_core_polled = true;
+}
 void note_block_end() { ++progress.blocks_ended; }
 
 void note_late_call(SiteId site) {

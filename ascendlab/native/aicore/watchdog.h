@@ -14,6 +14,7 @@ bool run_guarded(void (*work)());
 void charge_time_to(uint64_t& spent_ms);
 // A core looks at a flag that another is to set.
 void note_poll();
+inline bool any_core_polled = false;
 void note_block_end();
 
 extern volatile std::sig_atomic_t out_of_time;
