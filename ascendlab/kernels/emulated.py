@@ -36,7 +36,13 @@ def start(
         )
     pointers = [(p.name, arguments.addresses.get(p.name, 0)) for p in parameters]
     code = Code(
-        entry.name, str(library.path), arguments.packed, pointers, entry.symbol, sources=[library.source]
+        entry.name,
+        str(library.path),
+        arguments.packed,
+        pointers,
+        entry.symbol,
+        sources=[library.source],
+        view_bytes=[arguments.host.view_bytes(p.name) for p in parameters],
     )
     types = {array.address: dtypes.from_numpy(array.dtype) for array in arguments.allocations}
     finished: list[Launch] = []

@@ -21,7 +21,7 @@ def _is_record(array: Array) -> bool:
 
 
 def _device_dtype(array: Array) -> np.dtype[np.generic]:
-    return array.dtype if _is_record(array) else dtypes.from_numpy(array.dtype).numpy
+    return array.dtype.newbyteorder("=") if _is_record(array) else dtypes.from_numpy(array.dtype).numpy
 
 
 def _is_dense(array: Array) -> bool:
@@ -30,6 +30,10 @@ def _is_dense(array: Array) -> bool:
 
 
 def _bytes_of(array: Array) -> Array:
+    if _is_record(array) and not _is_dense(array):
+        # A plain copy would leave chance bytes between the fields, and those would count as changes.
+        fields, array = array, np.zeros(array.shape, _device_dtype(array))
+        array[...] = fields
     return np.ascontiguousarray(array, _device_dtype(array)).reshape(-1).view(_BYTE)
 
 
@@ -92,6 +96,12 @@ class HostArrays:
         for group in _groups(arrays):
             device = DeviceArray.from_numpy(_contents(group, arrays), name=next(iter(group)), backend=backend)
             self.copies |= {name: _Copy(name, arrays[name], device, offset) for name, offset in group.items()}
+
+    def view_bytes(self, name: str) -> int:
+        """The size of this argument if it shares its device memory with another, else 0."""
+        own = self.copies.get(name)
+        others = (one.device for one in self.copies.values() if one is not own)
+        return own.host.nbytes if own and any(device is own.device for device in others) else 0
 
     def copy_back(self, written: set[int] | None) -> None:
         """Update the arrays whose device memory is at one of these addresses; None stands for all."""

@@ -15,6 +15,11 @@ __global__ __vector__ void two(GM_ADDR a, int i, GM_ADDR b, int j) {
 }
 __global__ __vector__ void relay(__gm__ int32_t* a, __gm__ int32_t* b) { a[4] = 7; b[1] = b[0]; }
 __global__ __vector__ void sum(__gm__ int32_t* a, __gm__ int32_t* b, __gm__ int32_t* z) { *z = a[1] + b[1]; }
+__global__ __vector__ void put(__gm__ int32_t* a, __gm__ int32_t* b, int start, int i) {
+    GlobalTensor<int32_t> gm;
+    gm.SetGlobalBuffer(a + start);
+    gm.SetValue(i, 1);
+}
 """
 VIEWS = [
     lambda x: x,
@@ -63,3 +68,28 @@ def test_records_are_written(step):
     records.flags.writeable = False
     with pytest.raises(ArgumentError, match="`a`, whose array is read-only"):
         run(SOURCE, "two", records, 1, np.zeros(1, np.int32), 0)
+
+
+def test_big_endian_records_are_converted():
+    records = np.array([(1, 2), (3, 4)], [("score", ">i4"), ("index", ">u4")])
+    run(SOURCE, "two", records, 0, records, 3)
+    assert records.tolist() == [(100, 2), (3, 200)]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "start", "i", "severities"),
+    [
+        (slice(0, 4), slice(3, 64), 0, 3, []),
+        (slice(0, 4), slice(3, 64), 0, 6, ["warning"]),
+        (slice(0, 4), slice(3, 64), 1, 40, ["error"]),
+        (slice(8, 64), slice(0, 10), 4, -5, ["error"]),
+        (slice(0, 64), slice(4, 8), 4, 30, []),  # `a + 4` equals `b`, and is not held to its size.
+    ],
+)
+def test_a_view_keeps_its_own_bounds(a, b, start, i, severities):
+    x = np.zeros(64, np.int32)
+    found = run(SOURCE, "put", x[a], x[b], start, i).findings
+    assert [(one.kind, one.severity) for one in found] == [("out-of-bounds", one) for one in severities]
+    for one in found:
+        assert one.notes[0].startswith(f"`a` has {x[a].size} elements")
+        assert one.place.label == f"writes element {start + i}"

@@ -97,6 +97,11 @@ class Explainer:
         if "allocation" in fields:
             fields["buffer"] = _named(buffer_name(request, fields["allocation"]), tr("global memory"))
             fields["buffer_bytes"] = request.regions[fields["allocation"]].size
+        if "view" in fields:
+            name, pointer = request.code.parameters[fields["view"]]
+            fields["offset"] -= pointer - request.regions[fields["allocation"]].address
+            fields["buffer"] = _named(name, tr("global memory"))
+            fields["buffer_bytes"] = request.code.view_bytes[fields["view"]]
         if "other_core" in fields:
             fields["other_core"] = self.layout.name(fields["other_core"])
         if "parameter" in fields:

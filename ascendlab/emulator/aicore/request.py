@@ -32,6 +32,8 @@ class Code:
     sources: Sequence[Source] = ()
     """Those of its sources that cannot be read from a file."""
     defined_at: tuple[str, int] | None = None
+    view_bytes: Sequence[int] = ()
+    """For each parameter, the size of its array if that shares an allocation with another's, else 0."""
 
 
 @dataclass(frozen=True)
@@ -74,9 +76,8 @@ class Request:
         ]
         for data in (os.fsencode(code.library), code.symbol.encode(), code.arguments):
             parts += [_words(len(data)), data]
-        parts.append(
-            _words(len(code.parameters), *(pointer for _, pointer in code.parameters), len(self.regions))
-        )
+        parts.append(_words(len(code.parameters), *(pointer for _, pointer in code.parameters)))
+        parts.append(_words(len(code.view_bytes), *code.view_bytes, len(self.regions)))
         parts += (
             _words(r.address, r.size, r.padded_size, r.freed, r.written, r.on_host) for r in self.regions
         )

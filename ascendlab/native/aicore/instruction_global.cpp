@@ -7,6 +7,18 @@
 
 namespace ascendlab {
 
+// The parameter whose view the access leaves; -1 if it fits any view that `origin` can have come from.
+static int overrun_view(uint64_t origin, uint64_t address, uint64_t bytes) {
+    int left = -1;
+    for (size_t i = 0; i < request.view_bytes.size(); ++i) {
+        const uint64_t begin = request.pointers[i], size = request.view_bytes[i];
+        if (origin - begin >= size) continue;
+        if (address >= begin && address + bytes <= begin + size) return -1;
+        if (left < 0 || begin + size > request.pointers[left] + request.view_bytes[left]) left = i;
+    }
+    return left;
+}
+
 Region Instruction::region(const Global& tensor, const Use& use) {
     const auto address = reinterpret_cast<uint64_t>(tensor.address),
                origin = reinterpret_cast<uint64_t>(tensor.origin);
@@ -36,7 +48,12 @@ Region Instruction::region(const Global& tensor, const Use& use) {
             .number("element_bits", bits_in(tensor.type))
             .text("action", use.role == Role::Destination ? "writes" : "reads");
     };
-    if (offset < 0 || offset + use.extent > allocation->padded)
+    if (const int view = overrun_view(origin, address, use.extent); view >= 0) {
+        const uint64_t begin = request.pointers[view],
+                       padded = round_up(request.view_bytes[view], kBlock) + kBlock;
+        const bool is_near = address >= begin && address + use.extent <= begin + padded;
+        about(is_near ? "global/padding" : "global/overrun").number("view", view).report();
+    } else if (offset < 0 || offset + use.extent > allocation->padded)
         about("global/overrun").report();
     else if (offset + use.extent > allocation->size)
         about("global/padding").report();

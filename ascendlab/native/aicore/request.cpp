@@ -40,6 +40,7 @@ void read_request(int fd) {
     in.list(r.symbol);
     in.list(r.arguments);
     in.list(r.pointers);
+    in.list(r.view_bytes);
     in.list(r.allocations);
 }
 

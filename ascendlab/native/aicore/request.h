@@ -26,7 +26,8 @@ struct Request {
     uint64_t cubes_per_block, vectors_per_block;  // Both 0 to take them from the kernel.
     uint64_t body;  // An address, or an offset into `library`; unused when there is a `symbol`.
     std::string library, symbol, arguments;
-    std::vector<uint64_t> pointers;  // The value of each parameter that is a pointer, else 0.
+    std::vector<uint64_t> pointers;    // The value of each parameter that is a pointer, else 0.
+    std::vector<uint64_t> view_bytes;  // The size of each that shares its allocation with another, else 0.
     std::vector<AllocationRecord> allocations;
 };
 
