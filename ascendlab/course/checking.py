@@ -1,8 +1,12 @@
 """Grades one answer."""
 
 import gc
+import hashlib
+import json
 import re
 import zlib
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -47,8 +51,19 @@ def _broken_rule(exercise: Exercise, answer: str, *, before_running: bool) -> Ou
     )
 
 
+def _digest(text: str) -> str:
+    return hashlib.sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()[:16]
+
+
+@cache
+def _released_starters() -> dict[str, list[str]]:
+    """For each exercise, the digest of its starter in each release. Learners' notebooks still hold those."""
+    return dict(json.loads(Path(__file__).with_name("released_starters.json").read_bytes()))
+
+
 def is_starter(exercise: Exercise, answer: str) -> bool:
-    return answer.split() == exercise.text_of(exercise.starter).split()
+    earlier = _released_starters().get(exercise.name, [])
+    return _digest(answer) in (_digest(exercise.text_of(exercise.starter)), *earlier)
 
 
 def _attempt(exercise: Exercise, answer: str, seed: int) -> Outcome:

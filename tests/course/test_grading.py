@@ -127,3 +127,14 @@ def read_due(folder):
 def test_a_folder_with_no_notebook_is_refused(tmp_path):
     result = invoke("grade", str(tmp_path))
     assert result.exit_code == 1 and "no .ipynb file" in result.output
+
+
+@pytest.mark.parametrize(("old", "new"), [(RIGHT, STARTER), (WRONG, RIGHT)])
+def test_a_lesson_and_its_new_version_are_one_submission(tmp_path, old, new):
+    hand_in(tmp_path / "03.ipynb", "old = 1", old)
+    hand_in(tmp_path / "03.new.ipynb", "new = 1", new)
+    hand_in(tmp_path / "alone.new.ipynb", new)
+    lesson, alone = read_submissions(tmp_path)
+    assert (lesson.name, alone.name) == ("03.ipynb", "alone.new.ipynb")
+    assert RIGHT.removeprefix(f"%%check {NAME}") in lesson.answers[NAME]
+    assert lesson.cells[0][1] == ("new = 1" if new == RIGHT else "old = 1")

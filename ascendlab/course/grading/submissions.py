@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from ascendlab.course.cells import split_check
+from ascendlab.course.checking import is_starter
 from ascendlab.course.exercises import all_exercises
 from ascendlab.errors import ArgumentError
 from ascendlab.language import tr
@@ -89,6 +90,28 @@ def _read(path: Path, name: str) -> Submission:
     return submission
 
 
+def _attempts(submission: Submission) -> bool:
+    exercises = all_exercises()
+    return any(
+        not is_starter(exercises[name], text) for name, texts in submission.answers.items() for text in texts
+    )
+
+
+def _with_versions_joined(found: list[Submission]) -> list[Submission]:
+    """`ascendlab lab` puts NAME.new.ipynb beside a changed lesson. The answers in both count for the one lesson."""
+    lessons = {one.name: one for one in found if not one.unreadable}
+    kept = []
+    for one in sorted(found, key=lambda submission: submission.name):
+        lesson = lessons.get(re.sub(r"\.new\d*(?=\.ipynb$)", "", one.name), one)
+        if lesson is one or one.unreadable:
+            kept.append(one)
+        elif _attempts(one):
+            lesson.cells = one.cells
+            for exercise, texts in one.answers.items():
+                lesson.answers.setdefault(exercise, []).extend(texts)
+    return kept
+
+
 def read_submissions(folder: Path) -> list[Submission]:
     """Hidden files and folders, such as Jupyter's checkpoints, are left out."""
     paths: list[Path] = []
@@ -108,4 +131,4 @@ def read_submissions(folder: Path) -> list[Submission]:
         raise ArgumentError(tr("There is no .ipynb file in {folder} or below it.", folder=folder))
     found = [_read(path, path.relative_to(folder).as_posix()) for path in paths]
     found += [Submission(os.path.relpath(error.filename, folder), f"{error.strerror}.") for error in closed]
-    return sorted(found, key=lambda submission: submission.name)
+    return _with_versions_joined(found)
