@@ -6,7 +6,7 @@ import click
 
 from ascendlab import language
 from ascendlab.language import tr
-from ascendlab.workbook.projects import carry_over
+from ascendlab.workbook.old_projects import carry_over, warnings
 from ascendlab.workbook.updating import update
 
 _FIRST_LESSON = {"en": "notebooks/00_start_here.ipynb", "zh": "notebooks/zh/00_start_here.ipynb"}
@@ -26,7 +26,7 @@ def _update(folder: Path, solutions: bool) -> None:
     if changes.beside:
         click.echo(tr("You have changed these files, so yours stay and the new version is beside each:"))
         click.echo("".join(f"  {name} -> {new.name}\n" for name, new in changes.beside.items()), nl=False)
-    for message in carried:
+    for message in (*carried, *warnings(folder)):
         click.echo(message)
 
 

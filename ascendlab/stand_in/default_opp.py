@@ -8,7 +8,7 @@ import shlex
 from functools import cache
 from pathlib import Path
 
-from ascendlab.files import state_dir, write_atomically, writing
+from ascendlab.files import state_dir, write_atomically
 from ascendlab.stand_in.vendor_list import CONFIG, list_vendors, listed_vendors, locked
 
 LINK_FROM_TREE = "../../opp"
@@ -62,11 +62,14 @@ def _gathered(home: Path) -> Path:
 
     opp = home / "opp"
     if old_places():
-        with writing(opp):
+        try:
             (opp / "vendors").mkdir(parents=True, exist_ok=True)
             with locked(opp / "vendors"):
                 for old in sorted(old_places(), key=_last_install, reverse=True):
                     _carry_over(old, opp)
+        except OSError:  # A home that is read-only or full: use the packages where they are.
+            if not any(path.is_dir() for path in opp.glob("vendors/*")):
+                return max(old_places(), key=_last_install, default=opp)
     return opp
 
 

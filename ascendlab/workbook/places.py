@@ -1,9 +1,8 @@
-"""Where the lessons' data is, and where they put files that they can make again."""
+"""Where the lessons' data is."""
 
 from pathlib import Path
 
 from ascendlab.errors import ArgumentError
-from ascendlab.files import state_dir, writing
 from ascendlab.language import tr
 
 _PACKAGE = Path(__file__).parent.parent
@@ -17,11 +16,3 @@ def data(name: str) -> Path:
     if not path.exists():
         raise ArgumentError(tr("The workbook has no data called {name!r}.", name=name))
     return path
-
-
-def scratch(lesson: str) -> Path:
-    """A folder under ASCENDLAB_HOME for files that one lesson makes afresh, and that nobody edits."""
-    folder = state_dir() / "scratch" / lesson
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder

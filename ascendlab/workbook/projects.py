@@ -2,23 +2,21 @@
 
 import html
 import os
-import shutil
-import tempfile
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from ascendlab.errors import ArgumentError
-from ascendlab.files import state_dir, writing
-from ascendlab.jupyter import NO_MATH, notebook_folder
+from ascendlab.files import writing
+from ascendlab.jupyter import NO_MATH, notebook_folder, running_shell
 from ascendlab.language import tr
+from ascendlab.workbook.old_projects import LESSONS, PROJECTS, carry_over, copy_new, scratch_place
 
 Location = str | os.PathLike[str]
 
-_PROJECTS = "projects"
-_LESSONS_WITH_PROJECTS = ("30", "31", "36")
 _BUILT = ("build", "build_out", "vendors")
-"""Folders that a build or an install makes again, and that hold their own absolute paths."""
 _MOST_LINKS = 100
 
 
@@ -28,40 +26,37 @@ def _workbook() -> Path:
     return next((one.parent for one in (start, *start.parents[:1]) if one.name == "notebooks"), start)
 
 
-def _copy_new(source: Path, target: Path, leave_out: tuple[str, ...] = ()) -> bool:
-    """It appears whole or not at all."""
-    if os.path.lexists(target):
-        return False
-    with writing(target):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as drafts:
-            draft = Path(drafts, "draft")
-            if source.is_dir():
-                shutil.copytree(source, draft, symlinks=True, ignore=shutil.ignore_patterns(*leave_out))
-            else:
-                shutil.copy(source, draft)
-            for path in (draft, *draft.rglob("*")):  # An installation's own files may be read-only.
-                if not path.is_symlink():
-                    path.chmod(path.stat().st_mode | 0o200)
-            draft.rename(target)
-    return True
+def _carry_over(lesson: str) -> None:
+    if lesson in LESSONS:
+        for message in carry_over(_workbook(), (lesson,)):
+            print(message)
 
 
-def carry_over(workbook: Path, lessons: tuple[str, ...] = _LESSONS_WITH_PROJECTS) -> list[str]:
-    """Copies what release 0.1 kept under ASCENDLAB_HOME for these lessons, and says what it did."""
-    pairs = ((state_dir() / "scratch" / lesson, workbook / _PROJECTS / lesson) for lesson in lessons)
-    return [
-        tr("Your earlier files in {old} have been copied to {new}.", old=old, new=new)
-        for old, new in pairs
-        if old.is_dir() and _copy_new(old, new, _BUILT)
-    ]
+@cache
+def _watch_overwrites(shell: Any, lesson: str) -> None:
+    def before_cell(info: Any) -> None:
+        if any(word in info.raw_cell for word in ("rmtree", "write_text", "cp ")):
+            _carry_over(lesson)
+
+    shell.events.register("pre_run_cell", before_cell)
+
+
+def scratch(lesson: str) -> Path:
+    """A folder under ASCENDLAB_HOME for files that one lesson makes afresh, and that nobody edits."""
+    # Release 0.1's lessons keep projects here, and replace them just after this call or in a later cell.
+    _carry_over(lesson)
+    if lesson in LESSONS and (shell := running_shell()):
+        _watch_overwrites(shell, lesson)
+    path = scratch_place(lesson)
+    with writing(path):
+        path.mkdir(parents=True, exist_ok=True)
+    return path
 
 
 def folder(lesson: str) -> Path:
     """The learner's own folder for a lesson: projects/LESSON in the workbook."""
-    for message in carry_over(_workbook(), (lesson,)):
-        print(message)
-    path = _workbook() / _PROJECTS / lesson
+    _carry_over(lesson)
+    path = _workbook() / PROJECTS / lesson
     with writing(path):
         path.mkdir(parents=True, exist_ok=True)
     return path.resolve()
@@ -71,7 +66,7 @@ def copy(source: Location, target: Location) -> Path:
     """Copy a file or a folder to `target`, unless something is there already. Returns `target`."""
     if not os.path.exists(source):
         raise ArgumentError(tr("There is no file or folder {path} to copy.", path=source))
-    _copy_new(Path(source), Path(target))
+    copy_new(Path(source), Path(target))
     return Path(target)
 
 

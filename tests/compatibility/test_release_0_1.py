@@ -1,6 +1,7 @@
 """What release 0.1 (commit fc5106d) wrote still opens. Never write the files in release_0_1/ again."""
 
 import csv
+import errno
 import json
 import os
 import shutil
@@ -9,12 +10,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from IPython.core.interactiveshell import InteractiveShell
 
 from ascendlab import acl, course, projects, viz
+from ascendlab.course.checking import is_starter
+from ascendlab.course.exercises import find_exercise
 from ascendlab.course.grading.reports import write_reports
 from ascendlab.course.grading.running import Graded, Mark
 from ascendlab.findings import Finding
 from ascendlab.findings.report import Report
+from ascendlab.stand_in.default_opp import default_opp
 from ascendlab.trace import Launch
 from tests.commands import execute, invoke
 
@@ -111,6 +116,68 @@ def test_projects_in_the_old_place_reach_the_workbook(home, tmp_path):
     copied.write_text("// edited since")
     assert "have been copied" not in invoke("lab", tmp_path / "book", "--copy-only").output
     assert copied.read_text() == "// edited since"
+
+
+def write(path, text=""):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def test_later_edits_in_the_old_place_come_beside_and_a_deleted_project_stays_deleted(home, tmp_path):
+    book, mine = tmp_path / "book", home / "scratch/30/Axpy/kernel.cpp"
+    write(mine, "first")
+    invoke("lab", book, "--copy-only")
+    shutil.rmtree(book / "projects")
+    invoke("lab", book, "--copy-only")
+    assert not (book / "projects").exists()
+    mine.write_text("second")
+    assert "Axpy/kernel.cpp" in invoke("lab", book, "--copy-only").output
+    assert os.listdir(book / "projects") == ["30-earlier-1"]
+    assert (book / "projects/30-earlier-1/Axpy/kernel.cpp").read_text() == "second"
+
+
+def test_only_builds_and_installs_are_left_behind_and_they_are_named(home, tmp_path):
+    own = ["A/build/notes.txt", "A/op_host/build", "A/vendors/mine.h"]
+    for name in (*own, "B/build/CMakeCache.txt", "ops/vendors/customize/.versions/1"):
+        write(home / "scratch/30" / name)
+    said, copy = invoke("lab", tmp_path / "book", "--copy-only").output, tmp_path / "book/projects/30"
+    assert sorted(str(path.relative_to(copy)) for path in copy.rglob("*") if path.is_file()) == own
+    assert "B/build" in said and "ops/vendors" in said
+
+
+def test_an_old_lesson_is_named_and_its_project_is_saved_before_it_is_deleted(home, tmp_path, monkeypatch):
+    book, mine = tmp_path / "book", home / "scratch/31/ops/kernel.cpp"
+    first, deletes = (
+        'from ascendlab import workbook; work = workbook.scratch("31")',
+        'shutil.rmtree(work / "ops")',
+    )
+    write(book / "notebooks/31_ai_cpu.ipynb", json.dumps({"cells": [{"cell_type": "code", "source": first}]}))
+    assert invoke("lab", book, "--copy-only").output.count("is the old lesson") == 1
+    monkeypatch.chdir(book / "notebooks")
+    shell = InteractiveShell.instance()
+    try:
+        for text, cell in (("one", f"import shutil; {first}; {deletes}"), ("two", deletes)):
+            write(mine, text)
+            assert shell.run_cell(cell).success and not mine.exists()
+    finally:
+        InteractiveShell.clear_instance()
+    assert sorted(path.read_text() for path in book.glob("projects/31*/ops/kernel.cpp")) == ["one", "two"]
+
+
+def test_a_starter_that_has_changed_since_is_still_a_starter():
+    for name, text in json.loads((RELEASE / "starters.json").read_bytes()).items():
+        assert is_starter(find_exercise(name), f"\n{text}") and not is_starter(
+            find_exercise(name), f"{text};"
+        )
+
+
+def test_packages_in_a_read_only_home_are_used_where_they_are(home, monkeypatch):
+    def refuse(*arguments, **named):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    write(home / "cann/0.1.0-0000aaaa/opp/vendors/customize/file")
+    monkeypatch.setattr(Path, "mkdir", refuse)  # Permissions would not stop root.
+    assert default_opp() == home / "cann/0.1.0-0000aaaa/opp"
 
 
 def test_packages_of_every_old_tree_move_to_the_default_place(home, opp):
