@@ -95,6 +95,8 @@ class OutputKind:
         with writing(path):
             if _is_stream(path):
                 return
+            with suppress(FileNotFoundError):
+                path.stat()  # `exists` would hide a loop of links.
             if path.exists() and not (self.holds(path) or path.is_file() and not path.stat().st_size):
                 raise ArgumentError(
                     tr(

@@ -73,7 +73,7 @@ def _not_a_project(folder: Path) -> ArgumentError:
 
 
 def find_layout(project: Path) -> Layout:
-    project = project.expanduser().resolve()
+    project = Path(os.path.realpath(project.expanduser()))  # `resolve` raises on a loop of links.
     host, kernel = project / "op_host", project / "op_kernel"
     if not (host.is_dir() and kernel.is_dir()):
         raise _not_a_project(project)

@@ -11,7 +11,7 @@ from ascendlab.files import read_source, write_atomically
 
 CONFIG = "config.ini"
 
-_LINE = re.compile(r"^[ \t]*load_priority[ \t]*=([^#;\n]*)(.*)\n?", re.MULTILINE | re.IGNORECASE)
+_LINE = re.compile(r"^[ \t]*load_priority[ \t]*=((?:(?!/[/*])[^#;\n])*)(.*)\n?", re.MULTILINE | re.IGNORECASE)
 _QUOTES = re.compile("[\"'“”‘’]")
 
 

@@ -239,6 +239,8 @@ def test_the_payload_is_a_zip_that_any_tool_can_list(add_package):
         'load_priority="b,a"\n',
         "load_priority = 'b', 'a'\r\n",
         "load_priority=b,a  # b first, then a\n",
+        'load_priority = "b", "a" // c',
+        "load_priority=b,a /* c */",
         "LOAD_PRIORITY=“b”，a ; 顺序",
         "# load_priority=a\nload_priority=b,a",
     ],

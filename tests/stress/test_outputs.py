@@ -7,6 +7,7 @@ import pytest
 
 from ascendlab import workbook
 from ascendlab.projects.packaging import system_name
+from ascendlab.stand_in.commands import bisheng
 from tests.commands import execute
 from tests.course.test_grading import RIGHT, hand_in
 
@@ -82,3 +83,25 @@ def test_saved_launches_are_those_of_the_last_run_that_started(shell, tmp_path):
         "004_x.launch",
         "best.launch",
     ]
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["run --report loop main.asc", "run --report loop/a main.asc", "grade . --out loop", "build loop"],
+)
+def test_a_loop_of_links_is_explained(command, shell, tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    result = shell(f"ascendlab {command}")
+    assert result.returncode and "loop" in result.stderr and "Traceback" not in result.stderr
+
+
+def test_objects_libraries_and_programs_replace_only_their_like(shell, tmp_path):
+    (tmp_path / "m.cpp").write_text("int main() {}")
+    modes = {"object": "-c", "library": "-shared", "program": ""}
+    assert (
+        shell(" && ".join(f"bisheng {mode} m.cpp -o {name}" for name, mode in modes.items())).returncode == 0
+    )
+    for name in modes:
+        held = [kind.holds(tmp_path / name) for kind in bisheng._OUTPUTS.values()]
+        assert held == [other == name for other in modes]
+    assert "is not an object file" in shell("bisheng -c m.cpp -o library").stderr

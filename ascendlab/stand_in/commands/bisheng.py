@@ -20,7 +20,13 @@ from ascendlab.language import listed, tr, translatable
 from ascendlab.spec.chips import CHIPS, Chip, chosen_chip, find_chip
 from ascendlab.stand_in.tree import ensure_tree
 
-_OUTPUT = OutputKind(translatable("a compiled file"), rb"\x7fELF")
+# By ELF's type. A program may have a library's type, but it names its loader.
+_LOADER = rb".{0,4096}/ld-[\w-]+\.so"
+_OUTPUTS = {
+    "c": OutputKind(translatable("an object file"), rb"\x7fELF.{12}\x01"),
+    "shared": OutputKind(translatable("a shared library"), rb"\x7fELF.{12}\x03(?!%b)" % _LOADER),
+    "": OutputKind(translatable("a compiled program"), rb"\x7fELF.{12}(?:\x02|\x03%b)" % _LOADER),
+}
 _DEEPEST = 40  # Folders, from the root to wherever a library is put.
 _SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".c", ".cce")
 _WITH_VALUE = ("-o", "-x", "-I", "-D", "-U", "-L", "-l", "-isystem", "-include", "-mllvm", "-Xlinker")
@@ -118,12 +124,13 @@ def _build(call: _Invocation) -> None:
     output = call.output or Path(f"{Path(call.sources[0].name).stem}.o" if call.mode == "c" else "a.out")
     if any(output.exists() and output.samefile(source.name) for source in call.sources):
         raise ArgumentError(tr("The output {output} is one of the source files.", output=output))
-    _OUTPUT.check(output)
+    kind = _OUTPUTS[call.mode]
+    kind.check(output)
     tree, chip = ensure_tree(), call.chip or chosen_chip()
     options = [*call.compile_options, "-isystem", str(tree.include)]
     objects, _ = compile_objects(call.sources, chip, options, device=call.language in ("asc", "cce"))
     if call.mode == "c":
-        return _OUTPUT.write(output, objects[0].read_bytes())
+        return kind.write(output, objects[0].read_bytes())
     with tempfile.TemporaryDirectory(prefix="ascendlab-bisheng-") as folder:
         linked = Path(folder, output.name)
         libraries = [*call.link_inputs, *core_link_args(), *tree.link_args]
@@ -134,7 +141,7 @@ def _build(call: _Invocation) -> None:
             for needed in (core_folder(), tree.lib):
                 libraries += rpath(Path(f"{root}{needed}"))
         link(objects, libraries, linked)
-        _OUTPUT.write(output, linked.read_bytes(), executable=True)
+        kind.write(output, linked.read_bytes(), executable=True)
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
