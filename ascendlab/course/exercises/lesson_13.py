@@ -102,11 +102,11 @@ EXERCISES = [
     ),
     Exercise(
         name="will-not-compile",
-        title="Right here, refused there",
+        title="Good C++, and still refused",
         level="repair",
         statement="""
-            This kernel multiplies `x` by `2 / length`, and its numbers are right. The device's compiler would refuse it for two
-            reasons. Find and mend both.
+            This kernel should multiply `x` by `2 / length`. Its arithmetic is right, but the device's compiler refuses it for two
+            reasons. Find and fix both.
         """,
         task=KernelTask("normalise", _scale_cases),
         solution=kernel_text(
