@@ -39,7 +39,7 @@ def instead_of(name: str) -> str:
 
 
 def _plain(type_: str) -> str:
-    return re.sub(r"\bconst |AscendC::|ascendlab::| ?&+$", "", type_).strip()
+    return re.sub(r"\bconst |\w+::| ?&+$", "", type_).strip()
 
 
 def _shape(type_: str) -> str:
@@ -49,7 +49,9 @@ def _shape(type_: str) -> str:
         return "pointer"
     if _NUMBER.match(name):
         return "number"
-    return "" if re.fullmatch(r"[A-Z]\d?|Source|Exactly<.*>", name) else name.partition("<")[0]
+    # A class of ours in place of the vendor's type, such as for a mask, is made from several kinds of value.
+    is_open = re.match(r"(?:const )?ascendlab::", type_) or re.fullmatch(r"[A-Z]\d?|Source", name)
+    return "" if is_open else name.partition("<")[0]
 
 
 def _element(type_: str) -> str:
@@ -169,13 +171,16 @@ def call_advice(name: str, error: CompilerError) -> CallAdvice:
     advice = CallAdvice(notes, _usual_slip(name, [_shape(one.type) for one in arguments or ()]), "")
     if arguments is not None and forms:
         forms.sort(key=lambda form: (len(_misfits(arguments, form)), len(form.parameters)))
-        if wrong := _misfits(arguments, forms[0]):
-            notes.append(_wrong_argument(arguments, forms[0], wrong[0]))
-            advice = advice._replace(token="".join(one.text for one in arguments[wrong[0] : wrong[0] + 1]))
-        elif conflict := next(_conflict(arguments, forms[0]), None):
+        reason = forms[0].reason.partition(": ")[2]
+        if "conflicting types" in reason and (conflict := next(_conflict(arguments, forms[0]), None)):
             return _type_conflict(arguments, *conflict)
-        else:
-            notes.append(forms[0].reason.partition(": ")[2])
+        wrong = _misfits(arguments, forms[0])
+        if named := re.search(r"(\d+)\w\w argument", reason):
+            wrong = [index for index in wrong if index == int(named[1]) - 1]
+        notes.append(_wrong_argument(arguments, forms[0], wrong[0]) if wrong else reason)
+        advice = advice._replace(
+            token="".join(one.text for one in arguments[wrong[0] :][:1]) if wrong else ""
+        )
     elif conflicting := next((one.reason for one in forms if "conflicting types" in one.reason), ""):
         notes.append(conflicting.partition(": ")[2])
     if spelled := listed(list(dict.fromkeys(_spelled(one) for one in forms if one.parameters))[:_MOST_FORMS]):

@@ -124,6 +124,12 @@ _WORDINGS = {
             "call such as `Exp`, or work the value out in the tiling function"
         ),
     ),
+    "doubtful-maths": _Wording(
+        "unsupported",
+        translatable("`std::{name}` may be the host's function, which device code cannot call"),
+        translatable("write `{name}`, without `std::`"),
+        severity="warning",
+    ),
     "heap": _Wording(
         "unsupported",
         translatable("device code cannot use `{name}`, because a core has no heap"),

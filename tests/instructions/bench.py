@@ -65,7 +65,9 @@ class Bench:
                 for slot, (name, type_) in enumerate(zip(NAMES, types, strict=True))
                 if f"{name}," in statement or any(f"{name}{mark}" in statement for mark in ".[); ")
             )
-            rows.append(f"case {index}: [&]() __aicore__ __attribute__((noinline)) {{ using T = {types[1]}; {tensors}")
+            rows.append(
+                f"case {index}: [&]() __aicore__ __attribute__((noinline)) {{ using T = {types[1]}; {tensors}"
+            )
             rows.append(f"{statement}; }}(); break;")
         return self._preamble + _KERNEL.format(total=5 * BYTES, kept=4 * BYTES, cases="\n".join(rows))
 

@@ -19,10 +19,6 @@ CASES = {
         "Duplicate(t, 0.0f, 60); PipeBarrier<PIPE_ALL>();" + COPY(160, 0) + "Abs(u, t, 60);",
     ),
     "counts bytes, not elements": (COPY(60, 0) + "Abs(u, t, 60);", COPY(240, 0) + "Abs(u, t, 60);"),
-    "such as `Exp`": (
-        LOADED + "Muls(u, t, 2 * std::exp(t.GetValue(0)), 60);",
-        LOADED + "Exp(u, t, 1); Muls(u, t, 2 * u.GetValue(0), 60);",
-    ),
     "timeline()": (
         LOADED + "GetSystemCycle(); Abs(u, t, 60);",
         LOADED + "auto log = t; Muls(u, t, log(0), 60);",

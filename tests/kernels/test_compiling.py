@@ -5,15 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from ascendlab.compiler.kernel_scan import find_kernels
-from ascendlab.compiler.rewrite import rewrite
-from hypothesis import given
-from hypothesis import strategies as st
 
 from ascendlab import kernels
 from ascendlab.compiler.build import build_library
 from ascendlab.compiler.cache import cached
-from ascendlab.compiler.preprocessed import Preprocessed
 from ascendlab.compiler.sources import Source
 from ascendlab.errors import ArgumentError
 from ascendlab.spec.chips import DEFAULT_CHIP
@@ -40,7 +35,7 @@ STORE = '// 把一个数写进全局内存\n#include "value.h"\n__global__ void 
         (
             "LocalTensor<half> t; LayerNormTiling tiling; LayerNorm(t, t, t, t, t, t, 1e-5f, tiling);",
             "compile-error",
-            "conflicting types `half` and `float`",
+            "element type `float`, but argument 1 has `half`",
         ),
         ("AscendC::DuplicateImpl(0);", "not-emulated", "`DuplicateImpl`"),
         (
@@ -53,13 +48,47 @@ STORE = '// 把一个数写进全局内存\n#include "value.h"\n__global__ void 
         ("AscendC::Reg::RegTensor<half> r; r.Use(); nonsense;", "not-emulated", "`Reg`"),
         ('#include "simt_api/asc_simt.h"', "not-emulated", "simt_api/asc_simt.h"),
         ("LocalTensor<half> t; AscendC::Duplicat(t, half(0), 8);", "unsupported", "did you mean `Duplicate`"),
+        ("LocalTensor<half> t; Datacopy(t, t, 16);", "compile-error", "did you mean `DataCopy`"),
+        ("LocalTensor<half> t; add(t, t, t, 16);", "compile-error", "did you mean `Add`"),
+        ("LocalTensor<half> t; exp(t, t, 16);", "compile-error", "did you mean `Exp`"),
+        ("int core = GetBlockId();", "compile-error", "did you mean `GetBlockIdx`"),
+        ("TQue<TPosition::VECIN, 1> q; q.Deque<half>();", "compile-error", "`DeQue`"),
+        ("int a = 1\nint b = 2;", "compile-error", "expected `;`"),
+        ("PipeBarrier<PIPE_V>()  // wait\n\n// then\nint b = 2;", "compile-error", "expected `;`"),
+        ("struct S { int a; }\nint b = 2;", "compile-error", "expected `;`"),
+        ("LocalTensor<half> t; Add(t, t, t);", "compile-error", "the argument `count` is missing"),
+        (
+            "LocalTensor<half> t; GlobalTensor<half> g; Add(t, g, t, 8);",
+            "compile-error",
+            "argument 2 is a `GlobalTensor<half>`",
+        ),
+        (
+            "LocalTensor<half> t; GlobalTensor<float> g; DataCopy(t, g, 8);",
+            "compile-error",
+            "argument 2 has the element type `float`",
+        ),
+        (
+            "GlobalTensor<half> g; DataCopy(g, g, 16);",
+            "compile-error",
+            "no copy goes from global memory to global",
+        ),
+        (
+            "LocalTensor<half> t; GlobalTensor<half> g; DataCopyPad(g, t, {1, 2, 0, 0, 0}, DataCopyPadExtParams<half>());",
+            "compile-error",
+            "from a `LocalTensor` to a `GlobalTensor`",
+        ),
+        (
+            "LocalTensor<half> t; GlobalTensor<half> g; DataCopyPad(t, g, DataCopyExtParams());",
+            "compile-error",
+            "needs a padding argument",
+        ),
     ],
 )
 def test_a_compile_error_is_one_finding_at_its_line(line, kind, words):
     with pytest.raises(kernels.CompileError) as error:
         kernels.compile(f"{HEADER}__global__ __aicore__ void k() {{\n{line}\n}}")
     (finding,) = error.value.findings
-    assert (finding.kind, finding.line, finding.place.text) == (kind, 4, line)
+    assert (finding.kind, finding.line, finding.place.text) == (kind, 4, line.partition("\n")[0])
     assert words in str(error.value) and len(str(error.value)) < 900
 
 
@@ -145,35 +174,6 @@ def test_many_builders_of_one_key_build_it_once(tmp_path):
     with ThreadPoolExecutor(8) as pool:
         folders = set(pool.map(lambda _: cached("tests", [str(tmp_path)], build), range(8)))
     assert len(builds) == 1 and [(folder / "product").read_text() for folder in folders] == ["whole"]
-
-
-def rewritten(code):
-    source = Preprocessed(f'# 1 "k.asc"\n{code}\n')
-    rewrite(source, list(find_kernels(source)))
-    return source.edited().partition("\n")[2][:-1]
-
-
-@pytest.mark.parametrize(
-    "code",
-    [
-        'puts("k<<<1, 0, s>>>(x) __global__");',
-        'puts(R"end(" k<<<1>>>(x) )" )end");',
-        "friend S& operator<<<T>(S&, const V<V<V<T>>>(&x));",
-        "int n = 1'000; char c = '\"'; puts(\"<<<1>>>()\");",
-    ],
-)
-def test_the_rewrite_leaves_what_only_looks_like_a_launch(code):
-    assert rewritten(code) == code
-
-
-PIECES = ["__global__", "__aicore__", "void k", "(", ")", "{", "}", "<<<", ">>>", ";", "\n", '"', "'", ",", "<", ">",
-          "(float)", "x", "while", "template", "__mix__(1, 2)", "double d =", "static_cast<float>", "\\", " "]  # fmt: skip
-
-
-@given(st.lists(st.sampled_from(PIECES), max_size=40))
-def test_the_rewrite_keeps_the_line_count_of_any_text(pieces):
-    code = " ".join(pieces)
-    assert rewritten(code).count("\n") == code.count("\n")
 
 
 def test_one_include_folder_needs_no_list_and_macros_need_a_dict(tmp_path):

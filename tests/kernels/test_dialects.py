@@ -60,7 +60,8 @@ def test_a_slip_has_one_wording(slip, refused):
 
 def test_conflicting_types_are_named_alike(refused):
     finding = refused(f"__global__ __aicore__ void k() {{ {OBJECTS} Adds(t, t, -32, 8); }}")
-    assert finding.notes == ("deduced conflicting types `half` and `int`",) and finding.place.token == "Adds"
+    assert finding.notes == ("argument 3 has the element type `int`, but argument 1 has `half`",)
+    assert finding.place.token == "-32"
 
 
 def test_a_missing_template_keyword_is_named(refused):

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 from ascendlab import acl, kernels, use
@@ -18,12 +19,11 @@ from ascendlab.trace.events import PIPES, Kind
 from tests.kernels.harness import HEADER, compiled, run
 
 SOURCE = r"""
-#include <cstdlib>
 namespace plan {
 struct Inner { int16_t low; float scale = 1.5f; };
 typedef struct { uint8_t flag; uint64_t big; } Unnamed;
 struct Outer {
-    uint32_t Twice() const { return 2 * count; }
+    __aicore__ uint32_t Twice() const { return 2 * count; }
     static constexpr int kIgnored = 3;
     uint32_t count, other;
     Inner inner;
@@ -33,9 +33,9 @@ struct Outer {
 };
 }
 struct Plain { uint32_t a; float b; };
-extern "C" __global__ __aicore__ void by_value(__gm__ double* out, const plan::Outer t, half h, int8_t small, bool yes) {
-    const double values[] = {1.0 * t.Twice(), 1.0 * t.other, 1.0 * t.inner.low, t.inner.scale, 1.0 * t.dims[1][0],
-                             1.0 * t.extra.flag, 1.0 * t.extra.big, 1.0 * t.last, h, 1.0 * small, 1.0 * yes};
+extern "C" __global__ __aicore__ void by_value(__gm__ int64_t* out, const plan::Outer t, half h, int8_t small, bool yes) {
+    const int64_t values[] = {t.Twice(), t.other, t.inner.low, int(t.inner.scale * 100), t.dims[1][0],
+                              t.extra.flag, int64_t(t.extra.big), t.last, int(float(h) * 100), small, yes};
     for (int i = 0; i < 11; ++i) out[i] = values[i];
 }
 extern "C" __global__ __aicore__ void by_macro(GM_ADDR out, GM_ADDR workspace, GM_ADDR tiling) {
@@ -55,9 +55,6 @@ __global__ __aicore__ void null_pointer(GM_ADDR x) {
     printf("before\n");
     *x = 1;  // crash
 }
-__aicore__ int64_t Deeper(volatile int64_t n) { return Deeper(n + 1) + n; }  // crash
-__global__ __aicore__ void recursion() { printf("%d", Deeper(0)); }
-__global__ __aicore__ void exits() { exit(3); }
 __global__ __aicore__ void spins() {
     while (true) {}  // timeout
 }
@@ -96,9 +93,8 @@ OUTER = {
 
 
 def children():
-    return [
-        pid for task in Path("/proc/self/task").iterdir() for pid in (task / "children").read_text().split()
-    ]
+    """But for the front end, which stays for the next source."""
+    return [one for one in psutil.Process().children() if "front_end" not in " ".join(one.cmdline())]
 
 
 def test_a_bare_kernel_runs_with_no_include():
@@ -108,9 +104,9 @@ def test_a_bare_kernel_runs_with_no_include():
 
 
 def test_scalars_and_nested_structs_arrive_as_the_compiler_laid_them_out():
-    out = np.zeros(11)
+    out = np.zeros(11, np.int64)
     run(SOURCE, "by_value", out, OUTER, 0.5, yes=True, small=-128)
-    assert out.tolist() == [42, 4e9, -7, 0.25, 3, 200, 2**40, 1, 0.5, -128, 1]
+    assert out.tolist() == [42, 4e9, -7, 25, 3, 200, 2**40, 1, 50, -128, 1]
 
 
 def test_an_enum_takes_its_number():
@@ -144,7 +140,7 @@ def test_a_dataclass_fills_the_struct_behind_a_tiling_pointer():
     ],
 )
 def test_a_wrong_argument_is_named(change, message):
-    good = {"out": np.zeros(11), "t": OUTER, "h": 1, "small": 1, "yes": False}
+    good = {"out": np.zeros(11, np.int64), "t": OUTER, "h": 1, "small": 1, "yes": False}
     with pytest.raises(ArgumentError, match=message):
         run(SOURCE, "by_value", **good | change)
 
@@ -206,17 +202,24 @@ def test_a_mixed_kernel_runs_on_one_cube_and_two_vector_cores_a_block():
     assert run(SOURCE, "mixed", blocks=2).output == "c0 v0 v1 c1 v2 v3 "
 
 
-@pytest.mark.parametrize(("name", "arguments"), [("null_pointer", [None]), ("recursion", [])])
-def test_a_crash_costs_one_launch(name, arguments):
-    launch = run(SOURCE, name, *arguments)
+def test_a_crash_costs_one_launch():
+    launch = run(SOURCE, "null_pointer", None)
     (finding,) = launch.findings
     assert finding.place.text.endswith(f"// {finding.kind}") and not launch.finished
-    assert launch.output == "before\n" * (name == "null_pointer")
+    assert launch.output == "before\n"
     assert run(SOURCE, "greet").ok and not children()
 
 
-def test_a_kernel_that_exits_is_a_crash():
-    assert [finding.kind for finding in run(SOURCE, "exits").findings] == ["crash"]
+def test_what_only_cpu_debug_mode_allows_crashes_only_its_launch(found):
+    source = """#ifdef ASCENDC_CPU_DEBUG
+    #include <cstdlib>
+    __aicore__ int64_t Deeper(volatile int64_t n) { return Deeper(n + 1) + n; }
+    __global__ __aicore__ void recursion() { printf("%d", Deeper(0)); }
+    __global__ __aicore__ void exits() { exit(3); }
+    #endif"""
+    module = kernels.compile(HEADER + source, defines={"ASCENDC_CPU_DEBUG": 1})
+    assert [(finding.kind, finding.line) for finding in module.recursion[1]().findings] == [("crash", 5)]
+    assert [finding.kind for finding in module.exits[1]().findings] == ["crash"]
 
 
 def test_endless_loops_are_stopped_and_their_output_is_bounded(found, capsys):

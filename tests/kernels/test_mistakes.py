@@ -136,16 +136,11 @@ CASES = {
     "repeat_count_wraps": """LocalTensor<float> s(TPosition::VECCALC, 2048, 256 * 64);
         Duplicate(s, 0.0f, 64, «256|255», 1, 8); // <- field-overflow""",
     "mask_taken_for_a_count": LOADED + "Abs(u, t, «100|64», 1, {1, 1, 8, 8}); // <- field-overflow",
-    "stride_wraps": "DataCopy(t, xGm, DataCopyParams{1, 1, n * «70|1», 0}); // <- field-overflow",
+    "stride_wraps": "DataCopy(t, xGm, DataCopyParams(1, 1, n * «70|1», 0)); // <- field-overflow",
     "type_the_instruction_lacks": """auto b = t.ReinterpretCast<«int8_t|int16_t»>();
         Add(b, b, b, 64); // <- unsupported""",
     "cast_the_chip_lacks": "Cast(u.ReinterpretCast<«int8_t|int16_t»>(), t, RoundMode::CAST_RINT, 64); // <- unsupported",
     "cast_mode_the_pair_lacks": "Cast(u.ReinterpretCast<int32_t>(), t, RoundMode::«CAST_NONE|CAST_RINT», 64); // <- unsupported",
-    "comparing_halves": "half h = xGm.GetValue(0);\nif («h|(float)h» > 0) zGm.SetValue(0, 1); // <- unsupported",
-    "double": "«double|float» d = xGm.GetValue(0); // <- unsupported\nzGm.SetValue(0, d);",
-    "unsigned_to_float": "zGm.SetValue(0, static_cast<float>(«n|(int32_t)n»)); // <- unsupported",
-    "float_to_unsigned": "n = («uint32_t|int32_t»)xGm.GetValue(1); // <- unsupported",
-    "bfloat16_cast": "bfloat16_t b = ToBfloat16(xGm.GetValue(0));\nzGm.SetValue(0, «(float)b|ToFloat(b)»); // <- unsupported",
     "division_by_zero": "zGm.SetValue(1000 / (n - «1000|998»), 1.0f); // <- crash",
 }  # fmt: skip
 

@@ -8,7 +8,9 @@ from ascendlab.emulator.aicore import process
 from tests.commands import execute
 from tests.kernels.harness import HEADER
 
+# They read the host's clock, which only the CPU debug mode allows.
 SOURCE = """
+#ifdef ASCENDC_CPU_DEBUG
 #include <ctime>
 __global__ __vector__ void work(int milliseconds) {
     for (const clock_t start = clock(); clock() - start < milliseconds * (CLOCKS_PER_SEC / 1000);) {}
@@ -45,10 +47,11 @@ __global__ __aicore__ void take_turns() {
         }
     }
 }
+#endif
 """
 PROGRAM = """#include "acl/acl.h"
 #include <ctime>
-__global__ __vector__ void work() { for (const clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 4;) {} }
+__global__ __vector__ void work() { for (volatile int i = 0; i < 100000000; i = i + 1) {} }
 int main() {
     aclrtSetDevice(0);
     work<<<1000, nullptr, nullptr>>>();
@@ -58,7 +61,7 @@ int main() {
 
 @pytest.fixture(scope="module")
 def module():
-    return kernels.compile(HEADER + SOURCE, timeout=0.3)
+    return kernels.compile(HEADER + SOURCE, timeout=0.3, defines={"ASCENDC_CPU_DEBUG": 1})
 
 
 def test_a_launch_longer_than_the_limit_ends_and_shows_its_progress(module, found, monkeypatch, capsys):

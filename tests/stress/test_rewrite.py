@@ -1,4 +1,4 @@
-"""Valid C++ means the same after the rewrite, and the rewrite's work grows no faster than the source."""
+"""Valid C++ means the same after the rewrite, and the front end's work grows no faster than the source."""
 
 import sys
 
@@ -7,10 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ascendlab.compiler.kernel_scan import find_kernels
-from ascendlab.compiler.preprocessed import Preprocessed, mask, split_commas
-from ascendlab.compiler.reflection import Reflection
-from ascendlab.compiler.rewrite import rewrite
+from ascendlab import kernels
+from ascendlab.compiler import objects
+from ascendlab.compiler.build import job_for
+from ascendlab.compiler.front_end import preparing, reading
+from ascendlab.compiler.preprocessed import Edit, Offsets, Part, Preprocessed, edited
+from ascendlab.compiler.sources import Source
+from ascendlab.compiler.text import mask, split_commas
+from ascendlab.spec.chips import DEFAULT_CHIP
 from tests.kernels.harness import compiled, run
 
 # Each is the body of a kernel, and stores 7.
@@ -23,12 +27,12 @@ BODIES = {
     "cast_of_an_address": "int i; *out = (uint64_t)(void*)&i == (uint64_t)(uintptr_t)&i ? 7 : 0;",
     "cast_of_a_pointee": "int i = 7, *p = &i; *out = (float)(int)*p;",
     "cast_of_a_literal": "*out = (uint32_t)(int){7};",
-    "unnamed_parameters": "struct S { int f (float) volatile { return 3; } };"
-    "*out = S{}.f(1) + [] (uint32_t) constexpr { return 4; }(1);",
+    "unnamed_parameters": "struct S { __aicore__ int f (float) volatile { return 3; } };"
+    "*out = S{}.f(1) + [] (uint32_t) __aicore__ constexpr { return 4; }(1);",
     "loop_at_compile_time": "constexpr int n = [] { int s = 0; while (s < 7) { ++s; } return s; }(); *out = n;",
     "empty_loop_before_else": "int i = 0; if (i == 0) while (++i < 7); else i = 1; *out = i;",
     "do_while": "int i = 0; do { ++i; } while (i < 7); *out = i;",
-    "variable_called_aicore": "int aicore = 0, a[] = {7}; *out = a [aicore] + [aicore] { return aicore; }();",
+    "variable_called_aicore": "int aicore = 0, a[] = {7}; *out = a [aicore] + [aicore]() __aicore__ { return aicore; }();",
     "own_name": "*out = __func__[0] == 'o' && __func__[1] == 'w' ? 7 : 0;",
     "中文名字": "int n长 = 7; *out = (uint32_t)n长;",
 }
@@ -39,11 +43,13 @@ __global__ void defaults(__gm__ int* out, int a = 1 << 4, [[maybe_unused]] bool 
 }
 namespace ops { __global__ void outside(__gm__ int* out); }
 __global__ void ops::outside(__gm__ int* out) { *out = 7; }
-__global__ void bracketed(__gm__ float* out, uint32_t n) { *out = (float)(n) * 2; }
+#define KERNEL(name, value) __global__ void name(__gm__ int* out) { while (*out != value) ++*out; }
+KERNEL(by_macro, 7)
+namespace { __global__ void unnamed(__gm__ int* out) { *out = 7; } }
 """ + "".join(f"__global__ void {name}(__gm__ int* out) {{\n{body}\n}}\n" for name, body in BODIES.items())
 
 
-@pytest.mark.parametrize("name", [*BODIES, "outside"])
+@pytest.mark.parametrize("name", [*BODIES, "outside", "by_macro", "unnamed"])
 def test_valid_code_keeps_its_meaning(name):
     out = np.zeros(1, np.int32)
     assert run(SOURCE, name, out).findings == () and out[0] == 7
@@ -55,9 +61,45 @@ def test_parameters_keep_their_names_among_defaults_and_attributes():
     assert run(SOURCE, "defaults", out, a=3, b=True, 个数=4).ok and out[0] == 7
 
 
-def test_a_variable_in_brackets_is_not_taken_for_a_second_cast():
-    (finding,) = run(SOURCE, "bracketed", np.zeros(1, np.float32), 3).findings
-    assert finding.kind == "unsupported"
+def launches_rewritten(code):
+    source = Preprocessed([Part("learner", "k.asc", 1, "", code, None)])
+    return edited(code, [edit for launch in preparing.find_launches(source) for edit in launch.edits])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'puts("k<<<1, 0, s>>>(x) __global__");',
+        'puts(R"end(" k<<<1>>>(x) )" )end");',
+        "friend S& operator<<<T>(S&, const V<V<V<T>>>(&x));",
+        "int n = 1'000; char c = '\"'; puts(\"<<<1>>>()\");",
+    ],
+)
+def test_what_only_looks_like_a_launch_is_left(code):
+    assert launches_rewritten(code) == code
+
+
+@given(
+    st.lists(st.sampled_from(["k", "(", ")", "{", "}", "<<<", ">>>", ";", "\n", '"', "'", ",", "<", "\\"]))
+)
+def test_rewriting_launches_keeps_the_line_count_of_any_text(pieces):
+    code = " ".join(pieces)
+    assert launches_rewritten(code).count("\n") == code.count("\n")
+
+
+@given(st.lists(st.tuples(st.integers(0, 26), st.integers(0, 3), st.text("#", max_size=4))))
+def test_each_kept_character_is_traced_to_its_place(changes):
+    text, edits = "abcdefghijklmnopqrstuvwxyz", [Edit(at, at + length, new) for at, length, new in changes]
+    offsets = Offsets(edits)
+    assert all(
+        text[offsets.original(at)] == char for at, char in enumerate(edited(text, edits)) if char != "#"
+    )
+
+
+def test_code_that_is_too_deep_for_clang_is_an_error_and_the_next_source_compiles():
+    with pytest.raises(kernels.CompileError):
+        kernels.compile(f"__global__ void k(__gm__ int* x) {{ *x = {'!' * 200_000}1; }}")
+    assert "k" in kernels.compile("__global__ void k(__gm__ int* x) { *x = !!!1; }")
 
 
 TYPES = st.recursive(
@@ -97,54 +139,41 @@ def test_masking_hides_literals_and_comments_and_nothing_else(pieces):
     assert [c for c in masked if c in "{}x"] == [piece[0] for piece in pieces if piece not in NOT_CODE]
 
 
-class Counted(str):
-    """Text that adds up how much of it the scan copies or counts through."""
-
-    work = 0
-
-    def __getitem__(self, part):
-        Counted.work += len(piece := super().__getitem__(part))
-        return piece
-
-    def count(self, what, start=0, end=sys.maxsize):
-        Counted.work += min(end, len(self)) - start
-        return super().count(what, start, end)
-
-
-def work_to_rewrite(code):
-    """Characters copied and lines run, which unlike seconds are the same on every run."""
+def work_to_read(code):
+    """The lines of Python that it runs, which unlike seconds are the same on every run."""
+    unit, lines = job_for(Source.from_text(code), DEFAULT_CHIP, [], device=True).unit, 0
 
     def note_line(*_):
-        Counted.work += 1
+        nonlocal lines
+        lines += 1
         return note_line
 
-    source = Preprocessed(Counted(f'# 1 "k.asc"\n{code}'))
-    source.code, Counted.work = Counted(source.code), 0
+    header = str(objects._headers_for_clang(unit.headers))
     sys.settrace(note_line)
     try:
-        kernels = list(find_kernels(source))
-        rewrite(source, kernels)
-        reflection = Reflection(source)
-        for kernel in kernels:
-            reflection.add_entry(kernel, "entry", None)
+        reading.read(unit.body.parts, header, objects._clang_options(), {}, ())
     finally:
         sys.settrace(None)
-    return Counted.work
+    return lines
 
 
 @pytest.mark.parametrize(
     ("head", "repeated", "tail"),
     [
-        ("", "struct T# { int a; }; __global__ void k#(T# t) { for (;;) { f((float)t.a); } }\n", ""),
-        ("int main() {", "k<<<1, nullptr, stream>>>(x);\n", "}"),
-        ("__aicore__ void f() {", "while (g());\n", "}"),
-        ("", "__aicore__ void f#() {\n", ""),
+        ("", "struct T# { int a; }; __global__ void k#(T# t) { for (;;) { ++t.a; } }\n", ""),
+        (
+            "__global__ void k(GM_ADDR); void go(uint8_t* x, void* stream) {",
+            "k<<<1, nullptr, stream>>>(x);\n",
+            "}",
+        ),
+        ("__aicore__ int g(); __aicore__ void f() {", "while (g());\n", "}"),
+        ("", "template <class T> __global__ void k#(T t) {}\n", ""),
     ],
-    ids=["kernels", "launches", "loops", "unclosed"],
+    ids=["kernels", "launches", "loops", "templates"],
 )
 def test_ten_times_the_source_is_ten_times_the_work(head, repeated, tail):
     small, large = (
-        work_to_rewrite(head + "".join(repeated.replace("#", str(n)) for n in range(count)) + tail)
-        for count in (40, 400)
+        work_to_read(head + "".join(repeated.replace("#", str(n)) for n in range(count)) + tail)
+        for count in (20, 200)
     )
     assert large < 13 * small

@@ -63,7 +63,11 @@ def _form(tree: Tree, note: Diagnostic) -> Form | None:
     if function is None or kind(function) not in (*syntax.FUNCTIONS, "FUNCTION_TEMPLATE"):
         return None
     parameters = [
-        Parameter(one.spelling, in_our_words(one.type.spelling), syntax.initializer(one) is not None)
+        Parameter(
+            one.spelling,
+            _argument_type(one) or in_our_words(one.type.spelling),
+            syntax.initializer(one) is not None,
+        )
         for one in syntax.parameters_of(function)
         if "ascendlab::Site" not in one.type.get_canonical().spelling
     ]

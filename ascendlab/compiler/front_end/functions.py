@@ -16,6 +16,7 @@ _SCALAR_BUILT_INS = {"sqrt", "abs", "min", "max"}
 _FREE_OF_CODE = {"printf", "move", "forward", "addressof", "declval"}
 _ONLY_ON_A_CORE = {"GetBlockIdx", "GetBlockNum", "GetSubBlockIdx", "GetSubBlockNum"}
 _HEAP = {"malloc", "calloc", "realloc", "free", "aligned_alloc", "operator new", "operator delete"}
+_LIBRARY_MATHS = re.compile(r"(?:exp(?:2|m1)?|log(?:2|10|1p)?|pow|erfc?|a?(?:sin|cos|tan)h?)[fl]?")
 _AT_COMPILE_TIME = {
     "STATIC_ASSERT",
     "CXX_UNARY_EXPR",
@@ -90,6 +91,12 @@ def _is_api(function: Cursor) -> bool:
     return function.spelling in _ONLY_ON_A_CORE or function.type.spelling.find("ascendlab::Site") > 0
 
 
+def _stands_for_host_code(built_in: str, call: Cursor) -> bool:
+    """As `__builtin_expf` does."""
+    name = built_in.removeprefix("__builtin_")
+    return bool(name in _HEAP or _LIBRARY_MATHS.fullmatch(name)) and not syntax.is_constant(call)
+
+
 def _destructor(variable: Cursor) -> Cursor | None:
     members = children(variable.type.get_canonical().get_declaration())
     return next((member for member in members if kind(member) == "DESTRUCTOR"), None)
@@ -159,7 +166,9 @@ class Functions:
             self._refer(function, node, context)
         if not context.runs:
             return
-        if node_kind == "CALL_EXPR" and (callee := node.referenced) is not None:
+        if function.on_device and (target := self._function_taken(node, inner)) is not None:
+            self._call(function, node, [node], target, context)
+        elif node_kind == "CALL_EXPR" and (callee := node.referenced) is not None:
             if kind(callee) in syntax.FUNCTIONS:
                 self._call(function, node, inner, callee, context)
         elif node_kind == "UNEXPOSED_EXPR" and (callee := self._unmatched_callee(node, inner)) is not None:
@@ -174,6 +183,14 @@ class Functions:
                 function.refusals.append(refusal)
             elif context.is_live:
                 function.refusals_if_used.append(refusal)
+
+    def _function_taken(self, node: Cursor, inner: list[Cursor]) -> Cursor | None:
+        """The function whose address a variable starts with. A call through it is a call of that function."""
+        if kind(node) != "VAR_DECL" or not inner or not syntax.is_of_kind(node.type, "POINTER"):
+            return None
+        name = syntax.unwrapped(inner[-1], {*syntax.WRAPPERS, *syntax.CASTS, "UNARY_OPERATOR"})
+        target = name.referenced if kind(name) == "DECL_REF_EXPR" else None
+        return target if target is not None and kind(target) == "FUNCTION_DECL" else None
 
     def _unmatched_callee(self, node: Cursor, inner: list[Cursor]) -> Cursor | None:
         """To clang, a call from the host that passes a plain pointer for a `GM_ADDR` matches nothing."""
@@ -236,17 +253,20 @@ class Functions:
         if callee.is_kernel:
             return "kernel-from-device" if function.on_device else "kernel-not-launched"
         if not function.on_host and not callee.on_device:
-            return "constant-host-function" if syntax.is_constant(node) else "host-function"
+            is_constant = kind(node) == "CALL_EXPR" and syntax.is_constant(node)
+            return "constant-host-function" if is_constant else "host-function"
         if not function.on_device and not callee.on_host:
             return "" if syntax.is_constant(node) else "device-from-host"
         return ""
 
     def _standard_call_rule(self, node: Cursor, inner: list[Cursor], target: Cursor) -> str:
         name = target.spelling
-        if name in _FREE_OF_CODE or name.startswith("__builtin_"):
+        if name in _FREE_OF_CODE or (name.startswith("__") and not _stands_for_host_code(name, node)):
             return ""
         if name in _SCALAR_BUILT_INS and not re.match(r"(::)?\s*std\b", self._tree.text(inner[0])):
             return ""  # The device has a function of its own by this name.
+        if name in ("sqrt", "abs"):
+            return "doubtful-maths"  # `std` takes these in from the global namespace, and reports differ.
         if syntax.is_constant(node) and "std" in syntax.namespaces_of(target):
             return "" if kind(target) == "CONVERSION_FUNCTION" else "constant-host-function"
         if name in _HEAP:

@@ -1,7 +1,8 @@
 """The two jobs of the front end: to precompile a source's headers, and to read the rest."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from clang.cindex import Cursor, TranslationUnit
@@ -32,51 +33,100 @@ def precompile(header: str, options: Sequence[str]) -> bool:
 
 
 class _Reading:
-    def __init__(self, tree: Tree) -> None:
-        self.tree, self.declarations = tree, list(tree.declarations())
-        self.functions = [
+    def __init__(self, tree: Tree, launched_at: Collection[int]) -> None:
+        self.tree, self._launched_at = tree, launched_at
+        self.declarations = list(tree.declarations())
+        self.marked_functions = [
             (node, in_template, syntax.marks(node))
             for node, in_template in self.declarations
             if kind(node) in (*syntax.FUNCTIONS, "FUNCTION_TEMPLATE")
         ]
         # The instances of a template follow it, and have its place.
         written: dict[int, Cursor] = {}
-        for node, _, marks in self.functions:
+        for node, _, marks in self.marked_functions:
             if "global" in marks:
                 written.setdefault(node.location.offset, node)
         self.kernel_declarations = list(written.values())
         self.kernels = [(node, body) for node in self.kernel_declarations if (body := syntax.body_of(node))]
 
-    def instance(self, index: int) -> Cursor | None:
-        """The instance of a template kernel that `_instantiations` asked for."""
-        variable = next(
-            (node for node, _ in self.declarations if node.spelling == f"{_INSTANCE}{index}"), None
-        )
-        value = None if variable is None else syntax.initializer(variable)
-        parts = [] if value is None else syntax.descendants(value)
-        target = next((one.referenced for one in parts if kind(one) == "DECL_REF_EXPR"), None)
-        return target if target is not None and kind(target) == "FUNCTION_DECL" else None
+    def instantiations(self, instances: Mapping[str, str]) -> Iterator[Edit]:
+        for index, (node, _) in enumerate(self.kernels):
+            if kind(node) == "FUNCTION_TEMPLATE" and node.spelling in instances:
+                address = rewrite.address_of(
+                    node, kernels.facts_of(self.tree, node), instances[node.spelling]
+                )
+                yield rewrite.after(self.tree, node, f"auto {_INSTANCE}{index} = {address};")
+
+    @cached_property
+    def instances(self) -> dict[int, Cursor]:
+        """Those that `instantiations` asked for, by the kernel's index."""
+        found = {}
+        for node, _ in self.declarations:
+            if kind(node) == "VAR_DECL" and node.spelling.startswith(_INSTANCE):
+                names = (one for one in syntax.descendants(node) if kind(one) == "DECL_REF_EXPR")
+                target = next((one.referenced for one in names), None)
+                if target is not None and kind(target) == "FUNCTION_DECL":
+                    found[int(node.spelling.removeprefix(_INSTANCE))] = target
+        return found
+
+    @cached_property
+    def functions(self) -> Functions:
+        functions = Functions(self.tree, self._launched_at)
+        for node, in_template, _ in self.marked_functions:
+            if not in_template and node.is_definition():
+                functions.get(node)
+        for node in self.instances.values():
+            functions.get(node)
+        functions.read_all()
+        return functions
+
+    @cached_property
+    def _kernels_by_place(self) -> dict[int, list[Function]]:
+        found = defaultdict(list)
+        for function in self.functions.all:
+            found[function.node.location.offset] += [function] * function.is_kernel
+        return found
+
+    @cached_property
+    def _all_device_code(self) -> tuple[Functions, list[Function]]:
+        """With templates as they were written."""
+        reader = Functions(self.tree, ())
+        return reader, [
+            reader.get(node) for node, _, marks in self.marked_functions if marks and "global" not in marks
+        ]
+
+    def run_by(self, kernel: Cursor) -> list[Function]:
+        """A template has one rewritten body, so all its instances count. If none is known, any code may be its."""
+        if instances := self._kernels_by_place.get(kernel.location.offset):
+            return [function for one in instances for function in one.reached()]
+        reader, helpers = self._all_device_code
+        own = reader.get(kernel)
+        reader.read_all()
+        return [own, *helpers]
 
 
-def _instantiations(reading: _Reading, instances: Mapping[str, str]) -> Iterator[Edit]:
-    for index, (node, _) in enumerate(reading.kernels):
-        if kind(node) == "FUNCTION_TEMPLATE" and node.spelling in instances:
-            address = rewrite.address_of(node, kernels.facts_of(reading.tree, node), instances[node.spelling])
-            yield rewrite.after(reading.tree, node, f"auto {_INSTANCE}{index} = {address};")
-
-
-def _functions_run_by(kernel: Cursor, reading: _Reading, functions: Functions) -> list[Function]:
-    """A template has one rewritten body, so all its instances count."""
-    own = [one for one in functions.all if one.is_kernel and one.node.location == kernel.location]
-    if own:
-        return [function for one in own for function in one.reached()]
-    # No instance is known, so any device code in the source may be part of it.
-    patterns = Functions(reading.tree, ())
-    for node, _, marks in reading.functions:
-        if marks and (node == kernel or "global" not in marks):
-            patterns.get(node)
-    patterns.read_all()
-    return patterns.all
+def _describe_kernels(
+    reading: _Reading, instances: Mapping[str, str] | None, launched_by_name: Collection[str]
+) -> tuple[list[KernelFacts], list[Edit]]:
+    tree, described, edits = reading.tree, [], list[Edit]()
+    uses = Counter(node.spelling for node, _ in reading.kernels)
+    for index, (node, body) in enumerate(reading.kernels):
+        described.append(facts := kernels.facts_of(tree, node))
+        edits += rewrite.wrap_body(tree, node, body, kernels.cores(node, reading.run_by(node)))
+        if instances is not None and uses[facts.name] == 1 and facts.is_template == (facts.name in instances):
+            called = reading.instances.get(index) if facts.is_template else node
+            facts.symbol, facts.layout = (
+                f"ascendlab_entry_{index}",
+                [] if called is None else kernels.layout(called),
+            )
+            address = rewrite.address_of(node, facts, instances.get(facts.name))
+            edits.append(rewrite.after(tree, node, rewrite.python_entry(facts.symbol, address)))
+        if facts.name in launched_by_name and not facts.is_template:
+            entry = rewrite.named_launch_entry(facts.name, rewrite.address_of(node, facts))
+            edits.append(rewrite.after(tree, node, entry))
+    for node in reading.kernel_declarations:
+        edits += rewrite.overload_c_function(tree, node)
+    return described, edits
 
 
 def read(
@@ -86,55 +136,26 @@ def read(
     instances: Mapping[str, str] | None,
     launched_by_name: Collection[str],
 ) -> Facts:
-    """`instances` is None for a program. Otherwise each kernel gets an entry for Python, and it gives
-    the arguments of each template that is wanted."""
+    """`instances` is None for a program. For a library, it has the arguments of each template that is wanted."""
     source, arguments = Preprocessed(parts), ["-xc++", *_ARGUMENTS, *options]
-    found = list(preparing.find_launches(source))
-    edits = [*preparing.old_keywords(source), *(edit for one in found for edit in one.edits)]
-    for_clang = [*edits, *source.edits_for_clang, *(edit for one in found for edit in one.edits_for_clang)]
-    for_clang += preparing.without_c_linkage(source)
-    reading = _Reading(Tree(source, for_clang, arguments, header))
-    if more := list(_instantiations(reading, instances or {})):
-        reading = _Reading(Tree(source, [*for_clang, *more], arguments, header))
-    tree = reading.tree
+    launches = list(preparing.find_launches(source))
+    edits = [*preparing.old_keywords(source), *(edit for one in launches for edit in one.edits)]
+    for_clang = [*edits, *source.edits_for_clang, *preparing.without_c_linkage(source)]
+    for_clang += (edit for one in launches for edit in one.edits_for_clang)
+    launched_at = {one.callee_end for one in launches}
+    reading = _Reading(Tree(source, for_clang, arguments, header), launched_at)
+    if more := list(reading.instantiations(instances or {})):
+        reading = _Reading(Tree(source, [*for_clang, *more], arguments, header), launched_at)
 
-    functions = Functions(tree, {one.callee_end for one in found})
-    for node, in_template, _ in reading.functions:
-        if not in_template and node.is_definition():
-            functions.get(node)
-    called = [
-        reading.instance(index) if kind(node) == "FUNCTION_TEMPLATE" else node
-        for index, (node, _) in enumerate(reading.kernels)
-    ]
-    for node in filter(None, called):
-        functions.get(node)
-    functions.read_all()
-
-    described: list[KernelFacts] = []
-    uses = Counter(node.spelling for node, _ in reading.kernels)
-    for index, (node, body) in enumerate(reading.kernels):
-        facts = kernels.facts_of(tree, node)
-        described.append(facts)
-        edits += rewrite.wrap_body(
-            tree, node, body, kernels.cores(node, _functions_run_by(node, reading, functions))
-        )
-        if instances is not None and uses[facts.name] == 1 and facts.is_template == (facts.name in instances):
-            facts.symbol = f"ascendlab_entry_{index}"
-            facts.layout = [] if (target := called[index]) is None else kernels.layout(target)
-            address = rewrite.address_of(node, facts, instances.get(facts.name))
-            edits.append(rewrite.after(tree, node, rewrite.python_entry(facts.symbol, address)))
-        if facts.name in launched_by_name and not facts.is_template:
-            entry = rewrite.named_launch_entry(facts.name, rewrite.address_of(node, facts))
-            edits.append(rewrite.after(tree, node, entry))
-    edits += (
-        edit for node in reading.kernel_declarations for edit in rewrite.overload_c_function(tree, node)
-    )
+    tree, functions = reading.tree, reading.functions
+    described, kernel_edits = _describe_kernels(reading, instances, launched_by_name)
     loops = (body for function in functions.all for body in function.loops)
-    edits += dict.fromkeys(edit for body in loops for edit in rewrite.anchor_loop(tree, body))
-
-    device = clang_errors.DeviceCode(tree, (node for node, _, marks in reading.functions if marks - {"host"}))
+    anchors = dict.fromkeys(edit for body in loops for edit in rewrite.anchor_loop(tree, body))
+    on_device = (node for node, _, marks in reading.marked_functions if marks - {"host"})
+    device = clang_errors.DeviceCode(tree, on_device)
     refusals = [
         *program_rules.refusals(tree, (node for node, _ in reading.declarations), functions),
         *clang_errors.warnings(tree, device),
     ]
-    return Facts(described, refusals, clang_errors.errors(tree, device), edited(source.text, edits))
+    rewritten = edited(source.text, [*edits, *kernel_edits, *anchors])
+    return Facts(described, refusals, clang_errors.errors(tree, device), rewritten)

@@ -158,7 +158,14 @@ def in_our_words(text: str) -> str:
     text = re.sub(
         r"__attribute__\(\(address_space\((\d)\)\)\)", lambda one: ADDRESS_SPACES[int(one[1]) - 1], text
     )
+    text = re.sub(r"(?:ascendlab::)?Wide<(\w+)>", r"\1", text)
     return re.sub(r"\b__bf16\b", "bfloat16_t", re.sub(r"\b_Float16\b", "half", text))
+
+
+def _is_built_in(node: Cursor) -> bool:
+    return kind(node) == "FUNCTION_DECL" and bool(
+        node.spelling.startswith(("__builtin_", "__atomic_", "__sync_"))
+    )
 
 
 def parse(name: str, text: str | None, arguments: Sequence[str], options: int = 0) -> cindex.TranslationUnit:
@@ -184,11 +191,12 @@ class Tree:
         return offset if offset is not None and self.source.is_own(offset) else None
 
     def is_own(self, node: Cursor) -> bool:
-        return self.own_offset(node.location) is not None
+        """A built-in function counts as declared where it is first used."""
+        return self.own_offset(node.location) is not None and not _is_built_in(node)
 
     def is_standard(self, node: Cursor) -> bool:
         """Whether the C or C++ library declares it."""
-        return str(node.location.file) not in (_MAIN, self._headers)
+        return str(node.location.file) not in (_MAIN, self._headers) or _is_built_in(node)
 
     def span(self, node: Cursor) -> tuple[int, int]:
         extent = node.extent

@@ -8,8 +8,8 @@ namespace ascendlab {
 uint64_t tiling_key();
 void read_tiling(const Call&, void* destination, const void* source, size_t size);
 
-template <typename T>
-T tiling_data(const void* source, ASCENDLAB_SITE) {
+template <typename T, typename Pointer>
+T tiling_data(Pointer source, ASCENDLAB_SITE) {
     T data;
     read_tiling({"GET_TILING_DATA", site}, &data, source, sizeof data);
     return data;
