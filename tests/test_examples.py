@@ -92,7 +92,8 @@ def test_hardware():
 
 @pytest.mark.slow
 def test_extending(tmp_path):
-    shutil.copytree(ROOT / "ascendlab", tmp_path / "ascendlab", ignore=shutil.ignore_patterns("__pycache__"))
+    for folder in ("ascendlab", "tools", "docs"):
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
     checks, changed = [], []
     for before, text in blocks("docs/extending.md", r"\w+", with_lead=True):
         if before.startswith(("Append to `", "Create `")):
@@ -101,6 +102,13 @@ def test_extending(tmp_path):
             with file.open("a", encoding="utf-8") as source:
                 source.write(text)
             changed.append(file.suffix)
+        elif before.startswith("Change `"):
+            file = tmp_path / before.split("`")[1]
+            kept, added = (line[1:] for line in text.splitlines(keepends=True))
+            assert file.read_text("utf-8").count(kept) == 1
+            file.write_text(file.read_text("utf-8").replace(kept, kept + added), "utf-8")
+        elif text.startswith("python "):
+            output_of(sys.executable, *text.split()[1:], cwd=tmp_path)
         else:
             checks.append(text)
     assert sorted(changed) == [".cpp", ".h", ".h", ".py", ".py"] and len(checks) == 3
@@ -113,6 +121,7 @@ def test_extending(tmp_path):
         ASCENDLAB_CACHE=str(cache_dir()),
     )
     assert result.returncode == 0, result.stderr
+    assert "| `Neg` |" in (tmp_path / "docs/instructions.md").read_text("utf-8")
 
 
 def test_no_page_with_python_is_left_out():

@@ -5,10 +5,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from ascendlab.compiler.build import chip_defines
 from ascendlab.compiler.machine import find_compiler
 from ascendlab.compiler.native import INCLUDE, NATIVE
-from ascendlab.spec.chips import DEFAULT_CHIP
+from ascendlab.spec.chips import DEFAULT_CHIP, chip_defines
 from ascendlab.stand_in.tree import ensure_tree
 
 FLAGS = ["-std=gnu++17", "-fsyntax-only", "-Wall", "-Wextra", "-Werror"]

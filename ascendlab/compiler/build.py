@@ -27,7 +27,7 @@ from ascendlab.compiler.rewrite import rewrite
 from ascendlab.compiler.sources import Source, SourceLines
 from ascendlab.files import working_folder, write_atomically
 from ascendlab.language import tr
-from ascendlab.spec.chips import Chip
+from ascendlab.spec.chips import Chip, chip_defines
 from ascendlab.system.processes import in_parallel
 
 # A null dereference and an endless loop must happen as written, and every call must keep its line.
@@ -60,18 +60,6 @@ class KernelLibrary:
     path: Path
     source: Source
     kernels: Mapping[str, KernelEntry]
-
-
-def chip_defines(chip: Chip) -> list[str]:
-    sizes = ("ub", "l1", "l0a", "l0b", "l0c", "l2", "memory")
-    return [
-        f'ASCENDLAB_SOC_NAME="{chip.name}"',
-        *(
-            f"ASCENDLAB_{name.upper()}={getattr(chip, name)}"
-            for name in ("arch", "cube_cores", "vector_cores")
-        ),
-        *(f"ASCENDLAB_{name.upper()}_BYTES={getattr(chip, f'{name}_bytes')}" for name in sizes),
-    ]
 
 
 def _run(

@@ -1,7 +1,7 @@
 """A finding and the source lines that it points at."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 Severity = Literal["error", "warning", "note"]
@@ -32,6 +32,8 @@ class Finding:
     on_npu: str = ""
     """What a board is expected to show; empty for what is usual for the kind."""
     help: str = ""
+    facts: Mapping[str, int | str] = field(default_factory=dict, compare=False, repr=False)
+    """The numbers and names behind a kernel's finding, such as "memory" and "capacity", alike in every language."""
 
     @property
     def file(self) -> str | None:
@@ -64,6 +66,7 @@ class Finding:
             notes=tuple(fields["notes"]),
             on_npu=fields["on_npu"],
             help=fields["help"],
+            facts=fields.get("facts", {}),
         )
 
 

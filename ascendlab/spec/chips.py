@@ -1,10 +1,11 @@
 """The chips that ascendlab models, as data. Figures are those of CANN's platform files."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ascendlab.errors import ArgumentError
 from ascendlab.language import listed, tr
+from ascendlab.spec.architectures import A2, A310B, A310P, Architecture
 
 KIB = 1 << 10
 MIB = 1 << 20
@@ -45,8 +46,7 @@ class Chip:
     name: str
     family: str
     """The name in `AddConfig`, msopgen and package folders."""
-    arch: int
-    """The value of `__NPU_ARCH__`."""
+    architecture: Architecture = field(repr=False)
     cube_cores: int
     vector_cores: int
     clock_mhz: int
@@ -66,13 +66,18 @@ class Chip:
     @property
     def split_cores(self) -> bool:
         """Whether cube and vector units are separate cores, as on Atlas A2 and A3."""
-        return self.arch == 2201
+        return self.architecture.split_cores
+
+    @property
+    def arch(self) -> int:
+        """The value of `__NPU_ARCH__`."""
+        return self.architecture.number
 
 
 _910B1 = Chip(
     name="Ascend910B1",
     family="ascend910b",
-    arch=2201,
+    architecture=A2,
     cube_cores=24,
     vector_cores=48,
     clock_mhz=1850,
@@ -89,7 +94,7 @@ _310B4 = replace(
     _910B1,
     name="Ascend310B4",
     family="ascend310b",
-    arch=3002,
+    architecture=A310B,
     cube_cores=1,
     vector_cores=1,
     clock_mhz=500,
@@ -113,7 +118,7 @@ CHIPS = (
         _310B4,
         name="Ascend310P3",
         family="ascend310p",
-        arch=2002,
+        architecture=A310P,
         cube_cores=8,
         vector_cores=8,
         clock_mhz=1060,
@@ -127,6 +132,11 @@ CHIPS = (
 )
 DEFAULT_CHIP = CHIPS[0]
 
+_IN_HEADERS = (
+    *("arch", "core_version", "split_cores", "cube_cores", "vector_cores", "extra_vector_cores"),
+    *("ub_bytes", "l1_bytes", "l0a_bytes", "l0b_bytes", "l0c_bytes", "l2_bytes", "memory_bytes"),
+    *("bias_table_bytes", "vector_local_bytes", "system_workspace_bytes", "bitwise_counts_halves"),
+)
 _BY_NAME = {chip.name.lower(): chip for chip in CHIPS} | {"ascend910_93": CHIPS[4]}
 
 
@@ -144,3 +154,13 @@ def find_chip(name: str) -> Chip:
 def chosen_chip(soc: str | None = None) -> Chip:
     """The chip to emulate: `soc`, or else the one that ASCENDLAB_SOC names, or else the default."""
     return find_chip(soc or os.environ.get("ASCENDLAB_SOC") or DEFAULT_CHIP.name)
+
+
+def chip_defines(chip: Chip) -> list[str]:
+    """The macros from which the public headers learn the chip: its figures, and those of its architecture."""
+    figures = {"arch": chip.arch} | vars(chip) | vars(chip.architecture)
+    return [
+        f'ASCENDLAB_SOC_NAME="{chip.name}"',
+        f"ASCENDLAB_SOC_VERSION={chip.architecture.soc_version}",
+        *(f"ASCENDLAB_{name.upper()}={int(figures[name])}" for name in _IN_HEADERS),
+    ]

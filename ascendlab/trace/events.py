@@ -1,4 +1,4 @@
-"""The stream of events that the AI Core emits. `native/aicore/trace.h` writes the same layout.
+"""The stream of events that the AI Core emits. `python -m tools.tables` writes its C++ layout from this one.
 
 Each core's events are in its program order, which is the order in which its scalar unit issues them.
 Every signal comes before the waits for it.
@@ -11,17 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ascendlab.spec.core import MEMORIES as MEMORIES
+from ascendlab.spec.core import PIPES
+from ascendlab.spec.core import TYPES as TYPES
+
 __all__ = ["PIPES", "Kind"]
 
 MOST_EVENTS = 1 << 21
 """The cap on a launch's trace, shared equally among its cores. Checks go on past it."""
-
-PIPES = ("S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX")
-MEMORIES = ("GM", "UB", "L1", "L0A", "L0B", "L0C", "BIAS", "FIXBUF", "")
-TYPES = (
-    *("", "bool", "int4b_t", "int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t"),
-    *("uint64_t", "half", "bfloat16_t", "float", "double"),
-)
 
 
 class Kind(IntEnum):
@@ -64,13 +61,15 @@ EVENT = np.dtype(
         ("type", "u1"),
         ("flags", "u1"),
         ("memories", "u1", 3),
-        ("unused", "u1", 3),
+        ("unused", "u1"),
+        ("opcode", "u2"),
         ("count", "u4"),
         ("size", "u4"),
         ("ranges", RANGE, 3),
     ]
 )
-"""`memories` and `ranges` hold the destination, then up to two sources.
+"""`opcode` indexes `spec.instructions.INSTRUCTIONS`; a wait that an instruction causes has its opcode too.
+`memories` and `ranges` hold the destination, then up to two sources.
 
 The events of `InitBuffer` and of a queue's calls give the buffer in the first range, and in `size` the number
 of its queue or TBuf, counted in the order of the `InitBuffer` calls.

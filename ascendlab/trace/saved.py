@@ -18,10 +18,12 @@ from ascendlab.findings import Finding
 from ascendlab.language import tr, translatable, without_stop
 from ascendlab.spec import dtypes
 from ascendlab.spec.chips import MIB, find_chip
+from ascendlab.spec.instructions import OPCODES
+from ascendlab.trace import saved_version_1
 from ascendlab.trace.events import EVENT, MEMORIES, MOST_EVENTS, PIPES, TYPES, CallSite, Kind, Trace
 from ascendlab.trace.layout import Buffer, CoreLayout
 
-VERSION = 1
+VERSION = 2
 _FORMAT = "ascendlab-launch"
 _RECORD, _EVENTS = "launch.json", "events.bin"
 LAUNCH_FILE = OutputKind(translatable("a saved launch"), rb"PK\x03\x04.{26}launch\.json")
@@ -46,6 +48,8 @@ class _Record(BaseModel):
     sites: tuple[CallSite, ...]
     total_events: Annotated[int, Field(ge=0, lt=1 << 63)]
     sources: dict[str, str]
+    opcodes: tuple[str, ...]
+    """The name of each opcode, as the ascendlab that wrote the file numbered them."""
 
 
 def _holds_a_launch(path: Path) -> bool:
@@ -64,6 +68,7 @@ def save(fields: dict[str, Any], path: Path) -> None:
         name: fields[name] for name in ("kernel", "blocks", "finished", "output", "findings", "buffers")
     }
     record |= {"sites": trace.sites, "total_events": trace.total_events, "sources": dict(fields["sources"])}
+    record["opcodes"] = list(OPCODES)
     members = {
         _RECORD: json.dumps(record, default=asdict, indent=1).encode(),
         _EVENTS: trace.events.astype(_STORED_EVENT).tobytes(),
@@ -104,7 +109,8 @@ def _check(record: _Record, events: Any) -> None:
     if not cores or not record.sites:
         raise ValueError(tr("it names no core or no call"))
     limits = {"core": cores, "site": len(record.sites), "pipe": len(PIPES), "kind": len(Kind)}
-    for name, limit in (limits | {"type": len(TYPES), "memories": len(MEMORIES)}).items():
+    limits |= {"type": len(TYPES), "memories": len(MEMORIES), "opcode": len(record.opcodes)}
+    for name, limit in limits.items():
         if events[name].max(initial=0) >= limit:
             raise ValueError(tr("an event's {name} is out of range", name=name))
     if record.total_events < len(events):
@@ -147,9 +153,15 @@ def _read(path: Path) -> tuple[_Record, Any]:
                     known=VERSION,
                 )
             )
-        record = _Record.model_validate(fields)
+        is_version_1 = fields["version"] < 2
+        record = _Record.model_validate(fields | {"opcodes": ["None"]} if is_version_1 else fields)
         events = np.frombuffer(_member(archive, _EVENTS, path), _STORED_EVENT).astype(EVENT)
     _check(record, events)
+    if is_version_1:
+        events["opcode"] = saved_version_1.opcodes(events, record.sites)
+        record.findings = tuple(map(saved_version_1.with_facts, record.findings))
+    else:
+        events["opcode"] = np.array([OPCODES.get(name, 0) for name in record.opcodes])[events["opcode"]]
     return record, events
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ascendlab.language import tr, translatable
+from ascendlab.spec.instructions import OPCODES
 from ascendlab.trace.events import MEMORIES, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import spans
@@ -13,10 +14,10 @@ from ascendlab.viz.reading import GM, NOWHERE
 from ascendlab.viz.spans import Array
 
 STATES = {
-    "AllocTensor": translatable("allocated"),
-    "EnQue": translatable("in queue"),
-    "DeQue": translatable("taken out"),
-    "FreeTensor": translatable("free"),
+    OPCODES["AllocTensor"]: translatable("allocated"),
+    OPCODES["EnQue"]: translatable("in queue"),
+    OPCODES["DeQue"]: translatable("taken out"),
+    OPCODES["FreeTensor"]: translatable("free"),
 }
 _MOST_BUFFERS = 128
 
@@ -62,15 +63,14 @@ def latest(indices: Array, event: int) -> int:
     return int(indices[at - 1]) if at else -1
 
 
-def setups(launch: Launch, events: Array) -> Array:
+def setups(events: Array) -> Array:
     """Which of the events are `InitBuffer`'s: one for each buffer."""
-    is_setup = np.array([site.name == "InitBuffer" for site in launch.trace.sites])
-    return np.flatnonzero(is_setup[events["site"]] & (events["memories"][:, 0] != NOWHERE))
+    return np.flatnonzero((events["opcode"] == OPCODES["InitBuffer"]) & (events["memories"][:, 0] != NOWHERE))
 
 
 def find(launch: Launch, events: Array) -> list[LocalBuffer]:
     """Those of `InitBuffer`, then the other stretches that instructions use."""
-    sites, made = launch.trace.sites, setups(launch, events)
+    sites, made = launch.trace.sites, setups(events)
     ranges = events["ranges"][made, 0]
     columns = (events["size"][made], events["site"][made], events["memories"][made, 0])
     keys = np.stack([*columns, ranges["address"], ranges["extent"]], axis=1).astype(np.int64)

@@ -10,6 +10,7 @@ import numpy as np
 from ascendlab.findings import first_error
 from ascendlab.findings.render import headline
 from ascendlab.language import tr, translatable
+from ascendlab.spec.instructions import OPCODES
 from ascendlab.trace.events import MEMORIES, PIPES, Flags, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.trace.layout import Buffer
@@ -27,13 +28,13 @@ _MOST_CARDS, _CARDS_IN_A_ROW, _MOST_SLOTS, _MOST_STRIPS = 12, 3, 4, 4
 _CARD_HEIGHT, _ROW_GAP = 70, 26
 _FLOW = ("L1", "L0A", "L0B", "BIAS", "L0C", "FIXBUF", "UB")
 _MEANINGS = {
-    "AllocTensor": translatable("`AllocTensor` hands out {buffer}, which is free{waits}."),
-    "EnQue": translatable(
+    OPCODES["AllocTensor"]: translatable("`AllocTensor` hands out {buffer}, which is free{waits}."),
+    OPCODES["EnQue"]: translatable(
         "`EnQue` puts {buffer} in the queue, for the next pipe to take once it is filled{waits}."
     ),
-    "DeQue": translatable("`DeQue` takes {buffer} out of the queue{waits}."),
-    "FreeTensor": translatable(
-        "`FreeTensor` gives {buffer} back, to be used again once {pipe} has finished with it{waits}."
+    OPCODES["DeQue"]: translatable("`DeQue` takes {buffer} out of the queue{waits}."),
+    OPCODES["FreeTensor"]: translatable(
+        "`{call}` gives {buffer} back, to be used again once {pipe} has finished with it{waits}."
     ),
 }
 Box = tuple[float, float, float, float]
@@ -57,7 +58,7 @@ def _program(launch: Launch, core: int) -> _Program:
     # A call such as InitBuffer or PipeBarrier leaves several events, and is one step.
     site, kind, queue = (events[field][steps] for field in ("site", "kind", "size"))
     continued = (site[:-1] == site[1:]) & (kind[:-1] != Kind.WORK) & (queue[:-1] == queue[1:])
-    continued &= ~np.array([each.name in STATES for each in launch.trace.sites])[site[1:]]
+    continued &= ~np.isin(events["opcode"][steps[1:]], list(STATES))
     return _Program(
         events, numbers, steps[np.r_[~continued, True][: len(steps)]], local_buffers.find(launch, events)
     )
@@ -123,7 +124,7 @@ class Stepper(View):
         """Its state in its queue, what it holds, and the event that wrote that."""
         launch, events = self._launch, self._program.events
         call, write = latest(buffer.calls, self._at), latest(buffer.writes, self._at)
-        state = STATES.get(reading.site_of(launch, events[call]).name, "free") if call >= 0 else "free"
+        state = STATES.get(int(events["opcode"][call]), "free") if call >= 0 else "free"
         in_a_queue = any(len(other.calls) for other in self._program.buffers if other.group == buffer.group)
         state = state if in_a_queue else ""
         stale = state == "free" or (state == "allocated" and write < call)
@@ -160,7 +161,7 @@ class Stepper(View):
             names[slot] = tr(name, number=siblings.index(buffer), queue=buffer.owner)
         if event["kind"] == Kind.WORK:
             return tr("On {where}, {work}", where=pipe, work=reading.work_sentence(launch, event, names))
-        if site.name == "InitBuffer" and operands:
+        if event["opcode"] == OPCODES["InitBuffer"] and operands:
             buffer = operands[0]
             return tr(
                 "`InitBuffer` gives `{queue}` {count:,buffer} of {size:,} bytes in {memory}.",
@@ -169,13 +170,13 @@ class Stepper(View):
                 size=buffer.size,
                 memory=MEMORIES[buffer.memory],
             )
-        if site.name in _MEANINGS and operands:
+        if (meaning := _MEANINGS.get(int(event["opcode"]))) and operands:
             is_only = names[0] == f"`{operands[0].owner}`"
             which = tr("the buffer of {queue}", queue=names[0]) if is_only else names[0]
             waits = (
                 tr("; {pipe} will wait until it is ready", pipe=pipe) if event["kind"] == Kind.WAIT else ""
             )
-            return tr(_MEANINGS[site.name], buffer=which, pipe=pipe, waits=waits)
+            return tr(meaning, call=site.name, buffer=which, pipe=pipe, waits=waits)
         if event["kind"] == Kind.SIGNAL:
             return tr(
                 "`{site}` raises a flag once {pipe} has finished its earlier work.", site=site.name, pipe=pipe

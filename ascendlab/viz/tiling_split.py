@@ -57,7 +57,7 @@ def planned(chip: Chip, length: int, dtype: str, cores: int, tile: int, buffers:
 
 def _budgets(launch: Launch) -> list[Budget]:
     events, chip = launch.trace.events, launch.chip
-    overflow = next((finding.message for finding in launch.findings if finding.kind == "ub-overflow"), "")
+    overflowed = {finding.facts.get("memory") for finding in launch.findings if finding.kind == "ub-overflow"}
     held: dict[str, list[tuple[str, int]]] = {}
     for core in range(launch.cores.per_block):
         mine = events[events["core"] == core]
@@ -65,11 +65,10 @@ def _budgets(launch: Launch) -> list[Budget]:
         for memory in {buffer.memory for buffer in buffers}:
             held.setdefault(MEMORIES[memory], [(b.owner, b.size) for b in buffers if b.memory == memory])
     sizes = {"L1": chip.l1_bytes, "L0A": chip.l0a_bytes, "L0B": chip.l0b_bytes, "L0C": chip.l0c_bytes}
-    # In every language the finding begins with the memory's name.
     return [
-        Budget(memory, capacity, held.get(memory, []), overflow.startswith(memory))
+        Budget(memory, capacity, held.get(memory, []), memory in overflowed)
         for memory, capacity in (sizes | {"UB": chip.ub_bytes}).items()
-        if memory in held or overflow.startswith(memory)
+        if memory in held or memory in overflowed
     ]
 
 

@@ -1,4 +1,4 @@
-"""docs/ascend-c.md says what the headers have, and what they refuse."""
+"""docs/ascend-c.md and the table of instructions say what the headers have, and what they refuse."""
 
 import re
 from pathlib import Path
@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from ascendlab.compiler.diagnostics import CompileError
+from ascendlab.spec.instructions import INSTRUCTIONS
 from tests.kernels.harness import compiled, run
 
 pytestmark = pytest.mark.usefixtures("backend")
@@ -22,7 +23,9 @@ def names_under(heading):
 
 def test_every_covered_name_is_declared():
     names = names_under("What is covered")
-    assert {"DataCopy", "Add"} <= set(names)  # Or else the page has changed its form.
+    assert {"TPipe", "GetBlockIdx"} <= set(names)  # Or else the page has changed its form.
+    calls = (name for row in INSTRUCTIONS[1:] for name in row.call_names)
+    names += [name for name in calls if "::" not in name and not name.isupper()]  # Nor methods, nor macros.
     uses = "\n".join(f"using AscendC::{name};" for name in names)
     compiled(f'#include "kernel_operator_list_tensor_intf.h"\n{uses}')
 

@@ -77,7 +77,7 @@ def test_version_1_keeps_opening():
 @pytest.mark.parametrize(
     ("record", "events", "words"),
     [
-        ({"version": 2, "blocks": "many"}, None, "version 2 .* Update ascendlab"),
+        ({"version": 3, "blocks": "many"}, None, "version 3 .* Update ascendlab"),
         ({"format": "other"}, None, "damaged: .*format"),
         ({"blocks": 10**9}, None, "damaged: blocks"),
         ({"findings": [{"kind": "race"}]}, None, "damaged: findings.0"),

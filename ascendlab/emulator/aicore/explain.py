@@ -108,6 +108,15 @@ class Explainer:
             }
         return fields
 
+    def _facts(self, fault: dict[str, Any]) -> dict[str, int | str]:
+        """An index into the request means nothing once the launch is over, so it gives way to a name."""
+        facts = dict(fault["facts"])
+        if "allocation" in facts:
+            facts["buffer"] = buffer_name(self.request, facts.pop("allocation"))
+        if "parameter" in facts:
+            facts["parameter"] = self.request.code.parameters[facts["parameter"]][0]
+        return facts
+
     def _place(self, call: SourceCall, label: str) -> Place | None:
         return self.lines.place(call.file, call.line, call.api, label) if call.line else None
 
@@ -156,4 +165,5 @@ class Explainer:
             notes,
             say(wording.on_npu),
             say(wording.help),
+            self._facts(fault),
         )

@@ -1,7 +1,9 @@
 """Runs one launch and puts its record together."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
+
+from numpy.typing import NDArray
 
 from ascendlab.compiler.sources import SourceLines, shown_name
 from ascendlab.emulator.aicore.calls import SourceCall, read_call
@@ -9,6 +11,7 @@ from ascendlab.emulator.aicore.explain import Explainer, buffer_name, parameter_
 from ascendlab.emulator.aicore.process import Outcome, run_process
 from ascendlab.emulator.aicore.request import Request
 from ascendlab.spec import dtypes
+from ascendlab.spec.instructions import OPCODES
 from ascendlab.trace.events import CallSite, Trace
 from ascendlab.trace.launch import Launch
 from ascendlab.trace.layout import Buffer, CoreLayout
@@ -58,9 +61,12 @@ def _judge_whole_buffers(request: Request, result: dict[str, Any], given: Mappin
             result["faults"].insert(0, mismatch)
 
 
-def _call_site(call: SourceCall) -> CallSite:
-    subject = call.argument(0 if call.api == "InitBuffer" or not call.receiver else -1)
-    return CallSite(call.api, shown_name(call.file), call.line, subject)
+def _call_sites(calls: Sequence[SourceCall], events: NDArray[Any]) -> Iterator[CallSite]:
+    """A method acts on its object, except that `InitBuffer` acts on the queue that it is given."""
+    setups = set(events["site"][events["opcode"] == OPCODES["InitBuffer"]].tolist())
+    for site, call in enumerate(calls):
+        subject = call.argument(0 if site in setups or not call.receiver else -1)
+        yield CallSite(call.api, shown_name(call.file), call.line, subject)
 
 
 def launch(request: Request, element_types: Mapping[int, dtypes.DType]) -> Launch:
@@ -95,7 +101,7 @@ def launch(request: Request, element_types: Mapping[int, dtypes.DType]) -> Launc
         findings=Explainer(request, lines, calls, layout, kernel_place).findings(result["faults"]),
         output=outcome.output,
         buffers=tuple(buffers),
-        trace=Trace(outcome.events, tuple(map(_call_site, calls)), result["events_seen"]),
+        trace=Trace(outcome.events, tuple(_call_sites(calls, outcome.events)), result["events_seen"]),
         sources={
             shown_name(file): "\n".join(lines.lines(file)) for file in {call.file for call in calls} if file
         },

@@ -1,17 +1,60 @@
-"""What one launch needs to know. `native/aicore/request.cpp` reads the fields in the order that `pack` writes."""
+"""What one launch needs to know. The C++ structs of its three records are generated from those here."""
 
 import os
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ascendlab.compiler.sources import Source
 from ascendlab.findings import Place
+from ascendlab.spec.architectures import ARCHITECTURES
 from ascendlab.spec.chips import Chip
 from ascendlab.system.time_limit import TimeLimit
 from ascendlab.trace.events import MOST_EVENTS
 
 MOST_BLOCKS = 65535
+
+
+class RequestHead(NamedTuple):
+    memory_fd: int
+    memory_base: int
+    memory_size: int
+    result_fd: int
+    trace_fd: int
+    progress_fd: int
+    trace_events: int
+    timeout_ms: int
+    blocks: int
+    tiling_key: int
+    system_workspace: int
+    allows_host_memory: int
+    cubes_per_block: int
+    vectors_per_block: int
+    """Both 0 to take them from the kernel."""
+    body: int
+    """An address, or an offset into the library; unused when there is a symbol."""
+
+
+class ChipFigures(NamedTuple):
+    architecture: int
+    """An index into `ARCHITECTURES`."""
+    cube_cores: int
+    vector_cores: int
+    ub_bytes: int
+    l1_bytes: int
+    l0a_bytes: int
+    l0b_bytes: int
+    l0c_bytes: int
+
+
+class AllocationRecord(NamedTuple):
+    begin: int
+    size: int
+    padded: int
+    freed: int
+    written: int
+    on_host: int
 
 
 @dataclass(frozen=True)
@@ -64,21 +107,31 @@ class Request:
 
     def pack(self, result_fd: int, trace_fd: int, progress_fd: int) -> bytes:
         chip, code = self.chip, self.code
-        parts = [
-            _words(*self.memory, result_fd, trace_fd, progress_fd, MOST_EVENTS),
-            _words(max(1, round(self.limit.seconds * 1000))),
-            _words(chip.arch, chip.cube_cores, chip.vector_cores, chip.ub_bytes, chip.l1_bytes),
-            _words(chip.l0a_bytes, chip.l0b_bytes, chip.l0c_bytes),
-            _words(self.blocks, self.tiling_key, self.system_workspace, self.allows_host_memory),
-            _words(*code.cores, code.body),
-        ]
+        head = RequestHead(
+            *self.memory,
+            result_fd=result_fd,
+            trace_fd=trace_fd,
+            progress_fd=progress_fd,
+            trace_events=MOST_EVENTS,
+            timeout_ms=max(1, round(self.limit.seconds * 1000)),
+            blocks=self.blocks,
+            tiling_key=self.tiling_key,
+            system_workspace=self.system_workspace,
+            allows_host_memory=self.allows_host_memory,
+            cubes_per_block=code.cores[0],
+            vectors_per_block=code.cores[1],
+            body=code.body,
+        )
+        figures = vars(chip) | {"architecture": ARCHITECTURES.index(chip.architecture)}
+        parts = [_words(*head, *(figures[name] for name in ChipFigures._fields))]
         for data in (os.fsencode(code.library), code.symbol.encode(), code.arguments):
             parts += [_words(len(data)), data]
         parts.append(
             _words(len(code.parameters), *(pointer for _, pointer in code.parameters), len(self.regions))
         )
         parts += (
-            _words(r.address, r.size, r.padded_size, r.freed, r.written, r.on_host) for r in self.regions
+            _words(*AllocationRecord(r.address, r.size, r.padded_size, r.freed, r.written, r.on_host))
+            for r in self.regions
         )
         return b"".join(parts)
 

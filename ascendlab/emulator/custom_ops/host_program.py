@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
-from ascendlab.compiler.build import chip_defines
 from ascendlab.compiler.cache import cached, content_key
 from ascendlab.compiler.diagnostics import compile_error
 from ascendlab.compiler.machine import LINE_TABLES, Compiler, find_compiler
@@ -12,7 +11,7 @@ from ascendlab.compiler.native import INCLUDE, NATIVE
 from ascendlab.compiler.sources import SourceLines
 from ascendlab.emulator.custom_ops.failures import OperatorError
 from ascendlab.emulator.custom_ops.vendor import Sources
-from ascendlab.spec.chips import Chip
+from ascendlab.spec.chips import Chip, chip_defines
 from ascendlab.system.processes import in_parallel
 
 _RUNTIME = NATIVE / "custom_ops/op_host"

@@ -24,7 +24,7 @@ _PAST_THE_WORKSPACE = re.compile(r"`(?:workspace|tiling)`")
 
 def _system_bytes(emulator: Emulator) -> int:
     """The start of a workspace that is the system's. A kernel's `workspace` points past it."""
-    return (16 if emulator.chip.split_cores else 2) << 20
+    return emulator.chip.architecture.system_workspace_bytes
 
 
 def _list_table(tensors: list[TensorDescription]) -> list[int]:

@@ -9,10 +9,6 @@ namespace ascendlab {
 void compute(Op, DType dst_type, DType source_type, uint8_t* dst, const uint8_t* first, const uint8_t* second,
              uint64_t scalar, size_t count);
 
-constexpr bool reads_destination(Op op) {
-    return op == Op::MulAddDst || op == Op::FusedMulAdd || op == Op::MulAddRelu || op == Op::Axpy;
-}
-
 // Unlike std::max and std::min these pass a NaN on, as the device does.
 template <typename T>
 T larger(T a, T b) {

@@ -7,7 +7,7 @@ namespace ascendlab {
 
 void check_block_end() {
     settle_global_references();
-    settle_scalar_junk();
+    settle_undefined_scalar();
     for (const auto& [key, pending] : core->flags) {
         if (!pending.empty()) Fault("flag/never-awaited", pending.front().site).report();
     }

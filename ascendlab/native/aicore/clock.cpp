@@ -1,5 +1,7 @@
 #include "clock.h"
 
+#include "generated/enums.h"
+
 namespace ascendlab {
 
 Remote merged(const Remote& first, const Remote& second) {
@@ -33,9 +35,6 @@ const PipeTimes* Clock::of_core(uint32_t index) const {
     return found != remote->end() && found->first == index ? &found->second : nullptr;
 }
 
-const char* pipe_name(int pipe) {
-    static const char* const kNames[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX", "ALL"};
-    return kNames[pipe];
-}
+const char* pipe_name(int pipe) { return kPipeNames[pipe]; }
 
 }  // namespace ascendlab

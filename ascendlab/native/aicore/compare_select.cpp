@@ -29,11 +29,6 @@ void compare_run(CMPMODE mode, DType type, const uint8_t* first, const uint8_t* 
     }
 }
 
-void check_compare_type(Instruction& instruction, CMPMODE mode, DType type, bool with_scalar) {
-    instruction.require_type(type, mode == CMPMODE::EQ ? kFloats | TypeSet{DType::Int32} : kFloats,
-                             with_scalar ? kFloats | kIntegers16And32 : kFloats, kFloats);
-}
-
 }  // namespace
 
 void compare(const Call& call, CMPMODE mode, const Lanes& lanes, const Local* bits, const Strided& first,
@@ -44,17 +39,19 @@ void compare(const Call& call, CMPMODE mode, const Lanes& lanes, const Local* bi
     Lanes whole = lanes;
     const bool counted = lanes.form == Lanes::Form::Count;
     // A2 compares whole repeats whatever the mask says, and its count form drops a part of one.
-    if (request.chip.is_a2() && bits != nullptr) {
+    if (architecture().compares_whole_repeats && bits != nullptr) {
         whole = counted ? ascendlab::counted(lanes.mask.low / per_repeat * per_repeat)
                         : repeated(per_repeat, lanes.repeats, true);
         if (!counted && running_core(call).mask_counts) whole = lanes;
     }
     const uint64_t mask[] = {running_core(call).mask[0], core->mask[1]};
-    VectorInstruction instruction(call, whole, type);
-    if (request.chip.is_a2() && bits != nullptr) set_mask_registers(mask[1], mask[0]);
-    check_compare_type(instruction, mode, type, second == nullptr);
+    VectorInstruction instruction(call, second != nullptr ? Op::Compare : Op::Compares, whole, type);
+    if (architecture().compares_whole_repeats && bits != nullptr) set_mask_registers(mask[1], mask[0]);
+    instruction.require_type(type, types_of(instruction.op, mode == CMPMODE::EQ));
     if (counted && lanes.mask.low % per_repeat != 0) {
-        instruction.fault(request.chip.is_a2() ? "vector/compare-count" : "vector/compare-count-doubtful")
+        instruction
+            .fault(architecture().compares_whole_repeats ? "vector/compare-count"
+                                                         : "vector/compare-count-doubtful")
             .number("count", lanes.mask.low)
             .number("lanes", per_repeat)
             .number("kept", instruction.elements)
@@ -68,14 +65,14 @@ void compare(const Call& call, CMPMODE mode, const Lanes& lanes, const Local* bi
     const uint64_t bytes = counted ? ceil_div(instruction.elements, 8) : instruction.repeats * per_repeat / 8;
     // The result is built aside, because it may replace a source.
     std::vector<uint8_t> result(bytes);
-    std::vector<JunkTag> tags(bytes);
+    std::vector<UndefinedTag> tags(bytes);
     instruction.each_run_by_repeat([&](const LaneRun& run) {
         const uint8_t* left = instruction.read(a, run);
         const uint8_t* right = second ? instruction.read(b, run) : nullptr;
         const uint64_t bit = instruction.index_of(run);
         (is_floating(type) ? compare_run<float> : compare_run<int64_t>)(mode, type, left, right, scalar,
                                                                         result.data(), bit, run.count);
-        // A byte of the result stands for eight lanes. It counts as junk when its first lane is.
+        // A byte of the result stands for eight lanes. It counts as undefined when its first lane is.
         for (uint64_t lane = (8 - bit % 8) % 8; lane < run.count; lane += 8) {
             const uint64_t at = lane * a.bits / 8;
             tags[(bit + lane) / 8] =
@@ -87,14 +84,14 @@ void compare(const Call& call, CMPMODE mode, const Lanes& lanes, const Local* bi
             std::memcpy(instruction.core.compare_register, result.data(), per_repeat / 8));
     const Operand dst = instruction.operand(*bits, {Role::Destination, 0, bytes});
     std::memcpy(instruction.write(dst, 0, bytes), result.data(), bytes);
-    std::memcpy(dst.junk(), tags.data(), bytes);
+    std::memcpy(dst.undefined_tags(), tags.data(), bytes);
 }
 
 void select(const Call& call, SELMODE mode, const Lanes& lanes, const Strided& to, const Local* bits,
             const Strided& first, const Strided* second, uint64_t scalar) {
     if (skips(call, CoreKind::Vector)) return;
-    VectorInstruction instruction(call, lanes, to.tensor.type);
-    instruction.require_type(to.tensor.type, kFloats);
+    VectorInstruction instruction(call, Op::Select, lanes, to.tensor.type);
+    instruction.require_type(to.tensor.type);
     const bool reuses_bits = mode == SELMODE::VSEL_CMPMASK_SPR;
     // The prepared forms need no scratch space: the kernel has put the address of
     // the bits, or the scalar, in the compare register.
@@ -106,7 +103,8 @@ void select(const Call& call, SELMODE mode, const Lanes& lanes, const Strided& t
     }
     const int shift = bits != nullptr;
     if (addressed.made_at != 0) bits = &addressed;
-    if (!reuses_bits && !prepared && !request.chip.is_310b()) require_spare_ub(instruction, kSelectScratch);
+    if (!reuses_bits && !prepared && architecture().select_needs_scratch)
+        require_spare_ub(instruction, kSelectScratch);
     if (instruction.elements == 0) return;
 
     const VectorOperand dst = instruction.operand(to, Role::Destination, 0);
@@ -117,31 +115,32 @@ void select(const Call& call, SELMODE mode, const Lanes& lanes, const Strided& t
                             [&](const LaneRun& run) { last_bit = instruction.index_of(run) + run.count; });
     const uint64_t bytes = ceil_div(last_bit, 8);
     std::vector<uint8_t> choices(instruction.core.compare_register, instruction.core.compare_register + 32);
-    std::vector<JunkTag> choice_tags(32);
+    std::vector<UndefinedTag> choice_tags(32);
     if (bits != nullptr) {
         const Operand mask = instruction.operand(*bits, {Role::Other, 1, bytes});
         const uint8_t* data = instruction.read(mask, 0, bytes);
         choices.assign(data, data + bytes);
-        choice_tags.assign(mask.junk(), mask.junk(bytes));
+        choice_tags.assign(mask.undefined_tags(), mask.undefined_tags(bytes));
     }
     const uint64_t size = dst.bits / 8;
     instruction.each_run_by_repeat([&](const LaneRun& run) {
         const uint8_t* left = instruction.read(a, run);
         const uint8_t* right = second ? instruction.read(b, run) : nullptr;
         uint8_t* out = instruction.write(dst, run);
-        const JunkTag *left_tags = a.tags(run), *right_tags = b.tags(run);
-        JunkTag* tags = dst.tags(run);
+        const UndefinedTag *left_tags = a.tags(run), *right_tags = b.tags(run);
+        UndefinedTag* tags = dst.tags(run);
         uint64_t bit = reuses_bits ? run.lane : instruction.index_of(run);
         for (uint64_t at = 0; at < run.count * size; at += size, ++bit) {
             const bool takes_first = (choices[bit / 8] >> bit % 8 & 1) != 0;
             const uint8_t* from = takes_first ? left + at
                                   : right     ? right + at
                                               : reinterpret_cast<const uint8_t*>(&scalar);
-            // The lane that is not chosen may be junk: that is how a kernel masks its padding.
-            const JunkTag tag = std::max<JunkTag>(takes_first ? left_tags[at]
-                                                  : right     ? right_tags[at]
-                                                              : 0,
-                                                  computed_from(choice_tags[bit / 8], instruction.site));
+            // The lane that is not chosen may be undefined: that is how a kernel masks its padding.
+            const UndefinedTag tag =
+                std::max<UndefinedTag>(takes_first ? left_tags[at]
+                                       : right     ? right_tags[at]
+                                                   : 0,
+                                       computed_from(choice_tags[bit / 8], instruction.site));
             for (uint64_t byte = 0; byte < size; ++byte) {
                 out[at + byte] = from[byte];
                 tags[at + byte] = tag;
@@ -153,7 +152,7 @@ void select(const Call& call, SELMODE mode, const Lanes& lanes, const Strided& t
 void move_compare_register(const Call& call, const Local& tensor, bool to_tensor) {
     if (skips(call, CoreKind::Vector)) return;
     constexpr uint64_t kBytes = 16;
-    Instruction instruction(call, PIPE_V);
+    Instruction instruction(call, to_tensor ? Op::GetCmpMask : Op::SetCmpMask);
     instruction.describe(tensor.type, 1, kBytes);
     const Operand operand = instruction.operand(
         tensor, {to_tensor ? Role::Destination : Role::First, 0, kBytes}, Hardware::UB, kBytes);
@@ -161,7 +160,7 @@ void move_compare_register(const Call& call, const Local& tensor, bool to_tensor
         return static_cast<void>(
             std::memcpy(instruction.core.compare_register, instruction.read(operand, 0, kBytes), kBytes));
     std::memcpy(instruction.write(operand, 0, kBytes), instruction.core.compare_register, kBytes);
-    std::memset(operand.junk(), 0, kBytes);
+    std::memset(operand.undefined_tags(), 0, kBytes);
 }
 
 }  // namespace ascendlab

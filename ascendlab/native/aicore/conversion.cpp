@@ -94,7 +94,8 @@ void convert_chunk(RoundMode mode, DType to_type, DType from_type, uint8_t* to, 
 
 void convert(RoundMode mode, DType to_type, DType from_type, uint8_t* to, const uint8_t* from, size_t count,
              float scale, bool wraps) {
-    // A repeat at a time when widening in place, so that the data is spoilt just as a device spoils it.
+    // A repeat at a time when widening in place, so that the data is overwritten just as a device overwrites
+    // it.
     const size_t step = to == from ? 2048 / std::max(bits_in(to_type), bits_in(from_type)) : kChunk;
     for (size_t done = 0; done < count; done += step) {
         convert_chunk(mode, to_type, from_type, to + done * bits_in(to_type) / 8,

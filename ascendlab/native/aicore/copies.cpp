@@ -55,8 +55,8 @@ Bursts bursts_of(const Call& call, const DataCopyParams& params) {
     return {params.blockCount, size, size + params.dstStride * kBlock, size + params.srcStride * kBlock};
 }
 
-void check_padded(const Call& call, const DataCopyExtParams& params, DType type) {
-    if (request.chip.is_310p()) Fault("unsupported/instruction", call).report();
+void check_padded(const Call& call, Op op, const DataCopyExtParams& params, DType type) {
+    if (!chip_has(op)) Fault("unsupported/instruction", call).report();
     check_field(call, params.overflow.field, params.overflow.value, params.overflow.most);
     check_field(call, "blockCount", params.blockCount, kMostBursts);
     check_field(call, "blockLen", params.blockLen, kLongestPaddedBurst);
@@ -90,19 +90,19 @@ bool reaches_gm(const Operand& operand) {
     return operand.memory->kind == Hardware::UB || operand.memory->kind == Hardware::L1;
 }
 
-// `blockLen` is often given in elements. Junk where that many elements would have gone is put down to the
-// copy.
+// `blockLen` is often given in elements. Undefined data where that many elements would have gone is put down
+// to the copy.
 void note_short_copy(const Instruction& instruction, const Operand& dst, uint64_t filled, uint64_t meant) {
     if (filled >= meant || dst.address + meant > std::min(dst.tensor->end, dst.memory->size)) return;
     dst.memory->prepare(dst.address + meant);
-    if (const JunkTag next = *dst.junk(filled); is_unwritten(next))
-        std::replace(dst.junk(filled), dst.junk(meant), next,
-                     junk_tag(JunkOrigin::AfterCopy, instruction.site));
+    if (const UndefinedTag next = *dst.undefined_tags(filled); is_unwritten(next))
+        std::replace(dst.undefined_tags(filled), dst.undefined_tags(meant), next,
+                     undefined_tag(UndefinedOrigin::AfterCopy, instruction.site));
 }
 
 void copy(const Call& call, const Local& to, const Global& from, const Bursts& bursts) {
     if (bursts.empty()) return;
-    Instruction instruction(call, PIPE_MTE2);
+    Instruction instruction(call, Op::DataCopyIn);
     instruction.describe(to.type, bursts.count, bursts.size);
     const Operand dst = instruction.operand(to, bursts.destination(bursts.size), Hardware::MAX);
     require_path(instruction, dst, reaches_gm(dst), "GM");
@@ -111,13 +111,14 @@ void copy(const Call& call, const Local& to, const Global& from, const Bursts& b
         const uint64_t in = burst * bursts.src_pitch, out = burst * bursts.dst_pitch;
         const uint8_t* incoming = in + bursts.size <= src.available ? src.data + in : nullptr;
         instruction.fetch(src, in, bursts.size, instruction.write(dst, out, bursts.size, incoming),
-                          dst.junk(out));
+                          dst.undefined_tags(out));
     }
 }
 
-void copy(const Call& call, const Global& to, const Local& from, const Bursts& bursts) {
+void copy(const Call& call, const Global& to, const Local& from, const Bursts& bursts,
+          Op op = Op::DataCopyOut) {
     if (bursts.empty()) return;
-    Instruction instruction(call, PIPE_MTE3);
+    Instruction instruction(call, op);
     instruction.describe(from.type, bursts.count, bursts.size);
     const Operand src = instruction.operand(from, bursts.source(), Hardware::MAX);
     require_path(instruction, src, reaches_gm(src), "GM");
@@ -125,23 +126,25 @@ void copy(const Call& call, const Global& to, const Local& from, const Bursts& b
     for (uint64_t burst = 0; burst < bursts.count; ++burst) {
         const uint64_t in = burst * bursts.src_pitch;
         instruction.store(dst, burst * bursts.dst_pitch, bursts.size, instruction.read(src, in, bursts.size),
-                          src.junk(in));
+                          src.undefined_tags(in));
     }
 }
 
 void copy(const Call& call, const Local& to, const Local& from, const Bursts& bursts) {
     if (bursts.empty()) return;
     const Hardware target = memory_of(to.position), source = memory_of(from.position);
-    const pipe_t pipe = source == Hardware::L1 ? PIPE_MTE1 : target == Hardware::L1 ? PIPE_MTE3 : PIPE_V;
-    Instruction instruction(call, pipe);
+    const Op op = source == Hardware::L1   ? Op::DataCopyFromL1
+                  : target == Hardware::L1 ? Op::DataCopyToL1
+                                           : Op::DataCopyInUb;
+    Instruction instruction(call, op);
     // Within UB the vector unit does the copying, so the trace counts repeats and elements.
     const uint64_t total = bursts.count * bursts.size;
-    if (pipe == PIPE_V)
+    if (op == Op::DataCopyInUb)
         instruction.describe(to.type, ceil_div(total, kRepeatBytes), total * 8 / bits_in(to.type));
     else
         instruction.describe(to.type, bursts.count, bursts.size);
     Use out_use = bursts.destination(bursts.size), in_use = bursts.source();
-    if (pipe == PIPE_V) out_use.pitch = in_use.pitch = kBlock;
+    if (op == Op::DataCopyInUb) out_use.pitch = in_use.pitch = kBlock;
     const Operand dst = instruction.operand(to, out_use, Hardware::MAX);
     const Operand src = instruction.operand(from, in_use, Hardware::MAX);
     const bool exists =
@@ -151,13 +154,14 @@ void copy(const Call& call, const Local& to, const Local& from, const Bursts& bu
         const uint64_t in = burst * bursts.src_pitch, out = burst * bursts.dst_pitch;
         const uint8_t* data = instruction.read(src, in, bursts.size);
         std::memmove(instruction.write(dst, out, bursts.size), data, bursts.size);
-        std::memmove(dst.junk(out), src.junk(in), bursts.size);
+        std::memmove(dst.undefined_tags(out), src.undefined_tags(in), bursts.size);
     }
 }
 
-void fill(const Operand& dst, uint64_t offset, uint64_t bytes, uint64_t bits, uint64_t element, JunkTag tag) {
+void fill(const Operand& dst, uint64_t offset, uint64_t bytes, uint64_t bits, uint64_t element,
+          UndefinedTag tag) {
     for (uint64_t byte = 0; byte < bytes; ++byte) *dst.data(offset + byte) = bits >> byte % element * 8;
-    std::memset(dst.junk(offset), tag, bytes);
+    std::memset(dst.undefined_tags(offset), tag, bytes);
 }
 
 }  // namespace
@@ -191,17 +195,18 @@ void copy_blocks(const Call& call, const Local& dst, const Local& src, const Dat
 
 void copy_padded(const Call& call, const Global& dst, const Local& src, const DataCopyExtParams& params) {
     if (skips_copy(call, src)) return;
-    check_padded(call, params, src.type);
+    check_padded(call, Op::DataCopyPadOut, params, src.type);
     const uint64_t size = params.blockLen;
     copy(call, dst, src,
          {params.blockCount, size, size + params.dstStride,
-          round_up(size, kBlock) + uint64_t{params.srcStride} * kBlock});
+          round_up(size, kBlock) + uint64_t{params.srcStride} * kBlock},
+         Op::DataCopyPadOut);
 }
 
 void copy_padded(const Call& call, const Local& to, const Global& from, const DataCopyExtParams& params,
                  const Padding& padding) {
     if (skips_copy(call, to)) return;
-    check_padded(call, params, to.type);
+    check_padded(call, Op::DataCopyPadIn, params, to.type);
     const uint64_t element = std::max(1U, bits_in(to.type) / 8), size = params.blockLen;
     check_field(call, "leftPadding", padding.left, kBlock / element, "field/padding");
     check_field(call, "rightPadding", padding.right, kBlock / element, "field/padding");
@@ -211,7 +216,7 @@ void copy_padded(const Call& call, const Local& to, const Global& from, const Da
                         size + params.srcStride};
     if (bursts.empty()) return;
 
-    Instruction instruction(call, PIPE_MTE2);
+    Instruction instruction(call, Op::DataCopyPadIn);
     instruction.describe(to.type, bursts.count, size);
     const Operand dst = instruction.operand(to, bursts.destination(footprint), Hardware::MAX);
     require_path(instruction, dst, reaches_gm(dst), "GM");
@@ -219,11 +224,12 @@ void copy_padded(const Call& call, const Local& to, const Global& from, const Da
     const Core& core = instruction.core;
     const bool asked = padding.left != 0 || padding.right != 0;
     const bool chosen = asked && (padding.is_pad || core.has_pad_value);
-    const JunkTag tag = chosen || footprint == size ? 0 : junk_tag(JunkOrigin::CopyPadding, instruction.site);
+    const UndefinedTag tag =
+        chosen || footprint == size ? 0 : undefined_tag(UndefinedOrigin::CopyPadding, instruction.site);
     for (uint64_t burst = 0; burst < bursts.count; ++burst) {
         const uint64_t in = burst * bursts.src_pitch, out = burst * bursts.dst_pitch;
         instruction.write(dst, out, footprint);
-        instruction.fetch(src, in, size, dst.data(out + left), dst.junk(out + left));
+        instruction.fetch(src, in, size, dst.data(out + left), dst.undefined_tags(out + left));
         // Unless a value was chosen, the device repeats the burst's first element.
         uint64_t filler = padding.is_pad ? padding.value : core.pad_value;
         if (!chosen) std::memcpy(&filler, dst.data(out + left), element);
@@ -244,16 +250,15 @@ void set_atomic_type(DType type) {
 }
 
 void set_atomic(const Call& call, Atomic mode, DType type) {
-    Instruction instruction(call, PIPE_S);
+    Instruction instruction(call, mode == Atomic::Add   ? Op::SetAtomicAdd
+                                  : mode == Atomic::Max ? Op::SetAtomicMax
+                                  : mode == Atomic::Min ? Op::SetAtomicMin
+                                                        : Op::SetAtomicNone);
     instruction.event.kind = EventKind::Mark;
     instruction.core.atomic = mode;
     instruction.core.atomic_set_at = instruction.site;
     if (mode == Atomic::None) return;
-    const TypeSet on_a2 = kArithmetic | TypeSet{DType::Int8, DType::BFloat16};
-    if (mode == Atomic::Add)
-        instruction.require_type(type, on_a2, kArithmetic, kFloats | TypeSet{DType::Int16});
-    else
-        instruction.require_type(type, on_a2, {}, {});
+    instruction.require_type(type);
     set_atomic_type(type);
 }
 

@@ -54,7 +54,7 @@ void copy_slice(const Call& call, const Local& tensor, const SliceInfo* local_ax
         there(global_axes, dims, global.shape, element);
     const uint64_t bursts = std::min(here.bursts, there.bursts), size = local_axes[0].burstLen * kBlock;
     if (bursts == 0 || size == 0) return;
-    Instruction instruction(call, inwards ? PIPE_MTE2 : PIPE_MTE3);
+    Instruction instruction(call, inwards ? Op::DataCopyIn : Op::DataCopyOut);
     instruction.describe(tensor.type, bursts, size);
     const auto use = [&](const Slice& slice, bool written) {
         return Use{written ? Role::Destination : Role::First, !written, slice.offset(bursts - 1) + size,
@@ -65,9 +65,10 @@ void copy_slice(const Call& call, const Local& tensor, const SliceInfo* local_ax
     for (uint64_t burst = 0; burst < bursts; ++burst) {
         const uint64_t at = here.offset(burst), far = there.offset(burst);
         if (inwards)
-            instruction.fetch(region, far, size, instruction.write(local, at, size), local.junk(at));
+            instruction.fetch(region, far, size, instruction.write(local, at, size),
+                              local.undefined_tags(at));
         else
-            instruction.store(region, far, size, instruction.read(local, at, size), local.junk(at));
+            instruction.store(region, far, size, instruction.read(local, at, size), local.undefined_tags(at));
     }
 }
 
@@ -78,12 +79,12 @@ void fill_global(const Call& call, const Global& tensor, uint64_t count, uint64_
     const uint64_t element = std::max(1U, bits_in(tensor.type) / 8), bytes = count * element;
     core->wait(site_id(call), PIPE_MTE3, core->signal(site_id(call), PIPE_V));
     {
-        Instruction instruction(call, PIPE_MTE3);
+        Instruction instruction(call, Op::FillGlobal);
         instruction.describe(tensor.type, 1, bytes);
         require_spare_ub(instruction, kBlock);
         const Region region = instruction.region(tensor, {Role::Destination, 0, bytes});
         uint8_t piece[kPiece];
-        const JunkTag defined[kPiece] = {};
+        const UndefinedTag defined[kPiece] = {};
         for (uint64_t at = 0; at < kPiece; at += element) std::memcpy(piece + at, &bits, element);
         for (uint64_t at = 0; at < std::min(bytes, region.available); at += kPiece)
             instruction.store(region, at, std::min(kPiece, bytes - at), piece, defined);
@@ -94,11 +95,7 @@ void fill_global(const Call& call, const Global& tensor, uint64_t count, uint64_
 
 Local spare_memory(const Call& call, TPosition position) {
     const LocalMemory& memory = running_core(call).memory(memory_of(position));
-    // A2 keeps a message for the cube core at the end of UB, and a 310P keeps its scratch space there.
-    const uint32_t end = memory.kind != Hardware::UB ? memory.size
-                         : request.chip.is_a2()      ? memory.size - 128
-                         : request.chip.is_310b()    ? memory.size
-                                                     : memory.size - AscendC::TMP_UB_SIZE;
+    const uint32_t end = memory.size - (memory.kind == Hardware::UB ? architecture().reserved_ub_bytes : 0);
     return static_tensor(call, position, memory.claimed, end - std::min(end, memory.claimed));
 }
 

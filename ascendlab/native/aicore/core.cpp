@@ -141,8 +141,8 @@ GM_ADDR GetSysWorkSpacePtr() {
 }
 
 GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
-    const uint64_t reserved = (request.chip.is_a2() ? 16 : 2) << 20;
-    return (request.system_workspace ? GetSysWorkSpacePtr() : workspace) + reserved;
+    return (request.system_workspace ? GetSysWorkSpacePtr() : workspace) +
+           ascendlab::architecture().system_workspace_bytes;
 }
 
 void SetSysWorkspace(GM_ADDR workspace) {

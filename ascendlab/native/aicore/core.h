@@ -3,12 +3,14 @@
 
 #include <deque>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "ascendlab/copies.h"
 #include "ascendlab/queues.h"
 #include "clock.h"
 #include "local_memory.h"
+#include "tables.h"
 #include "trace.h"
 
 namespace ascendlab {
@@ -49,10 +51,10 @@ struct PendingFlag {
     SiteId site;
 };
 
-struct ScalarJunk {
+struct UndefinedScalar {
     uint64_t bits = 0;
     SiteId site = 0;
-    JunkTag tag = 0;
+    UndefinedTag tag = 0;
     bool followed = false;
 };
 
@@ -63,6 +65,7 @@ struct BlockState {
     uint32_t sub_block = 0;
     CoreKind kind = CoreKind::Both;
     uint64_t events = 0;
+    Op issuing = Op::None;
 
     void* pipe = nullptr;
     SiteId pipe_made_at = 0;
@@ -77,7 +80,7 @@ struct BlockState {
     uint8_t compare_register[32] = {};
     uint64_t reduction_value = 0;
     uint64_t reduction_index = 0;
-    JunkTag reduction_junk = 0;
+    UndefinedTag reduction_tag = 0;
     float dequant_scale = 1;
     bool has_dequant_scale = false;
     std::pair<float, int16_t> quantisers[16] = {};  // A scale and an offset for each lane of a block.
@@ -90,7 +93,7 @@ struct BlockState {
     SiteId atomic_set_at = 0;
     bool has_pad_value = false;
     uint64_t pad_value = 0;
-    ScalarJunk scalar_junk;
+    UndefinedScalar undefined_scalar;
     bool cache_is_dirty = false;
     bool cache_is_fresh = false;
     const void* refreshed_line = nullptr;
@@ -135,5 +138,17 @@ extern Core* core;
 
 // The same, for a call that makes no sense on the host.
 Core& running_core(const Call&);
+
+// While it lives, the core's events carry this opcode.
+class Issuing {
+public:
+    Issuing(const Call& call, Op op) : core_(running_core(call)), outer_(std::exchange(core_.issuing, op)) {}
+    Issuing(const Issuing&) = delete;
+    ~Issuing() { core_.issuing = outer_; }
+
+private:
+    Core& core_;
+    Op outer_;
+};
 
 }  // namespace ascendlab

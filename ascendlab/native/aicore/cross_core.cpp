@@ -94,15 +94,17 @@ void sync_all(const Call& call, bool vectors_only, uint64_t cores) {
 }  // namespace
 
 void hardware_sync_all(const Call& call, bool vectors_only) {
-    if (!request.chip.is_a2()) Fault("unsupported/instruction", call).report();
+    const Issuing issuing(call, Op::HardwareSyncAll);
+    if (!chip_has(Op::HardwareSyncAll)) Fault("unsupported/instruction", call).report();
     sync_all(call, vectors_only, 0);
 }
 
 void software_sync_all(const Call& call, const Global& gm, const Local& ub, int32_t cores,
                        bool vectors_only) {
-    if (request.chip.is_310b()) Fault("unsupported/instruction", call).report();
+    const Issuing issuing(call, Op::SoftwareSyncAll);
+    if (!chip_has(Op::SoftwareSyncAll)) Fault("unsupported/instruction", call).report();
     if (running_core(call).kind != CoreKind::Cube) {
-        Instruction instruction(call, PIPE_S);
+        Instruction instruction(call, Op::SoftwareSyncAll);
         instruction.event.kind = EventKind::Mark;
         const uint64_t bytes = (cores > 0 ? cores : request.blocks * request.vectors_per_block) * kBlock;
         instruction.operand(ub, {Role::Other, 1, bytes});
@@ -116,8 +118,9 @@ void software_sync_all(const Call& call, const Global& gm, const Local& ub, int3
 }
 
 void cross_core_set(const Call& call, int mode, pipe_t pipe, int64_t id) {
+    const Issuing issuing(call, Op::CrossCoreSetFlag);
     Core& running = running_core(call);
-    if (!request.chip.is_a2()) Fault("unsupported/instruction", call).stop();
+    if (!chip_has(Op::CrossCoreSetFlag)) Fault("unsupported/instruction", call).stop();
     if (id > kMostFlagId || mode > 2)
         Fault("flag/cross-core-range", call).number("id", id).number("mode", mode).stop();
     const bool on_cube = running.kind == CoreKind::Cube;
@@ -131,6 +134,7 @@ void cross_core_set(const Call& call, int mode, pipe_t pipe, int64_t id) {
 
 // A wait names no mode: it takes a flag with its id from whichever party has one complete.
 void cross_core_wait(const Call& call, int64_t id) {
+    const Issuing issuing(call, Op::CrossCoreWaitFlag);
     const bool on_cube = running_core(call).kind == CoreKind::Cube;
     std::vector<Meeting> sources{meeting(on_cube ? Party::VectorsToCube : Party::CubeToVectors, id),
                                  meeting(on_cube ? Party::AllCubes : Party::AllVectors, id)};

@@ -9,8 +9,8 @@ namespace ascendlab {
 namespace {
 
 // Unwritten elements print as `?`: a device would show whatever the memory held before.
-void print_values(const char* memory, DType type, uint32_t label, const uint8_t* data, const JunkTag* tags,
-                  uint32_t count, const AscendC::ShapeInfo& shape) {
+void print_values(const char* memory, DType type, uint32_t label, const uint8_t* data,
+                  const UndefinedTag* tags, uint32_t count, const AscendC::ShapeInfo& shape) {
     std::printf("DumpTensor: desc=%u, data_type=%s, position=%s, dump_size=%u\n", label, type_name(type),
                 memory, count);
     const uint32_t size = std::max(1U, bits_in(type) / 8),
@@ -53,23 +53,23 @@ void dump(const Call& call, const Local& tensor, uint32_t label, uint32_t count,
         return;
     // A device drains its pipes to dump, which is why a dump can make a race go away.
     running_core(call).drain(site_id(call));
-    Instruction instruction(call, PIPE_S);
+    Instruction instruction(call, Op::DumpTensor);
     instruction.event.kind = EventKind::Mark;
     const uint64_t bytes = uint64_t{count} * std::max(1U, bits_in(tensor.type) / 8);
     const Operand operand = instruction.operand(tensor, {Role::Other, 0, bytes}, Hardware::MAX, 1);
-    print_values(memory_name(operand.memory->kind), tensor.type, label, operand.data(), operand.junk(), count,
-                 shape);
+    print_values(memory_name(operand.memory->kind), tensor.type, label, operand.data(),
+                 operand.undefined_tags(), count, shape);
 }
 
 void dump(const Call& call, const Global& tensor, uint32_t label, uint32_t count,
           const AscendC::ShapeInfo& shape) {
     running_core(call).drain(site_id(call));
-    Instruction instruction(call, PIPE_S);
+    Instruction instruction(call, Op::DumpTensor);
     instruction.event.kind = EventKind::Mark;
     const uint64_t size = std::max(1U, bits_in(tensor.type) / 8);
     const Region region = instruction.region(tensor, {Role::Other, 0, count * size});
     count = std::min<uint64_t>(count, region.available / size);
-    print_values("GM", tensor.type, label, region.data, std::vector<JunkTag>(count * size).data(), count,
+    print_values("GM", tensor.type, label, region.data, std::vector<UndefinedTag>(count * size).data(), count,
                  shape);
 }
 

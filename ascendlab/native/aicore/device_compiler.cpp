@@ -9,7 +9,7 @@ namespace {
 void refuse(const char* code, const char* what, void* return_address) {
     if (core == nullptr) return;
     const auto caller = reinterpret_cast<uintptr_t>(return_address) - 1;
-    Fault(request.chip.is_310b() ? "unsupported/doubtful-scalar" : code, site_id("", &caller, 1))
+    Fault(architecture().limits_are_doubtful ? "unsupported/doubtful-scalar" : code, site_id("", &caller, 1))
         .text("what", what)
         .report();
 }

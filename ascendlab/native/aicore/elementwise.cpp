@@ -7,30 +7,6 @@
 namespace ascendlab {
 namespace {
 
-void check_type(Instruction& instruction, Op op, DType type, bool counted) {
-    switch (op) {
-        case Op::Add:
-        case Op::Sub:
-        case Op::Mul:
-        case Op::Max:
-        case Op::Min: return instruction.require_type(type, kArithmetic);
-        case Op::AddRelu:
-        case Op::SubRelu: return instruction.require_type(type, kFloats | TypeSet{DType::Int16});
-        case Op::Relu: return instruction.require_type(type, kFloats | TypeSet{DType::Int32});
-        case Op::Abs:
-            return instruction.require_type(type, kFloats, kFloats | TypeSet{DType::Int16}, kFloats);
-        case Op::And:
-        case Op::Or: return instruction.require_type(type, counted ? kIntegers16And32 : kIntegers16);
-        case Op::Not: return instruction.require_type(type, kIntegers16);
-        case Op::ShiftLeft:
-        case Op::ShiftRight:
-        case Op::ShiftRightRounded:
-            return instruction.require_type(type, kIntegers16And32, kIntegers16And32, {});
-        case Op::Copy: return instruction.require_type(type, kAny16And32, kAny16And32, {});
-        default: return instruction.require_type(type, kFloats);
-    }
-}
-
 // Repeats run in order, so a destination that starts inside its source overwrites lanes not yet read.
 void check_overlap(const VectorInstruction& instruction, const VectorOperand& dst,
                    const VectorOperand& source) {
@@ -50,28 +26,31 @@ void check_overlap(const VectorInstruction& instruction, const VectorOperand& ds
 void elementwise(const Call& call, Op op, const Lanes& lanes, const Strided& to, const Strided& first,
                  const Strided* second, uint64_t scalar) {
     if (skips(call, CoreKind::Vector)) return;
+    const bool is_bitwise_count = (op == Op::And || op == Op::Or) && lanes.form == Lanes::Form::Count;
     // Given 32-bit tensors, these two still count 16-bit lanes, so kernels pass twice the count.
-    if ((op == Op::And || op == Op::Or) && lanes.form == Lanes::Form::Count && request.chip.is_a2() &&
+    if (is_bitwise_count && architecture().bitwise_counts_halves &&
         TypeSet{DType::Int32, DType::UInt32}.has(to.tensor.type)) {
         Strided halves[] = {to, first, *second};
         for (Strided& operand : halves) operand.tensor.type = DType::UInt16;
         return elementwise(call, op, lanes, halves[0], halves[1], &halves[2], 0);
     }
-    VectorInstruction instruction(call, lanes, to.tensor.type);
-    check_type(instruction, op, first.tensor.type, lanes.form == Lanes::Form::Count);
+    VectorInstruction instruction(call, op, lanes, to.tensor.type);
+    const InstructionRow& row = row_of(op);
+    instruction.require_type(first.tensor.type, types_of(op, is_bitwise_count));
     if (instruction.elements == 0) return;
-    if (op == Op::Reciprocal || op == Op::Rsqrt) instruction.fault("vector/approximate").report();
+    if (row.approximate) instruction.fault("vector/approximate").report();
 
     const VectorOperand dst = instruction.operand(to, Role::Destination, 0);
     const VectorOperand a = instruction.operand(first, Role::First, 1);
     const VectorOperand b = second ? instruction.operand(*second, Role::Second, 2) : a;
-    if (instruction.elements == instruction.event.ranges[0].extent * 8ULL / dst.bits) {
+    if (row.overlap == Overlap::SameStart &&
+        instruction.elements == instruction.event.ranges[0].extent * 8ULL / dst.bits) {
         check_overlap(instruction, dst, a);
         if (second) check_overlap(instruction, dst, b);
     }
-    const JunkTag scalar_tag = second ? 0 : scalar_junk(scalar);
+    const UndefinedTag scalar_tag = second ? 0 : tag_of_scalar(scalar);
     // Multiplying by 0 is a common way to clear a buffer, and gives a defined result for finite leftovers.
-    const bool clears = op == Op::Mul && !second && scalar == 0;
+    const bool clears = op == Op::Muls && scalar == 0;
     instruction.each_run([&](const LaneRun& run) {
         const uint8_t* left = instruction.read(a, run);
         const uint8_t* right = second ? instruction.read(b, run) : nullptr;
@@ -81,9 +60,9 @@ void elementwise(const Call& call, Op op, const Lanes& lanes, const Strided& to,
         if (op == Op::Copy)
             std::memmove(dst.tags(run), a.tags(run), dst.bytes(run));
         else
-            instruction.spread_junk(
+            instruction.propagate_tags(
                 run, dst,
-                {clears ? nullptr : &a, second ? &b : nullptr, reads_destination(op) ? &dst : nullptr},
+                {clears ? nullptr : &a, second ? &b : nullptr, row.reads_destination ? &dst : nullptr},
                 scalar_tag);
     });
 }
@@ -101,11 +80,11 @@ void copy_lanes(const Call& call, const Lanes& lanes, Strided dst, Strided src) 
 
 void duplicate(const Call& call, const Lanes& lanes, const Strided& to, uint64_t scalar) {
     if (skips(call, CoreKind::Vector)) return;
-    VectorInstruction instruction(call, lanes, to.tensor.type);
-    instruction.require_type(to.tensor.type, kAny16And32);
+    VectorInstruction instruction(call, Op::Duplicate, lanes, to.tensor.type);
+    instruction.require_type(to.tensor.type);
     if (instruction.elements == 0) return;
     const VectorOperand dst = instruction.operand(to, Role::Destination, 0);
-    const JunkTag tag = scalar_junk(scalar);
+    const UndefinedTag tag = tag_of_scalar(scalar);
     uint64_t pattern = scalar;
     for (uint32_t filled = dst.bits; filled < 64; filled *= 2) pattern |= pattern << filled;
     instruction.each_run([&](const LaneRun& run) {

@@ -22,6 +22,7 @@ Fault about_flag(const char* code, const Call& call, pipe_t from, pipe_t to, int
 }  // namespace
 
 void set_flag(const Call& call, pipe_t from, pipe_t to, int64_t id) {
+    const Issuing issuing(call, Op::SetFlag);
     auto* pending = flag_of(call, from, to, id);
     if (pending == nullptr) return;
     const SiteId site = site_id(call);
@@ -34,6 +35,7 @@ void set_flag(const Call& call, pipe_t from, pipe_t to, int64_t id) {
 }
 
 void wait_flag(const Call& call, pipe_t from, pipe_t to, int64_t id) {
+    const Issuing issuing(call, Op::WaitFlag);
     auto* pending = flag_of(call, from, to, id);
     if (pending == nullptr) return;
     if (pending->empty()) about_flag("flag/never-set", call, from, to, id).stop();
@@ -42,6 +44,7 @@ void wait_flag(const Call& call, pipe_t from, pipe_t to, int64_t id) {
 }
 
 void barrier(const Call& call, pipe_t pipe) {
+    const Issuing issuing(call, Op::PipeBarrier);
     Core& running = running_core(call);
     const SiteId site = site_id(call);
     if (pipe == PIPE_S) return Fault("unsupported/scalar-barrier", site).report();

@@ -20,7 +20,7 @@ TypeSet sources_for(Op op, DType result) {
 
 bool& control_bit(const Call& call, int first, int last) {
     Core& running = running_core(call);
-    if (!request.chip.is_a2()) Fault("unsupported/instruction", call).report();
+    if (!chip_has(Op::ControlRegister)) Fault("unsupported/instruction", call).report();
     if (first != last || (first != 48 && first != 59))
         Fault("not-emulated/form", call)
             .text("form", translatable("bits of the control register other than 48 and 59"))
@@ -33,7 +33,11 @@ bool& control_bit(const Call& call, int first, int last) {
 void compute_and_cast(const Call& call, Op op, const Lanes& lanes, const Local& to, const Local& first,
                       const Local& second, const AscendC::BinaryRepeatParams& p) {
     if (skips(call, CoreKind::Vector)) return;
-    VectorInstruction instruction(call, lanes, first.type);
+    const Op fused = op == Op::Mul                ? Op::MulCast
+                     : op == Op::SubRelu          ? Op::SubReluCast
+                     : first.type == DType::Int32 ? Op::AddDeqRelu
+                                                  : Op::AddReluCast;
+    VectorInstruction instruction(call, fused, lanes, first.type);
     if (!sources_for(op, to.type).has(first.type))
         instruction.fault("unsupported/fused-types")
             .text("source", type_name(first.type))
@@ -51,7 +55,7 @@ void compute_and_cast(const Call& call, Op op, const Lanes& lanes, const Local& 
         compute(op, wide, a.type, exact, instruction.read(a, run), instruction.read(b, run), 0, run.count);
         convert(RoundMode::CAST_RINT, dst.type, wide, instruction.write(dst, run), exact, run.count,
                 scales ? instruction.core.dequant_scale : 1);
-        instruction.spread_junk(run, dst, {&a, &b});
+        instruction.propagate_tags(run, dst, {&a, &b});
     });
 }
 
@@ -70,7 +74,7 @@ void quantise(const Call& call, const Lanes& lanes, const Strided& to, const Str
             .text("source", type_name(from.tensor.type))
             .text("target", type_name(type))
             .stop();
-    VectorInstruction instruction(call, lanes, DType::Int16);
+    VectorInstruction instruction(call, Op::CastDequant, lanes, DType::Int16);
     if (instruction.elements == 0) return;
     if (!instruction.core.has_dequant_scale) instruction.fault("vector/no-dequant-scale").report();
     // Each block of the source gives a block of the result, so the result is walked as 16-bit lanes too.
@@ -88,7 +92,7 @@ void quantise(const Call& call, const Lanes& lanes, const Strided& to, const Str
             const float result = std::clamp(std::nearbyint(values[i] * scale), -256.0F, 255.0F) + offset;
             convert(RoundMode::CAST_RINT, type, DType::Float, instruction.write(dst, at, 1),
                     reinterpret_cast<const uint8_t*>(&result), 1);
-            *dst.junk(at) = computed_from(src.tags(run)[2 * i], instruction.site);
+            *dst.undefined_tags(at) = computed_from(src.tags(run)[2 * i], instruction.site);
         }
     });
 }

@@ -40,21 +40,20 @@ void await(const Call& call, const Post& post, uint64_t count) {
 }
 
 // Checks that the workspace has block `slot`, and waits for the core's own work as the vendor's loops do.
-const uint8_t* open_slot(const Call& call, const Global& workspace, uint64_t slot) {
+const uint8_t* open_slot(const Call& call, Op op, const Global& workspace, uint64_t slot) {
     core->drain(site_id(call));
-    Instruction instruction(call, PIPE_S);
+    Instruction instruction(call, op);
     instruction.event.kind = EventKind::Mark;
     const Region region = instruction.region(workspace, {Role::Other, 0, (slot + 1) * kBlock});
     return region.available < (slot + 1) * kBlock ? nullptr : region.data + slot * kBlock;
 }
 
 uint8_t* open_word(const Call& call, const Global& word, Role role) {
-    Instruction instruction(call, PIPE_S);
+    Instruction instruction(call,
+                            role == Role::Destination ? Op::WriteGmByPassDCache : Op::ReadGmByPassDCache);
     const uint64_t size = bits_in(word.type) / 8;
     instruction.describe(word.type, 1, size);
-    instruction.require_type(
-        word.type, kIntegers16And32 | TypeSet{DType::Int8, DType::UInt8, DType::Int64, DType::UInt64}, {},
-        {});
+    instruction.require_type(word.type);
     const Region region = instruction.region(word, {role, 0, size});
     if (region.allocation != nullptr) region.allocation->used_raw = true;
     return region.available < size ? nullptr : region.data;
@@ -86,9 +85,10 @@ bool polls_flag(const Call& call, const void* address) {
 }
 
 void pass_token(const Call& call, const Global& workspace, int64_t slot, bool sets) {
+    const Issuing issuing(call, Op::PassToken);
     if (running_core(call).kind == CoreKind::Cube) return;
-    if (request.chip.is_310b()) Fault("unsupported/instruction", call).report();
-    const uint8_t* address = open_slot(call, workspace, static_cast<uint32_t>(slot));
+    if (!chip_has(Op::PassToken)) Fault("unsupported/instruction", call).report();
+    const uint8_t* address = open_slot(call, Op::PassToken, workspace, static_cast<uint32_t>(slot));
     if (address != nullptr && *address != 0)
         Fault("deadlock/workspace-not-zero", call).number("argument", 0).report();
     Post& token = posts[{address, 0}];
@@ -98,17 +98,19 @@ void pass_token(const Call& call, const Global& workspace, int64_t slot, bool se
 }
 
 void wait_for_previous_block(const Call& call, const Global& workspace) {
+    const Issuing issuing(call, Op::TakeTurn);
     if (running_core(call).kind == CoreKind::Cube) return;
     const uint64_t block = AscendC::GetBlockIdx(), blocks = request.blocks;
-    const uint8_t* previous = open_slot(call, workspace, (block + blocks - 1) % blocks);
+    const uint8_t* previous = open_slot(call, Op::TakeTurn, workspace, (block + blocks - 1) % blocks);
     // The first block follows the last one of the round before.
     const uint64_t round = next_round(previous, Step::Await);
     if (block != 0 || round != 0) await(call, posts[{previous, round - (block == 0)}], 1);
 }
 
 void notify_next_block(const Call& call, const Global& workspace) {
+    const Issuing issuing(call, Op::TakeTurn);
     if (running_core(call).kind == CoreKind::Cube) return;
-    const uint8_t* own = open_slot(call, workspace, AscendC::GetBlockIdx());
+    const uint8_t* own = open_slot(call, Op::TakeTurn, workspace, AscendC::GetBlockIdx());
     posts[{own, next_round(own, Step::Post)}].add(site_id(call));
 }
 

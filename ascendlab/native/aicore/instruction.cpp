@@ -5,14 +5,20 @@
 
 namespace ascendlab {
 
-Instruction::Instruction(const Call& call, pipe_t pipe)
-    : core(running_core(call)), site(site_id(call)), pipe(pipe), number(core.issue(site, pipe)) {}
+Instruction::Instruction(const Call& call, Op op)
+    : core(running_core(call)),
+      site(site_id(call)),
+      op(op),
+      pipe(row_of(op).pipe),
+      number(core.issue(site, pipe)),
+      issuing_(call, op) {}
 
 Instruction::~Instruction() {
-    if (stored_junk_.bytes > 0) report_junk();
+    if (undefined_stores_.bytes > 0) report_undefined();
     event.core = core.index;
     event.site = site;
     event.pipe = pipe;
+    event.opcode = op;
     new_event(site, pipe, EventKind::Work) = event;
 }
 
@@ -135,12 +141,11 @@ void Instruction::access(const Operand& operand, uint64_t offset, uint64_t bytes
     if (pipe != PIPE_S) (writes ? memory.writes : memory.reads)[pipe].stamp(first, end, number);
 }
 
-void Instruction::require_type(DType type, TypeSet on_a2, TypeSet on_310b, TypeSet on_310p) {
-    const TypeSet allowed = request.chip.is_a2() ? on_a2 : request.chip.is_310b() ? on_310b : on_310p;
+void Instruction::require_type(DType type, TypeSet allowed) {
     if (allowed.has(type)) return;
     if (allowed.empty()) return fault("unsupported/instruction").report();
-    // The vendor's pages and platform files disagree about the 310B.
-    Fault refusal = fault(request.chip.is_310b() ? "unsupported/type-doubtful" : "unsupported/type");
+    Fault refusal =
+        fault(architecture().limits_are_doubtful ? "unsupported/type-doubtful" : "unsupported/type");
     const std::string names = allowed.names();
     refusal.text("type", type_name(type)).text("allowed", names.c_str());
     if (type == DType::Other) refusal.stop();

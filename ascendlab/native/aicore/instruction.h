@@ -21,14 +21,17 @@ struct Use {
 // A checked stretch of a core's own memory.
 struct Operand {
     uint8_t* data(uint64_t offset = 0) const { return memory->data + address + offset; }
-    JunkTag* junk(uint64_t offset = 0) const { return memory->junk + address + offset; }
+    UndefinedTag* undefined_tags(uint64_t offset = 0) const {
+        return memory->undefined_tags + address + offset;
+    }
     LocalMemory* memory;
     uint32_t address;
     int argument;
     const Local* tensor;
 };
 
-// A checked stretch of global memory. What lies beyond its allocation reads as junk and is never written.
+// A checked stretch of global memory. What lies beyond its allocation reads as undefined and is never
+// written.
 struct Region {
     uint8_t* data;
     Allocation* allocation;  // Null for host memory, which only the CPU debug mode reaches.
@@ -38,7 +41,7 @@ struct Region {
 
 class Instruction {
 public:
-    Instruction(const Call&, pipe_t);
+    Instruction(const Call&, Op);
     Instruction(const Instruction&) = delete;
     ~Instruction();
 
@@ -57,15 +60,13 @@ public:
         return operand.data(offset);
     }
 
-    // Move data from and to global memory, with its junk tags. A store obeys the core's atomic mode.
-    void fetch(const Region&, uint64_t offset, uint64_t bytes, uint8_t* to, JunkTag* tags);
-    void store(const Region&, uint64_t offset, uint64_t bytes, const uint8_t* from, const JunkTag* tags);
+    // Move data from and to global memory, with its undefined tags. A store obeys the core's atomic mode.
+    void fetch(const Region&, uint64_t offset, uint64_t bytes, uint8_t* to, UndefinedTag* tags);
+    void store(const Region&, uint64_t offset, uint64_t bytes, const uint8_t* from, const UndefinedTag* tags);
 
     // Reports a type that this chip's instruction lacks. The emulator computes it all the same.
-    void require_type(DType, TypeSet on_a2, TypeSet on_310b, TypeSet on_310p);
-    void require_type(DType type, TypeSet everywhere) {
-        require_type(type, everywhere, everywhere, everywhere);
-    }
+    void require_type(DType type) { require_type(type, types_of(op)); }
+    void require_type(DType, TypeSet allowed);
 
     // For the trace: bursts and bytes in each, or repeats and elements in all.
     void describe(DType type, uint64_t count, uint64_t size) {
@@ -77,27 +78,29 @@ public:
 
     Core& core;
     const SiteId site;
+    const Op op;
     const pipe_t pipe;
     const uint32_t number;
     Event event;
 
 private:
-    struct StoredJunk {
+    struct UndefinedStores {
         uint64_t bytes = 0;
         uint64_t all_bytes = 0;
         uint64_t first_offset = 0;
-        JunkTag tag = 0;
+        UndefinedTag tag = 0;
         const Allocation* allocation = nullptr;
     };
 
     void trace(const Use&, Hardware, uint64_t address);
     void access(const Operand&, uint64_t offset, uint64_t bytes, bool writes, const uint8_t* incoming);
     void report_race(const Operand&, uint32_t earlier, int other_pipe, bool writes, bool wrote);
-    void count_junk(const Region&, uint64_t offset, uint64_t bytes, const JunkTag*);
-    void report_junk() const;
+    void count_undefined(const Region&, uint64_t offset, uint64_t bytes, const UndefinedTag*);
+    void report_undefined() const;
     Access global_access(bool atomic) const;
 
-    StoredJunk stored_junk_;
+    const Issuing issuing_;
+    UndefinedStores undefined_stores_;
 };
 
 // In a mixed kernel both kinds of core run the same code, and each passes over the other's instructions.

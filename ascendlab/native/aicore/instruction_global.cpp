@@ -52,26 +52,28 @@ Access Instruction::global_access(bool atomic) const {
             atomic};
 }
 
-void Instruction::fetch(const Region& region, uint64_t offset, uint64_t bytes, uint8_t* to, JunkTag* tags) {
+void Instruction::fetch(const Region& region, uint64_t offset, uint64_t bytes, uint8_t* to,
+                        UndefinedTag* tags) {
     const uint64_t present = offset < region.available ? std::min(bytes, region.available - offset) : 0;
     uint64_t defined = present;
-    JunkTag tag = 0;
+    UndefinedTag tag = 0;
     if (Allocation* allocation = region.allocation; allocation != nullptr && present > 0) {
         const uint64_t begin = region.data + offset - allocation->data();
         if (pipe != PIPE_S) allocation->prefault(begin, present);
         allocation->history.read(global_access(false), begin, begin + present);
         defined = begin < allocation->size ? std::min(present, allocation->size - begin) : 0;
-        if (!allocation->holds_data(begin, present)) tag = junk_tag(JunkOrigin::GlobalUnwritten, site);
+        if (!allocation->holds_data(begin, present))
+            tag = undefined_tag(UndefinedOrigin::GlobalUnwritten, site);
     }
     std::memcpy(to, region.data + offset, present);
     std::memset(tags, tag, defined);
     if (defined == bytes) return;
     std::memset(to + present, 0, bytes - present);
-    std::memset(tags + defined, junk_tag(JunkOrigin::GlobalOverrun, site), bytes - defined);
+    std::memset(tags + defined, undefined_tag(UndefinedOrigin::GlobalOverrun, site), bytes - defined);
 }
 
 void Instruction::store(const Region& region, uint64_t offset, uint64_t bytes, const uint8_t* from,
-                        const JunkTag* tags) {
+                        const UndefinedTag* tags) {
     if (offset >= region.available) return;
     bytes = std::min(bytes, region.available - offset);
     const bool atomic = core.atomic != Atomic::None && pipe != PIPE_S;
@@ -86,46 +88,48 @@ void Instruction::store(const Region& region, uint64_t offset, uint64_t bytes, c
         const uint64_t begin = region.data + offset - allocation->data();
         if (pipe != PIPE_S) allocation->prefault(begin, bytes);
         if (atomic && !allocation->holds_data(begin, bytes)) {
-            fault("junk/atomic-target")
+            fault("undefined/atomic-target")
                 .place("atomic", core.atomic_set_at)
                 .number("allocation", allocation->index)
                 .report();
         }
         allocation->history.write(global_access(atomic), begin, begin + bytes, from, allocation->data());
         if (begin < allocation->size)
-            count_junk(region, begin, std::min(bytes, allocation->size - begin), tags);
+            count_undefined(region, begin, std::min(bytes, allocation->size - begin), tags);
     }
     uint8_t* to = region.data + offset;
     if (!atomic) return static_cast<void>(std::memcpy(to, from, bytes));
     event.flags |= kAtomic;
-    const Op op = core.atomic == Atomic::Add ? Op::Add : core.atomic == Atomic::Max ? Op::Max : Op::Min;
-    compute(op, core.atomic_type, core.atomic_type, to, to, from, 0, bytes * 8 / bits_in(core.atomic_type));
+    const Op combine = core.atomic == Atomic::Add ? Op::Add : core.atomic == Atomic::Max ? Op::Max : Op::Min;
+    compute(combine, core.atomic_type, core.atomic_type, to, to, from, 0,
+            bytes * 8 / bits_in(core.atomic_type));
 }
 
-void Instruction::count_junk(const Region& region, uint64_t offset, uint64_t bytes, const JunkTag* tags) {
-    StoredJunk& junk = stored_junk_;
-    junk.all_bytes += bytes;
-    const JunkTag worst = worst_junk(tags, bytes);
+void Instruction::count_undefined(const Region& region, uint64_t offset, uint64_t bytes,
+                                  const UndefinedTag* tags) {
+    UndefinedStores& stores = undefined_stores_;
+    stores.all_bytes += bytes;
+    const UndefinedTag worst = highest_tag(tags, bytes);
     if (worst == 0) return;
-    if (junk.bytes == 0)
-        junk.first_offset =
-            offset + (std::find_if(tags, tags + bytes, [](JunkTag tag) { return tag != 0; }) - tags);
-    junk.bytes += bytes - std::count(tags, tags + bytes, 0);
-    junk.tag = std::max(junk.tag, worst);
-    junk.allocation = region.allocation;
+    if (stores.bytes == 0)
+        stores.first_offset =
+            offset + (std::find_if(tags, tags + bytes, [](UndefinedTag tag) { return tag != 0; }) - tags);
+    stores.bytes += bytes - std::count(tags, tags + bytes, 0);
+    stores.tag = std::max(stores.tag, worst);
+    stores.allocation = region.allocation;
 }
 
-void Instruction::report_junk() const {
-    const StoredJunk& junk = stored_junk_;
+void Instruction::report_undefined() const {
+    const UndefinedStores& stores = undefined_stores_;
     // Correct kernels do store a block with unused lanes, such as the one that holds a reduction's result.
-    const bool spoils_result =
-        junk.bytes == junk.all_bytes ||
-        ((junk.tag & kComputed) != 0 && junk.bytes >= kBlock * std::max(1U, event.count));
-    with_origin(fault(spoils_result ? "junk/stored" : "junk/stored-lanes"), junk.tag)
-        .number("allocation", junk.allocation->index)
-        .number("offset", junk.first_offset)
-        .number("junk_bytes", junk.bytes)
-        .number("bytes", junk.all_bytes)
+    const bool leaves_result_undefined =
+        stores.bytes == stores.all_bytes ||
+        ((stores.tag & kComputed) != 0 && stores.bytes >= kBlock * std::max(1U, event.count));
+    with_origin(fault(leaves_result_undefined ? "undefined/stored" : "undefined/stored-lanes"), stores.tag)
+        .number("allocation", stores.allocation->index)
+        .number("offset", stores.first_offset)
+        .number("undefined_bytes", stores.bytes)
+        .number("bytes", stores.all_bytes)
         .report();
 }
 

@@ -59,7 +59,7 @@ Body load_kernel() {
 
 void run_kernel() {
     const Body body = load_kernel();
-    if (!request.chip.is_a2()) {
+    if (!architecture().split_cores) {
         request.cubes_per_block = 0;
         request.vectors_per_block = 1;
     }

@@ -3,13 +3,13 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "request.h"
+#include "tables.h"
 
 namespace ascendlab {
 namespace {
 
 // What unwritten memory holds: 279 as half, 2.5e17 as float. It is finite, so that multiplying it by 0 works
-// as it usually does on a device, and large, so that it spoils any result that it reaches.
+// as it usually does on a device, and large, so that it shows in any result that it reaches.
 constexpr uint8_t kLeftovers = 0x5C;
 
 }  // namespace
@@ -24,29 +24,26 @@ Hardware memory_of(TPosition position) {
         case TPosition::A2: return Hardware::L0A;
         case TPosition::B2: return Hardware::L0B;
         case TPosition::CO1: return Hardware::L0C;
-        case TPosition::C1: return request.chip.is_310p() ? Hardware::UB : Hardware::L1;
-        case TPosition::C2: return request.chip.is_310p() ? Hardware::L0C : Hardware::BIAS;
-        case TPosition::CO2: return request.chip.is_310p() ? Hardware::UB : Hardware::GM;
+        case TPosition::C1: return architecture().cube_results_pass_through_ub ? Hardware::UB : Hardware::L1;
+        case TPosition::C2:
+            return architecture().cube_results_pass_through_ub ? Hardware::L0C : Hardware::BIAS;
+        case TPosition::CO2: return architecture().cube_results_pass_through_ub ? Hardware::UB : Hardware::GM;
         case TPosition::C2PIPE2GM: return Hardware::FIXBUF;
         default: return Hardware::UB;
     }
 }
 
 const char* memory_name(Hardware memory) {
-    static const char* const kNames[] = {"GM",
-                                         "UB",
-                                         "L1",
-                                         "L0A",
-                                         "L0B",
-                                         "L0C",
-                                         translatable("the bias table"),
-                                         translatable("the Fixpipe buffer"),
-                                         translatable("no memory")};
-    return kNames[static_cast<int>(memory)];
+    switch (memory) {
+        case Hardware::BIAS: return translatable("the bias table");
+        case Hardware::FIXBUF: return translatable("the Fixpipe buffer");
+        case Hardware::MAX: return translatable("no memory");
+        default: return kMemoryNames[static_cast<int>(memory)];
+    }
 }
 
 uint32_t memory_size(Hardware memory) {
-    const Chip& chip = request.chip;
+    const ChipFigures& chip = request.chip;
     const uint64_t sizes[] = {
         0, chip.ub_bytes, chip.l1_bytes, chip.l0a_bytes, chip.l0b_bytes, chip.l0c_bytes, 1024, 2048, 0};
     return sizes[static_cast<int>(memory)];
@@ -56,7 +53,7 @@ void LocalMemory::open(Hardware memory) {
     kind = memory;
     size = memory_size(memory);
     data = static_cast<uint8_t*>(std::aligned_alloc(1024, 2 * size + 1024));
-    junk = data + size;
+    undefined_tags = data + size;
 }
 
 void LocalMemory::wipe() { claimed = prepared_ = 0; }
@@ -64,7 +61,7 @@ void LocalMemory::wipe() { claimed = prepared_ = 0; }
 void LocalMemory::extend(uint32_t end) {
     end = std::min<uint32_t>(round_up(end, 1024), size);
     std::memset(data + prepared_, kLeftovers, end - prepared_);
-    std::memset(junk + prepared_, kUnassigned, end - prepared_);
+    std::memset(undefined_tags + prepared_, kUnassigned, end - prepared_);
     prepared_ = end;
 }
 

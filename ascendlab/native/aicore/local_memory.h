@@ -6,7 +6,7 @@
 
 #include "ascendlab/tensors.h"
 #include "clock.h"
-#include "junk.h"
+#include "undefined.h"
 
 namespace ascendlab {
 
@@ -61,7 +61,7 @@ public:
     uint32_t size = 0;
     uint32_t claimed = 0;  // By TPipe, from address 0.
     uint8_t* data = nullptr;
-    JunkTag* junk = nullptr;
+    UndefinedTag* undefined_tags = nullptr;
     Stamps reads[kPipes];
     Stamps writes[kPipes];
 

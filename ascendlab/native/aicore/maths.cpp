@@ -36,9 +36,7 @@ int64_t integer_power(int64_t base, int64_t exponent) {
 }
 
 struct Recipe {
-    uint8_t passes;       // Roughly how many vector instructions a device runs, for float.
-    bool needs_scratch;   // For float. Most routines widen half into scratch space in any case.
-    bool works_in_place;  // Whether its result may lie over its source.
+    bool needs_scratch;  // For float. Most routines widen half into scratch space in any case.
     double (*formula)(double x, double y, double beta);
 };
 
@@ -47,53 +45,47 @@ struct Recipe {
 Recipe recipe_of(Routine routine) {
     using R = Routine;
     switch (routine) {
-        case R::Tanh: return {7, true, true, FORMULA(std::tanh(x))};
-        case R::Sinh: return {6, true, false, FORMULA(std::sinh(x))};
-        case R::Cosh: return {6, true, false, FORMULA(std::cosh(x))};
-        case R::Asinh: return {18, true, false, FORMULA(std::asinh(x))};
-        case R::Acosh: return {5, true, false, FORMULA(std::acosh(x))};
-        case R::Atanh: return {6, true, false, FORMULA(std::atanh(x))};
-        case R::Sin: return {28, true, false, FORMULA(std::sin(x))};
-        case R::Cos: return {32, true, false, FORMULA(std::cos(x))};
-        case R::Tan: return {34, true, false, FORMULA(std::tan(x))};
-        case R::Asin: return {60, true, false, FORMULA(std::asin(x))};
-        case R::Acos: return {62, true, false, FORMULA(std::acos(x))};
-        case R::Atan: return {80, true, false, FORMULA(std::atan(x))};
-        case R::Erf: return {24, true, false, FORMULA(std::erf(x))};
-        case R::Erfc: return {40, true, false, FORMULA(std::erfc(x))};
-        case R::Lgamma: return {120, true, false, FORMULA(std::lgamma(x))};
-        case R::Digamma: return {120, true, false, FORMULA(digamma(x))};
-        case R::Exp: return {30, false, false, FORMULA(std::exp(x))};
-        case R::Log: return {1, false, true, FORMULA(std::log(x))};
-        case R::Log2: return {2, false, true, FORMULA(std::log2(x))};
-        case R::Log10: return {2, false, true, FORMULA(std::log10(x))};
-        case R::Floor: return {1, false, true, FORMULA(std::floor(x))};
-        case R::Ceil: return {1, false, true, FORMULA(std::ceil(x))};
-        case R::Round: return {1, false, true, FORMULA(std::nearbyint(x))};
-        case R::Trunc: return {1, false, true, FORMULA(std::trunc(x))};
-        case R::Frac: return {2, false, false, FORMULA(x - std::trunc(x))};
-        case R::Sign: return {6, true, false, FORMULA(1.0 * (x > 0) - (x < 0))};
-        case R::Sigmoid: return {5, true, true, FORMULA(logistic(x))};
+        case R::Tanh: return {true, FORMULA(std::tanh(x))};
+        case R::Sinh: return {true, FORMULA(std::sinh(x))};
+        case R::Cosh: return {true, FORMULA(std::cosh(x))};
+        case R::Asinh: return {true, FORMULA(std::asinh(x))};
+        case R::Acosh: return {true, FORMULA(std::acosh(x))};
+        case R::Atanh: return {true, FORMULA(std::atanh(x))};
+        case R::Sin: return {true, FORMULA(std::sin(x))};
+        case R::Cos: return {true, FORMULA(std::cos(x))};
+        case R::Tan: return {true, FORMULA(std::tan(x))};
+        case R::Asin: return {true, FORMULA(std::asin(x))};
+        case R::Acos: return {true, FORMULA(std::acos(x))};
+        case R::Atan: return {true, FORMULA(std::atan(x))};
+        case R::Erf: return {true, FORMULA(std::erf(x))};
+        case R::Erfc: return {true, FORMULA(std::erfc(x))};
+        case R::Lgamma: return {true, FORMULA(std::lgamma(x))};
+        case R::Digamma: return {true, FORMULA(digamma(x))};
+        case R::Exp: return {false, FORMULA(std::exp(x))};
+        case R::Log: return {false, FORMULA(std::log(x))};
+        case R::Log2: return {false, FORMULA(std::log2(x))};
+        case R::Log10: return {false, FORMULA(std::log10(x))};
+        case R::Floor: return {false, FORMULA(std::floor(x))};
+        case R::Ceil: return {false, FORMULA(std::ceil(x))};
+        case R::Round: return {false, FORMULA(std::nearbyint(x))};
+        case R::Trunc: return {false, FORMULA(std::trunc(x))};
+        case R::Frac: return {false, FORMULA(x - std::trunc(x))};
+        case R::Sign: return {true, FORMULA(1.0 * (x > 0) - (x < 0))};
+        case R::Sigmoid: return {true, FORMULA(logistic(x))};
         case R::Silu:
-        case R::Swish: return {4, false, false, FORMULA(x * logistic(beta * x))};
-        case R::Gelu: return {14, true, true, FORMULA(gelu(x))};
-        case R::FasterGelu: return {10, true, true, FORMULA(x * logistic(1.702 * x))};
-        case R::FasterGeluV2: return {14, true, true, FORMULA(quadratic_gelu(x))};
-        case R::ClampMax: return {2, false, true, FORMULA(smaller(x, y))};
-        case R::ClampMin: return {2, false, true, FORMULA(larger(x, y))};
-        case R::Power: return {30, true, false, FORMULA(std::pow(x, y))};
-        case R::Fmod: return {4, false, false, FORMULA(std::fmod(x, y))};
-        case R::Xor: return {4, true, false, nullptr};
-        case R::GeGLU: return {9, false, false, FORMULA(x * gelu(y))};
-        case R::ReGlu: return {2, false, false, FORMULA(x * larger(y, 0.0))};
-        default: return {5, false, false, FORMULA(x * y * logistic(beta * y))};
+        case R::Swish: return {false, FORMULA(x * logistic(beta * x))};
+        case R::Gelu: return {true, FORMULA(gelu(x))};
+        case R::FasterGelu: return {true, FORMULA(x * logistic(1.702 * x))};
+        case R::FasterGeluV2: return {true, FORMULA(quadratic_gelu(x))};
+        case R::ClampMax: return {false, FORMULA(smaller(x, y))};
+        case R::ClampMin: return {false, FORMULA(larger(x, y))};
+        case R::Power: return {true, FORMULA(std::pow(x, y))};
+        case R::Fmod: return {false, FORMULA(std::fmod(x, y))};
+        case R::Xor: return {true, nullptr};
+        case R::GeGLU: return {false, FORMULA(x * gelu(y))};
+        case R::ReGlu: return {false, FORMULA(x * larger(y, 0.0))};
+        default: return {false, FORMULA(x * y * logistic(beta * y))};
     }
-}
-
-TypeSet types_of(Routine routine) {
-    if (routine == Routine::Xor) return kIntegers16;
-    if (routine == Routine::Power) return kFloats | TypeSet{DType::Int32};
-    return routine == Routine::ReGlu ? kFloats | TypeSet{DType::BFloat16} : kFloats;
 }
 
 template <typename T, typename Formula>
@@ -120,12 +112,12 @@ void maths(const Call& call, Routine routine, const Local& to, const Term& first
     if (skips(call, CoreKind::Vector)) return;
     const Recipe recipe = recipe_of(routine);
     if (count == kWholeTensor) count = (first.tensor ? first : second).tensor->size * 8ULL / bits_in(to.type);
-    // half is widened on the way in and narrowed on the way out, and a repeat holds half as many floats.
-    RoutineInstruction instruction(call, to.type, count,
-                                   to.type == DType::Half ? 2 * (recipe.passes + 2) : recipe.passes);
-    instruction.require_type(to.type, types_of(routine));
+    RoutineInstruction instruction(call, static_cast<Op>(routine), to.type, count);
+    instruction.require_type(to.type);
     if (instruction.elements == 0) return;
-    const int scratch_argument = routine == Routine::SwiGLU ? 4 : routine >= Routine::Power ? 3 : 2;
+    const int scratch_argument = routine == Routine::SwiGLU                   ? 4
+                                 : routine == Routine::Power || second.tensor ? 3
+                                                                              : 2;
     instruction.use_scratch(scratch, scratch_argument, recipe.needs_scratch ? 4 * kBlock : 0);
 
     const LaneRun all{0, 0, instruction.elements};
@@ -140,7 +132,7 @@ void maths(const Call& call, Routine routine, const Local& to, const Term& first
         instruction.read(sources[i], all);
         tensors[i] = &sources[i];
         is_overwritten[i] = tensor->address == dst.address;
-        if (is_overwritten[i] && !recipe.works_in_place)
+        if (is_overwritten[i] && row_of(instruction.op).overlap == Overlap::Apart)
             instruction.fault("routine/in-place").number("argument", 1 + i).report();
     }
     instruction.write(dst, all);
@@ -166,7 +158,7 @@ void maths(const Call& call, Routine routine, const Local& to, const Term& first
             return routine == Routine::Power ? integer_power(x, y) : int64_t(recipe.formula(x, y, beta));
         });
     }
-    instruction.spread_junk(all, dst, {tensors[0], tensors[1]});
+    instruction.propagate_tags(all, dst, {tensors[0], tensors[1]});
 }
 
 }  // namespace ascendlab

@@ -6,6 +6,18 @@
 namespace ascendlab {
 namespace {
 
+Op opcode_of(Fold fold) {
+    switch (fold) {
+        case Fold::Sum: return Op::FoldSum;
+        case Fold::Mean: return Op::FoldMean;
+        case Fold::Max: return Op::FoldMax;
+        case Fold::Min: return Op::FoldMin;
+        case Fold::Prod: return Op::FoldProd;
+        case Fold::Any: return Op::FoldAny;
+        default: return Op::FoldAll;
+    }
+}
+
 double combine(Fold op, double a, double b) {
     switch (op) {
         case Fold::Max:
@@ -37,8 +49,8 @@ void broadcast(const Call& call, const Local& to, const Local& from, const uint3
     const uint64_t rows = dims == 2 ? dst_shape[0] : 1, columns = dst_shape[dims - 1];
     const uint64_t src_rows = dims == 2 ? src_shape[0] : 1, src_columns = src_shape[dims - 1];
     const bool spreads_columns = src_columns != columns && src_rows != 1;
-    RoutineInstruction instruction(call, to.type, rows * columns, spreads_columns ? 2 : 1);
-    instruction.require_type(to.type, kAny16And32 | TypeSet{DType::Int8, DType::UInt8, DType::Bool});
+    RoutineInstruction instruction(call, Op::Broadcast, to.type, rows * columns, spreads_columns ? 2 : 1);
+    instruction.require_type(to.type);
     if (instruction.elements == 0) return;
     const bool one_value = src_rows * src_columns == 1, same = src_rows == rows && src_columns == columns;
     const bool down = dims == 2 && axis == 0;
@@ -69,8 +81,8 @@ void broadcast(const Call& call, const Local& to, const Local& from, const uint3
 void fold(const Call& call, Fold op, const Local& to, const Local& from, Rows shape, bool along_rows,
           const Local* scratch) {
     if (skips(call, CoreKind::Vector)) return;
-    RoutineInstruction instruction(call, to.type, uint64_t{shape.rows} * shape.columns, 2);
-    instruction.require_type(to.type, op >= Fold::Any ? TypeSet{DType::Float, DType::UInt8} : kFloats);
+    RoutineInstruction instruction(call, opcode_of(op), to.type, uint64_t{shape.rows} * shape.columns);
+    instruction.require_type(to.type);
     if (instruction.elements == 0) return;
     if (shape.rows > 1) instruction.require_whole_blocks(1, shape.pitch, to.type);
     // What these need depends on the shape, and is often nothing; a kernel may even pass its source.
@@ -89,8 +101,8 @@ void cumulative_sum(const Call& call, const Local& to, const Local& last_row, co
                     AscendC::CumSumInfo shape, AscendC::CumSumConfig config, const Local* scratch) {
     if (skips(call, CoreKind::Vector)) return;
     const uint64_t rows = shape.outter, columns = shape.inner;
-    RoutineInstruction instruction(call, to.type, rows * columns, config.isLastAxis ? 4 : 1);
-    instruction.require_type(to.type, kFloats);
+    RoutineInstruction instruction(call, Op::CumSum, to.type, rows * columns, config.isLastAxis ? 4 : 1);
+    instruction.require_type(to.type);
     if (instruction.elements == 0) return;
     instruction.require_whole_blocks(2, columns, to.type);
     instruction.use_scratch(scratch, 3, config.isLastAxis ? kBlock : 0);
@@ -113,8 +125,8 @@ void cumulative_sum(const Call& call, const Local& to, const Local& last_row, co
 void pad_rows(const Call& call, const Local& to, const Local& from, Rows shape, uint32_t pitch, uint32_t left,
               uint32_t right, uint64_t filler) {
     if (skips(call, CoreKind::Vector)) return;
-    RoutineInstruction instruction(call, to.type, uint64_t{shape.rows} * pitch, 4);
-    instruction.require_type(to.type, kFloats | kIntegers16And32);
+    RoutineInstruction instruction(call, Op::PadRows, to.type, uint64_t{shape.rows} * pitch);
+    instruction.require_type(to.type);
     if (instruction.elements == 0) return;
     if (uint64_t{left} + shape.columns + right > pitch)
         instruction.fault("routine/padding")
@@ -131,7 +143,7 @@ void pad_rows(const Call& call, const Local& to, const Local& from, Rows shape, 
         for (uint64_t i = 0; i < left + right; ++i) {
             const uint64_t at = (row * pitch + i + (i < left ? 0 : shape.columns)) * size;
             std::memcpy(dst.data(at), &filler, size);
-            std::memset(dst.junk(at), 0, size);
+            std::memset(dst.undefined_tags(at), 0, size);
         }
     }
 }

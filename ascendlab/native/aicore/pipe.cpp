@@ -41,8 +41,8 @@ uint32_t claim(const Call& call, LocalMemory& memory, uint64_t count, uint64_t b
     const uint64_t start = pool ? pool->begin : 0, end = pool ? pool->end : memory.size;
     if (next + count * bytes > end) {
         Fault overflow(pool ? "memory/pool-overflow" : "memory/overflow", call);
-        overflow.text("memory", memory_name(memory.kind))
-            .number("count", count)
+        if (!pool) overflow.text("memory", memory_name(memory.kind));
+        overflow.number("count", count)
             .number("bytes", bytes)
             .number("used", next - start)
             .number("capacity", end - start);
@@ -91,6 +91,7 @@ void reset_pipe(const Call& call) {
 void* open_pipe_address() { return core ? core->pipe : nullptr; }
 
 QueueId init_buffer(const Call& call, Route route, int32_t depth, int64_t count, int64_t bytes, Pool* pool) {
+    const Issuing issuing(call, Op::InitBuffer);
     Core& running = running_core(call);
     const SiteId site = site_id(call);
     const TPosition position =
@@ -103,7 +104,8 @@ QueueId init_buffer(const Call& call, Route route, int32_t depth, int64_t count,
         Fault("pipe/too-many-buffers", site).number("most", kMostBuffers).stop();
     const uint64_t size = round_up(static_cast<uint32_t>(bytes), kBlock);
     const uint32_t address = claim(call, memory, count, size, pool);
-    std::memset(memory.junk + address, junk_tag(JunkOrigin::Unwritten, site), pool ? 0 : count * size);
+    std::memset(memory.undefined_tags + address, undefined_tag(UndefinedOrigin::Unwritten, site),
+                pool ? 0 : count * size);
 
     const auto [producer, consumer] = pipes_of(route);
     const auto index = static_cast<int32_t>(running.queues.size());

@@ -10,10 +10,10 @@ uint64_t length_of(const Local& tensor) { return tensor.size * 8ULL / bits_in(te
 // `count` elements of a tensor, or that many copies of a scalar of `type`.
 Values factors(RoutineInstruction& routine, const Term& term, DType type, int argument, uint64_t count) {
     if (!term.tensor) return Values(count, load_scalar<float>(type, term.bits));
-    if (type != DType::UInt64) return routine.take(*term.tensor, Role::Other, argument, count);
+    if (type != DType::UInt64) return routine.read_values(*term.tensor, Role::Other, argument, count);
     Local floats = *term.tensor;  // The low half of each is a float.
     floats.type = DType::Float;
-    const Values pairs = routine.take(floats, Role::Other, argument, 2 * count);
+    const Values pairs = routine.read_values(floats, Role::Other, argument, 2 * count);
     Values lows(count);
     for (uint64_t i = 0; i < count; ++i) lows[i] = pairs[2 * i];
     return lows;
@@ -30,8 +30,8 @@ void quantize(const Call& call, const Local& to, const Local& from, const Local*
     if (channels == kWholeTensor) channels = length_of(*scale.tensor);
     if (fixed.calcCount != 0 && fixed.workLocalSize != 0 && (!by_channel || fixed.scaleCount != 0))
         count = fixed.calcCount, channels = by_channel ? fixed.scaleCount : 1;
-    RoutineInstruction routine(call, from.type, count, 3);
-    routine.require_type(from.type, kFloats, {}, kFloats);
+    RoutineInstruction routine(call, Op::AscendQuant, from.type, count);
+    routine.require_type(from.type);
     if (routine.elements == 0) return;
     if (by_channel) {
         routine.require_range("scaleCount", channels, 1, count);
@@ -39,7 +39,7 @@ void quantize(const Call& call, const Local& to, const Local& from, const Local*
         routine.require_multiple("calCount", count, channels);
     }
     routine.use_scratch(scratch, 2, kBlock);
-    Values x = routine.take(from, Role::First, 1, count);
+    Values x = routine.read_values(from, Role::First, 1, count);
     const int position = scratch != nullptr ? 3 : 2;
     const Values scales = factors(routine, scale, DType::Float, position, channels);
     const Values offsets = factors(routine, offset, DType::Float, position + 1, channels);
@@ -49,7 +49,7 @@ void quantize(const Call& call, const Local& to, const Local& from, const Local*
             in_half(in_half(in_half(x[i]) * in_half(scales[i % channels])) + in_half(offsets[i % channels]));
         x[i].value = std::clamp(std::nearbyint(x[i].value), -128.0, 127.0);
     }
-    routine.give(to, 0, x);
+    routine.write_values(to, 0, x);
 }
 
 void dequantize(const Call& call, const Local& to, const Local& from, const Term& scale, DType scale_type,
@@ -57,8 +57,9 @@ void dequantize(const Call& call, const Local& to, const Local& from, const Term
                 AscendC::DeQuantMode mode) {
     if (skips(call, CoreKind::Vector)) return;
     if (count == kWholeTensor) count = length_of(from);
-    RoutineInstruction routine(call, from.type, given != nullptr ? uint64_t{given->m} * given->n : count, 3);
-    routine.require_type(to.type, kFloats | TypeSet{DType::BFloat16}, {}, kFloats);
+    RoutineInstruction routine(call, Op::AscendDequant, from.type,
+                               given != nullptr ? uint64_t{given->m} * given->n : count);
+    routine.require_type(to.type);
     if (to.type == DType::Half)
         routine.require_type(scale_type, {DType::UInt64});
     else
@@ -72,7 +73,7 @@ void dequantize(const Call& call, const Local& to, const Local& from, const Term
         width % used == 0)
         width = used;
     routine.use_scratch(scratch, 3, 8 * used);
-    const Values x = routine.take(from, Role::First, 1, routine.elements);
+    const Values x = routine.read_values(from, Role::First, 1, routine.elements);
     const Values scales = factors(routine, scale, scale_type, 2, used);
     const uint64_t pitch = round_up(width, block), last = x.size() - 1;
     const Operand dst = routine.result(to, 0, last / width * pitch + std::min(last % width + 1, used));
@@ -84,9 +85,9 @@ void antiquantize(const Call& call, const Local& to, const Local& from, const Te
                   const Local* scratch, uint32_t k, AscendC::AntiQuantShapeInfo given, bool transposed) {
     if (skips(call, CoreKind::Vector)) return;
     const uint64_t count = length_of(from);
-    RoutineInstruction routine(call, to.type, count, to.type == DType::Half ? 3 : 9);
-    routine.require_type(to.type, {DType::Half, DType::BFloat16}, {}, {DType::Half});
-    routine.require_type(from.type, {DType::Int8, DType::Int4}, {}, {DType::Int8});
+    RoutineInstruction routine(call, Op::AscendAntiQuant, to.type, count);
+    routine.require_type(to.type);
+    routine.require_type(from.type, types_of(routine.op, /*special=*/true));
     if (count == 0) return;
     // The source is k by n, or n by k. Each of `groups` stretches of k has its own n scales.
     uint64_t n = 1, groups = 1;
@@ -106,7 +107,7 @@ void antiquantize(const Call& call, const Local& to, const Local& from, const Te
     }
     const int position = offset != nullptr ? 3 : 2;
     routine.use_scratch(scratch, position + 1, to.type == DType::Half ? 0 : kBlock);
-    Values x = routine.take(from, Role::First, 1, count);
+    Values x = routine.read_values(from, Role::First, 1, count);
     const Values scales = factors(routine, scale, to.type, position, n * groups);
     const Values offsets =
         offset != nullptr ? factors(routine, *offset, to.type, 2, n * groups) : Values(n * groups);
@@ -116,7 +117,7 @@ void antiquantize(const Call& call, const Local& to, const Local& from, const Te
         const uint64_t at = transposed ? i / (count / n) * groups + group : group * n + i % n;
         x[i] = rounded(working, x[i] + offsets[at]) * scales[at];
     }
-    routine.give(to, 0, x);
+    routine.write_values(to, 0, x);
 }
 
 }  // namespace ascendlab

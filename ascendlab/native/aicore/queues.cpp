@@ -74,7 +74,7 @@ std::pair<pipe_t, pipe_t> pipes_of(Route route) {
             return {PIPE_MTE2, to == Hardware::UB ? PIPE_V : to == Hardware::L1 ? PIPE_MTE1 : PIPE_M};
         case Hardware::L1:
             return {PIPE_MTE1, to == Hardware::UB ? PIPE_V : to == Hardware::FIXBUF ? PIPE_FIX : PIPE_M};
-        case Hardware::L0C: return {PIPE_M, request.chip.is_310p() ? PIPE_V : PIPE_FIX};
+        case Hardware::L0C: return {PIPE_M, architecture().cube_results_pass_through_ub ? PIPE_V : PIPE_FIX};
         default:
             if (to == Hardware::UB) return {PIPE_MTE2, PIPE_MTE3};
             if (to == Hardware::L1) return {PIPE_MTE3, PIPE_MTE1};
@@ -95,6 +95,7 @@ void await_buffer(SiteId site, Buffer& buffer) {
 }
 
 Local alloc_tensor(const Call& call, QueueId id) {
+    const Issuing issuing(call, Op::AllocTensor);
     Queue& queue = queue_of(call, id);
     const SiteId site = site_id(call);
     for (int32_t tried = 0; tried < queue.count; ++tried) {
@@ -108,8 +109,8 @@ Local alloc_tensor(const Call& call, QueueId id) {
             mark_buffer(site, buffer);
         buffer.state = State::Allocated;
         buffer.allocated_at = buffer.changed_at = site;
-        std::memset(core->memory(memory_of(queue.position)).junk + buffer.address,
-                    junk_tag(JunkOrigin::Unwritten, site), buffer.size);
+        std::memset(core->memory(memory_of(queue.position)).undefined_tags + buffer.address,
+                    undefined_tag(UndefinedOrigin::Unwritten, site), buffer.size);
         return tensor_of(queue, index, site);
     }
     const Buffer& oldest = core->buffers[queue.first + queue.cursor];
@@ -124,6 +125,7 @@ Local alloc_tensor(const Call& call, QueueId id) {
 }
 
 void free_tensor(const Call& call, QueueId id, const Local& tensor) {
+    const Issuing issuing(call, Op::FreeTensor);
     Queue& queue = queue_of(call, id);
     Buffer& buffer = buffer_of(call, id, tensor);
     const SiteId site = site_id(call);
@@ -143,6 +145,7 @@ void free_tensor(const Call& call, QueueId id, const Local& tensor) {
 }
 
 void enqueue(const Call& call, QueueId id, const Local& tensor, const Route* route) {
+    const Issuing issuing(call, Op::EnQue);
     Queue& queue = queue_of(call, id);
     Buffer& buffer = buffer_of(call, id, tensor);
     const SiteId site = site_id(call);
@@ -164,6 +167,7 @@ void enqueue(const Call& call, QueueId id, const Local& tensor, const Route* rou
 }
 
 Local dequeue(const Call& call, QueueId id) {
+    const Issuing issuing(call, Op::DeQue);
     Queue& queue = queue_of(call, id);
     const SiteId site = site_id(call);
     if (queue.waiting.empty()) {

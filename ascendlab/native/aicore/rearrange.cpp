@@ -7,25 +7,23 @@ namespace {
 
 using AscendC::TransposeType;
 
-constexpr TypeSet kBytes{DType::Int8, DType::UInt8};
-
 // Bytes and their tags, held aside because a result may replace its source.
 class Aside {
 public:
     void append(const Operand& from, uint64_t offset, uint64_t bytes) {
         data_.insert(data_.end(), from.data(offset), from.data(offset + bytes));
-        tags_.insert(tags_.end(), from.junk(offset), from.junk(offset + bytes));
+        tags_.insert(tags_.end(), from.undefined_tags(offset), from.undefined_tags(offset + bytes));
     }
     void copy_to(Instruction& instruction, const Operand& to, uint64_t offset, uint64_t first,
                  uint64_t bytes) const {
         std::copy_n(data_.begin() + first, bytes, instruction.write(to, offset, bytes));
-        std::copy_n(tags_.begin() + first, bytes, to.junk(offset));
+        std::copy_n(tags_.begin() + first, bytes, to.undefined_tags(offset));
     }
     uint64_t size() const { return data_.size(); }
 
 private:
     std::vector<uint8_t> data_;
-    std::vector<JunkTag> tags_;
+    std::vector<UndefinedTag> tags_;
 };
 
 uint32_t offset_at(const Operand& offsets, uint64_t index) {
@@ -34,10 +32,11 @@ uint32_t offset_at(const Operand& offsets, uint64_t index) {
     return offset;
 }
 
-// An offset that is itself junk points nowhere in particular, so its lane is junk and no more is said.
+// An offset that is itself undefined points nowhere in particular, so its lane is undefined and no more is
+// said.
 bool reaches(const Instruction& instruction, const Operand& indexed, const Operand& offsets, uint64_t index,
              uint64_t offset, uint64_t size) {
-    if (*offsets.junk(index * 4) != 0) return false;
+    if (*offsets.undefined_tags(index * 4) != 0) return false;
     const uint64_t room = indexed.tensor->end - std::min(indexed.address, indexed.tensor->end);
     if (offset % size == 0 && offset + size <= room) return true;
     instruction.fault(offset % size != 0 ? "rearrange/offset-alignment" : "rearrange/offset-range")
@@ -82,8 +81,8 @@ void spread_to_blocks(const Call& call, const Strided& to, const Local& from, in
     if (skips(call, CoreKind::Vector)) return;
     const BlockWalk walk(to, checked_repeats(call, repeats));
     const uint64_t size = std::max(1U, bits_in(from.type) / 8);
-    RoutineInstruction instruction(call, from.type, walk.blocks * kBlock / size, 1);
-    instruction.require_type(from.type, kAny16And32, {}, kAny16And32);
+    RoutineInstruction instruction(call, Op::Brcb, from.type, walk.blocks * kBlock / size);
+    instruction.require_type(from.type);
     if (walk.blocks == 0) return;
     Aside values;
     values.append(instruction.source(from, Role::First, 1, walk.blocks), 0, walk.blocks * size);
@@ -98,9 +97,8 @@ void spread_to_blocks(const Call& call, const Strided& to, const Local& from, in
 void move_by_offsets(const Call& call, bool scatters, const Lanes& lanes, const Strided& in_order,
                      const Local& by_offset, const Local& offset_tensor, uint32_t base) {
     if (skips(call, CoreKind::Vector)) return;
-    VectorInstruction instruction(call, lanes, by_offset.type);
-    instruction.require_type(by_offset.type, scatters ? TypeSet{} : kAny16And32, kAny16And32 | kBytes,
-                             kAny16And32);
+    VectorInstruction instruction(call, scatters ? Op::Scatter : Op::Gather, lanes, by_offset.type);
+    instruction.require_type(by_offset.type);
     if (instruction.elements == 0) return;
     const auto role = [](bool written) { return written ? Role::Destination : Role::First; };
     const VectorOperand ordered = instruction.operand(in_order, role(!scatters), scatters);
@@ -118,7 +116,8 @@ void move_by_offsets(const Call& call, bool scatters, const Lanes& lanes, const 
             const uint64_t index = instruction.index_of(run) + lane, at = ordered.offset(run) + lane * size;
             const uint32_t offset = base + offset_at(offsets, index);
             if (!reaches(instruction, indexed, offsets, index, offset, size)) {
-                if (!scatters) std::memset(ordered.junk(at), *offsets.junk(4 * index), size);
+                if (!scatters)
+                    std::memset(ordered.undefined_tags(at), *offsets.undefined_tags(4 * index), size);
                 continue;
             }
             extent = std::max<uint32_t>(extent, offset + size);
@@ -132,8 +131,9 @@ void gather_blocks(const Call& call, const Strided& to, const Local& from, const
                    int64_t repeats) {
     if (skips(call, CoreKind::Vector)) return;
     const BlockWalk walk(to, checked_repeats(call, repeats));
-    RoutineInstruction instruction(call, from.type, walk.blocks * kBlock * 8 / bits_in(from.type), 1);
-    instruction.require_type(from.type, kAny16And32, kAny16And32 | kBytes, {});
+    RoutineInstruction instruction(call, Op::Gatherb, from.type,
+                                   walk.blocks * kBlock * 8 / bits_in(from.type));
+    instruction.require_type(from.type);
     if (walk.blocks == 0) return;
     const Operand dst = instruction.operand(to.tensor, walk.use());
     const Operand src = instruction.operand(from, {Role::First, 1, 0});
@@ -141,7 +141,7 @@ void gather_blocks(const Call& call, const Strided& to, const Local& from, const
     for (uint64_t block = 0; block < walk.blocks; ++block) {
         const uint64_t offset = offset_at(offsets, block);
         instruction.write(dst, walk.offset(block), kBlock);
-        std::memset(dst.junk(walk.offset(block)), *offsets.junk(4 * block), kBlock);
+        std::memset(dst.undefined_tags(walk.offset(block)), *offsets.undefined_tags(4 * block), kBlock);
         if (!reaches(instruction, src, offsets, block, offset, kBlock)) continue;
         instruction.read(src, offset, kBlock);
         move(dst, walk.offset(block), src, offset, kBlock);
@@ -152,15 +152,15 @@ uint64_t gather_by_mask(const Call& call, const Local& to, const Local& from, co
                         bool counts, uint32_t lanes, const AscendC::GatherMaskParams& params) {
     if (skips(call, CoreKind::Vector)) return 0;
     constexpr uint8_t kPatterns[] = {0, 0x55, 0xAA, 0x11, 0x22, 0x44, 0x88, 0xFF};
-    if (bits == nullptr && (pattern < 1 || pattern > (request.chip.is_310p() ? 6 : 7)))
+    if (bits == nullptr &&
+        (pattern < 1 || static_cast<uint32_t>(pattern) > architecture().last_gather_pattern))
         Fault("rearrange/pattern", call).number("pattern", pattern).stop();
     const uint64_t size = std::max(1U, bits_in(from.type) / 8);
-    // When it counts, a 310P takes `mask` lanes in all; the other chips take that many in each repeat.
-    const bool in_all = counts && request.chip.is_310p();
+    const bool in_all = counts && architecture().gather_mask_counts_in_all;
     const uint64_t width = counts && !in_all ? lanes : kRepeatBytes / size;
     const uint64_t total = in_all ? lanes : width * params.repeatTimes;
-    RoutineInstruction instruction(call, from.type, total, 1);
-    instruction.require_type(from.type, kAny16And32);
+    RoutineInstruction instruction(call, Op::GatherMask, from.type, total);
+    instruction.require_type(from.type);
     if (total == 0) return 0;
     const auto source_offset = [&](uint64_t index) {
         const uint64_t byte = index % width * size;
@@ -201,8 +201,9 @@ void transpose(const Call& call, const Local& to, const Local& from, const Ascen
     const uint64_t rows = square                                                  ? 16
                           : p.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC ? p.cSize
                                                                                   : pixels;
-    RoutineInstruction instruction(call, from.type, count, square ? 1 : 3);
-    instruction.require_type(from.type, square ? kIntegers16 | TypeSet{DType::Half} : kAny16And32 | kBytes);
+    RoutineInstruction instruction(call, square ? Op::TransposeSquare : Op::TransposeChannels, from.type,
+                                   count);
+    instruction.require_type(from.type);
     if (count == 0) return;
     const Operand src = instruction.source(from, Role::First, 1, count);
     Aside values;
@@ -218,8 +219,8 @@ void transpose_blocks(const Call& call, const Local* to, const Local* from,
     const uint64_t size = std::max(1U, bits_in(from->type) / 8), repeats = p.repeatTimes;
     const uint64_t bytes =
         size == 1 ? kBlock / 2 : kBlock;  // Of each block; bytes go half a block at a time.
-    RoutineInstruction instruction(call, from->type, repeats * 16 * kBlock / size, 1);
-    instruction.require_type(from->type, kAny16And32 | kBytes);
+    RoutineInstruction instruction(call, Op::TransDataTo5HD, from->type, repeats * 16 * kBlock / size);
+    instruction.require_type(from->type);
     if (repeats == 0) return;
     // A lone repeat already starts one stride in.
     const uint64_t first = repeats == 1, last = first + repeats - 1;
@@ -243,8 +244,8 @@ void transpose_blocks(const Call& call, const Local* to, const Local* from,
 void count_up(const Call& call, const Lanes& lanes, const Strided& to, uint64_t first, uint64_t step) {
     if (skips(call, CoreKind::Vector)) return;
     const DType type = to.tensor.type;
-    VectorInstruction instruction(call, lanes, type);
-    instruction.require_type(type, kArithmetic);
+    VectorInstruction instruction(call, Op::CreateVecIndex, lanes, type);
+    instruction.require_type(type);
     if (instruction.elements == 0) return;
     const VectorOperand dst = instruction.operand(to, Role::Destination, 0);
     instruction.each_run_by_repeat([&](const LaneRun& run) {
@@ -257,7 +258,7 @@ void count_up(const Call& call, const Lanes& lanes, const Strided& to, uint64_t 
             store(type, values, instruction.write(dst, run), run.count);
         };
         is_floating(type) ? fill(0.0F) : fill(int64_t{0});
-        instruction.spread_junk(run, dst, {});
+        instruction.propagate_tags(run, dst, {});
     });
 }
 

@@ -14,14 +14,14 @@ using AscendC::ReduceType;
 struct Partial {
     float value = 0;
     uint32_t index = 0;
-    JunkTag junk = 0;
+    UndefinedTag tag = 0;
     bool present = false;  // Whether the mask selected any of its lanes.
 };
 
 // A sum of halves stays in half at every step. On A2 it overflows to infinity unless saturation is on.
 float rounded_sum(DType type, float a, float b) {
     float sum = a + b;
-    const bool saturates = !request.chip.is_a2() || !core->keeps_infinities;
+    const bool saturates = architecture().half_sums_always_saturate || !core->keeps_infinities;
     if (type == DType::Half && saturates && std::isfinite(sum)) sum = std::clamp(sum, -65504.0F, 65504.0F);
     round_to(type, &sum, 1);
     return sum;
@@ -34,14 +34,13 @@ float identity(ReduceType op, DType type) {
 
 Partial combine(ReduceType op, DType type, const Partial& a, const Partial& b) {
     if (!a.present || !b.present) return a.present ? a : b;
-    const JunkTag junk = std::max(a.junk, b.junk);
+    const UndefinedTag tag = std::max(a.tag, b.tag);
     if (op == ReduceType::SUM)
-        return {type == DType::Float ? a.value + b.value : rounded_sum(type, a.value, b.value), 0, junk,
-                true};
+        return {type == DType::Float ? a.value + b.value : rounded_sum(type, a.value, b.value), 0, tag, true};
     const bool second_wins =
         a.value == a.value &&
         (b.value != b.value || (op == ReduceType::MAX ? b.value > a.value : b.value < a.value));
-    return {second_wins ? b.value : a.value, second_wins ? b.index : a.index, junk, true};
+    return {second_wins ? b.value : a.value, second_wins ? b.index : a.index, tag, true};
 }
 
 // Neighbours first, then neighbouring results, as the vector unit's tree does. It uses `parts` as scratch.
@@ -59,7 +58,7 @@ void gather(VectorInstruction& instruction, const VectorOperand& src, uint64_t r
     instruction.each_run_of(repeat, [&](const LaneRun& run) {
         float values[kRepeatBytes];
         load(src.type, instruction.read(src, run), values, run.count);
-        const JunkTag* tags = src.tags(run);
+        const UndefinedTag* tags = src.tags(run);
         for (uint32_t i = 0; i < run.count; ++i) {
             lanes[run.lane + i] = {values[i], static_cast<uint32_t>(first_index + run.lane + i),
                                    tags[i * src.bits / 8], true};
@@ -83,7 +82,7 @@ void put(Instruction& instruction, const Operand& dst, uint64_t offset, DType ty
     std::memcpy(out, value_first ? &value : &index, order == ReduceOrder::ORDER_ONLY_INDEX ? 4 : size);
     if (order == ReduceOrder::ORDER_VALUE_INDEX || order == ReduceOrder::ORDER_INDEX_VALUE)
         std::memcpy(out + size, value_first ? &index : &value, size);
-    std::memset(dst.junk(offset), computed_from(result.junk, instruction.site), bytes);
+    std::memset(dst.undefined_tags(offset), computed_from(result.tag, instruction.site), bytes);
 }
 
 void keep_in_registers(Instruction& instruction, DType type, const Partial& result) {
@@ -91,7 +90,17 @@ void keep_in_registers(Instruction& instruction, DType type, const Partial& resu
     core.reduction_value = 0;
     store(type, &result.value, reinterpret_cast<uint8_t*>(&core.reduction_value), 1);
     core.reduction_index = result.index;
-    core.reduction_junk = computed_from(result.junk, instruction.site);
+    core.reduction_tag = computed_from(result.tag, instruction.site);
+}
+
+Op choose(ReduceType type, Op sum, Op max, Op min) {
+    return type == ReduceType::SUM ? sum : type == ReduceType::MAX ? max : min;
+}
+
+Op opcode_of(ReduceType type, Group group) {
+    if (group == Group::Pair) return Op::PairSum;
+    return group == Group::Block ? choose(type, Op::BlockSum, Op::BlockMax, Op::BlockMin)
+                                 : choose(type, Op::RepeatSum, Op::RepeatMax, Op::RepeatMin);
 }
 
 }  // namespace
@@ -100,8 +109,8 @@ void reduce_groups(const Call& call, ReduceType op, Group group, const Lanes& gi
                    uint32_t dst_stride, const Strided& from, ReduceOrder order) {
     if (skips(call, CoreKind::Vector)) return;
     const DType type = from.tensor.type;
-    VectorInstruction instruction(call, given, type);
-    instruction.require_type(type, kFloats);
+    VectorInstruction instruction(call, opcode_of(op, group), given, type);
+    instruction.require_type(type);
     if (instruction.elements == 0) return;
     if (op == ReduceType::SUM || group != Group::Repeat) order = ReduceOrder::ORDER_ONLY_VALUE;
 
@@ -117,8 +126,7 @@ void reduce_groups(const Call& call, ReduceType op, Group group, const Lanes& gi
     uint64_t last_lane = 0;
     instruction.each_run_of(instruction.repeats - 1,
                             [&](const LaneRun& run) { last_lane = run.lane + run.count; });
-    // A 310B also writes a result for each group that the mask left empty.
-    const bool fills = request.chip.is_310b() && !instruction.core.mask_counts;
+    const bool fills = architecture().reduces_empty_groups && !instruction.core.mask_counts;
     if (fills) last_lane = instruction.lanes;
     const uint64_t extent =
         (instruction.repeats - 1) * dst_stride * repeat_bytes + ceil_div(last_lane, width) * result_bytes;
@@ -146,18 +154,19 @@ void reduce_all(const Call& call, ReduceType op, const Lanes& given, const Local
                 const Local& work, bool with_index) {
     if (skips(call, CoreKind::Vector)) return;
     const DType type = from.tensor.type;
-    // A2 sums a count in the vector unit's accumulator.
-    const bool accumulates =
-        op == ReduceType::SUM && given.form == Lanes::Form::Count && request.chip.is_a2();
+    const bool in_register = architecture().scalar_unit_stores_reductions;
+    // Such a chip sums a count in the vector unit's accumulator.
+    const bool accumulates = op == ReduceType::SUM && given.form == Lanes::Form::Count && in_register;
     {
-        VectorInstruction instruction(call, given, type, INT32_MAX);
-        instruction.require_type(type, kFloats);
+        VectorInstruction instruction(call, choose(op, Op::ReduceSum, Op::ReduceMax, Op::ReduceMin), given,
+                                      type, INT32_MAX);
+        instruction.require_type(type);
         if (instruction.elements == 0) return;
         const uint64_t size = bits_in(type) / 8;
         const VectorOperand src = instruction.operand(from, Role::First, 1);
         const Operand dst =
             instruction.operand(to, {Role::Destination, 0, with_index ? 2 * size : size}, Hardware::UB,
-                                op == ReduceType::SUM || request.chip.is_a2() ? size : 2 * size);
+                                op == ReduceType::SUM || in_register ? size : 2 * size);
 
         Partial lanes[kRepeatBytes], total;
         std::vector<Partial> results(instruction.repeats);
@@ -172,7 +181,8 @@ void reduce_all(const Call& call, ReduceType op, const Lanes& given, const Local
             const uint64_t used = instruction.repeats * size * (op == ReduceType::SUM ? 1 : 2);
             const Operand scratch = instruction.operand(work, {Role::Other, 2, used});
             instruction.write(scratch, 0, used);
-            std::memset(scratch.junk(), junk_tag(JunkOrigin::Scratch, instruction.site), used);
+            std::memset(scratch.undefined_tags(), undefined_tag(UndefinedOrigin::Scratch, instruction.site),
+                        used);
             for (uint64_t repeat = 0; repeat < used / size; ++repeat)
                 store(type, &total.value, scratch.data(repeat * size), 1);
         }
@@ -180,17 +190,17 @@ void reduce_all(const Call& call, ReduceType op, const Lanes& given, const Local
             with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE);
         keep_in_registers(instruction, type, total);
     }
-    // On A2 the scalar unit stores the result, except after a sum of several repeats.
+    // The scalar unit stores the result, except after a sum of several repeats.
     const bool stays_on_vector = op == ReduceType::SUM && !accumulates && given.repeats > 1;
-    if (request.chip.is_a2() && !stays_on_vector) core->scalar_waits_for(site_id(call), PIPE_V);
+    if (in_register && !stays_on_vector) core->scalar_waits_for(site_id(call), PIPE_V);
 }
 
 uint64_t reduction_register(const Call& call, bool index) {
     Core& running = running_core(call);
     running.scalar_waits_for(site_id(call), PIPE_V);
     if (index) return running.reduction_index;
-    if (running.reduction_junk != 0)
-        note_scalar_junk(site_id(call), running.reduction_value, running.reduction_junk);
+    if (running.reduction_tag != 0)
+        note_undefined_scalar(site_id(call), running.reduction_value, running.reduction_tag);
     return running.reduction_value;
 }
 

@@ -33,9 +33,7 @@ struct Reader {
 void read_request(int fd) {
     Reader in{fd};
     Request& r = request;
-    in.fields(r.memory_fd, r.memory_base, r.memory_size, r.result_fd, r.trace_fd, r.progress_fd,
-              r.trace_events, r.timeout_ms, r.chip, r.blocks, r.tiling_key, r.system_workspace,
-              r.allows_host_memory, r.cubes_per_block, r.vectors_per_block, r.body);
+    in.fields(static_cast<RequestHead&>(r), r.chip);
     in.list(r.library);
     in.list(r.symbol);
     in.list(r.arguments);

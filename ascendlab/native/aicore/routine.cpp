@@ -5,13 +5,13 @@ namespace ascendlab {
 Tagged rounded(DType type, Tagged element) {
     float value = element.value;
     round_to(type, &value, 1);
-    return {value, element.junk};
+    return {value, element.tag};
 }
 
 Tagged get(const Operand& from, uint64_t index) {
     float value;
     load(from.tensor->type, from.data(index * size_of(from)), &value, 1);
-    return {value, *from.junk(index * size_of(from))};
+    return {value, *from.undefined_tags(index * size_of(from))};
 }
 
 Operand RoutineInstruction::source(const Local& tensor, Role role, int argument, uint64_t count,
@@ -39,20 +39,21 @@ void RoutineInstruction::put(const Operand& to, uint64_t index, Tagged element) 
         const int64_t whole = std::isfinite(element.value) ? element.value : 0;
         ascendlab::store(to.tensor->type, &whole, to.data(index * size), 1);
     }
-    std::memset(to.junk(index * size), computed_from(element.junk, site), size);
+    std::memset(to.undefined_tags(index * size), computed_from(element.tag, site), size);
 }
 
-Values RoutineInstruction::take(const Local& tensor, Role role, int argument, uint64_t count) {
+Values RoutineInstruction::read_values(const Local& tensor, Role role, int argument, uint64_t count) {
     const Operand from = source(tensor, role, argument, count);
     const uint64_t bits = bits_in(tensor.type);
     std::vector<float> numbers(count);
     load(tensor.type, from.data(), numbers.data(), count);
     Values values(count);
-    for (uint64_t i = 0; i < count; ++i) values[i] = {numbers[i], *from.junk(i * bits / 8)};
+    for (uint64_t i = 0; i < count; ++i) values[i] = {numbers[i], *from.undefined_tags(i * bits / 8)};
     return values;
 }
 
-void RoutineInstruction::give(const Local& tensor, int argument, const Values& values, uint32_t alignment) {
+void RoutineInstruction::write_values(const Local& tensor, int argument, const Values& values,
+                                      uint32_t alignment) {
     const Operand to = result(tensor, argument, values.size(), alignment);
     for (uint64_t i = 0; i < values.size(); ++i) put(to, i, values[i]);
 }
@@ -60,7 +61,7 @@ void RoutineInstruction::give(const Local& tensor, int argument, const Values& v
 void RoutineInstruction::use_scratch(const Local* shared, int argument, uint64_t least, const char* code) {
     if (least == 0) return;
     if (shared == nullptr) return require_spare_ub(*this, least);
-    spoil(*shared, argument, std::min<uint64_t>(shared->size, kBlock) * 8 / bits_in(shared->type));
+    mark_undefined(*shared, argument, std::min<uint64_t>(shared->size, kBlock) * 8 / bits_in(shared->type));
     if (shared->size < least)
         fault(code)
             .number("argument", argument)
@@ -69,11 +70,11 @@ void RoutineInstruction::use_scratch(const Local* shared, int argument, uint64_t
             .report();
 }
 
-void RoutineInstruction::spoil(const Local& tensor, int argument, uint64_t count) {
+void RoutineInstruction::mark_undefined(const Local& tensor, int argument, uint64_t count) {
     const uint64_t bytes = count * bits_in(tensor.type) / 8;
-    const Operand spoilt = operand(tensor, {Role::Other, argument, bytes});
-    write(spoilt, 0, bytes);
-    std::memset(spoilt.junk(), junk_tag(JunkOrigin::Scratch, site), bytes);
+    const Operand overwritten = operand(tensor, {Role::Other, argument, bytes});
+    write(overwritten, 0, bytes);
+    std::memset(overwritten.undefined_tags(), undefined_tag(UndefinedOrigin::Scratch, site), bytes);
 }
 
 void RoutineInstruction::require_whole_blocks(int argument, uint64_t count, DType type) const {

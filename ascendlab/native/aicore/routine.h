@@ -10,20 +10,20 @@
 
 namespace ascendlab {
 
-// An element with its junk tag, which arithmetic passes on.
+// An element with its undefined tag, which arithmetic passes on.
 struct Tagged {
-    Tagged(double value = 0, JunkTag junk = 0) : value(value), junk(junk) {}
+    Tagged(double value = 0, UndefinedTag tag = 0) : value(value), tag(tag) {}
     double value;
-    JunkTag junk;
+    UndefinedTag tag;
 };
 using Values = std::vector<Tagged>;
 
-inline Tagged derived(double value, Tagged a, Tagged b) { return {value, std::max(a.junk, b.junk)}; }
+inline Tagged derived(double value, Tagged a, Tagged b) { return {value, std::max(a.tag, b.tag)}; }
 inline Tagged operator+(Tagged a, Tagged b) { return derived(a.value + b.value, a, b); }
 inline Tagged operator-(Tagged a, Tagged b) { return derived(a.value - b.value, a, b); }
 inline Tagged operator*(Tagged a, Tagged b) { return derived(a.value * b.value, a, b); }
 inline Tagged operator/(Tagged a, Tagged b) { return derived(a.value / b.value, a, b); }
-inline Tagged exp_of(Tagged a) { return {std::exp(a.value), a.junk}; }
+inline Tagged exp_of(Tagged a) { return {std::exp(a.value), a.tag}; }
 Tagged rounded(DType, Tagged);
 
 // The sum of `term(i)` for each i below `count`.
@@ -40,10 +40,11 @@ Tagged get(const Operand&, uint64_t index);
 
 class RoutineInstruction : public VectorInstruction {
 public:
-    // A device would sweep `passes` times over the `count` elements.
-    RoutineInstruction(const Call& call, DType type, uint64_t count, uint32_t passes)
-        : VectorInstruction(call, counted(count), type) {
-        describe(type, repeats * passes, elements);
+    // A device would sweep over the `count` elements in `rounds` times the passes that the table gives.
+    RoutineInstruction(const Call& call, Op op, DType type, uint64_t count, uint32_t rounds = 1)
+        : VectorInstruction(call, op, counted(count), type) {
+        const uint32_t passes = type == DType::Half ? row_of(op).half_passes : row_of(op).passes;
+        describe(type, repeats * passes * rounds, elements);
     }
 
     // A checked operand of `count` elements, recorded as read, or as written, from end to end.
@@ -51,22 +52,22 @@ public:
     Operand result(const Local&, int argument, uint64_t count, uint32_t alignment = kBlock);
     void put(const Operand&, uint64_t index, Tagged) const;
 
-    // The same with the elements. A routine that takes all before it gives any can work in place.
-    Values take(const Local&, Role, int argument, uint64_t count);
-    void give(const Local&, int argument, const Values&, uint32_t alignment = kBlock);
+    // The same with the elements. A routine that reads all before it writes any can work in place.
+    Values read_values(const Local&, Role, int argument, uint64_t count);
+    void write_values(const Local&, int argument, const Values&, uint32_t alignment = kBlock);
     // `element(row, column)` gives each of a shape's elements; the padding is left alone.
     template <typename Element>
-    void give(const Local& tensor, int argument, Rows shape, Element element) {
+    void write_values(const Local& tensor, int argument, Rows shape, Element element) {
         const Operand to = result(tensor, argument, span(shape));
         for (uint64_t row = 0; row < shape.rows; ++row)
             for (uint64_t i = 0; i < shape.columns; ++i) put(to, row * shape.pitch + i, element(row, i));
     }
 
-    // Call it first, so that a source which shares the scratch space is spoilt as on a device.
+    // Call it first, so that a source which shares the scratch space is overwritten as on a device.
     void use_scratch(const Local* shared, int argument, uint64_t least,
                      const char* code = "routine/small-scratch");
     // For a source that the caller has allowed the routine to use as scratch space.
-    void spoil(const Local&, int argument, uint64_t count);
+    void mark_undefined(const Local&, int argument, uint64_t count);
 
     void require_whole_blocks(int argument, uint64_t elements, DType) const;
     void require_range(const char* name, int64_t value, int64_t low, int64_t high) const;
@@ -75,10 +76,10 @@ public:
     void require_tiling(bool is_filled, const char* function) const;
 };
 
-// Moves bytes, with their junk tags, between operands whose access is already recorded.
+// Moves bytes, with their undefined tags, between operands whose access is already recorded.
 inline void move(const Operand& dst, uint64_t to, const Operand& src, uint64_t from, uint64_t bytes) {
     std::memmove(dst.data(to), src.data(from), bytes);
-    std::memmove(dst.junk(to), src.junk(from), bytes);
+    std::memmove(dst.undefined_tags(to), src.undefined_tags(from), bytes);
 }
 
 }  // namespace ascendlab

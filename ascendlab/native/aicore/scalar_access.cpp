@@ -69,7 +69,7 @@ void settle_global_references() {
 
 void* scalar_access(const Call& call, const Local& tensor, uint64_t index, uint32_t size, ScalarUse use,
                     uint64_t value) {
-    Instruction instruction(call, PIPE_S);
+    Instruction instruction(call, use == ScalarUse::Set ? Op::SetValue : Op::GetValue);
     instruction.describe(tensor.type, 1, size);
     Local element = tensor;
     element.address += index * size;
@@ -77,11 +77,11 @@ void* scalar_access(const Call& call, const Local& tensor, uint64_t index, uint3
         element, {use == ScalarUse::Set ? Role::Destination : Role::First, -1, size}, Hardware::UB, 1);
     if (use == ScalarUse::Get) {
         const uint8_t* data = instruction.read(operand, 0, size);
-        if (const JunkTag tag = worst_junk(operand.junk(), size))
-            note_scalar_junk(instruction.site, bits_at(data, size), tag);
+        if (const UndefinedTag tag = highest_tag(operand.undefined_tags(), size))
+            note_undefined_scalar(instruction.site, bits_at(data, size), tag);
     } else {
         instruction.write(operand, 0, size);
-        std::memset(operand.junk(), use == ScalarUse::Set ? scalar_junk(value) : 0, size);
+        std::memset(operand.undefined_tags(), use == ScalarUse::Set ? tag_of_scalar(value) : 0, size);
     }
     return operand.data();
 }
@@ -90,7 +90,7 @@ void* scalar_access(const Call& call, const Global& tensor, uint64_t index, uint
                     uint64_t value) {
     const bool polls = use != ScalarUse::Set && polls_flag(call, tensor.address + index * size);
     running_core(call).cache_is_dirty |= use != ScalarUse::Get;
-    Instruction instruction(call, PIPE_S);
+    Instruction instruction(call, use == ScalarUse::Set ? Op::SetValue : Op::GetValue);
     instruction.describe(tensor.type, 1, size);
     Global element = tensor;
     element.address += index * size;
@@ -98,21 +98,21 @@ void* scalar_access(const Call& call, const Global& tensor, uint64_t index, uint
         instruction.region(element, {use == ScalarUse::Set ? Role::Destination : Role::First, -1, size});
     static std::vector<uint8_t> spare(4096);  // Stands in for memory that is not there.
     if (spare.size() < 2 * size) spare.resize(2 * size);
-    JunkTag* tags = spare.data() + size;
+    UndefinedTag* tags = spare.data() + size;
     if (region.allocation == nullptr) return region.data;
     if (region.available < size) return std::memset(spare.data(), 0, size);
 
     const Access access{instruction.core.index, instruction.core.published + 1, instruction.site, PIPE_S};
     if (use == ScalarUse::Set) {
         std::memcpy(spare.data(), &value, std::min<uint32_t>(size, sizeof value));
-        std::memset(tags, scalar_junk(value), size);
+        std::memset(tags, tag_of_scalar(value), size);
         check_cache_line(access, *region.allocation, region.data);
         instruction.store(region, 0, size, spare.data(), tags);
     } else if (use == ScalarUse::Get) {
         if (polls) return region.data;
         instruction.fetch(region, 0, size, spare.data(), tags);
         if (tags[0] != 0 && references.empty())
-            note_scalar_junk(instruction.site, bits_at(region.data, size), tags[0]);
+            note_undefined_scalar(instruction.site, bits_at(region.data, size), tags[0]);
     } else {
         region.allocation->used_raw = true;
         references.push_back({access, region.allocation, region.data, size, bits_at(region.data, size)});
@@ -125,11 +125,11 @@ void* scalar_access(const Call& call, const Global& tensor, uint64_t index, uint
 }
 
 void read_tiling(const Call& call, void* destination, const void* source, size_t size) {
-    Instruction instruction(call, PIPE_S);
+    Instruction instruction(call, Op::ReadTiling);
     instruction.describe(DType::Other, 1, size);
     Global tiling;
     tiling.address = tiling.origin = static_cast<uint8_t*>(const_cast<void*>(source));
-    std::vector<JunkTag> tags(size);
+    std::vector<UndefinedTag> tags(size);
     instruction.fetch(instruction.region(tiling, {Role::First, -2, size}), 0, size,
                       static_cast<uint8_t*>(destination), tags.data());
 }

@@ -68,9 +68,9 @@ void place(Slot& slot, uint32_t block) {
     slot.spent_ms = 0;
     for (uint32_t i = 0; i < count; ++i) {
         if (slot.cores.size() == i) slot.cores.push_back(new Core);
-        const CoreKind kind = !request.chip.is_a2() ? CoreKind::Both
-                              : i < cubes           ? CoreKind::Cube
-                                                    : CoreKind::Vector;
+        const CoreKind kind = !architecture().split_cores ? CoreKind::Both
+                              : i < cubes                 ? CoreKind::Cube
+                                                          : CoreKind::Vector;
         slot.cores[i]->begin_block(block * count + i, block, i < cubes ? 0 : i - cubes, kind);
         make_context(slot.threads[i]);
     }

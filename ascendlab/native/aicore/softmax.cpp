@@ -31,21 +31,21 @@ Rows softmax_rows(const Call& call, const SoftmaxForm& form, const Local& src) {
 // `packed`.
 class RowRoutine : public RoutineInstruction {
 public:
-    RowRoutine(const Call& call, const SoftmaxForm& form, const Local& src, int argument, uint32_t passes)
-        : RowRoutine(call, softmax_rows(call, form, src), src.type, passes) {
-        require_type(src.type, kFloats);
+    RowRoutine(const Call& call, Op op, const SoftmaxForm& form, const Local& src, int argument)
+        : RowRoutine(call, op, softmax_rows(call, form, src), src.type) {
+        require_type(src.type);
         if (shape.rows > 1) require_whole_blocks(argument, shape.pitch, src.type);
     }
 
-    Values take_statistics(const Local& tensor, int argument) {
+    Values read_statistics(const Local& tensor, int argument) {
         const Operand from = source(tensor, Role::Other, argument, uint64_t{shape.rows} * lanes_of(tensor));
         Values each(shape.rows);
         for (uint64_t row = 0; row < shape.rows; ++row) each[row] = get(from, row * lanes_of(tensor));
         return each;
     }
-    void give_statistics(const Local& tensor, int argument, const Values& each) {
-        give(tensor, argument, {shape.rows, lanes_of(tensor), lanes_of(tensor)},
-             [&](uint64_t row, uint64_t) { return each[row]; });
+    void write_statistics(const Local& tensor, int argument, const Values& each) {
+        write_values(tensor, argument, {shape.rows, lanes_of(tensor), lanes_of(tensor)},
+                     [&](uint64_t row, uint64_t) { return each[row]; });
     }
     Values maxima_of(const Values& x) const {
         Values maxima(shape.rows, -INFINITY);
@@ -69,10 +69,8 @@ public:
     bool packed = false;
 
 private:
-    RowRoutine(const Call& call, Rows shape, DType type, uint32_t passes)
-        : RoutineInstruction(call, type, uint64_t{shape.rows} * shape.columns,
-                             passes * (type == DType::Half ? 2 : 1)),
-          shape(shape) {}
+    RowRoutine(const Call& call, Op op, Rows shape, DType type)
+        : RoutineInstruction(call, op, type, uint64_t{shape.rows} * shape.columns), shape(shape) {}
     uint32_t lanes_of(const Local& tensor) const { return packed ? 1 : kBlock * 8 / bits_in(tensor.type); }
 };
 
@@ -83,21 +81,22 @@ void softmax(const Call& call, Softmax kind, const Local& to, const Local* sums_
     if (skips(call, CoreKind::Vector)) return;
     const int position = sums_tensor != nullptr ? 3 : 1;
     const bool is_simple = kind == Softmax::Simple;
-    RowRoutine routine(call, form, from, position, is_simple ? 3 : 7);
+    const Op op = is_simple ? Op::SimpleSoftMax : kind == Softmax::Log ? Op::LogSoftMax : Op::SoftMax;
+    RowRoutine routine(call, op, form, from, position);
     if (routine.elements == 0) return;
     routine.use_scratch(scratch, position + 1, is_simple ? 0 : kBlock, "routine/small-softmax-scratch");
-    Values x = routine.take(from, Role::First, position, span(routine.shape));
-    const Values maxima = is_simple ? routine.take_statistics(*maxima_tensor, 2) : routine.maxima_of(x);
+    Values x = routine.read_values(from, Role::First, position, span(routine.shape));
+    const Values maxima = is_simple ? routine.read_statistics(*maxima_tensor, 2) : routine.maxima_of(x);
     Values sums = routine.exponentiate(x, maxima);
-    if (is_simple) sums = routine.take_statistics(*sums_tensor, 1);
-    routine.give(to, 0, routine.shape, [&](uint64_t row, uint64_t i) {
+    if (is_simple) sums = routine.read_statistics(*sums_tensor, 1);
+    routine.write_values(to, 0, routine.shape, [&](uint64_t row, uint64_t i) {
         const Tagged share = x[row * routine.shape.pitch + i] / sums[row];
         // The vendor's LogSoftMax takes the logarithm to base 10.
-        return kind == Softmax::Log ? Tagged(std::log10(share.value), share.junk) : share;
+        return kind == Softmax::Log ? Tagged(std::log10(share.value), share.tag) : share;
     });
     if (is_simple || sums_tensor == nullptr) return;
-    routine.give_statistics(*sums_tensor, 1, sums);
-    routine.give_statistics(*maxima_tensor, 2, maxima);
+    routine.write_statistics(*sums_tensor, 1, sums);
+    routine.write_statistics(*maxima_tensor, 2, maxima);
 }
 
 void running_softmax(const Call& call, const Tensors& tensors, const SoftmaxForm& form, bool updates) {
@@ -105,45 +104,45 @@ void running_softmax(const Call& call, const Tensors& tensors, const SoftmaxForm
     enum { kResult, kPiece, kSums, kMaxima, kSource, kShrink, kOldSums, kOldMaxima, kScratch };
     const auto& at = tensors.at;
     const int absent = at[kPiece] == nullptr;
-    RowRoutine routine(call, form, *at[kSource], kSource - absent, 6);
+    RowRoutine routine(call, Op::SoftmaxFlashV2, form, *at[kSource], kSource - absent);
     if (routine.elements == 0) return;
     routine.packed = form.config.mode == AscendC::SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC;
     if (!absent && !routine.packed) return routine.fault("routine/piece-maxima").report();
     routine.use_scratch(at[kScratch], kScratch - absent, kBlock, "routine/small-softmax-scratch");
-    Values x = routine.take(*at[kSource], Role::First, kSource - absent, span(routine.shape));
+    Values x = routine.read_values(*at[kSource], Role::First, kSource - absent, span(routine.shape));
     const Values piece = routine.maxima_of(x);
     Values maxima = piece, shrink(piece.size()), old_sums(piece.size());
     if (updates) {
-        const Values old = routine.take_statistics(*at[kOldMaxima], kOldMaxima - absent);
-        old_sums = routine.take_statistics(*at[kOldSums], kOldSums - absent);
+        const Values old = routine.read_statistics(*at[kOldMaxima], kOldMaxima - absent);
+        old_sums = routine.read_statistics(*at[kOldSums], kOldSums - absent);
         for (size_t row = 0; row < old.size(); ++row) {
             maxima[row] = derived(larger(piece[row].value, old[row].value), piece[row], old[row]);
             shrink[row] = exp_of(old[row] - maxima[row]);
         }
-        routine.give_statistics(*at[kShrink], kShrink - absent, shrink);
-        if (!absent) routine.give_statistics(*at[kPiece], kPiece, piece);
+        routine.write_statistics(*at[kShrink], kShrink - absent, shrink);
+        if (!absent) routine.write_statistics(*at[kPiece], kPiece, piece);
     }
     Values sums = routine.exponentiate(x, maxima);
     for (size_t row = 0; row < sums.size(); ++row) sums[row] = sums[row] + shrink[row] * old_sums[row];
-    routine.give(*at[kResult], kResult, routine.shape,
-                 [&](uint64_t row, uint64_t i) { return x[row * routine.shape.pitch + i]; });
-    routine.give_statistics(*at[kSums], kSums - absent, sums);
-    routine.give_statistics(*at[kMaxima], kMaxima - absent, maxima);
+    routine.write_values(*at[kResult], kResult, routine.shape,
+                         [&](uint64_t row, uint64_t i) { return x[row * routine.shape.pitch + i]; });
+    routine.write_statistics(*at[kSums], kSums - absent, sums);
+    routine.write_statistics(*at[kMaxima], kMaxima - absent, maxima);
 }
 
 void softmax_gradient(const Call& call, const Tensors& tensors, const SoftmaxForm& form, bool sums_only) {
     if (skips(call, CoreKind::Vector)) return;
-    RowRoutine routine(call, form, *tensors.at[2], 2, sums_only ? 3 : 5);
+    RowRoutine routine(call, sums_only ? Op::SoftmaxGradFront : Op::SoftmaxGrad, form, *tensors.at[2], 2);
     if (routine.elements == 0) return;
     const Rows shape = routine.shape;
     routine.use_scratch(tensors.at[3], 3, kBlock, "routine/small-softmax-scratch");
-    const Values dy = routine.take(*tensors.at[1], Role::First, 1, span(shape));
-    const Values y = routine.take(*tensors.at[2], Role::Second, 2, span(shape));
+    const Values dy = routine.read_values(*tensors.at[1], Role::First, 1, span(shape));
+    const Values y = routine.read_values(*tensors.at[2], Role::Second, 2, span(shape));
     Values sums(shape.rows);
     for (uint64_t row = 0, first = 0; row < shape.rows; ++row, first += shape.pitch)
         sums[row] = sum_of(shape.columns, [&](uint64_t i) { return dy[first + i] * y[first + i]; });
-    if (sums_only) return routine.give_statistics(*tensors.at[0], 0, sums);
-    routine.give(*tensors.at[0], 0, shape, [&](uint64_t row, uint64_t i) {
+    if (sums_only) return routine.write_statistics(*tensors.at[0], 0, sums);
+    routine.write_values(*tensors.at[0], 0, shape, [&](uint64_t row, uint64_t i) {
         return (dy[row * shape.pitch + i] - sums[row]) * y[row * shape.pitch + i];
     });
 }
@@ -153,10 +152,10 @@ bool replace_rows(const Call& call, const Local& rows, const Local& maxima, uint
     if (skips(call, CoreKind::Vector)) return false;
     bool replaced = false;
     {
-        RowRoutine routine(call, form, rows, 0, 1);
+        RowRoutine routine(call, Op::AdjustSoftMaxRes, form, rows, 0);
         if (routine.elements == 0) return false;
         routine.packed = packed;
-        const Values each = routine.take_statistics(maxima, 1);
+        const Values each = routine.read_statistics(maxima, 1);
         const Operand dst = routine.result(rows, 0, uint64_t{routine.shape.rows} * routine.shape.pitch);
         for (uint64_t row = 0; row < each.size(); ++row) {
             if (each[row].value != load_scalar<float>(maxima.type, from)) continue;

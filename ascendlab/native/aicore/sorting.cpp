@@ -19,11 +19,11 @@ float rank_of(const Operand& tensor, uint64_t offset) {
 }
 
 void require_entries(Instruction& instruction, DType type) {
-    if (request.chip.is_310p())
+    if (architecture().sorts_region_proposals)
         instruction.fault("not-emulated/form")
             .text("form", translatable("the region proposals that a 310P sorts"))
             .stop();
-    instruction.require_type(type, kFloats);
+    instruction.require_type(type);
 }
 
 }  // namespace
@@ -31,7 +31,7 @@ void require_entries(Instruction& instruction, DType type) {
 void sort(const Call& call, const Local& to, const Local& score_tensor, const Local& index_tensor,
           uint64_t count, uint64_t group) {
     if (skips(call, CoreKind::Vector)) return;
-    RoutineInstruction instruction(call, to.type, count, group > 32 ? 32 : 8);
+    RoutineInstruction instruction(call, group > 32 ? Op::Sort : Op::Sort32, to.type, count);
     require_entries(instruction, to.type);
     if (count == 0) return;
     const uint64_t size = bits_in(to.type) / 8;
@@ -43,7 +43,7 @@ void sort(const Call& call, const Local& to, const Local& score_tensor, const Lo
         for (uint64_t i = first; i < first + group; ++i) ranked.emplace(-rank_of(scores, i * size), i);
         for (const auto& [rank, i] : ranked) {
             std::memset(dst.data(out), 0, kEntry);
-            std::memset(dst.junk(out), 0, kEntry);
+            std::memset(dst.undefined_tags(out), 0, kEntry);
             move(dst, out, scores, i * size, size);
             move(dst, out + kIndexAt, indices, i * 4, 4);
             out += kEntry;
@@ -56,7 +56,7 @@ void merge(const Call& call, const Local& to, const Local (&tensors)[4],
     if (skips(call, CoreKind::Vector)) return;
     uint64_t lengths[4], total = 0;
     for (int i = 0; i < 4; ++i) total += lengths[i] = (params.validBit >> i & 1) * params.elementLengths[i];
-    RoutineInstruction instruction(call, to.type, total * params.repeatTimes, 8);
+    RoutineInstruction instruction(call, Op::MrgSort, to.type, total * params.repeatTimes);
     require_entries(instruction, to.type);
     if (instruction.elements == 0) return;
     const uint64_t stride = total * kEntry, before_last = (params.repeatTimes - 1) * stride;
@@ -93,7 +93,7 @@ const uint16_t* merged_counts(const Call& call) {
 void split_entries(const Call& call, const Local& score_tensor, const Local& index_tensor, const Local& from,
                    uint64_t count) {
     if (skips(call, CoreKind::Vector)) return;
-    RoutineInstruction instruction(call, from.type, count, 4);
+    RoutineInstruction instruction(call, Op::Extract, from.type, count);
     require_entries(instruction, from.type);
     if (count == 0) return;
     const uint64_t size = bits_in(from.type) / 8;

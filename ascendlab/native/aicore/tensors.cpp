@@ -24,8 +24,8 @@ Local static_tensor(const Call& call, TPosition position, uint64_t address, uint
     }
     memory.prepare(end);
     // Several tensors may name the same bytes, so only those that nobody has claimed take this one's tag.
-    const JunkTag tag = junk_tag(JunkOrigin::Unwritten, site);
-    JunkTag* tags = memory.junk;
+    const UndefinedTag tag = undefined_tag(UndefinedOrigin::Unwritten, site);
+    UndefinedTag* tags = memory.undefined_tags;
     for (uint64_t at = address; at < end; ++at) tags[at] = tags[at] == kUnassigned ? tag : tags[at];
     const auto begin = static_cast<uint32_t>(address);
     return {begin, static_cast<uint32_t>(bytes), begin, static_cast<uint32_t>(end), -1, site, 0, position};
@@ -36,7 +36,7 @@ uint64_t host_address(const Call& call, const Local& tensor) {
     LocalMemory& memory = running_core(call).memory(memory_of(tensor.position));
     // What a raw pointer writes cannot be seen, so the tensor is taken to be defined from here on.
     if (tensor.address < tensor.end)
-        std::memset(memory.junk + tensor.address, 0, tensor.end - tensor.address);
+        std::memset(memory.undefined_tags + tensor.address, 0, tensor.end - tensor.address);
     return reinterpret_cast<uint64_t>(memory.data + tensor.address);
 }
 

@@ -33,6 +33,7 @@ Event& new_event(SiteId site, int pipe, EventKind kind) {
     event.site = site;
     event.pipe = pipe;
     event.kind = kind;
+    event.opcode = core->issuing;
     return *(last = &event);
 }
 

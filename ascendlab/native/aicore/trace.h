@@ -3,34 +3,10 @@
 
 #include <cstdint>
 
-#include "ascendlab/tensors.h"
+#include "generated/layouts.h"
 #include "sites.h"
 
 namespace ascendlab {
-
-enum class EventKind : uint8_t { Work, Signal, Wait, Mark };
-enum EventFlags : uint8_t { kBypassesL2 = 1, kAtomic = 2, kAutomatic = 4 };
-
-struct EventRange {
-    uint64_t address = 0;
-    uint32_t extent = 0;
-    uint32_t pitch = 0;
-};
-
-struct Event {
-    uint32_t core = 0;
-    SiteId site = 0;
-    uint8_t pipe = 0;
-    EventKind kind = EventKind::Work;
-    DType type = DType::Other;
-    uint8_t flags = 0;
-    AscendC::Hardware memories[3] = {AscendC::Hardware::MAX, AscendC::Hardware::MAX, AscendC::Hardware::MAX};
-    uint8_t unused[3] = {};
-    uint32_t count = 0;
-    uint32_t size = 0;
-    EventRange ranges[3];  // The destination, then up to two sources.
-};
-static_assert(sizeof(Event) == 72);
 
 void open_trace(uint64_t cores);
 

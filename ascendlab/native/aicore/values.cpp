@@ -95,22 +95,7 @@ void load_integers(DType type, const uint8_t* from, Working* to, size_t count) {
 }  // namespace
 
 const char* type_name(DType type) {
-    static const char* const kNames[] = {translatable("this type"),
-                                         "bool",
-                                         "int4b_t",
-                                         "int8_t",
-                                         "uint8_t",
-                                         "int16_t",
-                                         "uint16_t",
-                                         "int32_t",
-                                         "uint32_t",
-                                         "int64_t",
-                                         "uint64_t",
-                                         "half",
-                                         "bfloat16_t",
-                                         "float",
-                                         "double"};
-    return kNames[static_cast<int>(type)];
+    return type == DType::Other ? translatable("this type") : kTypeNames[static_cast<int>(type)];
 }
 
 std::string TypeSet::names() const {

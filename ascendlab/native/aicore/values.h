@@ -6,17 +6,14 @@
 #include <initializer_list>
 #include <string>
 
-#include "ascendlab/numbers.h"
+#include "generated/enums.h"
 
 namespace ascendlab {
 
 // Instructions work through their lanes in runs of at most this many, which stay in the host's cache.
 constexpr size_t kChunk = 512;
 
-constexpr uint32_t bits_in(DType type) {
-    constexpr uint8_t kSizes[] = {8, 8, 4, 8, 8, 16, 16, 32, 32, 64, 64, 16, 16, 32, 64};
-    return kSizes[static_cast<int>(type)];
-}
+constexpr uint32_t bits_in(DType type) { return kTypeBits[static_cast<int>(type)]; }
 constexpr bool is_floating(DType type) { return type >= DType::Half; }
 const char* type_name(DType);
 
@@ -24,6 +21,11 @@ class TypeSet {
 public:
     constexpr TypeSet(std::initializer_list<DType> types) {
         for (DType type : types) bits_ |= 1U << static_cast<int>(type);
+    }
+    static constexpr TypeSet from_bits(uint32_t bits) {
+        TypeSet set{};
+        set.bits_ = bits;
+        return set;
     }
     constexpr TypeSet operator|(TypeSet other) const {
         other.bits_ |= bits_;
@@ -38,10 +40,6 @@ private:
 };
 
 constexpr TypeSet kFloats{DType::Half, DType::Float};
-constexpr TypeSet kArithmetic = kFloats | TypeSet{DType::Int16, DType::Int32};
-constexpr TypeSet kIntegers16{DType::Int16, DType::UInt16};
-constexpr TypeSet kIntegers16And32 = kIntegers16 | TypeSet{DType::Int32, DType::UInt32};
-constexpr TypeSet kAny16And32 = kFloats | kIntegers16And32 | TypeSet{DType::BFloat16};
 
 // Stores round to nearest, ties to even; integer stores wrap.
 void load(DType, const uint8_t* from, float* to, size_t count);

@@ -34,8 +34,9 @@ void VectorInstruction::load_mask(const Lanes& given) {
     set_mask_length(mask.low, core.mask_counts);
 }
 
-VectorInstruction::VectorInstruction(const Call& call, const Lanes& given, DType widest, int64_t most_repeats)
-    : Instruction(call, PIPE_V),
+VectorInstruction::VectorInstruction(const Call& call, Op op, const Lanes& given, DType widest,
+                                     int64_t most_repeats)
+    : Instruction(call, op),
       lanes(kRepeatBytes * 8 / bits_in(widest)),
       counted_(given.form == Lanes::Form::Count),
       granule_(lanes) {
@@ -91,21 +92,22 @@ VectorOperand VectorInstruction::operand(const Strided& strided, Role role, int 
     return result;
 }
 
-void VectorInstruction::spread_junk(const LaneRun& run, const VectorOperand& dst,
-                                    std::initializer_list<const VectorOperand*> sources, JunkTag scalar) {
-    JunkTag worst = scalar;
+void VectorInstruction::propagate_tags(const LaneRun& run, const VectorOperand& dst,
+                                       std::initializer_list<const VectorOperand*> sources,
+                                       UndefinedTag scalar) {
+    UndefinedTag worst = scalar;
     for (const VectorOperand* source : sources) {
-        if (source != nullptr) worst |= worst_junk(source->tags(run), source->bytes(run));
+        if (source != nullptr) worst |= highest_tag(source->tags(run), source->bytes(run));
     }
-    JunkTag* tags = dst.tags(run);
+    UndefinedTag* tags = dst.tags(run);
     if (worst == 0) return static_cast<void>(std::memset(tags, 0, dst.bytes(run)));
 
     // Tags are gathered first, because `dst` may be one of the sources.
-    static std::vector<JunkTag> gathered;
+    static std::vector<UndefinedTag> gathered;
     gathered.assign(run.count, scalar);
     for (const VectorOperand* source : sources) {
         if (source == nullptr) continue;
-        const JunkTag* from = source->tags(run);
+        const UndefinedTag* from = source->tags(run);
         const uint32_t bits = source->bits;
         for (uint64_t lane = 0; lane < run.count; ++lane) {
             gathered[lane] =
@@ -113,7 +115,7 @@ void VectorInstruction::spread_junk(const LaneRun& run, const VectorOperand& dst
         }
     }
     for (uint64_t byte = 0, end = dst.bytes(run); byte < end; ++byte) {
-        const JunkTag tag = gathered[byte * 8 / dst.bits];
+        const UndefinedTag tag = gathered[byte * 8 / dst.bits];
         tags[byte] = tag == 0 || (tag & kComputed) != 0 ? tag : computed_from(tag, site);
     }
 }

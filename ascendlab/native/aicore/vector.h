@@ -19,7 +19,7 @@ struct VectorOperand : Operand {
         return (run.repeat * repeat_stride + byte / kBlock * block_stride) * kBlock + byte % kBlock;
     }
     uint64_t bytes(const LaneRun& run) const { return ceil_div(run.count * bits, 8); }
-    JunkTag* tags(const LaneRun& run) const { return junk(offset(run)); }
+    UndefinedTag* tags(const LaneRun& run) const { return undefined_tags(offset(run)); }
     DType type;
     uint32_t bits;
     uint32_t block_stride;
@@ -29,7 +29,7 @@ struct VectorOperand : Operand {
 class VectorInstruction : public Instruction {
 public:
     // `widest` is the type that decides how many lanes make a repeat.
-    VectorInstruction(const Call&, const Lanes&, DType widest, int64_t most_repeats = 255);
+    VectorInstruction(const Call&, Op, const Lanes&, DType widest, int64_t most_repeats = 255);
 
     using Instruction::operand;
     using Instruction::read;
@@ -71,8 +71,8 @@ public:
     uint64_t index_of(const LaneRun& run) const { return run.repeat * lanes + run.lane; }
 
     // Gives each lane of `dst` the worst tag among the lanes that it was computed from.
-    void spread_junk(const LaneRun&, const VectorOperand& dst,
-                     std::initializer_list<const VectorOperand*> sources, JunkTag scalar = 0);
+    void propagate_tags(const LaneRun&, const VectorOperand& dst,
+                        std::initializer_list<const VectorOperand*> sources, UndefinedTag scalar = 0);
 
     uint64_t lanes;  // In one repeat.
     uint64_t repeats = 0;

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ascendlab.trace.events import TYPES, Flags, Kind
+from ascendlab.spec.core import ELEMENT_TYPES, REPEAT_BITS
+from ascendlab.spec.instructions import INSTRUCTIONS
+from ascendlab.trace.events import Flags, Kind
 from ascendlab.trace.timing import banks
 from ascendlab.trace.timing.workload import FIX, L0B, MTE1, MTE2, MTE3, Array, M, Run, S, V, ceil_div
 
@@ -15,13 +17,10 @@ _CUBE_START_CYCLES = 10
 _ISSUE_CYCLES, _FLAG_CYCLES = 4, 1
 _SCALAR_ACCESS_CYCLES = 34 / 3
 """A loop of two `GetValue`s, an addition and a `SetValue` takes 34 cycles."""
-_REPEAT_BITS, _SLOW_LANES, _REDUCTION_CYCLES = 2048, 32, 7
-_SLOW = ("Exp", "Ln", "Sqrt", "Div")
-_REDUCTIONS = ("ReduceSum", "ReduceMax", "ReduceMin")
-_REPEAT_REDUCTIONS = ("RepeatReduceSum", *(f"Whole{name}" for name in _REDUCTIONS))
-_QUEUE_CALLS = ("AllocTensor", "EnQue", "DeQue", "FreeTensor", "InitBuffer")
-_WIDTHS = {"half": 16, "float": 32, "double": 64}
-_BITS = np.array([_WIDTHS.get(name) or int("".join(filter(str.isdigit, name)) or 8) for name in TYPES])
+_BITS = np.array([element.bits for element in ELEMENT_TYPES])
+_REPEAT_CYCLES = np.array([row.cost.repeat_cycles for row in INSTRUCTIONS])
+_LANES_PER_CYCLE = np.array([row.cost.lanes_per_cycle for row in INSTRUCTIONS])
+_IS_QUEUE_CALL = np.array([row.cost.is_queue_call for row in INSTRUCTIONS])
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +38,9 @@ class Cycles:
 
 def _vector(run: Run, chosen: Array) -> tuple[Array, Array]:
     events = run.trace.events[chosen]
-    lanes = _REPEAT_BITS // _BITS[events["type"]]
-    per_repeat = np.where(run.calls(*_SLOW)[chosen], lanes / _SLOW_LANES, 1)
-    per_repeat[run.calls("MulAddDst")[chosen]] = 2
-    # A high-level call of the same name has its several passes in `count` already.
-    basic = run.calls(*_REDUCTIONS)[chosen] & (
-        events["count"] <= ceil_div(events["size"].astype(np.int64), lanes)
-    )
-    per_repeat[basic | run.calls(*_REPEAT_REDUCTIONS)[chosen]] = _REDUCTION_CYCLES
+    lanes, rate = REPEAT_BITS // _BITS[events["type"]], _LANES_PER_CYCLE[events["opcode"]]
+    # A routine has its several passes in `count` already.
+    per_repeat = np.where(rate > 0, lanes / np.maximum(rate, 1), _REPEAT_CYCLES[events["opcode"]])
     fed = np.maximum(per_repeat, banks.cycles_per_repeat(events)) if run.chip.split_cores else per_repeat
     return VECTOR_START_CYCLES + events["count"] * fed, events["count"] * (fed - per_repeat)
 
@@ -74,4 +68,4 @@ def count_cycles(run: Run, touches_gm: Array) -> Cycles:
     work[copies & touches_gm] = COPY_START_CYCLES
     work[copies & ~touches_gm] = _local_copy(events[copies & ~touches_gm])
     issue = np.where(is_work, np.where(pipe == S, 0, _ISSUE_CYCLES), _FLAG_CYCLES)
-    return Cycles(work, conflicts, issue, run.calls(*_QUEUE_CALLS) & ~is_work)
+    return Cycles(work, conflicts, issue, _IS_QUEUE_CALL[events["opcode"]])

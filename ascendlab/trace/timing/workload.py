@@ -10,13 +10,13 @@ import numpy as np
 from ascendlab.errors import ArgumentError
 from ascendlab.language import tr
 from ascendlab.spec.chips import Chip
-from ascendlab.trace.events import MOST_EVENTS, Trace
+from ascendlab.trace.events import MEMORIES, MOST_EVENTS, PIPES, Trace
 from ascendlab.trace.layout import Buffer, CoreLayout
 
 Array: TypeAlias = Any
 """A NumPy array. The stubs cannot follow structured fields, so nothing is gained by saying more."""
-S, V, M, MTE1, MTE2, MTE3, FIX = range(7)
-GM, UB, L1, L0A, L0B = range(5)
+S, V, M, MTE1, MTE2, MTE3, FIX = map(PIPES.index, ("S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX"))
+GM, UB, L1, L0A, L0B = map(MEMORIES.index, ("GM", "UB", "L1", "L0A", "L0B"))
 
 
 def overridden(chip: Chip, clock_mhz: float | None, cores: int | None) -> Chip:
@@ -93,10 +93,6 @@ class Run:
         starts = np.array([buffer.address for buffer in self.buffers], np.uint64)
         order = np.argsort(starts)
         return np.append(order, -1)[np.searchsorted(starts[order], addresses, "right") - 1]
-
-    def calls(self, *names: str) -> Array:
-        """A mask of the events that come from a call with one of these names."""
-        return np.array([site.name in names for site in self.trace.sites] or [False])[self.site]
 
     def nanoseconds(self, cycles: Any) -> Any:
         return cycles * 1000 / self.chip.clock_mhz

@@ -98,7 +98,7 @@ WORDINGS = {
         help="put `PipeBarrier<PIPE_M>()` between them",
         on_npu="the vendor's manual requires the barrier, though one of its samples does without",
     ),
-    "cube/junk-times-zero": Wording(
+    "cube/undefined-times-zero": Wording(
         "uninitialized",
         "warning",
         "`Mmad` multiplies undefined padding by zeros",

@@ -18,25 +18,25 @@ _COMPARE_HELP = (
 )
 
 WORDINGS = {
-    "junk/stored": Wording(
+    "undefined/stored": Wording(
         "uninitialized",
         "error",
         "undefined data reaches {buffer}",
-        "{junk_bytes} of these {bytes:byte} are junk",
+        "{undefined_bytes} of these {bytes:byte} are junk",
         _ORIGINS,
         note="the first lands at byte {offset} of {buffer}",
         help=_HELP,
     ),
-    "junk/stored-lanes": Wording(
+    "undefined/stored-lanes": Wording(
         "uninitialized",
         "warning",
         "some undefined lanes reach {buffer}",
-        "{junk_bytes} of these {bytes:byte} are junk",
+        "{undefined_bytes} of these {bytes:byte} are junk",
         _ORIGINS,
         note="the first lands at byte {offset} of {buffer}; that is harmless only if nobody reads them",
         help="copy out just the elements that hold data, with `DataCopyPad`",
     ),
-    "junk/scalar-read": Wording(
+    "undefined/scalar-read": Wording(
         "uninitialized",
         "warning",
         "`{api}` reads an undefined value",
@@ -45,7 +45,7 @@ WORDINGS = {
         note="the emulator cannot follow it through scalar arithmetic, so it may or may not reach the output",
         help=_HELP,
     ),
-    "junk/atomic-target": Wording(
+    "undefined/atomic-target": Wording(
         "uninitialized",
         "warning",
         "this copy accumulates into {buffer}, which nothing has written",

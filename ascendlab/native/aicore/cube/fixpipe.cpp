@@ -71,7 +71,7 @@ public:
     void convert(const Operand& src, uint64_t offset, uint64_t group_pitch) {
         for (uint64_t at = 0; at < data.size(); at += kResultRow, offset += group_pitch) {
             std::memcpy(&data[at], src.data(offset), kResultRow);
-            std::memcpy(&tags[at], src.junk(offset), kResultRow);
+            std::memcpy(&tags[at], src.undefined_tags(offset), kResultRow);
         }
         auto* floats = reinterpret_cast<float*>(data.data());
         auto* integers = reinterpret_cast<int32_t*>(data.data());
@@ -86,7 +86,7 @@ public:
         const uint64_t size = bits_in(to_) / 8;
         if (size == 2) store(to_, floats, data.data(), columns_);
         for (uint64_t i = 0; size == 1 && i < columns_; ++i) data[i] = static_cast<int32_t>(floats[i]);
-        if (worst_junk(tags.data(), tags.size()) == 0) return;
+        if (highest_tag(tags.data(), tags.size()) == 0) return;
         for (uint64_t byte = 0; byte < columns_ * size; ++byte) tags[byte] = tags[byte / size * 4];
     }
 
@@ -101,9 +101,9 @@ private:
 };
 
 void check_layout(const Call& call, const FixpipeParamsV220& params, bool row_major, Hardware target) {
-    if (request.chip.is_310p()) Fault("unsupported/instruction", call).stop();
+    if (!chip_has(Op::Fixpipe)) Fault("unsupported/instruction", call).stop();
     if (target != Hardware::GM && target != Hardware::L1 &&
-        !(target == Hardware::UB && request.chip.is_310b()))
+        !(target == Hardware::UB && architecture().fixpipe_reaches_ub))
         Fault("cube/fixpipe-path", call).number("argument", 0).text("memory", memory_name(target)).stop();
     check_range(call, "nSize", params.nSize, 0, 4095);
     if (row_major) check_range(call, "mSize", params.mSize, 0, 8192);
@@ -138,7 +138,7 @@ void issue(const Call& call, Outlet outlet, const Local& from, const Local* scal
     const uint64_t groups = ceil_div(columns, kSide), group_pitch = params.srcStride * kResultRow;
     const uint64_t source_matrix_pitch = params.srcNdStride * kResultFractal;
 
-    Instruction instruction(call, PIPE_FIX);
+    Instruction instruction(call, Op::Fixpipe);
     instruction.describe(type, row_major ? (last + 1) * rows : pieces,
                          (row_major ? columns : rows * width) * size);
     if (row_major) instruction.event.flags |= kReformats;
@@ -150,10 +150,10 @@ void issue(const Call& call, Outlet outlet, const Local& from, const Local* scal
     const Use use{Role::Destination, 0, extent, static_cast<uint32_t>(pitch)};
     const Region region = outlet.global ? instruction.region(*outlet.global, use) : Region{};
     const Operand local = outlet.local ? instruction.operand(*outlet.local, use, Hardware::MAX) : Operand{};
-    const auto put = [&](uint64_t at, const uint8_t* data, const JunkTag* tags, uint64_t bytes) {
+    const auto put = [&](uint64_t at, const uint8_t* data, const UndefinedTag* tags, uint64_t bytes) {
         if (outlet.global) return instruction.store(region, at, bytes, data, tags);
         std::memcpy(instruction.write(local, at, bytes), data, bytes);
-        std::memcpy(local.junk(at), tags, bytes);
+        std::memcpy(local.undefined_tags(at), tags, bytes);
     };
 
     RowConverter row(mode, from.type, type, params.reluEn, columns);
@@ -244,7 +244,7 @@ void copy_enhanced(const Call& call, const Local& to, const Local& from,
                    const AscendC::DataCopyParams& params, const AscendC::DataCopyEnhancedParams& enhanced) {
     if (memory_of(from.position) != Hardware::L0C && to.type == from.type)
         return copy_blocks(call, to, from, params);
-    if (!request.chip.is_310p()) Fault("cube/use-fixpipe", call).stop();
+    if (!chip_has(Op::DataCopyFromL0c)) Fault("cube/use-fixpipe", call).stop();
     if (enhanced.blockMode != AscendC::BlockMode::BLOCK_MODE_MATRIX ||
         enhanced.deqScale != AscendC::DeqScale::DEQ_NONE)
         refuse_cube_form(call, "not-emulated/form",
@@ -255,7 +255,7 @@ void copy_enhanced(const Call& call, const Local& to, const Local& from,
                    last = params.blockCount - 1;
     const uint64_t in_pitch = (params.blockLen + params.srcStride) * kResultFractal;
     const uint64_t out_pitch = rows * line + params.dstStride * kBlock;
-    Instruction instruction(call, PIPE_V);
+    Instruction instruction(call, Op::DataCopyFromL0c);
     instruction.describe(from.type, params.blockCount * rows * kResultRow / kRepeatBytes,
                          params.blockCount * rows * kSide);
     const Operand dst =
@@ -267,7 +267,7 @@ void copy_enhanced(const Call& call, const Local& to, const Local& from,
         instruction.read(src, burst * in_pitch, rows * kResultRow);
         row.convert(src, burst * in_pitch, kResultRow);
         std::memcpy(instruction.write(dst, burst * out_pitch, rows * line), row.data.data(), rows * line);
-        std::memcpy(dst.junk(burst * out_pitch), row.tags.data(), rows * line);
+        std::memcpy(dst.undefined_tags(burst * out_pitch), row.tags.data(), rows * line);
     }
 }
 

@@ -6,18 +6,14 @@
 namespace ascendlab {
 namespace {
 
-constexpr TypeSet kBytes{DType::Int8, DType::UInt8};
-constexpr TypeSet kLoadable = kAny16And32 | kBytes | TypeSet{DType::Int4};
-constexpr TypeSet kLoadableOn310p = kIntegers16 | kBytes | TypeSet{DType::Half, DType::Int4};
-
-// Bytes and their junk tags, which always move together.
+// Bytes and their undefined tags, which always move together.
 struct Bytes {
     Bytes operator+(uint64_t offset) const { return {data + offset, tags + offset}; }
     uint8_t* data;
-    JunkTag* tags;
+    UndefinedTag* tags;
 };
 
-Bytes bytes_of(const Operand& operand) { return {operand.data(), operand.junk()}; }
+Bytes bytes_of(const Operand& operand) { return {operand.data(), operand.undefined_tags()}; }
 
 Bytes scratch(uint64_t size) {
     static std::vector<uint8_t> space;
@@ -37,13 +33,13 @@ void fill(Bytes to, size_t size, uint64_t bits, DType type) {
 }
 
 // Fills one fractal with 16 columns of a row-major matrix, each column becoming a row.
-void gather_columns(Bytes fractal, Bytes from, size_t pitch, DType type, JunkTag worst) {
+void gather_columns(Bytes fractal, Bytes from, size_t pitch, DType type, UndefinedTag worst) {
     const uint32_t bits = bits_in(type);
     transpose(bits, from.data, pitch, fractal.data, kBlock, row_lanes(type), kSide);
     if (worst == 0) return static_cast<void>(std::memset(fractal.tags, 0, kFractal));
     if (bits > 4) return transpose(bits, from.tags, pitch, fractal.tags, kBlock, row_lanes(type), kSide);
     for (size_t byte = 0; byte < kFractal; ++byte) {  // Two elements share a byte, and so a tag.
-        const JunkTag* upper = from.tags + byte % kBlock * 2 * pitch + byte / kBlock / 2;
+        const UndefinedTag* upper = from.tags + byte % kBlock * 2 * pitch + byte / kBlock / 2;
         fractal.tags[byte] = std::max(upper[0], upper[pitch]);
     }
 }
@@ -87,7 +83,7 @@ struct Walk {
 void copy_to_nz(const Call& call, const Local& to, const Global& from, const NzCopy& copy) {
     const uint64_t groups = ceil_div(copy.row_bytes, kBlock), padded = groups * kBlock;
     const uint64_t column = (copy.rows - 1) * copy.row_pitch + kBlock;
-    Instruction instruction(call, PIPE_MTE2);
+    Instruction instruction(call, Op::NdToNz);
     instruction.describe(to.type, copy.matrices * copy.rows, copy.row_bytes);
     instruction.event.flags |= kReformats;
     const Operand dst = instruction.operand(
@@ -160,8 +156,8 @@ void nz_to_nd(const Call& call, const Global& to, const Local& from, const Ascen
     const uint64_t group_pitch = params.srcNStride * piece,
                    matrix_pitch = params.srcNdMatrixStride * kSide * piece;
     const uint64_t pitch = params.dstDStride * element, out_pitch = params.dstNdMatrixStride * element;
-    Instruction instruction(call, PIPE_MTE3);
-    instruction.require_type(from.type, kAny16And32, {}, kFloats | kIntegers16And32);
+    Instruction instruction(call, Op::NzToNd);
+    instruction.require_type(from.type);
     instruction.describe(from.type, params.ndNum * rows * groups, piece);
     instruction.event.flags |= kReformats;
     const Operand src = instruction.operand(
@@ -188,8 +184,8 @@ void load_2d(const Call& call, const Local& to, const Local& from, const AscendC
     if (params.repeatTimes == 0) return;
     const Walk walk(call, params.startIndex, params.srcStride, false, params.repeatTimes, kFractal);
     const uint64_t pitch = (params.dstGap + 1) * kFractal;
-    Instruction instruction(call, PIPE_MTE1);
-    instruction.require_type(to.type, kLoadable, kLoadable, kLoadableOn310p);
+    Instruction instruction(call, Op::Load2d);
+    instruction.require_type(to.type);
     instruction.describe(to.type, params.repeatTimes, kFractal);
     const bool transposes = params.ifTranspose && bits_in(to.type) == 16;
     if (params.ifTranspose && !transposes)
@@ -203,7 +199,7 @@ void load_2d(const Call& call, const Local& to, const Local& from, const AscendC
         instruction.write(dst, repeat * pitch, kFractal);
         const Bytes in = bytes_of(src) + walk.at(repeat), out = bytes_of(dst) + repeat * pitch;
         if (transposes)
-            gather_columns(out, in, kBlock, to.type, worst_junk(in.tags, kFractal));
+            gather_columns(out, in, kBlock, to.type, highest_tag(in.tags, kFractal));
         else
             move(out, in, kFractal);
     }
@@ -216,14 +212,15 @@ void load_2d(const Call& call, const Local& to, const Global& from, const Ascend
     const Walk walk(call, params.startIndex, params.srcStride, params.addrMode != 0, params.repeatTimes,
                     kFractal);
     const uint64_t pitch = (params.dstGap + 1) * kFractal;
-    Instruction instruction(call, PIPE_MTE2);
+    Instruction instruction(call, Op::Load2dFromGlobal);
     instruction.describe(to.type, params.repeatTimes, kFractal);
     if (params.ifTranspose) instruction.fault("cube/transpose-from-gm").report();
     const Operand dst =
         destination(instruction, to, (params.repeatTimes - 1) * pitch + kFractal, pitch, true);
     const Region src = instruction.region(from, walk.use);
     for (uint64_t repeat = 0, at = 0; repeat < params.repeatTimes; ++repeat, at += pitch)
-        instruction.fetch(src, walk.at(repeat), kFractal, instruction.write(dst, at, kFractal), dst.junk(at));
+        instruction.fetch(src, walk.at(repeat), kFractal, instruction.write(dst, at, kFractal),
+                          dst.undefined_tags(at));
 }
 
 void load_squares(const Call& call, const Local& to, const Local& from,
@@ -231,9 +228,9 @@ void load_squares(const Call& call, const Local& to, const Local& from,
     if (skips(call, CoreKind::Cube)) return;
     check_overflow(call, params.overflow);
     if (params.repeatTimes == 0) return;
-    Instruction instruction(call, PIPE_MTE1);
-    instruction.require_type(to.type, kLoadable, kLoadable, {});
-    if (!kLoadable.has(to.type)) return;
+    Instruction instruction(call, Op::LoadDataWithTranspose);
+    instruction.require_type(to.type);
+    if (!types_on_any_chip(instruction.op).has(to.type)) return;
     // Narrow types stack their fractals to make a square; 32-bit types put two side by side.
     const uint64_t lanes = row_lanes(to.type), side = std::max<uint64_t>(lanes, kSide);
     const uint64_t line = side * bits_in(to.type) / 8, size = side * line, parts = size / kFractal;
@@ -254,7 +251,7 @@ void load_squares(const Call& call, const Local& to, const Local& from,
                 move(joined + piece % kSide * line + piece / kSide * kBlock, square + piece * kBlock, kBlock);
             square = joined;
         }
-        const JunkTag worst = worst_junk(square.tags, size);
+        const UndefinedTag worst = highest_tag(square.tags, size);
         for (uint64_t part = 0, at = repeat * pitch; part < parts; ++part, at += part_pitch) {
             instruction.write(dst, at, kFractal);
             gather_columns(bytes_of(dst) + at, square + part * (lanes < kSide ? lanes * line : line / parts),
@@ -275,9 +272,9 @@ void load_3d(const Call& call, const Local& to, const Local& from, const ImageWi
     if (!(image.height && image.width && window.channelSize && window.kExtension && window.mExtension &&
           window_w && window_h && repeat.repeatTime))
         return;
-    Instruction instruction(call, PIPE_MTE1);
-    instruction.require_type(to.type, kLoadable, kLoadable, kLoadableOn310p);
-    if (!kLoadable.has(to.type)) return;
+    Instruction instruction(call, Op::Load3d);
+    instruction.require_type(to.type);
+    if (!types_on_any_chip(instruction.op).has(to.type)) return;
     const uint64_t lanes = row_lanes(to.type), bits = bits_in(to.type);
     const bool for_b = memory_of(to.position) == Hardware::L0B, transposes = for_b || window.enTranspose;
     if (transposes && bits < 16)
@@ -310,8 +307,9 @@ void load_3d(const Call& call, const Local& to, const Local& from, const ImageWi
     std::vector<int64_t> sources(rows * groups, -1);  // The block that each block of the matrix comes from.
     int64_t end = 0;
     for (uint64_t group = 0; group < groups; ++group) {
-        const int64_t k = window.kStartPt / lanes + group % groups_each +
-                          group / groups_each * repeat.repeatStride * (request.chip.is_310b() ? 2 : 1);
+        const int64_t k =
+            window.kStartPt / lanes + group % groups_each +
+            group / groups_each * repeat.repeatStride * architecture().image_repeat_stride_factor;
         const int64_t plane = k / (window_w * window_h);
         if (plane >= static_cast<int64_t>(window.channelSize / lanes)) continue;
         const int64_t left = k % window_w * window.dilationFilterW - image.pads[0],
@@ -359,7 +357,7 @@ void load_3d(const Call& call, const Local& to, const Local& from, const ImageWi
         }
         return;
     }
-    const JunkTag worst = worst_junk(matrix.tags, size);
+    const UndefinedTag worst = highest_tag(matrix.tags, size);
     const uint64_t bands = rows / lanes, strip = kSide * bits / 8, strips = pitch / strip;
     for (uint64_t band = 0; band < bands; ++band) {
         for (uint64_t i = 0; i < strips; ++i)
@@ -372,11 +370,11 @@ void fill_matrix(const Call& call, const Local& to, uint32_t repeats, uint32_t b
                  uint64_t bits) {
     if (skips(call, CoreKind::Cube)) return;
     const uint64_t unit = in_l0(to) ? kFractal : kBlock;
-    const uint64_t size = request.chip.is_310p() ? kFractal : blocks * unit;
-    const uint64_t pitch = request.chip.is_310p() ? size : size + gap * unit;
+    const uint64_t size = architecture().fills_single_fractals ? kFractal : blocks * unit;
+    const uint64_t pitch = architecture().fills_single_fractals ? size : size + gap * unit;
     if (repeats == 0 || size == 0) return;
-    Instruction instruction(call, in_l0(to) ? PIPE_MTE1 : PIPE_MTE2);
-    instruction.require_type(to.type, kAny16And32, kAny16And32, kIntegers16 | TypeSet{DType::Half});
+    Instruction instruction(call, in_l0(to) ? Op::FillL0 : Op::FillL1);
+    instruction.require_type(to.type);
     instruction.describe(to.type, repeats, size);
     const Operand dst = destination(instruction, to, (repeats - 1) * pitch + size, pitch, true);
     const Bytes burst = scratch(size);
@@ -394,7 +392,7 @@ void load_table(const Call& call, const Local& to, const Local& from, const Asce
                    written = widens ? 2 * size : size;
     const uint64_t in_pitch = size + params.srcStride * kBlock, out_pitch = written + params.dstStride * unit;
     const uint64_t last = params.blockCount - 1;
-    Instruction instruction(call, scales ? PIPE_FIX : PIPE_MTE1);
+    Instruction instruction(call, scales ? Op::LoadScaleTable : Op::LoadBiasTable);
     instruction.describe(to.type, params.blockCount, size);
     const Operand dst =
         instruction.operand(to, {Role::Destination, 0, last * out_pitch + written, uint32_t(out_pitch)},

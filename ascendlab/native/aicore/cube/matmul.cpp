@@ -157,20 +157,20 @@ int64_t result_elements(const MatmulKind& kind, int64_t rows, int64_t columns) {
 // On the vector core: copies `runs` stretches of the staged result, all in elements, to the same places in
 // UB.
 void fetch_result(const Call& call, Session& session, const Local& to, int64_t offset, int64_t runs,
-                  int64_t run, int64_t pitch, JunkTag tag) {
+                  int64_t run, int64_t pitch, UndefinedTag tag) {
     const SiteId site = site_id(call);
     const uint64_t size = bits_in(to.type) / 8, extent = (offset + (runs - 1) * pitch + run) * size;
     await_reply(call, session);
     for (pipe_t user : {PIPE_V, PIPE_MTE3, PIPE_MTE2}) core->wait(site, PIPE_MTE2, core->signal(site, user));
     {
-        Instruction instruction(call, PIPE_MTE2);
+        Instruction instruction(call, Op::DataCopyIn);
         instruction.describe(to.type, runs, run * size);
         const Operand dst = instruction.operand(to, {Role::Destination, 0, extent, uint32_t(pitch * size)});
         const Region src = instruction.region({session.staged_result.data(), &staging_origin, 0, 0, to.type},
                                               {Role::First, 0, extent, uint32_t(pitch * size)});
         for (uint64_t at = offset * size; runs-- > 0; at += pitch * size) {
             std::memcpy(instruction.write(dst, at, run * size), src.data + at, run * size);
-            std::memset(dst.junk(at), tag, run * size);
+            std::memset(dst.undefined_tags(at), tag, run * size);
         }
     }
     const Signal arrived = core->signal(site, PIPE_MTE2);
@@ -197,7 +197,7 @@ Global stage(const Call& call, MatmulSource& source, const Local& tensor) {
     for (pipe_t writer : {PIPE_V, PIPE_MTE2}) core->wait(site, PIPE_MTE3, core->signal(site, writer));
     const Global staged{source.staged.data(), &staging_origin, 0, 0, tensor.type};
     {
-        Instruction instruction(call, PIPE_MTE3);
+        Instruction instruction(call, Op::DataCopyOut);
         instruction.describe(tensor.type, 1, bytes);
         const Operand src = instruction.operand(tensor, {Role::First, 0, bytes, bytes});
         std::memcpy(instruction.region(staged, {Role::Destination, 0, bytes, bytes}).data,
@@ -219,7 +219,7 @@ bool matmul_server_returns(const Call& call) {
 void matmul_register(const Call& call, MatmulObject& object, const MatmulKind& kind,
                      const cube::TCubeTiling* given) {
     const bool on_vector = running_core(call).kind == CoreKind::Vector;
-    if (request.chip.is_310p())
+    if (!chip_has(Op::Fixpipe))
         refuse_cube_form(call, "not-emulated/form", translatable("the Matmul API on this chip"));
     if (on_vector && request.cubes_per_block == 0) Fault("matmul/no-cube-core", call).stop();
     if (kind.config.isPartialOutput || kind.config.intraBlockPartSum ||
@@ -336,12 +336,12 @@ void matmul_get_tile(const Call& call, MatmulObject& object, const MatmulOutput&
     MatmulOutput output = given;
     output.packed |= session.runs_ahead && output.tensor.local.is_given;
     prepare_output(call, session, output);
-    JunkTag junk = 0;
+    UndefinedTag tag = 0;
     on_cube(call, session, [&] {
         if (session.runs_ahead && session.tile_taken) session.has_tile = compute_tile(call, session, false);
         if (!session.has_tile) Fault("matmul/no-tile", call).stop();
         send_tile(call, session, output);
-        if (output.tensor.local) junk = session.engine.result_junk(session.tile);
+        if (output.tensor.local) tag = session.engine.result_tag(session.tile);
     });
     if (output.tensor.global) return output.waits ? await_reply(call, session) : void();
 
@@ -349,14 +349,14 @@ void matmul_get_tile(const Call& call, MatmulObject& object, const MatmulOutput&
     const Tile tile = session.tile;
     const Local& to = *output.tensor.local;
     if (output.packed)
-        return fetch_result(call, session, to, 0, 1, result_elements(kind, tile.rows, tile.columns), 0, junk);
+        return fetch_result(call, session, to, 0, 1, result_elements(kind, tile.rows, tile.columns), 0, tag);
     const auto [offset, pitch] =
         place_of(session, padded(session.engine.settings.m, kSide), session.engine.settings.n, false);
     if (kind.c.format == CubeFormat::NZ)
         fetch_result(call, session, to, offset, pieces(tile.columns, kSide), tile.rows * kSide, pitch * kSide,
-                     junk);
+                     tag);
     else
-        fetch_result(call, session, to, offset, tile.rows, tile.columns, pitch, junk);
+        fetch_result(call, session, to, offset, tile.rows, tile.columns, pitch, tag);
 }
 
 void matmul_iterate_all(const Call& call, MatmulObject& object, const MatmulOutput& given) {
@@ -367,19 +367,19 @@ void matmul_iterate_all(const Call& call, MatmulObject& object, const MatmulOutp
     output.packed &= output.tensor.global.is_given;
     prepare_output(call, session, output);
     const MatmulEngine& engine = session.engine;
-    JunkTag junk = 0;
+    UndefinedTag tag = 0;
     session.next = 0;
     on_cube(call, session, [&] {
         for (int64_t written = 0; compute_tile(call, session, false);) {
             send_tile(call, session, output, written);
             if (output.packed)
                 written += result_elements(engine.kind, session.tile.rows, session.tile.columns);
-            if (output.tensor.local) junk = std::max(junk, engine.result_junk(session.tile));
+            if (output.tensor.local) tag = std::max(tag, engine.result_tag(session.tile));
         }
     });
     if (output.tensor.local)
         fetch_result(call, session, *output.tensor.local, 0, 1,
-                     result_elements(engine.kind, engine.settings.m, engine.settings.n), 0, junk);
+                     result_elements(engine.kind, engine.settings.m, engine.settings.n), 0, tag);
     else if (output.waits)
         await_reply(call, session);
 }

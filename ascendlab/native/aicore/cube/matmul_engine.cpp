@@ -270,11 +270,12 @@ void MatmulEngine::take_l0c() {
     if (last != nullptr) {
         const Local& theirs = last->result_;
         last->parked_.assign(l0c.data + theirs.begin, l0c.data + theirs.end);
-        last->parked_.insert(last->parked_.end(), l0c.junk + theirs.begin, l0c.junk + theirs.end);
+        last->parked_.insert(last->parked_.end(), l0c.undefined_tags + theirs.begin,
+                             l0c.undefined_tags + theirs.end);
     }
     if (const size_t size = parked_.size() / 2) {
         std::memcpy(l0c.data + result_.begin, &parked_[0], size);
-        std::memcpy(l0c.junk + result_.begin, &parked_[size], size);
+        std::memcpy(l0c.undefined_tags + result_.begin, &parked_[size], size);
     }
     last = this;
 }
@@ -322,9 +323,9 @@ void MatmulEngine::multiply(const Call& call, const Tile& tile, bool accumulate)
     }
 }
 
-JunkTag MatmulEngine::result_junk(const Tile& tile) const {
-    const JunkTag* tags = core->memory(Hardware::L0C).junk + result_.begin;
-    const JunkTag worst = worst_junk(tags, padded(tile.rows, kSide) * padded(tile.columns, kSide) * 4);
+UndefinedTag MatmulEngine::result_tag(const Tile& tile) const {
+    const UndefinedTag* tags = core->memory(Hardware::L0C).undefined_tags + result_.begin;
+    const UndefinedTag worst = highest_tag(tags, padded(tile.rows, kSide) * padded(tile.columns, kSide) * 4);
     return (worst & kComputed) != 0 ? worst : 0;
 }
 

@@ -33,7 +33,7 @@ public:
     void multiply(const Call&, const Tile&, bool accumulate);
     void copy_out(const Call&, const Tile&, const TileTarget&);
     // The worst tag among the tile's sums.
-    JunkTag result_junk(const Tile&) const;
+    UndefinedTag result_tag(const Tile&) const;
     void forget_inputs();
 
     MatmulKind kind;

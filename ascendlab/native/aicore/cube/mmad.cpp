@@ -127,38 +127,40 @@ void multiply(const Shape& shape, const Operand& c, const Operand& a, const Oper
     }
 }
 
-// A sum is junk if anything in its row of A or its column of B is. Lanes beyond k play no part.
-void spread_junk(const Instruction& instruction, const Shape& shape, const Operand& c, const Operand& a,
-                 const Operand& b) {
-    if ((worst_junk(a.junk(), shape.a_bytes()) | worst_junk(b.junk(), shape.b_bytes())) == 0) return;
+// A sum is undefined if anything in its row of A or its column of B is. Lanes beyond k play no part.
+void propagate_tags(const Instruction& instruction, const Shape& shape, const Operand& c, const Operand& a,
+                    const Operand& b) {
+    if ((highest_tag(a.undefined_tags(), shape.a_bytes()) |
+         highest_tag(b.undefined_tags(), shape.b_bytes())) == 0)
+        return;
     struct Side {
         const Operand& operand;
         uint64_t used;
-        std::vector<JunkTag> tags;
-    } sides[2] = {{a, shape.m, std::vector<JunkTag>(shape.rows())},
-                  {b, shape.n, std::vector<JunkTag>(shape.n1 * kSide)}};
+        std::vector<UndefinedTag> tags;
+    } sides[2] = {{a, shape.m, std::vector<UndefinedTag>(shape.rows())},
+                  {b, shape.n, std::vector<UndefinedTag>(shape.n1 * kSide)}};
     const auto byte = [&](int side, uint64_t line, uint64_t depth) {
         return (side == 0 ? shape.a(line, depth) : shape.b(depth, line)) * shape.bits / 8;
     };
     const auto all_zero = [&](int side, uint64_t depth) {
         for (uint64_t line = 0; line < sides[side].used; ++line) {
             const uint8_t* value = sides[side].operand.data(byte(side, line, depth));
-            if (worst_junk(value, ceil_div(shape.bits, 8)) != 0) return false;
+            if (highest_tag(value, ceil_div(shape.bits, 8)) != 0) return false;
         }
         return true;
     };
-    JunkTag cancelled = 0;
+    UndefinedTag cancelled = 0;
     for (int side = 0; side < 2; ++side) {
         std::vector<int8_t> meets_zeros(shape.k, -1);  // Worked out when first needed.
         for (uint64_t line = 0; line < sides[side].tags.size(); ++line) {
-            JunkTag& worst = sides[side].tags[line];
+            UndefinedTag& worst = sides[side].tags[line];
             for (uint64_t band = 0; band < shape.k; band += shape.lanes) {
-                const JunkTag* tags = sides[side].operand.junk(byte(side, line, band));
+                const UndefinedTag* tags = sides[side].operand.undefined_tags(byte(side, line, band));
                 const uint64_t count = std::min(shape.lanes, shape.k - band);
-                const JunkTag any = worst_junk(tags, ceil_div(count * shape.bits, 8));
+                const UndefinedTag any = highest_tag(tags, ceil_div(count * shape.bits, 8));
                 if (line >= sides[side].used) worst = std::max(worst, any);
                 for (uint64_t i = 0; any != 0 && line < sides[side].used && i < count; ++i) {
-                    const JunkTag tag = tags[i * shape.bits / 8];
+                    const UndefinedTag tag = tags[i * shape.bits / 8];
                     if (tag == 0) continue;
                     int8_t& harmless = meets_zeros[band + i];
                     if (harmless < 0) harmless = all_zero(1 - side, band + i);
@@ -169,8 +171,8 @@ void spread_junk(const Instruction& instruction, const Shape& shape, const Opera
         }
     }
     if (cancelled != 0 && is_floating(a.tensor->type))
-        with_origin(instruction.fault("cube/junk-times-zero"), cancelled).number("k", shape.k).report();
-    if (shape.m == 1 && sides[0].tags[0] != 0 && worst_junk(a.junk(), kBlock) == 0)
+        with_origin(instruction.fault("cube/undefined-times-zero"), cancelled).number("k", shape.k).report();
+    if (shape.m == 1 && sides[0].tags[0] != 0 && highest_tag(a.undefined_tags(), kBlock) == 0)
         instruction.fault("cube/lone-row")
             .number("argument", 1)
             .number("k", shape.k)
@@ -178,7 +180,7 @@ void spread_junk(const Instruction& instruction, const Shape& shape, const Opera
             .report();
     for (uint64_t group = 0; group < shape.n1; ++group) {
         for (uint64_t row = 0; row < shape.rows(); ++row) {
-            JunkTag* tags = c.junk(shape.c(row, group) * 4);
+            UndefinedTag* tags = c.undefined_tags(shape.c(row, group) * 4);
             for (uint64_t i = 0; i < kResultRow; ++i)
                 tags[i] = std::max({tags[i], sides[0].tags[row], sides[1].tags[group * kSide + i / 4]});
         }
@@ -186,12 +188,11 @@ void spread_junk(const Instruction& instruction, const Shape& shape, const Opera
 }
 
 void check_types(Instruction& instruction, const Local& c, const Local& a, const Local& b) {
-    const TypeSet inputs{DType::Half, DType::BFloat16, DType::Float, DType::Int8, DType::Int4};
-    const TypeSet on_310p{DType::Half, DType::Int8, DType::UInt8, DType::Int4};
     const DType sum = is_floating(a.type) ? DType::Float : DType::Int32;
-    const bool mixed_bytes = request.chip.is_310p() && a.type == DType::UInt8 && b.type == DType::Int8;
-    if (!(inputs | on_310p).has(a.type) || (a.type != b.type && !mixed_bytes) || c.type != sum) {
-        if (request.chip.is_310p() && a.type == DType::Half && c.type == DType::Half)
+    const bool mixed_bytes =
+        architecture().mmad_mixes_signs && a.type == DType::UInt8 && b.type == DType::Int8;
+    if (!types_on_any_chip(Op::Mmad).has(a.type) || (a.type != b.type && !mixed_bytes) || c.type != sum) {
+        if (architecture().mmad_sums_in_half && a.type == DType::Half && c.type == DType::Half)
             instruction.fault("not-emulated/form")
                 .text("form", translatable("an `Mmad` that sums in half"))
                 .stop();
@@ -201,7 +202,7 @@ void check_types(Instruction& instruction, const Local& c, const Local& a, const
             .text("c", type_name(c.type))
             .stop();
     }
-    instruction.require_type(a.type, inputs, inputs, on_310p);
+    instruction.require_type(a.type);
 }
 
 void check_barrier(const Instruction& instruction, const Shape& shape, const Operand& c) {
@@ -221,7 +222,7 @@ void check_barrier(const Instruction& instruction, const Shape& shape, const Ope
 void start_from_bias(Instruction& instruction, const Shape& shape, const Operand& c, const Local* bias) {
     const Local table{
         0, 0, 0, memory_size(Hardware::BIAS), -1, instruction.site, 0, TPosition::C2, c.tensor->type};
-    if (request.chip.is_310p())
+    if (architecture().bias_table_bytes == 0)
         instruction.fault("cube/ascend950-form").text("form", translatable("the bias table")).stop();
     if (bias != nullptr && bias->type != c.tensor->type)
         instruction.fault("cube/bias-type")
@@ -235,7 +236,8 @@ void start_from_bias(Instruction& instruction, const Shape& shape, const Operand
     for (uint64_t group = 0; group < shape.n1; ++group) {
         for (uint64_t i = 0; i < shape.m1 * kSide; ++i) {
             std::memcpy(c.data(shape.c(i, group) * 4), row.data(group * kResultRow), kResultRow);
-            std::memcpy(c.junk(shape.c(i, group) * 4), row.junk(group * kResultRow), kResultRow);
+            std::memcpy(c.undefined_tags(shape.c(i, group) * 4), row.undefined_tags(group * kResultRow),
+                        kResultRow);
         }
     }
 }
@@ -243,7 +245,7 @@ void start_from_bias(Instruction& instruction, const Shape& shape, const Operand
 void issue(const Call& call, const Shape& shape, const Local& result, const Local& left, const Local& right,
            const Local* bias, const MmadParams& params) {
     const CubeRegisters& registers = cube_registers(call);
-    Instruction instruction(call, PIPE_M);
+    Instruction instruction(call, Op::Mmad);
     check_types(instruction, result, left, right);
     instruction.describe(left.type, shape.m1 * shape.n1 * shape.k1, shape.m * shape.n * shape.k);
     if (left.type == DType::Float && registers.hf32) instruction.event.flags |= kHf32;
@@ -266,13 +268,13 @@ void issue(const Call& call, const Shape& shape, const Local& result, const Loca
     if (from_bias) start_from_bias(instruction, shape, c, bias);
     if (from_zero) {
         std::memset(c.data(), 0, shape.c_bytes());
-        std::memset(c.junk(), 0, shape.c_bytes());
+        std::memset(c.undefined_tags(), 0, shape.c_bytes());
     }
     if (result.type == DType::Float)
         multiply<Floats, float>(shape, c, a, b, registers);
     else
         multiply<Integers, int32_t>(shape, c, a, b, registers);
-    spread_junk(instruction, shape, c, a, b);
+    propagate_tags(instruction, shape, c, a, b);
 }
 
 }  // namespace

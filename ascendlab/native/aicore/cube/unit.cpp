@@ -70,8 +70,8 @@ Operand l0_operand(Instruction& instruction, const Local& tensor, const Use& use
     const uint32_t known = std::max(stretched.end, tensor.end);
     memory.prepare(end);
     if (known < end) {
-        if (!std::all_of(memory.junk + known, memory.junk + end,
-                         [](JunkTag tag) { return tag == kUnassigned; }))
+        if (!std::all_of(memory.undefined_tags + known, memory.undefined_tags + end,
+                         [](UndefinedTag tag) { return tag == kUnassigned; }))
             return instruction.operand(tensor, use, expected, alignment);
         instruction.fault("cube/past-declared-end")
             .place("made", tensor.made_at)
@@ -121,7 +121,7 @@ void transpose(uint32_t bits, const uint8_t* from, size_t from_pitch, uint8_t* t
 }
 
 void set_hf32(const Call& call, bool enabled) {
-    if (enabled && request.chip.is_310p()) Fault("unsupported/instruction", call).report();
+    if (enabled && !chip_has(Op::SetHF32Mode)) Fault("unsupported/instruction", call).report();
     cube_registers(call).hf32 = enabled;
 }
 void set_hf32_rounding(const Call& call, bool ties_away) { cube_registers(call).hf32_ties_away = ties_away; }

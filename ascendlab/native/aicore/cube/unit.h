@@ -16,9 +16,6 @@ constexpr uint32_t kResultFractal = kSide * kResultRow;
 // The elements in one row of an input fractal.
 constexpr uint32_t row_lanes(DType type) { return kBlock * 8 / bits_in(type); }
 
-// They continue EventFlags.
-enum CubeFlags : uint8_t { kHf32 = 8, kReformats = 16 };
-
 struct Image {
     uint16_t height = 0, width = 0;
     uint8_t pads[4] = {};

@@ -14,6 +14,13 @@ struct Mask {
     const uint64_t* bits = nullptr;
 };
 
+// The same, for the calls whose array the vendor declares without const.
+struct NonConstMask : Mask {
+    template <typename T, IfNumber<T> = 0>
+    NonConstMask(T lanes) : Mask(lanes) {}
+    NonConstMask(uint64_t* bits) : Mask(bits) {}
+};
+
 struct Lanes {
     // Prepared is Repeats, for a Select that takes an operand from the compare register.
     enum class Form : uint8_t { Count, Repeats, Prepared };

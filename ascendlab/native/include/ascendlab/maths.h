@@ -5,14 +5,6 @@
 
 namespace ascendlab {
 
-// clang-format off
-enum class Routine : uint8_t {
-    Tanh, Sinh, Cosh, Asinh, Acosh, Atanh, Sin, Cos, Tan, Asin, Acos, Atan, Erf, Erfc, Lgamma, Digamma,
-    Exp, Log, Log2, Log10, Floor, Ceil, Round, Trunc, Frac, Sign, Sigmoid, Silu, Swish, Gelu, FasterGelu,
-    FasterGeluV2, ClampMax, ClampMin, Power, Fmod, Xor, GeGLU, ReGlu, SwiGLU
-};
-// clang-format on
-
 // An operand of a routine: a tensor, or a scalar of the result's type.
 struct Term {
     Term() = default;

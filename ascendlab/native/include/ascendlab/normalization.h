@@ -57,14 +57,16 @@ struct WelfordFinalizePara {
 namespace ascendlab {
 
 // An epsilon or an alpha of type uint64_t is the bits of a scalar of the tensors' type.
-void layer_norm(const Call&, const Tensors&, uint64_t epsilon, const LayerNormTiling&, bool spoils_source);
+void layer_norm(const Call&, const Tensors&, uint64_t epsilon, const LayerNormTiling&,
+                bool overwrites_source);
 void layer_norm(const Call&, const Tensors&, float epsilon, AscendC::LayerNormPara,
                 const LayerNormSeparateTiling&);
 void normalize(const Call&, const Tensors&, float epsilon, AscendC::NormalizePara);
 void rms_norm(const Call&, const Tensors&, uint64_t epsilon, const RmsNormTiling&);
 void deep_norm(const Call&, const Tensors&, uint64_t alpha, uint64_t epsilon, const DeepNormTiling&,
-               bool spoils_source);
-void group_norm(const Call&, const Tensors&, uint64_t epsilon, const GroupNormTiling&, bool spoils_source);
+               bool overwrites_source);
+void group_norm(const Call&, const Tensors&, uint64_t epsilon, const GroupNormTiling&,
+                bool overwrites_source);
 void batch_norm(const Call&, const Tensors&, uint64_t epsilon, const BatchNormTiling&);
 void layer_norm_grad(const Call&, const Tensors&, uint64_t epsilon, const LayerNormGradTiling&);
 void layer_norm_grad_beta(const Call&, const Tensors&, const LayerNormGradBetaTiling&);

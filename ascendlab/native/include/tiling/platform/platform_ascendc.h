@@ -46,7 +46,7 @@ public:
     uint32_t GetCoreNumAic() const { return ASCENDLAB_CUBE_CORES; }
     uint32_t GetCoreNumAiv() const { return ASCENDLAB_VECTOR_CORES; }
     // Only the 310P has vector cores besides its AI Cores.
-    uint32_t GetCoreNumVector() const { return ASCENDLAB_ARCH == 2002 ? 7 : 0; }
+    uint32_t GetCoreNumVector() const { return ASCENDLAB_EXTRA_VECTOR_CORES; }
 
     // How many blocks cover `slices` vector tasks when a block is one cube core with its vector cores.
     uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const {
@@ -59,7 +59,7 @@ public:
         return CalcTschNumBlocks(slices, cubeCores, vectorCores);
     }
 
-    uint32_t GetLibApiWorkSpaceSize() const { return (kSplitCores ? 16U : 2U) << 20; }
+    uint32_t GetLibApiWorkSpaceSize() const { return ASCENDLAB_SYSTEM_WORKSPACE_BYTES; }
     uint32_t GetResCubeGroupWorkSpaceSize() const { return kSplitCores ? 1U << 20 : UINT32_MAX; }
     uint32_t GetResGroupBarrierWorkSpaceSize() const { return GetResCubeGroupWorkSpaceSize(); }
 
@@ -73,21 +73,17 @@ public:
             case CoreMemType::L2: bytes = ASCENDLAB_L2_BYTES; break;
             case CoreMemType::UB: bytes = ASCENDLAB_UB_BYTES - keptBySystem - reservedUb_; break;
             case CoreMemType::HBM: bytes = ASCENDLAB_MEMORY_BYTES; break;
-            case CoreMemType::BT: bytes = ASCENDLAB_ARCH == 2002 ? 0 : 1024; break;
+            case CoreMemType::BT: bytes = ASCENDLAB_BIAS_TABLE_BYTES; break;
             case CoreMemType::RESERVED: bytes = 0; break;
         }
     }
     void ReserveLocalMemory(ReservedSize size) { reservedUb_ = 8192U << static_cast<int>(size); }
 
-    // Atlas A3 answers ASCEND910B too, as it does in CANN.
-    SocVersion GetSocVersion() const {
-        if (kSplitCores) return SocVersion::ASCEND910B;
-        return ASCENDLAB_ARCH == 2002 ? SocVersion::ASCEND310P : SocVersion::ASCEND310B;
-    }
+    SocVersion GetSocVersion() const { return SocVersion::ASCENDLAB_SOC_VERSION; }
     NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(ASCENDLAB_ARCH); }
 
 private:
-    static constexpr bool kSplitCores = ASCENDLAB_ARCH == 2201;
+    static constexpr bool kSplitCores = ASCENDLAB_SPLIT_CORES;
     uint32_t reservedUb_ = 0;
 };
 

@@ -1,4 +1,4 @@
-#include "junk.h"
+#include "undefined.h"
 
 #include <vector>
 
@@ -8,16 +8,16 @@ namespace ascendlab {
 namespace {
 
 struct Origin {
-    JunkOrigin reason;
+    UndefinedOrigin reason;
     SiteId site;
     SiteId first_user;
 };
 
-std::vector<Origin> origins(kUnassigned + 1, Origin{JunkOrigin::Unwritten, 0, 0});
+std::vector<Origin> origins(kUnassigned + 1, Origin{UndefinedOrigin::Unwritten, 0, 0});
 
 }  // namespace
 
-JunkTag junk_tag(JunkOrigin reason, SiteId site) {
+UndefinedTag undefined_tag(UndefinedOrigin reason, SiteId site) {
     for (size_t tag = kUnassigned; tag < origins.size(); ++tag) {
         if (origins[tag].site == site && origins[tag].reason == reason) return tag;
     }
@@ -26,17 +26,17 @@ JunkTag junk_tag(JunkOrigin reason, SiteId site) {
     return origins.size() - 1;
 }
 
-bool is_unwritten(JunkTag tag) {
-    return tag != 0 && tag < kComputed && origins[tag].reason == JunkOrigin::Unwritten;
+bool is_unwritten(UndefinedTag tag) {
+    return tag != 0 && tag < kComputed && origins[tag].reason == UndefinedOrigin::Unwritten;
 }
 
-JunkTag computed_from(JunkTag tag, SiteId user) {
+UndefinedTag computed_from(UndefinedTag tag, SiteId user) {
     if (tag == 0 || (tag & kComputed) != 0) return tag;
     if (origins[tag].first_user == 0) origins[tag].first_user = user;
     return tag | kComputed;
 }
 
-Fault& with_origin(Fault&& fault, JunkTag tag) {
+Fault& with_origin(Fault&& fault, UndefinedTag tag) {
     static const char* const kPlaces[] = {"unwritten",      "copy_padding", "global_unwritten",
                                           "global_overrun", "scratch",      "after_copy"};
     const Origin& origin = origins[tag & ~kComputed];
@@ -44,21 +44,22 @@ Fault& with_origin(Fault&& fault, JunkTag tag) {
         .place("user", tag & kComputed ? origin.first_user : 0);
 }
 
-void note_scalar_junk(SiteId site, uint64_t bits, JunkTag tag) {
-    settle_scalar_junk();
-    core->scalar_junk = {bits, site, tag, false};
+void note_undefined_scalar(SiteId site, uint64_t bits, UndefinedTag tag) {
+    settle_undefined_scalar();
+    core->undefined_scalar = {bits, site, tag, false};
 }
 
-JunkTag scalar_junk(uint64_t bits) {
-    ScalarJunk& held = core->scalar_junk;
+UndefinedTag tag_of_scalar(uint64_t bits) {
+    UndefinedScalar& held = core->undefined_scalar;
     if (held.tag == 0 || held.bits != bits) return 0;
     held.followed = true;
     return held.tag;
 }
 
-void settle_scalar_junk() {
-    ScalarJunk& held = core->scalar_junk;
-    if (held.tag != 0 && !held.followed) with_origin(Fault("junk/scalar-read", held.site), held.tag).report();
+void settle_undefined_scalar() {
+    UndefinedScalar& held = core->undefined_scalar;
+    if (held.tag != 0 && !held.followed)
+        with_origin(Fault("undefined/scalar-read", held.site), held.tag).report();
     held = {};
 }
 

@@ -1,0 +1,87 @@
+// What Python and C++ both read: see ascendlab/trace/events.py and emulator/aicore/request.py.
+// Written by `python -m tools.tables`. Do not edit.
+// clang-format off
+#pragma once
+
+#include <cstddef>
+#include "ascendlab/opcodes.h"
+#include "ascendlab/tensors.h"
+
+namespace ascendlab {
+
+enum class EventKind : uint8_t {Work = 0, Signal = 1, Wait = 2, Mark = 3};
+enum EventFlags : uint8_t {kBypassesL2 = 1, kAtomic = 2, kAutomatic = 4, kHf32 = 8, kReformats = 16};
+struct EventRange {
+    uint64_t address = {};
+    uint32_t extent = {};
+    uint32_t pitch = {};
+};
+static_assert(sizeof(EventRange) == 16);
+static_assert(offsetof(EventRange, address) == 0);
+static_assert(offsetof(EventRange, extent) == 8);
+static_assert(offsetof(EventRange, pitch) == 12);
+struct Event {
+    uint32_t core = {};
+    uint16_t site = {};
+    uint8_t pipe = {};
+    EventKind kind = {};
+    DType type = {};
+    uint8_t flags = {};
+    AscendC::Hardware memories[3] = {AscendC::Hardware::MAX, AscendC::Hardware::MAX, AscendC::Hardware::MAX};
+    uint8_t unused = {};
+    Op opcode = {};
+    uint32_t count = {};
+    uint32_t size = {};
+    EventRange ranges[3] = {};
+};
+static_assert(sizeof(Event) == 72);
+static_assert(offsetof(Event, core) == 0);
+static_assert(offsetof(Event, site) == 4);
+static_assert(offsetof(Event, pipe) == 6);
+static_assert(offsetof(Event, kind) == 7);
+static_assert(offsetof(Event, type) == 8);
+static_assert(offsetof(Event, flags) == 9);
+static_assert(offsetof(Event, memories) == 10);
+static_assert(offsetof(Event, unused) == 13);
+static_assert(offsetof(Event, opcode) == 14);
+static_assert(offsetof(Event, count) == 16);
+static_assert(offsetof(Event, size) == 20);
+static_assert(offsetof(Event, ranges) == 24);
+
+struct RequestHead {
+    uint64_t memory_fd;
+    uint64_t memory_base;
+    uint64_t memory_size;
+    uint64_t result_fd;
+    uint64_t trace_fd;
+    uint64_t progress_fd;
+    uint64_t trace_events;
+    uint64_t timeout_ms;
+    uint64_t blocks;
+    uint64_t tiling_key;
+    uint64_t system_workspace;
+    uint64_t allows_host_memory;
+    uint64_t cubes_per_block;
+    uint64_t vectors_per_block;
+    uint64_t body;
+};
+struct ChipFigures {
+    uint64_t architecture;
+    uint64_t cube_cores;
+    uint64_t vector_cores;
+    uint64_t ub_bytes;
+    uint64_t l1_bytes;
+    uint64_t l0a_bytes;
+    uint64_t l0b_bytes;
+    uint64_t l0c_bytes;
+};
+struct AllocationRecord {
+    uint64_t begin;
+    uint64_t size;
+    uint64_t padded;
+    uint64_t freed;
+    uint64_t written;
+    uint64_t on_host;
+};
+
+}  // namespace ascendlab

@@ -1,0 +1,281 @@
+// The architectures, instructions and conversions of ascendlab/spec.
+// Written by `python -m tools.tables`. Do not edit.
+// clang-format off
+#pragma once
+
+#include "ascendlab/opcodes.h"
+#include "ascendlab/tensors.h"
+
+namespace ascendlab {
+
+constexpr int kArchitectureCount = 3;
+struct Architecture {
+    uint32_t number;
+    uint32_t core_version;
+    bool split_cores;
+    uint32_t extra_vector_cores;
+    uint32_t system_workspace_bytes;
+    uint32_t vector_local_bytes;
+    uint32_t reserved_ub_bytes;
+    uint32_t bias_table_bytes;
+    bool limits_are_doubtful;
+    bool bitwise_counts_halves;
+    bool compares_whole_repeats;
+    bool select_needs_scratch;
+    bool cast_to_half_dequantises;
+    bool half_sums_always_saturate;
+    bool scalar_unit_stores_reductions;
+    bool reduces_empty_groups;
+    uint32_t last_gather_pattern;
+    bool gather_mask_counts_in_all;
+    bool sorts_region_proposals;
+    bool cube_results_pass_through_ub;
+    bool fixpipe_reaches_ub;
+    bool mmad_mixes_signs;
+    bool mmad_sums_in_half;
+    uint32_t image_repeat_stride_factor;
+    bool fills_single_fractals;
+};
+inline constexpr Architecture kArchitectures[] = {
+    {2201, 220, true, 0, 16777216, 188416, 128, 1024, false, true, true, true, true, false, true, false, 7, false, false, false, false, false, false, 1, false},
+    {3002, 300, false, 0, 2097152, 188416, 0, 1024, true, false, false, false, false, true, false, true, 7, false, false, false, true, false, false, 2, false},
+    {2002, 200, false, 7, 2097152, 253952, 8192, 0, false, false, false, true, true, true, false, false, 6, true, true, true, false, true, true, 1, true},
+};
+
+enum class Overlap : uint8_t {Unchecked, SameStart, NotWider, InPlace, Apart};
+// A set of types has a bit for each DType.
+struct InstructionRow {
+    pipe_t pipe;
+    uint32_t types[kArchitectureCount];
+    uint32_t special_types[kArchitectureCount];
+    Overlap overlap;
+    uint32_t passes;
+    uint32_t half_passes;
+    bool reads_destination;
+    bool on_bits;
+    bool approximate;
+};
+inline constexpr InstructionRow kInstructions[] = {
+    /* None */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* Add */ {PIPE_V, {0x28a0, 0x28a0, 0x28a0}, {0x28a0, 0x28a0, 0x28a0}, Overlap::SameStart, 1, 1, false, false, false},
+    /* Sub */ {PIPE_V, {0x28a0, 0x28a0, 0x28a0}, {0x28a0, 0x28a0, 0x28a0}, Overlap::SameStart, 1, 1, false, false, false},
+    /* Mul */ {PIPE_V, {0x28a0, 0x28a0, 0x28a0}, {0x28a0, 0x28a0, 0x28a0}, Overlap::SameStart, 1, 1, false, false, false},
+    /* Div */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::SameStart, 1, 1, false, false, false},
+    /* Max */ {PIPE_V, {0x28a0, 0x28a0, 0x28a0}, {0x28a0, 0x28a0, 0x28a0}, Overlap::SameStart, 1, 1, false, false, false},
+    /* Min */ {PIPE_V, {0x28a0, 0x28a0, 0x28a0}, {0x28a0, 0x28a0, 0x28a0}, Overlap::SameStart, 1, 1, false, false, false},
+    /* And */ {PIPE_V, {0x60, 0x60, 0x60}, {0x1e0, 0x1e0, 0x1e0}, Overlap::SameStart, 1, 1, false, true, false},
+    /* Or */ {PIPE_V, {0x60, 0x60, 0x60}, {0x1e0, 0x1e0, 0x1e0}, Overlap::SameStart, 1, 1, false, true, false},
+    /* AddRelu */ {PIPE_V, {0x2820, 0x2820, 0x2820}, {0x2820, 0x2820, 0x2820}, Overlap::SameStart, 1, 1, false, false, false},
+    /* SubRelu */ {PIPE_V, {0x2820, 0x2820, 0x2820}, {0x2820, 0x2820, 0x2820}, Overlap::SameStart, 1, 1, false, false, false},
+    /* FusedMulAdd */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::SameStart, 1, 1, true, false, false},
+    /* MulAddRelu */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::SameStart, 1, 1, true, false, false},
+    /* MulAddDst */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::SameStart, 1, 1, true, false, false},
+    /* Adds */ {PIPE_V, {0x28a0, 0x28a0, 0x28a0}, {0x28a0, 0x28a0, 0x28a0}, Overlap::SameStart, 1, 1, false, false, false},
+    /* Muls */ {PIPE_V, {0x28a0, 0x28a0, 0x28a0}, {0x28a0, 0x28a0, 0x28a0}, Overlap::SameStart, 1, 1, false, false, false},
+    /* Maxs */ {PIPE_V, {0x28a0, 0x28a0, 0x28a0}, {0x28a0, 0x28a0, 0x28a0}, Overlap::SameStart, 1, 1, false, false, false},
+    /* Mins */ {PIPE_V, {0x28a0, 0x28a0, 0x28a0}, {0x28a0, 0x28a0, 0x28a0}, Overlap::SameStart, 1, 1, false, false, false},
+    /* LeakyRelu */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::SameStart, 1, 1, false, false, false},
+    /* Axpy */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::SameStart, 1, 1, true, false, false},
+    /* ShiftLeft */ {PIPE_V, {0x1e0, 0x1e0, 0x0}, {0x1e0, 0x1e0, 0x0}, Overlap::SameStart, 1, 1, false, true, false},
+    /* ShiftRight */ {PIPE_V, {0x1e0, 0x1e0, 0x0}, {0x1e0, 0x1e0, 0x0}, Overlap::SameStart, 1, 1, false, true, false},
+    /* ShiftRightRounded */ {PIPE_V, {0x1e0, 0x1e0, 0x0}, {0x1e0, 0x1e0, 0x0}, Overlap::SameStart, 1, 1, false, true, false},
+    /* Relu */ {PIPE_V, {0x2880, 0x2880, 0x2880}, {0x2880, 0x2880, 0x2880}, Overlap::SameStart, 1, 1, false, false, false},
+    /* Abs */ {PIPE_V, {0x2800, 0x2820, 0x2800}, {0x2800, 0x2820, 0x2800}, Overlap::SameStart, 1, 1, false, false, false},
+    /* Exp */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::SameStart, 1, 1, false, false, false},
+    /* Ln */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::SameStart, 1, 1, false, false, false},
+    /* Sqrt */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::SameStart, 1, 1, false, false, false},
+    /* Rsqrt */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::SameStart, 1, 1, false, false, true},
+    /* Reciprocal */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::SameStart, 1, 1, false, false, true},
+    /* Not */ {PIPE_V, {0x60, 0x60, 0x60}, {0x60, 0x60, 0x60}, Overlap::SameStart, 1, 1, false, true, false},
+    /* Cast */ {PIPE_V, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::NotWider, 1, 1, false, false, false},
+    /* CastDequant */ {PIPE_V, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* AddReluCast */ {PIPE_V, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* SubReluCast */ {PIPE_V, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* MulCast */ {PIPE_V, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* AddDeqRelu */ {PIPE_V, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* ControlRegister */ {PIPE_S, {0x7fff, 0x0, 0x0}, {0x7fff, 0x0, 0x0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* Compare */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2880, 0x2800, 0x2800}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* Compares */ {PIPE_V, {0x2800, 0x29e0, 0x2800}, {0x2880, 0x29e0, 0x2800}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* Select */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* GetCmpMask */ {PIPE_V, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* SetCmpMask */ {PIPE_V, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* ReduceSum */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* ReduceMax */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* ReduceMin */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* RepeatSum */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* RepeatMax */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* RepeatMin */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* BlockSum */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* BlockMax */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* BlockMin */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* PairSum */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* Duplicate */ {PIPE_V, {0x39e0, 0x39e0, 0x39e0}, {0x39e0, 0x39e0, 0x39e0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* Copy */ {PIPE_V, {0x39e0, 0x39e0, 0x0}, {0x39e0, 0x39e0, 0x0}, Overlap::SameStart, 1, 1, false, false, false},
+    /* Brcb */ {PIPE_V, {0x39e0, 0x0, 0x39e0}, {0x39e0, 0x0, 0x39e0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* Gather */ {PIPE_V, {0x39e0, 0x39f8, 0x39e0}, {0x39e0, 0x39f8, 0x39e0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* Scatter */ {PIPE_V, {0x0, 0x39f8, 0x39e0}, {0x0, 0x39f8, 0x39e0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* Gatherb */ {PIPE_V, {0x39e0, 0x39f8, 0x0}, {0x39e0, 0x39f8, 0x0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* GatherMask */ {PIPE_V, {0x39e0, 0x39e0, 0x39e0}, {0x39e0, 0x39e0, 0x39e0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* TransposeSquare */ {PIPE_V, {0x860, 0x860, 0x860}, {0x860, 0x860, 0x860}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* TransposeChannels */ {PIPE_V, {0x39f8, 0x39f8, 0x39f8}, {0x39f8, 0x39f8, 0x39f8}, Overlap::Unchecked, 3, 3, false, false, false},
+    /* TransDataTo5HD */ {PIPE_V, {0x39f8, 0x39f8, 0x39f8}, {0x39f8, 0x39f8, 0x39f8}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* CreateVecIndex */ {PIPE_V, {0x28a0, 0x28a0, 0x28a0}, {0x28a0, 0x28a0, 0x28a0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* Sort32 */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 8, 8, false, false, false},
+    /* Sort */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 32, 32, false, false, false},
+    /* MrgSort */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 8, 8, false, false, false},
+    /* Extract */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 4, 4, false, false, false},
+    /* TopK */ {PIPE_V, {0x2800, 0x0, 0x2800}, {0x2800, 0x0, 0x2800}, Overlap::Unchecked, 16, 16, false, false, false},
+    /* Sin */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 28, 60, false, false, false},
+    /* Cos */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 32, 68, false, false, false},
+    /* Tan */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 34, 72, false, false, false},
+    /* Asin */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 60, 124, false, false, false},
+    /* Acos */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 62, 128, false, false, false},
+    /* Atan */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 80, 164, false, false, false},
+    /* Sinh */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 6, 16, false, false, false},
+    /* Cosh */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 6, 16, false, false, false},
+    /* Tanh */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::InPlace, 7, 18, false, false, false},
+    /* Asinh */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 18, 40, false, false, false},
+    /* Acosh */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 5, 14, false, false, false},
+    /* Atanh */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 6, 16, false, false, false},
+    /* Erf */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 24, 52, false, false, false},
+    /* Erfc */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 40, 84, false, false, false},
+    /* Lgamma */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 120, 244, false, false, false},
+    /* Digamma */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 120, 244, false, false, false},
+    /* TaylorExp */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 30, 64, false, false, false},
+    /* Log */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::InPlace, 1, 6, false, false, false},
+    /* Log2 */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::InPlace, 2, 8, false, false, false},
+    /* Log10 */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::InPlace, 2, 8, false, false, false},
+    /* Floor */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::InPlace, 1, 6, false, false, false},
+    /* Ceil */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::InPlace, 1, 6, false, false, false},
+    /* Round */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::InPlace, 1, 6, false, false, false},
+    /* Trunc */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::InPlace, 1, 6, false, false, false},
+    /* Frac */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 2, 8, false, false, false},
+    /* Sign */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 6, 16, false, false, false},
+    /* ClampMax */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::InPlace, 2, 8, false, false, false},
+    /* ClampMin */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::InPlace, 2, 8, false, false, false},
+    /* Power */ {PIPE_V, {0x2880, 0x2880, 0x2880}, {0x2880, 0x2880, 0x2880}, Overlap::Apart, 30, 64, false, false, false},
+    /* Fmod */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 4, 12, false, false, false},
+    /* Xor */ {PIPE_V, {0x60, 0x60, 0x60}, {0x60, 0x60, 0x60}, Overlap::Apart, 4, 12, false, false, false},
+    /* Sigmoid */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::InPlace, 5, 14, false, false, false},
+    /* Silu */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 4, 12, false, false, false},
+    /* Swish */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 4, 12, false, false, false},
+    /* Gelu */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::InPlace, 14, 32, false, false, false},
+    /* FasterGelu */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::InPlace, 10, 24, false, false, false},
+    /* FasterGeluV2 */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::InPlace, 14, 32, false, false, false},
+    /* GeGLU */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 9, 22, false, false, false},
+    /* ReGlu */ {PIPE_V, {0x3800, 0x3800, 0x3800}, {0x3800, 0x3800, 0x3800}, Overlap::Apart, 2, 8, false, false, false},
+    /* SwiGLU */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Apart, 5, 14, false, false, false},
+    /* SoftMax */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 7, 14, false, false, false},
+    /* SimpleSoftMax */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 3, 6, false, false, false},
+    /* LogSoftMax */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 7, 14, false, false, false},
+    /* SoftmaxFlashV2 */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 6, 12, false, false, false},
+    /* SoftmaxGrad */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 5, 10, false, false, false},
+    /* SoftmaxGradFront */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 3, 6, false, false, false},
+    /* AdjustSoftMaxRes */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 1, 2, false, false, false},
+    /* LayerNorm */ {PIPE_V, {0x2800, 0x0, 0x2800}, {0x2800, 0x0, 0x2800}, Overlap::Unchecked, 13, 30, false, false, false},
+    /* Normalize */ {PIPE_V, {0x2800, 0x0, 0x2800}, {0x2800, 0x0, 0x2800}, Overlap::Unchecked, 6, 16, false, false, false},
+    /* RmsNorm */ {PIPE_V, {0x2800, 0x0, 0x2800}, {0x2800, 0x0, 0x2800}, Overlap::Unchecked, 5, 14, false, false, false},
+    /* DeepNorm */ {PIPE_V, {0x2800, 0x0, 0x2800}, {0x2800, 0x0, 0x2800}, Overlap::Unchecked, 13, 30, false, false, false},
+    /* GroupNorm */ {PIPE_V, {0x2800, 0x0, 0x0}, {0x2800, 0x0, 0x0}, Overlap::Unchecked, 10, 24, false, false, false},
+    /* BatchNorm */ {PIPE_V, {0x2800, 0x0, 0x2800}, {0x2800, 0x0, 0x2800}, Overlap::Unchecked, 10, 24, false, false, false},
+    /* LayerNormGrad */ {PIPE_V, {0x2800, 0x0, 0x2800}, {0x2800, 0x0, 0x2800}, Overlap::Unchecked, 24, 52, false, false, false},
+    /* LayerNormGradBeta */ {PIPE_V, {0x2800, 0x0, 0x2800}, {0x2800, 0x0, 0x2800}, Overlap::Unchecked, 3, 10, false, false, false},
+    /* WelfordUpdate */ {PIPE_V, {0x2800, 0x0, 0x2800}, {0x2800, 0x0, 0x2800}, Overlap::Unchecked, 6, 16, false, false, false},
+    /* WelfordFinalize */ {PIPE_V, {0x2800, 0x0, 0x2800}, {0x2800, 0x0, 0x2800}, Overlap::Unchecked, 10, 24, false, false, false},
+    /* AscendQuant */ {PIPE_V, {0x2800, 0x0, 0x2800}, {0x2800, 0x0, 0x2800}, Overlap::Unchecked, 3, 3, false, false, false},
+    /* AscendDequant */ {PIPE_V, {0x3800, 0x0, 0x2800}, {0x3800, 0x0, 0x2800}, Overlap::Unchecked, 3, 3, false, false, false},
+    /* AscendAntiQuant */ {PIPE_V, {0x1800, 0x0, 0x800}, {0xc, 0x0, 0x8}, Overlap::Unchecked, 9, 3, false, false, false},
+    /* Broadcast */ {PIPE_V, {0x39fa, 0x39fa, 0x39fa}, {0x39fa, 0x39fa, 0x39fa}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* FoldSum */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 2, 2, false, false, false},
+    /* FoldMean */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 2, 2, false, false, false},
+    /* FoldMax */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 2, 2, false, false, false},
+    /* FoldMin */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 2, 2, false, false, false},
+    /* FoldProd */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 2, 2, false, false, false},
+    /* FoldAny */ {PIPE_V, {0x2010, 0x2010, 0x2010}, {0x2010, 0x2010, 0x2010}, Overlap::Unchecked, 2, 2, false, false, false},
+    /* FoldAll */ {PIPE_V, {0x2010, 0x2010, 0x2010}, {0x2010, 0x2010, 0x2010}, Overlap::Unchecked, 2, 2, false, false, false},
+    /* CumSum */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* PadRows */ {PIPE_V, {0x29e0, 0x29e0, 0x29e0}, {0x29e0, 0x29e0, 0x29e0}, Overlap::Unchecked, 4, 4, false, false, false},
+    /* DropOut */ {PIPE_V, {0x2800, 0x0, 0x2800}, {0x2800, 0x0, 0x2800}, Overlap::Unchecked, 3, 3, false, false, false},
+    /* SelectByBytes */ {PIPE_V, {0x2800, 0x0, 0x2800}, {0x2800, 0x0, 0x2800}, Overlap::Unchecked, 3, 3, false, false, false},
+    /* DataCopyIn */ {PIPE_MTE2, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* DataCopyOut */ {PIPE_MTE3, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* DataCopyInUb */ {PIPE_V, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* DataCopyToL1 */ {PIPE_MTE3, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* DataCopyFromL1 */ {PIPE_MTE1, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* DataCopyPadIn */ {PIPE_MTE2, {0x7fff, 0x7fff, 0x0}, {0x7fff, 0x7fff, 0x0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* DataCopyPadOut */ {PIPE_MTE3, {0x7fff, 0x7fff, 0x0}, {0x7fff, 0x7fff, 0x0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* FillGlobal */ {PIPE_MTE3, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* SetAtomicAdd */ {PIPE_S, {0x38a8, 0x28a0, 0x2820}, {0x38a8, 0x28a0, 0x2820}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* SetAtomicMax */ {PIPE_S, {0x38a8, 0x0, 0x0}, {0x38a8, 0x0, 0x0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* SetAtomicMin */ {PIPE_S, {0x38a8, 0x0, 0x0}, {0x38a8, 0x0, 0x0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* SetAtomicNone */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* NdToNz */ {PIPE_MTE2, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* NzToNd */ {PIPE_MTE3, {0x39e0, 0x0, 0x29e0}, {0x39e0, 0x0, 0x29e0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* Load2d */ {PIPE_MTE1, {0x39fc, 0x39fc, 0x87c}, {0x39fc, 0x39fc, 0x87c}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* Load2dFromGlobal */ {PIPE_MTE2, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* Load3d */ {PIPE_MTE1, {0x39fc, 0x39fc, 0x87c}, {0x39fc, 0x39fc, 0x87c}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* LoadDataWithTranspose */ {PIPE_MTE1, {0x39fc, 0x39fc, 0x0}, {0x39fc, 0x39fc, 0x0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* FillL1 */ {PIPE_MTE2, {0x39e0, 0x39e0, 0x860}, {0x39e0, 0x39e0, 0x860}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* FillL0 */ {PIPE_MTE1, {0x39e0, 0x39e0, 0x860}, {0x39e0, 0x39e0, 0x860}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* LoadBiasTable */ {PIPE_MTE1, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* LoadScaleTable */ {PIPE_FIX, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* Mmad */ {PIPE_M, {0x380c, 0x380c, 0x81c}, {0x380c, 0x380c, 0x81c}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* Fixpipe */ {PIPE_FIX, {0x7fff, 0x7fff, 0x0}, {0x7fff, 0x7fff, 0x0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* DataCopyFromL0c */ {PIPE_V, {0x0, 0x0, 0x7fff}, {0x0, 0x0, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* SetHF32Mode */ {PIPE_S, {0x7fff, 0x7fff, 0x0}, {0x7fff, 0x7fff, 0x0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* InitBuffer */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* AllocTensor */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* EnQue */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* DeQue */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* FreeTensor */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* GetValue */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* SetValue */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* ReadTiling */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* DumpTensor */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* SetFlag */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* WaitFlag */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* PipeBarrier */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* HardwareSyncAll */ {PIPE_S, {0x7fff, 0x0, 0x0}, {0x7fff, 0x0, 0x0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* SoftwareSyncAll */ {PIPE_S, {0x7fff, 0x0, 0x7fff}, {0x7fff, 0x0, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* CrossCoreSetFlag */ {PIPE_S, {0x7fff, 0x0, 0x0}, {0x7fff, 0x0, 0x0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* CrossCoreWaitFlag */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* PassToken */ {PIPE_S, {0x7fff, 0x0, 0x7fff}, {0x7fff, 0x0, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* TakeTurn */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* ReadGmByPassDCache */ {PIPE_S, {0x7f8, 0x0, 0x0}, {0x7f8, 0x0, 0x0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* WriteGmByPassDCache */ {PIPE_S, {0x7f8, 0x0, 0x0}, {0x7f8, 0x0, 0x0}, Overlap::Unchecked, 1, 1, false, false, false},
+};
+
+// A set of modes has a bit for each RoundMode.
+struct Conversion {
+    DType from, to;
+    uint32_t modes[kArchitectureCount];
+};
+inline constexpr Conversion kConversions[] = {
+    {DType::Float, DType::Half, {0x7f, 0x7f, 0x41}},
+    {DType::Float, DType::Float, {0x3e, 0x3e, 0x0}},
+    {DType::Float, DType::BFloat16, {0x3e, 0x3e, 0x0}},
+    {DType::Float, DType::Int16, {0x3e, 0x3e, 0x0}},
+    {DType::Float, DType::Int32, {0x3e, 0x3e, 0x3e}},
+    {DType::Float, DType::Int64, {0x3e, 0x3e, 0x0}},
+    {DType::Half, DType::Float, {0x1, 0x1, 0x1}},
+    {DType::Half, DType::Int4, {0x3f, 0x0, 0x1}},
+    {DType::Half, DType::Int8, {0x3f, 0x3f, 0x3d}},
+    {DType::Half, DType::UInt8, {0x3f, 0x3f, 0x3d}},
+    {DType::Half, DType::Int16, {0x3e, 0x3e, 0x2}},
+    {DType::Half, DType::Int32, {0x3e, 0x3e, 0x3e}},
+    {DType::BFloat16, DType::Float, {0x1, 0x1, 0x0}},
+    {DType::BFloat16, DType::Int32, {0x3e, 0x3e, 0x0}},
+    {DType::Int4, DType::Half, {0x1, 0x0, 0x0}},
+    {DType::Int8, DType::Half, {0x1, 0x1, 0x1}},
+    {DType::UInt8, DType::Half, {0x1, 0x1, 0x1}},
+    {DType::Int16, DType::Half, {0x3f, 0x3f, 0x1}},
+    {DType::Int16, DType::Float, {0x1, 0x1, 0x0}},
+    {DType::Int32, DType::Float, {0x3f, 0x3f, 0x1}},
+    {DType::Int32, DType::Half, {0x7f, 0x1, 0x7f}},
+    {DType::Int32, DType::Int16, {0x1, 0x1, 0x0}},
+    {DType::Int32, DType::Int64, {0x1, 0x1, 0x0}},
+    {DType::Int64, DType::Float, {0x3e, 0x3e, 0x0}},
+    {DType::Int64, DType::Int32, {0x1, 0x1, 0x0}},
+};
+
+}  // namespace ascendlab

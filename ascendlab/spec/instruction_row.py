@@ -1,0 +1,94 @@
+"""What a row of the table of instructions says."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Literal, NamedTuple
+
+from ascendlab.spec.architectures import on
+
+ANY = "*"
+"""As a list of types: the table sets no limit."""
+LACKS = ""
+"""As a list of types: the chip has no such instruction."""
+
+Types = Mapping[str, str]
+"""For each architecture, the names of element types with spaces between them. `on` makes one."""
+Signature = Literal["BINARY", "WIDENING_BINARY", "SCALAR", "WIDENING_SCALAR", "UNARY"]
+"""A family of overloads in `ascendlab/elementwise_forms.h`."""
+
+
+class Overlap(Enum):
+    """Where the destination may lie."""
+
+    UNCHECKED = ""
+    SAME_START = "may be a source, but may not start inside one"
+    NOT_WIDER = "may be the source, unless it is wider and there are several repeats"
+    IN_PLACE = "may be a source"
+    APART = "may not be a source"
+
+
+class Operand(NamedTuple):
+    name: str
+    unit: str
+    """Empty for a tensor, a mode or a value."""
+
+
+@dataclass(frozen=True)
+class Cost:
+    """A vector instruction's cycles, past its start-up. Copies and `Mmad` are priced by their sizes."""
+
+    repeat_cycles: int = 1
+    lanes_per_cycle: int = 0
+    """If it is not 0, this sets the cycles of a repeat instead."""
+    passes: int = 1
+    """For a routine, roughly how many vector instructions a device runs over the data."""
+    half_passes: int = 0
+    """The same for half, if it differs."""
+    is_queue_call: bool = False
+    """It takes the chip's `queue_call_cycles` on the scalar unit."""
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    """All that an elementwise instruction computes."""
+
+    formula: str
+    """In C++: `a` is the first source, `b` the second or the scalar, and `d` what the destination held."""
+    signature: Signature | None
+    """None if its overloads are written by hand."""
+    reads_destination: bool = False
+    on_bits: bool = False
+    approximate: bool = False
+    """A device's result is coarse enough to deserve a note."""
+
+
+@dataclass(frozen=True)
+class Instruction:
+    name: str
+    """Its opcode: `Op::NAME` in C++, and `OPCODES["NAME"]` in Python."""
+    operands: str = ""
+    """Those of its usual form, as "dst src count:elements", with `_` for a space in a unit."""
+    types: Types = field(default_factory=lambda: on(ANY))
+    cost: Cost = Cost()
+    calls: str = ""
+    """The calls that issue it, with every alias, unless `name` is the only one."""
+    form: str = ""
+    """Which form of those calls it is, if they have others."""
+    pipe: str = "V"
+    overlap: Overlap = Overlap.UNCHECKED
+    special_types: tuple[str, Types] | None = None
+    """A case with other types, in words, and those types."""
+    arithmetic: Arithmetic | None = None
+
+    @property
+    def call_names(self) -> list[str]:
+        return (self.calls or self.name).split()
+
+    @property
+    def operand_list(self) -> list[Operand]:
+        parts = (operand.partition(":") for operand in self.operands.split())
+        return [Operand(name, unit.replace("_", " ")) for name, _, unit in parts]
+
+    def passes(self, element_type: str) -> int:
+        return (element_type == "half" and self.cost.half_passes) or self.cost.passes

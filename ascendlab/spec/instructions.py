@@ -1,0 +1,379 @@
+"""Every instruction of the emulated AI Core. Run `python -m tools.tables` after a change.
+
+An opcode is a position in `INSTRUCTIONS`. A saved launch stores the names too, so rows may be added anywhere.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from ascendlab.spec.architectures import on
+from ascendlab.spec.instruction_row import (
+    ANY,
+    LACKS,
+    Arithmetic,
+    Cost,
+    Instruction,
+    Overlap,
+    Signature,
+    Types,
+)
+
+_FLOATS = "half float"
+_BYTES = "int8_t uint8_t"
+_INTEGERS_16 = "int16_t uint16_t"
+_INTEGERS = f"{_INTEGERS_16} int32_t uint32_t"
+_SIGNED = f"{_FLOATS} int16_t int32_t"
+_WORDS = f"{_FLOATS} bfloat16_t {_INTEGERS}"
+_LOADABLE = f"{_WORDS} {_BYTES} int4b_t"
+
+FLOATS = on(_FLOATS)
+_FLOATS_BUT_310B = on(_FLOATS, a310b=LACKS)
+_ONLY_A2 = on(ANY, a310b=LACKS, a310p=LACKS)
+_SHIFTED = on(_INTEGERS, a310p=LACKS)
+_ATOMIC = f"{_SIGNED} int8_t bfloat16_t"
+_ATOMIC_EXTREME = on(_ATOMIC, a310b=LACKS, a310p=LACKS)
+_SHARED_WORD = on(f"{_BYTES} {_INTEGERS} int64_t uint64_t", a310b=LACKS, a310p=LACKS)
+_LOADED = on(_LOADABLE, a310p=f"half {_INTEGERS_16} {_BYTES} int4b_t")
+_FILLED = on(_WORDS, a310p=f"half {_INTEGERS_16}")
+
+_SLOW = Cost(lanes_per_cycle=32)
+_REDUCTION = Cost(repeat_cycles=7)
+_QUEUE = Cost(is_queue_call=True)
+
+_ONE, _TWO = "dst src count:elements", "dst src0 src1 count:elements"
+_WITH_SCALAR = "dst src scalarValue count:elements"
+_BURSTS = "dst src blockCount:bursts blockLen:blocks srcStride:blocks dstStride:blocks"
+_STRIDES = "dstRepStride:results_of_a_repeat srcBlkStride:blocks srcRepStride:blocks"
+_GROUPS = f"dst src mask:lanes repeatTime:repeats {_STRIDES}"
+_ROWS = "dst src sharedTmpBuffer srcShape:elements srcInnerPad"
+_FRACTALS = "dst src startIndex:fractals repeatTimes:fractals srcStride:fractals dstGap:fractals"
+_NORM = "output outputMean outputVariance inputX gamma beta sharedTmpBuffer epsilon tiling"
+_STATISTICS = "outputMean outputVariance inputMean inputVariance"
+_SOFTMAX = "dst sumTensor maxTensor src sharedTmpBuffer tiling"
+
+
+def elementwise(
+    name: str,
+    signature: Signature | None,
+    formula: str,
+    types: Types = FLOATS,
+    *,
+    reads_destination: bool = False,
+    on_bits: bool = False,
+    approximate: bool = False,
+    **others: Any,
+) -> Instruction:
+    operands = {"UNARY": _ONE, "BINARY": _TWO, "WIDENING_BINARY": _TWO}.get(signature or "", _WITH_SCALAR)
+    arithmetic = Arithmetic(formula, signature, reads_destination, on_bits, approximate)
+    row = Instruction(name, operands, types, overlap=Overlap.SAME_START, arithmetic=arithmetic)
+    return replace(row, **others)
+
+
+def _in_float(passes: int) -> Cost:
+    """Half is widened on the way in and narrowed on the way out, and a repeat holds half as many floats."""
+    return Cost(passes=passes, half_passes=2 * (passes + 2))
+
+
+def _maths(
+    name: str, passes: int, operands: str = _ONE, types: Types = FLOATS, *, in_place: bool = False
+) -> Instruction:
+    overlap = Overlap.IN_PLACE if in_place else Overlap.APART
+    return Instruction(name, operands, types, _in_float(passes), overlap=overlap)
+
+
+def _softmax(name: str, passes: int, operands: str) -> Instruction:
+    return Instruction(name, operands, FLOATS, Cost(passes=passes, half_passes=2 * passes))
+
+
+def _norm(name: str, passes: int, operands: str = _NORM, types: Types = _FLOATS_BUT_310B) -> Instruction:
+    return Instruction(name, operands, types, _in_float(passes))
+
+
+def _fold(kind: str, also: str = "", types: Types = FLOATS) -> Instruction:
+    return Instruction(f"Fold{kind}", _ROWS, types, Cost(passes=2), f"Reduce{kind} {also}", "with a shape")
+
+
+def _scalar(name: str, operands: str = "", types: Types | None = None, **others: Any) -> Instruction:
+    return Instruction(name, operands, types or on(ANY), pipe="S", **others)
+
+
+# fmt: off
+_ELEMENTWISE = (
+    elementwise("Add", "BINARY", "a + b", on(_SIGNED)),
+    elementwise("Sub", "BINARY", "a - b", on(_SIGNED)),
+    elementwise("Mul", "BINARY", "a * b", on(_SIGNED)),
+    elementwise("Div", "BINARY", "quotient(a, b)", cost=_SLOW),
+    elementwise("Max", "BINARY", "larger(a, b)", on(_SIGNED)),
+    elementwise("Min", "BINARY", "smaller(a, b)", on(_SIGNED)),
+    elementwise("And", "BINARY", "a & b", on(_INTEGERS_16), on_bits=True,
+                special_types=("With a count", on(_INTEGERS))),
+    elementwise("Or", "BINARY", "a | b", on(_INTEGERS_16), on_bits=True,
+                special_types=("With a count", on(_INTEGERS))),
+    elementwise("AddRelu", "BINARY", "relu(a + b)", on(f"{_FLOATS} int16_t")),
+    elementwise("SubRelu", "BINARY", "relu(a - b)", on(f"{_FLOATS} int16_t")),
+    elementwise("FusedMulAdd", "BINARY", "a * d + b", reads_destination=True),
+    elementwise("MulAddRelu", "BINARY", "relu(a * d + b)", reads_destination=True,
+                calls="MulAddRelu FusedMulAddRelu"),
+    elementwise("MulAddDst", "WIDENING_BINARY", "a * b + d", reads_destination=True, cost=Cost(repeat_cycles=2)),
+    elementwise("Adds", "SCALAR", "a + b", on(_SIGNED)),
+    elementwise("Muls", "SCALAR", "a * b", on(_SIGNED)),
+    elementwise("Maxs", "SCALAR", "larger(a, b)", on(_SIGNED)),
+    elementwise("Mins", "SCALAR", "smaller(a, b)", on(_SIGNED)),
+    elementwise("LeakyRelu", "SCALAR", "a < 0 ? a * b : a"),
+    elementwise("Axpy", "WIDENING_SCALAR", "a * b + d", reads_destination=True),
+    elementwise("ShiftLeft", "SCALAR", "shifted_left(a, b)", _SHIFTED, on_bits=True),
+    elementwise("ShiftRight", "SCALAR", "shifted_right(a, b)", _SHIFTED, on_bits=True),
+    elementwise("ShiftRightRounded", None, "shifted_right(a + shifted_left(1, b) / 2, b)", _SHIFTED, on_bits=True,
+                calls="ShiftRight", form="with `roundEn`",
+                operands="dst src scalarValue mask:lanes repeatTime:repeats repeatParams:blocks roundEn"),
+    elementwise("Relu", "UNARY", "relu(a)", on(f"{_FLOATS} int32_t")),
+    elementwise("Abs", "UNARY", "std::abs(a)", on(_FLOATS, a310b=f"{_FLOATS} int16_t")),
+    elementwise("Exp", "UNARY", "std::exp(a)", cost=_SLOW),
+    elementwise("Ln", "UNARY", "std::log(a)", cost=_SLOW),
+    elementwise("Sqrt", "UNARY", "std::sqrt(a)", cost=_SLOW),
+    elementwise("Rsqrt", "UNARY", "1.0F / std::sqrt(a)", approximate=True),
+    elementwise("Reciprocal", "UNARY", "1.0F / a", approximate=True),
+    elementwise("Not", "UNARY", "~a", on(_INTEGERS_16), on_bits=True),
+)
+
+_CONVERSION = (
+    Instruction("Cast", "dst src roundMode count:elements", overlap=Overlap.NOT_WIDER),
+    Instruction("CastDequant", _ONE, calls="CastDequant CastDeq"),
+    Instruction("AddReluCast", _TWO),
+    Instruction("SubReluCast", _TWO),
+    Instruction("MulCast", _TWO),
+    Instruction("AddDeqRelu", _TWO),
+    _scalar("ControlRegister", types=_ONLY_A2,
+            calls="SetCtrlSpr GetCtrlSpr ResetCtrlSpr SetSaturationFlag GetSaturationFlag"),
+)
+
+_CHOICES = (
+    Instruction("Compare", "dst src0 src1 cmpMode count:elements", FLOATS,
+                special_types=("In mode `EQ`", on(f"{_FLOATS} int32_t", a310b=_FLOATS, a310p=_FLOATS))),
+    Instruction("Compares", "dst src0 src1Scalar cmpMode count:elements",
+                on(_FLOATS, a310b=f"{_FLOATS} {_INTEGERS}"), calls="Compares CompareScalar",
+                special_types=("In mode `EQ`",
+                               on(f"{_FLOATS} int32_t", a310b=f"{_FLOATS} {_INTEGERS}", a310p=_FLOATS))),
+    Instruction("Select", "dst selMask src0 src1 selMode count:elements", FLOATS, form="with a bit for each lane"),
+    Instruction("GetCmpMask", "dst"),
+    Instruction("SetCmpMask", "src"),
+)
+
+_REDUCTIONS = (
+    *(Instruction(f"Reduce{kind}", "dst src sharedTmpBuffer count:elements", FLOATS, _REDUCTION,
+                  form="with a count or a mask")
+      for kind in ("Sum", "Max", "Min")),
+    Instruction("RepeatSum", _GROUPS, FLOATS, _REDUCTION, "ReduceRepeat WholeReduceSum RepeatReduceSum", "sum"),
+    Instruction("RepeatMax", _GROUPS, FLOATS, _REDUCTION, "ReduceRepeat WholeReduceMax", "maximum"),
+    Instruction("RepeatMin", _GROUPS, FLOATS, _REDUCTION, "ReduceRepeat WholeReduceMin", "minimum"),
+    Instruction("BlockSum", _GROUPS, FLOATS, calls="ReduceDataBlock BlockReduceSum", form="sum"),
+    Instruction("BlockMax", _GROUPS, FLOATS, calls="ReduceDataBlock BlockReduceMax", form="maximum"),
+    Instruction("BlockMin", _GROUPS, FLOATS, calls="ReduceDataBlock BlockReduceMin", form="minimum"),
+    Instruction("PairSum", _GROUPS, FLOATS, calls="ReducePairElem PairReduceSum"),
+)
+
+_REARRANGING = (
+    Instruction("Duplicate", "dst scalarValue count:elements", on(_WORDS)),
+    Instruction("Copy", "dst src mask:lanes repeatTime:repeats repeatParams:blocks", on(_WORDS, a310p=LACKS),
+                overlap=Overlap.SAME_START),
+    Instruction("Brcb", "dst src0 repeatTime:repeats repeatParams:blocks", on(_WORDS, a310b=LACKS)),
+    Instruction("Gather", "dst src srcOffset:bytes srcBaseAddr:bytes count:elements",
+                on(_WORDS, a310b=f"{_WORDS} {_BYTES}")),
+    Instruction("Scatter", "dst src dstOffset:bytes dstBaseAddr:bytes count:elements",
+                on(LACKS, a310b=f"{_WORDS} {_BYTES}", a310p=_WORDS)),
+    Instruction("Gatherb", "dst src0 offset:bytes repeatTime:repeats repeatParams:blocks",
+                on(_WORDS, a310b=f"{_WORDS} {_BYTES}", a310p=LACKS)),
+    Instruction("GatherMask", "dst src0 src1Pattern reduceMode mask:lanes gatherMaskParams rsvdCnt:elements",
+                on(_WORDS)),
+    Instruction("TransposeSquare", "dst src", on(f"half {_INTEGERS_16}"), calls="Transpose", form="16 by 16"),
+    Instruction("TransposeChannels", "dst src sharedTmpBuffer transposeParams", on(f"{_WORDS} {_BYTES}"),
+                Cost(passes=3), "Transpose", "between NCHW and NHWC"),
+    Instruction("TransDataTo5HD", "dstList srcList repeatTimes:repeats dstRepStride:blocks srcRepStride:blocks",
+                on(f"{_WORDS} {_BYTES}")),
+    Instruction("CreateVecIndex", "dst firstValue count:elements", on(_SIGNED),
+                calls="CreateVecIndex Arange ArithProgression"),
+)
+
+_SORTING = (
+    Instruction("Sort32", "dst src0 src1 repeatTime:groups_of_32", FLOATS, Cost(passes=8)),
+    Instruction("Sort", "dst concat index tmp repeatTime:groups_of_32", FLOATS, Cost(passes=32)),
+    Instruction("MrgSort", "dst src elementLengths:entries validBit repeatTimes", FLOATS, Cost(passes=8)),
+    Instruction("Extract", "dstValue dstIndex sorted repeatTime:groups_of_32", FLOATS, Cost(passes=4)),
+    Instruction("TopK", "dstValueLocal dstIndexLocal srcLocal srcIndexLocal finishLocal tmpLocal k:elements",
+                _FLOATS_BUT_310B, Cost(passes=16)),
+)
+
+MATHS = (
+    _maths("Sin", 28),
+    _maths("Cos", 32),
+    _maths("Tan", 34),
+    _maths("Asin", 60),
+    _maths("Acos", 62),
+    _maths("Atan", 80),
+    _maths("Sinh", 6),
+    _maths("Cosh", 6),
+    _maths("Tanh", 7, in_place=True),
+    _maths("Asinh", 18),
+    _maths("Acosh", 5),
+    _maths("Atanh", 6),
+    _maths("Erf", 24),
+    _maths("Erfc", 40),
+    _maths("Lgamma", 120),
+    _maths("Digamma", 120),
+    replace(_maths("TaylorExp", 30), calls="Exp", form="with `taylorExpandLevel`"),
+    _maths("Log", 1, in_place=True),
+    _maths("Log2", 2, in_place=True),
+    _maths("Log10", 2, in_place=True),
+    _maths("Floor", 1, in_place=True),
+    _maths("Ceil", 1, in_place=True),
+    _maths("Round", 1, in_place=True),
+    _maths("Trunc", 1, in_place=True),
+    _maths("Frac", 2),
+    _maths("Sign", 6),
+    _maths("ClampMax", 2, "dst src scalar count:elements", in_place=True),
+    _maths("ClampMin", 2, "dst src scalar count:elements", in_place=True),
+    _maths("Power", 30, _TWO, on(f"{_FLOATS} int32_t")),
+    _maths("Fmod", 4, _TWO),
+    _maths("Xor", 4, _TWO, on(_INTEGERS_16)),
+    _maths("Sigmoid", 5, in_place=True),
+    _maths("Silu", 4),
+    _maths("Swish", 4, "dst src dataSize:elements scalarValue"),
+    _maths("Gelu", 14, in_place=True),
+    _maths("FasterGelu", 10, in_place=True),
+    _maths("FasterGeluV2", 14, in_place=True),
+    _maths("GeGLU", 9, _TWO),
+    _maths("ReGlu", 2, _TWO, on(f"{_FLOATS} bfloat16_t")),
+    _maths("SwiGLU", 5, "dst src0 src1 scalarValue count:elements"),
+)
+
+_ROW_ROUTINES = (
+    _softmax("SoftMax", 7, _SOFTMAX),
+    _softmax("SimpleSoftMax", 3, _SOFTMAX),
+    _softmax("LogSoftMax", 7, _SOFTMAX),
+    _softmax("SoftmaxFlashV2", 6, "dst expSumTensor maxTensor src expMaxTensor inExpSumTensor inMaxTensor tiling"),
+    _softmax("SoftmaxGrad", 5, "dst gradTensor src sharedTmpBuffer tiling"),
+    _softmax("SoftmaxGradFront", 3, "dst gradTensor src sharedTmpBuffer tiling"),
+    _softmax("AdjustSoftMaxRes", 1, "softMaxRes maxTensor from to softmaxShapeInfo:elements"),
+    _norm("LayerNorm", 13),
+    _norm("Normalize", 6, "output outputRstd inputMean inputVariance inputX gamma beta epsilon para:elements"),
+    _norm("RmsNorm", 5, "dst src gamma sharedTmpBuffer epsilon tiling"),
+    _norm("DeepNorm", 13, "dst mean rstd src gx beta gamma sharedTmpBuffer alpha epsilon tiling"),
+    _norm("GroupNorm", 10, types=on(_FLOATS, a310b=LACKS, a310p=LACKS)),
+    _norm("BatchNorm", 10),
+    _norm("LayerNormGrad", 24,
+          "outputPdX resForGamma inputDy inputX inputVariance inputMean inputGamma epsilon tiling"),
+    _norm("LayerNormGradBeta", 3, "outputPdGamma outputPdBeta resForGamma inputDy sharedTmpBuffer tiling"),
+    _norm("WelfordUpdate", 6, f"{_STATISTICS} inputX para"),
+    _norm("WelfordFinalize", 10, f"{_STATISTICS} para"),
+    Instruction("AscendQuant", "dst src scale offset count:elements", _FLOATS_BUT_310B, Cost(passes=3)),
+    Instruction("AscendDequant", "dst src deqScale count:elements",
+                on(f"{_FLOATS} bfloat16_t", a310b=LACKS, a310p=_FLOATS), Cost(passes=3)),
+    Instruction("AscendAntiQuant", "dst src offset scale k:elements",
+                on("half bfloat16_t", a310b=LACKS, a310p="half"), Cost(passes=9, half_passes=3),
+                special_types=("For the source", on("int8_t int4b_t", a310b=LACKS, a310p="int8_t"))),
+    Instruction("Broadcast", "dst src dstShape:elements srcShape:elements", on(f"{_WORDS} {_BYTES} bool"),
+                calls="Broadcast BroadCast"),
+    _fold("Sum", "Sum"),
+    _fold("Mean", "Mean"),
+    _fold("Max"),
+    _fold("Min"),
+    _fold("Prod"),
+    _fold("Any", types=on("float uint8_t")),
+    _fold("All", types=on("float uint8_t")),
+    Instruction("CumSum", "dst lastRow src cumSumInfo:elements", FLOATS),
+    Instruction("PadRows", "dst src padParams:elements tiling", on(f"{_FLOATS} {_INTEGERS}"), Cost(passes=4),
+                "Pad UnPad"),
+    Instruction("DropOut", "dst src mask keepProb info:elements", _FLOATS_BUT_310B, Cost(passes=3)),
+    Instruction("SelectByBytes", "dst src0 src1 mask sharedTmpBuffer info:elements", _FLOATS_BUT_310B,
+                Cost(passes=3), "Select SelectWithBytesMask", "with a byte for each element"),
+)
+
+_COPIES = (
+    Instruction("DataCopyIn", _BURSTS, calls="DataCopy", form="from GM", pipe="MTE2"),
+    Instruction("DataCopyOut", _BURSTS, calls="DataCopy", form="to GM", pipe="MTE3"),
+    Instruction("DataCopyInUb", _BURSTS, calls="DataCopy", form="within UB"),
+    Instruction("DataCopyToL1", _BURSTS, calls="DataCopy", form="from UB to L1", pipe="MTE3"),
+    Instruction("DataCopyFromL1", _BURSTS, calls="DataCopy", form="from L1", pipe="MTE1"),
+    Instruction("DataCopyPadIn",
+                "dst src blockCount:bursts blockLen:bytes srcStride:bytes dstStride:blocks "
+                "leftPadding:elements rightPadding:elements",
+                on(ANY, a310p=LACKS), calls="DataCopyPad", form="from GM", pipe="MTE2"),
+    Instruction("DataCopyPadOut", "dst src blockCount:bursts blockLen:bytes srcStride:blocks dstStride:bytes",
+                on(ANY, a310p=LACKS), calls="DataCopyPad", form="to GM", pipe="MTE3"),
+    Instruction("FillGlobal", "gmWorkspaceAddr size:elements value", calls="Fill InitGlobalMemory InitOutput",
+                form="in GM", pipe="MTE3"),
+    _scalar("SetAtomicAdd", types=on(_ATOMIC, a310b=_SIGNED, a310p=f"{_FLOATS} int16_t")),
+    _scalar("SetAtomicMax", types=_ATOMIC_EXTREME),
+    _scalar("SetAtomicMin", types=_ATOMIC_EXTREME),
+    _scalar("SetAtomicNone", calls="DisableDmaAtomic SetAtomicNone"),
+)
+
+_CUBE = (
+    Instruction("NdToNz", "dst src ndNum:matrices nValue:rows dValue:elements srcDValue:elements "
+                "dstNzC0Stride:blocks dstNzNStride:blocks", calls="DataCopy", form="from ND to NZ", pipe="MTE2"),
+    Instruction("NzToNd", "dst src ndNum:matrices nValue:rows dValue:elements dstDStride:elements",
+                on(_WORDS, a310b=LACKS, a310p=f"{_FLOATS} {_INTEGERS}"), calls="DataCopy", form="from NZ to ND",
+                pipe="MTE3"),
+    Instruction("Load2d", _FRACTALS, _LOADED, calls="LoadData", form="2D, from L1", pipe="MTE1"),
+    Instruction("Load2dFromGlobal", _FRACTALS, calls="LoadData", form="2D, from GM", pipe="MTE2"),
+    Instruction("Load3d", "dst src kExtension:elements mExtension:elements kStartPt:elements mStartPt:elements",
+                _LOADED, calls="LoadData", form="3D", pipe="MTE1"),
+    Instruction("LoadDataWithTranspose", "dst src startIndex:squares repeatTimes:squares srcStride:squares "
+                "dstGap:fractals dstFracGap:fractals", on(_LOADABLE, a310p=LACKS), pipe="MTE1"),
+    Instruction("FillL1", "dst repeatTimes blockNum:blocks dstGap:blocks initValue", _FILLED,
+                calls="Fill InitConstValue", form="in L1", pipe="MTE2"),
+    Instruction("FillL0", "dst repeatTimes blockNum:fractals dstGap:fractals initValue", _FILLED,
+                calls="Fill InitConstValue", form="in L0A or L0B", pipe="MTE1"),
+    Instruction("LoadBiasTable", "dst src blockCount:bursts blockLen:64_bytes", calls="DataCopy",
+                form="to the bias table", pipe="MTE1"),
+    Instruction("LoadScaleTable", "dst src blockCount:bursts blockLen:128_bytes", calls="DataCopy",
+                form="to the Fixpipe buffer", pipe="FIX"),
+    Instruction("Mmad", "dst fm filter m:elements n:elements k:elements",
+                on("half bfloat16_t float int8_t int4b_t", a310p="half int8_t uint8_t int4b_t"), pipe="M"),
+    Instruction("Fixpipe", "dst src nSize:elements mSize:elements srcStride:rows", on(ANY, a310p=LACKS), pipe="FIX"),
+    Instruction("DataCopyFromL0c", "dst src intriParams enhancedParams", on(LACKS, a310p=ANY), calls="DataCopy",
+                form="from L0C to UB, with `DataCopyEnhancedParams`"),
+    _scalar("SetHF32Mode", types=on(ANY, a310p=LACKS)),
+)
+
+_CONTROL = (
+    _scalar("InitBuffer", "que num:buffers len:bytes", cost=_QUEUE, calls="TPipe::InitBuffer"),
+    _scalar("AllocTensor", cost=_QUEUE, calls="TQue::AllocTensor"),
+    _scalar("EnQue", "tensor", cost=_QUEUE, calls="TQue::EnQue"),
+    _scalar("DeQue", cost=_QUEUE, calls="TQue::DeQue"),
+    _scalar("FreeTensor", "tensor", cost=_QUEUE, calls="TQue::FreeTensor TQue::FreeBuffer"),
+    _scalar("GetValue", "index:elements", calls="LocalTensor::GetValue GlobalTensor::GetValue"),
+    _scalar("SetValue", "index:elements value", calls="LocalTensor::SetValue GlobalTensor::SetValue"),
+    _scalar("ReadTiling", calls="GET_TILING_DATA"),
+    _scalar("DumpTensor", "tensor desc dumpSize:elements", calls="DumpTensor DumpAccChkPoint"),
+    _scalar("SetFlag", "eventID", calls="SetFlag TQueSync::SetFlag ::set_flag"),
+    _scalar("WaitFlag", "eventID", calls="WaitFlag TQueSync::WaitFlag ::wait_flag"),
+    _scalar("PipeBarrier", calls="PipeBarrier DataSyncBarrier ::pipe_barrier"),
+    _scalar("HardwareSyncAll", types=_ONLY_A2, calls="SyncAll", form="with no workspace"),
+    _scalar("SoftwareSyncAll", "gmWorkspace ubWorkspace usedCores:cores", on(ANY, a310b=LACKS), calls="SyncAll",
+            form="with a workspace"),
+    _scalar("CrossCoreSetFlag", "flagId", _ONLY_A2),
+    _scalar("CrossCoreWaitFlag", "flagId"),
+    _scalar("PassToken", "gmWorkspace ubWorkspace blockIdx eventID", on(ANY, a310b=LACKS), calls="IBSet IBWait"),
+    _scalar("TakeTurn", "gmWorkspace ubWorkspace", calls="WaitPreBlock NotifyNextBlock"),
+    _scalar("ReadGmByPassDCache", "addr", _SHARED_WORD),
+    _scalar("WriteGmByPassDCache", "addr value", _SHARED_WORD),
+)
+# fmt: on
+
+GROUPS = {
+    "Elementwise": _ELEMENTWISE,
+    "Conversion": _CONVERSION,
+    "Comparing and selecting": _CHOICES,
+    "Reductions": _REDUCTIONS,
+    "Filling and rearranging": _REARRANGING,
+    "Sorting": _SORTING,
+    "High-level maths and activations": MATHS,
+    "High-level routines on rows": _ROW_ROUTINES,
+    "Copies": _COPIES,
+    "The cube unit": _CUBE,
+    "Queues, scalars and synchronisation": _CONTROL,
+}
+INSTRUCTIONS = (_scalar("None"), *(row for rows in GROUPS.values() for row in rows))
+"""The first is for events that belong to no instruction, such as the barrier at the end of a kernel."""
+OPCODES = {row.name: opcode for opcode, row in enumerate(INSTRUCTIONS)}
