@@ -5,10 +5,9 @@ Each expectation was checked by parsing the same text with the headers of CANN 9
 
 import re
 
-from ascendlab.compiler.build import chip_defines
 from ascendlab.compiler.machine import find_compiler
 from ascendlab.compiler.native import INCLUDE
-from ascendlab.spec.chips import DEFAULT_CHIP
+from ascendlab.spec.chips import DEFAULT_CHIP, chip_defines
 
 # A form names these as `$x`. A name that starts with `c` is const.
 OPERANDS = """
@@ -61,6 +60,14 @@ PAIRS = [
     ("$g.SetGlobalBuffer($g.GetPhyAddr())", "$g.SetGlobalBuffer($cg.GetPhyAddr(0))"),
     ("$x.SetAddrWithOffset($cx, 8)", "$x.SetAddrWithOffset($x, 8)"),
     ("$clist.GetSize()", "$list.GetSize()"),
+    ("Add<float, true>($x, $x, $x, $n)", "Adds<float, true>($x, $x, $f, $n)"),
+    ("Axpy<float, float, true>($x, $x, $f, $n)", "Axpy<float, float>($x, $x, $f, $n)"),
+    ("MulAddDst<float, float, true>($x, $x, $x, $n)", "MulAddDst<float, float>($x, $x, $x, $n)"),
+    ("Add($x, $x, $x, $cmask, 1, $strides)", "MulAddDst($x, $x, $x, $cmask, 1, $strides)"),
+    ("Muls($x, $x, $f, $cmask, 1, {})", "Muls($x, $x, $f, $mask, 1, {})"),
+    ("Sqrt($x, $x, $cmask, 1, {})", "Cast($h, $x, RoundMode::CAST_NONE, $cmask, 1, {})"),
+    ("Duplicate($x, $f, $cmask, 1, 1, 8)", "Copy($x, $x, $cmask, 1, {})"),
+    ("Cast($h, $x, RoundMode::CAST_HYBRID, $n)", "Cast($h, $x, RoundMode::CAST_ODD, $n)"),
     ("InitGlobalMemory($g[8], 8, $f)", "InitOutput($g[8], 8, $f)"),
     ("InitGlobalMemory($g, 8)", "InitGlobalMemory($g, 8, $f)"),
     ("WaitPreBlock($gi[0], $i32)", "WaitPreBlock($gi, $i32)"),

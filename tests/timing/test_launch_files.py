@@ -11,9 +11,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ascendlab import viz
 from ascendlab.errors import AscendLabError
+from ascendlab.spec.instructions import INSTRUCTIONS, OPCODES
 from ascendlab.trace import Launch
+from ascendlab.trace.events import EVENT, Kind
 from tests.commands import invoke
+from tests.instructions import test_tables
+from tests.kernels.harness import run
 from tests.timing.samples import launch, stream
 
 VERSION_1 = Path(__file__).with_name("format_1.launch")
@@ -24,8 +29,8 @@ def stopped():
     return launch("stops", np.zeros(64, np.float32))
 
 
-def altered(path, record=None, events=None):
-    with zipfile.ZipFile(VERSION_1) as old, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
+def altered(path, record=None, events=None, original=VERSION_1):
+    with zipfile.ZipFile(original) as old, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
         new.writestr("launch.json", json.dumps(json.loads(old.read("launch.json")) | (record or {})))
         new.writestr("events.bin", (events or bytes)(old.read("events.bin")))
     return path
@@ -54,6 +59,7 @@ def test_all_of_a_launch_survives_saving(stopped, tmp_path):
     opened = Launch.load(path)
     for name in ("kernel", "chip", "blocks", "cores", "finished", "findings", "output", "buffers", "sources"):
         assert getattr(opened, name) == getattr(stopped, name)
+    assert [one.facts for one in opened.findings] == [one.facts for one in stopped.findings] != [{}, {}]
     assert opened.trace.sites == stopped.trace.sites and (opened.trace.events == stopped.trace.events).all()
     shown = invoke("show", path, "--source").output
     assert "error[queue-exhausted]" in shown and "// 注释" in shown and "<b>输出</b>?[2J" in shown
@@ -72,6 +78,46 @@ def test_version_1_keeps_opening():
     assert "Muls(" in opened.sources["scale.asc"] and opened.output == "core 0\ncore 1\n"
     timeline = opened.timeline()
     assert (timeline.bytes_read, timeline.bytes_written, timeline.tile.max()) == (6 * 1024, 6 * 992, 2)
+
+
+def rewritten(done, folder, record, opcodes):
+    """`done`, opened from a file with these changes to its record and these opcodes."""
+    events = done.trace.events.astype(EVENT.newbyteorder("<"))
+    events["opcode"] = opcodes
+    done.save(folder / "now.launch")
+    return Launch.load(
+        altered(folder / "then.launch", record, lambda _: events.tobytes(), folder / "now.launch")
+    )
+
+
+@pytest.mark.parametrize("call", [call for call in test_tables.CYCLES if "ReduceType" not in call])
+def test_version_1_gets_the_opcodes_that_the_core_now_gives(call, backend, tmp_path):
+    done = run(test_tables.SOURCE, "one", list(test_tables.CYCLES).index(call))
+    opened = rewritten(done, tmp_path, {"version": 1}, 0)
+    work = done.trace.events["kind"] == Kind.WORK
+    assert (opened.trace.events["opcode"] == done.trace.events["opcode"])[work].all()
+    assert opened.timeline().estimated_us == done.timeline().estimated_us
+
+
+def test_version_1_keeps_its_queues_and_its_overflow(backend, tmp_path):
+    kept = Launch.load(VERSION_1)
+    assert {"InitBuffer", "EnQue", "DataCopyIn", "Muls", "DataCopyOut"} <= set(
+        test_tables.names(kept.trace.events)
+    )
+    done = test_tables.queued(size=200 * 1024)
+    old = [{name: value for name, value in done.findings[0].to_json().items() if name != "facts"}]
+    opened = rewritten(done, tmp_path, {"version": 1, "findings": old}, 0)
+    assert opened.findings[0].facts == {"memory": "UB"}
+    assert "the next buffer does not fit" in viz.tiling(opened).summary
+
+
+def test_opcodes_are_stored_by_name(tmp_path):
+    done, last = stream(), len(INSTRUCTIONS) - 1
+    backwards = last - done.trace.events["opcode"]
+    opened = rewritten(done, tmp_path, {"opcodes": list(OPCODES)[::-1]}, backwards)
+    assert (opened.trace.events == done.trace.events).all()
+    with pytest.raises(AscendLabError, match="opcode is out of range"):
+        rewritten(done, tmp_path, {}, last + 1)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 // Compare makes one bit for each lane; Select reads such bits.
 #pragma once
 
-#include "ascendlab/mutable_mask.h"
+#include "ascendlab/lanes.h"
 
 namespace AscendC {
 enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };

@@ -40,7 +40,7 @@ namespace AscendC {
 
 template <typename T, bool isSetMask = true>
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar,
-                ascendlab::NonConstMask mask, int64_t repeatTime, const UnaryRepeatParams& params,
+                ascendlab::MutableMask mask, int64_t repeatTime, const UnaryRepeatParams& params,
                 bool roundEn, ASCENDLAB_SITE) {
     const auto op = roundEn ? ascendlab::Op::ShiftRightRounded : ascendlab::Op::ShiftRight;
     ascendlab::unary({"ShiftRight", site}, op, ascendlab::repeated(mask, repeatTime, isSetMask), dst.view(),
@@ -61,7 +61,7 @@ void Duplicate(const LocalTensor<T>& dst, const T& scalar, int32_t count, ASCEND
                          ascendlab::bits_of(scalar));
 }
 template <typename T, bool isSetMask = true>
-void Duplicate(const LocalTensor<T>& dst, const T& scalar, ascendlab::NonConstMask mask, int64_t repeatTime,
+void Duplicate(const LocalTensor<T>& dst, const T& scalar, ascendlab::MutableMask mask, int64_t repeatTime,
                uint16_t dstBlockStride, uint8_t dstRepeatStride, ASCENDLAB_SITE) {
     ascendlab::duplicate({"Duplicate", site}, ascendlab::repeated(mask, repeatTime, isSetMask),
                          {dst.view(), dstBlockStride, dstRepeatStride}, ascendlab::bits_of(scalar));

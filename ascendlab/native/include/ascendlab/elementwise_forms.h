@@ -44,13 +44,13 @@ inline void unary(const Call& call, Op op, const Lanes& lanes, const Local& dst,
 #define ASCENDLAB_SCALAR_WITH_MASK(Name, op, Source, ...)                                                    \
     template <__VA_ARGS__, bool isSetMask = true>                                                            \
     void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, const Source& scalar,               \
-              ascendlab::NonConstMask mask, int64_t repeatTime, const UnaryRepeatParams& params,             \
+              ascendlab::MutableMask mask, int64_t repeatTime, const UnaryRepeatParams& params,              \
               ASCENDLAB_SITE) {                                                                              \
         ascendlab::unary({#Name, site}, ascendlab::Op::op, ascendlab::repeated(mask, repeatTime, isSetMask), \
                          dst.view(), src.view(), params, ascendlab::bits_of(scalar));                        \
     }
 
-#define ASCENDLAB_BINARY(Name, op) ASCENDLAB_BINARY_FORMS(Name, op, T, NonConstMask, typename T)
+#define ASCENDLAB_BINARY(Name, op) ASCENDLAB_BINARY_FORMS(Name, op, T, MutableMask, typename T)
 #define ASCENDLAB_WIDENING_BINARY(Name, op) ASCENDLAB_BINARY_FORMS(Name, op, U, Mask, typename T, typename U)
 #define ASCENDLAB_SCALAR(Name, op)                                                                           \
     template <typename T, bool isSetMask = true>                                                             \
@@ -75,7 +75,7 @@ inline void unary(const Call& call, Op op, const Lanes& lanes, const Local& dst,
                          src.view(), {});                                                                    \
     }                                                                                                        \
     template <typename T, bool isSetMask = true>                                                             \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascendlab::NonConstMask mask,            \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascendlab::MutableMask mask,             \
               int64_t repeatTime, const UnaryRepeatParams& params, ASCENDLAB_SITE) {                         \
         ascendlab::unary({#Name, site}, ascendlab::Op::op, ascendlab::repeated(mask, repeatTime, isSetMask), \
                          dst.view(), src.view(), params);                                                    \

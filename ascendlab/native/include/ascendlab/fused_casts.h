@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ascendlab/elementwise.h"
-#include "ascendlab/mutable_mask.h"
+#include "ascendlab/lanes.h"
 
 namespace AscendC {
 

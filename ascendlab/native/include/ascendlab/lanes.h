@@ -15,10 +15,10 @@ struct Mask {
 };
 
 // The same, for the calls whose array the vendor declares without const.
-struct NonConstMask : Mask {
+struct MutableMask : Mask {
     template <typename T, IfNumber<T> = 0>
-    NonConstMask(T lanes) : Mask(lanes) {}
-    NonConstMask(uint64_t* bits) : Mask(bits) {}
+    MutableMask(T lanes) : Mask(lanes) {}
+    MutableMask(uint64_t* bits) : Mask(bits) {}
 };
 
 struct Lanes {

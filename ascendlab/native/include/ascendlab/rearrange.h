@@ -1,7 +1,7 @@
 // Vector instructions that move lanes about: gathers, spreads and transposes, and those that count up.
 #pragma once
 
-#include "ascendlab/mutable_mask.h"
+#include "ascendlab/lanes.h"
 
 namespace AscendC {
 
