@@ -1,6 +1,7 @@
 """Our headers accept a form of a call only if the vendor's do.
 
-Each expectation was checked by parsing the same text with the headers of CANN 9 and of CANN 8.1.
+Each expectation was checked by parsing the same text with the headers of CANN 9 and of CANN 8.1, except that
+those of the elementwise calls, `Duplicate`, `Copy` and `Cast` were read from CANN 9's declarations.
 """
 
 import re
@@ -16,6 +17,7 @@ struct Operands {
     static int n;
     static bool yes;
     static float f;
+    static RoundMode mode;
     static uint64_t mask[2], rows[16];
     static const uint64_t cmask[2], crows[16];
     static uint32_t shape[2];
@@ -67,7 +69,7 @@ PAIRS = [
     ("Muls($x, $x, $f, $cmask, 1, {})", "Muls($x, $x, $f, $mask, 1, {})"),
     ("Sqrt($x, $x, $cmask, 1, {})", "Cast($h, $x, RoundMode::CAST_NONE, $cmask, 1, {})"),
     ("Duplicate($x, $f, $cmask, 1, 1, 8)", "Copy($x, $x, $cmask, 1, {})"),
-    ("Cast($h, $x, RoundMode::CAST_HYBRID, $n)", "Cast($h, $x, RoundMode::CAST_ODD, $n)"),
+    ("Cast($h, $x, decltype($mode)::CAST_HYBRID, $n)", "Cast($h, $x, decltype($mode)::CAST_ODD, $n)"),
     ("InitGlobalMemory($g[8], 8, $f)", "InitOutput($g[8], 8, $f)"),
     ("InitGlobalMemory($g, 8)", "InitGlobalMemory($g, 8, $f)"),
     ("WaitPreBlock($gi[0], $i32)", "WaitPreBlock($gi, $i32)"),
