@@ -234,7 +234,7 @@ def _finding(refusal: Refusal, lines: SourceLines, chip: Chip) -> Finding:
     wording = _WORDINGS[refusal.code]
     fields = {"name": "", **refusal.fields}
     severity, on_npu = wording.severity, ""
-    if wording.is_scalar_rule and chip.family == "ascend310b":
+    if wording.is_scalar_rule and chip.architecture.limits_are_doubtful:
         severity = "warning"
         on_npu = tr(
             "the compiler refuses it for other chips; nothing is published for an {chip}", chip=chip.name

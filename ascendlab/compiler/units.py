@@ -17,7 +17,7 @@ from ascendlab.compiler.machine import LINE_TABLES, find_compiler
 from ascendlab.compiler.preprocessed import Origin, Preprocessed, split
 from ascendlab.compiler.sources import Source, SourceLines, is_learners, is_ours
 from ascendlab.compiler.text import without_comments
-from ascendlab.spec.chips import Chip
+from ascendlab.spec.chips import Chip, chip_defines
 
 # A null dereference and an endless loop must happen as written, and every call must keep its line.
 FLAGS = (
@@ -42,18 +42,6 @@ class Unit:
 _Stamps = dict[str, tuple[int, int, int] | None]
 _remembered: OrderedDict[Hashable, tuple[Unit, _Stamps]] = OrderedDict()
 _lock = threading.Lock()
-
-
-def chip_defines(chip: Chip) -> list[str]:
-    sizes = ("ub", "l1", "l0a", "l0b", "l0c", "l2", "memory")
-    return [
-        f'ASCENDLAB_SOC_NAME="{chip.name}"',
-        *(
-            f"ASCENDLAB_{name.upper()}={getattr(chip, name)}"
-            for name in ("arch", "cube_cores", "vector_cores")
-        ),
-        *(f"ASCENDLAB_{name.upper()}_BYTES={getattr(chip, f'{name}_bytes')}" for name in sizes),
-    ]
 
 
 def _origin(file: str) -> Origin:

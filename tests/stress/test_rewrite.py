@@ -32,7 +32,8 @@ BODIES = {
     "loop_at_compile_time": "constexpr int n = [] { int s = 0; while (s < 7) { ++s; } return s; }(); *out = n;",
     "empty_loop_before_else": "int i = 0; if (i == 0) while (++i < 7); else i = 1; *out = i;",
     "do_while": "int i = 0; do { ++i; } while (i < 7); *out = i;",
-    "variable_called_aicore": "int aicore = 0, a[] = {7}; *out = a [aicore] + [aicore]() __aicore__ { return aicore; }();",
+    "variable_called_aicore": "int aicore = 0, a[] = {7};"
+    "*out = a [aicore] + [aicore]() __aicore__ { return aicore; }();",
     "own_name": "*out = __func__[0] == 'o' && __func__[1] == 'w' ? 7 : 0;",
     "中文名字": "int n长 = 7; *out = (uint32_t)n长;",
 }

@@ -82,7 +82,7 @@ class _Reading:
 
     @cached_property
     def _kernels_by_place(self) -> dict[int, list[Function]]:
-        found = defaultdict(list)
+        found = defaultdict[int, list[Function]](list)
         for function in self.functions.all:
             found[function.node.location.offset] += [function] * function.is_kernel
         return found

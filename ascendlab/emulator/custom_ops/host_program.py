@@ -9,10 +9,9 @@ from ascendlab.compiler.diagnostics import compile_error
 from ascendlab.compiler.machine import LINE_TABLES, Compiler, find_compiler
 from ascendlab.compiler.native import INCLUDE, NATIVE
 from ascendlab.compiler.sources import SourceLines
-from ascendlab.compiler.units import chip_defines
 from ascendlab.emulator.custom_ops.failures import OperatorError
 from ascendlab.emulator.custom_ops.vendor import Sources
-from ascendlab.spec.chips import Chip
+from ascendlab.spec.chips import Chip, chip_defines
 from ascendlab.system.processes import in_parallel
 
 _RUNTIME = NATIVE / "custom_ops/op_host"

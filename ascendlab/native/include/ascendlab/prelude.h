@@ -4,6 +4,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <cstddef>
+#include <cstdint>
+
 #include "ascendlab/entry.h"
 #include "ascendlab/launch.h"
 #include "ascendlab/numbers.h"
