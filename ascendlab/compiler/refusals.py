@@ -22,6 +22,7 @@ class _Wording(NamedTuple):
 
 _DEFINED_HERE = translatable("declared here without `__aicore__`")
 _ADD_KEYWORD = translatable("write `__aicore__ inline` in front of `{name}`")
+_THROUGH_SIGNED = translatable("go through `int32_t`, as in `static_cast<float>(static_cast<int32_t>(n))`")
 _WORDINGS = {
     "host-function": _Wording(
         "compile-error",
@@ -187,9 +188,16 @@ _WORDINGS = {
     ),
     "unsigned-cast": _Wording(
         "unsupported",
-        translatable("device code cannot convert between `{from}` and `{to}`, because one is unsigned"),
-        translatable("go through `int32_t`, as in `static_cast<float>(static_cast<int32_t>(n))`"),
+        translatable("device code cannot cast from `{from}` to `{to}`, because one is unsigned"),
+        _THROUGH_SIGNED,
         is_scalar_rule=True,
+    ),
+    # Every report of the refusal is about a written cast, and one of the vendor's samples converts without one.
+    "unsigned-conversion": _Wording(
+        "unsupported",
+        translatable("this converts `{from}` to `{to}`, and the device's compiler refuses that as a cast"),
+        _THROUGH_SIGNED,
+        severity="warning",
     ),
     "bfloat16-cast": _Wording(
         "unsupported",

@@ -89,11 +89,9 @@ REFUSED = {
     "f = float(n);": "unsigned",
     "f = Real(n + 1);": "unsigned",
     "f = AS(Real, n);": "unsigned",
-    "f = n;": "unsigned",
-    "f = f / n;": "unsigned",
-    "take(n);": "unsigned",
-    "n = f;": "unsigned",
-    "n *= f;": "unsigned",
+    "n = (uint32_t)f;": "unsigned",
+    "f = (decltype(f))(i > 0);": "unsigned",
+    "h = static_cast<half>(sizeof(f));": "unsigned",
     "Count c = static_cast<Count>(f);": "unsigned",
     "h = half(n);": "unsigned",
     "f = (float)b;": "bfloat16_t",
@@ -152,7 +150,7 @@ PROGRAMS = {
     ),
     "method_of_a_class_template": (
         "template <typename T> struct K { __aicore__ inline void Run(uint32_t n); };\n"
-        "template <typename T> __aicore__ inline void K<T>::Run(uint32_t n) {\nT v = n;  // here\n}\n"
+        "template <typename T> __aicore__ inline void K<T>::Run(uint32_t n) {\nT v = T(n);  // here\n}\n"
         "__global__ __aicore__ void k() { K<float>().Run(1); }",
         "unsigned",
     ),
@@ -218,6 +216,17 @@ def test_a_refused_program(source, words):
     assert [finding.line] == marked_lines(source) and words in finding.message + finding.help
 
 
+@pytest.mark.parametrize(
+    "line", ["f = n;", "f = f / n;", "take(n);", "n = f;", "n *= f;", "f = std::abs(f);"]
+)
+def test_where_the_evidence_is_mixed_there_is_a_warning(line, found):
+    source = f"{AROUND}{START}{line}  // here\n}}"
+    kernels.compile(HEADER + source)
+    assert [(one.kind, one.severity, [one.line]) for one in found] == [
+        ("unsupported", "warning", marked_lines(source))
+    ]
+
+
 def test_a_template_kernel_is_judged_for_the_type_that_it_is_given():
     add = kernels.compile(
         HEADER + "template <typename T> __global__ __aicore__ void k(__gm__ T* x) { x[0] += x[1]; }"
@@ -244,7 +253,7 @@ def test_cpu_debug_mode_keeps_its_freedom_and_warns_of_the_rest(macro, found):
         #ifdef {macro}
         *(float*)x = expf(n);
         #endif
-        ((__gm__ float*)x)[1] = n;  // here
+        ((__gm__ float*)x)[1] = float(n);  // here
     }}"""
     x = np.zeros(2, np.float32)
     assert kernels.compile(HEADER + source, defines={macro: 1}).k[1](x, 2).ok

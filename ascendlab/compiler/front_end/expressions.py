@@ -71,8 +71,7 @@ def _is_kernel_parameter(node: Cursor) -> bool:
     return any(kind(one) == "PARM_DECL" and "global" in syntax.marks(one.semantic_parent) for one in pointers)
 
 
-def _pointer_cast(node: Cursor, operand: Cursor) -> _Broken:
-    written = unwrapped(operand)
+def _pointer_cast(node: Cursor, written: Cursor) -> _Broken:
     to, from_ = syntax.pointee_space(node.type), syntax.pointee_space(written.type)
     if (
         from_ is None
@@ -89,20 +88,24 @@ def _conversion(tree: Tree, node: Cursor, inner: list[Cursor]) -> _Broken:
     is_written = kind(node) in syntax.CASTS
     if not inner or (len(inner) > 1 and not is_written):
         return
-    operand = inner[-1]
+    operand = unwrapped(inner[-1]) if is_written else inner[-1]
     to, from_ = number(node.type), number(operand.type)
     if is_written and not to:
         yield from _pointer_cast(node, operand)
     if is_written and to == "double" and not is_constant(node):
         yield "double", {}
-    if to == from_ or not to or not from_ or is_constant(operand) or syntax.is_of_kind(node.type, "BOOL"):
+    if to == from_ or not to or not from_ or syntax.is_of_kind(node.type, "BOOL"):
+        return
+    # A cast of `sizeof` is reported to be refused, though it is constant.
+    if is_constant(operand) and not (is_written and kind(operand) == "CXX_UNARY_EXPR"):
         return
     if _holds_double(operand):
         yield "double", {}
-    elif _mixes_unsigned(to, from_):
-        yield "unsigned-cast", {"from": type_name(operand), "to": type_name(node)}
     elif "bfloat16_t" in (to, from_):
         yield "bfloat16-cast", {}
+    elif _mixes_unsigned(to, from_):
+        code = "unsigned-cast" if is_written else "unsigned-conversion"
+        yield code, {"from": type_name(operand), "to": type_name(node)}
 
 
 def _operator_of(tree: Tree, node: Cursor, inner: list[Cursor]) -> str:
@@ -124,7 +127,7 @@ def _arithmetic(tree: Tree, node: Cursor, inner: list[Cursor]) -> _Broken:
     elif any(map(_holds_double, operands)):
         yield "double", {}
     elif kind(node) == "COMPOUND_ASSIGNMENT_OPERATOR" and numbers[0] == "unsigned":
-        yield "unsigned-cast", {"from": type_name(operands[0]), "to": type_name(operands[1])}
+        yield "unsigned-conversion", {"from": type_name(operands[0]), "to": type_name(operands[1])}
 
 
 def _variable(tree: Tree, node: Cursor, inner: list[Cursor]) -> _Broken:
