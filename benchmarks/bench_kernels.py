@@ -1,19 +1,9 @@
-"""The edit-and-run loop, and the emulated AI Core with every check and the trace on."""
-
-import itertools
-import os
-import subprocess
-import sys
-import tempfile
-import time
-from functools import partial
+"""The emulated AI Core with every check and the trace on."""
 
 import numpy as np
-from IPython.core.interactiveshell import InteractiveShell
-from IPython.utils.capture import capture_output
 
 from ascendlab import acl, kernels
-from benchmarks.measure import best_of, report, seconds
+from benchmarks.measure import best_of, report
 
 ADD = """#include "kernel_operator.h"
 using namespace AscendC;
@@ -52,29 +42,6 @@ extern "C" __global__ __aicore__ void add(GM_ADDR x, GM_ADDR y, GM_ADDR z, uint3
 CORES = 8
 
 
-def one_time_build() -> None:
-    script = "import ascendlab; ascendlab.kernels.compile('__global__ void k() {}').k[1]()"
-    with tempfile.TemporaryDirectory() as home:
-        run = partial(subprocess.run, [sys.executable, "-c", script], check=True)
-        took = seconds(lambda: run(env=os.environ | {"ASCENDLAB_HOME": home}))
-    report("the one-time build, from an empty cache", took, "s", 30)
-
-
-def cell_to_result() -> None:
-    shell, edits = InteractiveShell.instance(), itertools.count(time.time_ns())
-    x = np.ones((CORES, 2048), np.float16)
-    shell.run_line_magic("load_ext", "ascendlab")
-
-    def run(cell: str) -> None:
-        with capture_output():
-            shell.run_cell_magic("ascendc", "", cell)
-        assert shell.user_ns["add"][CORES](x, x, np.empty_like(x), 2048, 128).ok
-
-    edited, unchanged = best_of(5, lambda: run(f"{ADD}int edit{next(edits)};"), lambda: run(ADD))
-    report("an edited cell, compiled and launched", edited, "s", 1)
-    report("an unchanged cell, launched again", unchanged * 1e3, "ms", 50)
-
-
 def add_times(length: int, tile: int) -> list[float]:
     """A launch on NumPy arrays, a launch on device arrays, and NumPy's own sum."""
     add = kernels.compile(ADD).add[CORES]
@@ -99,6 +66,4 @@ def throughput() -> None:
 
 
 if __name__ == "__main__":
-    one_time_build()
-    cell_to_result()
     throughput()
