@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from ascendlab import projects, workbook
-from ascendlab.compiler.native import core_folder
+from ascendlab.compiler.native import build_everything
 from ascendlab.stand_in.tree import ensure_tree
 from benchmarks.measure import report, seconds
 
@@ -33,7 +33,7 @@ def new_project(folder: Path) -> Path:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         os.environ["ASCENDLAB_HOME"] = f"{name}/home"
-        core_folder()  # Built once for a machine, by whichever kernel comes first.
+        build_everything()  # Built once for a machine, by whichever kernel needs it first.
         firsts, rebuilds = [], []
         for number in range(ROUNDS + 1):
             project = new_project(Path(name, f"project{number}"))

@@ -15,6 +15,7 @@ from ascendlab.acl.switch import open_backend
 from ascendlab.cann.builds import find_route
 from ascendlab.cann.toolkit import NoNpuError, find_cann
 from ascendlab.compiler.machine import find_compiler
+from ascendlab.compiler.native import build_everything
 from ascendlab.errors import AscendLabError
 from ascendlab.files import cache_dir, state_dir
 from ascendlab.language import listed, padded, tr, translatable
@@ -48,6 +49,12 @@ def _route(via: Literal["kernel", "aclnn", "om"]) -> Callable[[], str]:
         return tr("Add agrees with NumPy")
 
     return add
+
+
+def _direct_call() -> str:
+    if not isinstance(acl.current(), NpuBackend):
+        build_everything()
+    return _route("kernel")()
 
 
 def _programs() -> str:
@@ -89,7 +96,7 @@ _CHECKS: dict[str, Callable[[], str]] = {
     "NPU": _npu,
     translatable("compiler"): lambda: find_compiler().version,
     translatable("source lines"): _source_lines,
-    translatable("direct call"): _route("kernel"),
+    translatable("direct call"): _direct_call,
     "aclnn": _route("aclnn"),
     "OM": _route("om"),
     translatable("C++ programs"): _programs,

@@ -38,7 +38,7 @@ def command(folder: Path, out: Path, timeout: int, jobs: int | None, seed: int) 
 
     This runs the learners' code with your rights. It is not a sandbox.
     """
-    from ascendlab.compiler.native import core_folder
+    from ascendlab.compiler.native import build_everything
     from ascendlab.course.grading.reports import check_reports, write_reports
     from ascendlab.course.grading.running import NOT_GRADED, check_room, grade_all
     from ascendlab.course.grading.submissions import read_submissions
@@ -46,7 +46,7 @@ def command(folder: Path, out: Path, timeout: int, jobs: int | None, seed: int) 
     submissions = read_submissions(folder)
     # Trouble on this machine should show now, and not as a class that fails or as marks that are lost.
     check_room()
-    core_folder()
+    build_everything()
     check_reports(out)
     for one in submissions:
         if one.unreadable:

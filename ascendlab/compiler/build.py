@@ -19,7 +19,7 @@ from ascendlab.compiler.cache import cached
 from ascendlab.compiler.diagnostics import compile_error
 from ascendlab.compiler.kernel_scan import find_kernels
 from ascendlab.compiler.linkage import address_of
-from ascendlab.compiler.machine import LINE_TABLES, find_compiler, rpath
+from ascendlab.compiler.machine import LINE_TABLES, find_compiler
 from ascendlab.compiler.memo import remembered
 from ascendlab.compiler.preprocessed import Preprocessed
 from ascendlab.compiler.reflection import Reflection
@@ -100,11 +100,6 @@ def _options(include_dirs: Sequence[str | Path], defines: Sequence[str]) -> list
     ]
 
 
-def core_link_args() -> list[str]:
-    folder = native.core_folder()
-    return [f"-L{folder}", f"-l{native.LIBRARY}", *rpath(folder)]
-
-
 def _layouts(library: Path, symbols: Sequence[str]) -> dict[str, list[object]]:
     """Asks a process of its own, because loading the library runs the learner's static constructors."""
     try:
@@ -134,7 +129,6 @@ def build_library(
     wanted = dict(instances or {})
     options = [*_options(include_dirs, defines), "-include", "ascendlab/reflect.h"]
     text = _preprocess(source, chip, options, device=True)
-    link = core_link_args()
 
     def build(folder: Path) -> None:
         code = Preprocessed(text)
@@ -147,17 +141,26 @@ def build_library(
             if callable_:
                 reflection.add_entry(kernel, symbol, wanted.get(kernel.name))
             entries[kernel.name] = (symbol, kernel)
-        command = [*_FLAGS, "-O1", "-shared", "-xc++-cpp-output", "-", "-xnone", *link, "-Wl,-z,lazy"]
-        _run([*command, "-o", "kernels.so"], source, code.edited(), folder)
-        symbols = [symbol for symbol, _ in entries.values() if symbol]
-        layouts = _layouts(folder / "kernels.so", symbols) if symbols else {}
+        _run([*_FLAGS, "-O1", "-c", "-xc++-cpp-output", "-", "-o", "part.o"], source, code.edited(), folder)
         rows = [
-            [name, symbol, k.parameters, layouts.get(symbol, []), k.namespaces, k.template_parameters]
+            [name, symbol, k.parameters, [], k.namespaces, k.template_parameters]
             for name, (symbol, k) in entries.items()
         ]
         write_atomically(folder / "kernels.json", json.dumps(rows))
 
-    folder = cached("kernels", [_identity(), text, *link, repr(sorted(wanted.items()))], build)
+    compiled = cached("kernel-objects", [_identity(), text, repr(sorted(wanted.items()))], build)
+    link = [str(compiled / "part.o"), *native.link_args([compiled / "part.o"])]
+
+    def link_library(folder: Path) -> None:
+        _run(["-shared", *link, "-Wl,-z,lazy", "-o", "kernels.so"], source, cwd=folder)
+        rows = json.loads((compiled / "kernels.json").read_bytes())
+        symbols = [row[1] for row in rows if row[1]]
+        layouts = _layouts(folder / "kernels.so", symbols) if symbols else {}
+        for row in rows:
+            row[3] = layouts.get(row[1], [])
+        write_atomically(folder / "kernels.json", json.dumps(rows))
+
+    folder = cached("kernels", link, link_library)
     rows = json.loads((folder / "kernels.json").read_bytes())
     return KernelLibrary(folder / "kernels.so", source, {row[0]: KernelEntry(*row) for row in rows})
 
@@ -245,6 +248,6 @@ def build_program(
     """The executable, in the cache."""
     files = [source if isinstance(source, Source) else Source.from_file(source) for source in sources]
     objects, needs_core = compile_objects(files, chip, _options(include_dirs, defines))
-    arguments = [*(core_link_args() if needs_core else []), *link_args]
+    arguments = [*(native.link_args(objects) if needs_core else []), *link_args]
     key = [find_compiler().identity, *map(str, [*objects, *arguments])]
     return cached("programs", key, lambda folder: link(objects, arguments, folder / "program")) / "program"

@@ -1,11 +1,18 @@
-"""Builds the AI Core library and its runner: once for each compiler, and then from the cache."""
+"""Builds the AI Core library and its runner: once for each compiler, and then from the cache.
+
+The core holds what every kernel needs. Each other source file is a library of its own, called a part, which
+is built when a kernel first leaves one of its symbols undefined.
+"""
 
 import re
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
 from ascendlab.compiler.cache import cached, content_key
-from ascendlab.compiler.machine import THIS_CPU, Compiler, find_compiler
+from ascendlab.compiler.machine import THIS_CPU, Compiler, find_compiler, rpath
+from ascendlab.compiler.symbols import Symbols, listing
+from ascendlab.files import write_atomically
 from ascendlab.language import tr
 from ascendlab.system.processes import in_parallel
 from ascendlab.system.progress import progress
@@ -13,34 +20,37 @@ from ascendlab.system.progress import progress
 NATIVE = Path(__file__).parent.parent / "native"
 INCLUDE = NATIVE / "include"
 _RUNNER = NATIVE / "aicore/runner.cpp"
-LIBRARY = "ascendlab_core"
+_SYMBOLS = "symbols.txt"
 
 # Contraction would fuse a multiply and an add that the device rounds one by one.
 _FLAGS = (
-    *("-std=c++17", "-O2", "-ftree-vectorize", *THIS_CPU, "-fPIC", "-fwrapv", "-ffp-contract=off"),
+    *("-std=c++17", "-ftree-vectorize", *THIS_CPU, "-fPIC", "-fwrapv", "-ffp-contract=off", "-pipe"),
     *("-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing", "-fno-semantic-interposition"),
     *("-fno-exceptions", "-fasynchronous-unwind-tables", "-U_FORTIFY_SOURCE"),
 )
-_STANDARD_HEADERS = (
-    "algorithm",
-    "cmath",
-    "cstring",
-    "deque",
-    "functional",
-    "map",
-    "memory",
-    "string",
-    "vector",
-)
+# The core's files are compiled in two batches, since each alone would spend most of its time on headers.
+# Files of one batch cannot use the same name, even in anonymous namespaces. Any other file that these
+# need joins the core too.
+_BATCHES = {
+    "-O2": "arithmetic clock copies core elementwise global_history instruction instruction_global "
+    "local_memory sites trace values vector",
+    "-O1": "block_end conversion device_compiler fault flags global_memory handshakes junk launcher loads pipe "
+    "queues recording request scalar_access scheduler tensors undefined unit watchdog",
+}
+_OUR_NAME = re.compile(r"[^(]*?\b(?:ascendlab|AscendC)::(?:\w+::)*~?(\w+)")
+
+
+@cache
+def _text(file: Path) -> str:
+    return file.read_text(encoding="utf-8")
 
 
 @cache
 def _contents(file: Path) -> str:
     """A key for one of our files and for all of ours that it includes."""
-    text = file.read_text(encoding="utf-8")
-    names = re.findall(r'^#include "(.+)"', text, flags=re.MULTILINE)
+    names = re.findall(r'^#include "(.+)"', _text(file), flags=re.MULTILINE)
     included = (file.parent / name if (file.parent / name).exists() else INCLUDE / name for name in names)
-    return content_key([text, *map(_contents, included)])
+    return content_key([_text(file), *map(_contents, included)])
 
 
 @cache
@@ -48,40 +58,112 @@ def _sources() -> list[Path]:
     return sorted({*(NATIVE / "aicore").rglob("*.cpp")} - {_RUNNER})
 
 
-def _precompiled(compiler: Compiler, folder: Path) -> Path:
-    """Parsing the standard headers again for each file would take a third of the build."""
-    header = folder / "standard.h"
-    header.write_text("".join(f"#include <{name}>\n" for name in _STANDARD_HEADERS))
-    compiler.check([*_FLAGS, "-xc++-header", header, "-o", f"{header}.gch"])
-    return header
+def _batch(level: str) -> list[Path]:
+    return [source for source in _sources() if source.stem in _BATCHES[level].split()]
 
 
-def _object(compiler: Compiler, standard: Path, source: Path) -> Path:
+def _unbatched() -> list[Path]:
+    batched = {source for level in _BATCHES for source in _batch(level)}
+    return [source for source in _sources() if source not in batched]
+
+
+@cache
+def _may_define(symbol: str) -> list[Path]:
+    """The files to try for a symbol, likeliest first. Only a file's own symbols settle whether it is needed."""
+    if not (name := _OUR_NAME.match(symbol)):
+        return []
+    at_margin = re.compile(rf"^\w[^(\n]*\b{name[1]}\(", re.MULTILINE)
+    mentioning = (source for source in _unbatched() if re.search(rf"\b{name[1]}\b", _text(source)))
+    return sorted(mentioning, key=lambda source: not at_margin.search(_text(source)))
+
+
+@cache
+def _symbols(folder: Path) -> Symbols:
+    return Symbols.parse((folder / _SYMBOLS).read_text(encoding="utf-8"))
+
+
+def _resolve(symbols: Symbols, build: Callable[[Path], Path]) -> list[Path]:
+    """The folders that `build` gives for the files that define what is undefined, and for those they need."""
+    tried: dict[Path, Path] = {}
+    needed: list[Path] = []
+    while True:
+        for folder in tried.values():
+            if _symbols(folder).defined & symbols.undefined:
+                needed.append(folder)
+                symbols |= _symbols(folder)
+                break
+        else:
+            untried = ([one for one in _may_define(name) if one not in tried] for name in symbols.undefined)
+            if not (sources := sorted({files[0] for files in untried if files})):
+                return sorted(needed)
+            tried.update(zip(sources, in_parallel(build, sources), strict=True))
+
+
+def _object(compiler: Compiler, sources: Sequence[Path], level: str = "-O2") -> Path:
     def build(folder: Path) -> None:
-        compiler.check([*_FLAGS, "-include", standard, "-I", INCLUDE, "-c", source, "-o", folder / "part.o"])
+        earlier = [option for source in sources[:-1] for option in ("-include", source)]
+        compiler.check([*_FLAGS, level, "-I", INCLUDE, *earlier, "-c", sources[-1], "-o", folder / "part.o"])
+        write_atomically(folder / _SYMBOLS, listing(compiler, [folder / "part.o"]))
 
-    return cached("core-parts", [compiler.identity, *_FLAGS, _contents(source)], build) / "part.o"
+    return cached("core-objects", [compiler.identity, *_FLAGS, level, *map(_contents, sources)], build)
 
 
-def _build(compiler: Compiler, folder: Path) -> None:
-    try:
-        with progress(tr("Building the emulated AI Core, once for this machine")) as advance:
-            advance(0, len(_sources()))
-            standard = _precompiled(compiler, folder)
-            objects = in_parallel(
-                partial(_object, compiler, standard), _sources(), lambda done: advance(done, len(_sources()))
-            )
-    finally:
-        (folder / "standard.h.gch").unlink(missing_ok=True)
-    library = f"lib{LIBRARY}.so"
-    # Every launch loads this library, and binding its own calls now saves doing it then.
-    link = ["-shared", f"-Wl,-soname,{library}", "-Wl,-Bsymbolic-functions"]
-    compiler.check([*link, *objects, "-ldl", "-o", library], cwd=folder)
-    compiler.check([_RUNNER, library, "-Wl,-rpath,$ORIGIN", "-o", "runner"], cwd=folder)
+def _link(compiler: Compiler, name: str, objects: Iterable[Path], folder: Path) -> Path:
+    library = folder / f"libascendlab_{name}.so"
+    # Every launch loads the library, and binding its own calls now saves doing it then.
+    options = ["-shared", f"-Wl,-soname,{library.name}", "-Wl,-Bsymbolic-functions"]
+    compiler.check([*options, *(one / "part.o" for one in objects), "-ldl", "-o", library])
+    write_atomically(folder / _SYMBOLS, listing(compiler, [library]))
+    return library
+
+
+def _build_core(compiler: Compiler, folder: Path) -> None:
+    with progress(tr("Building the emulated AI Core, once for this machine")) as advance:
+        advance(0, len(_BATCHES))
+        first, second = in_parallel(
+            lambda level: _object(compiler, _batch(level), level),
+            _BATCHES,
+            lambda done: advance(done, len(_BATCHES)),
+        )
+        others = _resolve(_symbols(first) | _symbols(second), lambda source: _object(compiler, [source]))
+        library = _link(compiler, "core", [first, second, *others], folder)
+        compiler.check([_RUNNER, library, "-Wl,-rpath,$ORIGIN", "-o", folder / "runner"])
 
 
 def core_folder() -> Path:
-    """The folder that holds the library and `runner`."""
+    """The folder that holds the core's library and `runner`."""
     compiler = find_compiler()
-    key = [compiler.identity, *_FLAGS, *map(_contents, [*_sources(), _RUNNER])]
-    return cached("core", key, partial(_build, compiler))
+    key = [compiler.identity, *_FLAGS, repr(_BATCHES), *map(_contents, [*_sources(), _RUNNER])]
+    return cached("core", key, partial(_build_core, compiler))
+
+
+def _part_folder(source: Path) -> Path:
+    compiler = find_compiler()
+
+    def build(folder: Path) -> None:
+        title = tr("Building the emulated AI Core's part `{part}`, once for this machine", part=source.stem)
+        with progress(title) as advance:
+            advance(0, 1)
+            _link(compiler, source.stem, [_object(compiler, [source])], folder)
+
+    return cached("core", [compiler.identity, *_FLAGS, source.stem, _contents(source)], build)
+
+
+def build_everything() -> None:
+    """So that no kernel has to wait for a part."""
+    core_folder()
+    in_parallel(_part_folder, _unbatched())
+
+
+def library_folders(objects: Sequence[str | Path]) -> list[Path]:
+    """The folders of the parts that these object files and archives need, and last the core's."""
+    core = core_folder()
+    wanted = Symbols.parse(listing(find_compiler(), objects)) if objects else Symbols()
+    return [*_resolve(wanted | _symbols(core), _part_folder), core]
+
+
+def link_args(objects: Sequence[str | Path]) -> list[str]:
+    """What to put after these object files and archives when linking them. It builds what they need."""
+    *parts, core = ([*map(str, one.glob("*.so")), *rpath(one)] for one in library_folders(objects))
+    # A part that only another part calls is needed too.
+    return ["-Wl,--push-state,--no-as-needed", *sum(parts, []), "-Wl,--pop-state", *core]

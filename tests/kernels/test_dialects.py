@@ -5,7 +5,6 @@ import shutil
 import pytest
 
 from ascendlab import kernels
-from ascendlab.compiler import native
 from tests.kernels.harness import HEADER
 
 OBJECTS = "LocalTensor<half> t; LocalTensor<float> f; GlobalTensor<half> g; TQue<TPosition::VECIN, 1> q;"
@@ -34,11 +33,10 @@ SLIPS = {
 
 
 @pytest.fixture(params=["g++", pytest.param("clang++", marks=pytest.mark.slow)])
-def refused(request, monkeypatch, tmp_path):
+def refused(request, monkeypatch):
     if not shutil.which(request.param):
         pytest.skip(f"{request.param} is not installed")
     monkeypatch.setenv("CXX", request.param)
-    monkeypatch.setattr(native, "core_folder", lambda: tmp_path)  # Nothing here gets as far as the linker.
 
     def only_finding(source):
         with pytest.raises(kernels.CompileError) as error:

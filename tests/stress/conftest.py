@@ -1,12 +1,12 @@
 import pytest
 
-from ascendlab.compiler.native import core_folder
+from ascendlab.compiler.native import build_everything
 
 
 @pytest.fixture(scope="session", autouse=True)
 def _built():
     """So that a child process spends its time on what a test means to disturb."""
-    core_folder()
+    build_everything()
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@
 namespace ascendlab {
 namespace {
 
-using Entry = void (*)(char* packed);
+using KernelEntry = void (*)(char* packed);
 
 std::string kernel_json = "null";
 
@@ -31,9 +31,9 @@ void* open_library(const char* path) {
     return library != nullptr ? library : (give_up(dlerror()), nullptr);
 }
 
-Entry find_entry(void* library, const char* symbol) {
+KernelEntry find_entry(void* library, const char* symbol) {
     void* entry = dlsym(library, symbol);
-    return entry != nullptr ? reinterpret_cast<Entry>(entry) : (give_up(dlerror()), nullptr);
+    return entry != nullptr ? reinterpret_cast<KernelEntry>(entry) : (give_up(dlerror()), nullptr);
 }
 
 // Leaves the kernel's closure in `request.arguments`.

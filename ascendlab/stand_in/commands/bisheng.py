@@ -1,5 +1,6 @@
 """`bisheng`, the vendor's compiler command, for the emulated tree."""
 
+import itertools
 import os
 import sys
 import tempfile
@@ -9,10 +10,10 @@ from pathlib import Path
 
 import click
 
-from ascendlab.compiler.build import compile_objects, core_link_args, link
+from ascendlab.compiler.build import compile_objects, link
 from ascendlab.compiler.diagnostics import CompileError
 from ascendlab.compiler.machine import rpath
-from ascendlab.compiler.native import core_folder
+from ascendlab.compiler.native import library_folders, link_args
 from ascendlab.compiler.sources import Source
 from ascendlab.errors import ArgumentError
 from ascendlab.files import OutputKind
@@ -110,6 +111,16 @@ def _parse(arguments: Sequence[str]) -> _Invocation:
     return call
 
 
+def _linked_files(inputs: Sequence[str]) -> list[Path]:
+    """The object files and archives that these linker arguments name, by a path or by `-L` and `-l`."""
+    words = [word for one in inputs for word in (one.split(",")[1:] if one.startswith("-Wl,") else [one])]
+    given = [*itertools.pairwise(words), *((word[:2], word[2:]) for word in words if word[2:])]
+    folders = [value for option, value in given if option == "-L"]
+    names = [name[1:] if name.startswith(":") else f"lib{name}.a" for option, name in given if option == "-l"]
+    paths = [*map(Path, words), *(Path(folder, name) for folder in folders for name in names)]
+    return [path for path in paths if os.path.isfile(path)]
+
+
 def _build(call: _Invocation) -> None:
     if not call.sources and not call.link_inputs:
         raise ArgumentError(tr("There are no input files."))
@@ -126,12 +137,13 @@ def _build(call: _Invocation) -> None:
         return _OUTPUT.write(output, objects[0].read_bytes())
     with tempfile.TemporaryDirectory(prefix="ascendlab-bisheng-") as folder:
         linked = Path(folder, output.name)
-        libraries = [*call.link_inputs, *core_link_args(), *tree.link_args]
+        files = [*objects, *_linked_files(call.link_inputs)]
+        libraries = [*call.link_inputs, *link_args(files), *tree.link_args]
         if call.mode == "shared":
             # conda's linker looks for an absolute folder only inside its own sysroot, so climb to the root.
             root = "$ORIGIN" + "/.." * _DEEPEST
             libraries = ["-shared", *libraries]
-            for needed in (core_folder(), tree.lib):
+            for needed in (*library_folders(files), tree.lib):
                 libraries += rpath(Path(f"{root}{needed}"))
         link(objects, libraries, linked)
         _OUTPUT.write(output, linked.read_bytes(), executable=True)
