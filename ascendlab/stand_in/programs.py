@@ -18,7 +18,7 @@ from ascendlab.spec.chips import Chip
 from ascendlab.stand_in.libpython import require_libpython
 from ascendlab.stand_in.tree import ensure_tree, tree_location
 from ascendlab.system.libc import memory_path
-from ascendlab.system.processes import end_with_us, start
+from ascendlab.system.processes import start
 from ascendlab.system.time_limit import TimeLimit
 
 TIMED_OUT = 124
@@ -110,7 +110,6 @@ def run_program(
         arguments, expired, interrupted = list(map(str, command)), None, False
         with ExitStack() as stack:
             process = start(stack, arguments, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr)
-            end_with_us(stack, process.pid, signal.SIGKILL)
             try:
                 process.wait(limit.seconds + _GRACE_SECONDS if limit else None)
             except subprocess.TimeoutExpired:

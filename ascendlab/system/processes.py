@@ -56,13 +56,13 @@ def interrupts_held() -> Iterator[None]:
             signal.raise_signal(arrived[0])
 
 
-def start(
+def _start(
     stack: ExitStack,
     command: Sequence[str | Path],
     end: Callable[[subprocess.Popen[bytes]], object] = subprocess.Popen.kill,
     **options: Any,
 ) -> subprocess.Popen[bytes]:
-    """A process that is gone once `stack` closes. An interrupt inside a bare `Popen` would lose track of it."""
+    """An interrupt inside a bare `Popen` would lose track of the process."""
 
     def finish() -> None:
         # Its input may hold bytes that can no longer be flushed.
@@ -80,7 +80,20 @@ def end_with_us(stack: ExitStack, target: int, number: signal.Signals) -> None:
     """If this process is killed before `stack` closes, as a restarted kernel is, `target` gets the signal."""
     command = ["/bin/sh", "-c", _WATCHER, "ascendlab-watcher", number.name.removeprefix("SIG"), str(target)]
     quiet = subprocess.DEVNULL
-    start(stack, command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, cwd="/", start_new_session=True)
+    _start(stack, command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, cwd="/", start_new_session=True)
+
+
+def start(
+    stack: ExitStack,
+    command: Sequence[str | Path],
+    end: Callable[[subprocess.Popen[bytes]], object] = subprocess.Popen.kill,
+    if_orphaned: signal.Signals = signal.SIGKILL,
+    **options: Any,
+) -> subprocess.Popen[bytes]:
+    """A process that is gone once `stack` closes, or once we are killed: then it, or its session, gets the signal."""
+    process = _start(stack, command, end, **options)
+    end_with_us(stack, -process.pid if options.get("start_new_session") else process.pid, if_orphaned)
+    return process
 
 
 def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:
@@ -110,11 +123,12 @@ def run_limited(
     pipe, crew = subprocess.PIPE, _crew.get() or _Crew()
     with ExitStack() as stack:
         streams = {"stdin": pipe, "stdout": pipe, "stderr": stderr}
-        process = start(stack, command, _end_group, cwd=cwd, env=env, start_new_session=True, **streams)
+        process = start(
+            stack, command, _end_group, signal.SIGTERM, cwd=cwd, env=env, start_new_session=True, **streams
+        )
         stack.callback(crew.running.discard, process)
         crew.running.add(process)
         check_interrupt()
-        end_with_us(stack, -process.pid, signal.SIGTERM)
         output, errors = process.communicate(stdin, timeout=seconds)
     check_interrupt()
     return subprocess.CompletedProcess(command, process.returncode, output, errors)

@@ -3,11 +3,14 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,8 +24,10 @@ from ascendlab.course.grading.submissions import Submission
 from ascendlab.errors import MachineError
 from ascendlab.files import cache_dir, writing
 from ascendlab.language import sentences, tr, translatable
+from ascendlab.system.processes import start
 
 _INSTRUCTORS_OWN = ("ASCEND_OPP_PATH", "ASCEND_CUSTOM_OPP_PATH", "ASCENDLAB_SOC")
+_POLL_SECONDS = 0.02
 _LEAST_ROOM = 32 << 20
 NOT_GRADED = translatable("not graded")
 """The machine or ascendlab failed, so nothing is known of the answer or the rerun."""
@@ -82,21 +87,28 @@ def check_room() -> None:
             )
 
 
-def _run(job: dict[str, Any], seconds: float, lifeline: int) -> Mark:
+def _run(job: dict[str, Any], seconds: float, stopping: threading.Event) -> Mark:
     with tempfile.TemporaryDirectory(prefix="ascendlab-grade-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         for part in ("work", "tmp"):
             (folder / part).mkdir()
         (folder / worker.JOB).write_text(json.dumps(job))
-        status = subprocess.call(
-            [sys.executable, "-m", worker.__name__, name, str(seconds)],
-            cwd=folder / "work",
-            env=_environment(folder),
-            stdin=lifeline,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        with ExitStack() as stack:
+            process = start(
+                stack,
+                [sys.executable, "-m", worker.__name__, name, str(seconds)],
+                subprocess.Popen.terminate,
+                signal.SIGTERM,
+                cwd=folder / "work",
+                env=_environment(folder),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+            while process.poll() is None and not stopping.wait(_POLL_SECONDS):
+                pass
+        status = process.returncode
         try:
             result = _Result.model_validate(json.loads((folder / worker.RESULT).read_bytes()))
         except (OSError, ValueError):
@@ -123,13 +135,13 @@ def _run(job: dict[str, Any], seconds: float, lifeline: int) -> Mark:
     return Mark("failed", "crash", sentences(tr("{what} ended its process.", what=what), result.detail))
 
 
-def _mark(job: dict[str, Any], seconds: float, lifeline: int) -> Mark:
+def _mark(job: dict[str, Any], seconds: float, stopping: threading.Event) -> Mark:
     """A process that ends without a verdict may have been killed for the machine's sake, or be starved."""
-    mark = _run(job, seconds, lifeline)
+    mark = _run(job, seconds, stopping)
     if mark.reason == "crash":
-        mark = _run(job, seconds, lifeline)
+        mark = _run(job, seconds, stopping)
     if "answer" in job and mark.reason in ("crash", "timeout"):
-        control = _run(job | {"answer": solution(job["exercise"])}, seconds, lifeline)
+        control = _run(job | {"answer": solution(job["exercise"])}, seconds, stopping)
         if control.result != "passed":
             return Mark(NOT_GRADED, detail=sentences(tr(SOLUTION_FAILS), control.detail))
     return mark
@@ -137,18 +149,17 @@ def _mark(job: dict[str, Any], seconds: float, lifeline: int) -> Mark:
 
 def _run_all(jobs: Sequence[dict[str, Any]], seconds: float, at_once: int) -> Iterator[tuple[int, Mark]]:
     """Each job's index and mark, as it ends."""
-    lifeline, held = os.pipe()
+    stopping = threading.Event()
     pool = ThreadPoolExecutor(at_once)
     try:
-        futures = {pool.submit(_mark, job, seconds, lifeline): index for index, job in enumerate(jobs)}
+        futures = {pool.submit(_mark, job, seconds, stopping): index for index, job in enumerate(jobs)}
         for future in as_completed(futures):
             check_room()
             yield futures[future], future.result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-        os.close(held)  # After an interruption, this stops the workers.
+        stopping.set()  # After an interruption, this stops the workers.
         pool.shutdown()
-        os.close(lifeline)
 
 
 def _best(exercise: str, answers: list[str], marks: dict[tuple[str, str], Mark]) -> Mark:

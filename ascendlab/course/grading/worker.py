@@ -1,13 +1,13 @@
 """The process that runs one piece of learners' code, under a parent that outlives and ends all that it starts.
 
-It reads its job from, and writes its result to, files in the folder that it is given. It gives up when its
-standard input closes, so nothing survives the grader, however that ends.
+It reads its job from, and writes its result to, files in the folder that it is given. It gives up on SIGTERM,
+which it also gets when the grader is killed.
 """
 
 import ctypes
 import json
 import os
-import select
+import signal
 import sys
 import time
 from collections.abc import Iterator
@@ -67,7 +67,7 @@ def _rerun(cells: list[tuple[int, str, bool]]) -> Iterator[dict[str, Any]]:
 
 
 def _work(folder: Path) -> None:
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.setsid()  # A signal to its own process group then misses the parent.
     job = json.loads((folder / JOB).read_bytes())
     try:
@@ -92,6 +92,8 @@ def _end_descendants() -> None:
 def _supervise(folder: Path, seconds: float) -> int:
     # Orphans then become this process's children, even those that have left its session.
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    stops: list[int] = []
+    signal.signal(signal.SIGTERM, lambda number, _: stops.append(number))
     if not (child := os.fork()):
         try:
             _work(folder)
@@ -100,8 +102,9 @@ def _supervise(folder: Path, seconds: float) -> int:
     deadline = time.monotonic() + seconds
     try:
         while not os.waitpid(child, os.WNOHANG)[0]:
-            if time.monotonic() > deadline or select.select([0], [], [], _POLL_SECONDS)[0]:
+            if time.monotonic() > deadline or stops:
                 return TIMED_OUT
+            time.sleep(_POLL_SECONDS)
         return 0
     finally:
         _end_descendants()

@@ -23,7 +23,7 @@ from ascendlab.emulator.aicore.request import Request
 from ascendlab.errors import MachineError
 from ascendlab.language import tr
 from ascendlab.system import libc
-from ascendlab.system.processes import interrupts_held, start
+from ascendlab.system.processes import end_with_us, interrupts_held, start
 from ascendlab.system.progress import progress
 from ascendlab.trace.events import EVENT, MOST_EVENTS
 
@@ -101,12 +101,13 @@ def _start(request: Request, request_fd: int, output_fd: int, others: list[int],
         libc.fflush(None)
         command = [str(core_folder() / "runner"), str(request_fd)]
         streams = {"stdin": subprocess.DEVNULL, "stdout": output_fd, "stderr": output_fd}
-        start(stack, command, subprocess.Popen.kill, pass_fds=[request_fd, *others], **streams)
+        start(stack, command, pass_fds=[request_fd, *others], **streams)
         return
     fork = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int, ctypes.c_int, use_errno=True)(request.code.fork)
     if (child := fork(request_fd, output_fd)) < 0:
         raise libc.last_error()
     stack.callback(_end_forked, child)
+    end_with_us(stack, child, signal.SIGKILL)
 
 
 def run_process(request: Request) -> Outcome:

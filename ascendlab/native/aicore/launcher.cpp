@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -71,8 +70,7 @@ void run_kernel() {
 }
 
 [[noreturn]] void launch(int request_fd) {
-    // The parent handles an interrupt, and this process must not outlive it or leave a core file.
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // The parent handles an interrupt, and this process must not leave a core file.
     const rlimit none{0, 0};
     setrlimit(RLIMIT_CORE, &none);
     for (int number = 1; number < NSIG; ++number) std::signal(number, number == SIGINT ? SIG_IGN : SIG_DFL);
