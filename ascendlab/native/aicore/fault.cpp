@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core.h"
-#include "json.h"
+#include "../json.h"
 #include "scheduler.h"
 
 namespace ascendlab {

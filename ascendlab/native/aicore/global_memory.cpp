@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "json.h"
+#include "../json.h"
 #include "local_memory.h"
 #include "values.h"
 

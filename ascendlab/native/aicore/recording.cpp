@@ -72,9 +72,6 @@ const char* describe_recorded(int64_t blocks, Site site, bool cpu_debug) {
     if (last.submitted) return nullptr;
     last.submitted = true;
 
-    std::string closure;
-    for (unsigned char byte : last.closure)
-        closure += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
     // A kernel in a shared library can run in a fresh process; one in the program itself needs a fork.
     Dl_info info;
     link_map* module = nullptr;
@@ -93,7 +90,7 @@ const char* describe_recorded(int64_t blocks, Site site, bool cpu_debug) {
             .text("library", module->l_name)
             .number("body", reinterpret_cast<uintptr_t>(last.body) - (in_library ? module->l_addr : 0))
             .number("fork", reinterpret_cast<uintptr_t>(ascendlab_fork_launch))
-            .text("closure", closure.c_str())
+            .text("closure", hex_digits(last.closure.data(), last.closure.size()))
             .object();
     return description.c_str();
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ascendlab/launch.h"
-#include "json.h"
+#include "../json.h"
 
 namespace ascendlab {
 

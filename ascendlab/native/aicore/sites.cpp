@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "json.h"
+#include "../json.h"
 
 namespace ascendlab {
 namespace {
@@ -42,7 +42,7 @@ std::string frame_json(uintptr_t address) {
     if (dladdr1(reinterpret_cast<void*>(address), &info, reinterpret_cast<void**>(&module),
                 RTLD_DL_LINKMAP) == 0)
         return "[\"\",0]";
-    return Json().item(quoted(module->l_name)).item(std::to_string(address - module->l_addr)).list();
+    return Json().item(json_text(module->l_name)).item(std::to_string(address - module->l_addr)).list();
 }
 
 }  // namespace

@@ -5,11 +5,11 @@
 #include <cstring>
 
 #include "../op_host/call.h"
-#include "../op_host/json.h"
 #include "include/cpu_kernel_utils.h"
 #include "include/kernel_checks.h"
 #include "include/log.h"
 
+using namespace ascendlab;
 using namespace ascendlab::op_host;
 
 void ascendlab::ai_cpu::Log(int level, const char* format, ...) {
@@ -23,7 +23,7 @@ void ascendlab::ai_cpu::Log(int level, const char* format, ...) {
     va_end(arguments);
     static const char* const names[] = {"DEBUG", "INFO", "WARNING", "ERROR"};
     if (level >= shown) std::printf("[%s] %s\n", names[level], text);
-    if (level == 3) ReplyWithStack("logged", Member("text", Quote(text)));
+    if (level == 3) ReplyWithStack("logged", Json().text("text", text));
 }
 
 namespace aicpu {
@@ -35,8 +35,8 @@ using Tensors = std::vector<std::shared_ptr<Tensor>>;
 
 Tensor* Find(const Tensors& tensors, uint32_t index, const char* what) {
     if (index < tensors.size()) return tensors[index].get();
-    ReplyWithStack("missing", Member("what", Quote(what)) + Member("index", std::to_string(index)) +
-                                  Member("count", std::to_string(tensors.size())));
+    ReplyWithStack("missing",
+                   Json().text("what", what).number("index", index).number("count", tensors.size()));
     return nullptr;
 }
 
@@ -68,8 +68,7 @@ int64_t TensorShape::NumElements() const {
 
 bool AttrValue::Holds(const char* kind) const {
     if (kind_ == kind) return true;
-    ReplyWithStack("misread", Member("name", Quote(name_)) + Member("kind", Quote(kind_)) +
-                                  Member("read_as", Quote(kind)));
+    ReplyWithStack("misread", Json().text("name", name_).text("kind", kind_).text("read_as", kind));
     return false;
 }
 
@@ -91,7 +90,7 @@ Tensor* CpuKernelContext::Output(uint32_t index) const { return Find(node_.outpu
 AttrValue* CpuKernelContext::GetAttr(std::string name) const {
     if (const auto found = node_.attributes_.find(name); found != node_.attributes_.end())
         return found->second.get();
-    ReplyWithStack("missing", Member("what", Quote("attribute")) + Member("name", Quote(name)));
+    ReplyWithStack("missing", Json().text("what", "attribute").text("name", name));
     return nullptr;
 }
 

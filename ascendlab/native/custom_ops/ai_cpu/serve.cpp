@@ -6,11 +6,11 @@
 #include <cstring>
 
 #include "../op_host/call.h"
-#include "../op_host/json.h"
 #include "include/log.h"
 #include "include/node_def_builder.h"
 #include "include/unit_tests.h"
 
+using namespace ascendlab;
 using namespace ascendlab::op_host;
 
 namespace {
@@ -47,7 +47,7 @@ void Place(const gert::Tensor& given, aicpu::Tensor& tensor) {
     tensor.SetDataType(static_cast<aicpu::DataType>(given.GetDataType()));
     tensor.SetDataSize(static_cast<uint64_t>(tensor.CalcDataSizeByShape()));
     tensor.SetData(MapBetweenFences(given.GetData<char>(), tensor.GetDataSize()));
-    Reply("placed", Member("address", std::to_string(reinterpret_cast<uintptr_t>(tensor.GetData()))));
+    Reply("placed", Json().number("address", reinterpret_cast<uintptr_t>(tensor.GetData())));
 }
 
 template <typename T>
@@ -89,16 +89,16 @@ void Compute(const HostRequest& call) {
     const std::shared_ptr<aicpu::CpuKernel> kernel = Kernels().at(call.type)();
     ForgetTrail();
     const uint32_t status = kernel->Compute(ctx);
-    Reply("returned", Member("status", std::to_string(status)) + Member("trail", Trail()));
+    Reply("returned", Json().number("status", status).raw("trail", Trail()));
     for (uint32_t i = 0; i < ctx.GetOutputsSize(); ++i) {
-        Reply("output", Member("shape", Integers(ctx.Output(i)->GetTensorShape()->GetDimSizes())));
+        Reply("output", Json().raw("shape", json_integers(ctx.Output(i)->GetTensorShape()->GetDimSizes())));
     }
 }
 
 }  // namespace
 
 bool aicpu::RegistCpuKernel(const std::string& type, const KERNEL_CREATOR_FUN& create) {
-    ReplyWithStack("registered", Member("name", Quote(type)));
+    ReplyWithStack("registered", Json().text("name", type));
     return Kernels().emplace(type, create).second;
 }
 

@@ -2,7 +2,6 @@
 #include "include/unit_tests.h"
 
 #include "../op_host/call.h"
-#include "../op_host/json.h"
 
 namespace ascendlab::ai_cpu {
 namespace {
@@ -21,14 +20,14 @@ std::vector<std::pair<const char*, void (*)()>>& Tests() {
 bool AddTest(const char* name, void (*run)()) { return Tests().emplace_back(name, run), true; }
 
 void FailTest(const std::string& reason) {
-    if (!testFailed) ReplyWithStack("expectation", Member("reason", Quote(reason)));
+    if (!testFailed) ReplyWithStack("expectation", Json().text("reason", reason));
     testFailed = true;
 }
 
 void RunTests() {
     for (const auto& [name, run] : Tests()) {
         std::printf("[ RUN      ] %s\n", name);
-        Reply("test", Member("name", Quote(name)));
+        Reply("test", Json().text("name", name));
         testFailed = false;
         run();
         std::printf("[%s] %s\n", testFailed ? "  FAILED  " : "       OK ", name);

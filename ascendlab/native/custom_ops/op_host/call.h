@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "../../json.h"
 #include "register/op_def_registry.h"
 
 namespace ascendlab::op_host {
@@ -35,8 +36,8 @@ HostRequest& TheCall();
 
 // watch.cpp: the reply is a file with one JSON object on each line.
 void StartWatching(const char* replyPath, unsigned seconds);
-void Reply(const char* event, const std::string& members);
-void ReplyWithStack(const char* event, const std::string& members);
+void Reply(const char* event, const Json& members);
+void ReplyWithStack(const char* event, const Json& members);
 void ForgetTrail();
 std::string Trail();
 void* DeviceAddress(size_t input);

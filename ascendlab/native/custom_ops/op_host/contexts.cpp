@@ -1,14 +1,13 @@
 // Answers a callback's questions about the call. An answer of nullptr is noted, to explain a later crash.
 #include "call.h"
-#include "json.h"
 
+using namespace ascendlab;
 using namespace ascendlab::op_host;
 
 namespace {
 
 std::nullptr_t Missing(const char* what, size_t index, size_t count) {
-    ReplyWithStack("missing", Member("what", Quote(what)) + Member("index", std::to_string(index)) +
-                                  Member("count", std::to_string(count)));
+    ReplyWithStack("missing", Json().text("what", what).number("index", index).number("count", count));
     return nullptr;
 }
 
@@ -56,8 +55,7 @@ const void* RuntimeAttrs::Read(size_t index, const char* kind) const {
     const Attribute* attribute = At(TheCall().attributes, index, "attribute");
     if (attribute == nullptr) return nullptr;
     if (*kind != '\0' && attribute->kind != kind) {
-        ReplyWithStack("attribute_kind",
-                       Member("index", std::to_string(index)) + Member("read_as", Quote(kind)));
+        ReplyWithStack("attribute_kind", Json().number("index", index).text("read_as", kind));
     }
     if (attribute->kind.rfind("list_", 0) == 0) return &attribute->list;
     return attribute->bytes.data();
@@ -67,13 +65,13 @@ fe::PlatFormInfos* TilingParseContext::GetPlatformInfo() const { return Platform
 fe::PlatFormInfos* TilingContext::GetPlatformInfo() const { return Platform(); }
 
 ge::graphStatus TilingContext::SetBlockDim(uint32_t blocks) {
-    ReplyWithStack("set_blocks", Member("value", std::to_string(blocks)));
+    ReplyWithStack("set_blocks", Json().number("value", blocks));
     blocks_ = blocks;
     return ge::GRAPH_SUCCESS;
 }
 
 ge::graphStatus TilingContext::SetTilingKey(uint64_t key) {
-    ReplyWithStack("set_key", Member("value", std::to_string(key)));
+    ReplyWithStack("set_key", Json().number("value", key));
     key_ = key;
     return ge::GRAPH_SUCCESS;
 }

@@ -1,6 +1,5 @@
 // Records what OpDef constructors declare, and describes it for ascendlab/projects/op_def.py.
 #include "call.h"
-#include "json.h"
 
 namespace ascendlab::op_host {
 namespace {
@@ -16,7 +15,7 @@ std::vector<std::pair<std::string, Create>>& Operators() {
 
 template <typename Declarations>
 static std::string Describe(const Declarations& all) {
-    return Array(all, [](const auto& one) { return Object(one.AscendlabMembers()); });
+    return json_list(all, [](const auto& one) { return one.AscendlabMembers().object(); });
 }
 
 Callbacks& CallbacksOf(const char* type) {
@@ -25,8 +24,8 @@ Callbacks& CallbacksOf(const char* type) {
 }
 
 Callbacks& Registering(const char* type, const char* setter, const char* file, int line) {
-    Reply("callback", Member("type", Quote(type)) + Member("setter", Quote(setter)) +
-                          Member("file", Quote(file)) + Member("line", std::to_string(line)));
+    Reply("callback",
+          Json().text("type", type).text("setter", setter).text("file", file).number("line", line));
     return CallbacksOf(type);
 }
 
@@ -43,9 +42,8 @@ void CreateOperator(const std::string& type) {
 
 void DescribeOperators() {
     for (const auto& [name, create] : Operators()) {
-        const std::string members = create(name.c_str())->AscendlabMembers();
-        Reply("operator",
-              members + Member("has_tiling", CallbacksOf(name.c_str()).tiling ? "true" : "false"));
+        Json members = create(name.c_str())->AscendlabMembers();
+        Reply("operator", members.raw("has_tiling", CallbacksOf(name.c_str()).tiling ? "true" : "false"));
     }
 }
 
@@ -56,18 +54,18 @@ Declaration::Declaration(const char* name, const char* file, int line) : name_(n
 }
 
 void Declaration::Set(const char* key, int64_t value) { settings_[key] = std::to_string(value); }
-void Declaration::Set(const char* key, double value) { settings_[key] = Real(value); }
-void Declaration::Set(const char* key, const char* value) { settings_[key] = Quote(value); }
+void Declaration::Set(const char* key, double value) { settings_[key] = json_real(value); }
+void Declaration::Set(const char* key, const char* value) { settings_[key] = json_text(value); }
 void Declaration::SetList(const char* key, const std::vector<int64_t>& values) {
-    settings_[key] = Integers(values);
+    settings_[key] = json_integers(values);
 }
 void Declaration::SetList(const char* key, const std::vector<double>& values) {
-    settings_[key] = Array(values, Real);
+    settings_[key] = json_list(values, json_real);
 }
 
-std::string Declaration::AscendlabMembers() const {
-    std::string members;
-    for (const auto& [key, json] : settings_) members += Member(key, json);
+Json Declaration::AscendlabMembers() const {
+    Json members;
+    for (const auto& [key, json] : settings_) members.raw(key, json);
     return members;
 }
 
@@ -75,6 +73,7 @@ std::string Declaration::AscendlabMembers() const {
 
 namespace ops {
 
+using namespace ascendlab;
 using namespace ascendlab::op_host;
 
 template <typename To, typename From>
@@ -131,9 +130,10 @@ OpParamDef& OpParameters::Output(const char* name, const char* file, int line) {
     return Declare(outputs_, name, file, line);
 }
 
-std::string OpParameters::AscendlabMembers() const {
-    return Declaration::AscendlabMembers() + Member("inputs", Describe(inputs_)) +
-           Member("outputs", Describe(outputs_));
+Json OpParameters::AscendlabMembers() const {
+    return Declaration::AscendlabMembers()
+        .raw("inputs", Describe(inputs_))
+        .raw("outputs", Describe(outputs_));
 }
 
 OpAICoreDef& OpAICoreDef::SetTiling(gert::OpImplRegisterV2::TilingKernelFunc function) {
@@ -177,9 +177,11 @@ OpDef& OpDef::FormatMatchMode(FormatCheckOption option) {
     return *this;
 }
 
-std::string OpDef::AscendlabMembers() const {
-    return OpParameters::AscendlabMembers() + Member("attributes", Describe(attributes_)) +
-           Member("ai_core", Describe(core_.configs_)) + Member("ai_cpu", Describe(cpu_));
+Json OpDef::AscendlabMembers() const {
+    return OpParameters::AscendlabMembers()
+        .raw("attributes", Describe(attributes_))
+        .raw("ai_core", Describe(core_.configs_))
+        .raw("ai_cpu", Describe(cpu_));
 }
 
 }  // namespace ops

@@ -3,8 +3,8 @@
 #include <cstdlib>
 
 #include "call.h"
-#include "json.h"
 
+using namespace ascendlab;
 using namespace ascendlab::op_host;
 
 namespace {
@@ -15,11 +15,10 @@ constexpr size_t kTilingCapacity = 1 << 20;
 template <typename Context>
 bool Run(const char* name, ge::graphStatus (*callback)(Context*), Context& context) {
     if (callback == nullptr) return true;
-    Reply("started", Member("callback", Quote(name)));
+    Reply("started", Json().text("callback", name));
     ForgetTrail();
     const ge::graphStatus status = callback(&context);
-    Reply("returned", Member("callback", Quote(name)) + Member("status", std::to_string(status)) +
-                          Member("trail", Trail()));
+    Reply("returned", Json().text("callback", name).number("status", status).raw("trail", Trail()));
     return status == ge::GRAPH_SUCCESS;
 }
 
@@ -30,18 +29,8 @@ void Infer(const Callbacks& callbacks) {
     for (const gert::Tensor& output : TheCall().outputs.tensors) {
         const gert::Shape& shape = output.GetOriginShape();
         const std::vector<int64_t> dims(&shape[0], &shape[0] + std::min(shape.GetDimNum(), shape.kMaxDimNum));
-        Reply("output",
-              Member("dtype", std::to_string(output.GetDataType())) + Member("shape", Integers(dims)));
+        Reply("output", Json().number("dtype", output.GetDataType()).raw("shape", json_integers(dims)));
     }
-}
-
-std::string Hex(const void* data, size_t bytes) {
-    std::string hex;
-    for (size_t i = 0; i < bytes; ++i) {
-        const unsigned char byte = static_cast<const unsigned char*>(data)[i];
-        hex += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
-    }
-    return Quote(hex);
 }
 
 void Tile(const Callbacks& callbacks) {
@@ -53,10 +42,11 @@ void Tile(const Callbacks& callbacks) {
     if (!Run("parse", callbacks.tilingParse, parse) || !Run("tiling", callbacks.tiling, context)) return;
     const size_t* const sizes = context.GetWorkspaceSizes(context.GetWorkspaceNum());
     Reply("tiling",
-          Member("blocks", std::to_string(context.GetBlockDim())) +
-              Member("key", std::to_string(context.GetTilingKey())) +
-              Member("workspaces", Integers(std::vector<size_t>(sizes, sizes + context.GetWorkspaceNum()))) +
-              Member("data", Hex(data.GetData(), std::min(data.GetDataSize(), kTilingCapacity))));
+          Json()
+              .number("blocks", context.GetBlockDim())
+              .number("key", context.GetTilingKey())
+              .raw("workspaces", json_integers(std::vector<size_t>(sizes, sizes + context.GetWorkspaceNum())))
+              .text("data", hex_digits(data.GetData(), std::min(data.GetDataSize(), kTilingCapacity))));
 }
 
 // Runs before the constructors of the learner's globals, which may crash too. glibc passes main's arguments.
@@ -79,5 +69,5 @@ int main(int, char** arguments) {
         CreateOperator(call.type);
         (call.task == "infer" ? Infer : Tile)(CallbacksOf(call.type.c_str()));
     }
-    Reply("done", "");
+    Reply("done", {});
 }

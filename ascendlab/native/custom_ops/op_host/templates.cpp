@@ -1,7 +1,6 @@
 // Template tiling keys: what ASCENDC_TPL_ARGS_DECL and ASCENDC_TPL_SEL declare, and the key itself.
 #include "ascendc/host_api/tiling/template_argument.h"
 #include "call.h"
-#include "json.h"
 
 namespace ascendlab::op_host {
 namespace {
@@ -20,10 +19,13 @@ std::deque<Template>& Templates() {
 }
 
 std::string DescribeParameters(const TemplateParameters& parameters) {
-    return Array(parameters, [](const TemplateParameter& parameter) {
-        return Object(Member("name", Quote(parameter.name)) + Member("kind", Quote(parameter.kind)) +
-                      Member("bits", std::to_string(parameter.bits)) +
-                      Member("values", Integers(parameter.values)));
+    return json_list(parameters, [](const TemplateParameter& parameter) {
+        return Json()
+            .text("name", parameter.name)
+            .text("kind", parameter.kind)
+            .number("bits", parameter.bits)
+            .raw("values", json_integers(parameter.values))
+            .object();
     });
 }
 
@@ -66,8 +68,8 @@ uint64_t EncodeTilingKey(const TemplateParameters& declared, const std::vector<u
             const auto& values = declared[i].values;
             code = static_cast<uint64_t>(std::find(values.begin(), values.end(), code) - values.begin());
             if (code == values.size()) {
-                ReplyWithStack("undeclared_argument", Member("name", Quote(declared[i].name)) +
-                                                          Member("value", std::to_string(arguments[i])));
+                ReplyWithStack("undeclared_argument",
+                               Json().text("name", declared[i].name).number("value", arguments[i]));
                 return INVALID_TILING_KEY;
             }
         }
@@ -79,9 +81,10 @@ uint64_t EncodeTilingKey(const TemplateParameters& declared, const std::vector<u
 
 void DescribeTemplates() {
     for (const Template& entry : Templates()) {
-        Reply("template", Member("type", Quote(entry.type)) +
-                              Member("parameters", DescribeParameters(entry.parameters)) +
-                              Member("selections", Array(entry.selections, DescribeParameters)));
+        Reply("template", Json()
+                              .text("type", entry.type)
+                              .raw("parameters", DescribeParameters(entry.parameters))
+                              .raw("selections", json_list(entry.selections, DescribeParameters)));
     }
 }
 

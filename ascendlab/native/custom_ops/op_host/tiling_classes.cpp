@@ -1,6 +1,5 @@
 // Describes the classes made with BEGIN_TILING_DATA_DEF, and notes how a tiling function uses them.
 #include "call.h"
-#include "json.h"
 #include "register/tilingdata_base.h"
 
 namespace ascendlab::op_host {
@@ -8,31 +7,35 @@ namespace {
 
 std::string Describe(const optiling::TilingDef& tiling) {
     const auto describeField = [&](const TilingField& field) {
-        return Object(
-            Member("name", Quote(field.name)) + Member("count", std::to_string(field.count)) +
-            Member("offset", std::to_string(field.offset)) +
-            Member("type", field.type ? Quote(field.type) : Describe(tiling.AscendlabNested(field))));
+        return Json()
+            .text("name", field.name)
+            .number("count", field.count)
+            .number("offset", field.offset)
+            .raw("type", field.type ? json_text(field.type) : Describe(tiling.AscendlabNested(field)))
+            .object();
     };
-    return Object(Member("name", Quote(tiling.GetTilingClassName())) +
-                  Member("file", Quote(tiling.AscendlabFile())) +
-                  Member("size", std::to_string(tiling.GetDataSize())) +
-                  Member("fields", Array(tiling.AscendlabFields(), describeField)));
+    return Json()
+        .text("name", tiling.GetTilingClassName())
+        .text("file", tiling.AscendlabFile())
+        .number("size", tiling.GetDataSize())
+        .raw("fields", json_list(tiling.AscendlabFields(), describeField))
+        .object();
 }
 
 }  // namespace
 
 void DescribeTilingClasses() {
     for (const TilingRegistration& entry : TilingRegistrations()) {
-        Reply("tiling_class", Member("key", Quote(entry.key)) + Member("layout", Describe(*entry.create())));
+        Reply("tiling_class", Json().text("key", entry.key).raw("layout", Describe(*entry.create())));
     }
 }
 
 void WatchTilingClasses() {
     tilingWatcher.saved = [](const optiling::TilingDef& tiling, size_t room) {
-        ReplyWithStack("saved", Member("layout", Describe(tiling)) + Member("room", std::to_string(room)));
+        ReplyWithStack("saved", Json().raw("layout", Describe(tiling)).number("room", room));
     };
     tilingWatcher.changedAfterSave = [](const char* field) {
-        ReplyWithStack("changed_after_save", Member("field", Quote(field)));
+        ReplyWithStack("changed_after_save", Json().text("field", field));
     };
 }
 

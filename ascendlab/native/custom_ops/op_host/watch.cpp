@@ -10,7 +10,6 @@
 #include <exception>
 
 #include "call.h"
-#include "json.h"
 
 namespace ascendlab::op_host {
 namespace {
@@ -67,7 +66,7 @@ void OnSignal(int signal, siginfo_t* info, void*) {
         what = error.what();
     } catch (...) {
     }
-    ReplyWithStack("exception", Member("what", Quote(what)));
+    ReplyWithStack("exception", Json().text("what", what));
     _exit(1);
 }
 
@@ -105,17 +104,17 @@ void StartWatching(const char* replyPath, unsigned seconds) {
     alarm(seconds);
 }
 
-void Reply(const char* event, const std::string& members) {
-    const std::string line = Object(Member("event", Quote(event)) + members) + "\n";
+void Reply(const char* event, const Json& members) {
+    const std::string line = Json().text("event", event).extend(members).object() + "\n";
     WriteAll(line.data(), line.size());
 }
 
-void ReplyWithStack(const char* event, const std::string& members) {
+void ReplyWithStack(const char* event, const Json& members) {
     char stack[24 * kDeepestStack];
     PrintStack(stack);
     static std::set<std::string> told;  // A call inside a loop is told once.
-    if (told.size() < 1000 && told.insert(members + stack).second)
-        Reply(event, members + Member("stack", stack));
+    if (told.size() < 1000 && told.insert(members.object() + stack).second)
+        Reply(event, Json(members).raw("stack", stack));
 }
 
 void* DeviceAddress(size_t input) { return deviceMemory + std::min(input, kDeviceInputs - 1) * kDeviceSpan; }
@@ -131,13 +130,14 @@ std::string Trail() {
     for (size_t back = 1; back <= std::min(steps, kTrailLength); ++back) {
         offsets.push_back(trail[(steps - back) % kTrailLength] - programStart);
     }
-    return Integers(offsets);
+    return json_integers(offsets);
 }
 
 }  // namespace ascendlab::op_host
 
 // The learner's files are compiled with -fsanitize-coverage=trace-pc, which calls this in every block.
 extern "C" void __sanitizer_cov_trace_pc() {
+    using namespace ascendlab;
     using namespace ascendlab::op_host;
     void* const caller = *static_cast<void**>(__builtin_frame_address(0));
     if (caller < shallowestFrame) return;

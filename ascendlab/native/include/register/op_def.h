@@ -15,6 +15,10 @@ enum class FormatCheckOption : uint32_t { DEFAULT, STRICT };
 
 }  // namespace ops
 
+namespace ascendlab {
+class Json;
+}
+
 namespace ascendlab::op_host {
 
 // One declaration (an input, an attribute, a chip): its name, its line, and its settings as JSON text.
@@ -23,7 +27,7 @@ public:
     Declaration(const char* name, const char* file, int line);
 
     const std::string& AscendlabName() const { return name_; }
-    std::string AscendlabMembers() const;
+    ascendlab::Json AscendlabMembers() const;
 
 protected:
     void Set(const char* key, int64_t value);
@@ -107,7 +111,7 @@ public:
 
     OpParamDef& Input(const char* name, ASCENDLAB_DECLARED_HERE);
     OpParamDef& Output(const char* name, ASCENDLAB_DECLARED_HERE);
-    std::string AscendlabMembers() const;
+    ascendlab::Json AscendlabMembers() const;
 
 private:
     std::deque<OpParamDef> inputs_;
@@ -174,7 +178,7 @@ public:
     OpAICoreDef& AICore() { return core_; }
     OpAICPUDef& AICPU(ASCENDLAB_DECLARED_HERE);
 
-    std::string AscendlabMembers() const;
+    ascendlab::Json AscendlabMembers() const;
 
 private:
     std::deque<OpAttrDef> attributes_;
