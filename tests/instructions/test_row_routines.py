@@ -31,8 +31,8 @@ def running(config):
 @pytest.mark.parametrize(
     ("case", "sum_step", "shrink_step"),
     [
-        (bench.case(running("{}"), "float"), 8, 8),
-        (bench.case(running("{}"), "half", "half", "half", "float"), 8, 16),
+        (bench.case(running("{true}"), "float"), 8, 8),
+        (bench.case(running("{true}"), "half", "half", "half", "float"), 8, 16),
         (bench.case(running("{true, 0, 0, SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC}"), "float"), 1, 1),
     ],
     ids=["float", "half", "packed"],
@@ -113,12 +113,19 @@ def test_top_k_with_given_indices_a_finished_row_and_nan(case):
 FLAGS = RNG.integers(0, 2, (4, 96))
 
 
+def mask_shape(kind, mask_length):
+    return f"{kind}ShapeInfo s; s.firstAxis = 4; s.srcLastAxis = 64; s.maskLastAxis = {mask_length};"
+
+
 @pytest.mark.parametrize(
     ("case", "mask"),
     [
-        (bench.case("DropOut(d, a, b, t, 0.5f, {4, 64, 96})", "half", "half", "uint8_t"), FLAGS),
         (
-            bench.case("DropOut(d, a, b, 0.5f, {4, 64, 12})", "float", "float", "uint8_t"),
+            bench.case(mask_shape("DropOut", 96) + "DropOut(d, a, b, t, 0.5f, s)", "half", "half", "uint8_t"),
+            FLAGS,
+        ),
+        (
+            bench.case(mask_shape("DropOut", 12) + "DropOut(d, a, b, 0.5f, s)", "float", "float", "uint8_t"),
             np.packbits(FLAGS, bitorder="little"),
         ),
     ],
@@ -129,8 +136,15 @@ def test_drop_out(case, mask):
 
 
 @using(
-    first=bench.case("Select(d, a, 7.0f, b, t, {4, 64, 96})", "float", "float", "int16_t"),
-    second=bench.case("SelectWithBytesMask(d, half(7), a, b, t, {4, 64, 96})", "half", "half", "uint8_t"),
+    first=bench.case(
+        mask_shape("SelectWithBytesMask", 96) + "Select(d, a, 7.0f, b, t, s)", "float", "float", "int16_t"
+    ),
+    second=bench.case(
+        mask_shape("SelectWithBytesMask", 96) + "SelectWithBytesMask(d, half(7), a, b, t, s)",
+        "half",
+        "half",
+        "uint8_t",
+    ),
 )
 def test_select_by_bytes(first, second):
     assert_writes(first(a=X[0], b=FLAGS * 256), np.where(FLAGS[:, :64], 7, X[0]))
