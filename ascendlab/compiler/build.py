@@ -12,7 +12,7 @@ from ascendlab.compiler import native
 from ascendlab.compiler.cache import cached
 from ascendlab.compiler.diagnostics import CompileError, compile_error, explained
 from ascendlab.compiler.front_end.facts import KernelFacts
-from ascendlab.compiler.machine import find_compiler, rpath
+from ascendlab.compiler.machine import find_compiler
 from ascendlab.compiler.objects import Compiled, Job, compile_unit, read
 from ascendlab.compiler.refusals import worded
 from ascendlab.compiler.sources import Source, SourceLines
@@ -45,11 +45,6 @@ def options_for(include_dirs: Sequence[str | Path], defines: Sequence[str]) -> l
         *(f"-I{os.path.abspath(folder)}" for folder in include_dirs),
         *(f"-D{define}" for define in defines),
     ]
-
-
-def core_link_args() -> list[str]:
-    folder = native.core_folder()
-    return [f"-L{folder}", f"-l{native.LIBRARY}", *rpath(folder)]
 
 
 def has_device_code(source: Source) -> bool:
@@ -126,7 +121,12 @@ def build_library(
     """`instances` gives the template arguments, as C++, for each template kernel that is wanted."""
     options, wanted = options_for(include_dirs, defines), dict(instances or {})
     compiled, _ = _compile(source, chip, options, device=True, instances=wanted)
-    path = _linked("kernels", "kernels.so", [compiled.file], ["-shared", *core_link_args(), "-Wl,-z,lazy"])
+    path = _linked(
+        "kernels",
+        "kernels.so",
+        [compiled.file],
+        ["-shared", *native.link_args([compiled.file]), "-Wl,-z,lazy"],
+    )
     return KernelLibrary(path, source, {one.name: one for one in compiled.kernels}, compiled.warnings)
 
 
@@ -179,7 +179,6 @@ def build_program(
     """The executable is in the cache."""
     files = [source if isinstance(source, Source) else Source.from_file(source) for source in sources]
     compiled, needs_core = compile_objects(files, chip, options_for(include_dirs, defines))
-    arguments = [*(core_link_args() if needs_core else []), *link_args]
-    return Program(
-        _linked("programs", "program", [one.file for one in compiled], arguments), warnings_of(compiled)
-    )
+    objects = [one.file for one in compiled]
+    arguments = [*(native.link_args(objects) if needs_core else []), *link_args]
+    return Program(_linked("programs", "program", objects, arguments), warnings_of(compiled))

@@ -107,6 +107,7 @@ ALLOWED = [
     "auto g = [&](int v) __aicore__ { i = v; }; g(1);",
     "f = sqrt(f) + 1.0f / sqrt(f); i = min(i, 3) + max(i, 0); n = min(n, 8U);",
     "f = convert<float>(n) + convert<float>(i) + convert<float>(h);",
+    "TPipe pipe; TBuf<> buffer; pipe.InitBuffer(buffer, 1, 64); std::int8_t small = 1;",
     "if (likely(i > 0)) f = -INFINITY;",
     "f = (float)kCount + kTable[i] + sum<3>();",
     "f = 0.5; h = 0.5; h = -1; h = (half)(1.0 / 3); h = (half)((float)h * f); f = h;",

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -17,7 +16,7 @@
 namespace ascendlab {
 namespace {
 
-using Entry = void (*)(char* packed);
+using KernelEntry = void (*)(char* packed);
 
 std::string kernel_json = "null";
 
@@ -31,9 +30,9 @@ void* open_library(const char* path) {
     return library != nullptr ? library : (give_up(dlerror()), nullptr);
 }
 
-Entry find_entry(void* library, const char* symbol) {
+KernelEntry find_entry(void* library, const char* symbol) {
     void* entry = dlsym(library, symbol);
-    return entry != nullptr ? reinterpret_cast<Entry>(entry) : (give_up(dlerror()), nullptr);
+    return entry != nullptr ? reinterpret_cast<KernelEntry>(entry) : (give_up(dlerror()), nullptr);
 }
 
 // Leaves the kernel's closure in `request.arguments`.
@@ -71,8 +70,7 @@ void run_kernel() {
 }
 
 [[noreturn]] void launch(int request_fd) {
-    // The parent handles an interrupt, and this process must not outlive it or leave a core file.
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // The parent handles an interrupt, and this process must not leave a core file.
     const rlimit none{0, 0};
     setrlimit(RLIMIT_CORE, &none);
     for (int number = 1; number < NSIG; ++number) std::signal(number, number == SIGINT ? SIG_IGN : SIG_DFL);
@@ -104,13 +102,7 @@ void run_kernel() {
 
 int ascendlab_runner_main(int argc, char** argv) {
     if (argc == 2) ascendlab::launch(std::atoi(argv[1]));
-    void* library = ascendlab::open_library(argv[1]);
-    for (int i = 2; i < argc; ++i) {
-        std::printf("\n@%s\n", argv[i]);
-        ascendlab::find_entry(library, argv[i])(nullptr);
-    }
-    std::fflush(stdout);
-    _exit(0);
+    return 2;
 }
 
 int ascendlab_fork_launch(int request_fd, int output_fd) {

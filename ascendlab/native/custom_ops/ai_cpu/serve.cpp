@@ -9,11 +9,11 @@
 #include <cstring>
 
 #include "../op_host/call.h"
-#include "../op_host/json.h"
 #include "include/log.h"
 #include "include/node_def_builder.h"
 #include "include/unit_tests.h"
 
+using namespace ascendlab;
 using namespace ascendlab::op_host;
 
 namespace {
@@ -60,8 +60,8 @@ void Place(const gert::Tensor& given, aicpu::Tensor& tensor) {
     tensor.SetDataSize(static_cast<uint64_t>(tensor.CalcDataSizeByShape()));
     const size_t fence = FenceBytes();
     tensor.SetData(MapBetweenFences(given.GetData<char>(), tensor.GetDataSize(), fence));
-    Reply("placed", Member("address", std::to_string(reinterpret_cast<uintptr_t>(tensor.GetData()))) +
-                        Member("fence", std::to_string(fence)));
+    Reply("placed",
+          Json().number("address", reinterpret_cast<uintptr_t>(tensor.GetData())).number("fence", fence));
 }
 
 template <typename T>
@@ -103,16 +103,16 @@ void Compute(const HostRequest& call) {
     const std::shared_ptr<aicpu::CpuKernel> kernel = Kernels().at(call.type)();
     ForgetTrail();
     const uint32_t status = kernel->Compute(ctx);
-    Reply("returned", Member("status", std::to_string(status)) + Member("trail", Trail()));
+    Reply("returned", Json().number("status", status).raw("trail", Trail()));
     for (uint32_t i = 0; i < ctx.GetOutputsSize(); ++i) {
-        Reply("output", Member("shape", Integers(ctx.Output(i)->GetTensorShape()->GetDimSizes())));
+        Reply("output", Json().raw("shape", json_integers(ctx.Output(i)->GetTensorShape()->GetDimSizes())));
     }
 }
 
 }  // namespace
 
 bool aicpu::RegistCpuKernel(const std::string& type, const KERNEL_CREATOR_FUN& create) {
-    ReplyWithStack("registered", Member("name", Quote(type)));
+    ReplyWithStack("registered", Json().text("name", type));
     return Kernels().emplace(type, create).second;
 }
 

@@ -185,6 +185,12 @@ public:
         buffer.id = init_buffer({"InitBuffer", site}, {Position, Position}, -1, 1, bytes, source());
         return true;
     }
+    // The vendor's TBuf is a kind of queue, so it takes a count too. `Get` gives the first buffer.
+    template <AscendC::TPosition Position>
+    bool InitBuffer(AscendC::TBuf<Position>& buffer, int64_t count, int64_t bytes, ASCENDLAB_SITE) {
+        buffer.id = init_buffer({"InitBuffer", site}, {Position, Position}, -1, count, bytes, source());
+        return true;
+    }
     template <AscendC::TPosition Position, uint32_t N>
     bool InitBufPool(AscendC::TBufPool<Position, N>& pool, int64_t bytes, ASCENDLAB_SITE) {
         *pool.pool() = init_pool({"InitBufPool", site}, Position, bytes, source(), nullptr);
