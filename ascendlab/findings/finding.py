@@ -52,7 +52,8 @@ class Finding:
         return replace(self, place=moved(self.place), related=tuple(filter(None, map(moved, self.related))))
 
     def to_json(self) -> dict[str, Any]:
-        return {"file": self.file, "line": self.line} | asdict(self)
+        fields = {"file": self.file, "line": self.line} | asdict(self)
+        return {name: value for name, value in fields.items() if name != "facts" or value}
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Finding":

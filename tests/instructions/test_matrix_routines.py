@@ -61,24 +61,33 @@ def test_any_and_all(any_, all_):
 POWERS = np.exp(X[:, :41] - X[:, :41].max(1, keepdims=True))
 SHARES = POWERS / POWERS.sum(1, keepdims=True)
 SOFTMAXES = {
-    "SoftMax(d, b, c, a, t, SoftMaxTiling(), {5, 48, 5, 41})": SHARES,
+    "SoftMax<T>(d, b, c, a, t, SoftMaxTiling(), {5, 48, 5, 41})": SHARES,
     "SoftMax(d, a, SoftMaxTiling(), {5, 48, 5, 41})": SHARES,
     "uint32_t s[] = {5, 48}, o[] = {5, 41}; a.SetShapeInfo({2, s, 2, o, DataFormat::ND});"
     "SoftMax(d, a, t, SoftMaxTiling())": SHARES,
-    "SoftMaxTiling k; SoftMax(d, b, c, a, k, {5, 48, 5, 41}); SimpleSoftMax(d, b, c, a, k, {5, 48, 5, 41})": SHARES,
+    "SoftMaxTiling k; SoftMax<T>(d, b, c, a, k, {5, 48, 5, 41});"
+    "SimpleSoftMax<T>(d, b, c, a, k, {5, 48, 5, 41})": SHARES,
     "LogSoftMax(d, b, c, a, t, LogSoftMaxTiling(), {5, 48, 5, 41})": np.log10(SHARES),
 }
 
 
 @pytest.mark.parametrize(
-    "case", [bench.case(s, type_, type_, "float") for s in SOFTMAXES for type_ in ("half", "float")], ids=str
+    "case",
+    # Only `LogSoftMax` cannot keep the statistics of halves in float.
+    [
+        bench.case(s, type_, type_, type_ if "Log" in s else "float")
+        for s in SOFTMAXES
+        for type_ in ("half", "float")
+    ],
+    ids=str,
 )
 def test_softmax(case):
     outcome = case(a=X)
     assert_writes(outcome, SOFTMAXES[case.statement], at=np.arange(240).reshape(5, 48)[:, :41], ulps=2)
     if "b, c" in case.statement:
-        np.testing.assert_allclose(outcome.b[:40], POWERS.sum(1).repeat(8), rtol=1e-6)
-        np.testing.assert_array_equal(outcome.c[:40], X[:, :41].max(1).repeat(8))
+        lanes, tolerance = (8, 1e-6) if outcome.b.dtype == np.float32 else (16, 1e-3)
+        np.testing.assert_allclose(outcome.b[: 5 * lanes], POWERS.sum(1).repeat(lanes), rtol=tolerance)
+        np.testing.assert_array_equal(outcome.c[: 5 * lanes], X[:, :41].max(1).repeat(lanes))
 
 
 MISTAKES = [

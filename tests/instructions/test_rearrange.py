@@ -52,10 +52,12 @@ MOVES = {
     ("CreateVecIndex(d, T(-5), 300)", "int32_t"): X[:300] - 5,
     ("CreateVecIndex(d, T(2), 128, 2, 1, 8)", "half"): X[:256] + 2,
     ("ArithProgression(d, 1.0f, 0.5f, 100)", "float"): 1 + X[:100] / 2,
-    ("Pad(d, a, PadParams(1, 2, 9), PadTiling{8, 5, 5})", "float"): np.pad(
+    ("PadParams p(1, 2, 9); PadTiling k{8, 5, 5}; Pad(d, a, p, k)", "float"): np.pad(
         X[:40].reshape(8, 5), [(0, 0), (1, 2)], constant_values=9
     ),
-    ("UnPad(d, a, UnPadParams(0, 3), t, UnPadTiling{4, 16})", "half"): X[:64].reshape(4, 16)[:, :13],
+    ("UnPadParams p(0, 3); UnPadTiling k{4, 16}; UnPad(d, a, p, t, k)", "half"): X[:64].reshape(4, 16)[
+        :, :13
+    ],
 }
 
 

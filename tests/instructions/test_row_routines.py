@@ -7,7 +7,15 @@ import pytest
 from tests.instructions.bench import Bench, assert_writes, using
 
 pytestmark = pytest.mark.usefixtures("backend")
-bench = Bench('#include "tiling/tiling_api.h"\n')
+bench = Bench("""
+#include "tiling/tiling_api.h"
+template <typename Info>
+__aicore__ inline Info shape(uint32_t rows, uint32_t columns, uint32_t maskColumns) {
+    Info info;
+    info.firstAxis = rows, info.srcLastAxis = columns, info.maskLastAxis = maskColumns;
+    return info;
+}
+""")
 RNG = np.random.default_rng(6)
 X = RNG.normal(0, 3, (2, 4, 64)).astype(np.float16).astype(float)
 
@@ -31,8 +39,8 @@ def running(config):
 @pytest.mark.parametrize(
     ("case", "sum_step", "shrink_step"),
     [
-        (bench.case(running("{}"), "float"), 8, 8),
-        (bench.case(running("{}"), "half", "half", "half", "float"), 8, 16),
+        (bench.case(running("{true}"), "float"), 8, 8),
+        (bench.case(running("{true}"), "half", "half", "half", "float"), 8, 16),
         (bench.case(running("{true, 0, 0, SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC}"), "float"), 1, 1),
     ],
     ids=["float", "half", "packed"],
@@ -116,9 +124,16 @@ FLAGS = RNG.integers(0, 2, (4, 96))
 @pytest.mark.parametrize(
     ("case", "mask"),
     [
-        (bench.case("DropOut(d, a, b, t, 0.5f, {4, 64, 96})", "half", "half", "uint8_t"), FLAGS),
         (
-            bench.case("DropOut(d, a, b, 0.5f, {4, 64, 12})", "float", "float", "uint8_t"),
+            bench.case(
+                "DropOut(d, a, b, t, 0.5f, shape<DropOutShapeInfo>(4, 64, 96))", "half", "half", "uint8_t"
+            ),
+            FLAGS,
+        ),
+        (
+            bench.case(
+                "DropOut(d, a, b, 0.5f, shape<DropOutShapeInfo>(4, 64, 12))", "float", "float", "uint8_t"
+            ),
             np.packbits(FLAGS, bitorder="little"),
         ),
     ],
@@ -129,8 +144,18 @@ def test_drop_out(case, mask):
 
 
 @using(
-    first=bench.case("Select(d, a, 7.0f, b, t, {4, 64, 96})", "float", "float", "int16_t"),
-    second=bench.case("SelectWithBytesMask(d, half(7), a, b, t, {4, 64, 96})", "half", "half", "uint8_t"),
+    first=bench.case(
+        "Select(d, a, 7.0f, b, t, shape<SelectWithBytesMaskShapeInfo>(4, 64, 96))",
+        "float",
+        "float",
+        "int16_t",
+    ),
+    second=bench.case(
+        "SelectWithBytesMask(d, half(7), a, b, t, shape<SelectWithBytesMaskShapeInfo>(4, 64, 96))",
+        "half",
+        "half",
+        "uint8_t",
+    ),
 )
 def test_select_by_bytes(first, second):
     assert_writes(first(a=X[0], b=FLAGS * 256), np.where(FLAGS[:, :64], 7, X[0]))
