@@ -73,8 +73,9 @@ SOFTMAXES = {
 
 @pytest.mark.parametrize(
     "case",
+    # Only `LogSoftMax` cannot keep the statistics of halves in float.
     [
-        bench.case(s, type_, type_, type_ if s.startswith("Log") else "float")
+        bench.case(s, type_, type_, type_ if "Log" in s else "float")
         for s in SOFTMAXES
         for type_ in ("half", "float")
     ],
@@ -84,8 +85,8 @@ def test_softmax(case):
     outcome = case(a=X)
     assert_writes(outcome, SOFTMAXES[case.statement], at=np.arange(240).reshape(5, 48)[:, :41], ulps=2)
     if "b, c" in case.statement:
-        lanes, rtol = (16, 1e-3) if outcome.b.dtype == np.float16 else (8, 1e-6)
-        np.testing.assert_allclose(outcome.b[: 5 * lanes], POWERS.sum(1).repeat(lanes), rtol=rtol)
+        lanes, tolerance = (8, 1e-6) if outcome.b.dtype == np.float32 else (16, 1e-3)
+        np.testing.assert_allclose(outcome.b[: 5 * lanes], POWERS.sum(1).repeat(lanes), rtol=tolerance)
         np.testing.assert_array_equal(outcome.c[: 5 * lanes], X[:, :41].max(1).repeat(lanes))
 
 

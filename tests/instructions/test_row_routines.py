@@ -7,7 +7,15 @@ import pytest
 from tests.instructions.bench import Bench, assert_writes, using
 
 pytestmark = pytest.mark.usefixtures("backend")
-bench = Bench('#include "tiling/tiling_api.h"\n')
+bench = Bench("""
+#include "tiling/tiling_api.h"
+template <typename Info>
+__aicore__ inline Info shape(uint32_t rows, uint32_t columns, uint32_t maskColumns) {
+    Info info;
+    info.firstAxis = rows, info.srcLastAxis = columns, info.maskLastAxis = maskColumns;
+    return info;
+}
+""")
 RNG = np.random.default_rng(6)
 X = RNG.normal(0, 3, (2, 4, 64)).astype(np.float16).astype(float)
 
@@ -113,19 +121,19 @@ def test_top_k_with_given_indices_a_finished_row_and_nan(case):
 FLAGS = RNG.integers(0, 2, (4, 96))
 
 
-def mask_shape(kind, mask_length):
-    return f"{kind}ShapeInfo s; s.firstAxis = 4; s.srcLastAxis = 64; s.maskLastAxis = {mask_length};"
-
-
 @pytest.mark.parametrize(
     ("case", "mask"),
     [
         (
-            bench.case(mask_shape("DropOut", 96) + "DropOut(d, a, b, t, 0.5f, s)", "half", "half", "uint8_t"),
+            bench.case(
+                "DropOut(d, a, b, t, 0.5f, shape<DropOutShapeInfo>(4, 64, 96))", "half", "half", "uint8_t"
+            ),
             FLAGS,
         ),
         (
-            bench.case(mask_shape("DropOut", 12) + "DropOut(d, a, b, 0.5f, s)", "float", "float", "uint8_t"),
+            bench.case(
+                "DropOut(d, a, b, 0.5f, shape<DropOutShapeInfo>(4, 64, 12))", "float", "float", "uint8_t"
+            ),
             np.packbits(FLAGS, bitorder="little"),
         ),
     ],
@@ -137,10 +145,13 @@ def test_drop_out(case, mask):
 
 @using(
     first=bench.case(
-        mask_shape("SelectWithBytesMask", 96) + "Select(d, a, 7.0f, b, t, s)", "float", "float", "int16_t"
+        "Select(d, a, 7.0f, b, t, shape<SelectWithBytesMaskShapeInfo>(4, 64, 96))",
+        "float",
+        "float",
+        "int16_t",
     ),
     second=bench.case(
-        mask_shape("SelectWithBytesMask", 96) + "SelectWithBytesMask(d, half(7), a, b, t, s)",
+        "SelectWithBytesMask(d, half(7), a, b, t, shape<SelectWithBytesMaskShapeInfo>(4, 64, 96))",
         "half",
         "half",
         "uint8_t",

@@ -14,7 +14,7 @@ from tests.commands import invoke
 from tests.kernels.harness import HEADER
 
 KINDS = {name: kind for name, kind in all_kinds().items() if kind.in_kernel}
-DO_NOT_COMPILE = ("compile-error", "not-emulated")
+DO_NOT_COMPILE = ("compile-error", "not-emulated", "unsupported")
 SETTING = """
 extern "C" __global__ __aicore__ void NAME(GM_ADDR x, GM_ADDR z) {
     TPipe pipe;
@@ -40,7 +40,9 @@ def kernel_text(name, example):
 def examples():
     texts = [kernel_text(f"right_{name}", kind.right) for name, kind in KINDS.items()]
     texts += [
-        kernel_text(f"wrong_{name}", k.wrong) for name, k in KINDS.items() if name not in DO_NOT_COMPILE
+        kernel_text(f"wrong_{name}", k.wrong)
+        for name, k in KINDS.items()
+        if name not in (*DO_NOT_COMPILE, "suspicious-code")
     ]
     return kernels.compile(HEADER + "".join(texts), timeout=1)
 
@@ -58,6 +60,9 @@ def test_wrong_example_gives_its_kind(name, found):
         with pytest.raises(kernels.CompileError) as error:
             kernels.compile(HEADER + kernel_text("wrong", KINDS[name].wrong))
         assert [finding.kind for finding in error.value.findings] == [name]
+    elif name == "suspicious-code":
+        kernels.compile(HEADER + kernel_text("wrong", KINDS[name].wrong))
+        assert [finding.kind for finding in found] == [name]
     else:
         assert kinds_found(f"wrong_{name}", KINDS[name].wrong) == [name]
 

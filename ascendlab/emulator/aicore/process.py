@@ -100,8 +100,8 @@ def _start(request: Request, request_fd: int, output_fd: int, others: list[int],
     if request.code.library:
         libc.fflush(None)
         command = [str(core_folder() / "runner"), str(request_fd)]
-        streams = {"stdin": subprocess.DEVNULL, "stdout": output_fd, "stderr": output_fd}
-        start(stack, command, pass_fds=[request_fd, *others], **streams)
+        kept = [request_fd, *others]
+        start(stack, command, pass_fds=kept, stdin=subprocess.DEVNULL, stdout=output_fd, stderr=output_fd)
         return
     fork = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int, ctypes.c_int, use_errno=True)(request.code.fork)
     if (child := fork(request_fd, output_fd)) < 0:

@@ -40,7 +40,7 @@ std::deque<Slot> slots;
 Slot* running_slot;
 Thread* running_thread;
 bool stopped = false;
-uint64_t in_step_ms = 0, rounds = 0;
+uint64_t in_step_ms = 0, rounds_in_step = 0;
 
 void leave() { swapcontext(&running_thread->context, &scheduler); }
 
@@ -132,7 +132,7 @@ void run_blocks(Body kernel_body, const void* kernel_closure) {
         for (Slot& slot : slots) advanced |= advance(slot);
         // If each block's cores take turns for ever, one block should reach its limit long before the others.
         const auto first = std::find_if(slots.begin(), slots.end(), [](Slot& slot) { return !slot.idle(); });
-        if (++rounds > kFewRounds && !any_core_polled && first != slots.end())
+        if (++rounds_in_step > kFewRounds && !any_core_polled && first != slots.end())
             for (uint64_t turn = 0; turn < kExtraTurns && advance(*first); ++turn) advanced = true;
     }
     report_stuck_cores();

@@ -44,7 +44,7 @@ char* MapBetweenFences(const char* path, size_t bytes, size_t fence) {
     char* start = static_cast<char*>(fenced) + fence;
     if (file < 0 || fenced == MAP_FAILED ||
         mmap(start, length, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED) {
-        Reply("unmapped", Member("errno", std::to_string(errno)));
+        Reply("unmapped", Json().number("errno", errno));
         std::exit(70);
     }
     close(file);
