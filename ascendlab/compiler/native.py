@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ascendlab.compiler.cache import cached, content_key
 from ascendlab.compiler.machine import THIS_CPU, Compiler, find_compiler, rpath
-from ascendlab.compiler.symbols import Symbols, listing
+from ascendlab.compiler.symbols import Symbols, listing, symbols_of
 from ascendlab.files import write_atomically
 from ascendlab.language import tr
 from ascendlab.system.processes import in_parallel
@@ -103,7 +103,7 @@ def _object(compiler: Compiler, sources: Sequence[Path], level: str = "-O2") -> 
     def build(folder: Path) -> None:
         earlier = [option for source in sources[:-1] for option in ("-include", source)]
         compiler.check([*_FLAGS, level, "-I", INCLUDE, *earlier, "-c", sources[-1], "-o", folder / "part.o"])
-        write_atomically(folder / _SYMBOLS, listing(compiler, [folder / "part.o"]))
+        write_atomically(folder / _SYMBOLS, listing(compiler, folder / "part.o"))
 
     return cached("core-objects", [compiler.identity, *_FLAGS, level, *map(_contents, sources)], build)
 
@@ -113,7 +113,7 @@ def _link(compiler: Compiler, name: str, objects: Iterable[Path], folder: Path) 
     # Every launch loads the library, and binding its own calls now saves doing it then.
     options = ["-shared", f"-Wl,-soname,{library.name}", "-Wl,-Bsymbolic-functions"]
     compiler.check([*options, *(one / "part.o" for one in objects), "-ldl", "-o", library])
-    write_atomically(folder / _SYMBOLS, listing(compiler, [library]))
+    write_atomically(folder / _SYMBOLS, listing(compiler, library))
     return library
 
 
@@ -158,8 +158,10 @@ def build_everything() -> None:
 def library_folders(objects: Sequence[str | Path]) -> list[Path]:
     """The folders of the parts that these object files and archives need, and last the core's."""
     core = core_folder()
-    wanted = Symbols.parse(listing(find_compiler(), objects)) if objects else Symbols()
-    return [*_resolve(wanted | _symbols(core), _part_folder), core]
+    symbols = _symbols(core)
+    for file in objects:
+        symbols |= symbols_of(find_compiler(), file)
+    return [*_resolve(symbols, _part_folder), core]
 
 
 def link_args(objects: Sequence[str | Path]) -> list[str]:

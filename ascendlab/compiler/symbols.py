@@ -3,9 +3,8 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from ascendlab.compiler.machine import Compiler, ToolchainError
@@ -16,8 +15,8 @@ from ascendlab.language import tr
 class Symbols:
     """The names are demangled."""
 
-    defined: frozenset[str] = frozenset()
-    undefined: frozenset[str] = frozenset()
+    defined: frozenset[str]
+    undefined: frozenset[str]
 
     def __or__(self, other: "Symbols") -> "Symbols":
         defined = self.defined | other.defined
@@ -41,8 +40,19 @@ def _nm(compiler: Compiler) -> str:
     raise ToolchainError(tr("nm is missing, so kernels cannot be linked. Install binutils."))
 
 
-def listing(compiler: Compiler, files: Sequence[str | Path]) -> str:
-    """For `Symbols.parse`. A file that cannot be read is passed over, since the linker will explain it."""
-    command = [_nm(compiler), "--extern-only", "--demangle", "--", *files]
+def listing(compiler: Compiler, file: str | Path) -> str:
+    """For `Symbols.parse`. It is empty for a file that is not object code, which the linker will explain."""
+    command = [_nm(compiler), "--extern-only", "--demangle", "--", file]
     result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
     return result.stdout.decode(errors="replace")
+
+
+@lru_cache(maxsize=64)
+def _symbols_of(compiler: Compiler, file: str | Path, *stamp: int) -> Symbols:
+    return Symbols.parse(listing(compiler, file))
+
+
+def symbols_of(compiler: Compiler, file: str | Path) -> Symbols:
+    """Remembered while the file stays the same, so that an unchanged cell starts no tool."""
+    status = os.stat(file)
+    return _symbols_of(compiler, file, status.st_ino, status.st_size, status.st_ctime_ns)

@@ -87,14 +87,15 @@ def test_a_hang_is_ended_with_all_that_it_started(tmp_path):
 
 
 @pytest.mark.slow
-def test_an_interrupted_grader_leaves_no_process(tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_grader_leaves_no_process(number, tmp_path):
     pid = tmp_path / "pid"
     hand_in(tmp_path / "hangs.ipynb", hanging(pid))
     with subprocess.Popen([*ASCENDLAB, "grade", "."], cwd=tmp_path) as grader:
         while grader.poll() is None and not (pid.exists() and pid.read_text()):
             time.sleep(0.1)
         child = psutil.Process(int(pid.read_text()))
-        grader.send_signal(signal.SIGTERM)
+        grader.send_signal(number)
     assert not psutil.wait_procs([child], timeout=30)[1]
 
 

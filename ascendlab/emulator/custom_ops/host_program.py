@@ -29,7 +29,9 @@ def _our_code() -> str:
         for path in INCLUDE.rglob("*.h")
         if not str(path.relative_to(INCLUDE)).startswith(_KERNEL_HEADERS)
     )
-    return content_key(path.read_bytes() for path in sorted([*headers, *_RUNTIME.iterdir(), NATIVE / "json.h"]))
+    return content_key(
+        path.read_bytes() for path in sorted([*headers, *_RUNTIME.iterdir(), NATIVE / "json.h"])
+    )
 
 
 def runtime_object(compiler: Compiler, sources: Path = _RUNTIME) -> Path:
