@@ -100,7 +100,7 @@ def _start(request: Request, request_fd: int, output_fd: int, others: list[int],
     if request.code.library:
         libc.fflush(None)
         command = [str(core_folder() / "runner"), str(request_fd)]
-        streams = {"stdin": subprocess.DEVNULL, "stdout": output_fd, "stderr": output_fd}
+        streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": output_fd, "stderr": output_fd}
         start(stack, command, pass_fds=[request_fd, *others], **streams)
         return
     fork = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int, ctypes.c_int, use_errno=True)(request.code.fork)
