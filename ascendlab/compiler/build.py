@@ -63,7 +63,7 @@ def job_for(source: Source, chip: Chip, options: Sequence[str], *, device: bool)
 def _for_the_npu(source: Source, chip: Chip, options: Sequence[str]) -> list[Finding]:
     """What would be refused without the CPU debug macros, as warnings."""
     others = [option for option in options if not _CPU_DEBUG.match(option)]
-    if others == list(options) or "" in others or "-D" in others or not has_device_code(source):
+    if others == list(options) or not has_device_code(source):
         return []
     with suppress(CompileError):
         facts, lines = read(job_for(source, chip, others, device=True)), SourceLines([source])

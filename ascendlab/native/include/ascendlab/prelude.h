@@ -34,7 +34,7 @@
 #define GM_ADDR __gm__ uint8_t*
 
 #define __NPU_ARCH__ ASCENDLAB_ARCH
-#define __CCE_AICORE__ (ASCENDLAB_ARCH == 2201 ? 220 : ASCENDLAB_ARCH == 3002 ? 300 : 200)
+#define __CCE_AICORE__ ASCENDLAB_CORE_VERSION
 
 namespace ascendlab {
 
