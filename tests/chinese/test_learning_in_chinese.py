@@ -15,7 +15,7 @@ from ascendlab.findings.kinds import all_kinds
 from ascendlab.viz.sketch import MARGIN, Sketch
 from ascendlab.viz.theme import LIGHT
 from tests.commands import execute, invoke
-from tests.kernels import test_catalogue
+from tests.kernels import test_catalogue, test_device_rules
 from tests.viz import samples
 
 pytestmark = pytest.mark.usefixtures("chinese")
@@ -27,12 +27,24 @@ def english_in(text):
     return re.findall(r"\b[a-z]{2,} [a-z]{2,}\b", prose)
 
 
-@pytest.mark.parametrize("name", [n for n in test_catalogue.KINDS if n not in test_catalogue.DO_NOT_COMPILE])
+@pytest.mark.parametrize(
+    "name", [n for n in test_catalogue.KINDS if n not in test_catalogue.FOUND_BY_COMPILING]
+)
 def test_a_kernels_finding_has_no_english_left(name, found):
     assert test_catalogue.kinds_found(f"wrong_{name}", test_catalogue.KINDS[name].wrong) == [name]
     text = to_text(found[0])
     assert text.startswith(f"{found[0].severity}[{name}]: ") and "= 在NPU上：" in text
     assert english_in(text) == []
+
+
+def test_the_front_ends_findings_have_no_english_left():
+    lines = [
+        line for line, words in test_device_rules.REFUSED.items() if words not in ("__gm__", "static_cast")
+    ]
+    for start in range(0, len(lines), 10):
+        body = "\n".join(f"{{ {line} }}" for line in lines[start : start + 10])
+        findings = test_device_rules.errors_of(f"{test_device_rules.AROUND}{test_device_rules.START}{body}}}")
+        assert english_in("\n".join(map(to_text, findings))) == []
 
 
 def test_a_finding_keeps_its_numbers(found):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ascendlab.spec import dtypes
-from tests.kernels.harness import run
+from tests.kernels.harness import in_cpu_debug_mode, run
 
 BYTES = 16384
 NAMES = "dabct"
@@ -49,8 +49,8 @@ class Outcome:
 class Bench:
     """Tensors `d`, `a`, `b` and `c` come back; `t` is scratch space. `n` and `m` are given at run time."""
 
-    def __init__(self, preamble=""):
-        self._cases, self._preamble = [], preamble
+    def __init__(self, preamble="", *, calls_host=False):
+        self._cases, self._preamble, self._calls_host = [], preamble, calls_host
 
     def case(self, statement, *types):
         """`types` are those of d, a, b and c; the last one given serves for the rest."""
@@ -69,7 +69,8 @@ class Bench:
                 f"case {index}: [&]() __aicore__ __attribute__((noinline)) {{ using T = {types[1]}; {tensors}"
             )
             rows.append(f"{statement}; }}(); break;")
-        return self._preamble + _KERNEL.format(total=5 * BYTES, kept=4 * BYTES, cases="\n".join(rows))
+        source = self._preamble + _KERNEL.format(total=5 * BYTES, kept=4 * BYTES, cases="\n".join(rows))
+        return in_cpu_debug_mode(source) if self._calls_host else source
 
 
 @dataclass

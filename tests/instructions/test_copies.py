@@ -10,7 +10,7 @@ X = np.arange(1, 1025)
 OLD = FILL * 0x01010101
 
 # `g` is the copy of `a` in global memory; a result written there is read back into `d`.
-GLOBAL = "GlobalTensor<T> g; g.SetGlobalBuffer(reinterpret_cast<T*>(in + a.view().address)); "
+GLOBAL = "GlobalTensor<T> g; g.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(in + a.view().address)); "
 BACK = "; PipeBarrier<PIPE_ALL>(); DataCopy(d, g, 64)"
 SLICES = "SliceInfo wide[] = {{3, 22, 4, 1, 30}, {1, 3, 1, 1, 4}}, packed[] = {{0, 15, 0, 1, 16}, {0, 1, 0, 1, 2}}; "
 SLICED = (np.array([[30], [90]]) + np.r_[3:11, 15:23]).reshape(-1)
@@ -86,8 +86,8 @@ def test_with_no_padding_asked_for_the_first_element_fills_the_block(case):
 CHAIN = """
 extern "C" __global__ __aicore__ void chain(GM_ADDR data, GM_ADDR space, int how, int signals) {
     GlobalTensor<int32_t> values, flags;
-    values.SetGlobalBuffer((int32_t*)data);
-    flags.SetGlobalBuffer((int32_t*)space);
+    values.SetGlobalBuffer((__gm__ int32_t*)data);
+    flags.SetGlobalBuffer((__gm__ int32_t*)space);
     LocalTensor<int32_t> local(TPosition::VECCALC, 0, 64);
     const int me = GetBlockIdx(), other = how == 0 ? me - 1 : me + 1;
     if (how == 0) InitDetermineComputeWorkspace(flags, local), WaitPreBlock(flags, local);
@@ -140,7 +140,7 @@ def test_a_signal_that_never_comes_is_a_deadlock(how):
 RAGGED = """
 extern "C" __global__ __aicore__ void ragged(GM_ADDR out, int tail) {
     GlobalTensor<int32_t> mine;
-    mine.SetGlobalBuffer((int32_t*)out + 5 * GetBlockIdx());
+    mine.SetGlobalBuffer((__gm__ int32_t*)out + 5 * GetBlockIdx());
     InitGlobalMemory(mine, 5, 0);
     LocalTensor<int32_t> local(TPosition::VECCALC, 0, 8);
     Duplicate(local, tail, 8);

@@ -49,7 +49,7 @@ def test_names_of_a_later_chip_are_unsupported():
 SIZES = """
 #include "tiling/tiling_api.h"
 extern "C" __global__ __aicore__ void sizes(GM_ADDR out) {
-    uint32_t* result = reinterpret_cast<uint32_t*>(out);
+    __gm__ uint32_t* result = reinterpret_cast<__gm__ uint32_t*>(out);
     const ge::Shape shape({10, 64});
     GetTanhMaxMinTmpSize(shape, 2, false, result[0], result[1]);
     optiling::SoftMaxTiling tiling;

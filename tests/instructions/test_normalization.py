@@ -10,7 +10,7 @@ from tests.instructions.bench import Bench, using
 from tests.kernels.harness import run, summary
 
 pytestmark = pytest.mark.usefixtures("backend")
-bench = Bench('#include "tiling/tiling_api.h"\nusing ge::Shape;\n')
+bench = Bench('#include "tiling/tiling_api.h"\nusing ge::Shape;\n', calls_host=True)
 TYPES = ("half", "float")
 RNG = np.random.default_rng(5)
 # Exact in half. `b` holds gamma and, from element 512, beta; the statistics go to `c` and `c[512]`.

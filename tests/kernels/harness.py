@@ -5,11 +5,18 @@ from functools import cache
 from ascendlab import acl, kernels
 
 HEADER = '#include "kernel_operator.h"\nusing namespace AscendC;\n'
+_CPU_DEBUG = "#ifdef ASCENDC_CPU_DEBUG\n"
 
 
 @cache
 def compiled(source):
-    return kernels.compile(HEADER + source, timeout=20)
+    defines = {"ASCENDC_CPU_DEBUG": 1} if source.startswith(_CPU_DEBUG) else {}
+    return kernels.compile(HEADER + source, timeout=20, defines=defines)
+
+
+def in_cpu_debug_mode(source):
+    """For kernels that call host functions, which only that mode allows."""
+    return f"{_CPU_DEBUG}{source}\n#endif"
 
 
 def run(source, name, *arguments, blocks=1, **named):

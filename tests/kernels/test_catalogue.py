@@ -15,6 +15,7 @@ from tests.kernels.harness import HEADER
 
 KINDS = {name: kind for name, kind in all_kinds().items() if kind.in_kernel}
 DO_NOT_COMPILE = ("compile-error", "not-emulated", "unsupported")
+FOUND_BY_COMPILING = (*DO_NOT_COMPILE, "suspicious-code")
 SETTING = """
 extern "C" __global__ __aicore__ void NAME(GM_ADDR x, GM_ADDR z) {
     TPipe pipe;
@@ -40,9 +41,7 @@ def kernel_text(name, example):
 def examples():
     texts = [kernel_text(f"right_{name}", kind.right) for name, kind in KINDS.items()]
     texts += [
-        kernel_text(f"wrong_{name}", k.wrong)
-        for name, k in KINDS.items()
-        if name not in (*DO_NOT_COMPILE, "suspicious-code")
+        kernel_text(f"wrong_{name}", k.wrong) for name, k in KINDS.items() if name not in FOUND_BY_COMPILING
     ]
     return kernels.compile(HEADER + "".join(texts), timeout=1)
 

@@ -91,7 +91,6 @@ REFUSED = {
     "f = AS(Real, n);": "unsigned",
     "n = (uint32_t)f;": "unsigned",
     "f = (decltype(f))(i > 0);": "unsigned",
-    "h = static_cast<half>(sizeof(f));": "unsigned",
     "Count c = static_cast<Count>(f);": "unsigned",
     "h = half(n);": "unsigned",
     "f = (float)b;": "bfloat16_t",

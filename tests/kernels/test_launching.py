@@ -125,7 +125,7 @@ def test_a_dataclass_fills_the_struct_behind_a_tiling_pointer():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"out": np.zeros(11, np.float32)}, "`out` points at double, and was given an array of float32"),
+        ({"out": np.zeros(11, np.float32)}, "`out` points at int64_t, and was given an array of float32"),
         ({"out": [0.0]}, "`out` points at global memory, and was given a list"),
         ({"small": 128}, "holds -128 to 127, not 128"),
         ({"small": 1.0}, "1.0 is not an integer"),
@@ -256,7 +256,7 @@ def test_an_interrupt_ends_the_launch_and_its_process(found, request):
 def test_a_kernel_dies_with_its_parent(tmp_path):
     (tmp_path / "k.asc").write_text('extern "C" int printf(const char*, ...), fflush(void*), getpid();\n'
         '__global__ void k() { printf("%d\\n", getpid()); fflush(0); for (;;) {} }')  # fmt: skip
-    script = "import ascendlab; ascendlab.kernels.load('k.asc').k[1]()"
+    script = "import ascendlab; ascendlab.kernels.load('k.asc', defines={'ASCENDC_CPU_DEBUG': 1}).k[1]()"
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stdout=subprocess.PIPE) as parent:
         status = Path(f"/proc/{int(parent.stdout.readline())}/stat")
         parent.kill()

@@ -94,10 +94,7 @@ def _conversion(tree: Tree, node: Cursor, inner: list[Cursor]) -> _Broken:
         yield from _pointer_cast(node, operand)
     if is_written and to == "double" and not is_constant(node):
         yield "double", {}
-    if to == from_ or not to or not from_ or syntax.is_of_kind(node.type, "BOOL"):
-        return
-    # A cast of `sizeof` is reported to be refused, though it is constant.
-    if is_constant(operand) and not (is_written and kind(operand) == "CXX_UNARY_EXPR"):
+    if to == from_ or not to or not from_ or syntax.is_of_kind(node.type, "BOOL") or is_constant(operand):
         return
     if _holds_double(operand):
         yield "double", {}

@@ -15,6 +15,7 @@ from ascendlab.compiler.front_end.syntax import Tree, children, kind
 _SCALAR_BUILT_INS = {"sqrt", "abs", "min", "max"}
 _FREE_OF_CODE = {"printf", "move", "forward", "addressof", "declval"}
 _ONLY_ON_A_CORE = {"GetBlockIdx", "GetBlockNum", "GetSubBlockIdx", "GetSubBlockNum"}
+_HOST_NAMESPACES = {"ge", "gert", "matmul_tiling", "platform_ascendc"}
 _HEAP = {"malloc", "calloc", "realloc", "free", "aligned_alloc", "operator new", "operator delete"}
 _LIBRARY_MATHS = re.compile(r"(?:exp(?:2|m1)?|log(?:2|10|1p)?|pow|erfc?|a?(?:sin|cos|tan)h?)[fl]?")
 _AT_COMPILE_TIME = {
@@ -89,6 +90,10 @@ def _is_implicit(function: Cursor) -> bool:
 def _is_api(function: Cursor) -> bool:
     """Each call that acts on a core takes the caller's line."""
     return function.spelling in _ONLY_ON_A_CORE or function.type.spelling.find("ascendlab::Site") > 0
+
+
+def _is_host_api(function: Cursor) -> bool:
+    return bool(function.spelling.startswith("acl") or _HOST_NAMESPACES & set(syntax.namespaces_of(function)))
 
 
 def _stands_for_host_code(built_in: str, call: Cursor) -> bool:
@@ -237,7 +242,7 @@ class Functions:
             callee = self.get(target)
             function.calls.append(Call(callee, node, context.is_live))
             code = self._own_call_rule(function, callee, node, inner)
-        elif self._tree.is_standard(target) or target.spelling.startswith("acl"):
+        elif self._tree.is_standard(target) or _is_host_api(target):
             code = self._standard_call_rule(node, inner, target) if function.on_device else ""
         else:
             function.library_names.add(target.spelling)
