@@ -8,7 +8,7 @@ import pytest
 
 from ascendlab.compiler.diagnostics import CompileError
 from ascendlab.spec.instructions import INSTRUCTIONS
-from tests.kernels.harness import compiled, run
+from tests.kernels.harness import compiled, in_cpu_debug_mode, run
 
 pytestmark = pytest.mark.usefixtures("backend")
 PAGE = (Path(__file__).parents[2] / "docs/ascend-c.md").read_text(encoding="utf-8")
@@ -49,7 +49,7 @@ def test_names_of_a_later_chip_are_unsupported():
 SIZES = """
 #include "tiling/tiling_api.h"
 extern "C" __global__ __aicore__ void sizes(GM_ADDR out) {
-    __gm__ uint32_t* result = reinterpret_cast<__gm__ uint32_t*>(out);
+    uint32_t* result = reinterpret_cast<uint32_t*>(out);
     const ge::Shape shape({10, 64});
     GetTanhMaxMinTmpSize(shape, 2, false, result[0], result[1]);
     optiling::SoftMaxTiling tiling;
@@ -62,5 +62,5 @@ extern "C" __global__ __aicore__ void sizes(GM_ADDR out) {
 
 def test_the_host_helpers_size_scratch_space_and_split_rows():
     out = np.zeros(6, np.uint32)
-    run(SIZES, "sizes", out)
+    run(in_cpu_debug_mode(SIZES), "sizes", out)
     assert out.tolist() == [4 * 640 * 2, 4 * 256, 3, 3, 1, 1]

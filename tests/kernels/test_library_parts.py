@@ -34,7 +34,7 @@ def parts_of(files: list[Path]) -> set[str]:
 
 def object_of(text: str, folder: Path) -> Path:
     (folder / "k.asc").write_text(text)
-    return compile_objects([Source.from_file(folder / "k.asc")], DEFAULT_CHIP, [])[0][0]
+    return compile_objects([Source.from_file(folder / "k.asc")], DEFAULT_CHIP, [])[0][0].file
 
 
 def test_a_plain_kernel_needs_only_the_core_whatever_it_names_its_functions(tmp_path: Path) -> None:
