@@ -69,6 +69,13 @@ _HINTS = (
         ),
     ),
     (
+        r"^no (?:matching constructor|viable overloaded '=')(?s:.*)(?:address space|__gm__)",
+        translatable(
+            "a struct cannot be copied whole to or from global memory: use its fields through the pointer, "
+            "or copy it one `uint32_t` at a time"
+        ),
+    ),
+    (
         r"address space|__(?:gm|ubuf)__[^']*\*",
         translatable(
             "a pointer into global memory is `__gm__` in every type that holds it, as in `(__gm__ float*)x`"

@@ -39,7 +39,9 @@ def test_a_kernels_finding_has_no_english_left(name, found):
 
 def test_the_front_ends_findings_have_no_english_left():
     lines = [
-        line for line, words in test_device_rules.REFUSED.items() if words not in ("__gm__", "static_cast")
+        line
+        for line, words in test_device_rules.REFUSED.items()
+        if words not in ("__gm__", "copied whole", "static_cast")
     ]
     for start in range(0, len(lines), 10):
         body = "\n".join(f"{{ {line} }}" for line in lines[start : start + 10])

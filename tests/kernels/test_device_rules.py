@@ -74,7 +74,7 @@ REFUSED = {
     "auto p = (__ubuf__ float*)x;": "another memory",
     "auto p = (__gm__ float*)&f;": "another memory",
     "GlobalTensor<float> g; g.SetGlobalBuffer(&f);": "__gm__",
-    "Plain copy = *(__gm__ Plain*)x;": "__gm__",
+    "Plain copy = *(__gm__ Plain*)x;": "copied whole",
     "double d = f;": "double",
     "f = (double)i / 3;": "double",
     "f = static_cast<long double>(f);": "double",
