@@ -25,6 +25,8 @@ from ascendlab.system.processes import in_parallel
 
 _DEVICE_CODE = re.compile(r"__global__|__aicore__|<<<|GM_ADDR")
 _CPU_DEBUG = re.compile(r"(?:-D)?(?:ASCENDC_CPU_DEBUG|__CCE_KT_TEST__)\b")
+# The runner has the C++ library loaded already, and linking against it would take four times as long.
+_LIBRARY_FLAGS = ("-Wl,-z,lazy", "-nodefaultlibs", "-lc", "-lgcc")
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,7 @@ def build_library(
         "kernels",
         "kernels.so",
         [compiled.file],
-        ["-shared", *native.link_args([compiled.file]), "-Wl,-z,lazy"],
+        ["-shared", *native.link_args([compiled.file]), *_LIBRARY_FLAGS],
     )
     return KernelLibrary(path, source, {one.name: one for one in compiled.kernels}, compiled.warnings)
 

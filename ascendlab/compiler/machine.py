@@ -77,6 +77,10 @@ class Compiler:
             )
 
     @cached_property
+    def is_clang(self) -> bool:
+        return any(macro.startswith(b"#define __clang__ ") for macro in self.macros)
+
+    @cached_property
     def system_folders(self) -> list[str]:
         """Where it looks for the standard headers, in order."""
         report = os.fsdecode(self.run(["-xc++", "-E", "-v", "-"]).stderr)

@@ -24,7 +24,7 @@ from ascendlab.spec.chips import Chip
 from ascendlab.system.processes import in_parallel
 
 # The text is preprocessed already, so that no macro but Ascend C's keywords may be defined.
-_FLAGS = (*FLAGS, "-w", "-undef", "-nostdinc", *FOR_COMPILING)
+_FLAGS = (*FLAGS, "-w", "-pipe", "-undef", "-nostdinc", *FOR_COMPILING)
 
 
 @dataclass(frozen=True)

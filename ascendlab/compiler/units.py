@@ -80,6 +80,9 @@ def _stamps(paths: Iterable[str]) -> _Stamps:
 def preprocess(source: Source, chip: Chip, options: Sequence[str | Path], *, device: bool) -> Unit:
     """It is remembered until a file that it read changes, so that an unchanged cell starts no compiler."""
     arguments: list[str | Path] = ["-E", *FLAGS, "-Wcomment", "-O1" if device else "-O0", *FOR_PREPROCESSING]
+    arguments += ["-ftrack-macro-expansion=0"] * (
+        not find_compiler().is_clang
+    )  # It saves a quarter of the time.
     arguments += [*options, "-isystem", native.INCLUDE, *(f"-D{define}" for define in chip_defines(chip))]
     arguments += ["-include", "ascendlab/prelude.h"] * device
     arguments += ["-xc++", source.name] if source.is_file else ["-iquote", source.folder, "-xc++", "-"]

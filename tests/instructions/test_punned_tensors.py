@@ -6,7 +6,7 @@ from tests.instructions.bench import Bench, assert_writes, using
 from tests.kernels.harness import run
 
 bench = Bench(
-    "template <typename U, typename T> __aicore__ inline auto& As(T& x) { return reinterpret_cast<LocalTensor<U>&>(x); }"
+    "template <class U, class T> __aicore__ inline auto& As(T& x) { return reinterpret_cast<LocalTensor<U>&>(x); }"
 )
 
 
