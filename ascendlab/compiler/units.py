@@ -3,10 +3,12 @@
 import json
 import os
 import re
+import subprocess
 import threading
 from collections import OrderedDict
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from ascendlab.compiler import native
@@ -18,6 +20,7 @@ from ascendlab.compiler.preprocessed import Origin, Preprocessed, split
 from ascendlab.compiler.sources import Source, SourceLines, is_learners, is_ours
 from ascendlab.compiler.text import without_comments
 from ascendlab.spec.chips import Chip, chip_defines
+from ascendlab.system.processes import in_parallel
 
 # A null dereference and an endless loop must happen as written, and every call must keep its line.
 FLAGS = (
@@ -26,6 +29,8 @@ FLAGS = (
     *("-fno-finite-loops", "-U_FORTIFY_SOURCE"),
 )
 _MOST_REMEMBERED = 32
+_INCLUDES_AT_TOP = re.compile(r"(?:[ \t]*(?:#[ \t]*include\b[^\n\\*]*|//[^\n\\]*)?\n)*")
+_NEEDS_THE_HEADERS = re.compile(r"include|import|__COUNTER__|pop_macro")
 _JOINED_COMMENT = re.compile(r"^(.+?):(\d+):\d+: warning: multi-line (?:// )?comment", re.MULTILINE)
 
 
@@ -37,6 +42,8 @@ class Unit:
     files: frozenset[str]
     swallowed: tuple[Refusal, ...]
     """The lines of code that a comment above them has taken in."""
+    macros: bytes = b""
+    """Those that are defined at its end, if they were asked for."""
 
 
 _Stamps = dict[str, tuple[int, int, int] | None]
@@ -55,15 +62,40 @@ def _swallowed(warnings: str, source: Source) -> Iterable[Refusal]:
             yield Refusal("swallowed-line", Spot(file, int(line)), {}, Spot(file, int(line) + 1))
 
 
-def _preprocess(source: Source, arguments: Sequence[str | Path]) -> Unit:
-    text = "" if source.is_file else f"#line 1 {json.dumps(source.name, ensure_ascii=False)}\n{source.text}\n"
-    result = find_compiler().run(arguments, stdin=os.fsencode(text), cwd=Path("/"))
+def _run(source: Source, arguments: Sequence[str | Path], stdin: bytes) -> subprocess.CompletedProcess[bytes]:
+    speed = ["-ftrack-macro-expansion=0"] * (not find_compiler().is_clang)  # It saves a quarter of the time.
+    result = find_compiler().run(["-E", *FLAGS, "-Wcomment", *speed, *arguments], stdin=stdin, cwd=Path("/"))
     if result.returncode:
         raise compile_error(result.stderr, SourceLines([source]))
+    return result
+
+
+def _from_line(source: Source, line: int, text: str) -> bytes:
+    return os.fsencode(f"#line {line} {json.dumps(source.name, ensure_ascii=False)}\n{text}\n")
+
+
+def _unit(source: Source, result: subprocess.CompletedProcess[bytes]) -> Unit:
     parts = split(result.stdout, _origin)
     swallowed = tuple(_swallowed(os.fsdecode(result.stderr), source))
     files = frozenset({source.name, *(part.file for part in parts)})
     return Unit(source, *Preprocessed(parts).split_headers(), files, swallowed)
+
+
+def _whole(source: Source, arguments: Sequence[str | Path], *, with_macros: bool = False) -> Unit:
+    stdin = b"" if source.is_file else _from_line(source, 1, source.text)
+    runs = [arguments, ["-dM", *arguments]][: 1 + with_macros]
+    result, *macros = in_parallel(lambda one: _run(source, one, stdin), runs)
+    return replace(_unit(source, result), macros=b"".join(one.stdout for one in macros))
+
+
+def _in_two_steps(source: Source, arguments: Sequence[str | Path], top: str) -> Unit:
+    """An edit seldom changes the `#include` lines, and what follows them needs only their macros."""
+    start = replace(source, text=top)
+    first = _remember((start, "top", *arguments), lambda: _whole(start, arguments, with_macros=True))
+    stdin = first.macros + _from_line(source, top.count("\n") + 1, source.text[len(top) :])
+    rest = _unit(source, _run(source, ["-undef", "-nostdinc", "-xc++", "-"], stdin))
+    body = Preprocessed([*first.body.parts, *rest.body.parts])
+    return Unit(source, first.headers, body, first.files, (*first.swallowed, *rest.swallowed))
 
 
 def _stamps(paths: Iterable[str]) -> _Stamps:
@@ -77,23 +109,28 @@ def _stamps(paths: Iterable[str]) -> _Stamps:
     return {path: stamp(path) for path in paths}
 
 
-def preprocess(source: Source, chip: Chip, options: Sequence[str | Path], *, device: bool) -> Unit:
-    """It is remembered until a file that it read changes, so that an unchanged cell starts no compiler."""
-    arguments: list[str | Path] = ["-E", *FLAGS, "-Wcomment", "-O1" if device else "-O0", *FOR_PREPROCESSING]
-    arguments += ["-ftrack-macro-expansion=0"] * (
-        not find_compiler().is_clang
-    )  # It saves a quarter of the time.
-    arguments += [*options, "-isystem", native.INCLUDE, *(f"-D{define}" for define in chip_defines(chip))]
-    arguments += ["-include", "ascendlab/prelude.h"] * device
-    arguments += ["-xc++", source.name] if source.is_file else ["-iquote", source.folder, "-xc++", "-"]
-    key = (find_compiler().command, source, *arguments)
+def _remember(key: tuple[Hashable, ...], make: Callable[[], Unit]) -> Unit:
+    """What `make` last gave for `key`, unless a file that it read has changed since."""
+    key = (find_compiler().command, *key)
     with _lock:
         known = _remembered.pop(key, None)
     if not known or _stamps(known[1]) != known[1]:
-        unit = _preprocess(source, arguments)
+        unit = make()
         known = unit, _stamps(filter(os.path.isabs, unit.files))
     with _lock:
         _remembered[key] = known
         while len(_remembered) > _MOST_REMEMBERED:
             _remembered.popitem(last=False)
     return known[0]
+
+
+def preprocess(source: Source, chip: Chip, options: Sequence[str | Path], *, device: bool) -> Unit:
+    """The result is remembered, so that an unchanged cell starts no compiler."""
+    arguments: list[str | Path] = ["-O1" if device else "-O0", *FOR_PREPROCESSING, *options]
+    arguments += ["-isystem", native.INCLUDE, *(f"-D{define}" for define in chip_defines(chip))]
+    arguments += ["-include", "ascendlab/prelude.h"] * device
+    arguments += ["-xc++", source.name] if source.is_file else ["-iquote", source.folder, "-xc++", "-"]
+    top = _INCLUDES_AT_TOP.match(source.text)
+    if top and not source.is_file and not _NEEDS_THE_HEADERS.search(source.text, top.end()):
+        return _remember((source, *arguments), partial(_in_two_steps, source, arguments, top[0]))
+    return _remember((source, *arguments), partial(_whole, source, arguments))

@@ -183,3 +183,13 @@ def test_one_include_folder_needs_no_list_and_macros_need_a_dict(tmp_path):
     ]
     with pytest.raises(ArgumentError, match="maps each macro"):
         kernels.compile("", defines=["NAME=k"])
+
+
+def test_an_edited_cell_sees_the_macros_and_the_changes_of_its_header(tmp_path):
+    for edit, value in enumerate((3, 3, 4)):
+        if edit != 1:
+            (tmp_path / "mine.h").write_text(f"#define VALUE {value}\nconstexpr int kMore = {value}00;\n")
+        source = f'#include "mine.h"  // 头文件\n\n__global__ void k(__gm__ int* x) {{ *x = VALUE + kMore + __LINE__ * {edit}0; }}'
+        out = np.zeros(1, np.int32)
+        kernels.compile(source, include_dirs=tmp_path).k[1](out)
+        assert out[0] == 101 * value + 30 * edit
