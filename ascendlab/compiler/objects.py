@@ -96,7 +96,7 @@ def _headers_for_machine(job: Job) -> Path:
     def build(folder: Path) -> None:
         (folder / "headers.h").write_bytes(text.encode(BYTES))
         result = compiler.run(
-            [*job.flags, "-xc++-header", folder / "headers.h", "-o", folder / "headers.h.gch"]
+            [*job.flags, "-c", "-xc++-header", folder / "headers.h", "-o", folder / "headers.h.gch"]
         )
         if result.returncode:
             raise compile_error(result.stderr, SourceLines())

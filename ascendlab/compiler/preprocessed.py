@@ -70,7 +70,7 @@ def split(output: bytes, origin_of: Callable[[str], Origin]) -> list[Part]:
             files[quoted] = file, "library" if origin == "learner" and "1 3" in flags else origin
         (file, origin), code, for_clang = files[quoted], text[marker.end() : end], None
         if origin == "standard":
-            is_outermost = "1" in flags and previous != "standard"
+            is_outermost = "1" in flags and previous != "standard" and os.path.isabs(file)
             for_clang = f'#include "{as_bytes(file)}"\n' * is_outermost
         elif origin == "library" and (instead := _AS_ON_A_DEVICE.get(file.rpartition("/ascendlab/")[2])):
             for_clang = instead * ("1" in flags)
