@@ -63,6 +63,10 @@ _HINTS = (
         translatable("name the element type, as in `queue.AllocTensor<half>()`"),
     ),
     (
+        r"expects an lvalue|would lose const|not marked const",
+        translatable("this call may change the object, so it needs a named variable that is not `const`"),
+    ),
+    (
         r"cannot be narrowed",
         translatable(
             "braces allow no conversion that may lose a value: put a `static_cast` to the field's type there"

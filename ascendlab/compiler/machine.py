@@ -87,7 +87,7 @@ class Compiler:
         folders = report.partition("#include <...> search starts here:\n")[2].partition("End of search list")[
             0
         ]
-        return [line.strip() for line in folders.splitlines()]
+        return [os.path.normpath(line.strip()) for line in folders.splitlines()]
 
     @property
     def addr2line(self) -> str | None:

@@ -1,5 +1,6 @@
 """Compiles one unit: the front end reads and rewrites it, and the machine's compiler makes the code."""
 
+import json
 import pickle
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from ascendlab.compiler.diagnostics import CompileError, compile_error, explaine
 from ascendlab.compiler.front_end import process
 from ascendlab.compiler.front_end.facts import Facts, KernelFacts, Refusal
 from ascendlab.compiler.front_end.keywords import FOR_COMPILING
-from ascendlab.compiler.machine import find_compiler
+from ascendlab.compiler.machine import ToolchainError, find_compiler
 from ascendlab.compiler.preprocessed import BYTES, Preprocessed, edited
 from ascendlab.compiler.refusals import worded
 from ascendlab.compiler.sources import SourceLines
@@ -25,6 +26,7 @@ from ascendlab.system.processes import in_parallel
 
 # The text is preprocessed already, so that no macro but Ascend C's keywords may be defined.
 _FLAGS = (*FLAGS, "-w", "-pipe", "-undef", "-nostdinc", *FOR_COMPILING)
+_MISREAD = "misread.json"
 
 
 @dataclass(frozen=True)
@@ -83,10 +85,25 @@ def _headers_for_clang(headers: Preprocessed) -> Path:
 
     def build(folder: Path) -> None:
         (folder / "headers.h").write_bytes(edited(headers.text, headers.edits_for_clang).encode(BYTES))
-        if process.ask("precompile", str(folder / "headers.h"), _clang_options()):
-            (folder / "understood").touch()
+        misread = process.ask("precompile", str(folder / "headers.h"), _clang_options())
+        (folder / _MISREAD).write_text(json.dumps(misread))
 
     return cached("clang-headers", _clang_headers_key(headers), build) / "headers.h"
+
+
+def _misread(header: Path) -> list[str]:
+    """The files in which clang found errors."""
+    return list(json.loads(header.with_name(_MISREAD).read_bytes()))
+
+
+def _check_types_were_read(job: Job) -> None:
+    """Errors in our own headers mean that clang lacks basic types, and would lay the arguments out wrongly."""
+    if str(header := _headers_for_clang(job.unit.headers)) in _misread(header):
+        message = tr(
+            "libclang cannot read the standard headers of {compiler}. Set CXX to another compiler.",
+            compiler=find_compiler().version,
+        )
+        raise ToolchainError(message)
 
 
 def _headers_for_machine(job: Job) -> Path:
@@ -114,7 +131,7 @@ def read(job: Job) -> Facts:
         message = tr("the source is nested too deeply for the compiler")
         help = tr("split the longest expression, or the deepest template, into several")
         raise CompileError([Finding("compile-error", "error", message, help=help)]) from None
-    if not header.with_name("understood").exists() or any(not error.spot for error in facts.errors):
+    if _misread(header) or any(not error.spot for error in facts.errors):
         facts.errors = []  # If clang cannot read the machine's headers, its errors say little of the source.
     if job.cpu_debug:
         facts.refusals, facts.errors = [], [error for error in facts.errors if not error.needs_device]
@@ -162,7 +179,11 @@ def _compile(job: Job, folder: Path) -> None:
             (facts if isinstance(facts, Facts) else read(job)).errors,
             SourceLines([job.unit.source]),
         )
+        if b"error: expected ';' after" in result.stderr:  # After a class, only g++ sees what is missing.
+            errors = []
         raise CompileError(explained(errors, lines)) if errors else compile_error(result.stderr, lines)
+    if job.instances is not None:
+        _check_types_were_read(job)
     kept = (facts.kernels, facts.refusals) if isinstance(facts, Facts) else ([], [])
     (folder / "facts.pickle").write_bytes(pickle.dumps(kept))
 

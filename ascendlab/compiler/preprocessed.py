@@ -7,7 +7,7 @@ import codecs
 import os
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -58,7 +58,14 @@ def _markers(text: str) -> list[re.Match[str]]:
     return [marker for marker in _MARKER.finditer(text) if masked[marker.start()] == "#"]
 
 
-def split(output: bytes, origin_of: Callable[[str], Origin]) -> list[Part]:
+def _include(file: str, system_folders: Sequence[str]) -> str:
+    """By its name in the search path, without which a header's `#include_next` goes astray."""
+    path = os.path.normpath(file)
+    names = (path.removeprefix(f"{folder}/") for folder in system_folders)
+    return f"#include <{as_bytes(min(names, key=len, default=path))}>\n"
+
+
+def split(output: bytes, origin_of: Callable[[str], Origin], system_folders: Sequence[str]) -> list[Part]:
     """The parts of a preprocessor's output. Their markers do not nest, so that any run of them is valid."""
     text, parts = output.decode(BYTES), []
     markers, files, previous = _markers(text), dict[str, tuple[str, Origin]](), "learner"
@@ -66,12 +73,14 @@ def split(output: bytes, origin_of: Callable[[str], Origin]) -> list[Part]:
         line, quoted, flags = marker.groups()
         if quoted not in files:
             file = os.fsdecode(codecs.escape_decode(quoted.encode(BYTES))[0])
-            origin = origin_of(file)
-            files[quoted] = file, "library" if origin == "learner" and "1 3" in flags else origin
+            origin, is_system = origin_of(file), "1 3" in flags
+            if origin != "library" and is_system != (origin == "standard") and os.path.isabs(file):
+                origin = "library" if is_system else "learner"  # As the compiler says, whatever its folder.
+            files[quoted] = file, origin
         (file, origin), code, for_clang = files[quoted], text[marker.end() : end], None
         if origin == "standard":
             is_outermost = "1" in flags and previous != "standard" and os.path.isabs(file)
-            for_clang = f'#include "{as_bytes(file)}"\n' * is_outermost
+            for_clang = _include(file, system_folders) if is_outermost else ""
         elif origin == "library" and (instead := _AS_ON_A_DEVICE.get(file.rpartition("/ascendlab/")[2])):
             for_clang = instead * ("1" in flags)
         previous = origin

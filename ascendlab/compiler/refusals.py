@@ -141,6 +141,12 @@ _WORDINGS = {
         translatable("device code cannot use `{name}`"),
         translatable("a core has no exceptions, and no types at run time; use a return value or a template"),
     ),
+    "undefined": _Wording(
+        "compile-error",
+        translatable("`{name}` is declared and used, but no file defines it"),
+        translatable("give it a body in this source, or in a header that it includes"),
+        translatable("declared here"),
+    ),
     "recursion": _Wording(
         "unsupported",
         translatable("`{name}` calls itself, and device code cannot be recursive"),

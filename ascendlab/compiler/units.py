@@ -75,7 +75,7 @@ def _from_line(source: Source, line: int, text: str) -> bytes:
 
 
 def _unit(source: Source, result: subprocess.CompletedProcess[bytes]) -> Unit:
-    parts = split(result.stdout, _origin)
+    parts = split(result.stdout, _origin, find_compiler().system_folders)
     swallowed = tuple(_swallowed(os.fsdecode(result.stderr), source))
     files = frozenset({source.name, *(part.file for part in parts)})
     return Unit(source, *Preprocessed(parts).split_headers(), files, swallowed)

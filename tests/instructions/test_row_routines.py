@@ -7,7 +7,8 @@ import pytest
 from tests.instructions.bench import Bench, assert_writes, using
 
 pytestmark = pytest.mark.usefixtures("backend")
-bench = Bench("""
+bench = Bench(
+    """
 #include "tiling/tiling_api.h"
 template <typename Info>
 __aicore__ inline Info shape(uint32_t rows, uint32_t columns, uint32_t maskColumns) {
@@ -15,7 +16,9 @@ __aicore__ inline Info shape(uint32_t rows, uint32_t columns, uint32_t maskColum
     info.firstAxis = rows, info.srcLastAxis = columns, info.maskLastAxis = maskColumns;
     return info;
 }
-""")
+""",
+    calls_host=True,
+)
 RNG = np.random.default_rng(6)
 X = RNG.normal(0, 3, (2, 4, 64)).astype(np.float16).astype(float)
 

@@ -194,6 +194,18 @@ PROGRAMS = {
         "__global__ __aicore__ void k() {}\n__global__ __aicore__ void j() {\nk();  // here\n}",
         "only the host",
     ),
+    "undefined": (
+        "__aicore__ void g();\n__global__ __aicore__ void k() { g(); }  // here",
+        "no file defines",
+    ),
+    "class_without_semicolon": (
+        'class K {\n}  // here\n\nextern "C" __global__ __aicore__ void k() {}',
+        "`;`",
+    ),
+    "temporary_freed": (
+        "__global__ __aicore__ void k() {\nTQue<TPosition::VECIN, 1> q;\nq.FreeTensor(q.DeQue<half>());  // here\n}",
+        "named variable",
+    ),
     "kernel_returns": ("__global__ __aicore__ int k() { return 1; }  // here", "`void`"),
     "kernel_member": ("struct S {\nstatic __global__ __aicore__ void k() {}  // here\n};", "member"),
     "reference_parameter": ("__global__ __aicore__ void k(int& n) {}  // here", "`int &`"),

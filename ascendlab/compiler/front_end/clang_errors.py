@@ -14,7 +14,7 @@ _MOST_ERRORS = 50
 _NO_EFFECT = ("-Wunused-value", "-Wunused-comparison")
 _SPACE = re.compile(r"address space|__(?:gm|ubuf|cbuf|ca|cb|cc|fbuf)__")
 _POINTER_SPACE = re.compile(
-    r"__(?:gm|ubuf|cbuf|ca|cb|cc|fbuf)__[^']*\*|pointer to (?:generic )?address space"
+    r"__(?:gm|ubuf|cbuf|ca|cb|cc|fbuf)__[^']*\*|pointer to (?:generic address space|'__)"
 )
 _STRUCT_COPY = re.compile(r"no matching constructor|no viable overloaded '='")
 # On a device a string literal is in global memory.

@@ -24,12 +24,12 @@ _ARGUMENTS = (
 )
 
 
-def precompile(header: str, options: Sequence[str]) -> bool:
-    """Writes `<header>.pch`, with no bodies of functions, and tells whether clang could read all of it."""
+def precompile(header: str, options: Sequence[str]) -> list[str]:
+    """Writes `<header>.pch`, with no bodies of functions, and lists the files that had errors."""
     flags = TranslationUnit.PARSE_INCOMPLETE | TranslationUnit.PARSE_SKIP_FUNCTION_BODIES | _FOR_SERIALIZATION
     unit = syntax.parse(header, None, ["-xc++-header", *_ARGUMENTS, *options], flags)
     unit.save(Path(f"{header}.pch"))
-    return not any(map(clang_errors.is_error, unit.diagnostics))
+    return sorted({str(one.location.file) for one in filter(clang_errors.is_error, unit.diagnostics)})
 
 
 class _Reading:
@@ -157,5 +157,8 @@ def read(
         *program_rules.refusals(tree, (node for node, _ in reading.declarations), functions),
         *clang_errors.warnings(tree, device),
     ]
+    errors = clang_errors.errors(tree, device)
+    if instances is not None and not errors:  # An error can cost a function its body.
+        refusals += program_rules.undefined(tree, functions)
     rewritten = edited(source.text, [*edits, *kernel_edits, *anchors])
-    return Facts(described, refusals, clang_errors.errors(tree, device), rewritten)
+    return Facts(described, refusals, errors, rewritten)

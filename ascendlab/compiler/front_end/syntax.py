@@ -158,6 +158,7 @@ def in_our_words(text: str) -> str:
     text = re.sub(
         r"__attribute__\(\(address_space\((\d)\)\)\)", lambda one: ADDRESS_SPACES[int(one[1]) - 1], text
     )
+    text = re.sub(r"address space '(\d)'", lambda one: f"'{ADDRESS_SPACES[int(one[1]) - 1]}'", text)
     text = re.sub(r"(?:ascendlab::)?Wide<(\w+)>", r"\1", text)
     return re.sub(r"\b__bf16\b", "bfloat16_t", re.sub(r"\b_Float16\b", "half", text))
 
