@@ -70,7 +70,9 @@ def common_wording(text: str, line: str) -> str:
 
 
 def lacks_semicolon_before(text: str, line: str) -> bool:
-    """Whether g++ has blamed the start of this line for the end of the one before it."""
+    """Whether the compiler has blamed the start of this line for the end of the one before it."""
+    if text.startswith("expected unqualified-id") and line.lstrip().startswith('extern "C"'):
+        return True  # `class K {} extern` is valid as far as it goes.
     token = re.match(r"expected (?:',' or ';'|initializer) before '([^']+)'", text)
     return bool(token and line.lstrip().startswith(token[1]))
 

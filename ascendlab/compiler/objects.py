@@ -179,8 +179,6 @@ def _compile(job: Job, folder: Path) -> None:
             (facts if isinstance(facts, Facts) else read(job)).errors,
             SourceLines([job.unit.source]),
         )
-        if b"error: expected ';' after" in result.stderr:  # After a class, only g++ sees what is missing.
-            errors = []
         raise CompileError(explained(errors, lines)) if errors else compile_error(result.stderr, lines)
     if job.instances is not None:
         _check_types_were_read(job)
