@@ -192,6 +192,12 @@ _WORDINGS = {
         translatable("use float"),
         is_scalar_rule=True,
     ),
+    "double-literal": _Wording(
+        "unsupported",
+        translatable("a constant here is a double, so this computes in double, which device code cannot"),
+        translatable("make the constant a float: write `0.5f` for `0.5`"),
+        is_scalar_rule=True,
+    ),
     "unsigned-cast": _Wording(
         "unsupported",
         translatable("device code cannot cast from `{from}` to `{to}`, because one is unsigned"),

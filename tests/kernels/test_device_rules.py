@@ -80,6 +80,8 @@ REFUSED = {
     "f = static_cast<long double>(f);": "double",
     "f = *(__gm__ double*)x;": "double",
     "double d = 0; d += f;": "double",
+    "f = f * 0.5;": "`0.5f`",
+    "f = 1.0 / i;": "`0.5f`",
     "h = h * h;": "`half`",
     "h += h;": "`half`",
     "f = 1.0f / h;": "`half`",

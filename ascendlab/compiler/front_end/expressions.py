@@ -49,7 +49,7 @@ def is_host_variable(variable: Cursor) -> bool:
 
 
 def _holds_double(node: Cursor) -> bool:
-    """Whether a `double` is stored or asked for here. A literal such as 0.5 is not one to the device's compiler."""
+    """Whether a `double` is stored or asked for here. A constant is converted when compiling."""
     node = unwrapped(node)
     if number(node.type) != "double" or is_constant(node):
         return False
@@ -123,6 +123,8 @@ def _arithmetic(tree: Tree, node: Cursor, inner: list[Cursor]) -> _Broken:
         yield "narrow-arithmetic", {"type": narrow}
     elif any(map(_holds_double, operands)):
         yield "double", {}
+    elif any(number(one.type) == "double" and is_constant(one) for one in operands):
+        yield "double-literal", {}
     elif kind(node) == "COMPOUND_ASSIGNMENT_OPERATOR" and numbers[0] == "unsigned":
         yield "unsigned-conversion", {"from": type_name(operands[0]), "to": type_name(operands[1])}
 
