@@ -82,7 +82,7 @@ _HINTS = (
     (
         r"address space|__(?:gm|ubuf)__[^']*\*",
         translatable(
-            "a pointer into global memory is `__gm__` in every type that holds it, as in `(__gm__ float*)x`"
+            "a pointer can change its element type with a cast, but must keep its address space, as in `(__gm__ float*)x`"
         ),
     ),
     (

@@ -28,7 +28,7 @@ SLIPS = {
     "q.AllocTensor();": ("no matching function for call to `AllocTensor`", "AllocTensor<half>()"),
     "LocalTensor u;": ("template arguments are missing", ""),
     "LocalTensor<float> u = t;": ("cannot convert `LocalTensor<half>` to `LocalTensor<float>`", ""),
-    "g.SetGlobalBuffer(p);": ("cannot convert `__gm__ uint8_t*` to `__gm__ half*`", ""),
+    "g.SetGlobalBuffer(p);": ("cannot convert `__gm__ uint8_t*` to `__gm__ half*`", "with a cast"),
 }
 
 
