@@ -82,7 +82,8 @@ _HINTS = (
     (
         r"address space|__(?:gm|ubuf)__[^']*\*",
         translatable(
-            "a pointer can change its element type with a cast, but must keep its address space, as in `(__gm__ float*)x`"
+            "a pointer can change its element type with a cast, "
+            "but must keep its address space, as in `(__gm__ float*)x`"
         ),
     ),
     (

@@ -31,14 +31,20 @@ def stores_seven(module):
 
 def once_busy(pid, seconds=120):
     """All that `pid` has started, once one of them is well into its work."""
-    deadline = time.monotonic() + seconds
+    deadline, at_first = time.monotonic() + seconds, {}
     while time.monotonic() < deadline:
         with suppress(psutil.NoSuchProcess):
-            started = psutil.Process(pid).children(recursive=True)
-            if any(one.cpu_times().user > 1 for one in started):
-                return started
+            used = {one: one.cpu_times().user for one in psutil.Process(pid).children(recursive=True)}
+            if any(now - at_first.setdefault(one, now) > 1 for one, now in used.items()):
+                return list(used)
         time.sleep(0.05)
     raise TimeoutError("nothing became busy")
+
+
+def is_idle_front_end(process):
+    """It stays for the next source."""
+    with suppress(psutil.NoSuchProcess):
+        return "front_end" in " ".join(process.cmdline()) and process.cpu_percent(0.3) == 0
 
 
 def survivors(processes, seconds=10):

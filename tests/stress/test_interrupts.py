@@ -19,7 +19,14 @@ from ascendlab.compiler.cache import cached
 from ascendlab.emulator.runtime.streams import Task
 from ascendlab.system.processes import in_parallel, run_limited, start
 from tests.commands import ASCENDLAB
-from tests.stress.samples import ENDLESS_PROGRAM, KERNELS, SLOW_TO_COMPILE, once_busy, survivors
+from tests.stress.samples import (
+    ENDLESS_PROGRAM,
+    KERNELS,
+    SLOW_TO_COMPILE,
+    is_idle_front_end,
+    once_busy,
+    survivors,
+)
 
 
 def interrupt(*_):
@@ -139,6 +146,7 @@ def test_a_notebook_is_interrupted_and_then_killed(work, notebook, slow_project,
     started = once_busy(manager.provisioner.pid)
     manager.interrupt_kernel()
     assert client.get_shell_msg(timeout=20)["content"]["ename"] in ("KeyboardInterrupt", "Interrupted")
+    started = [one for one in started if not is_idle_front_end(one)]
     assert survivors(started) == [] and list(temporary.iterdir()) == []
     run_cell(client, "assert store[1](np.zeros(16, np.int32)).ok and acl.aclrtSynchronizeDevice() == 0")
 

@@ -9,13 +9,13 @@ import pickle
 import select
 import signal
 import subprocess
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from ascendlab.compiler.machine import COMPILE_SECONDS, ToolchainError
 from ascendlab.language import tr
 from ascendlab.system.interpreter import python_command
-from ascendlab.system.processes import check_interrupt, interrupts_held
+from ascendlab.system.processes import check_interrupt, end_with_us, interrupts_held
 
 _SECONDS_BETWEEN_CHECKS = 0.2
 _idle: list[subprocess.Popen[bytes]] = []
@@ -78,7 +78,9 @@ def ask(function: str, *arguments: object) -> Any:
     except IndexError:
         worker, is_new = _start(), True
     try:
-        answer = _exchange(worker, (function, arguments))
+        with ExitStack() as stack:
+            end_with_us(stack, worker.pid, signal.SIGKILL)  # While it works, it does not see its input end.
+            answer = _exchange(worker, (function, arguments))
     except BaseException:
         _end(worker)
         raise
