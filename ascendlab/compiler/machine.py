@@ -99,6 +99,16 @@ def rpath(folder: Path) -> list[str]:
     return ["-Xlinker", "-rpath", "-Xlinker", str(folder)]
 
 
+def compiler_killed() -> ToolchainError:
+    return ToolchainError(
+        tr("The compiler was killed, or ran out of memory. Close other notebooks, and try again.")
+    )
+
+
+def compiler_timed_out() -> ToolchainError:
+    return ToolchainError(tr("The compiler was stopped after {seconds} s.", seconds=COMPILE_SECONDS))
+
+
 def _blame_machine(result: subprocess.CompletedProcess[bytes]) -> None:
     """A compiler gives these as errors at a line of the source, which is not at fault."""
     if no_room := _NO_ROOM.search(result.stderr):
@@ -112,9 +122,7 @@ def _blame_machine(result: subprocess.CompletedProcess[bytes]) -> None:
             )
         )
     if result.returncode < 0 or _NO_MEMORY.search(result.stderr):
-        raise ToolchainError(
-            tr("The compiler was killed, or ran out of memory. Close other notebooks, and try again.")
-        )
+        raise compiler_killed()
 
 
 def _run(command: list[str], stdin: bytes, cwd: Path | None) -> subprocess.CompletedProcess[bytes]:
@@ -123,9 +131,7 @@ def _run(command: list[str], stdin: bytes, cwd: Path | None) -> subprocess.Compl
     try:
         result = run_limited(command, COMPILE_SECONDS, cwd=cwd, env=env, stdin=stdin)
     except subprocess.TimeoutExpired:
-        raise ToolchainError(
-            tr("The compiler was stopped after {seconds} s.", seconds=COMPILE_SECONDS)
-        ) from None
+        raise compiler_timed_out() from None
     if result.returncode:
         _blame_machine(result)
     return result

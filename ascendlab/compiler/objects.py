@@ -19,7 +19,7 @@ from ascendlab.compiler.refusals import worded
 from ascendlab.compiler.sources import SourceLines
 from ascendlab.compiler.units import FLAGS, Unit
 from ascendlab.files import cache_dir
-from ascendlab.findings import Finding, first_error
+from ascendlab.findings import Finding
 from ascendlab.language import tr
 from ascendlab.spec.chips import Chip
 from ascendlab.system.processes import in_parallel
@@ -143,10 +143,9 @@ def read(job: Job) -> Facts:
 def _refuse(job: Job, facts: Facts) -> None:
     lines = SourceLines([job.unit.source])
     refusals = [one for one in worded(facts.refusals, lines, job.chip) if one.severity == "error"]
-    if any(error.binding for error in facts.errors):
-        raise CompileError(explained(facts.errors, lines, refusals))
-    if first_error(refusals):
-        raise CompileError(explained([], lines, refusals))
+    errors = facts.errors if any(error.binding for error in facts.errors) else []
+    if errors or refusals:
+        raise CompileError(explained(errors, lines, refusals))
 
 
 def _compile(job: Job, folder: Path) -> None:

@@ -12,7 +12,7 @@ import subprocess
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from ascendlab.compiler.machine import COMPILE_SECONDS, ToolchainError
+from ascendlab.compiler.machine import COMPILE_SECONDS, ToolchainError, compiler_killed, compiler_timed_out
 from ascendlab.language import tr
 from ascendlab.system.interpreter import python_command
 from ascendlab.system.processes import check_interrupt, end_with_us, interrupts_held
@@ -64,11 +64,7 @@ def _exchange(worker: subprocess.Popen[bytes], request: object) -> Any:
 def _failure(status: int) -> Exception:
     if status == -signal.SIGSEGV:
         return FrontEndCrash()
-    if status == -signal.SIGALRM:
-        return ToolchainError(tr("The compiler was stopped after {seconds} s.", seconds=COMPILE_SECONDS))
-    return ToolchainError(
-        tr("The compiler was killed, or ran out of memory. Close other notebooks, and try again.")
-    )
+    return compiler_timed_out() if status == -signal.SIGALRM else compiler_killed()
 
 
 def ask(function: str, *arguments: object) -> Any:
