@@ -118,10 +118,11 @@ def build_library(
     *,
     include_dirs: Sequence[str | Path] = (),
     defines: Sequence[str] = (),
+    options: Sequence[str] = (),
     instances: Mapping[str, str] | None = None,
 ) -> KernelLibrary:
     """`instances` gives the template arguments, as C++, for each template kernel that is wanted."""
-    options, wanted = options_for(include_dirs, defines), dict(instances or {})
+    options, wanted = [*options_for(include_dirs, defines), *options], dict(instances or {})
     compiled, _ = _compile(source, chip, options, device=True, instances=wanted)
     path = _linked(
         "kernels",
