@@ -60,6 +60,11 @@ def read_source(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig", errors="replace")
 
 
+def spreadsheet_text(value: str) -> str:
+    """A spreadsheet takes a cell that starts with one of these for a formula."""
+    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) or value[:1].isspace() else value
+
+
 def write_atomically(path: Path, content: str | bytes, *, executable: bool = False) -> None:
     """Replace `path` in one step, so that no reader and no interruption sees half a file."""
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")

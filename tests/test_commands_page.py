@@ -82,7 +82,12 @@ def test_every_make_target_is_listed():
 def test_every_variable_is_listed():
     source = "".join(path.read_text("utf-8") for path in (ROOT / "ascendlab").rglob("*.py"))
     read = re.findall(r'(?:environ\.get\(|envvar=|VARIABLE = )"([A-Z]\w+)"', source)
-    not_settings = {report.JOURNAL_VARIABLE, report.SAVE_VARIABLE, report.TIMED_VARIABLE}
+    not_settings = {
+        report.JOURNAL_VARIABLE,
+        report.SAVE_VARIABLE,
+        report.TIMED_VARIABLE,
+        report.WATCH_VARIABLE,
+    }
     not_settings |= {"ASCENDLAB_TIMEOUT_SETTING", "CONDA_EXE", "PATH"}
     assert "ASCENDLAB_LANG" in read
     assert set(read) - not_settings <= set(re.findall(r"`(\w+)`", SECTIONS["Environment variables"]))

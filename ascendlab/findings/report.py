@@ -7,7 +7,7 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from ascendlab.files import OutputKind
 from ascendlab.findings.finding import Finding
@@ -20,11 +20,11 @@ TIMED_VARIABLE = "ASCENDLAB_TIME_LAUNCHES"
 """Set for a program whose report is wanted with estimated times, which are otherwise not worked out."""
 SAVE_VARIABLE = "ASCENDLAB_SAVE_LAUNCHES"
 """The folder in which a program saves its launches."""
+WATCH_VARIABLE = "ASCENDLAB_WATCH"
+"""What `msprof` or `mssanitizer` asks of the program that it runs."""
 
 
-def append_to_journal(
-    journal: Path, what: Literal["finding", "launch", "dying"], fields: dict[str, Any]
-) -> None:
+def append_to_journal(journal: Path, what: str, fields: dict[str, Any]) -> None:
     with journal.open("ab", buffering=0) as file:
         file.write(json.dumps({what: fields}).encode() + b"\n")
 

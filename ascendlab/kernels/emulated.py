@@ -8,7 +8,7 @@ from ascendlab.compiler.build import KernelLibrary
 from ascendlab.compiler.front_end.facts import KernelFacts, Value
 from ascendlab.emulator.aicore.request import Code
 from ascendlab.emulator.runtime.kernel_launch import KernelRun, queue_kernel
-from ascendlab.emulator.runtime.recorder import LogEntry
+from ascendlab.emulator.runtime.log_entry import LogEntry
 from ascendlab.emulator.runtime.sites import python_site
 from ascendlab.errors import AscendLabError
 from ascendlab.kernels.arguments import Arguments
@@ -55,7 +55,7 @@ def start(
         call = LogEntry(
             "host", f"{entry.name}<<<{blocks}>>>", 0, target.number, emulator.streams.last_task, site
         )
-        emulator.log.append(call)
+        emulator.add_to_log(call)
         if stream:
             return None
         try:
@@ -63,6 +63,6 @@ def start(
         except BaseException:  # An interrupted launch must not look like work that is still to come.
             emulator.streams.abandon(target)
             raise
-        emulator.log.append(call._replace(name="aclrtSynchronizeStream", status=status, task=None))
+        emulator.add_to_log(call._replace(name="aclrtSynchronizeStream", status=status, task=None))
     arguments.host.copy_back({buffer.address for buffer in finished[0].buffers if buffer.written})
     return finished[0]

@@ -14,6 +14,7 @@ from typing import Any
 from ascendlab.errors import ArgumentError
 from ascendlab.files import read_source
 from ascendlab.language import tr
+from ascendlab.trace.msprof.marks import MARK
 from ascendlab.trace.profiles import Instruction, Profile
 
 LARGEST_FILE = 1 << 30
@@ -111,7 +112,14 @@ def _from_table(path: Path) -> Iterator[Profile]:
                 raise ArgumentError(tr("{path} has a row with a duration and no `Op Name`.", path=basic))
             blocks = _number(row, "blockdim", basic) or _number(row, "blocknum", basic)
             pipes = _pipes(cores, by_core) or _pipes([row], basic)
-            yield Profile(row["opname"], "msprof", duration, pipes, int(blocks) if blocks else None)
+            estimated = any(MARK in one.values() for one in (row, *cores))
+            yield Profile(
+                row["opname"],
+                "estimate" if estimated else "msprof",
+                duration,
+                pipes,
+                int(blocks) if blocks else None,
+            )
 
 
 def _instructions(events: list[dict[str, Any]], core: str) -> Iterator[Instruction]:
@@ -137,6 +145,10 @@ def _from_trace(path: Path) -> Profile:
         document = json.loads(_text(path))
         events = document if isinstance(document, list) else document["traceEvents"]
         found = sorted(_instructions(events, path.parent.name), key=lambda one: one.start_us)
+        estimated = any(
+            event.get("ph") == "M" and MARK in event["args"].values() for event in events if "args" in event
+        )
+        kernel = str(document["otherData"]["kernel"]) if estimated and "otherData" in document else ""
     except ArgumentError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
@@ -159,7 +171,15 @@ def _from_trace(path: Path) -> Profile:
         reached[core, pipe] = max(covered, end)
     shifted = tuple(one._replace(start_us=one.start_us - first, end_us=one.end_us - first) for one in found)
     pipes = {pipe: sum(by_core.values()) / len(by_core) for pipe, by_core in busy.items()}
-    return Profile(tr("simulated kernel"), "simulator", max(reached.values()) - first, pipes, None, shifted)
+    duration = max(reached.values()) - first
+    return Profile(
+        kernel or tr("simulated kernel"),
+        "estimate" if estimated else "simulator",
+        duration,
+        pipes,
+        None,
+        shifted,
+    )
 
 
 def _files_in(folder: Path) -> list[Path]:

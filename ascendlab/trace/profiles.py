@@ -15,6 +15,7 @@ from ascendlab.trace.summary import labelled
 _ORIGINS = {
     "msprof": translatable("from an msprof table"),
     "simulator": translatable("from the vendor's simulator"),
+    "estimate": translatable("an estimate from ascendlab's emulated msprof, not a measurement"),
 }
 _WHOLES = {"task": translatable("task"), "core": translatable("core")}
 
@@ -36,7 +37,8 @@ class Profile:
     """One run of one kernel. `read_profiles` makes them."""
 
     kernel: str
-    origin: Literal["msprof", "simulator"]
+    origin: Literal["msprof", "simulator", "estimate"]
+    """It is "estimate" for a file that the emulated `msprof` wrote, in any of its modes."""
     duration_us: float
     """msprof's Task Duration. The simulator gives only the time from the first instruction to the last."""
     pipes_us: Mapping[str, float]
@@ -87,7 +89,7 @@ class SideBySide:
     def times_us(self) -> dict[str, tuple[float | None, float | None]]:
         """For the whole and for each pipe, the profile's time and then the estimate."""
         profile, timeline = self._profile, self._timeline
-        whole = ("task", timeline.estimated_us) if profile.origin == "msprof" else ("core", timeline.core_us)
+        whole = ("core", timeline.core_us) if profile.instructions else ("task", timeline.estimated_us)
         rows: dict[str, tuple[float | None, float | None]] = {whole[0]: (profile.duration_us, whole[1])}
         for pipe in PIPE_ORDER if profile.pipes_us else ():
             if pipe in profile.pipes_us or pipe in timeline.pipes_us:

@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+import numpy as np
+
 from ascendlab.language import clauses, tr, translatable
 from ascendlab.trace.events import PIPES
 from ascendlab.trace.timing.bottleneck import Bottleneck, find_bottleneck
@@ -35,6 +37,8 @@ class Timeline:
         self.waited_for: Array = times.waited_for
         """The instruction, on any pipe or core, whose end let it go on; -1 if it only waited to be issued."""
         self.core_start: Array = times.core_start / 1000
+        self.core_ready: Array = times.core_ready / 1000
+        """When each core has set itself up, and issues its first call."""
         self.core_end: Array = times.core_end / 1000
         self.busy_us: Array = times.busy / 1000
         """By core and pipe, in the order of `PIPES`. S includes the core's start-up."""
@@ -48,6 +52,11 @@ class Timeline:
         """The part of `bytes_read` that was found in L2."""
         self.conflict_us: Array = run.nanoseconds(demand.cycles.conflicts) / 1000
         """For each event, the part of its time that UB bank conflicts add."""
+        self.issue_us: Array = costs.issue / 1000
+        """For each event, the time that the scalar unit takes to issue it."""
+        self.missed_l2: Array = np.zeros(len(self.start), np.float32)
+        """For each copy from GM, the share of its bytes that L2 did not hold."""
+        self.missed_l2[traffic.index] = traffic.missed
 
     @cached_property
     def tile(self) -> Array:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ascendlab.acl.switch import current
-from ascendlab.emulator.runtime.recorder import LogEntry
+from ascendlab.emulator.runtime.log_entry import LogEntry
 from ascendlab.errors import AscendLabError
 from ascendlab.findings import Finding, Place
 from ascendlab.language import tr

@@ -11,7 +11,7 @@ import jinja2
 from ascendlab import language
 from ascendlab.course.exercises import all_exercises
 from ascendlab.course.grading.running import Graded, Mark
-from ascendlab.files import OutputKind
+from ascendlab.files import OutputKind, spreadsheet_text
 from ascendlab.language import translatable
 
 _COLUMNS = ("notebook", "lesson", "exercise", "result", "reason", "detail", "rerun", "rerun_detail", "format")
@@ -25,11 +25,6 @@ _PAGE = OutputKind(
 )
 
 
-def _as_text(value: str) -> str:
-    """A spreadsheet takes a cell that starts with one of these for a formula."""
-    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) or value[:1].isspace() else value
-
-
 def _csv(graded: Sequence[Graded]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
@@ -38,7 +33,7 @@ def _csv(graded: Sequence[Graded]) -> str:
         for exercise, mark in (one.marks or {"": Mark("")}).items():
             lesson = all_exercises()[exercise].lesson if exercise else ""
             row = (one.notebook, lesson, exercise, mark.result, mark.reason, mark.detail)
-            writer.writerow(map(_as_text, (*row, one.rerun.result, one.rerun.detail, _FORMAT)))
+            writer.writerow(map(spreadsheet_text, (*row, one.rerun.result, one.rerun.detail, _FORMAT)))
     return text.getvalue().replace("\0", "")
 
 

@@ -14,6 +14,7 @@ from ascendlab.emulator.runtime.objects import Objects
 from ascendlab.emulator.runtime.recorder import Recorder
 from ascendlab.emulator.runtime.refusal import INVALID_PARAM, Refusal
 from ascendlab.emulator.runtime.streams import Streams, Task
+from ascendlab.emulator.runtime.watching import Watch, Watcher
 from ascendlab.findings.sink import Sink
 from ascendlab.language import tr
 from ascendlab.spec.chips import DEFAULT_CHIP, Chip
@@ -61,6 +62,8 @@ class Emulator(Recorder):
         """For each live executor, the addresses of its tensors."""
         self._parts: dict[object, Any] = {}
         self._strings: dict[object, ctypes.Array[ctypes.c_char]] = {}
+        if watch := Watch.from_environment():
+            self.watcher = Watcher(watch, chip)
         _alive.add(self)
 
     def notice_fork(self) -> None:

@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import Any
 
 from ascendlab.emulator.runtime.core import Emulator
-from ascendlab.emulator.runtime.recorder import LogEntry
+from ascendlab.emulator.runtime.log_entry import LogEntry
 from ascendlab.emulator.runtime.refusal import INTERNAL_ERROR, Refusal
 from ascendlab.emulator.runtime.sites import Site, python_site
 from ascendlab.errors import AscendLabError, MachineError
@@ -89,7 +89,7 @@ def _guarded(emulator: Emulator, function: abi.Function, for_shim: bool) -> Call
                     result = status if gives_status else on_failure
                 finally:
                     emulator.site = outer
-                emulator.log.append(LogEntry("host", name, status, *emulator.touched, site))
+                emulator.add_to_log(LogEntry("host", name, status, *emulator.touched, site))
                 emulator.answered += 1
                 return result
         except BaseException as error:  # ctypes would swallow it and return garbage.

@@ -77,6 +77,8 @@ def run_kernel(emulator: Emulator, run: KernelRun, task: Task) -> int:
     spans = {buffer: (buffer.address, buffer.address + buffer.size) for buffer in record.buffers}
     task.reads = [span for buffer, span in spans.items() if not buffer.written]
     task.writes = [span for buffer, span in spans.items() if buffer.written]
+    if emulator.watcher:
+        emulator.watcher.launch(record)
     for finding in record.findings:
         emulator.findings.report(finding)
     emulator.findings.record_launch(lambda: record.report_entry(timed=bool(os.environ.get(TIMED_VARIABLE))))

@@ -115,6 +115,8 @@ def queue_operator(
     site = emulator.site
 
     def checked_run() -> int:
+        if emulator.watcher:
+            emulator.watcher.operator(name, inputs, outputs)
         if not all(usable):
             return DEVICE_FAULT
         for tensor in inputs if checks_reads else ():

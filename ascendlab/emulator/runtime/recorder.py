@@ -3,10 +3,11 @@
 import threading
 from collections import deque
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
 
+from ascendlab.emulator.runtime.log_entry import LogEntry
 from ascendlab.emulator.runtime.refusal import Refusal, Related
 from ascendlab.emulator.runtime.sites import Site
+from ascendlab.emulator.runtime.watching import Watcher
 from ascendlab.findings import Finding, Severity
 from ascendlab.findings.sink import Sink
 from ascendlab.language import tr
@@ -14,19 +15,6 @@ from ascendlab.spec import abi
 
 LOG_LENGTH = 2000
 _MESSAGES_PER_THREAD = 16
-
-
-class LogEntry(NamedTuple):
-    """A host call, logged when it returns, or a task, logged when the device has done it."""
-
-    side: Literal["host", "device"]
-    name: str
-    status: int
-    stream: int | None
-    """The number of the stream that it queued on, waited for or ran on."""
-    task: int | None
-    """The number of the task that it queued, or that it is."""
-    site: Site | None
 
 
 class Recorder:
@@ -39,6 +27,13 @@ class Recorder:
         """The numbers of the stream and the task that the call in progress uses, for the log."""
         self.messages: dict[int, deque[str]] = {}
         self.last_errors: dict[int, int] = {}
+        self.watcher: Watcher | None = None
+        """Set while the program runs under `msprof` or `mssanitizer`."""
+
+    def add_to_log(self, entry: LogEntry) -> None:
+        self.log.append(entry)
+        if self.watcher:
+            self.watcher.logged(entry)
 
     def report(
         self,
@@ -103,7 +98,7 @@ class Recorder:
 
     def ran(self, entry: LogEntry) -> None:
         """The device has done a task."""
-        self.log.append(entry)
+        self.add_to_log(entry)
         if entry.status:
             status = abi.describe_status(entry.status)
             self.remember_error(

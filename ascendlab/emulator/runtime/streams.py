@@ -6,8 +6,9 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ascendlab.emulator.runtime.log_entry import LogEntry
 from ascendlab.emulator.runtime.memory import DeviceMemory
-from ascendlab.emulator.runtime.recorder import LogEntry, Recorder
+from ascendlab.emulator.runtime.recorder import Recorder
 from ascendlab.emulator.runtime.sites import Site
 from ascendlab.language import tr, translatable
 

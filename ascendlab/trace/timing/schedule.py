@@ -22,6 +22,8 @@ class Schedule:
     end: Array
     waited_for: Array
     core_start: Array
+    core_ready: Array
+    """When its start-up is over."""
     core_end: Array
     """For a capped trace, this is extrapolated."""
     busy: Array
@@ -129,4 +131,6 @@ def schedule(run: Run, costs: Costs, speeds: Speeds) -> Schedule:
     busy[:, S] += np.bincount(run.core, costs.issue, run.cores)
     busy *= run.scale[:, None]
     busy[:, S] += start_up
-    return Schedule(player.start, player.end, player.waited_for, core_start, core_end, busy)
+    return Schedule(
+        player.start, player.end, player.waited_for, core_start, core_start + start_up, core_end, busy
+    )

@@ -1,0 +1,18 @@
+"""One line of an emulator's log of calls and tasks."""
+
+from typing import Literal, NamedTuple
+
+from ascendlab.emulator.runtime.sites import Site
+
+
+class LogEntry(NamedTuple):
+    """A host call, logged when it returns, or a task, logged when the device has done it."""
+
+    side: Literal["host", "device"]
+    name: str
+    status: int
+    stream: int | None
+    """The number of the stream that it queued on, waited for or ran on."""
+    task: int | None
+    """The number of the task that it queued, or that it is."""
+    site: Site | None
