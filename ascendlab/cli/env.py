@@ -1,3 +1,5 @@
+import shlex
+
 import click
 
 from ascendlab.compiler.machine import ToolchainError
@@ -12,6 +14,7 @@ def command(soc: str | None) -> None:
     """Print the emulated set_env.sh. Use it as: eval "$(ascendlab env)"
 
     It points ASCEND_HOME_PATH at a tree shaped like CANN's, and puts that tree's commands on PATH.
+    It also sets install_path, for the vendor's `source ${install_path}/cann/set_env.sh`.
     """
     chosen = f"export ASCENDLAB_SOC={find_chip(soc).name}\n" if soc else ""
     try:
@@ -22,4 +25,5 @@ def command(soc: str | None) -> None:
             err=True,
         )
         tree = ensure_tree(libraries=False)
-    click.echo(tree.set_env_script() + chosen, nl=False)
+    install_path = f"export install_path={shlex.quote(str(tree.install_path))}\n"
+    click.echo(tree.set_env_script() + install_path + chosen, nl=False)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +11,8 @@ from typing import NamedTuple
 from ascendlab.compiler import native
 from ascendlab.compiler.cache import cached
 from ascendlab.compiler.diagnostics import CompileError, compile_error, explained
-from ascendlab.compiler.front_end.facts import KernelFacts
+from ascendlab.compiler.front_end.facts import KernelFacts, Linkage
+from ascendlab.compiler.launch_headers import launch_headers
 from ascendlab.compiler.machine import find_compiler
 from ascendlab.compiler.objects import Compiled, Job, compile_unit, read
 from ascendlab.compiler.refusals import worded
@@ -24,6 +25,7 @@ from ascendlab.spec.chips import Chip
 from ascendlab.system.processes import in_parallel
 
 _DEVICE_CODE = re.compile(r"__global__|__aicore__|<<<|GM_ADDR")
+_LAUNCHES_BY_NAME = re.compile(r"aclrtlaunch_\w+\.h")
 _CPU_DEBUG = re.compile(r"(?:-D)?(?:ASCENDC_CPU_DEBUG|__CCE_KT_TEST__)\b")
 # The runner has the C++ library loaded already, and linking against it would take four times as long.
 _LIBRARY_FLAGS = ("-Wl,-z,lazy", "-nodefaultlibs", "-lc", "-lgcc")
@@ -83,11 +85,12 @@ def _compile(
     *,
     device: bool,
     instances: Mapping[str, str] | None = None,
-    launched_by_name: Sequence[str] = (),
+    linkage: Linkage,
 ) -> tuple[Compiled, Job]:
     def job(*more: str) -> Job:
         plain = job_for(source, chip, [*options, *more], device=device)
-        return replace(plain, instances=instances, launched_by_name=launched_by_name)
+        whole = linkage.whole_program and not plain.cpu_debug
+        return replace(plain, instances=instances, linkage=linkage._replace(whole_program=whole))
 
     checking = job()
     try:
@@ -123,7 +126,7 @@ def build_library(
 ) -> KernelLibrary:
     """`instances` gives the template arguments, as C++, for each template kernel that is wanted."""
     options, wanted = [*options_for(include_dirs, defines), *options], dict(instances or {})
-    compiled, _ = _compile(source, chip, options, device=True, instances=wanted)
+    compiled, _ = _compile(source, chip, options, device=True, instances=wanted, linkage=Linkage())
     path = _linked(
         "kernels",
         "kernels.so",
@@ -133,37 +136,48 @@ def build_library(
     return KernelLibrary(path, source, {one.name: one for one in compiled.kernels}, compiled.warnings)
 
 
-def _launch_headers(sources: Sequence[Source]) -> tuple[list[str], list[str]]:
-    """The kernels that `ACLRT_LAUNCH_KERNEL` is used on, and the option that finds their generated headers."""
-    names = sorted({name for source in sources for name in re.findall(r"aclrtlaunch_(\w+)\.h", source.text)})
+def _folder_of_launch_headers(compiled: Iterable[Compiled]) -> Path:
+    headers = launch_headers(kernel for one in compiled for kernel in one.kernels)
 
     def write(folder: Path) -> None:
-        for name in names:
-            header = f'#include "ascendlab/named_launch.h"\nASCENDLAB_DECLARE_LAUNCH({name});\n'
-            write_atomically(
-                folder / f"aclrtlaunch_{name}.h",
-                f"{header}#define aclrtlaunch_{name} ACLRT_LAUNCH_KERNEL({name})\n",
-            )
+        for name, text in {"README": "Generated headers.\n", **headers}.items():
+            write_atomically(folder / name, text)
 
-    return names, [
-        f"-I{cached('launch-headers', names, write)}",
-        "-include",
-        "ascendlab/named_launch.h",
-    ] if names else []
+    return cached("launch-headers", headers.values(), write)
+
+
+def _workspace_position(options: Sequence[str]) -> int:
+    defined = {option[2:].partition("=")[0] for option in options if option.startswith("-D")}
+    return 1 + ("HAVE_TILING" in defined) if "HAVE_WORKSPACE" in defined else 0
 
 
 def compile_objects(
-    sources: Sequence[Source], chip: Chip, options: Sequence[str], *, device: bool = False
+    sources: Sequence[Source],
+    chip: Chip,
+    options: Sequence[str],
+    *,
+    device: bool = False,
+    launched_by_name: bool = False,
+    whole_program: bool = False,
 ) -> tuple[list[Compiled], bool]:
     """Each source compiled, and whether any needs the AI Core library. `device` is `-x asc`."""
-    launched, more = _launch_headers(sources)
+    # These include headers that only compiling the others can give.
+    launchers = [source for source in sources if _LAUNCHES_BY_NAME.search(source.text)]
+    others = [source for source in sources if source not in launchers]
+    linkage = Linkage(launched_by_name or bool(launchers), _workspace_position(options), whole_program)
+    results: dict[Source, tuple[Compiled, Job]] = {}
 
-    def compile_one(source: Source) -> tuple[Compiled, Job]:
-        is_device = device or has_device_code(source)
-        return _compile(source, chip, [*options, *more], device=is_device, launched_by_name=launched)
+    def compile_all(some: Sequence[Source], *more: str) -> None:
+        def compile_one(source: Source) -> tuple[Compiled, Job]:
+            is_device = device or has_device_code(source)
+            return _compile(source, chip, [*options, *more], device=is_device, linkage=linkage)
 
-    results = in_parallel(compile_one, sources)
-    return [compiled for compiled, _ in results], bool(launched) or any(job.on_device for _, job in results)
+        results.update(zip(some, in_parallel(compile_one, some), strict=True))
+
+    compile_all(others)
+    if launchers:
+        compile_all(launchers, f"-I{_folder_of_launch_headers(one for one, _ in results.values())}")
+    return [results[source][0] for source in sources], any(job.on_device for _, job in results.values())
 
 
 def warnings_of(compiled: Sequence[Compiled]) -> tuple[Finding, ...]:

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
-from ascendlab.compiler.cache import cached, content_key
-from ascendlab.compiler.machine import THIS_CPU, Compiler, find_compiler, rpath
+from ascendlab.compiler.cache import cached, content_key, is_built
+from ascendlab.compiler.machine import THIS_CPU, Compiler, find_compiler
 from ascendlab.compiler.symbols import Symbols, listing, symbols_of
 from ascendlab.files import write_atomically
 from ascendlab.language import tr
@@ -28,6 +28,9 @@ _FLAGS = (
     *("-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing", "-fno-semantic-interposition"),
     *("-fno-exceptions", "-fasynchronous-unwind-tables", "-U_FORTIFY_SOURCE"),
 )
+# With no soname, whatever links a library keeps its whole path, even a build that strips the search paths.
+# Every launch loads it, and binding its own calls now saves doing it then.
+_LINK_FLAGS = ("-shared", "-Wl,-Bsymbolic-functions")
 # The core's files are compiled in two batches, since each alone would spend most of its time on headers.
 # Files of one batch cannot use the same name, even in anonymous namespaces. Any other file that these
 # need joins the core too.
@@ -110,9 +113,7 @@ def _object(compiler: Compiler, sources: Sequence[Path], level: str = "-O2") -> 
 
 def _link(compiler: Compiler, name: str, objects: Iterable[Path], folder: Path) -> Path:
     library = folder / f"libascendlab_{name}.so"
-    # Every launch loads the library, and binding its own calls now saves doing it then.
-    options = ["-shared", f"-Wl,-soname,{library.name}", "-Wl,-Bsymbolic-functions"]
-    compiler.check([*options, *(one / "part.o" for one in objects), "-ldl", "-o", library])
+    compiler.check([*_LINK_FLAGS, *(one / "part.o" for one in objects), "-ldl", "-o", library])
     write_atomically(folder / _SYMBOLS, listing(compiler, library))
     return library
 
@@ -127,14 +128,19 @@ def _build_core(compiler: Compiler, folder: Path) -> None:
         )
         others = _resolve(_symbols(first) | _symbols(second), lambda source: _object(compiler, [source]))
         library = _link(compiler, "core", [first, second, *others], folder)
-        compiler.check([_RUNNER, library, "-Wl,-rpath,$ORIGIN", "-o", folder / "runner"])
+        beside = ["-L", folder, f"-l:{library.name}", "-Wl,-rpath,$ORIGIN"]
+        compiler.check([_RUNNER, *map(str, beside), "-o", folder / "runner"])
 
 
 def core_folder() -> Path:
     """The folder that holds the core's library and `runner`."""
     compiler = find_compiler()
-    key = [compiler.identity, *_FLAGS, repr(_BATCHES), *map(_contents, [*_sources(), _RUNNER])]
+    key = [compiler.identity, *_FLAGS, *_LINK_FLAGS, repr(_BATCHES), *map(_contents, [*_sources(), _RUNNER])]
     return cached("core", key, partial(_build_core, compiler))
+
+
+def _part_key(source: Path) -> list[str]:
+    return [find_compiler().identity, *_FLAGS, *_LINK_FLAGS, source.stem, _contents(source)]
 
 
 def _part_folder(source: Path) -> Path:
@@ -146,7 +152,7 @@ def _part_folder(source: Path) -> Path:
             advance(0, 1)
             _link(compiler, source.stem, [_object(compiler, [source])], folder)
 
-    return cached("core", [compiler.identity, *_FLAGS, source.stem, _contents(source)], build)
+    return cached("core", _part_key(source), build)
 
 
 def build_everything() -> None:
@@ -166,6 +172,12 @@ def library_folders(objects: Sequence[str | Path]) -> list[Path]:
 
 def link_args(objects: Sequence[str | Path]) -> list[str]:
     """What to put after these object files and archives when linking them. It builds what they need."""
-    *parts, core = ([*map(str, one.glob("*.so")), *rpath(one)] for one in library_folders(objects))
+    *parts, core = (str(library) for one in library_folders(objects) for library in one.glob("*.so"))
     # A part that only another part calls is needed too.
-    return ["-Wl,--push-state,--no-as-needed", *sum(parts, []), "-Wl,--pop-state", *core]
+    return ["-Wl,--push-state,--no-as-needed", *parts, "-Wl,--pop-state", core]
+
+
+def built_libraries() -> list[Path]:
+    """The core, and every part that has been needed so far."""
+    parts = (_part_folder(source) for source in _unbatched() if is_built("core", _part_key(source)))
+    return [library for folder in (*parts, core_folder()) for library in folder.glob("*.so")]

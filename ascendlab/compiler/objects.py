@@ -11,7 +11,7 @@ from pathlib import Path
 from ascendlab.compiler.cache import cached, content_key, is_built
 from ascendlab.compiler.diagnostics import CompileError, compile_error, explained
 from ascendlab.compiler.front_end import process
-from ascendlab.compiler.front_end.facts import Facts, KernelFacts, Refusal
+from ascendlab.compiler.front_end.facts import Facts, KernelFacts, Linkage, Refusal
 from ascendlab.compiler.front_end.keywords import FOR_COMPILING
 from ascendlab.compiler.machine import ToolchainError, find_compiler
 from ascendlab.compiler.preprocessed import BYTES, Preprocessed, edited
@@ -39,7 +39,7 @@ class Job:
     """The vendor's CPU debug mode is plain C++, which has none of the device's rules."""
     instances: Mapping[str, str] | None = None
     """For a library that Python calls: the template arguments, as C++, of each template kernel that is wanted."""
-    launched_by_name: Sequence[str] = ()
+    linkage: Linkage = Linkage()
 
     @property
     def flags(self) -> tuple[str, ...]:
@@ -47,7 +47,7 @@ class Job:
 
     @property
     def key(self) -> list[str]:
-        settings = (self.chip.name, self.cpu_debug, self.instances, self.launched_by_name, self.flags)
+        settings = (self.chip.name, self.cpu_debug, self.instances, self.linkage, self.flags)
         return [
             _identity(),
             find_compiler().identity,
@@ -62,6 +62,8 @@ class Compiled:
     file: Path
     kernels: Sequence[KernelFacts]
     warnings: tuple[Finding, ...]
+    read: frozenset[str]
+    """The source and every header."""
 
 
 @cache
@@ -125,7 +127,7 @@ def read(job: Job) -> Facts:
     """What the front end finds. Nothing is refused yet, and nothing compiled."""
     try:
         header = _headers_for_clang(job.unit.headers)
-        request = (job.unit.body.parts, str(header), _clang_options(), job.instances, job.launched_by_name)
+        request = (job.unit.body.parts, str(header), _clang_options(), job.instances, job.linkage)
         facts: Facts = process.ask("read", *request)
     except process.FrontEndCrash:
         message = tr("the source is nested too deeply for the compiler")
@@ -191,4 +193,4 @@ def compile_unit(job: Job) -> Compiled:
     refusals: list[Refusal]
     kernels, refusals = pickle.loads((folder / "facts.pickle").read_bytes())
     warnings = worded([*job.unit.swallowed, *refusals], SourceLines([job.unit.source]), job.chip)
-    return Compiled(folder / "part.o", kernels, tuple(warnings))
+    return Compiled(folder / "part.o", kernels, tuple(warnings), job.unit.files)

@@ -143,8 +143,11 @@ _WORDINGS = {
     ),
     "undefined": _Wording(
         "compile-error",
-        translatable("`{name}` is declared and used, but no file defines it"),
-        translatable("give it a body in this source, or in a header that it includes"),
+        translatable("`{name}` is declared and used, but this source does not define it"),
+        translatable(
+            "give it a body in this source, or in a header that it includes. "
+            "To call device code in another source, compile each with `bisheng -dc`"
+        ),
         translatable("declared here"),
     ),
     "recursion": _Wording(

@@ -24,8 +24,6 @@ class Architecture:
     """The value of `__CCE_AICORE__`."""
     split_cores: bool
     """Cube and vector units are separate cores."""
-    extra_vector_cores: int
-    """Vector cores besides those of its AI Cores."""
     system_workspace_bytes: int
     vector_local_bytes: int
     """The value of `TOTAL_VEC_LOCAL_SIZE`."""
@@ -71,7 +69,6 @@ A2 = Architecture(
     number=2201,
     core_version=220,
     split_cores=True,
-    extra_vector_cores=0,
     system_workspace_bytes=16 << 20,
     vector_local_bytes=184 << 10,
     reserved_ub_bytes=128,  # A message for the cube core.
@@ -126,7 +123,6 @@ A310P = replace(
     soc_version="ASCEND310P",
     number=2002,
     core_version=200,
-    extra_vector_cores=7,
     vector_local_bytes=248 << 10,
     reserved_ub_bytes=8 << 10,  # Scratch space.
     bias_table_bytes=0,

@@ -57,6 +57,8 @@ class Chip:
     l0c_bytes: int
     l2_bytes: int
     memory_bytes: int
+    extra_vector_cores: int = 0
+    """Vector cores besides those of its AI Cores."""
     shares_host_memory: bool = False
     """True on a board whose programs run on the chip's own CPU (run mode ACL_DEVICE)."""
     speeds: Speeds = Speeds()
@@ -105,30 +107,34 @@ _310B4 = replace(
     shares_host_memory=True,
     speeds=Speeds(hbm_bandwidth=51.2),  # The nominal rate of its LPDDR4X.
 )
+_310P3 = replace(
+    _310B4,
+    name="Ascend310P3",
+    family="ascend310p",
+    architecture=A310P,
+    cube_cores=8,
+    vector_cores=8,
+    extra_vector_cores=7,
+    clock_mhz=1060,
+    ub_bytes=256 * KIB,
+    l0c_bytes=256 * KIB,
+    l2_bytes=16 * MIB,
+    memory_bytes=24 * 10**9,
+    shares_host_memory=False,
+    speeds=Speeds(hbm_bandwidth=204.8),
+)
+_A3 = replace(_910B1, name="Ascend910_9391", family="ascend910_93")
 
 CHIPS = (
     replace(_910B1, calibrated=True),
     replace(_910B1, name="Ascend910B2", clock_mhz=1800),
     replace(_910B3, calibrated=True),
     replace(_910B3, name="Ascend910B4", clock_mhz=1500, l2_bytes=96 * MIB, memory_bytes=32 * GIB),
-    replace(_910B1, name="Ascend910_9391", family="ascend910_93"),
+    _A3,
     _310B4,
     replace(_310B4, name="Ascend310B1", clock_mhz=1224),
-    replace(
-        _310B4,
-        name="Ascend310P3",
-        family="ascend310p",
-        architecture=A310P,
-        cube_cores=8,
-        vector_cores=8,
-        clock_mhz=1060,
-        ub_bytes=256 * KIB,
-        l0c_bytes=256 * KIB,
-        l2_bytes=16 * MIB,
-        memory_bytes=24 * 10**9,
-        shares_host_memory=False,
-        speeds=Speeds(hbm_bandwidth=204.8),
-    ),
+    _310P3,
+    replace(_310P3, name="Ascend310P1", cube_cores=10, vector_cores=10, extra_vector_cores=8),
 )
 DEFAULT_CHIP = CHIPS[0]
 
@@ -137,7 +143,7 @@ _IN_HEADERS = (
     *("ub_bytes", "l1_bytes", "l0a_bytes", "l0b_bytes", "l0c_bytes", "l2_bytes", "memory_bytes"),
     *("bias_table_bytes", "vector_local_bytes", "system_workspace_bytes", "bitwise_counts_halves"),
 )
-_BY_NAME = {chip.name.lower(): chip for chip in CHIPS} | {"ascend910_93": CHIPS[4]}
+_BY_NAME = {chip.name.lower(): chip for chip in CHIPS} | {"ascend910_93": _A3}
 
 
 def find_chip(name: str) -> Chip:
@@ -161,6 +167,7 @@ def chip_defines(chip: Chip) -> list[str]:
     figures = {"arch": chip.arch} | vars(chip) | vars(chip.architecture)
     return [
         f'ASCENDLAB_SOC_NAME="{chip.name}"',
-        f"ASCENDLAB_SOC_VERSION={chip.architecture.soc_version}",
+        f"ASCENDLAB_NPU_ARCH={chip.arch}",  # For the host. ASCENDLAB_ARCH also says that the compiler is ours.
+        f"ASCENDLAB_SOC_VERSION=SocVersion::{chip.architecture.soc_version}",
         *(f"ASCENDLAB_{name.upper()}={int(figures[name])}" for name in _IN_HEADERS),
     ]

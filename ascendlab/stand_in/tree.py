@@ -5,50 +5,47 @@ import os
 import shlex
 import sys
 import uuid
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from ascendlab.cann.toolkit import ARCH
+from filelock import FileLock
+
+from ascendlab.compiler import native
 from ascendlab.compiler.cache import content_key
 from ascendlab.compiler.machine import rpath
 from ascendlab.errors import AscendLabError, MachineError
-from ascendlab.files import state_dir, write_atomically
+from ascendlab.files import state_dir, write_atomically, writing
 from ascendlab.language import tr
-from ascendlab.stand_in.default_opp import LINK_FROM_TREE, default_opp
+from ascendlab.spec.chips import CHIPS
+from ascendlab.stand_in.chip_files import header_for_run_time, platform_config
+from ascendlab.stand_in.default_opp import default_opp
 from ascendlab.stand_in.headers import generated_headers
+from ascendlab.stand_in.layout import (
+    CMAKE_MODULES,
+    COMMANDS,
+    EMPTY_LIBRARIES,
+    KERNEL_RUNTIME,
+    LINKS,
+    OTHER_NAMES,
+    PLATFORM_CONFIG,
+)
 from ascendlab.stand_in.shim import BRIDGE, LIBRARIES, build_shim
 from ascendlab.system.interpreter import PACKAGE, python_command
 from ascendlab.system.processes import signals_as_interrupts
 
-COMMANDS = {
-    "atc": "ascendlab.projects.atc",
-    "bisheng": "ascendlab.stand_in.commands.bisheng",
-    "msopgen": "ascendlab.stand_in.commands.msopgen",
-}
-"""What `bin/` holds, and for each the module whose click `command` it runs."""
-
 MARKER = "ascendlab.info"
 """A file at the root, by which this tree is told from a real toolkit."""
 
-_OTHER_NAMES = {
-    "libascendcl.so": ("libacl_rt.so", "libacl_op_executor.so", "libacl_mdl.so", "libruntime.so"),
-    "libopapi.so": ("libopapi_math.so", "libopapi_nn.so", "libaclnn_math.so", "libaclnn_ops_infer.so"),
-}
-_FOLDER_LINKS = {
-    **{
-        f"{part}/{name}": f"../{name}"
-        for part in (ARCH, "runtime", "acllib")
-        for name in ("include", "lib64")
-    },
-    f"{ARCH}/devlib": "../lib64",
-    f"{ARCH}/bin": "../bin",
-    "atc/include": "../include",
-    "devlib": "lib64",
-    "opp": LINK_FROM_TREE,
-}
+_EMPTY_ARCHIVE = "!<arch>\n"
+_HOMES = (
+    *("ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_AICPU_PATH"),
+    # CANN's script leaves these to the user. Without them, the vendor's samples look in /usr/local.
+    *("ASCEND_HOME_DIR", "ASCEND_INSTALL_PATH", "DDK_PATH"),
+)
 
 
 @dataclass(frozen=True)
@@ -73,25 +70,39 @@ class Tree:
         names = [f"-l{library.removeprefix('lib').removesuffix('.so')}" for library in LIBRARIES]
         return [f"-L{self.lib}", *rpath(self.lib), *names]
 
-    def _variables(self) -> tuple[dict[str, Path], dict[str, Path]]:
-        homes = dict.fromkeys(("ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_AICPU_PATH"), self.root)
-        return homes | {"ASCEND_OPP_PATH": self.opp}, {"PATH": self.root / "bin", "LD_LIBRARY_PATH": self.lib}
+    @property
+    def install_path(self) -> Path:
+        """Where CANN's installer would have been told to put it. It holds `cann` and `ascend-toolkit/latest`."""
+        return self.root.parent.with_name("install") / self.root.name
+
+    def _variables(self) -> tuple[dict[str, Path], dict[str, list[Path]]]:
+        """Those that are set, and the lists that get folders in front."""
+        replaced = dict.fromkeys(_HOMES, self.root) | {"ASCEND_OPP_PATH": self.opp, "NPU_HOST_LIB": self.lib}
+        return replaced, {
+            # A login shell forgets the environment that has `ascendlab`, and NumPy for `python3 gen_data.py`.
+            "PATH": [self.root / "bin", Path(sys.executable).parent],
+            "LD_LIBRARY_PATH": [self.lib],
+            "CMAKE_PREFIX_PATH": [self.root / CMAKE_MODULES],
+        }
 
     def environment(self) -> dict[str, str]:
         """This process's environment, as it would be after `set_env.sh`."""
         replaced, prepended = self._variables()
         result = os.environ | {name: str(path) for name, path in replaced.items()}
-        for name, path in prepended.items():
-            result[name] = os.pathsep.join(filter(None, [str(path), os.environ.get(name)]))
+        for name, (first, *others) in prepended.items():
+            now = list(filter(None, os.environ.get(name, "").split(os.pathsep)))
+            now = [*(str(one) for one in others if str(one) not in now), *now]
+            result[name] = os.pathsep.join(now if now[:1] == [str(first)] else [str(first), *now])
         return result
 
     def set_env_script(self) -> str:
         replaced, prepended = self._variables()
         lines = [f"export {name}={shlex.quote(str(path))}" for name, path in replaced.items()]
-        for name, path in prepended.items():
-            first = shlex.quote(str(path))
-            export = f'export {name}={first}"${{{name}:+:${name}}}"'
-            lines.append(f'case "${{{name}:-}}:" in {first}:*) ;; *) {export} ;; esac')
+        for name, (first, *others) in prepended.items():
+            for before, path in (*(("*", one) for one in others), ("", first)):
+                folder = shlex.quote(str(path))
+                export = f'export {name}={folder}"${{{name}:+:${name}}}"'
+                lines.append(f'case ":${{{name}:-}}:" in {before}:{folder}:*) ;; *) {export} ;; esac')
         return "\n".join(lines) + "\n"
 
 
@@ -108,7 +119,7 @@ def tree_location() -> Tree:
     )
 
 
-def _put(path: Path, content: str | bytes, *, executable: bool = False) -> None:
+def put(path: Path, content: str | bytes, *, executable: bool = False) -> None:
     data = os.fsencode(content)
     with suppress(OSError):
         if path.read_bytes() == data and (not executable or path.stat().st_mode & 0o100):
@@ -137,32 +148,61 @@ def run_command(name: str) -> None:
         sys.exit(f"{name}: {error}")
 
 
+def _link_files(folder: Path, originals: Path) -> None:
+    for file in originals.rglob("*"):
+        if file.is_file():
+            _link(folder / file.relative_to(originals), file)
+
+
+def _settings_for_cmake(tree: Tree) -> str:
+    values = {"ASCENDLAB_ROOT": tree.root, "ASCENDLAB_CHIPS": ";".join(chip.name for chip in CHIPS)}
+    return "".join(f"set({name} [==[{value}]==])\n" for name, value in values.items())
+
+
 def _fill(tree: Tree) -> None:
-    _put(tree.root / MARKER, "This is ascendlab's emulated tree, and not CANN.\nformat=1\n")
+    put(tree.root / MARKER, "This is ascendlab's emulated tree, and not CANN.\nformat=1\n")
     for path, text in generated_headers().items():
-        _put(tree.include / path, text)
-    native = PACKAGE / "native/include"
-    for header in native.rglob("*"):
-        if header.is_file():
-            _link(tree.include / header.relative_to(native), header)
+        put(tree.include / path, text)
+    put(tree.include / "ascendlab/chip_at_run_time.h", header_for_run_time())
+    put(tree.root / CMAKE_MODULES / "tree.cmake", _settings_for_cmake(tree))
+    _link_files(tree.include, native.INCLUDE)
+    _link_files(tree.root / CMAKE_MODULES, PACKAGE / "stand_in/cmake")
+    for chip in CHIPS:
+        put(tree.root / PLATFORM_CONFIG / f"{chip.name}.ini", platform_config(chip))
     for name in COMMANDS:
-        _put(tree.root / "bin" / name, _command_script(name), executable=True)
+        put(tree.root / "bin" / name, _command_script(name), executable=True)
     for script in ("set_env.sh", "bin/setenv.bash"):
-        _put(tree.root / script, tree.set_env_script())
+        put(tree.root / script, tree.set_env_script())
     for folder in (tree.opp / "vendors", tree.lib / "stub"):
         folder.mkdir(parents=True, exist_ok=True)
-    for path, target in _FOLDER_LINKS.items():
-        _link(tree.root / path, target)
+    for path, target in LINKS.items():
+        _link(tree.root / path, "../" * path.count("/") + target)
+    for path in ("cann", "ascend-toolkit/latest"):
+        _link(tree.install_path / path, tree.root)
+    _link(tree.install_path / "ascend-toolkit/set_env.sh", tree.root / "set_env.sh")
 
 
 def _add_libraries(tree: Tree) -> None:
     built = build_shim(tree.include)
     for library in (BRIDGE, *LIBRARIES):
-        _put(tree.lib / library, (built / library).read_bytes(), executable=True)  # The cache may be deleted.
-        for name in (library, *_OTHER_NAMES.get(library, ())):
+        put(tree.lib / library, (built / library).read_bytes(), executable=True)  # The cache may be deleted.
+        _link(tree.lib / "stub" / library, f"../{library}")
+    # The bridge exports nothing of CANN's, so it serves as an empty library.
+    for library, names in (*OTHER_NAMES.items(), (BRIDGE, EMPTY_LIBRARIES)):
+        for name in (f"lib{one}.so" for one in names if f"lib{one}.so" not in LIBRARIES):
+            _link(tree.lib / name, library)
             _link(tree.lib / "stub" / name, f"../{library}")
-            if name != library:
-                _link(tree.lib / name, library)
+    put(tree.lib / "libtiling_api.a", _EMPTY_ARCHIVE)
+    if not (tree.lib / KERNEL_RUNTIME).exists():
+        put(tree.lib / KERNEL_RUNTIME, _EMPTY_ARCHIVE)
+
+
+def offer_ai_core(tree: Tree, objects: Sequence[Path]) -> None:
+    """Build what these object files need of the AI Core, so that any linker finds it as `-lascendc_runtime`."""
+    native.library_folders(objects)
+    with writing(tree.lib), FileLock(tree.lib / ".lock"):  # Parallel compiles each add their parts.
+        libraries = " ".join(f'"{library}"' for library in native.built_libraries())
+        put(tree.lib / KERNEL_RUNTIME, f"GROUP(AS_NEEDED({libraries}))\n")
 
 
 def ensure_tree(*, libraries: bool = True) -> Tree:

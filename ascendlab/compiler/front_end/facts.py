@@ -41,6 +41,19 @@ class KernelFacts:
     symbol: str = ""
     """The C function that calls it. Empty for a template that was given no arguments, and for an overloaded name."""
     layout: list[Value] = field(default_factory=list)
+    launch_prototype: str = ""
+    """Of its `aclrtlaunch_` function, if it was given one."""
+
+
+class Linkage(NamedTuple):
+    """How the kernels of a program's source meet the rest of the program."""
+
+    launched_by_name: bool = False
+    """Each kernel gets an `aclrtlaunch_` function."""
+    workspace_position: int = 0
+    """Which parameter `HAVE_WORKSPACE` means, counted from the end and from 1."""
+    whole_program: bool = False
+    """Device code may call no function of another source."""
 
 
 class Refusal(NamedTuple):

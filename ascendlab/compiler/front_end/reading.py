@@ -7,8 +7,16 @@ from pathlib import Path
 
 from clang.cindex import Cursor, TranslationUnit
 
-from ascendlab.compiler.front_end import clang_errors, kernels, preparing, program_rules, rewrite, syntax
-from ascendlab.compiler.front_end.facts import Facts, KernelFacts
+from ascendlab.compiler.front_end import (
+    clang_errors,
+    kernels,
+    named_launch,
+    preparing,
+    program_rules,
+    rewrite,
+    syntax,
+)
+from ascendlab.compiler.front_end.facts import Facts, KernelFacts, Linkage
 from ascendlab.compiler.front_end.functions import Function, Functions
 from ascendlab.compiler.front_end.keywords import FOR_CLANG
 from ascendlab.compiler.front_end.syntax import Tree, kind
@@ -106,7 +114,7 @@ class _Reading:
 
 
 def _describe_kernels(
-    reading: _Reading, instances: Mapping[str, str] | None, launched_by_name: Collection[str]
+    reading: _Reading, instances: Mapping[str, str] | None, linkage: Linkage
 ) -> tuple[list[KernelFacts], list[Edit]]:
     tree, described, edits = reading.tree, [], list[Edit]()
     uses = Counter(node.spelling for node, _ in reading.kernels)
@@ -121,8 +129,12 @@ def _describe_kernels(
             )
             address = rewrite.address_of(node, facts, instances.get(facts.name))
             edits.append(rewrite.after(tree, node, rewrite.python_entry(facts.symbol, address)))
-        if facts.name in launched_by_name and not facts.is_template:
-            entry = rewrite.named_launch_entry(facts.name, rewrite.address_of(node, facts))
+        if linkage.workspace_position:
+            edits += rewrite.enter_workspace(tree, node, body, linkage.workspace_position)
+        if linkage.launched_by_name and uses[facts.name] == 1 and not facts.is_template:
+            layout, site = kernels.layout(node), preparing.site(tree.source, tree.offset(node.location) or 0)
+            facts.launch_prototype = named_launch.prototype(facts.name, layout)
+            entry = named_launch.definition(facts.name, layout, rewrite.address_of(node, facts), site)
             edits.append(rewrite.after(tree, node, entry))
     for node in reading.kernel_declarations:
         edits += rewrite.overload_c_function(tree, node)
@@ -134,7 +146,7 @@ def read(
     header: str,
     options: Sequence[str],
     instances: Mapping[str, str] | None,
-    launched_by_name: Collection[str],
+    linkage: Linkage,
 ) -> Facts:
     """`instances` is None for a program. For a library, it has the arguments of each template that is wanted."""
     source, arguments = Preprocessed(parts), ["-xc++", *_ARGUMENTS, *options]
@@ -148,7 +160,7 @@ def read(
         reading = _Reading(Tree(source, [*for_clang, *more], arguments, header), launched_at)
 
     tree, functions = reading.tree, reading.functions
-    described, kernel_edits = _describe_kernels(reading, instances, launched_by_name)
+    described, kernel_edits = _describe_kernels(reading, instances, linkage)
     loops = (body for function in functions.all for body in function.loops)
     anchors = dict.fromkeys(edit for body in loops for edit in rewrite.anchor_loop(tree, body))
     on_device = (node for node, _, marks in reading.marked_functions if marks - {"host"})
@@ -158,7 +170,8 @@ def read(
         *clang_errors.warnings(tree, device),
     ]
     errors = clang_errors.errors(tree, device)
-    if instances is not None and not errors:  # An error can cost a function its body.
+    # An error can cost a function its body.
+    if (instances is not None or linkage.whole_program) and not errors:
         refusals += program_rules.undefined(tree, functions)
     rewritten = edited(source.text, [*edits, *kernel_edits, *anchors])
     return Facts(described, refusals, errors, rewritten)

@@ -38,6 +38,13 @@ def wrap_body(tree: Tree, kernel: Cursor, body: Cursor, cores: tuple[int, int]) 
         yield Edit(*own.span(), as_bytes(f'"{name}"'))
 
 
+def enter_workspace(tree: Tree, kernel: Cursor, body: Cursor, position: int) -> Iterator[Edit]:
+    """With `HAVE_WORKSPACE`, the system takes the start of the workspace before the kernel sees it."""
+    for parameter in syntax.parameters_of(kernel)[::-1][position - 1 : position]:
+        if (name := parameter.spelling) and syntax.is_of_kind(parameter.type.get_canonical(), "POINTER"):
+            yield _insert(tree.span(body)[0] + 1, f"::ascendlab::enter_workspace({name});")
+
+
 def anchor_loop(tree: Tree, body: Cursor) -> Iterator[Edit]:
     """An endless loop can be optimised down to a jump with no line of its own, so each gets an instruction."""
     start, end = tree.span(body)
@@ -72,9 +79,3 @@ def address_of(kernel: Cursor, facts: KernelFacts, template_arguments: str | Non
 
 def python_entry(symbol: str, address: str) -> str:
     return f'extern "C" void {symbol}(char* packed) {{ ::ascendlab::enter({address}, packed); }}'
-
-
-def named_launch_entry(name: str, address: str) -> str:
-    """What `ACLRT_LAUNCH_KERNEL` calls; see `ascendlab/named_launch.h`."""
-    head = f"ascendlab_launch_{name}(const ::ascendlab::LaunchArgument* given, size_t count)"
-    return f'extern "C" bool {head} {{ return ::ascendlab::call_with({address}, given, count); }}'

@@ -1,121 +1,40 @@
-"""`bisheng`, the vendor's compiler command, for the emulated tree."""
+"""`bisheng`, the vendor's compiler command, for the emulated tree. `ccec` is its older name."""
 
 import itertools
 import os
+import re
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from ascendlab.compiler.build import compile_objects, link, warnings_of
 from ascendlab.compiler.diagnostics import CompileError
-from ascendlab.compiler.machine import rpath
-from ascendlab.compiler.native import library_folders, link_args
-from ascendlab.compiler.sources import Source
+from ascendlab.compiler.launch_headers import launch_headers
+from ascendlab.compiler.machine import find_compiler, rpath
+from ascendlab.compiler.native import link_args
+from ascendlab.compiler.objects import Compiled
 from ascendlab.errors import ArgumentError
 from ascendlab.files import OutputKind
 from ascendlab.findings import to_text
-from ascendlab.language import listed, tr, translatable
-from ascendlab.spec.chips import CHIPS, Chip, chosen_chip, find_chip
-from ascendlab.stand_in.tree import ensure_tree
+from ascendlab.language import tr, translatable
+from ascendlab.stand_in.commands.bisheng_options import Invocation, parse
+from ascendlab.stand_in.tree import Tree, ensure_tree, offer_ai_core, put
+from ascendlab.system.processes import run_limited
 
 # By ELF's type. A program may have a library's type, but it names its loader.
 _LOADER = rb".{0,4096}/ld-[\w-]+\.so"
 _OUTPUTS = {
-    "c": OutputKind(translatable("an object file"), rb"\x7fELF.{12}\x01"),
+    "static": OutputKind(translatable("a static library"), rb"!<arch>\n"),
+    "object": OutputKind(translatable("an object file"), rb"\x7fELF.{12}\x01"),
     "shared": OutputKind(translatable("a shared library"), rb"\x7fELF.{12}\x03(?!%b)" % _LOADER),
-    "": OutputKind(translatable("a compiled program"), rb"\x7fELF.{12}(?:\x02|\x03%b)" % _LOADER),
+    "program": OutputKind(translatable("a compiled program"), rb"\x7fELF.{12}(?:\x02|\x03%b)" % _LOADER),
 }
 _DEEPEST = 40  # Folders, from the root to wherever a library is put.
-_SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".c", ".cce")
-_WITH_VALUE = ("-o", "-x", "-I", "-D", "-U", "-L", "-l", "-isystem", "-include", "-mllvm", "-Xlinker")
-# Optimisation, warnings and the device back end are ascendlab's to choose, or have no meaning here.
-_IGNORED = (
-    "-O",
-    "-g",
-    "-W",
-    "-w",
-    "-std=",
-    "-f",
-    "-m",
-    "-pthread",
-    "--cce-",
-    "--run-mode",
-    "--sanitizer",
-    "-Xaicore",
-)
-# The host tiling API lives in headers here, and the rest is part of the emulated runtime.
-_BUILT_IN_LIBRARIES = (
-    *("tiling_api", "register", "platform", "graph_base", "unified_dlog", "c_sec", "ascendc_runtime"),
-    *("profapi", "ascendalog", "mmpa", "error_manager", "ascend_dump"),
-)
-
-
-@dataclass
-class _Invocation:
-    output: Path | None = None
-    chip: Chip | None = None
-    language: str = ""
-    mode: str = ""
-    sources: list[Source] = field(default_factory=list)
-    compile_options: list[str] = field(default_factory=list)
-    link_inputs: list[str] = field(default_factory=list)
-
-
-def _options(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each option with its value, whether that is attached or follows. A file has no option."""
-    remaining = iter(arguments)
-    for argument in remaining:
-        if argument in (*_WITH_VALUE, "--npu-arch", "--npu-soc"):
-            if (value := next(remaining, None)) is None:
-                raise ArgumentError(tr("{argument} needs a value.", argument=argument))
-            yield argument, value
-        elif argument.startswith(("--npu-arch=", "--npu-soc=")):
-            yield argument.partition("=")[::2]
-        elif argument[:2] in _WITH_VALUE:
-            yield argument[:2], argument[2:]
-        else:
-            yield (argument, "") if argument.startswith("-") else ("", argument)
-
-
-def _chip_of_arch(arch: str) -> Chip:
-    chosen = chosen_chip()
-    for chip in (chosen, *CHIPS):
-        if arch.lower() == f"dav-{chip.arch}":
-            return chip
-    known = listed(dict.fromkeys(f"dav-{chip.arch}" for chip in CHIPS), "")
-    raise ArgumentError(
-        tr("--npu-arch={arch} is not emulated. Choose one of {known}.", arch=arch, known=known)
-    )
-
-
-def _parse(arguments: Sequence[str]) -> _Invocation:
-    call = _Invocation()
-    for option, value in _options(arguments):
-        if option == "-o":
-            call.output = Path(value)
-        elif option in ("--npu-arch", "--npu-soc"):
-            call.chip = _chip_of_arch(value) if option == "--npu-arch" else find_chip(value)
-        elif option == "-x":
-            call.language = value
-        elif option in ("-c", "-shared", "--shared"):
-            call.mode = option.lstrip("-")
-        elif option in ("-I", "-isystem", "-include"):
-            call.compile_options += [option, os.path.abspath(value)]
-        elif option in ("-D", "-U"):
-            call.compile_options.append(option + value)
-        elif option in ("-L", "-l", "-Xlinker") or option.startswith("-Wl,"):
-            call.link_inputs += [] if value in _BUILT_IN_LIBRARIES else filter(None, [option, value])
-        elif not option and value.lower().endswith(_SOURCE_SUFFIXES):
-            call.sources.append(Source.from_file(value))
-        elif not option:
-            call.link_inputs.append(value)
-        elif not option.startswith(_IGNORED):
-            raise ArgumentError(tr("The option {option} is not emulated.", option=option))
-    return call
+_DEPENDENCY_FILE = OutputKind(translatable("a list of dependencies"), rb"(?:[^\n]|\\\n)*?:(?: |\n|\\)")
+_ARCHIVE_SECONDS = 60
 
 
 def _linked_files(inputs: Sequence[str]) -> list[Path]:
@@ -128,39 +47,91 @@ def _linked_files(inputs: Sequence[str]) -> list[Path]:
     return [path for path in paths if os.path.isfile(path)]
 
 
-def _build(call: _Invocation) -> None:
-    if not call.sources and not call.link_inputs:
-        raise ArgumentError(tr("There are no input files."))
-    if call.mode == "c" and len(call.sources) != 1:
-        raise ArgumentError(tr("-c compiles exactly one source file."))
-    output = call.output or Path(f"{Path(call.sources[0].name).stem}.o" if call.mode == "c" else "a.out")
-    if any(output.exists() and output.samefile(source.name) for source in call.sources):
-        raise ArgumentError(tr("The output {output} is one of the source files.", output=output))
-    kind = _OUTPUTS[call.mode]
-    kind.check(output)
-    tree, chip = ensure_tree(), call.chip or chosen_chip()
-    options = [*call.compile_options, "-isystem", str(tree.include)]
-    compiled, _ = compile_objects(call.sources, chip, options, device=call.language in ("asc", "cce"))
+def _for_make(path: str | Path) -> str:
+    return re.sub(r"([ #])", r"\\\1", str(path)).replace("$", "$$")
+
+
+def _write_dependencies(call: Invocation, output: Path, compiled: Sequence[Compiled]) -> None:
+    target = call.dependencies.get("-MT") or _for_make(call.dependencies.get("-MQ") or output)
+    sources = [source.name for source in call.sources]
+    headers = sorted({file for one in compiled for file in one.read if os.path.isfile(file)} - {*sources})
+    text = " \\\n ".join([f"{target}:", *map(_for_make, [*sources, *headers])]) + "\n"
+    # A rule for each header lets make go on when one has been deleted.
+    text += "".join(f"{_for_make(header)}:\n" for header in headers) * ("-MP" in call.dependencies)
+    _DEPENDENCY_FILE.write(Path(call.dependencies.get("-MF") or output.with_suffix(".d")), text)
+
+
+def _archive(objects: Sequence[Path], folder: Path) -> Path:
+    members = [folder / f"{index}.o" for index in range(len(objects))]
+    for member, file in zip(members, objects, strict=True):
+        member.symlink_to(file.absolute())
+    tool = os.fsdecode(find_compiler().run(["-print-prog-name=ar"]).stdout.strip())
+    result = run_limited(
+        [tool, "rcs", "library.a", *map(str, members)], _ARCHIVE_SECONDS, cwd=folder, env=os.environ
+    )
+    if result.returncode:
+        raise ArgumentError(result.stderr.decode(errors="replace").strip())
+    return folder / "library.a"
+
+
+def _link(call: Invocation, objects: Sequence[Path], tree: Tree, output: Path) -> Path:
+    libraries = [*call.link_inputs, *link_args([*objects, *_linked_files(call.link_inputs)]), *tree.link_args]
+    if call.makes == "shared":
+        # conda's linker looks for an absolute folder only inside its own sysroot, so climb to the root.
+        libraries = ["-shared", *libraries, *rpath(Path(f"$ORIGIN{'/..' * _DEEPEST}{tree.lib}"))]
+    link(objects, libraries, output)
+    return output
+
+
+def _compile(call: Invocation, tree: Tree) -> tuple[list[Compiled], bool]:
+    compiled, on_device = compile_objects(
+        call.sources,
+        call.chip,
+        [*call.compile_options, "-isystem", str(tree.include)],
+        device=call.language in ("asc", "cce"),
+        launched_by_name=bool(call.launch_headers),
+        # The CCE language and `ascendc_library` link the device's code of all their sources.
+        whole_program=call.language != "cce" and not call.relocatable and not call.launch_headers,
+    )
     for warning in warnings_of(compiled):
         click.echo(to_text(warning), err=True)
-    objects = [one.file for one in compiled]
-    if call.mode == "c":
-        return kind.write(output, objects[0].read_bytes())
+    if call.launch_headers:
+        for name, text in launch_headers(kernel for one in compiled for kernel in one.kernels).items():
+            put(call.launch_headers / name, text)
+    return compiled, on_device
+
+
+def _build(call: Invocation) -> None:
+    if not call.sources and not call.link_inputs:
+        raise ArgumentError(tr("There are no input files."))
+    if call.makes == "object" and len(call.sources) != 1:
+        raise ArgumentError(tr("-c compiles exactly one source file."))
+    output = call.output or Path(
+        f"{Path(call.sources[0].name).stem}.o" if call.makes == "object" else "a.out"
+    )
+    if any(output.exists() and output.samefile(source.name) for source in call.sources):
+        raise ArgumentError(tr("The output {output} is one of the source files.", output=output))
+    kind = _OUTPUTS[call.makes]
+    kind.check(output)
+    tree = ensure_tree()
+    compiled, on_device = _compile(call, tree)
+    objects, is_linked = [one.file for one in compiled], call.makes in ("program", "shared")
+    if on_device and not is_linked:
+        offer_ai_core(tree, objects)
+    if call.dependencies.keys() & {"-MD", "-MMD"}:
+        _write_dependencies(call, output, compiled)
     with tempfile.TemporaryDirectory(prefix="ascendlab-bisheng-") as folder:
-        linked = Path(folder, output.name)
-        files = [*objects, *_linked_files(call.link_inputs)]
-        libraries = [*call.link_inputs, *link_args(files), *tree.link_args]
-        if call.mode == "shared":
-            # conda's linker looks for an absolute folder only inside its own sysroot, so climb to the root.
-            root = "$ORIGIN" + "/.." * _DEEPEST
-            libraries = ["-shared", *libraries]
-            for needed in (*library_folders(files), tree.lib):
-                libraries += rpath(Path(f"{root}{needed}"))
-        link(objects, libraries, linked)
-        kind.write(output, linked.read_bytes(), executable=True)
+        if is_linked:
+            built = _link(call, objects, tree, Path(folder, output.name))
+        elif call.makes == "static":
+            given = (Path(name) for name in call.link_inputs if name.endswith(".o"))
+            built = _archive([*objects, *given], Path(folder))
+        else:
+            built = objects[0]
+        kind.write(output, built.read_bytes(), executable=is_linked)
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help", "-help"]})
 @click.version_option(package_name="ascendlab", message="bisheng, as emulated by ascendlab %(version)s")
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def command(arguments: tuple[str, ...]) -> None:
@@ -171,7 +142,7 @@ def command(arguments: tuple[str, ...]) -> None:
     bisheng -shared -fPIC -x asc add.cpp -o libadd.so --npu-arch=dav-2201
     """
     try:
-        _build(_parse(arguments))
+        _build(parse(arguments))
     except CompileError as error:
         click.echo(error, err=True)
         sys.exit(1)

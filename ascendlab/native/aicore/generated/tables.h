@@ -13,7 +13,6 @@ struct Architecture {
     uint32_t number;
     uint32_t core_version;
     bool split_cores;
-    uint32_t extra_vector_cores;
     uint32_t system_workspace_bytes;
     uint32_t vector_local_bytes;
     uint32_t reserved_ub_bytes;
@@ -37,9 +36,9 @@ struct Architecture {
     bool fills_single_fractals;
 };
 inline constexpr Architecture kArchitectures[] = {
-    {2201, 220, true, 0, 16777216, 188416, 128, 1024, false, true, true, true, true, false, true, false, 7, false, false, false, false, false, false, 1, false},
-    {3002, 300, false, 0, 2097152, 188416, 0, 1024, true, false, false, false, false, true, false, true, 7, false, false, false, true, false, false, 2, false},
-    {2002, 200, false, 7, 2097152, 253952, 8192, 0, false, false, false, true, true, true, false, false, 6, true, true, true, false, true, true, 1, true},
+    {2201, 220, true, 16777216, 188416, 128, 1024, false, true, true, true, true, false, true, false, 7, false, false, false, false, false, false, 1, false},
+    {3002, 300, false, 2097152, 188416, 0, 1024, true, false, false, false, false, true, false, true, 7, false, false, false, true, false, false, 2, false},
+    {2002, 200, false, 2097152, 253952, 8192, 0, false, false, false, true, true, true, false, false, 6, true, true, true, false, true, true, 1, true},
 };
 
 enum class Overlap : uint8_t {Unchecked, SameStart, NotWider, InPlace, Apart};

@@ -1,8 +1,9 @@
-// Calls a kernel with arguments that Python packed.
+// Calls a kernel with arguments that Python packed, or that its `aclrtlaunch_` function was given.
 #pragma once
 
 #include <stddef.h>
 
+#include <type_traits>
 #include <utility>
 
 namespace ascendlab {
@@ -24,6 +25,22 @@ void enter_indexed(void (*kernel)(Args...), [[maybe_unused]] char* packed, std::
 template <typename... Args>
 void enter(void (*kernel)(Args...), char* packed) {
     enter_indexed(kernel, packed, std::index_sequence_for<Args...>());
+}
+
+// A struct is given by its address, and a 16-bit float by its bits.
+template <typename Parameter, typename Given>
+Parameter from_host(const Given& given) {
+    if constexpr (std::is_pointer_v<Parameter>)
+        return (Parameter)given;
+    else if constexpr (std::is_pointer_v<Given>)
+        return *static_cast<const Parameter*>(given);
+    else
+        return reinterpret_cast<const Parameter&>(given);
+}
+
+template <typename... Args, typename... Given>
+void call_from_host(void (*kernel)(Args...), Given... given) {
+    kernel(from_host<std::decay_t<Args>>(given)...);
 }
 
 }  // namespace ascendlab

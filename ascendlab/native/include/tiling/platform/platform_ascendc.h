@@ -1,13 +1,13 @@
-// What a tiling function may ask about the chip. Header-only: the figures are the ASCENDLAB_* macros
-// that every compile gets.
+// What a tiling function may ask about the chip. Header-only: the figures are the ASCENDLAB_* macros.
 #pragma once
 
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 
-#ifndef ASCENDLAB_ARCH
-#error "This header needs the chip's figures. Compile with ascendlab run, bisheng or a project's build.sh."
+// ascendlab's compiler gives the macros. For any other, the emulated tree has a header that does.
+#ifndef ASCENDLAB_SOC_NAME
+#include "ascendlab/chip_at_run_time.h"
 #endif
 
 namespace fe {
@@ -60,11 +60,11 @@ public:
     }
 
     uint32_t GetLibApiWorkSpaceSize() const { return ASCENDLAB_SYSTEM_WORKSPACE_BYTES; }
-    uint32_t GetResCubeGroupWorkSpaceSize() const { return kSplitCores ? 1U << 20 : UINT32_MAX; }
+    uint32_t GetResCubeGroupWorkSpaceSize() const { return ASCENDLAB_SPLIT_CORES ? 1U << 20 : UINT32_MAX; }
     uint32_t GetResGroupBarrierWorkSpaceSize() const { return GetResCubeGroupWorkSpaceSize(); }
 
     void GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const {
-        const uint64_t keptBySystem = kSplitCores ? 256 : 0;
+        const uint64_t keptBySystem = ASCENDLAB_SPLIT_CORES ? 256 : 0;
         switch (memory) {
             case CoreMemType::L0_A: bytes = ASCENDLAB_L0A_BYTES; break;
             case CoreMemType::L0_B: bytes = ASCENDLAB_L0B_BYTES; break;
@@ -79,11 +79,10 @@ public:
     }
     void ReserveLocalMemory(ReservedSize size) { reservedUb_ = 8192U << static_cast<int>(size); }
 
-    SocVersion GetSocVersion() const { return SocVersion::ASCENDLAB_SOC_VERSION; }
-    NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(ASCENDLAB_ARCH); }
+    SocVersion GetSocVersion() const { return ASCENDLAB_SOC_VERSION; }
+    NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(ASCENDLAB_NPU_ARCH); }
 
 private:
-    static constexpr bool kSplitCores = ASCENDLAB_SPLIT_CORES;
     uint32_t reservedUb_ = 0;
 };
 

@@ -1,0 +1,73 @@
+# What all of the emulated tree's CMake packages share.
+include("${CMAKE_CURRENT_LIST_DIR}/tree.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/clangd.cmake" OPTIONAL)
+include_guard(GLOBAL)
+
+message(STATUS "Building for ascendlab's emulator. What this builds does not run on an NPU.")
+
+# Sets `result` to the chip's name in its usual letter case.
+function(_ascendlab_find_chip result variable name)
+  string(TOLOWER "${name}" wanted)
+  foreach(chip IN LISTS ASCENDLAB_CHIPS)
+    string(TOLOWER "${chip}" known)
+    if("${known}" STREQUAL "${wanted}")
+      set(${result} ${chip} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  string(REPLACE ";" ", " chips "${ASCENDLAB_CHIPS}")
+  message(FATAL_ERROR "${variable} is '${name}', which ascendlab does not emulate. Choose one of ${chips}.")
+endfunction()
+
+# From here on, bisheng compiles each C++ source that has the macro ASCENDLAB_COMPILE_WITH_BISHENG.
+# Only this property also reaches the targets that exist already.
+function(_ascendlab_watch_compiles)
+  get_property(launcher GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
+  if(NOT launcher MATCHES "choose_compiler")
+    set(script "${ASCENDLAB_ROOT}/compiler/tikcpp/ascendc_kernel_cmake/choose_compiler.sh")
+    set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE
+      "sh \"${script}\" \"${ASCENDLAB_ROOT}/bin/bisheng\" ${launcher}")
+  endif()
+endfunction()
+
+# Gives `target`'s users the headers, and the libraries that a program with kernels needs.
+function(_ascendlab_use_toolkit target)
+  target_include_directories(${target} SYSTEM INTERFACE "${ASCENDLAB_ROOT}/include")
+  target_link_directories(${target} INTERFACE "${ASCENDLAB_ROOT}/lib64")
+  target_link_libraries(${target} INTERFACE ascendc_runtime ascendcl dl)
+endfunction()
+
+# The vendor's compilers for the host and for the device are one compiler here, so their options join.
+function(ascendc_compile_options name scope)
+  _ascendlab_compiled_as(target ${name})
+  list(REMOVE_ITEM ARGN -forward-options-to-host-compiler)
+  target_compile_options(${target} ${scope} ${ARGN})
+endfunction()
+
+function(ascendc_compile_definitions name scope)
+  _ascendlab_compiled_as(target ${name})
+  target_compile_definitions(${target} ${scope} ${ARGN})
+endfunction()
+
+function(ascendc_include_directories name scope)
+  _ascendlab_compiled_as(target ${name})
+  target_include_directories(${target} ${scope} ${ARGN})
+endfunction()
+
+function(_ascendlab_compiled_as result name)
+  if(TARGET ${name}_kernels)
+    set(name ${name}_kernels)
+  endif()
+  set(${result} ${name} PARENT_SCOPE)
+endfunction()
+
+function(_ascendlab_check_library_type type)
+  if(NOT type MATCHES "^(SHARED|STATIC)$")
+    message(FATAL_ERROR "ascendc_library makes a SHARED or a STATIC library in ascendlab, and not '${type}'.")
+  endif()
+endfunction()
+
+function(ascendc_fatbin_library)
+  message(FATAL_ERROR "ascendc_fatbin_library is not emulated: ascendlab makes no binary for a device. "
+                      "Use ascendc_library, and launch the kernel with ACLRT_LAUNCH_KERNEL or <<<>>>.")
+endfunction()
