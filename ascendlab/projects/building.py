@@ -16,7 +16,7 @@ from ascendlab.errors import ArgumentError
 from ascendlab.files import OutputKind
 from ascendlab.language import listed, sentences, tr, translatable
 from ascendlab.projects.ai_core import AiCoreProject
-from ascendlab.projects.layout import find_layout
+from ascendlab.projects.layout import Layout, find_layout
 from ascendlab.projects.packaging import api_headers, check_vendor_name, system_name, write_package
 from ascendlab.projects.presets import DEFAULT_VENDOR, Presets, read_presets
 from ascendlab.projects.snapshot import Built
@@ -59,7 +59,7 @@ def _for_families(operator: Operator, families: tuple[str, ...], root: Path, chi
 
 
 def build_project(
-    project: Path,
+    project: Path | Layout,
     chip: Chip,
     *,
     vendor: str = DEFAULT_VENDOR,
@@ -68,7 +68,8 @@ def build_project(
     tell: Tell = _silent,
 ) -> Built:
     """Kernels are compiled for `chip`, or a chip that the operator names; for any other, when first called."""
-    found = AiCoreProject(find_layout(project), check_vendor_name(vendor), chip)
+    layout = project if isinstance(project, Layout) else find_layout(project)
+    found = AiCoreProject(layout, check_vendor_name(vendor), chip)
     operators = found.operators()
     operators = [operator for operator in operators if operator.name == only] or operators
     operators = [_for_families(operator, families, found.files.root, chip) for operator in operators]

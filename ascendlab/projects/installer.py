@@ -89,8 +89,16 @@ def install_and_tell(package: Path, root: Path, *, list_in_config: bool, quiet: 
     click.echo("SUCCESS")
 
 
+def _only_links(ctx: click.Context, _: click.Parameter, paths: tuple[Path, ...]) -> None:
+    """A package may have a second name, and `./build_out/*.run` then passes that as an argument."""
+    for path in paths:
+        if os.path.realpath(path) != os.path.realpath(ctx.params["package"]):
+            raise click.UsageError(tr("Unexpected argument {argument!r}.", argument=str(path)))
+
+
 @click.command(context_settings=_SETTINGS)
 @click.argument("package", type=Path, metavar="")
+@click.argument("links", nargs=-1, type=Path, metavar="", expose_value=False, callback=_only_links)
 @click.option("--install-path", metavar="DIR", help="An absolute path; by default $ASCEND_OPP_PATH.")
 @click.option("--quiet", is_flag=True, help="Ask nothing, as always, and print less.")
 @click.option("--check", is_flag=True, help="Check the package for damage, and stop.")

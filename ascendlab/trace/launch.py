@@ -74,6 +74,8 @@ class Launch:
     def report_entry(self, *, timed: bool = True) -> dict[str, Any]:
         """Its entry in the `launches` of a report."""
         entry = {"kernel": self.kernel, "blocks": self.blocks, "finished": self.finished}
+        if errors := sum(finding.severity == "error" for finding in self.findings):
+            entry["errors"] = errors  # A report lists a repeated finding only once.
         if not timed:
             return entry
         timeline = self.timeline()

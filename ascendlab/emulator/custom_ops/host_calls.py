@@ -80,7 +80,7 @@ def _attribute(attribute: Attribute, value: AttributeValue) -> bytes:
     return _bytes(attribute.name.encode()) + _bytes(attribute.kind.encode()) + _numbers(items) + _bytes(data)
 
 
-def _encode(task: Task, operator: str, request: Request) -> bytes:
+def encode_request(task: Task, operator: str, request: Request) -> bytes:
     parts = [_bytes(task.encode()), _bytes(operator.encode())]
     for side in (request.inputs, request.outputs):
         parts.append(_numbers(len(side)))
@@ -98,7 +98,7 @@ def _show(text: str, is_cut: bool) -> None:
         print(text, end="", file=sys.stdout, flush=True)
 
 
-def _events(reply: bytes) -> list[Event]:
+def read_events(reply: bytes) -> list[Event]:
     return [json.loads(line) for line in reply.decode(errors="surrogateescape").split("\n")[:-1]]
 
 
@@ -108,7 +108,7 @@ def ask(
     """The last event is "done", or else says how the program ended. What it prints is passed on."""
     seconds = seconds or SECONDS
     with memory_path() as question, memory_path() as reply:
-        question.write_bytes(_encode(task, operator, request or Request()))
+        question.write_bytes(encode_request(task, operator, request or Request()))
         with collecting(_MOST_SHOWN, _show) as output, ExitStack() as stack:
             command: list[str | Path] = [program, question, reply, str(seconds)]
             process = start(stack, command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
@@ -117,6 +117,6 @@ def ask(
                 ending: Event = {"event": "exited", "status": process.wait(seconds + 5)}
             except subprocess.TimeoutExpired:
                 ending = {"event": "killed"}
-        events = _events(reply.read_bytes())
+        events = read_events(reply.read_bytes())
     ends = [index for index, event in enumerate(events) if event["event"] in ("done", "signal", "exception")]
     return events[: ends[0] + 1] if ends else [*events, ending]

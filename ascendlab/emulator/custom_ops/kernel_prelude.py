@@ -1,6 +1,6 @@
 """The code that the build puts in front of an operator's kernel: its macros and its tiling structs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ascendlab.emulator.custom_ops.codes import FORMATS, ge_name
 from ascendlab.emulator.custom_ops.definition import Combination, Operator, TilingLayout
@@ -56,6 +56,10 @@ def _struct(layout: TilingLayout) -> str:
     return f"struct {layout.name} {{ {' '.join(members)} }};"
 
 
+def tiling_structs(layouts: Iterable[TilingLayout]) -> Iterator[str]:
+    return map(_struct, {one.name: one for layout in layouts for one in _nested_first(layout)}.values())
+
+
 def prelude(operator: Operator, combination: Combination, key: int) -> str:
     kernel = operator.ai_core
     lines = [f"#define {name} {value}" for name, value in sorted(_macros(operator, combination).items())]
@@ -64,7 +68,7 @@ def prelude(operator: Operator, combination: Combination, key: int) -> str:
         lines += ["#undef TILING_KEY_VAR", "#undef TILING_KEY_IS", f"#define TILING_KEY_VAR {key}UL"]
         lines.append("#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))")
     named = filter(None, [kernel.layout, *kernel.layouts_by_key.values(), *kernel.other_layouts])
-    lines += map(_struct, {one.name: one for layout in named for one in _nested_first(layout)}.values())
+    lines += tiling_structs(named)
     selection = selection_of(kernel.template, key) if kernel.template else None
     if selected := next((one.name for one in selection or () if one.kind == "struct"), None):
         lines += [

@@ -39,7 +39,7 @@ class Manifest(Record):
     """The files that make up the host program: prototypes, inference and tiling."""
     host_sources: tuple[InnerPath, ...]
     """Those, and all that they include."""
-    include_dirs: tuple[InnerPath, ...]
+    include_dirs: tuple[InnerPath | Literal["."], ...]
     operators: tuple[Operator, ...]
 
     def to_bytes(self) -> bytes:

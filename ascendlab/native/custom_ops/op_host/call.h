@@ -51,5 +51,7 @@ void DescribeTemplates();
 
 // ../ai_cpu/serve.cpp, which only the program of an AI CPU kernel links.
 [[gnu::weak]] void ServeAiCpu(const HostRequest& call);
+// ../unit_tests/runner.cpp, which only a program of unit tests links.
+[[gnu::weak]] void RunUnitTests(const std::string& filter);
 
 }  // namespace ascendlab::op_host

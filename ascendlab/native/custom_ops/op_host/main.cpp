@@ -59,7 +59,9 @@ __attribute__((constructor(101))) void Start(int count, char** arguments) {
 
 int main(int, char** arguments) {
     const HostRequest& call = ReadCall(arguments[1]);
-    if (ServeAiCpu != nullptr) {
+    if (RunUnitTests != nullptr) {
+        RunUnitTests(call.type);
+    } else if (ServeAiCpu != nullptr) {
         ServeAiCpu(call);
     } else if (call.task == "describe") {
         DescribeOperators();

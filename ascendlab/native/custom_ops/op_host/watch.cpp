@@ -77,6 +77,7 @@ void StartWatching(const char* replyPath, unsigned seconds) {
     std::setvbuf(stdout, nullptr, _IONBF, 0);
     dl_iterate_phdr([](dl_phdr_info* first, size_t, void*) { return programStart = first->dlpi_addr, 1; },
                     nullptr);
+    if (seconds == 0) return;  // The program holds the emulator, which does its own watching.
     deviceMemory = static_cast<char*>(
         mmap(nullptr, kDeviceSpan * kDeviceInputs, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
 

@@ -1,17 +1,29 @@
 // The log and check macros of operator host code. As at CANN's default log level, only errors are shown.
 #pragma once
 
+#include <cinttypes>
+#include <cstdarg>
 #include <cstdio>
 
 #include "graph/ge_error_codes.h"
 
-#define ASCENDLAB_OP_LOG(shown, ...)           \
-    do {                                       \
-        if (shown) {                           \
-            std::fputs("[ERROR] ", stderr);    \
-            std::fprintf(stderr, __VA_ARGS__); \
-            std::fputc('\n', stderr);          \
-        }                                      \
+namespace ascendlab {
+
+// The format may be missing: the vendor's macros take an operator's name alone.
+inline void log_error(const char* format = "", ...) {
+    va_list values;
+    va_start(values, format);
+    std::fputs("[ERROR] ", stderr);
+    std::vfprintf(stderr, format, values);
+    std::fputc('\n', stderr);
+    va_end(values);
+}
+
+}  // namespace ascendlab
+
+#define ASCENDLAB_OP_LOG(shown, ...)                    \
+    do {                                                \
+        if (shown) ::ascendlab::log_error(__VA_ARGS__); \
     } while (false)
 
 #define OP_LOGD(op, ...) ASCENDLAB_OP_LOG(false, __VA_ARGS__)

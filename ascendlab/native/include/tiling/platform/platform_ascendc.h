@@ -23,6 +23,15 @@ enum class NpuArch : uint32_t {
     DAV_RESV = 0xFFFF
 };
 
+namespace ascendlab {
+// A unit test makes up the chip that its tiling function sees.
+struct FakedChip {
+    uint32_t cores;
+    uint64_t ubBytes;
+};
+inline const FakedChip* fakedChip = nullptr;
+}  // namespace ascendlab
+
 namespace platform_ascendc {
 
 enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, BT = 8, RESERVED };
@@ -40,11 +49,11 @@ enum class SocVersion {
 
 class PlatformAscendC {
 public:
-    explicit PlatformAscendC(fe::PlatFormInfos*) {}
+    explicit PlatformAscendC(fe::PlatFormInfos* infos) : faked_(infos ? ascendlab::fakedChip : nullptr) {}
 
-    uint32_t GetCoreNum() const { return ASCENDLAB_VECTOR_CORES; }
-    uint32_t GetCoreNumAic() const { return ASCENDLAB_CUBE_CORES; }
-    uint32_t GetCoreNumAiv() const { return ASCENDLAB_VECTOR_CORES; }
+    uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
+    uint32_t GetCoreNumAic() const { return faked_ ? faked_->cores : ASCENDLAB_CUBE_CORES; }
+    uint32_t GetCoreNumAiv() const { return faked_ ? faked_->cores : ASCENDLAB_VECTOR_CORES; }
     // Only the 310P has vector cores besides its AI Cores.
     uint32_t GetCoreNumVector() const { return ASCENDLAB_EXTRA_VECTOR_CORES; }
 
@@ -65,13 +74,14 @@ public:
 
     void GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const {
         const uint64_t keptBySystem = ASCENDLAB_SPLIT_CORES ? 256 : 0;
+        const uint64_t ubBytes = faked_ ? faked_->ubBytes : ASCENDLAB_UB_BYTES;
         switch (memory) {
             case CoreMemType::L0_A: bytes = ASCENDLAB_L0A_BYTES; break;
             case CoreMemType::L0_B: bytes = ASCENDLAB_L0B_BYTES; break;
             case CoreMemType::L0_C: bytes = ASCENDLAB_L0C_BYTES; break;
             case CoreMemType::L1: bytes = ASCENDLAB_L1_BYTES - keptBySystem; break;
             case CoreMemType::L2: bytes = ASCENDLAB_L2_BYTES; break;
-            case CoreMemType::UB: bytes = ASCENDLAB_UB_BYTES - keptBySystem - reservedUb_; break;
+            case CoreMemType::UB: bytes = ubBytes - keptBySystem - reservedUb_; break;
             case CoreMemType::HBM: bytes = ASCENDLAB_MEMORY_BYTES; break;
             case CoreMemType::BT: bytes = ASCENDLAB_BIAS_TABLE_BYTES; break;
             case CoreMemType::RESERVED: bytes = 0; break;
@@ -83,6 +93,7 @@ public:
     NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(ASCENDLAB_NPU_ARCH); }
 
 private:
+    const ascendlab::FakedChip* faked_;
     uint32_t reservedUb_ = 0;
 };
 
