@@ -187,7 +187,9 @@ def _missing_api(error: CompilerError, name: str, place: Place | None) -> Findin
         )
     if (
         name
-        and (name in _vendor_names() or re.match(r"acl[a-zA-Z]{2}|ACL_|OP_LOG|[A-Z]\w+Impl$", name))
+        and (
+            name in _vendor_names() or re.match(r"acl[a-zA-Z]{2}|ACL_|OP_LOG|asc_|vconv_|[A-Z]\w+Impl$", name)
+        )
         and not _is_declared(name)
     ):
         return _not_emulated(name, place)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascendlab.errors import ArgumentError
-from ascendlab.files import read_source, state_dir, working_folder
+from ascendlab.files import cache_dir, read_source, state_dir, working_folder
 from ascendlab.findings import Place
 from ascendlab.language import tr
 
@@ -88,7 +88,7 @@ def shown_name(file: str) -> str:
 
 def is_ours(file: str) -> bool:
     """Whether it is one of ascendlab's headers. The example kernels that ship with it count as a learner's."""
-    return file.startswith((_NATIVE, str(state_dir() / "cann")))
+    return file.startswith((_NATIVE, str(state_dir() / "cann"), str(cache_dir() / "headers")))
 
 
 def is_learners(file: str) -> bool:

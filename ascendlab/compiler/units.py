@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from ascendlab.compiler import native
 from ascendlab.compiler.diagnostics import compile_error
 from ascendlab.compiler.front_end.facts import Refusal, Spot
 from ascendlab.compiler.front_end.keywords import FOR_PREPROCESSING
@@ -19,6 +18,7 @@ from ascendlab.compiler.machine import LINE_TABLES, find_compiler
 from ascendlab.compiler.preprocessed import Origin, Preprocessed, split
 from ascendlab.compiler.sources import Source, SourceLines, is_learners, is_ours
 from ascendlab.compiler.text import without_comments
+from ascendlab.compiler.vendor_headers import include_options
 from ascendlab.spec.chips import Chip, chip_defines
 from ascendlab.system.processes import in_parallel
 
@@ -127,7 +127,7 @@ def _remember(key: tuple[Hashable, ...], make: Callable[[], Unit]) -> Unit:
 def preprocess(source: Source, chip: Chip, options: Sequence[str | Path], *, device: bool) -> Unit:
     """The result is remembered, so that an unchanged cell starts no compiler."""
     arguments: list[str | Path] = ["-O1" if device else "-O0", *FOR_PREPROCESSING, *options]
-    arguments += ["-isystem", native.INCLUDE, *(f"-D{define}" for define in chip_defines(chip))]
+    arguments += [*include_options(), *(f"-D{define}" for define in chip_defines(chip))]
     arguments += ["-include", "ascendlab/prelude.h"] * device
     arguments += ["-xc++", source.name] if source.is_file else ["-iquote", source.folder, "-xc++", "-"]
     top = _INCLUDES_AT_TOP.match(source.text)

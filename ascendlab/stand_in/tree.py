@@ -17,6 +17,7 @@ from filelock import FileLock
 from ascendlab.compiler import native
 from ascendlab.compiler.cache import content_key
 from ascendlab.compiler.machine import rpath
+from ascendlab.compiler.vendor_headers import write_forwarders
 from ascendlab.errors import AscendLabError, MachineError
 from ascendlab.files import state_dir, write_atomically, writing
 from ascendlab.language import tr
@@ -165,6 +166,7 @@ def _fill(tree: Tree) -> None:
         put(tree.include / path, text)
     put(tree.include / "ascendlab/chip_at_run_time.h", header_for_run_time())
     put(tree.root / CMAKE_MODULES / "tree.cmake", _settings_for_cmake(tree))
+    write_forwarders(tree.include)
     _link_files(tree.include, native.INCLUDE)
     _link_files(tree.root / CMAKE_MODULES, PACKAGE / "stand_in/cmake")
     for chip in CHIPS:

@@ -46,7 +46,7 @@ STORE = '// 把一个数写进全局内存\n#include "value.h"\n__global__ void 
         ("LocalTensor<float> t; Divs(t, t, 2.0f, 8);", "unsupported", "use `Muls`"),
         ("LocalTensor<half> t; AscendC::Conv2D(t, t, t, 0, 0);", "not-emulated", "`Conv2D`"),
         ("AscendC::Reg::RegTensor<half> r; r.Use(); nonsense;", "not-emulated", "`Reg`"),
-        ('#include "simt_api/asc_simt.h"', "not-emulated", "simt_api/asc_simt.h"),
+        ('#include "catlass/catlass.hpp"', "not-emulated", "catlass/catlass.hpp"),
         ("LocalTensor<half> t; AscendC::Duplicat(t, half(0), 8);", "unsupported", "did you mean `Duplicate`"),
         ("LocalTensor<half> t; Datacopy(t, t, 16);", "compile-error", "did you mean `DataCopy`"),
         ("LocalTensor<half> t; add(t, t, t, 16);", "compile-error", "did you mean `Add`"),

@@ -106,12 +106,36 @@ def facts_of(tree: Tree, kernel: Cursor) -> KernelFacts:
     )
 
 
-def cores(kernel: Cursor, functions: Sequence[Function]) -> tuple[int, int]:
-    """The cube and the vector cores in one block. `functions` are those that the kernel runs."""
+def _task_types_by_key(kernel: Cursor) -> dict[int, str]:
+    """What `KERNEL_TASK_TYPE` says."""
+    stated = {}
+    for node in syntax.descendants(kernel):
+        if kind(node) == "CALL_EXPR" and node.spelling == "task_type_of_key":
+            key, task = children(node)[1:]
+            if (value := syntax.constant_value(key)) is not None:
+                stated[value % 2**64] = syntax.unwrapped(task).spelling
+    return stated
+
+
+def cores(tree: Tree, kernel: Cursor, functions: Sequence[Function]) -> tuple[str, str]:
+    """The cube and the vector cores in one block, in C++. `functions` are those that the kernel runs."""
+    code = tree.source.own_code[slice(*tree.span(kernel))]
+    by_key = _task_types_by_key(kernel) if "task_type_of_key" in code else {}
+    only_for_keys = set(by_key.values()) - set(re.findall(r"kTaskType<\s*(\w+)", code))
+    cubes, vectors = map(str, _usual_cores(kernel, functions, only_for_keys))
+    for key, task in by_key.items():
+        if task in _TASK_TYPES:
+            test = f"::ascendlab::tiling_key() == {key}UL"
+            cubes = f"{test} ? {_TASK_TYPES[task][0]} : {cubes}"
+            vectors = f"{test} ? {_TASK_TYPES[task][1]} : {vectors}"
+    return cubes, vectors
+
+
+def _usual_cores(kernel: Cursor, functions: Sequence[Function], ignored: set[str]) -> tuple[int, int]:
     for mark in syntax.marks(kernel):
         if stated := re.fullmatch(r"cores (\d+) (\d+)", mark):
             return min(int(stated[1]), 1), min(int(stated[2]), 2)
-    names = {name for function in functions for name in function.library_names}
+    names = {name for function in functions for name in function.library_names} - ignored
     if task := next((name for name in _TASK_TYPES if name in names), None):
         return _TASK_TYPES[task]
     # With no word from the learner, the vendor's compiler goes by the instructions that are used.

@@ -120,7 +120,7 @@ def _describe_kernels(
     uses = Counter(node.spelling for node, _ in reading.kernels)
     for index, (node, body) in enumerate(reading.kernels):
         described.append(facts := kernels.facts_of(tree, node))
-        edits += rewrite.wrap_body(tree, node, body, kernels.cores(node, reading.run_by(node)))
+        edits += rewrite.wrap_body(tree, node, body, kernels.cores(tree, node, reading.run_by(node)))
         if instances is not None and uses[facts.name] == 1 and facts.is_template == (facts.name in instances):
             called = reading.instances.get(index) if facts.is_template else node
             facts.symbol, facts.layout = (

@@ -25,7 +25,7 @@ def after(tree: Tree, kernel: Cursor, code: str) -> Edit:
     return _insert(tree.span(kernel)[1], f" {code} ")
 
 
-def wrap_body(tree: Tree, kernel: Cursor, body: Cursor, cores: tuple[int, int]) -> Iterator[Edit]:
+def wrap_body(tree: Tree, kernel: Cursor, body: Cursor, cores: tuple[str, str]) -> Iterator[Edit]:
     (first, end), name = tree.span(body), kernel.spelling
     info = f'{{"{name}", {site(tree.source, tree.offset(kernel.location) or 0)}, {cores[0]}, {cores[1]}}}'
     names = (one.spelling for one in syntax.parameters_of(kernel) if "..." not in one.type.spelling)

@@ -9,6 +9,7 @@ from ascendlab.compiler.diagnostics import compile_error
 from ascendlab.compiler.machine import LINE_TABLES, Compiler, find_compiler
 from ascendlab.compiler.native import INCLUDE, NATIVE
 from ascendlab.compiler.sources import SourceLines
+from ascendlab.compiler.vendor_headers import include_options
 from ascendlab.emulator.custom_ops.failures import OperatorError
 from ascendlab.emulator.custom_ops.vendor import Sources
 from ascendlab.spec.chips import Chip, chip_defines
@@ -18,7 +19,7 @@ _RUNTIME = NATIVE / "custom_ops/op_host"
 # Unoptimised, each statement keeps its line; and the trace finds the `return` that failed.
 _FLAGS = ("-std=gnu++17", "-O0", "-fPIE", "-fno-omit-frame-pointer", "-U_FORTIFY_SOURCE", "-w", "-c")
 _LEARNERS_FLAGS = (*LINE_TABLES, "-fsanitize-coverage=trace-pc", "-fwrapv", "-Wno-narrowing")
-_KERNEL_HEADERS = ("kernel_operator", "tikicpulib", "lib/", "ascendlab/")
+_KERNEL_HEADERS = ("kernel_operator", "tikicpulib", "ascendlab/")
 
 
 @cache
@@ -68,7 +69,7 @@ def host_program(
 ) -> Path:
     """It is built again only when the host's own sources change, and not for an edit to a kernel."""
     compiler, manifest = find_compiler(), sources.manifest
-    options = [*_FLAGS, *_LEARNERS_FLAGS, *flags, "-isystem", str(INCLUDE)]
+    options = [*_FLAGS, *_LEARNERS_FLAGS, *flags, *include_options()]
     options += [f"-I{sources.root / folder}" for folder in manifest.include_dirs]
     options += [f"-D{define}" for define in chip_defines(chip)]
     contents = [f"{name} {manifest.sources.get(name)}" for name in manifest.host_sources]

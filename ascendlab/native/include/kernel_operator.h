@@ -35,4 +35,5 @@
 #include "ascendlab/internals.h"
 #include "ascendlab/refused_forms.h"
 #include "ascendlab/debug.h"
+#include "ascendlab/intrinsics.h"
 #include "ascendlab/tiling_macros.h"

@@ -6,6 +6,10 @@
 
 namespace ascendlab {
 
+// A scalar whose type the call states, as in `Adds<half, half>`. It must be that of the tensors.
+template <typename T, typename U>
+using Stated = std::enable_if_t<std::is_same_v<T, U>, U>;
+
 // `second` is null for one source; `scalar` then holds the scalar operand, if the Op has one.
 void elementwise(const Call&, Op, const Lanes&, const Strided& dst, const Strided& first,
                  const Strided* second, uint64_t scalar);
@@ -59,7 +63,18 @@ inline void unary(const Call& call, Op op, const Lanes& lanes, const Local& dst,
         ascendlab::unary({#Name, site}, ascendlab::Op::op, ascendlab::counted(count, isSetMask), dst.view(), \
                          src.view(), {}, ascendlab::bits_of(scalar));                                        \
     }                                                                                                        \
-    ASCENDLAB_SCALAR_WITH_MASK(Name, op, T, typename T)
+    ASCENDLAB_SCALAR_WITH_MASK(Name, op, T, typename T)                                                      \
+    template <typename T, typename U, bool isSetMask = true>                                                 \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const ascendlab::Stated<T, U>& scalar,   \
+              int32_t count, ASCENDLAB_SITE) {                                                               \
+        Name<T, isSetMask>(dst, src, scalar, count, site);                                                   \
+    }                                                                                                        \
+    template <typename T, typename U, bool isSetMask = true>                                                 \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const ascendlab::Stated<T, U>& scalar,   \
+              ascendlab::MutableMask mask, int64_t repeatTime, const UnaryRepeatParams& params,              \
+              ASCENDLAB_SITE) {                                                                              \
+        Name<T, isSetMask>(dst, src, scalar, mask, repeatTime, params, site);                                \
+    }
 #define ASCENDLAB_WIDENING_SCALAR(Name, op)                                                         \
     template <typename T, typename U>                                                               \
     void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, const U& scalar, int32_t count, \

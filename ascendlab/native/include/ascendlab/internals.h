@@ -39,8 +39,3 @@ constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t rows, uint32_t col
 }
 
 }  // namespace AscendC
-
-// The compiler's own names for these, which older kernels use.
-inline void set_mask_norm() { AscendC::SetMaskNorm(); }
-inline void set_mask_count() { AscendC::SetMaskCount(); }
-inline void set_vector_mask(uint64_t high, uint64_t low) { ascendlab::set_mask_registers(high, low); }

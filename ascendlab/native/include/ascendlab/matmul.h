@@ -198,6 +198,21 @@ using Matmul = ascendlab::MatmulFront<A, B, C, Bias, Config, ASCENDLAB_MATMUL_MO
 template <typename A, typename B, typename C, typename Bias = C, const auto& Config = CFG_NORM>
 using MatmulImpl = ascendlab::MatmulFront<A, B, C, Bias, Config, false>;
 
+// Helpers that come with the vendor's Matmul header. Two of them take only 16 bits there too.
+constexpr uint16_t CeilDiv(uint16_t a, uint16_t b) { return Ceil(a, b); }
+constexpr uint16_t CeilAlign(uint16_t a, uint16_t b) { return AlignUp(a, b); }
+#define ASCENDLAB_ROUNDING_UP(Quotient, Multiple) \
+    template <typename T>                         \
+    constexpr T Quotient(T a, T b) {              \
+        return b == 0 ? 0 : (a + b - 1) / b;      \
+    }                                             \
+    template <typename T>                         \
+    constexpr T Multiple(T a, T b) {              \
+        return Quotient<T>(a, b) * b;             \
+    }
+ASCENDLAB_ROUNDING_UP(Ceil, CeilAlign)
+ASCENDLAB_ROUNDING_UP(CeilT, CeilAlignT)
+
 }  // namespace AscendC
 
 namespace matmul = AscendC;

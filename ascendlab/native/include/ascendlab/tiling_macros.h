@@ -6,6 +6,7 @@
 namespace ascendlab {
 
 uint64_t tiling_key();
+constexpr void task_type_of_key(uint64_t, int) {}
 void read_tiling(const Call&, void* destination, const void* source, size_t size);
 
 template <typename T, typename Pointer>
@@ -19,6 +20,8 @@ T tiling_data(Pointer source, ASCENDLAB_SITE) {
 
 #define TILING_KEY_IS(key) (::ascendlab::tiling_key() == static_cast<uint64_t>(key))
 #define TILING_KEY_VAR (::ascendlab::tiling_key())
+// The front end finds these calls in the kernel.
+#define KERNEL_TASK_TYPE(key, type) ::ascendlab::task_type_of_key(key, type)
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling) \
     Struct name = ::ascendlab::tiling_data<Struct>(tiling)
 #define GET_TILING_DATA_MEMBER(Struct, member, name, tiling) \

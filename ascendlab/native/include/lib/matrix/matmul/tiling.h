@@ -1,4 +1,0 @@
-// Another of CANN's names for this header.
-#pragma once
-
-#include "lib/matmul_intf.h"
