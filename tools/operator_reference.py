@@ -21,6 +21,9 @@ INTRODUCTION = """\
 
 These follow CANN's published source. None has been compared with an NPU.
 
+The first eight are those of `ascendlab.ops` and the lessons. For any other operator of CANN's, the header compiles, and
+a call is refused as `not-emulated`.
+
 Every operator has two phases. The first checks and plans; the second is always
 `aclnnXxx(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream)`.
 An Inplace form has no `out` and writes to `selfRef`, which must therefore pass the checks for `out` too.
@@ -29,17 +32,17 @@ An Inplace form has no `out` and writes to `selfRef`, which must therefore pass 
 - Inputs and outputs may be strided views of rank 8 at most. One that leaves its storage gives 561103.
 - Empty tensors are checked like any others; the call then succeeds and does nothing.
 - bfloat16 needs an Atlas A2 or A3 (Ascend910B, Ascend910_93).
-- The vendor's pages list all eight operators as not supported on the 310B, so a call there gets a warning.
+- The vendor's pages list most operators as not supported on the 310B, so a call there gets a warning.
   That chip is assumed to have no bfloat16, and the 310P's cube unit.
 """
 
 CASTS = """
 A result *casts* to `out` unless it would move down the order complex, floating, integer, bool. Narrowing,
-such as float64 to float16, is allowed. uint16, uint32 and uint64 are not accepted as inputs.
+such as float64 to float16, is allowed. uint16, uint32 and uint64 are accepted only by Cast and Copy.
 
 ## cubeMathType
 
-The precision in which Addmm and Addmv multiply when either matrix is float32. Sums are kept in float32.
+The precision in which Addmm, Addmv and Matmul multiply when either matrix is float32. Sums are kept in float32.
 
 | Value | Name | Atlas A2 and A3 | 310P, and assumed for the 310B |
 |---|---|---|---|

@@ -12,7 +12,7 @@ from typing import Any
 
 from ascendlab.acl.backend import AclError, Backend
 from ascendlab.acl.handles import DeviceArray, Scalar, Stream, Tensor
-from ascendlab.acl.operators import load_models, run_aclnn, run_model
+from ascendlab.acl.operators import aclnn_function, can_be_replaced, load_models, run_aclnn, run_model
 from ascendlab.acl.switch import current, new_emulator, stand_in_npu
 from ascendlab.cann.toolkit import NoNpuError
 from ascendlab.findings import Finding
@@ -59,8 +59,10 @@ def capture_findings(*, show: bool = False) -> AbstractContextManager[list[Findi
 
 
 def _on_current_backend(name: str) -> Callable[..., Any]:
+    replaceable = can_be_replaced(name)
+
     def call(*arguments: Any) -> Any:
-        return getattr(current().c, name)(*arguments)
+        return (aclnn_function(name, current()) if replaceable else getattr(current().c, name))(*arguments)
 
     call.__name__ = call.__qualname__ = name
     call.__doc__ = _FUNCTIONS[name].prototype

@@ -149,4 +149,6 @@ def converter(parameter: abi.Parameter) -> Converter:
         return _string
     if target in abi.STRUCTS or "*" not in parameter.type:
         return _handle
-    return _buffer(parameter.name in _WRITTEN_BUFFERS) if target == "void" else _pointer_to(target)
+    if target == "void" or target in abi.RECORDS:
+        return _buffer(parameter.name in _WRITTEN_BUFFERS)
+    return _pointer_to(target)

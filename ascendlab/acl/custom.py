@@ -10,6 +10,7 @@ from ascendlab.acl.backend import Backend
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.npu_custom import package_function
 from ascendlab.acl.switch import current
+from ascendlab.emulator.builtin_ops import OPERATORS
 from ascendlab.emulator.custom_ops import registry
 from ascendlab.emulator.custom_ops.definition import Operator
 from ascendlab.emulator.custom_ops.failures import OperatorError
@@ -96,7 +97,7 @@ def installed_function(function: str, backend: Backend | None = None) -> Callabl
         if found := search.find(name):
             return found[1]
         error = MissingOperatorError([search.not_found(name)])
-        known = listed((other for other in abi.FUNCTIONS if other + _FIRST_PHASE in abi.FUNCTIONS), "")
+        known = listed(sorted(OPERATORS), "")
         missing = tr(
             "`aclnn{name}` is not emulated, and not installed. The built-in operators are {known}.",
             name=name,

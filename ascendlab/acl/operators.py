@@ -3,7 +3,7 @@
 import ctypes
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ from ascendlab.acl.backend import Backend
 from ascendlab.acl.handles import DeviceArray, Handle, Stream
 from ascendlab.acl.npu_guards import refuse_emulated_models
 from ascendlab.acl.switch import current
+from ascendlab.emulator.builtin_ops import DOCUMENTED
+from ascendlab.emulator.custom_ops.places import any_installed
 from ascendlab.emulator.runtime.models.matching import Models
 from ascendlab.emulator.runtime.models.model import model_files
 from ascendlab.errors import ArgumentError
@@ -27,13 +29,24 @@ def _backend_of(values: Sequence[object]) -> Backend:
     return next((value.backend for value in values if isinstance(value, Handle)), None) or current()
 
 
-def _phases(backend: Backend, name: str) -> list[Any]:
-    functions = (f"{name}GetWorkspaceSize", name)
-    if functions[0] in FUNCTIONS:
-        return [getattr(backend.c, function) for function in functions]
-    from ascendlab.acl.custom import installed_function  # Only a custom operator needs the package code.
+def can_be_replaced(function: str) -> bool:
+    """Whether an installed operator comes before the built-in function of this name. The lessons' never do."""
+    name = function.removeprefix("aclnn").removeprefix("Inplace").removesuffix("GetWorkspaceSize")
+    return function.startswith("aclnn") and name not in (*DOCUMENTED, "Init", "Finalize")
 
-    return [installed_function(function, backend) for function in functions]
+
+def aclnn_function(function: str, backend: Backend) -> Any:
+    """One phase of an installed operator, or else of a built-in one."""
+    if function not in FUNCTIONS or can_be_replaced(function) and (any_installed() or not backend.emulator):
+        from ascendlab.acl.custom import installed_function  # Only a custom operator needs the package code.
+
+        with suppress(*[AttributeError] * (function in FUNCTIONS)):
+            return installed_function(function, backend)
+    return getattr(backend.c, function)
+
+
+def _phases(backend: Backend, name: str) -> list[Any]:
+    return [aclnn_function(function, backend) for function in (f"{name}GetWorkspaceSize", name)]
 
 
 def run_aclnn(name: str, *arguments: Any, stream: Stream | None = None) -> int:

@@ -18,6 +18,7 @@ from ascendlab.errors import AscendLabError
 from ascendlab.findings import Finding, Place, to_text
 from ascendlab.language import tr, translatable
 from ascendlab.spec import abi
+from ascendlab.spec.abi import not_emulated
 
 MOST_ERRORS = 3
 """Later errors often follow from the first. Refusals do not, so more of them are shown."""
@@ -38,6 +39,10 @@ _VENDOR_HEADER = re.compile(
     r"(?:acl|aclnn|aclnnop|adv_api|aicpu|ascendc|basic_api|c_api|catlass|driver|exe_graph|graph|hccl|lib|register|runtime"
     r"|op_common|platform|simt_api|tensor_api|tiling|torch_npu|utils?)/|kernel_(?:operator|basic|cube|vec|struct|utils|t)"
 )
+_HOST_HEADER = re.compile(r"(?:acl|acldvppop|aclnn|aclnnop|hccl|mstx)/")
+"""Every public header in these folders exists here, so one that is missing is missing on CANN too."""
+_HOST_NAME = re.compile(r"acl[a-zA-Z]{2}|ACL_|Hccl[A-Z]|HCCL_|hi_mpi_|mstx[A-Z]|rt[A-Z]\w+_t$")
+_REFUSED_CALL = re.compile(r"not-emulated: (\w+) is part of CANN")
 _UNDEFINED = re.compile(r"undefined (?:reference to|symbol:) [`']?([^'\n]+)")
 _HINTS = (
     (
@@ -152,6 +157,32 @@ def _not_emulated(name: str, place: Place | None) -> Finding:
     )
 
 
+def _no_such_header(path: str, place: Place | None) -> Finding:
+    close = difflib.get_close_matches(path, [*abi.HEADERS, *not_emulated.headers()], n=1, cutoff=0.9)
+    return Finding(
+        "compile-error",
+        "error",
+        tr("there is no header `{name}`, in CANN or on the include path", name=path),
+        place,
+        notes=(tr("a custom operator's header comes with its package, which must be installed"),)
+        * path.startswith("aclnnop/"),
+        help=tr("did you mean `{suggestion}`?", suggestion=close[0])
+        if close
+        else tr("check the name, and which version of CANN the code is from"),
+    )
+
+
+def _host_suggestion(name: str) -> str:
+    """The host function or constant that `name` is a slip for. Only functions are all known."""
+    names = [*abi.FUNCTIONS, *not_emulated.functions(), *abi.CONSTANTS]
+    by_letters = {one.lower(): one for one in names}
+    if name.lower() in by_letters:
+        return by_letters[name.lower()]
+    if name.startswith("aclnn"):  # A custom operator's name may be close to any built-in one's.
+        return ""
+    return "".join(difflib.get_close_matches(name, abi.FUNCTIONS, n=1, cutoff=0.95))
+
+
 def _located(error: CompilerError, name: str, lines: SourceLines) -> tuple[str, Place | None]:
     """The message, in the wording that both compilers share, and its place."""
     if not error.spot:
@@ -174,8 +205,21 @@ def _located(error: CompilerError, name: str, lines: SourceLines) -> tuple[str, 
 
 def _missing_api(error: CompilerError, name: str, place: Place | None) -> Finding | None:
     """The finding, if the error is about a header or a name that would be the vendor's."""
-    if (header := _MISSING_HEADER.match(error.text)) and _VENDOR_HEADER.match(header[1] or header[2]):
-        return _not_emulated(header[1] or header[2], place)
+    if header := _MISSING_HEADER.match(error.text):
+        if _HOST_HEADER.match(path := header[1] or header[2]):
+            return _no_such_header(path, place)
+        if _VENDOR_HEADER.match(path):
+            return _not_emulated(path, place)
+    if _REFUSED_CALL.search(error.text) or name in not_emulated.functions():
+        return _not_emulated(name, place)
+    if _HOST_NAME.match(name) and not _is_declared(name) and (close_name := _host_suggestion(name)):
+        return Finding(
+            "compile-error",
+            "error",
+            tr("CANN has no `{name}`", name=name),
+            place,
+            help=tr("did you mean `{suggestion}`?", suggestion=close_name),
+        )
     if name in _ascend950_names():
         return Finding(
             "unsupported",
@@ -188,7 +232,9 @@ def _missing_api(error: CompilerError, name: str, place: Place | None) -> Findin
     if (
         name
         and (
-            name in _vendor_names() or re.match(r"acl[a-zA-Z]{2}|ACL_|OP_LOG|asc_|vconv_|[A-Z]\w+Impl$", name)
+            name in _vendor_names()
+            or _HOST_NAME.match(name)
+            or re.match(r"OP_LOG|asc_|vconv_|[A-Z]\w+Impl$", name)
         )
         and not _is_declared(name)
     ):
@@ -237,6 +283,8 @@ def _hint(error: CompilerError, message: str, name: str) -> str:
 
 
 def _unknown_name(error: CompilerError) -> str:
+    if refused := _REFUSED_CALL.search(error.text):
+        return refused[1]
     unknown = _UNKNOWN_NAME.search(error.text)
     return (unknown["a"] or unknown["b"]) if unknown else ""
 
@@ -293,13 +341,14 @@ def _declared_names() -> frozenset[str]:
 
 
 def _is_declared(name: str) -> bool:
-    return name in _declared_names() or name in abi.FUNCTIONS or name in abi.CONSTANTS
+    tables = (abi.FUNCTIONS, abi.CONSTANTS, abi.STRUCTS, abi.RECORDS, abi.ENUMS, abi.TYPEDEFS)
+    return name in _declared_names() or any(name in table for table in tables)
 
 
 def _link_findings(output: str) -> Iterator[Finding]:
     for name in dict.fromkeys(_UNDEFINED.findall(output)):
-        if re.match(r"acl[a-zA-Z]{2}", name) and not _is_declared(name):
-            yield _not_emulated(name, None)
+        if (function := name.removesuffix("(...)")) in not_emulated.functions():
+            yield _not_emulated(function, None)
         elif name == "main":
             yield Finding(
                 "compile-error",

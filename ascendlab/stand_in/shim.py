@@ -9,7 +9,7 @@ from ascendlab.compiler.machine import find_compiler
 from ascendlab.spec import abi
 from ascendlab.stand_in.headers import generated_headers
 from ascendlab.stand_in.libpython import libpython
-from ascendlab.system.interpreter import FIND_PACKAGE, PACKAGE
+from ascendlab.system.interpreter import FIND_PACKAGE, PACKAGE, python_command
 
 BRIDGE = "libascendlab_bridge.so"
 # As in CANN, each library exports only its own functions: a custom operator may reuse a built-in's name.
@@ -37,7 +37,14 @@ def _source(library: str) -> str:
 
 
 def _settings() -> str:
-    values = {"kLibpython": str(libpython()), "kInterpreter": sys.executable, "kFindPackage": FIND_PACKAGE}
+    script = str(Path(__file__).with_name("other_python.py"))
+    ask = python_command("from ascendlab.spec.chips import chosen_chip; print(chosen_chip().name)")
+    values = {
+        "kLibpython": str(libpython()),
+        "kInterpreter": sys.executable,
+        "kFindPackage": FIND_PACKAGE,
+        "kEnterPython": f"__import__('runpy').run_path({script!a})['connector']({ask!a})",
+    }
     return "".join(f"extern const char {name}[] = {_literal(value)};\n" for name, value in values.items())
 
 

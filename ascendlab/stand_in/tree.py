@@ -24,7 +24,7 @@ from ascendlab.language import tr
 from ascendlab.spec.chips import CHIPS
 from ascendlab.stand_in.chip_files import header_for_run_time, platform_config
 from ascendlab.stand_in.default_opp import default_opp
-from ascendlab.stand_in.headers import generated_headers
+from ascendlab.stand_in.headers import generated_headers, write_refusing_headers
 from ascendlab.stand_in.layout import (
     CMAKE_MODULES,
     COMMANDS,
@@ -162,6 +162,7 @@ def _settings_for_cmake(tree: Tree) -> str:
 
 def _fill(tree: Tree) -> None:
     put(tree.root / MARKER, "This is ascendlab's emulated tree, and not CANN.\nformat=1\n")
+    write_refusing_headers(tree.include)
     for path, text in generated_headers().items():
         put(tree.include / path, text)
     put(tree.include / "ascendlab/chip_at_run_time.h", header_for_run_time())

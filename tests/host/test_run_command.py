@@ -65,10 +65,12 @@ def test_a_terminated_run_keeps_its_report_and_leaves_nothing_running(project):
 
 
 def test_an_operator_that_we_lack_is_named_in_the_report(tmp_path):
-    (tmp_path / "a.cpp").write_text('#include "aclnnop/aclnn_softmax.h"\nint main() {}\n')
+    (tmp_path / "a.cpp").write_text(
+        '#include "aclnnop/aclnn_sinh.h"\nint main() { return aclnnSinh(0, 0, 0, 0); }\n'
+    )
     result = subprocess.run([*RUN, "a.cpp", "--report", "out/report.json"], cwd=tmp_path, capture_output=True)
     [finding] = report_in(tmp_path)["findings"]
-    assert (result.returncode, finding["kind"]) == (1, "not-emulated") and "softmax" in finding["message"]
+    assert (result.returncode, finding["kind"]) == (1, "not-emulated") and "aclnnSinh" in finding["message"]
 
 
 @pytest.mark.parametrize(

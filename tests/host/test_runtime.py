@@ -362,5 +362,5 @@ def test_the_switch(monkeypatch):
 
 
 def test_a_missing_function_is_refused_by_name():
-    with pytest.raises(AttributeError, match="`aclnnSoftmax` is not emulated"):
-        _ = acl.aclnnSoftmax
+    with pytest.raises(AttributeError, match="`aclnnSinh` is not emulated"):
+        _ = acl.aclnnSinh

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ascendlab.emulator.builtin_ops.plan import Plan, Value
-from ascendlab.emulator.builtin_ops.rules import Invalid, assumed_for, promote_types
-from ascendlab.emulator.builtin_ops.values import TensorDescription
+from ascendlab.emulator.builtin_ops.rules import Invalid, assumed_for, broadcast_shapes, promote_types
+from ascendlab.emulator.builtin_ops.values import Shape, TensorDescription
 from ascendlab.language import tr
 from ascendlab.spec import dtypes as dt
 from ascendlab.spec.chips import MIB, Chip
@@ -55,6 +55,11 @@ def operand_type(chip: Chip, mode: int, left: DType, right: DType) -> DType:
     )
 
 
+def product_shape(left: Shape, right: Shape) -> Shape:
+    batch = broadcast_shapes(left[:-2], right[:-2]) or ()
+    return batch + left[-2:-1] + right[1:][-1:]
+
+
 def multiply(plan: Plan, mode: int, left: Value, right: Value, dtype: DType | None, *bias: Value) -> Value:
     """`left @ right`, summed in float32 and stored as `dtype`, or else as the operands' type."""
     operands = operand_type(plan.chip, mode, left.dtype, right.dtype)
@@ -74,6 +79,6 @@ def multiply(plan: Plan, mode: int, left: Value, right: Value, dtype: DType | No
         plan.cast(right, operands),
         *bias,
         dtype=dtype or operands,
-        shape=left.shape[:1] + right.shape[1:],
+        shape=product_shape(left.shape, right.shape),
         scratch=_MATMUL_WORKSPACE * plan.chip.split_cores,
     )

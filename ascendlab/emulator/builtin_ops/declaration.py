@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from ascendlab.emulator.builtin_ops.plan import Plan, Value
 from ascendlab.emulator.builtin_ops.rules import Invalid, assumed_for, has_bfloat16
@@ -14,6 +14,8 @@ from ascendlab.spec.dtypes import BFLOAT16, DType
 
 Body = Callable[..., Value | None]
 """Takes a `Plan` and the arguments, checks them, and returns the result; None if there is nothing to do."""
+
+ON_BOTH_310S = ("ascend310b", "ascend310p")
 
 _RESULTS = "uint64_t* workspaceSize, aclOpExecutor** executor"
 _SECOND_PHASE = "void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream"
@@ -33,6 +35,9 @@ class Operator:
     header: str = ""
     missing_on: tuple[str, ...] = ("ascend310b",)
     """Chip families on which the vendor's documentation says that it is not supported."""
+    only_in_place: bool = False
+    part: Literal["math", "nn"] = "math"
+    """Which of CANN 9's libraries has it, besides libopapi.so."""
 
     @property
     def header_path(self) -> str:
@@ -41,7 +46,7 @@ class Operator:
     @cached_property
     def forms(self) -> dict[str, str]:
         """The name of each second phase, and the parameters of its first."""
-        forms = {f"aclnn{self.name}": self.parameters}
+        forms = {} if self.only_in_place else {f"aclnn{self.name}": self.parameters}
         if self.in_place:
             others = [text for text in self.parameters.split(", ")[1:] if not text.endswith(" out")]
             forms[f"aclnnInplace{self.name}"] = ", ".join([self.in_place, *others])
@@ -62,17 +67,26 @@ class Operator:
     def plan(self, chip: Chip, arguments: Mapping[str, Any]) -> Plan:
         """The first phase. `arguments` are those of the form with `out`, in order."""
         for name, argument in arguments.items():
-            if isinstance(argument, (TensorDescription, Scalar)):
-                self._check(chip, argument, self._allowed.get(name))
+            allowed = self._allowed.get(name)
+            if isinstance(argument, DType):
+                self._check_type(chip, name, argument, allowed)
+            for one in argument if type(argument) is tuple else [argument]:
+                if isinstance(one, (TensorDescription, Scalar)):
+                    self._check_type(chip, one.name, one.dtype, allowed)
+                if isinstance(one, TensorDescription) and min(one.shape, default=0) < 0:
+                    raise Invalid(
+                        tr(
+                            "`{name}` has shape {shape}, with a negative size",
+                            name=one.name,
+                            shape=list(one.shape),
+                        )
+                    )
         plan = Plan(chip)
         if result := self.body(plan, *arguments.values()):
             plan.finish(result, arguments["out"])
         return plan
 
-    def _check(
-        self, chip: Chip, argument: TensorDescription | Scalar, allowed: tuple[DType, ...] | None
-    ) -> None:
-        name, dtype = argument.name, argument.dtype
+    def _check_type(self, chip: Chip, name: str, dtype: DType, allowed: tuple[DType, ...] | None) -> None:
         if allowed and dtype not in allowed:
             takes = listed((other for other in allowed if other is not BFLOAT16 or has_bfloat16(chip)), "or")
             raise Invalid(
@@ -101,10 +115,6 @@ class Operator:
                     chip=chip.name,
                     if_assumed=assumed_for(chip),
                 )
-            )
-        if isinstance(argument, TensorDescription) and min(argument.shape, default=0) < 0:
-            raise Invalid(
-                tr("`{name}` has shape {shape}, with a negative size", name=name, shape=list(argument.shape))
             )
 
 

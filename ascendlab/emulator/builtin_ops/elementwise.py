@@ -5,15 +5,14 @@ from typing import Any
 import numpy as np
 
 from ascendlab.emulator.builtin_ops import rules
-from ascendlab.emulator.builtin_ops.declaration import operator
+from ascendlab.emulator.builtin_ops.declaration import ON_BOTH_310S, operator
 from ascendlab.emulator.builtin_ops.plan import KernelFault, Plan, Value
-from ascendlab.emulator.builtin_ops.rules import CUBE_TYPES, INTEGERS, REAL_TYPES, Invalid
+from ascendlab.emulator.builtin_ops.rules import CUBE_TYPES, INTEGERS, NUMBERS, Invalid
 from ascendlab.emulator.builtin_ops.values import Scalar, TensorDescription
 from ascendlab.language import tr
 from ascendlab.spec import dtypes as dt
 from ascendlab.spec.dtypes import Array, DType
 
-_ADD_TYPES = (*REAL_TYPES, dt.COMPLEX64, dt.COMPLEX128)
 _AXPY_TYPES = (dt.FLOAT16, dt.FLOAT32, dt.INT32)
 _ADDED_WITHOUT_CAST = ({dt.FLOAT32, dt.FLOAT16}, {dt.FLOAT32, dt.BFLOAT16})
 _AI_CPU_EXCEPTION = 507018
@@ -35,7 +34,7 @@ def divide_add(x: Array, left: Array, right: Array, value: Array, out: Array | N
     return np.add(x, (left - np.fmod(left, right)) // right * value, out=out)
 
 
-def _check_alpha(alpha: Scalar, common: DType) -> None:
+def check_alpha(alpha: Scalar, common: DType) -> None:
     if not rules.can_cast(alpha.dtype, dt.INT8 if common is dt.BOOL else common):
         raise Invalid(
             tr(
@@ -64,9 +63,9 @@ def _add_scaled(plan: Plan, left: Value, right: Value, alpha: Scalar) -> Value:
     "Add",
     "const aclTensor* self, const aclTensor* other, const aclScalar* alpha, aclTensor* out",
     formula="self + alpha * other",
-    dtypes={"self other": _ADD_TYPES},
+    dtypes={"self other": NUMBERS},
     in_place="const aclTensor* selfRef",
-    missing_on=("ascend310b", "ascend310p"),
+    missing_on=ON_BOTH_310S,
 )
 def add(
     plan: Plan, self: TensorDescription, other: TensorDescription, alpha: Scalar, out: TensorDescription
@@ -78,7 +77,7 @@ def add(
     - For bool, addition is OR.
     """
     common = rules.promote(self, other)
-    _check_alpha(alpha, common)
+    check_alpha(alpha, common)
     rules.check_result_fits(common, out)
     rules.check_shape(out, rules.broadcast(self, other))
     if out.empty:
@@ -88,7 +87,7 @@ def add(
     return _add_scaled(plan, plan.read(self, common), plan.read(other, common), alpha)
 
 
-def _promote_with_scalar(self: TensorDescription, other: Scalar, out: TensorDescription) -> DType:
+def promote_with_scalar(self: TensorDescription, other: Scalar, out: TensorDescription) -> DType:
     categories = (self.dtype.category, other.dtype.category)
     if "complex" in categories:
         return rules.promote(self, other)
@@ -103,7 +102,7 @@ def _promote_with_scalar(self: TensorDescription, other: Scalar, out: TensorDesc
     "Adds",
     "const aclTensor* self, const aclScalar* other, const aclScalar* alpha, aclTensor* out",
     formula="self + alpha * other",
-    dtypes={"self": _ADD_TYPES},
+    dtypes={"self": NUMBERS},
     in_place="const aclTensor* selfRef",
     header="aclnn_add.h",
 )
@@ -116,8 +115,8 @@ def adds(
       floating above integer, complex above floating). `other` is converted to that type first.
     - `alpha` and `out` follow the rules of Add.
     """
-    common = _promote_with_scalar(self, other, out)
-    _check_alpha(alpha, common)
+    common = promote_with_scalar(self, other, out)
+    check_alpha(alpha, common)
     rules.check_result_fits(common, out)
     rules.check_rank(self)
     rules.check_shape(out, self.shape)
@@ -132,21 +131,14 @@ def adds(
     formula="tanh(self)",
     dtypes={"self": (dt.BOOL, *INTEGERS, *CUBE_TYPES), "out": CUBE_TYPES},
     in_place="aclTensor* selfRef",
-    missing_on=("ascend310b", "ascend310p"),
+    missing_on=ON_BOTH_310S,
 )
 def tanh(plan: Plan, self: TensorDescription, out: TensorDescription) -> Value | None:
     """
     - `self` and `out` have the same shape and the same format, which is not a private one such as FRACTAL_NZ.
     - Integers and bool are cast to float32 first, so the Inplace form refuses them.
     """
-    if self.format != out.format:
-        raise Invalid(
-            tr(
-                "`self` has the format {self_format} and `out` has {out_format}; they must be the same",
-                self_format=self.format,
-                out_format=out.format,
-            )
-        )
+    rules.check_same_format(self, out)
     rules.check_plain_formats(self)
     rules.check_rank(self)
     rules.check_shape(out, self.shape)
@@ -181,7 +173,7 @@ def _three_tensors(
     formula="self + value * (tensor1 * tensor2)",
     dtypes={"self tensor1 tensor2": (dt.UINT8, dt.INT8, dt.INT32, dt.INT64, *CUBE_TYPES, dt.FLOAT64)},
     in_place="const aclTensor* selfRef",
-    missing_on=("ascend310b", "ascend310p"),
+    missing_on=ON_BOTH_310S,
 )
 def addcmul(
     plan: Plan,
@@ -214,7 +206,7 @@ def addcmul(
     formula="self + value * (tensor1 / tensor2)",
     dtypes={"self tensor1 tensor2": (dt.INT64, *CUBE_TYPES, dt.FLOAT64)},
     in_place="const aclTensor* selfRef",
-    missing_on=("ascend310b", "ascend310p"),
+    missing_on=ON_BOTH_310S,
 )
 def addcdiv(
     plan: Plan,

@@ -1,5 +1,6 @@
-"""Addmm, Addmv and Addr."""
+"""Addmm, Addmv, Addr and Matmul."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ def _common(left: DType, right: DType) -> DType:
 
 
 def _check_inner(left: TensorDescription, right: TensorDescription) -> None:
-    if left.shape[1] != right.shape[0]:
+    if (columns := left.shape[-1]) != (count := right.shape[-2:][0]):
         message = (
             translatable("{left} has {columns} columns, and {right} has {count} rows; they must agree")
             if right.shape[1:]
@@ -33,7 +34,7 @@ def _check_inner(left: TensorDescription, right: TensorDescription) -> None:
             )
         )
         first, second = (f"`{tensor.name}` {list(tensor.shape)}" for tensor in (left, right))
-        raise Invalid(tr(message, left=first, columns=left.shape[1], right=second, count=right.shape[0]))
+        raise Invalid(tr(message, left=first, columns=columns, right=second, count=count))
 
 
 def _not_expandable(self: TensorDescription, shape: tuple[int, ...]) -> Invalid:
@@ -61,6 +62,7 @@ def _muls(plan: Plan, value: Value, factor: Scalar) -> Value:
     formula="beta * self + alpha * (mat1 @ mat2)",
     dtypes={"self mat1 mat2 out": CUBE_TYPES},
     in_place="const aclTensor* selfRef",
+    part="nn",
 )
 def addmm(
     plan: Plan,
@@ -137,6 +139,7 @@ def _sum_rows(products: Array) -> Any:
     "const aclScalar* beta, aclTensor* out, int8_t cubeMathType",
     formula="beta * self + alpha * (mat @ vec)",
     dtypes={"self mat vec alpha beta out": REAL_TYPES},
+    part="nn",
 )
 def addmv(
     plan: Plan,
@@ -256,3 +259,35 @@ def addr(
     if beta is not None and beta.as_float == 0:
         return product
     return plan.kernel("Add", np.add, scale(plan.read(self, common), beta), product)
+
+
+@operator(
+    "Matmul",
+    "const aclTensor* self, const aclTensor* mat2, aclTensor* out, int8_t cubeMathType",
+    formula="self @ mat2",
+    dtypes={"self mat2 out": CUBE_TYPES},
+    part="nn",
+)
+def matmul(
+    plan: Plan, self: TensorDescription, mat2: TensorDescription, out: TensorDescription, mode: int
+) -> Value | None:
+    """
+    - Ranks are from 1 to 6. As in NumPy, the axes before the last two broadcast, and a vector counts as one row
+      on the left and one column on the right. `out` has as many elements as the product.
+    - The types mix freely, and `cubeMathType` sets the precision. If K is 0, the result is 0.
+    """
+    cube.check_math_type(plan.chip, mode, self, mat2)
+    for tensor in (self, mat2):
+        rules.check_rank(tensor, range(1, 7))
+    _check_inner(self, mat2)
+    rules.broadcast(*(tensor._replace(shape=tensor.shape[:-2]) for tensor in (self, mat2)))
+    rules.check_plain_formats(self, out, refused=_NZ)
+    if math.prod(shape := cube.product_shape(self.shape, mat2.shape)) != math.prod(out.shape):
+        rules.check_shape(out, shape)
+    if out.empty:
+        return None
+    if self.empty:
+        return plan.constant(Scalar.of(np.zeros((), np.float32), dt.FLOAT32), out.dtype)
+    wide = dt.FLOAT32 if plan.chip.split_cores and out.dtype is dt.FLOAT32 else None
+    product = cube.multiply(plan, mode, plan.read(self), plan.read(mat2), wide)
+    return product if shape == out.shape else plan.reshape(product, out.shape)

@@ -13,8 +13,12 @@ MAX_RANK = 8
 INTEGERS = (dt.UINT8, dt.INT8, dt.INT16, dt.INT32, dt.INT64)
 CUBE_TYPES = (dt.FLOAT16, dt.BFLOAT16, dt.FLOAT32)
 REAL_TYPES = (dt.BOOL, *INTEGERS, *CUBE_TYPES, dt.FLOAT64)
-
+NUMBERS = (*REAL_TYPES, dt.COMPLEX64, dt.COMPLEX128)
+INEXACT_TYPES = (*CUBE_TYPES, dt.FLOAT64, dt.COMPLEX64, dt.COMPLEX128)
 _WIDE_UNSIGNED = (dt.UINT16, dt.UINT32, dt.UINT64)
+STORED_TYPES = (*NUMBERS, *_WIDE_UNSIGNED)
+
+_ANY_RANK = range(MAX_RANK + 1)
 _ORDER = ("bool", "integer", "floating", "complex")
 _PARTS = {dt.COMPLEX32: dt.FLOAT16, dt.COMPLEX64: dt.FLOAT32, dt.COMPLEX128: dt.FLOAT64}
 _COMPLEX = {part: whole for whole, part in _PARTS.items()}
@@ -87,9 +91,36 @@ def check_result_fits(result: DType, out: TensorDescription) -> None:
         )
 
 
-def check_rank(tensor: TensorDescription, ranks: Collection[int] = range(MAX_RANK + 1)) -> None:
+def check_type(tensor: TensorDescription, dtype: DType, status: int = 161002) -> None:
+    if tensor.dtype is not dtype:
+        message = tr(
+            "`{name}` is {dtype}, and must be {wanted} here",
+            name=tensor.name,
+            dtype=tensor.dtype,
+            wanted=dtype,
+        )
+        raise Invalid(message, status=status)
+
+
+def axis(tensor: TensorDescription, dim: int, name: str) -> int:
+    """The axis that `dim` names. A tensor of rank 0 counts as having one."""
+    rank = len(tensor.shape) or 1
+    if not -rank <= dim < rank:
+        raise Invalid(
+            tr(
+                "`{name}` names axis {dim}, and `{tensor}` has shape {shape}",
+                name=name,
+                dim=dim,
+                tensor=tensor.name,
+                shape=list(tensor.shape),
+            )
+        )
+    return dim % rank
+
+
+def check_rank(tensor: TensorDescription, ranks: Collection[int] = _ANY_RANK) -> None:
     if len(tensor.shape) not in ranks:
-        wanted = tr("at most {rank}", rank=max(ranks)) if isinstance(ranks, range) else listed(ranks, "or")
+        wanted = tr("at most {rank}", rank=max(ranks)) if ranks == _ANY_RANK else listed(ranks, "or")
         raise Invalid(
             tr(
                 "`{name}` has shape {shape}, and its rank must be {wanted}",
@@ -136,6 +167,18 @@ def check_shape(tensor: TensorDescription, shape: Shape, what: str = translatabl
             expected=list(shape),
         )
         raise Invalid(message)
+
+
+def check_same_format(tensor: TensorDescription, out: TensorDescription) -> None:
+    if tensor.format != out.format:
+        raise Invalid(
+            tr(
+                "`{name}` has the format {format} and `out` has {out_format}; they must be the same",
+                name=tensor.name,
+                format=tensor.format,
+                out_format=out.format,
+            )
+        )
 
 
 def check_plain_formats(*tensors: TensorDescription, refused: tuple[str, ...] = _PRIVATE_FORMATS) -> None:

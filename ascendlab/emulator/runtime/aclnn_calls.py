@@ -14,7 +14,8 @@ from ascendlab.emulator.runtime.operator_tasks import array_of
 from ascendlab.emulator.runtime.refusal import ACLNN_INVALID, ACLNN_NULLPTR, Refusal
 from ascendlab.emulator.runtime.tensor_calls import get
 from ascendlab.language import tr
-from ascendlab.spec import abi
+from ascendlab.spec import abi, dtypes
+from ascendlab.spec.abi.declarations import parse_parameters
 
 _PLANS_KEPT = 128
 _FORMS = {name: operator for operator in OPERATORS.values() for name in operator.forms}
@@ -32,6 +33,8 @@ class Plans:
         for value in values.values():
             if type(value) is TensorDescription:
                 key += value[:6], value.name, value.handle == values["out"].handle
+            elif type(value) is tuple:  # A list of numbers, or of tensors.
+                key.append(tuple(one[:6] if type(one) is TensorDescription else one for one in value))
             else:
                 key.append((value.dtype, value.value.tobytes()) if type(value) is Scalar else value)
         if plan := self._recent.get(tuple(key)):
@@ -44,13 +47,23 @@ class Plans:
             raise Refusal(invalid.status, invalid.message, help=invalid.help) from None
 
 
+def _member(emulator: Emulator, name: str, handle: int) -> Any:
+    if not handle:
+        raise Refusal(ACLNN_NULLPTR, tr("`{name}` is a null pointer", name=name))
+    return _argument(emulator, name, "aclTensor", handle)
+
+
 def _argument(emulator: Emulator, name: str, kind: str | None, value: int) -> Any:
     """What a C argument stands for, under its parameter's name. `_make` is quicker than `_replace`."""
+    if kind == "aclDataType":
+        return dtypes.from_code(value)
     if not kind or not value:
         return None if kind else value
     held = get(emulator, value, kind, name)
     if kind == "aclTensor":
         return TensorDescription._make((*held[:-2], name, value))
+    if kind == "aclTensorList":
+        return tuple(_member(emulator, f"{name}[{index}]", one) for index, one in enumerate(held))
     return Scalar._make((*held[:-1], name)) if kind == "aclScalar" else held
 
 
@@ -65,9 +78,8 @@ def _executor(
             plan.run(arrays, array_of(emulator, outputs[0]))
         return 0
 
-    untouched = {tensor.name for tensor in inputs} - plan.reads
-    untouched = untouched | {out.name} if plan.does_nothing else untouched - {out.name}
-    executor = Executor(form, inputs, [out], plan.workspace_size, run, untouched)
+    unread = {tensor.name for tensor in inputs} - plan.reads
+    executor = Executor(form, inputs, [out], plan.workspace_size, run, unread, writes=not plan.does_nothing)
     executor.can_repeat = bool(plan.steps) or plan.does_nothing
     return executor
 
@@ -90,15 +102,15 @@ def _refuse_private_format(tensor: TensorDescription, operator: Operator) -> Non
 
 def _first_phase(form: str, operator: Operator) -> Callable[..., None]:
     parameters = [
-        (name, abi.pointee(c_type))
+        (name, c_type if c_type == "aclDataType" else abi.pointee(c_type))
         for c_type, name in abi.FUNCTIONS[f"{form}GetWorkspaceSize"].parameters[:-2]
     ]
-    roles = [name for _, name in abi.FUNCTIONS[f"aclnn{operator.name}GetWorkspaceSize"].parameters[:-2]]
+    roles = [name for _, name in parse_parameters(operator.parameters)]
 
     def first_phase(emulator: Emulator, *arguments: int) -> None:
         *given, size_result, executor_result = arguments
         for (name, kind), value in zip(parameters, given, strict=True):
-            if kind and not value and not name.endswith("Optional"):
+            if kind in abi.STRUCTS and not value and not name.endswith("Optional"):
                 raise Refusal(ACLNN_NULLPTR, tr("`{name}` is a null pointer", name=name))
         check_results(size_result, executor_result)
         values = {
@@ -106,7 +118,10 @@ def _first_phase(form: str, operator: Operator) -> Callable[..., None]:
             for (name, kind), value in zip(parameters, given, strict=True)
         }
         inputs = [
-            value for name, value in values.items() if type(value) is TensorDescription and name != "out"
+            one
+            for name, value in values.items()
+            for one in (value if type(value) is tuple else [value])
+            if type(one) is TensorDescription and name != "out"
         ]
         if "selfRef" in values:
             values = {role: values.get(role, values["selfRef"]) for role in roles}

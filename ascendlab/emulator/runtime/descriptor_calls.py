@@ -12,6 +12,7 @@ from ascendlab.emulator.runtime.pointers import load_array, load_bytes, load_str
 from ascendlab.emulator.runtime.refusal import INVALID_PARAM, Refusal
 from ascendlab.language import tr
 
+_ANY_SIZE = (0, -1)
 _UNKNOWN_RANK = 0xFFFFFFFFFFFFFFFE
 
 
@@ -42,8 +43,18 @@ def _size_or_zero(size: int) -> int:
 
 
 def aclCreateTensorDesc(emulator: Emulator, dtype: int, rank: int, dims: int, format: int) -> int:
-    spec = TensorSpec(dtype, format, load_array(dims, c_int64, rank, "dims"))
-    return emulator.add("aclTensorDesc", Description(spec))
+    shape = load_array(dims, c_int64, rank, "dims")
+    return emulator.add(
+        "aclTensorDesc", Description(TensorSpec(dtype, format, shape, (_ANY_SIZE,) * shape.count(-1)))
+    )
+
+
+def aclSetTensorShapeRange(emulator: Emulator, handle: int, count: int, address: int) -> None:
+    description = _description(emulator, handle)
+    limits, shape = load_array(address, c_int64, 2 * count, "dimsRange"), description.spec.shape
+    pairs = dict(enumerate(zip(limits[::2], limits[1::2], strict=True)))
+    ranges = tuple(pairs.get(axis, _ANY_SIZE) for axis, size in enumerate(shape) if size == -1)
+    description.spec = replace(description.spec, ranges=ranges)
 
 
 def aclDestroyTensorDesc(emulator: Emulator, handle: int) -> None:

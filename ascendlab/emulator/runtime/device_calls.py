@@ -9,7 +9,7 @@ import numpy as np
 
 from ascendlab.emulator.runtime.core import Emulator
 from ascendlab.emulator.runtime.leaks import report_leaks
-from ascendlab.emulator.runtime.pointers import load_string, require, store
+from ascendlab.emulator.runtime.pointers import load_string, require, store, store_string
 from ascendlab.emulator.runtime.refusal import CONTEXT_NULL, INVALID_PARAM, RT_PARAM_INVALID, Refusal
 from ascendlab.files import read_source
 from ascendlab.language import tr
@@ -101,6 +101,10 @@ def aclrtPeekAtLastError(emulator: Emulator, level: int) -> int:
 
 def aclrtGetSocName(emulator: Emulator) -> int:
     return emulator.c_string(emulator.chip.name, "soc")
+
+
+def rtGetSocVersion(emulator: Emulator, result: int, room: int) -> None:
+    store_string(result, room, emulator.chip.name, "ver", RT_PARAM_INVALID)
 
 
 def aclrtGetRunMode(emulator: Emulator, mode: int) -> None:

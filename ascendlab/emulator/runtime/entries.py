@@ -31,6 +31,7 @@ MODULES = (
     "descriptor_calls",
     "model_calls",
     "custom_calls",
+    "profiler_calls",
 )
 _ON_FAILURE = {"aclDataType": -1, "aclFormat": -1, "int64_t": -1, "void": None}
 
@@ -60,7 +61,7 @@ def _escape(emulator: Emulator, error: BaseException) -> None:
 
 def _guarded(emulator: Emulator, function: abi.Function, for_shim: bool) -> Callable[..., Any]:
     name, body = function.name, implementation(function.name)
-    gives_status = function.returns in ("aclError", "aclnnStatus")
+    gives_status = function.returns in ("aclError", "aclnnStatus", "rtError_t")
     on_failure = _ON_FAILURE.get(function.returns, 0)
 
     # Such a pointer into hidden device memory would fault inside the emulator.

@@ -31,8 +31,9 @@ class Executor:
     workspace_size: int
     run: Callable[[list[TensorDescription], list[TensorDescription], int], int]
     """Takes the inputs and outputs as bound at the second phase, and the workspace's address."""
-    untouched: Collection[str] = ()
-    """The names of tensors that it neither reads nor writes."""
+    unread: Collection[str] = ()
+    """The names of the inputs that it does not read."""
+    writes: bool = True
     checks_workspace: bool = False
     """Whether a small workspace is refused, as by a generated operator. The built-in ones do not look."""
     checks_reads: bool = True
@@ -136,8 +137,8 @@ def second_phase(emulator: Emulator, workspace: int, size: int, handle: int, str
             emulator,
             stream,
             executor.name,
-            [tensor for tensor in inputs if tensor.name not in executor.untouched],
-            [tensor for tensor in outputs if tensor.name not in executor.untouched],
+            [tensor for tensor in inputs if tensor.name not in executor.unread],
+            outputs if executor.writes else [],
             lambda: run(inputs, outputs, workspace),
             TensorDescription.dense((executor.workspace_size,), UINT8, workspace, "workspace")
             if fits and executor.workspace_size

@@ -1,14 +1,17 @@
 """Entry points: loading single-operator models, and executing the one that matches a call."""
 
 import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from ctypes import c_size_t
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ascendlab.emulator.builtin_ops.rules import Invalid
 from ascendlab.emulator.builtin_ops.values import TensorDescription
 from ascendlab.emulator.runtime.core import Emulator
-from ascendlab.emulator.runtime.descriptor_calls import Buffer
+from ascendlab.emulator.runtime.descriptor_calls import Buffer, Description
 from ascendlab.emulator.runtime.models.lookup import IrOperator, checked_operator
 from ascendlab.emulator.runtime.models.matching import Models, differences
 from ascendlab.emulator.runtime.models.model import (
@@ -93,33 +96,56 @@ def aclopLoad(emulator: Emulator, address: int, size: int) -> None:
     emulator.part(Models).add(model)
 
 
-def _side(
-    emulator: Emulator, side: str, count: int, descriptions: int, buffers: int
-) -> tuple[tuple[TensorSpec, ...], list[Buffer]]:
-    def each(address: int, kind: str, name: str) -> list[Any]:
-        handles = load_array(address, c_size_t, count, name)
-        return [
-            emulator.objects.get(handle, kind, f"{name}[{index}]") for index, handle in enumerate(handles)
-        ]
+def _handles(emulator: Emulator, address: int, count: int, kind: str, name: str) -> list[Any]:
+    handles = load_array(address, c_size_t, count, name)
+    return [emulator.objects.get(handle, kind, f"{name}[{index}]") for index, handle in enumerate(handles)]
 
-    specs = tuple(held.spec for held in each(descriptions, "aclTensorDesc", f"{side}Desc"))
+
+def _described(
+    emulator: Emulator, op: int, inputs: list[Description], outputs: list[Description], attr: int
+) -> Model:
+    """What a call asks for, as the model that would fit it exactly."""
+    attributes = dict(emulator.objects.get(attr, "aclopAttr", "attr")) if attr else {}
+    specs = (tuple(one.spec for one in side) for side in (inputs, outputs))
+    return Model(load_string(op, "opType"), emulator.chip.name, next(specs), next(specs), attributes)
+
+
+def _check_sizes_known(specs: Sequence[TensorSpec], name: str) -> None:
     for index, spec in enumerate(specs):
         if spec.dynamic:
             raise Refusal(
                 INVALID_PARAM,
-                tr("`{name}` has shape {shape}", name=f"{side}Desc[{index}]", shape=list(spec.shape)),
+                tr("`{name}` has shape {shape}", name=f"{name}[{index}]", shape=list(spec.shape)),
                 help=tr("-1 belongs in the JSON for `atc`; a call gives the real sizes"),
             )
-    return specs, each(buffers, "aclDataBuffer", f"{side}s")
 
 
-def _read_call(emulator: Emulator, arguments: tuple[int, ...]) -> tuple[Model, list[Buffer]]:
-    """What a call asks for, as the model that would fit it exactly, and its buffers."""
-    op = load_string(arguments[0], "opType")
-    inputs, input_buffers = _side(emulator, "input", *arguments[1:4])
-    outputs, output_buffers = _side(emulator, "output", *arguments[4:7])
-    attributes = dict(emulator.objects.get(arguments[7], "aclopAttr", "attr")) if arguments[7] else {}
-    return Model(op, emulator.chip.name, inputs, outputs, attributes), input_buffers + output_buffers
+def _read_call(
+    emulator: Emulator, arguments: tuple[int, ...], *, infers: bool = False
+) -> tuple[Model, list[Buffer]]:
+    """A call and its buffers. With `infers`, an output's unknown sizes are found, and put in its description."""
+    op, input_count, input_descs, input_data, output_count, output_descs, output_data, attr = arguments[:8]
+    inputs = _handles(emulator, input_descs, input_count, "aclTensorDesc", "inputDesc")
+    outputs = _handles(emulator, output_descs, output_count, "aclTensorDesc", "outputDesc")
+    buffers = _handles(emulator, input_data, input_count, "aclDataBuffer", "inputs")
+    buffers += _handles(emulator, output_data, output_count, "aclDataBuffer", "outputs")
+    call = _described(emulator, op, inputs, outputs, attr)
+    _check_sizes_known(call.inputs, "inputDesc")
+    if infers and call.dynamic:
+        with _as_ge_failure():
+            for output, shape in zip(outputs, checked_operator(call).output_shapes(call), strict=True):
+                output.spec = replace(output.spec, shape=shape, ranges=())
+        call = _described(emulator, op, inputs, outputs, attr)
+    _check_sizes_known(call.outputs, "outputDesc")
+    return call, buffers
+
+
+@contextmanager
+def _as_ge_failure() -> Iterator[None]:
+    try:
+        yield
+    except Invalid as invalid:
+        raise Refusal(_GE_FAILURE, invalid.message, help=invalid.help) from None
 
 
 def _no_match(models: Models, call: Model) -> Refusal:
@@ -196,20 +222,39 @@ def aclopExecuteV2(emulator: Emulator, *arguments: int) -> None:
             chip=call.soc,
         )
         emulator.report("unsupported", "warning", message, on_npu=tr("expect the model to be refused"))
-    try:
+    with _as_ge_failure():
         loaded.operator = loaded.operator or checked_operator(loaded.model)
         _execute(emulator, loaded.operator, call, buffers, arguments[-1])
-    except Invalid as invalid:
-        raise Refusal(_GE_FAILURE, invalid.message, help=invalid.help) from None
 
 
-def aclopCompileAndExecute(emulator: Emulator, *arguments: int) -> None:
-    call, buffers = _read_call(emulator, arguments)
-    if arguments[9] != CONSTANTS["ACL_COMPILE_SYS"]:
+aclopExecute = aclopExecuteV2
+
+
+def _check_compile_flag(flag: int) -> None:
+    if flag != CONSTANTS["ACL_COMPILE_SYS"]:
         message = tr("`compileFlag` asks for an operator from a source file, which is not emulated")
         raise Refusal(CONSTANTS["ACL_ERROR_API_NOT_SUPPORT"], message, kind="not-emulated")
-    try:
-        if not _all_empty(call):
+
+
+def aclopCompileAndExecute(emulator: Emulator, *arguments: int, infers: bool = False) -> None:
+    _check_compile_flag(arguments[9])
+    call, buffers = _read_call(emulator, arguments, infers=infers)
+    if not _all_empty(call):
+        with _as_ge_failure():
             _execute(emulator, checked_operator(call), call, buffers, arguments[-1])
-    except Invalid as invalid:
-        raise Refusal(_GE_FAILURE, invalid.message, help=invalid.help) from None
+
+
+def aclopCompileAndExecuteV2(emulator: Emulator, *arguments: int) -> None:
+    aclopCompileAndExecute(emulator, *arguments, infers=True)
+
+
+def aclopCompile(emulator: Emulator, op: int, *arguments: int) -> None:
+    """Makes a model and loads it, for `aclopExecuteV2` to find."""
+    input_count, input_descs, output_count, output_descs, attr, _, flag, _ = arguments
+    _check_compile_flag(flag)
+    inputs = _handles(emulator, input_descs, input_count, "aclTensorDesc", "inputDesc")
+    outputs = _handles(emulator, output_descs, output_count, "aclTensorDesc", "outputDesc")
+    model = _described(emulator, op, inputs, outputs, attr)
+    with _as_ge_failure():
+        checked_operator(model)
+    emulator.part(Models).add(model)

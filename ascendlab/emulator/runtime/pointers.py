@@ -33,6 +33,22 @@ def store(address: int, ctype: Any, value: object, name: str, status: int = INVA
     ctype.from_address(address).value = value
 
 
+def store_string(address: int, room: int, text: str, name: str, status: int = INVALID_PARAM) -> None:
+    data = os.fsencode(text) + b"\0"
+    if room < len(data):
+        raise Refusal(
+            status,
+            tr(
+                "`{name}` has room for {room} bytes, and the text needs {size}",
+                name=name,
+                room=room,
+                size=len(data),
+            ),
+        )
+    require(address, len(data), name, status)
+    ctypes.memmove(address, data, len(data))
+
+
 def load_array(
     address: int, ctype: Any, count: int, name: str, status: int = INVALID_PARAM
 ) -> tuple[Any, ...]:

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 // Generated for the interpreter that built this library.
-extern const char kLibpython[], kInterpreter[], kFindPackage[];
+extern const char kLibpython[], kInterpreter[], kFindPackage[], kEnterPython[];
 
 namespace {
 
@@ -39,13 +39,14 @@ Result Call(const char* name, Arguments... arguments) {
     return reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...);
 }
 
-void Connect(const char* module) {
-    char script[160];
-    snprintf(script, sizeof script, "__import__('%s', fromlist=['connect']).connect(%p)", module,
-             static_cast<void*>(&resolve));
+// `function` is a Python expression. It is called with the place for `resolve`.
+void Connect(const char* function) {
+    char* script;
+    if (asprintf(&script, "%s(%p)", function, static_cast<void*>(&resolve)) < 0) GiveUp("out of memory");
     int state = Call<int>("PyGILState_Ensure");
     if (!insidePython) Call<int>("PyRun_SimpleString", kFindPackage);
     Call<int>("PyRun_SimpleString", script);
+    free(script);
     Call<void>("PyGILState_Release", state);
     if (!resolve) GiveUp("see the error above; `ascendlab doctor` checks the installation");
 }
@@ -89,7 +90,7 @@ void WatchForFaults() {
 
 void Start() {
     insidePython = dlsym(RTLD_DEFAULT, "Py_IsInitialized") && Call<int>("Py_IsInitialized");
-    if (insidePython) return Connect("ascendlab.acl.hosted");
+    if (insidePython) return Connect(kEnterPython);
     python = dlopen(kLibpython, RTLD_NOW | RTLD_GLOBAL);
     if (!python) {
         fprintf(stderr, "%s\n", dlerror());
@@ -100,7 +101,7 @@ void Start() {
     Call<void>("Py_SetProgramName", Call<wchar_t*>("Py_DecodeLocale", kInterpreter, nullptr));
     Call<void>("Py_InitializeEx", 0);
     Call<void*>("PyEval_SaveThread");
-    Connect("ascendlab.emulator.runtime.embedded");
+    Connect("__import__('ascendlab.emulator.runtime.embedded', fromlist=['connect']).connect");
     setlocale(LC_CTYPE, locale);
     free(locale);
     owner = getpid();

@@ -1,6 +1,7 @@
 """The one table of C prototypes, enums and status codes, and what its types are in ctypes."""
 
 import ctypes
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from ascendlab.spec.abi.declarations import Parameter as Parameter
 from ascendlab.spec.abi.declarations import parse
 
 _OPERATOR_SECTIONS = "".join(
-    f"[{operator.header_path} libopapi.so]\ninclude aclnn/aclnn_base.h;{''.join(operator.prototypes)}\n"
+    f"[{operator.header_path} libopapi.so]\ninclude aclnnop/aclnn_util.h;{''.join(operator.prototypes)}\n"
     for operator in OPERATORS.values()
 )
 HEADERS = parse(Path(__file__).with_name("table.txt").read_text(encoding="utf-8") + _OPERATOR_SECTIONS)
@@ -19,12 +20,18 @@ EMULATOR_HEADER = "ascendlab/emulator.h"
 
 FUNCTIONS = {function.name: function for header in HEADERS.values() for function in header.functions}
 STRUCTS = {name for header in HEADERS.values() for name in header.structs}
+RECORDS = {
+    name for h in HEADERS.values() for name in re.findall(r"typedef struct (\w+) \{", "".join(h.verbatim))
+}
+"""The structs that have fields. `STRUCTS` are opaque."""
 ENUMS = {name: members for header in HEADERS.values() for name, members in header.enums.items()}
 TYPEDEFS = {name: meaning for header in HEADERS.values() for name, meaning in header.typedefs.items()}
+CALLBACKS = {one.name: one for header in HEADERS.values() for one in header.callbacks}
+TYPEDEFS |= dict.fromkeys(CALLBACKS, "void*") | {"aclDimRange": "int64_t"}
 _NAMED = {name: value for h in HEADERS.values() for name, value in (h.constants | h.defines).items()}
 CONSTANTS = _NAMED | {name: value for members in ENUMS.values() for name, value in members.items()}
 
-_STATUS_NAMES = {value: name for name, value in _NAMED.items() if value >= 100000} | {0: "ACL_SUCCESS"}
+_STATUS_NAMES = {value: name for name, value in _NAMED.items() if "_ERR" in name} | {0: "ACL_SUCCESS"}
 _FORMAT_NAMES = {v: k.removeprefix("ACL_").removeprefix("FORMAT_") for k, v in ENUMS["aclFormat"].items()}
 
 

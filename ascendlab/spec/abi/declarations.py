@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+_VERBATIM = re.compile(r"^\| (.*)$", re.MULTILINE)
+
 
 class Parameter(NamedTuple):
     type: str
@@ -19,8 +21,12 @@ class Function:
     library: str
 
     @property
+    def parameter_list(self) -> str:
+        return ", ".join(map(" ".join, self.parameters))
+
+    @property
     def prototype(self) -> str:
-        return f"{self.returns} {self.name}({', '.join(map(' '.join, self.parameters))})"
+        return f"{self.returns} {self.name}({self.parameter_list})"
 
 
 @dataclass
@@ -34,6 +40,8 @@ class Header:
     constants: dict[str, int] = field(default_factory=dict)
     defines: dict[str, int] = field(default_factory=dict)
     functions: list[Function] = field(default_factory=list)
+    callbacks: list[Function] = field(default_factory=list)
+    verbatim: list[str] = field(default_factory=list)
 
 
 def _items(text: str) -> list[str]:
@@ -73,9 +81,9 @@ def _add(header: Header, statement: str) -> None:
     elif keyword in ("constants", "defines"):
         getattr(header, keyword).update(_members(rest))
     else:
-        head, _, parameters = statement.removesuffix(")").partition("(")
+        head, _, parameters = statement.removeprefix("callback ").removesuffix(")").partition("(")
         returns, name = _declarator(head)
-        header.functions.append(
+        (header.callbacks if keyword == "callback" else header.functions).append(
             Function(name, returns, parse_parameters(parameters), header.path, header.library)
         )
 
@@ -87,6 +95,9 @@ def parse(text: str) -> dict[str, Header]:
     for title, body in zip(sections[::2], sections[1::2], strict=True):
         path, _, library = title.partition(" ")
         header = headers.setdefault(path, Header(path, library))
-        for statement in filter(None, (" ".join(part.split()) for part in body.split(";"))):
+        header.verbatim += _VERBATIM.findall(body)
+        for statement in filter(
+            None, (" ".join(part.split()) for part in _VERBATIM.sub("", body).split(";"))
+        ):
             _add(header, statement)
     return headers

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ascendlab.emulator.builtin_ops.rules import Invalid
-from ascendlab.emulator.builtin_ops.values import TensorDescription
+from ascendlab.emulator.builtin_ops.values import Shape, TensorDescription
 from ascendlab.emulator.custom_ops.definition import AttributeValue, Operator, Parameter
-from ascendlab.emulator.custom_ops.host_calls import TensorInfo
+from ascendlab.emulator.custom_ops.failures import OperatorError
+from ascendlab.emulator.custom_ops.host_calls import Request, TensorInfo
 from ascendlab.emulator.custom_ops.matching import matching, no_match, wrong_chip
+from ascendlab.emulator.custom_ops.runnable import Runnable
 from ascendlab.emulator.runtime.core import Emulator
 from ascendlab.emulator.runtime.custom_operators import find_installed, plan
 from ascendlab.emulator.runtime.models.ir import Incomplete
@@ -95,6 +97,17 @@ def _sides(operator: Operator, inputs: Sequence[T], outputs: Sequence[T]) -> lis
     return groups + _grouped(operator.name, translatable("outputs"), operator.outputs, outputs)
 
 
+def _passed(operator: Operator, model: Model) -> list[list[TensorInfo]]:
+    return [
+        [
+            TensorInfo(spec.element, spec.shape, abi.format_name(spec.format))
+            for spec in group
+            if not spec.absent
+        ]
+        for group in _sides(operator, model.inputs, model.outputs)
+    ]
+
+
 @dataclass(frozen=True)
 class InstalledOperator:
     name: str
@@ -105,14 +118,7 @@ class InstalledOperator:
             finding = wrong_chip(operator, vendor.folder, chip)
             raise Invalid(without_stop(finding.message), finding.help)
         _attributes(operator, model)
-        passed = [
-            [
-                TensorInfo(spec.element, spec.shape, abi.format_name(spec.format))
-                for spec in group
-                if not spec.absent
-            ]
-            for group in _sides(operator, model.inputs, model.outputs)
-        ]
+        passed = _passed(operator, model)
         for parameter, tensors in zip(operator.parameters, passed, strict=True):
             if not tensors and parameter.presence != "optional":
                 raise Incomplete(
@@ -132,6 +138,18 @@ class InstalledOperator:
             for index in range(len(group))
         ]
         return names[: len(model.inputs)], names[len(model.inputs) :]
+
+    def output_shapes(self, model: Model) -> list[Shape]:
+        vendor, operator = find_installed(self.name, _FAILURE)
+        passed, count, given = _passed(operator, model), len(operator.inputs), _attributes(operator, model)
+        values = [(one, given.get(one.name, one.default)) for one in operator.attributes]
+        request = Request(passed[:count], passed[count:], [(one, v) for one, v in values if v is not None])
+        try:
+            inferred = Runnable(vendor, operator, find_chip(model.soc)).infer(request)
+        except OperatorError as error:
+            raise Invalid(without_stop(error.findings[0].message)) from None
+        shapes = iter(one.shape for one in inferred.outputs)
+        return [spec.shape if spec.absent else next(shapes) for spec in model.outputs]
 
     def prepare(
         self,

@@ -8,8 +8,8 @@ import numpy as np
 
 from ascendlab.emulator.builtin_ops import cube, elementwise, rules
 from ascendlab.emulator.builtin_ops.plan import KernelFault, Plan, Value
-from ascendlab.emulator.builtin_ops.rules import CUBE_TYPES, REAL_TYPES, Invalid
-from ascendlab.emulator.builtin_ops.values import Scalar, TensorDescription
+from ascendlab.emulator.builtin_ops.rules import CUBE_TYPES, NUMBERS, Invalid
+from ascendlab.emulator.builtin_ops.values import Scalar, Shape, TensorDescription
 from ascendlab.emulator.runtime.core import Emulator
 from ascendlab.emulator.runtime.models.model import ANY_RANK, Model
 from ascendlab.emulator.runtime.operator_tasks import array_of
@@ -18,7 +18,6 @@ from ascendlab.spec import dtypes as dt
 from ascendlab.spec.chips import Chip, find_chip
 from ascendlab.spec.dtypes import Array, DType
 
-_NUMBERS = (*REAL_TYPES, dt.COMPLEX64, dt.COMPLEX128)
 _AI_CPU_EXCEPTION = 507018
 _VALUE_TYPES = {"float": (int, float), "int": (int,), "bool": (bool,)}
 
@@ -80,25 +79,28 @@ class BuiltIn:
                     outputs=len(model.outputs),
                 )
             )
-        chip, specs = find_chip(model.soc), model.inputs + model.outputs
-        names = [name for side in self.names(model) for name in side]
-        tensors = [
-            None
-            if spec.absent and name != "y"
-            else TensorDescription.dense(spec.shape, spec.element, 0, name)
-            for spec, name in zip(specs, names, strict=True)
-        ]
+        chip, specs, tensors = find_chip(model.soc), model.inputs + model.outputs, self._described(model)
         self._check_types(chip, list(filter(None, tensors)))
         self._attribute_values(model)
         if not any(-1 in spec.shape or spec.shape == ANY_RANK for spec in specs):
             self._plan(chip, model, tensors)
 
+    def _described(self, model: Model) -> list[TensorDescription | None]:
+        names = [name for side in self.names(model) for name in side]
+        return [
+            None
+            if spec.absent and name != "y"
+            else TensorDescription.dense(spec.shape, spec.element, 0, name)
+            for spec, name in zip(model.inputs + model.outputs, names, strict=True)
+        ]
+
+    def output_shapes(self, model: Model) -> list[Shape]:
+        return [self._result(Plan(find_chip(model.soc)), model, self._described(model)).shape]
+
     def _check_types(self, chip: Chip, tensors: Sequence[TensorDescription]) -> None:
         allowed = [dtype for dtype in self.dtypes if dtype is not dt.BFLOAT16 or rules.has_bfloat16(chip)]
         for tensor in tensors:
-            if tensor.dtype not in allowed and (
-                tensor.name not in self.mixed or tensor.dtype not in _NUMBERS
-            ):
+            if tensor.dtype not in allowed and (tensor.name not in self.mixed or tensor.dtype not in NUMBERS):
                 raise Invalid(
                     tr(
                         "`{name}` is {dtype}, and on an {chip} {operator} "
@@ -140,12 +142,15 @@ class BuiltIn:
             )
         return values
 
-    def _plan(self, chip: Chip, model: Model, tensors: Sequence[TensorDescription | None]) -> Plan:
+    def _result(self, plan: Plan, model: Model, tensors: Sequence[TensorDescription | None]) -> Value:
         *inputs, out = tensors
-        assert out
-        plan = Plan(chip)
         inputs += [None] * (len(self.ports) - len(inputs))
-        result = self.body(plan, out, *inputs, **self._attribute_values(model))
+        return self.body(plan, out, *inputs, **self._attribute_values(model))
+
+    def _plan(self, chip: Chip, model: Model, tensors: Sequence[TensorDescription | None]) -> Plan:
+        plan, out = Plan(chip), tensors[-1]
+        assert out
+        result = self._result(plan, model, tensors)
         rules.check_shape(out, result.shape)
         plan.finish(result, out)
         return plan
@@ -270,9 +275,9 @@ _FLOATS = (*CUBE_TYPES, dt.FLOAT64)
 BUILT_IN = {
     operator.name: operator
     for operator in (
-        BuiltIn("Add", ("x1", "x2"), _NUMBERS, _elementwise("Add", np.add)),
-        BuiltIn("Sub", ("x1", "x2"), _NUMBERS[1:], _elementwise("Sub", np.subtract)),
-        BuiltIn("Mul", ("x1", "x2"), _NUMBERS, _elementwise("Mul", np.multiply)),
+        BuiltIn("Add", ("x1", "x2"), NUMBERS, _elementwise("Add", np.add)),
+        BuiltIn("Sub", ("x1", "x2"), NUMBERS[1:], _elementwise("Sub", np.subtract)),
+        BuiltIn("Mul", ("x1", "x2"), NUMBERS, _elementwise("Mul", np.multiply)),
         BuiltIn("RealDiv", ("x1", "x2"), _FLOATS, _elementwise("RealDiv", np.divide)),
         BuiltIn("Adds", ("x",), _SCALED, _elementwise("Adds", np.add), {"value": ("float", None)}),
         BuiltIn("Muls", ("x",), _SCALED, _elementwise("Muls", np.multiply), {"value": ("float", None)}),
@@ -295,7 +300,7 @@ BUILT_IN = {
             _elementwise("Addcdiv", elementwise.divide_add, "value"),
             mixed=("value",),
         ),
-        BuiltIn("Cast", ("x",), _NUMBERS, _cast, {"dst_type": ("int", None)}, mixed=("y",)),
+        BuiltIn("Cast", ("x",), NUMBERS, _cast, {"dst_type": ("int", None)}, mixed=("y",)),
         BuiltIn("MatMul", ("x1", "x2", "bias?"), CUBE_TYPES, _matmul, _TRANSPOSES, mixed=("bias", "y")),
         BuiltIn(
             "MatMulV2",
@@ -307,7 +312,7 @@ BUILT_IN = {
         ),
         BuiltIn("Ger", ("x1", "x2"), (dt.FLOAT16, dt.FLOAT32), _ger),
         BuiltIn(
-            "ReduceSum", ("x", "axes"), _NUMBERS[1:], _reduce_sum, {"keep_dims": ("bool", False)}, ("axes",)
+            "ReduceSum", ("x", "axes"), NUMBERS[1:], _reduce_sum, {"keep_dims": ("bool", False)}, ("axes",)
         ),
     )
 }

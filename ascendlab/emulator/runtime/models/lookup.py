@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from ascendlab.emulator.builtin_ops.rules import Invalid
-from ascendlab.emulator.builtin_ops.values import PLAIN_FORMATS, TensorDescription
+from ascendlab.emulator.builtin_ops.values import PLAIN_FORMATS, Shape, TensorDescription
 from ascendlab.emulator.custom_ops.places import any_installed
 from ascendlab.emulator.runtime.core import Emulator
 from ascendlab.emulator.runtime.models.ir import BUILT_IN
@@ -26,6 +26,9 @@ class IrOperator(Protocol):
 
     def names(self, model: Model) -> tuple[list[str], list[str]]:
         """What messages call the model's inputs and its outputs."""
+
+    def output_shapes(self, model: Model) -> list[Shape]:
+        """What the inputs and the attributes make them. May raise `Invalid`."""
 
     def prepare(
         self,
