@@ -28,6 +28,9 @@ DEFAULT_PLACES = tuple(
 )
 ARCH = f"{platform.machine()}-linux"
 
+UNASKED_VARIABLE = "ASCENDLAB_UNASKED_TREE"
+"""`ascendlab lab` names the emulated tree here too, so that the npu backend does not take it for the user's choice."""
+
 _VARIABLES = ("ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME")
 _LIBRARY_FOLDERS = ("lib64", f"{ARCH}/lib64", "runtime/lib64", "acllib/lib64")
 _INCLUDE_FOLDERS = ("include", f"{ARCH}/include", "runtime/include", "acllib/include")
@@ -123,6 +126,7 @@ class Cann:
     def environment(self) -> dict[str, str]:
         """For its commands and for programs linked against it: this process's, with this toolkit first."""
         result = os.environ | dict.fromkeys(_VARIABLES, str(self.root)) | {"ASCENDLAB_BACKEND": "npu"}
+        result.pop(UNASKED_VARIABLE, None)
         result.setdefault("ASCEND_OPP_PATH", str(self.root / "opp"))
         if not self.emulated:
             result["PATH"] = path_for_cann(result.get("PATH", os.defpath))
@@ -199,11 +203,12 @@ def _named(variable: str) -> Cann:
 
 def find_cann() -> Cann:
     """The tree that the environment names, whatever made it; or else the first in a default place."""
-    if variable := next((name for name in _VARIABLES if os.environ.get(name)), None):
+    unset = (None, "", os.environ.get(UNASKED_VARIABLE))
+    # A learner may have linked the emulated tree there, for scripts that look nowhere else.
+    usual = (Cann(Path(root)) for root in map(os.path.expanduser, DEFAULT_PLACES) if os.path.isdir(root))
+    if variable := next((name for name in _VARIABLES if os.environ.get(name) not in unset), None):
         cann = _named(variable)
-    elif found := [
-        Cann(Path(root)) for root in map(os.path.expanduser, DEFAULT_PLACES) if os.path.isdir(root)
-    ]:
+    elif found := [one for one in usual if not one.emulated]:
         cann = next((one for one in found if one.library(RUNTIME)), found[0])
     else:
         raise NoNpuError(

@@ -2,6 +2,7 @@ import shlex
 
 import click
 
+from ascendlab.cann.toolkit import UNASKED_VARIABLE
 from ascendlab.compiler.machine import ToolchainError
 from ascendlab.language import sentences, tr
 from ascendlab.spec.chips import find_chip
@@ -25,5 +26,5 @@ def command(soc: str | None) -> None:
             err=True,
         )
         tree = ensure_tree(libraries=False)
-    install_path = f"export install_path={shlex.quote(str(tree.install_path))}\n"
+    install_path = f"export install_path={shlex.quote(str(tree.install_path))}\nunset {UNASKED_VARIABLE}\n"
     click.echo(tree.set_env_script() + install_path + chosen, nl=False)

@@ -6,6 +6,7 @@ import click
 
 from ascendlab import language
 from ascendlab.language import tr
+from ascendlab.stand_in.lab_environment import lab_environment
 from ascendlab.workbook.old_projects import carry_over, warnings
 from ascendlab.workbook.updating import update
 
@@ -59,7 +60,6 @@ def command(arguments: tuple[str, ...], copy_only: bool, solutions: bool, lang: 
     ]
     if os.geteuid() == 0:
         options.append("--allow-root")  # Containers and boards often have no other user.
-    # Shell cells call `ascendlab`, so it must be on PATH even when the environment was never activated.
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
+    environment = lab_environment()
     os.chdir(folder)
-    os.execve(sys.executable, [sys.executable, "-m", "jupyterlab", *options], os.environ | {"PATH": path})
+    os.execve(sys.executable, [sys.executable, "-m", "jupyterlab", *options], environment)

@@ -33,10 +33,10 @@ def serve(slot: int, emulator: Callable[[], Emulator]) -> None:
 
 def _was_asked_for() -> bool:
     """The npu backend takes whichever tree ASCEND_HOME_PATH names, even the emulated one."""
-    from ascendlab.cann.toolkit import Cann
+    from ascendlab.cann.toolkit import UNASKED_VARIABLE, Cann
 
     home = os.environ.get("ASCEND_HOME_PATH")
-    return bool(home and Cann(Path(home)).emulated)
+    return bool(home and home != os.environ.get(UNASKED_VARIABLE) and Cann(Path(home)).emulated)
 
 
 def connect(slot: int) -> None:

@@ -1,2 +1,4 @@
-message(FATAL_ERROR "find_package(AICPU) and the AICPU language are not emulated. "
-                    "ascendlab runs AI CPU operators that are packaged: see `ascendlab new ops-repo`.")
+include("${CMAKE_CURRENT_LIST_DIR}/common.cmake")
+_ascendlab_say(FATAL_ERROR
+  "The AICPU language is not emulated. For AI CPU operators in a package, see `ascendlab new ops-repo`."
+  "AICPU 语言未被模拟。如需以算子包形式开发 AI CPU 算子，请参见 `ascendlab new ops-repo`。")

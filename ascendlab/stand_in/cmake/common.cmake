@@ -3,7 +3,16 @@ include("${CMAKE_CURRENT_LIST_DIR}/tree.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/clangd.cmake" OPTIONAL)
 include_guard(GLOBAL)
 
-message(STATUS "Building for ascendlab's emulator. What this builds does not run on an NPU.")
+function(_ascendlab_say level english chinese)
+  if("$ENV{ASCENDLAB_LANG}" MATCHES "^[Zz][Hh]")
+    message(${level} "${chinese}")
+  else()
+    message(${level} "${english}")
+  endif()
+endfunction()
+
+_ascendlab_say(STATUS "Building for ascendlab's emulator. What this builds does not run on an NPU."
+  "正在为 ascendlab 的模拟器构建。构建产物不能在 NPU 上运行。")
 
 # Sets `result` to the chip's name in its usual letter case.
 function(_ascendlab_find_chip result variable name)
@@ -16,7 +25,8 @@ function(_ascendlab_find_chip result variable name)
     endif()
   endforeach()
   string(REPLACE ";" ", " chips "${ASCENDLAB_CHIPS}")
-  message(FATAL_ERROR "${variable} is '${name}', which ascendlab does not emulate. Choose one of ${chips}.")
+  _ascendlab_say(FATAL_ERROR "${variable} is '${name}', which ascendlab does not emulate. Choose one of ${chips}."
+    "${variable} 是 '${name}'，ascendlab 不模拟这款芯片。请从以下芯片中选择：${chips}。")
 endfunction()
 
 # From here on, bisheng compiles each C++ source that has the macro ASCENDLAB_COMPILE_WITH_BISHENG.
@@ -63,11 +73,13 @@ endfunction()
 
 function(_ascendlab_check_library_type type)
   if(NOT type MATCHES "^(SHARED|STATIC)$")
-    message(FATAL_ERROR "ascendc_library makes a SHARED or a STATIC library in ascendlab, and not '${type}'.")
+    _ascendlab_say(FATAL_ERROR "ascendc_library makes a SHARED or a STATIC library in ascendlab, and not '${type}'."
+      "在 ascendlab 中，ascendc_library 只能生成 SHARED 或 STATIC 库，不能是 '${type}'。")
   endif()
 endfunction()
 
 function(ascendc_fatbin_library)
-  message(FATAL_ERROR "ascendc_fatbin_library is not emulated: ascendlab makes no binary for a device. "
-                      "Use ascendc_library, and launch the kernel with ACLRT_LAUNCH_KERNEL or <<<>>>.")
+  _ascendlab_say(FATAL_ERROR
+    "ascendc_fatbin_library is not emulated. Use ascendc_library, and launch with ACLRT_LAUNCH_KERNEL or <<<>>>."
+    "ascendc_fatbin_library 未被模拟。请改用 ascendc_library，并用 ACLRT_LAUNCH_KERNEL 或 <<<>>> 启动核函数。")
 endfunction()

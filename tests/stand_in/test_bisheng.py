@@ -1,0 +1,116 @@
+"""`bisheng` as the vendor's guide and samples call it, and the tree that their scripts look into."""
+
+import configparser
+import shutil
+from pathlib import Path
+
+import pytest
+
+from ascendlab.cann.toolkit import NoNpuError, find_cann
+from ascendlab.stand_in.lab_environment import lab_environment
+from ascendlab.stand_in.tree import ensure_tree
+from tests.commands import execute
+
+HOST = """#include "acl/acl.h"
+int main() {
+    uint8_t* memory;
+    aclrtSetDevice(0);
+    aclrtMalloc((void**)&memory, 17 << 20, ACL_MEM_MALLOC_HUGE_FIRST);
+    probe<<<1, nullptr, nullptr>>>(memory, memory, memory);
+    return aclrtSynchronizeDevice() || aclrtFree(memory);
+}
+"""
+PROBE = '#include "kernel_operator.h"\n%s\n__global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR z) {\n%s\n}\n'
+
+
+@pytest.fixture
+def shell(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("scale"), tmp_path / "我的 算子")
+
+    def run(script, **files):
+        for name, text in files.items():
+            (folder / f"{name}.asc").write_text(text)
+        return execute("bash", "-ec", f'eval "$(ascendlab env)"; {script}', cwd=folder)
+
+    return run
+
+
+def test_a_static_library_links_with_plain_gxx_and_needs_no_search_path_for_the_ai_core(shell):
+    result = shell(
+        "bisheng -lib -x asc scale.cpp -o libscale.a --npu-arch=dav-2201; "
+        'c++ main.cpp -I"$ASCEND_HOME_PATH/include" -L"$ASCEND_HOME_PATH/lib64" -L. '
+        "-lscale -lascendc_runtime -lascendcl -o demo; ./demo; ASCENDLAB_SOC=Ascend910B3 ./demo no-blocks"
+    )
+    assert result.stdout == "31.5, 48 cores\n15, 40 cores\n"
+
+
+def test_device_code_in_another_source_needs_dc(shell):
+    files = {
+        "one": PROBE % ("__aicore__ int answer();", 'AscendC::printf("%d\\n", answer());') + HOST,
+        "two": "__aicore__ int answer() { return 42; }\n",
+    }
+    refused = shell("bisheng one.asc two.asc --npu-arch=dav-2201", **files)
+    assert refused.returncode == 1 and "one.asc:4" in refused.stderr and "bisheng -dc" in refused.stderr
+    result = shell("bisheng -dc one.asc; bisheng -dc two.asc; bisheng one.o two.o -o demo; ./demo")
+    assert (result.stdout, result.stderr) == ("42\n", "")
+
+
+@pytest.mark.parametrize(
+    ("options", "offsets"), [("-DHAVE_WORKSPACE", "0 16"), ("-DHAVE_WORKSPACE -DHAVE_TILING", "16 0")]
+)
+def test_have_workspace_gives_the_kernel_the_users_part(shell, options, offsets):
+    body = 'AscendC::printf("%d %d %d\\n", int(y - x) >> 20, int(z - x) >> 20, GetSysWorkSpacePtr() == x);'
+    result = shell(
+        f"bisheng one.asc {options}; ./a.out", one=PROBE % ("using namespace AscendC;", body) + HOST
+    )
+    assert (result.stdout, result.stderr) == (f"{offsets} 1\n", "")
+
+
+def test_make_follows_a_header(shell):
+    rule = "scale.o: scale.cpp\n\tbisheng -c -x asc -MMD -MP scale.cpp\n-include scale.d\n"
+    script = (
+        f"printf -- '{rule}' > Makefile; make -s; make -q; touch -d tomorrow factor.h; make -q || echo stale"
+    )
+    assert shell(script).stdout == "stale\n"
+
+
+@pytest.mark.parametrize(
+    "script", ["cann/set_env.sh", "ascend-toolkit/set_env.sh", "ascend-toolkit/latest/bin/setenv.bash"]
+)
+def test_the_install_path_has_each_releases_script(shell, script):
+    inner = f'source "${{install_path}}/{script}"; command -v bisheng; python3 -c "import ascendlab, numpy"'
+    result = shell(f"env -u ASCEND_HOME_PATH PATH=/usr/bin:/bin bash -ec '{inner}'")
+    assert (result.stdout, result.returncode) == (f"{ensure_tree().root}/bin/bisheng\n", 0)
+
+
+def test_platform_config_has_the_chips_figures():
+    config = configparser.ConfigParser()
+    config.read(ensure_tree().root / "compiler/data/platform_config/Ascend310P1.ini")
+    assert config["version"]["Short_SoC_version"] == "Ascend310P"
+    assert [config["SoCInfo"][key] for key in ("ai_core_cnt", "vector_core_cnt")] == ["10", "8"]
+
+
+@pytest.fixture
+def no_cann(monkeypatch, tmp_path):
+    for name in ("ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    monkeypatch.setattr("ascendlab.cann.toolkit.DEFAULT_PLACES", [str(tmp_path / "Ascend/cann")])
+    return tmp_path / "Ascend"
+
+
+def test_the_workbook_has_the_vendors_commands_and_still_no_npu(no_cann, monkeypatch):
+    no_cann.symlink_to(ensure_tree().install_path)
+    environment = lab_environment()
+    assert shutil.which("bisheng", path=environment["PATH"]) and shutil.which(
+        "ascendlab", path=environment["PATH"]
+    )
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    with pytest.raises(NoNpuError):
+        find_cann()
+
+
+def test_the_workbook_hides_no_real_toolkit(no_cann):
+    (no_cann / "cann").mkdir(parents=True)
+    assert "ASCEND_HOME_PATH" not in lab_environment()
