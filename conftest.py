@@ -1,6 +1,8 @@
 """What tests and lessons share: English, and skipping a framework that is neither installed nor required."""
 
 import os
+import shutil
+import tempfile
 from importlib.util import find_spec
 
 import pytest
@@ -12,8 +14,12 @@ _NEEDS = {
 }
 
 
-def pytest_configure():
+def pytest_configure(config):
     os.environ["ASCENDLAB_LANG"] = "en"  # What is about Chinese chooses it itself.
+    logs = os.environ["ASCEND_PROCESS_LOG_PATH"] = tempfile.mkdtemp(
+        prefix="ascendlab-logs-"
+    )  # Not the home's.
+    config.add_cleanup(lambda: shutil.rmtree(logs, ignore_errors=True))
 
 
 def pytest_collection_modifyitems(items):

@@ -28,6 +28,10 @@ class Sink:
         self._seen: set[object] = set()
         self._per_line: Counter[object] = Counter()
         self._cell: object = None
+        self.listeners: list[Callable[[Finding], None]] = []
+        """They hear of each finding that is passed on."""
+        self.shows = True
+        """False if a listener shows them instead."""
 
     def report(self, finding: Finding) -> None:
         line = (finding.kind, finding.severity, finding.file, finding.line)
@@ -44,9 +48,11 @@ class Sink:
             return
         self._seen.add(identity)
         self._per_line[line] += 1
+        for listener in self.listeners:
+            listener(finding)
         if self._journal:
             append_to_journal(self._journal, "finding", finding.to_json())
-        else:
+        elif self.shows:
             show(finding)
 
     def record_launch(self, describe: Callable[[], dict[str, Any]]) -> None:

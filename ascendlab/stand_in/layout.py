@@ -3,15 +3,20 @@
 from ascendlab.spec.chips import CHIPS
 from ascendlab.stand_in.default_opp import LINK_FROM_TREE
 
+_NOT_EMULATED = (
+    "asys cannsim msaicerr msdebug mskpp msnpureport msobjdump msopst optype_collector show_kernel_debug_data"
+)
 COMMANDS = {
     "atc": "ascendlab.projects.atc",
     "bisheng": "ascendlab.stand_in.commands.bisheng",
     "ccec": "ascendlab.stand_in.commands.bisheng",
     "msopgen": "ascendlab.stand_in.commands.msopgen",
+    "msopprof": "ascendlab.stand_in.commands.msopprof",
     "msprof": "ascendlab.stand_in.commands.msprof",
     "mssanitizer": "ascendlab.stand_in.commands.mssanitizer",
     "npu-smi": "ascendlab.stand_in.commands.npu_smi",
     "op_build": "ascendlab.stand_in.commands.op_build",
+    **dict.fromkeys(_NOT_EMULATED.split(), "ascendlab.stand_in.commands.not_emulated"),
 }
 """What `bin/` holds, and for each the module whose click `command` it runs."""
 

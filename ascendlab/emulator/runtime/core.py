@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from ascendlab.emulator.runtime.contexts import Contexts
 from ascendlab.emulator.runtime.memory import DeviceMemory
 from ascendlab.emulator.runtime.objects import Objects
+from ascendlab.emulator.runtime.plog import ProcessLog
 from ascendlab.emulator.runtime.recorder import Recorder
 from ascendlab.emulator.runtime.refusal import INVALID_PARAM, Refusal
 from ascendlab.emulator.runtime.streams import Streams, Task
@@ -63,7 +64,11 @@ class Emulator(Recorder):
         self._parts: dict[object, Any] = {}
         self._strings: dict[object, ctypes.Array[ctypes.c_char]] = {}
         if watch := Watch.from_environment():
-            self.watcher = Watcher(watch, chip)
+            self.watcher = Watcher(watch, chip, self.memory)
+            self.findings.listeners.append(self.watcher.finding)
+            self.findings.shows = watch.wants != "findings"
+        self.plog = ProcessLog(compiled=embedded)
+        self.findings.listeners.append(self.plog.finding)
         _alive.add(self)
 
     def notice_fork(self) -> None:

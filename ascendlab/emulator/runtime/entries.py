@@ -89,7 +89,7 @@ def _guarded(emulator: Emulator, function: abi.Function, for_shim: bool) -> Call
                     status = refusal.status
                     result = status if gives_status else on_failure
                 finally:
-                    emulator.site = outer
+                    site, emulator.site = emulator.site or site, outer  # The body may know a better one.
                 emulator.add_to_log(LogEntry("host", name, status, *emulator.touched, site))
                 emulator.answered += 1
                 return result

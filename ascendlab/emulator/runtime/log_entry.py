@@ -16,3 +16,8 @@ class LogEntry(NamedTuple):
     task: int | None
     """The number of the task that it queued, or that it is."""
     site: Site | None
+
+    @property
+    def called(self) -> str:
+        """The name that the program knows it by: an installed operator's calls and `<<<>>>` arrive under ours."""
+        return self.site.function if self.site and self.name.startswith("ascendlab") else self.name

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from ascendlab.emulator.runtime.log_entry import LogEntry
+from ascendlab.emulator.runtime.plog import ProcessLog
 from ascendlab.emulator.runtime.refusal import Refusal, Related
 from ascendlab.emulator.runtime.sites import Site
 from ascendlab.emulator.runtime.watching import Watcher
@@ -27,11 +28,14 @@ class Recorder:
         """The numbers of the stream and the task that the call in progress uses, for the log."""
         self.messages: dict[int, deque[str]] = {}
         self.last_errors: dict[int, int] = {}
+        self.plog: ProcessLog | None = None
         self.watcher: Watcher | None = None
         """Set while the program runs under `msprof` or `mssanitizer`."""
 
     def add_to_log(self, entry: LogEntry) -> None:
         self.log.append(entry)
+        if self.plog:
+            self.plog.logged(entry)
         if self.watcher:
             self.watcher.logged(entry)
 

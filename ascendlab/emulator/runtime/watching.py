@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from ascendlab.emulator.runtime.memory import Allocation, DeviceMemory
 from ascendlab.findings import Finding
 from ascendlab.findings.report import WATCH_VARIABLE, append_to_journal
 from ascendlab.spec.chips import Chip
@@ -31,6 +32,8 @@ class Watch:
     skip: int = 0
     most: int | None = None
     then_kill: bool = False
+    usage: bool = False
+    """Whether to tell which bytes of each allocation are used."""
 
     @property
     def journal(self) -> Path:
@@ -55,8 +58,10 @@ def _described(tensors: "Sequence[TensorDescription]") -> "list[Tensor]":
 class Watcher:
     """Hears of an operator and its launch while the task runs, and writes them down when the task has ended."""
 
-    def __init__(self, watch: Watch, chip: Chip) -> None:
-        self._watch, self._chip = watch, chip
+    def __init__(self, watch: Watch, chip: Chip, memory: DeviceMemory) -> None:
+        self._watch, self._chip, self._memory = watch, chip, memory
+        self._addresses: list[int] = []
+        self._allocations: dict[Allocation, dict[str, object]] = {}
         self._operator: tuple[str, list[Tensor], list[Tensor]] | None = None
         self._launch: Launch | None = None
         self._seen = self._kept = 0
@@ -69,6 +74,7 @@ class Watcher:
         self, name: str, inputs: "Sequence[TensorDescription]", outputs: "Sequence[TensorDescription]"
     ) -> None:
         self._operator = (name, _described(inputs), _described(outputs))
+        self._addresses = [tensor.address for tensor in (*inputs, *outputs)]
 
     def launch(self, launch: "Launch") -> None:
         self._launch = launch
@@ -80,7 +86,7 @@ class Watcher:
     def logged(self, entry: "LogEntry") -> None:
         if entry.side == "host":
             if self._watch.wants == "times":
-                self._write("call", {"name": entry.name})
+                self._write("call", {"name": entry.called})
         elif self._operator or self._launch:
             try:
                 self._end_task(entry)
@@ -105,15 +111,16 @@ class Watcher:
         watch, launch, task = self._watch, self._launch, self._task(entry)
         names = [task.name, launch.kernel if launch else task.name.removeprefix("aclnn")]
         self._seen += 1
+        if watch.usage:
+            self._tell_usage()
         if self._seen <= watch.skip or self._kept == watch.most or not watch.matches(names):
             self._write("passed", {"name": task.name})
             return
         self._kept += 1
         if watch.wants == "findings":
             if launch:
-                self._write(
-                    "checked", {"name": task.name, "findings": [one.to_json() for one in launch.findings]}
-                )
+                found = [one.to_json() for one in launch.findings]
+                self._write("checked", {"name": task.name, "findings": found, "finished": launch.finished})
             return
         if launch and launch.finished and watch.journal.exists():
             self._estimate(task, launch)
@@ -121,6 +128,17 @@ class Watcher:
         if watch.then_kill and self._kept == watch.most:
             self._write("killed", {})
             os.kill(os.getpid(), signal.SIGKILL)
+
+    def _tell_usage(self) -> None:
+        from ascendlab.emulator.runtime.memory_use import used_parts
+
+        for block, used in used_parts(self._memory, self._launch, self._addresses):
+            if is_new := block not in self._allocations:
+                place = block.site and block.site.place()
+                where = f"{place.file}:{place.line}" if place else ""
+                self._allocations[block] = {"id": os.urandom(8).hex(), "size": block.size, "place": where}
+            if used or is_new:
+                self._write("allocation", self._allocations[block] | {"used": used})
 
     def _estimate(self, task: "ProfiledTask", launch: "Launch") -> None:
         from ascendlab.trace.msprof.counters import means

@@ -156,13 +156,15 @@ def _profile(
 
 def _simulate(folder: Path, timeline: Timeline, cores: set[int], waits: bool, suffix: str) -> None:
     used = core_numbers(timeline)
-    if cores and not cores & used:
-        reason = tr(
-            "{kernel} used only the cores from 0 to {last}, so --core-id leaves nothing to show.",
-            kernel=timeline.run.kernel,
-            last=max(used),
+    if cores and not cores & used and not suffix:  # Among several kernels, a small one may miss them.
+        raise ArgumentError(
+            tr(
+                "{kernel} used only the cores from 0 to {last}, so --core-id leaves nothing to show.",
+                kernel=timeline.run.kernel,
+                last=max(used),
+            )
         )
-        log("WARN", reason)
+    if cores and not cores & used:
         return
     times = write_simulation(folder / "simulator", timeline, cores, waits=waits, suffix=suffix)
     log("INFO", "Core operator results run in simulator as follow:")
