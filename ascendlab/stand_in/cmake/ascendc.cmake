@@ -2,12 +2,12 @@
 include("${CMAKE_CURRENT_LIST_DIR}/common.cmake")
 if(NOT DEFINED SOC_VERSION)
   _ascendlab_say(FATAL_ERROR "Set SOC_VERSION before ascendc.cmake is included, such as with -DSOC_VERSION=Ascend910B1."
-    "请在包含 ascendc.cmake 之前设置 SOC_VERSION，例如 -DSOC_VERSION=Ascend910B1。")
+    "请在包含ascendc.cmake之前设置SOC_VERSION，例如-DSOC_VERSION=Ascend910B1。")
 endif()
 if(NOT EXISTS "${ASCEND_CANN_PACKAGE_PATH}")
   _ascendlab_say(FATAL_ERROR
     "ASCEND_CANN_PACKAGE_PATH is '${ASCEND_CANN_PACKAGE_PATH}', which is not there. Set it to $ASCEND_HOME_PATH."
-    "ASCEND_CANN_PACKAGE_PATH 是 '${ASCEND_CANN_PACKAGE_PATH}'，该路径不存在。请把它设为 $ASCEND_HOME_PATH。")
+    "ASCEND_CANN_PACKAGE_PATH是'${ASCEND_CANN_PACKAGE_PATH}'，该路径不存在。请把它设为$ASCEND_HOME_PATH。")
 endif()
 _ascendlab_find_chip(ASCENDLAB_CHIP SOC_VERSION "${SOC_VERSION}")
 _ascendlab_watch_compiles()

@@ -12,7 +12,7 @@ function(_ascendlab_say level english chinese)
 endfunction()
 
 _ascendlab_say(STATUS "Building for ascendlab's emulator. What this builds does not run on an NPU."
-  "正在为 ascendlab 的模拟器构建。构建产物不能在 NPU 上运行。")
+  "正在为ascendlab的仿真器构建。构建产物不能在NPU上运行。")
 
 # Sets `result` to the chip's name in its usual letter case.
 function(_ascendlab_find_chip result variable name)
@@ -26,7 +26,7 @@ function(_ascendlab_find_chip result variable name)
   endforeach()
   string(REPLACE ";" ", " chips "${ASCENDLAB_CHIPS}")
   _ascendlab_say(FATAL_ERROR "${variable} is '${name}', which ascendlab does not emulate. Choose one of ${chips}."
-    "${variable} 是 '${name}'，ascendlab 不模拟这款芯片。请从以下芯片中选择：${chips}。")
+    "${variable}是'${name}'，ascendlab不仿真这款芯片。请从以下芯片中选择：${chips}。")
 endfunction()
 
 # From here on, bisheng compiles each C++ source that has the macro ASCENDLAB_COMPILE_WITH_BISHENG.
@@ -74,12 +74,12 @@ endfunction()
 function(_ascendlab_check_library_type type)
   if(NOT type MATCHES "^(SHARED|STATIC)$")
     _ascendlab_say(FATAL_ERROR "ascendc_library makes a SHARED or a STATIC library in ascendlab, and not '${type}'."
-      "在 ascendlab 中，ascendc_library 只能生成 SHARED 或 STATIC 库，不能是 '${type}'。")
+      "在ascendlab中，ascendc_library只能生成SHARED或STATIC库，不能是'${type}'。")
   endif()
 endfunction()
 
 function(ascendc_fatbin_library)
   _ascendlab_say(FATAL_ERROR
     "ascendc_fatbin_library is not emulated. Use ascendc_library, and launch with ACLRT_LAUNCH_KERNEL or <<<>>>."
-    "ascendc_fatbin_library 未被模拟。请改用 ascendc_library，并用 ACLRT_LAUNCH_KERNEL 或 <<<>>> 启动核函数。")
+    "ascendc_fatbin_library未被仿真。请改用ascendc_library，并用ACLRT_LAUNCH_KERNEL或<<<>>>启动核函数。")
 endfunction()

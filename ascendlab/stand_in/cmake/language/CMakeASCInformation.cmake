@@ -3,12 +3,12 @@ if(NOT CMAKE_ASC_RUN_MODE)
   set(CMAKE_ASC_RUN_MODE npu)
 elseif(NOT CMAKE_ASC_RUN_MODE MATCHES "^(npu|cpu|sim)$")
   _ascendlab_say(FATAL_ERROR "CMAKE_ASC_RUN_MODE is npu, cpu or sim, and not '${CMAKE_ASC_RUN_MODE}'."
-    "CMAKE_ASC_RUN_MODE 应为 npu、cpu 或 sim，不能是 '${CMAKE_ASC_RUN_MODE}'。")
+    "CMAKE_ASC_RUN_MODE应为npu、cpu或sim，不能是'${CMAKE_ASC_RUN_MODE}'。")
 endif()
 if(NOT CMAKE_ASC_RUN_MODE STREQUAL "npu" AND NOT CMAKE_ASC_ARCHITECTURES)
   _ascendlab_say(FATAL_ERROR
     "The run mode ${CMAKE_ASC_RUN_MODE} needs an architecture. For Atlas A2, add -DCMAKE_ASC_ARCHITECTURES=dav-2201."
-    "运行模式 ${CMAKE_ASC_RUN_MODE} 需要指定架构。对于 Atlas A2，请加上 -DCMAKE_ASC_ARCHITECTURES=dav-2201。")
+    "运行模式${CMAKE_ASC_RUN_MODE}需要指定架构。对于Atlas A2，请加上-DCMAKE_ASC_ARCHITECTURES=dav-2201。")
 endif()
 if(NOT CMAKE_ASC_STANDARD)
   set(CMAKE_ASC_STANDARD 17)
