@@ -1,4 +1,4 @@
-"""What tests and lessons share: English, and skipping a framework that is neither installed nor required."""
+"""What tests and lessons share: English, and skipping what needs a framework or a tool that is missing."""
 
 import os
 import shutil
@@ -23,6 +23,9 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(items):
+    if tools := [tool for tool in ("cmake", "gdb") if not shutil.which(tool)]:
+        for item in (item for item in items if item.path.stem == "37_vendor_tools"):
+            item.add_marker(pytest.mark.skip(reason=f"lesson 37 needs {' and '.join(tools)}"))
     for stems, (extra, modules) in _NEEDS.items():
         needing = [item for item in items if item.path.stem in stems]
         if needing and (missing := [module for module in modules if not find_spec(module)]):

@@ -8,6 +8,7 @@ dependencies:
   - python>=3.10,<3.15
   - cxx-compiler
   - cmake
+  - gdb
   - make
   - jupyterlab>=4.0
   - numpy>=1.26

@@ -8,11 +8,12 @@ import click
 import pytest
 
 from ascendlab import cli
+from ascendlab.cann.toolkit import UNASKED_VARIABLE
 from ascendlab.findings import report
 from ascendlab.notebook import magics
 from ascendlab.projects import atc, installer
 from ascendlab.spec.chips import CHIPS
-from ascendlab.stand_in.commands import bisheng, msopgen
+from ascendlab.stand_in.commands import bisheng_options, msopgen
 from tests.commands import execute
 
 ROOT = Path(__file__).parent.parent
@@ -56,7 +57,7 @@ def test_no_section_is_for_a_command_that_is_gone():
 
 def test_the_flags_that_the_vendors_commands_accept_are_listed():
     assert {f"--{name}" for name in (*atc._NO_EFFECT, *atc._PRECISION)} <= _listed_flags("`atc`")
-    accepted = {flag.rstrip("=") for flag in (*bisheng._WITH_VALUE, *bisheng._IGNORED)}
+    accepted = {flag.rstrip("=") for flag in (*bisheng_options._WITH_VALUE, *bisheng_options._IGNORED)}
     assert accepted <= _listed_flags("`bisheng`")
     assert {f"dav-{chip.arch}" for chip in CHIPS} == set(re.findall(r"dav-\d+", SECTIONS["`bisheng`"]))
 
@@ -88,7 +89,7 @@ def test_every_variable_is_listed():
         report.TIMED_VARIABLE,
         report.WATCH_VARIABLE,
     }
-    not_settings |= {"ASCENDLAB_TIMEOUT_SETTING", "CONDA_EXE", "PATH"}
+    not_settings |= {"ASCENDLAB_TIMEOUT_SETTING", "CONDA_EXE", UNASKED_VARIABLE, "PATH"}
     assert "ASCENDLAB_LANG" in read
     assert set(read) - not_settings <= set(re.findall(r"`(\w+)`", SECTIONS["Environment variables"]))
 

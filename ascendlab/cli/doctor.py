@@ -1,5 +1,6 @@
 import os
 import platform
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -13,7 +14,7 @@ from ascendlab import acl, ops
 from ascendlab.acl.npu import NpuBackend
 from ascendlab.acl.switch import open_backend
 from ascendlab.cann.builds import find_route
-from ascendlab.cann.toolkit import NoNpuError, find_cann
+from ascendlab.cann.toolkit import UNASKED_VARIABLE, NoNpuError, find_cann
 from ascendlab.compiler.machine import find_compiler
 from ascendlab.compiler.native import build_everything
 from ascendlab.errors import AscendLabError
@@ -63,6 +64,13 @@ def _programs() -> str:
     return tr("the emulated CANN tree is {root}", root=root)
 
 
+def _build_tools() -> str:
+    """Only lesson 37 and the vendor's projects need them, so a lack is no failure."""
+    if missing := [name for name in ("cmake", "make", "gdb") if not shutil.which(name)]:
+        return tr("install {tools} for lesson 37 and the vendor's projects", tools=listed(missing, "and"))
+    return "cmake, make, gdb"
+
+
 def _npu() -> str:
     """Having none is no failure, unless the npu backend was asked for."""
     backend = acl.current()
@@ -73,7 +81,8 @@ def _npu() -> str:
                 return tr("none: ASCEND_HOME_PATH names the emulated tree")
             return tr("{backend!r} answers, and is not the one chosen", backend=open_backend("npu", None))
         except NoNpuError as error:
-            absent = error.step == "find CANN" and "ASCEND_HOME_PATH" not in os.environ
+            unset = (None, os.environ.get(UNASKED_VARIABLE))
+            absent = error.step == "find CANN" and os.environ.get("ASCEND_HOME_PATH") in unset
             return (
                 tr("none: CANN is not installed")
                 if absent
@@ -100,6 +109,7 @@ _CHECKS: dict[str, Callable[[], str]] = {
     "aclnn": _route("aclnn"),
     "OM": _route("om"),
     translatable("C++ programs"): _programs,
+    translatable("build tools"): _build_tools,
 }
 
 

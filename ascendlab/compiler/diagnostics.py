@@ -190,8 +190,9 @@ def _located(error: CompilerError, name: str, lines: SourceLines) -> tuple[str, 
     file, line = error.spot[:2]
     text = lines.place(file, line).text
     if dialects.lacks_semicolon_before(error.text, text):
-        before = without_comments("\n".join(lines.lines(file)[: line - 1])).rstrip()
-        return dialects.MISSING_SEMICOLON, lines.place(file, before.count("\n") + 1)
+        return dialects.MISSING_SEMICOLON, lines.place(
+            file, dialects.open_line(lines.lines(file)[: line - 1])
+        )
     if dialects.lacks_semicolon_after(error.text, text):
         return dialects.MISSING_SEMICOLON, lines.place(file, line)
     message = dialects.common_wording(error.text, text)

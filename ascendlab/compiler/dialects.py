@@ -1,6 +1,8 @@
 """g++ and clang word one slip differently. The common slips get one wording here, whichever of them spoke."""
 
+import itertools
 import re
+from collections.abc import Sequence
 
 from ascendlab.compiler.text import without_comments
 
@@ -75,6 +77,20 @@ def lacks_semicolon_before(text: str, line: str) -> bool:
         return True  # `class K {} extern` is valid as far as it goes.
     token = re.match(r"expected (?:',' or ';'|initializer) before '([^']+)'", text)
     return bool(token and line.lstrip().startswith(token[1]))
+
+
+def open_line(lines: Sequence[str]) -> int:
+    """The number of the line that lacks its `;`: the last with code, or else the end of a branch of an `#if`."""
+    code = [
+        (number, text.strip())
+        for number, text in enumerate(without_comments("\n".join(lines)).split("\n"), 1)
+    ]
+    code = [(number, text) for number, text in code if text]
+    ends = (one for one, (_, after) in itertools.pairwise([*code, (0, "#")]) if after.startswith("#"))
+    left_open = [
+        number for number, text in ends if not text.startswith("#") and not text.endswith((";", "{"))
+    ]
+    return left_open[-1] if left_open and code[-1][1].startswith("#") else code[-1][0] if code else 1
 
 
 def lacks_semicolon_after(text: str, line: str) -> bool:

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from ascendlab import kernels
+from ascendlab.compiler.dialects import open_line
 from tests.kernels.harness import HEADER
 
 OBJECTS = "LocalTensor<half> t; LocalTensor<float> f; GlobalTensor<half> g; TQue<TPosition::VECIN, 1> q;"
@@ -66,3 +67,16 @@ def test_a_missing_template_keyword_is_named(refused):
     finding = refused("template <int N> void f(TQue<TPosition::VECIN, N> q) { q.AllocTensor<half>(); }")
     assert finding.message == "use `template` keyword to call `AllocTensor` here"
     assert "object.template" in finding.help
+
+
+def test_a_missing_semicolon_is_found_in_the_branch_of_an_if():
+    lines = [
+        "#ifndef DEBUG",
+        "void run(int a,",
+        "         int b)  // here",
+        "#else",
+        "void run();",
+        "#endif",
+        "",
+    ]
+    assert open_line(lines) == open_line(lines[:3]) == 3
