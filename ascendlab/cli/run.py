@@ -1,11 +1,13 @@
 import math
+import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
 from ascendlab.cann.builds import Options
 from ascendlab.cann.toolkit import NoNpuError, find_cann
+from ascendlab.compiler.build import Program
 from ascendlab.compiler.diagnostics import CompileError
 from ascendlab.emulator.custom_ops.linking import vendor_folders
 from ascendlab.errors import ArgumentError
@@ -13,8 +15,10 @@ from ascendlab.files import writing
 from ascendlab.findings import show
 from ascendlab.findings.report import REPORT_FILE, SAVE_VARIABLE, TIMED_VARIABLE, Report
 from ascendlab.language import tr
-from ascendlab.spec.chips import chosen_chip
+from ascendlab.spec.chips import Chip, chosen_chip
+from ascendlab.stand_in.commands.gdb import become_gdb
 from ascendlab.stand_in.programs import Interrupted, build_for_emulator, run_program
+from ascendlab.stand_in.tree import tree_location
 from ascendlab.system.time_limit import MOST_SECONDS, TimeLimit
 
 if TYPE_CHECKING:
@@ -53,6 +57,15 @@ def _clear_launches(folder: Path) -> None:
             path.unlink()
 
 
+def _debug(program: Program, chip: Chip, arguments: list[str]) -> NoReturn:
+    for warning in program.warnings:
+        show(warning)
+    settings = {"ASCENDLAB_BACKEND": "cpu", "ASCENDLAB_SOC": chip.name}
+    if packages := os.environ.get("ASCEND_OPP_PATH"):
+        settings["ASCEND_OPP_PATH"] = packages
+    become_gdb(["-q", "--args", str(program.path), *arguments], tree_location().environment() | settings)
+
+
 @click.command("run", cls=_PassesArguments)
 @click.argument("files", nargs=-1, required=True, metavar="FILE... [-- ARGS]", type=_FILE)
 @click.option(
@@ -63,6 +76,7 @@ def _clear_launches(folder: Path) -> None:
     "-I", "include_dirs", metavar="DIR", multiple=True, type=_FOLDER, help="Look for headers here too."
 )
 @click.option("-D", "defines", metavar="X=Y", multiple=True, help="Define a macro.")
+@click.option("-g", "--gdb", is_flag=True, help="Build it for debugging, and open it in gdb.")
 @click.option("--timeout", metavar="S", type=float, help="Stop the program after this many seconds.")
 @click.option(
     "--report",
@@ -82,6 +96,7 @@ def command(
     soc: str | None,
     include_dirs: tuple[Path, ...],
     defines: tuple[str, ...],
+    gdb: bool,
     timeout: float | None,
     report_path: Path | None,
     save_launches: Path | None,
@@ -96,6 +111,10 @@ def command(
     if npu and save_launches:
         raise ArgumentError(
             tr("--save-launches needs the trace, which an NPU does not record. Add --backend cpu.")
+        )
+    if gdb and (npu or timeout or report_path or save_launches):
+        raise ArgumentError(
+            tr("-g works on the cpu backend, and without --timeout, --report and --save-launches.")
         )
     if timeout is not None and not 0 < timeout < math.inf:
         raise ArgumentError(
@@ -115,7 +134,9 @@ def command(
             click.echo(tr("ascendlab: running on the npu backend: {device}.", device=npu.device), err=True)
             report = build_and_run(npu, files, Options(include_dirs, defines), arguments, limit=limit)
         else:
-            program = build_for_emulator(files, chip, include_dirs, defines, vendor_folders())
+            program = build_for_emulator(files, chip, include_dirs, defines, vendor_folders(), ["-g"] * gdb)
+            if gdb:
+                _debug(program, chip, arguments)
             if save_launches:
                 _clear_launches(save_launches)
             report = run_program([program.path, *arguments], chip, limit=limit, environment=wanted)

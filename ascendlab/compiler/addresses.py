@@ -6,6 +6,7 @@ import subprocess
 from functools import lru_cache
 
 from ascendlab.compiler.machine import ToolchainError, find_compiler
+from ascendlab.system.debugger import popen
 
 _LOCATION = re.compile(r"(.+):([1-9]\d*)(?: \(discriminator \d+\))?")
 
@@ -22,6 +23,9 @@ def source_lines(binary: str, offset: int) -> tuple[tuple[str, int], ...]:
         return ()
     if not tool:
         return ()
-    output = subprocess.run([tool, "-i", "-e", binary, hex(offset)], capture_output=True).stdout
+    with popen(
+        [tool, "-i", "-e", binary, hex(offset)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as process:
+        output = process.communicate()[0]
     matches = map(_LOCATION.fullmatch, os.fsdecode(output).splitlines())
     return tuple((match[1], int(match[2])) for match in matches if match)

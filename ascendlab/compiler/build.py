@@ -192,10 +192,11 @@ def build_program(
     include_dirs: Sequence[str | Path] = (),
     defines: Sequence[str] = (),
     link_args: Sequence[str | Path] = (),
+    options: Sequence[str] = (),
 ) -> Program:
     """The executable is in the cache."""
     files = [source if isinstance(source, Source) else Source.from_file(source) for source in sources]
-    compiled, needs_core = compile_objects(files, chip, options_for(include_dirs, defines))
+    compiled, needs_core = compile_objects(files, chip, [*options_for(include_dirs, defines), *options])
     objects = [one.file for one in compiled]
     arguments = [*(native.link_args(objects) if needs_core else []), *link_args]
     return Program(_linked("programs", "program", objects, arguments), warnings_of(compiled))

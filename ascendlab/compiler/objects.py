@@ -2,7 +2,7 @@
 
 import json
 import pickle
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -11,10 +11,10 @@ from pathlib import Path
 from ascendlab.compiler.cache import cached, content_key, is_built
 from ascendlab.compiler.diagnostics import CompileError, compile_error, explained
 from ascendlab.compiler.front_end import process
-from ascendlab.compiler.front_end.facts import Facts, KernelFacts, Linkage, Refusal
+from ascendlab.compiler.front_end.facts import Build, Facts, KernelFacts, Linkage, Refusal
 from ascendlab.compiler.front_end.keywords import FOR_COMPILING
 from ascendlab.compiler.machine import ToolchainError, find_compiler
-from ascendlab.compiler.preprocessed import BYTES, Preprocessed, edited
+from ascendlab.compiler.preprocessed import BYTES, edited
 from ascendlab.compiler.refusals import worded
 from ascendlab.compiler.sources import SourceLines
 from ascendlab.compiler.units import FLAGS, Unit
@@ -22,7 +22,7 @@ from ascendlab.files import cache_dir
 from ascendlab.findings import Finding
 from ascendlab.language import tr
 from ascendlab.spec.chips import Chip
-from ascendlab.system.processes import in_parallel
+from ascendlab.system.processes import both
 
 # The text is preprocessed already, so that no macro but Ascend C's keywords may be defined.
 _FLAGS = (*FLAGS, "-w", "-pipe", "-undef", "-nostdinc", *FOR_COMPILING)
@@ -43,7 +43,7 @@ class Job:
 
     @property
     def flags(self) -> tuple[str, ...]:
-        return (*_FLAGS, "-O1" if self.on_device else "-O0")
+        return (*_FLAGS, *self.unit.settings.flags(device=self.on_device))
 
     @property
     def key(self) -> list[str]:
@@ -74,23 +74,25 @@ def _identity() -> str:
     return content_key([version("libclang"), *(file.read_bytes() for file in files)])
 
 
-def _clang_options() -> list[str]:
-    return [option for folder in find_compiler().system_folders for option in ("-isystem", folder)]
+def _clang_options(unit: Unit) -> list[str]:
+    folders = (option for folder in find_compiler().system_folders for option in ("-isystem", folder))
+    return [f"-std={unit.settings.standard}", *folders]
 
 
-def _clang_headers_key(headers: Preprocessed) -> list[str]:
-    return [_identity(), str(cache_dir()), *_clang_options(), headers.text]
+def _clang_headers_key(unit: Unit) -> list[str]:
+    return [_identity(), str(cache_dir()), *_clang_options(unit), unit.headers.text]
 
 
-def _headers_for_clang(headers: Preprocessed) -> Path:
+def _headers_for_clang(unit: Unit) -> Path:
     """The header, beside its precompiled form."""
 
     def build(folder: Path) -> None:
-        (folder / "headers.h").write_bytes(edited(headers.text, headers.edits_for_clang).encode(BYTES))
-        misread = process.ask("precompile", str(folder / "headers.h"), _clang_options())
+        text = edited(unit.headers.text, unit.headers.edits_for_clang)
+        (folder / "headers.h").write_bytes(text.encode(BYTES))
+        misread = process.ask("precompile", str(folder / "headers.h"), _clang_options(unit))
         (folder / _MISREAD).write_text(json.dumps(misread))
 
-    return cached("clang-headers", _clang_headers_key(headers), build) / "headers.h"
+    return cached("clang-headers", _clang_headers_key(unit), build) / "headers.h"
 
 
 def _misread(header: Path) -> list[str]:
@@ -98,9 +100,9 @@ def _misread(header: Path) -> list[str]:
     return list(json.loads(header.with_name(_MISREAD).read_bytes()))
 
 
-def _check_types_were_read(job: Job) -> None:
+def _check_types_were_read(header: Path) -> None:
     """Errors in our own headers mean that clang lacks basic types, and would lay the arguments out wrongly."""
-    if str(header := _headers_for_clang(job.unit.headers)) in _misread(header):
+    if str(header) in _misread(header):
         message = tr(
             "libclang cannot read the standard headers of {compiler}. Set CXX to another compiler.",
             compiler=find_compiler().version,
@@ -125,10 +127,21 @@ def _headers_for_machine(job: Job) -> Path:
 
 def read(job: Job) -> Facts:
     """What the front end finds. Nothing is refused yet, and nothing compiled."""
+    return _read(job)[0]
+
+
+def _read(job: Job) -> tuple[Facts, Path]:
+    """With the header that it was read with."""
     try:
-        header = _headers_for_clang(job.unit.headers)
-        request = (job.unit.body.parts, str(header), _clang_options(), job.instances, job.linkage)
-        facts: Facts = process.ask("read", *request)
+        header, settings = _headers_for_clang(job.unit), job.unit.settings
+        request = (
+            job.unit.body.parts,
+            str(header),
+            _clang_options(job.unit),
+            job.instances,
+            job.linkage,
+        )
+        facts: Facts = process.ask("read", *request, Build(settings.debuggable, settings.optimised))
     except process.FrontEndCrash:
         message = tr("the source is nested too deeply for the compiler")
         help = tr("split the longest expression, or the deepest template, into several")
@@ -139,7 +152,7 @@ def read(job: Job) -> Facts:
         facts.refusals, facts.errors = [], [error for error in facts.errors if not error.needs_device]
         for error in facts.errors:
             error.binding = False
-    return facts
+    return facts, header
 
 
 def _refuse(job: Job, facts: Facts) -> None:
@@ -153,15 +166,15 @@ def _refuse(job: Job, facts: Facts) -> None:
 def _compile(job: Job, folder: Path) -> None:
     # A precompiled header is some 20 MB, so a program gets one only when it is built a second time.
     precompile = job.on_device and (
-        job.instances is not None or is_built("clang-headers", _clang_headers_key(job.unit.headers))
+        job.instances is not None or is_built("clang-headers", _clang_headers_key(job.unit))
     )
-    steps: list[Callable[[], Path | Facts | None]] = [
+    header, reading = both(
         lambda: _headers_for_machine(job) if precompile else None,
-        lambda: read(job) if job.on_device else None,
-    ]
-    header, facts = in_parallel(lambda step: step(), steps)
+        lambda: _read(job) if job.on_device else None,
+    )
+    facts, clangs_header = reading or (None, None)
     text = job.unit.body.text
-    if isinstance(facts, Facts):
+    if facts:
         _refuse(job, facts)
         text = facts.rewritten
     arguments = [
@@ -176,14 +189,11 @@ def _compile(job: Job, folder: Path) -> None:
     stdin = (text if header else job.unit.headers.text + text).encode(BYTES)
     if (result := find_compiler().run(arguments, stdin=stdin, cwd=folder)).returncode:
         # clang's errors have their exact places, and tell which overloads were tried.
-        errors, lines = (
-            (facts if isinstance(facts, Facts) else read(job)).errors,
-            SourceLines([job.unit.source]),
-        )
+        errors, lines = (facts or read(job)).errors, SourceLines([job.unit.source])
         raise CompileError(explained(errors, lines)) if errors else compile_error(result.stderr, lines)
-    if job.instances is not None:
-        _check_types_were_read(job)
-    kept = (facts.kernels, facts.refusals) if isinstance(facts, Facts) else ([], [])
+    if clangs_header and job.instances is not None:
+        _check_types_were_read(clangs_header)
+    kept = (facts.kernels, facts.refusals) if facts else ([], [])
     (folder / "facts.pickle").write_bytes(pickle.dumps(kept))
 
 

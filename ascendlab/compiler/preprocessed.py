@@ -167,6 +167,10 @@ class Preprocessed:
         below = bisect_left(self._breaks, offset) - bisect_left(self._breaks, self._starts[index])
         return self.parts[index].file, self.parts[index].line + below
 
+    def marker(self, offset: int, line: int) -> str:
+        """Text to insert at `offset`, after which its file goes on at this line."""
+        return f"\n# {line} {self.parts[self._index(offset)].marker.split(' ', 2)[2]}"
+
     def one_line(self, start: int, end: int) -> str:
         return " ".join(line for line in self.text[start:end].split("\n") if not line.startswith("#"))
 

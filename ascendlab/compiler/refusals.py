@@ -60,6 +60,14 @@ _WORDINGS = {
         ),
         _DEFINED_HERE,
     ),
+    "cpu-debug-only": _Wording(
+        "compile-error",
+        translatable("`{name}` exists only in CPU debug mode"),
+        translatable(
+            "use `DumpTensor`, which a device has too; or put the call in `#ifdef ASCENDC_CPU_DEBUG`, "
+            "and build with `-DCMAKE_ASC_RUN_MODE=cpu` or `-D ASCENDC_CPU_DEBUG`"
+        ),
+    ),
     "not-a-kernel": _Wording(
         "compile-error",
         translatable("`{name}` is launched with `<<<>>>`, but it is not a kernel"),

@@ -14,8 +14,9 @@ from pathlib import Path
 from ascendlab.compiler.diagnostics import compile_error
 from ascendlab.compiler.front_end.facts import Refusal, Spot
 from ascendlab.compiler.front_end.keywords import FOR_PREPROCESSING
-from ascendlab.compiler.machine import LINE_TABLES, find_compiler
+from ascendlab.compiler.machine import find_compiler
 from ascendlab.compiler.preprocessed import Origin, Preprocessed, split
+from ascendlab.compiler.settings import Settings, split_settings
 from ascendlab.compiler.sources import Source, SourceLines, is_learners, is_ours
 from ascendlab.compiler.text import without_comments
 from ascendlab.compiler.vendor_headers import include_options
@@ -24,7 +25,7 @@ from ascendlab.system.processes import in_parallel
 
 # A null dereference and an endless loop must happen as written, and every call must keep its line.
 FLAGS = (
-    *("-std=gnu++17", *LINE_TABLES, "-fPIC", "-Wno-narrowing", "-fno-strict-aliasing", "-fwrapv"),
+    *("-fPIC", "-Wno-narrowing", "-fno-strict-aliasing", "-fwrapv"),
     *("-ffp-contract=off", "-fno-optimize-sibling-calls", "-fno-delete-null-pointer-checks"),
     *("-fno-finite-loops", "-U_FORTIFY_SOURCE"),
 )
@@ -44,6 +45,7 @@ class Unit:
     """The lines of code that a comment above them has taken in."""
     macros: bytes = b""
     """Those that are defined at its end, if they were asked for."""
+    settings: Settings = Settings()
 
 
 _Stamps = dict[str, tuple[int, int, int] | None]
@@ -89,11 +91,14 @@ def _whole(source: Source, arguments: Sequence[str | Path], *, with_macros: bool
 
 
 def _in_two_steps(source: Source, arguments: Sequence[str | Path], top: str) -> Unit:
-    """An edit seldom changes the `#include` lines, and what follows them needs only their macros."""
+    """An edit seldom changes the `#include` lines, and what follows them needs only their macros.
+
+    The first of the `arguments` is `-std=`.
+    """
     start = replace(source, text=top)
     first = _remember((start, "top", *arguments), lambda: _whole(start, arguments, with_macros=True))
     stdin = first.macros + _from_line(source, top.count("\n") + 1, source.text[len(top) :])
-    rest = _unit(source, _run(source, ["-undef", "-nostdinc", "-xc++", "-"], stdin))
+    rest = _unit(source, _run(source, [arguments[0], "-undef", "-nostdinc", "-xc++", "-"], stdin))
     body = Preprocessed([*first.body.parts, *rest.body.parts])
     return Unit(source, first.headers, body, first.files, (*first.swallowed, *rest.swallowed))
 
@@ -126,11 +131,14 @@ def _remember(key: tuple[Hashable, ...], make: Callable[[], Unit]) -> Unit:
 
 def preprocess(source: Source, chip: Chip, options: Sequence[str | Path], *, device: bool) -> Unit:
     """The result is remembered, so that an unchanged cell starts no compiler."""
-    arguments: list[str | Path] = ["-O1" if device else "-O0", *FOR_PREPROCESSING, *options]
+    settings, others = split_settings(options)
+    arguments: list[str | Path] = [*settings.flags(device=device), *FOR_PREPROCESSING, *others]
     arguments += [*include_options(), *(f"-D{define}" for define in chip_defines(chip))]
     arguments += ["-include", "ascendlab/prelude.h"] * device
     arguments += ["-xc++", source.name] if source.is_file else ["-iquote", source.folder, "-xc++", "-"]
     top = _INCLUDES_AT_TOP.match(source.text)
     if top and not source.is_file and not _NEEDS_THE_HEADERS.search(source.text, top.end()):
-        return _remember((source, *arguments), partial(_in_two_steps, source, arguments, top[0]))
-    return _remember((source, *arguments), partial(_whole, source, arguments))
+        make = partial(_in_two_steps, source, arguments, top[0])
+    else:
+        make = partial(_whole, source, arguments)
+    return _remember((source, *arguments), lambda: replace(make(), settings=settings))

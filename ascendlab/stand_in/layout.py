@@ -10,6 +10,7 @@ COMMANDS = {
     "atc": "ascendlab.projects.atc",
     "bisheng": "ascendlab.stand_in.commands.bisheng",
     "ccec": "ascendlab.stand_in.commands.bisheng",
+    "gdb": "ascendlab.stand_in.commands.gdb",
     "msopgen": "ascendlab.stand_in.commands.msopgen",
     "msopprof": "ascendlab.stand_in.commands.msopprof",
     "msprof": "ascendlab.stand_in.commands.msprof",

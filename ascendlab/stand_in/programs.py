@@ -17,6 +17,7 @@ from ascendlab.language import tr
 from ascendlab.spec.chips import Chip
 from ascendlab.stand_in.libpython import require_libpython
 from ascendlab.stand_in.tree import ensure_tree, tree_location
+from ascendlab.system.debugger import is_debugged
 from ascendlab.system.libc import memory_path
 from ascendlab.system.processes import start
 from ascendlab.system.time_limit import TimeLimit
@@ -42,6 +43,7 @@ def build_for_emulator(
     include_dirs: Sequence[Path] = (),
     defines: Sequence[str] = (),
     vendors: Sequence[Path] = (),
+    options: Sequence[str] = (),
 ) -> Program:
     """`vendors` are the folders of installed operator packages, in order of priority."""
     require_libpython()
@@ -50,8 +52,23 @@ def build_for_emulator(
     libraries = [vendor / API_LIBRARY for vendor in vendors]
     paths = [option for library in libraries for option in rpath(library.parent)]
     return build_program(
-        files, chip, include_dirs=headers, defines=defines, link_args=[*libraries, *paths, *tree.link_args]
+        files,
+        chip,
+        include_dirs=headers,
+        defines=defines,
+        link_args=[*libraries, *paths, *tree.link_args],
+        options=options,
     )
+
+
+def _wait(process: subprocess.Popen[bytes], seconds: float | None) -> None:
+    """The time that it spends under a debugger does not count."""
+    while seconds is not None and seconds > 1:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(1)
+            return
+        seconds -= not is_debugged(process.pid, or_a_child=True)
+    process.wait(seconds)
 
 
 def _stop(process: subprocess.Popen[bytes], number: int) -> None:
@@ -111,7 +128,7 @@ def run_program(
         with ExitStack() as stack:
             process = start(stack, arguments, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr)
             try:
-                process.wait(limit.seconds + _GRACE_SECONDS if limit else None)
+                _wait(process, limit.seconds + _GRACE_SECONDS if limit else None)
             except subprocess.TimeoutExpired:
                 expired = limit
                 _stop(process, stop_with)

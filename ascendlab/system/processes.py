@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ascendlab.system.debugger import popen
+
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
@@ -71,7 +73,7 @@ def _start(
                 end(process)
 
     with interrupts_held():
-        process = subprocess.Popen(command, **options)
+        process = popen(command, **options)
         stack.callback(finish)
     return process
 
@@ -161,6 +163,13 @@ def in_parallel(
     finally:
         pool.shutdown()
     return results
+
+
+def both(first: Callable[[], _Item], second: Callable[[], _Result]) -> tuple[_Item, _Result]:
+    """The results of two jobs that run in parallel."""
+    jobs: list[Callable[[], Any]] = [first, second]
+    one, other = in_parallel(lambda job: job(), jobs)
+    return one, other
 
 
 @contextmanager

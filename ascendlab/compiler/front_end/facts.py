@@ -45,6 +45,13 @@ class KernelFacts:
     """Of its `aclrtlaunch_` function, if it was given one."""
 
 
+class Build(NamedTuple):
+    """What the rewrite must know of how the source is compiled."""
+
+    debuggable: bool
+    optimised: bool
+
+
 class Linkage(NamedTuple):
     """How the kernels of a program's source meet the rest of the program."""
 

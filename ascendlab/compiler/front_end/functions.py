@@ -249,6 +249,8 @@ class Functions:
             is_api = _is_api(target) and "ascendlab" not in syntax.namespaces_of(target)[:1]
             function.api_calls += [node] * is_api
             code = "api-from-host" if is_api and not function.on_device else ""
+            if target.spelling in ("Print", "ToFile") and target.semantic_parent.spelling == "LocalTensor":
+                code = "cpu-debug-only"
         if code:
             self._refuse(function, code, node, target)
 

@@ -94,11 +94,7 @@ def facts_of(tree: Tree, kernel: Cursor) -> KernelFacts:
         parameters=[(_parameter_type(one), one.spelling) for one in parameters],
         namespaces=syntax.namespaces_of(kernel),
         is_template=kind(kernel) == "FUNCTION_TEMPLATE",
-        template_parameters=[
-            tree.text(one)
-            for one in children(kernel)
-            if kind(one).startswith("TEMPLATE_") and kind(one) != "TEMPLATE_REF"
-        ],
+        template_parameters=[tree.text(one) for one in syntax.template_parameters_of(kernel)],
         used_parameters=sorted(name for name in names if words[name] > 1),
         tiling_parameter=next(
             (name for name, _, by_macro in _struct_reads(kernel) if by_macro and name in names), ""

@@ -16,7 +16,7 @@ from ascendlab.compiler.front_end import (
     rewrite,
     syntax,
 )
-from ascendlab.compiler.front_end.facts import Facts, KernelFacts, Linkage
+from ascendlab.compiler.front_end.facts import Build, Facts, KernelFacts, Linkage
 from ascendlab.compiler.front_end.functions import Function, Functions
 from ascendlab.compiler.front_end.keywords import FOR_CLANG
 from ascendlab.compiler.front_end.syntax import Tree, kind
@@ -26,7 +26,7 @@ _FOR_SERIALIZATION = 0x10
 _INSTANCE = "ascendlab_instance_"
 # The vendor's compiler is clang 15, which lacks the last two of these errors.
 _ARGUMENTS = (
-    *("-std=gnu++17", "-nostdinc", "-ferror-limit=0", "-fspell-checking", "-Xclang", "-fno-validate-pch"),
+    *("-nostdinc", "-ferror-limit=0", "-fspell-checking", "-Xclang", "-fno-validate-pch"),
     *FOR_CLANG,
     *("-Wno-enum-constexpr-conversion", "-Wno-c++11-narrowing-const-reference"),
 )
@@ -114,13 +114,16 @@ class _Reading:
 
 
 def _describe_kernels(
-    reading: _Reading, instances: Mapping[str, str] | None, linkage: Linkage
+    reading: _Reading,
+    instances: Mapping[str, str] | None,
+    linkage: Linkage,
+    build: Build,
 ) -> tuple[list[KernelFacts], list[Edit]]:
     tree, described, edits = reading.tree, [], list[Edit]()
     uses = Counter(node.spelling for node, _ in reading.kernels)
     for index, (node, body) in enumerate(reading.kernels):
         described.append(facts := kernels.facts_of(tree, node))
-        edits += rewrite.wrap_body(tree, node, body, kernels.cores(tree, node, reading.run_by(node)))
+        edits += rewrite.wrap_body(tree, node, body, kernels.cores(tree, node, reading.run_by(node)), build)
         if instances is not None and uses[facts.name] == 1 and facts.is_template == (facts.name in instances):
             called = reading.instances.get(index) if facts.is_template else node
             facts.symbol, facts.layout = (
@@ -147,6 +150,7 @@ def read(
     options: Sequence[str],
     instances: Mapping[str, str] | None,
     linkage: Linkage,
+    build: Build,
 ) -> Facts:
     """`instances` is None for a program. For a library, it has the arguments of each template that is wanted."""
     source, arguments = Preprocessed(parts), ["-xc++", *_ARGUMENTS, *options]
@@ -160,8 +164,8 @@ def read(
         reading = _Reading(Tree(source, [*for_clang, *more], arguments, header), launched_at)
 
     tree, functions = reading.tree, reading.functions
-    described, kernel_edits = _describe_kernels(reading, instances, linkage)
-    loops = (body for function in functions.all for body in function.loops)
+    described, kernel_edits = _describe_kernels(reading, instances, linkage, build)
+    loops = (body for function in functions.all for body in function.loops if build.optimised)
     anchors = dict.fromkeys(edit for body in loops for edit in rewrite.anchor_loop(tree, body))
     on_device = (node for node, _, marks in reading.marked_functions if marks - {"host"})
     device = clang_errors.DeviceCode(tree, on_device)

@@ -2,13 +2,13 @@
 
 import ctypes
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from clang.cindex import Cursor
 
 from ascendlab.compiler.front_end import syntax
-from ascendlab.compiler.front_end.facts import KernelFacts
+from ascendlab.compiler.front_end.facts import Build, KernelFacts
 from ascendlab.compiler.front_end.preparing import site
 from ascendlab.compiler.front_end.syntax import Tree, kind
 from ascendlab.compiler.preprocessed import Edit, as_bytes
@@ -25,12 +25,41 @@ def after(tree: Tree, kernel: Cursor, code: str) -> Edit:
     return _insert(tree.span(kernel)[1], f" {code} ")
 
 
-def wrap_body(tree: Tree, kernel: Cursor, body: Cursor, cores: tuple[str, str]) -> Iterator[Edit]:
+def _own_call(tree: Tree, kernel: Cursor) -> str | None:
+    """How the kernel calls itself with the same arguments. None if something has no name to pass on."""
+
+    def passed_on(parameters: Iterable[Cursor]) -> list[str]:
+        return [one.spelling and one.spelling + "..." * ("..." in tree.text(one)) for one in parameters]
+
+    arguments = passed_on(syntax.parameters_of(kernel))
+    of_template = passed_on(syntax.template_parameters_of(kernel))
+    name, is_specialisation = kernel.spelling, kernel.get_num_template_arguments() > 0
+    if not all([*arguments, *of_template]) or name in arguments or is_specialisation:
+        return None
+    instance = f"{name}<{', '.join(of_template)}>" if of_template else name
+    return f"{instance}({', '.join(arguments)})"
+
+
+def wrap_body(
+    tree: Tree, kernel: Cursor, body: Cursor, cores: tuple[str, str], build: Build
+) -> Iterator[Edit]:
     (first, end), name = tree.span(body), kernel.spelling
     info = f'{{"{name}", {site(tree.source, tree.offset(kernel.location) or 0)}, {cores[0]}, {cores[1]}}}'
     names = (one.spelling for one in syntax.parameters_of(kernel) if "..." not in one.type.spelling)
     parameters = ", ".join(f'{{"{one}", {one or 0}}}' for one in names)
-    yield _insert(first, f"{{ ::ascendlab::capture({info}, {{{parameters}}}, [=]() mutable ")
+    capture = f"::ascendlab::capture({info}, {{{parameters}}}, [=]() mutable"
+    if build.debuggable and (call := _own_call(tree, kernel)):
+        # The body stays in the function that has its name. Code at line 0 has no line, so a debugger takes
+        # the host's part for the prologue, and a breakpoint on the name stops only on a core. An `else` or a
+        # `return` would spoil that with a jump that has a line.
+        source, on_core = tree.source, "::ascendlab::inside_kernel()"
+        shown = '__asm__("" : : "m"(::block_idx));'  # A debugger knows only a variable that is used.
+        hosts_part = as_bytes(f"{shown} if (!{on_core}) {capture} {{ {call}; }}); if ({on_core})")
+        own_line = source.marker(first, source.location(first)[1])
+        yield Edit(first, first, "{" + source.marker(first, 0) + hosts_part + own_line)
+        yield _insert(end, "}")
+        return
+    yield _insert(first, f"{{ {capture} ")
     yield _insert(end, "); }")
     for own in _OWN_NAME.finditer(
         tree.source.own_code, first, end

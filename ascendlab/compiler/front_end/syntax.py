@@ -122,6 +122,12 @@ def parameters_of(function: Cursor) -> list[Cursor]:
     return [child for child in children(function) if kind(child) == "PARM_DECL"]
 
 
+def template_parameters_of(function: Cursor) -> list[Cursor]:
+    return [
+        one for one in children(function) if kind(one).startswith("TEMPLATE_") and kind(one) != "TEMPLATE_REF"
+    ]
+
+
 def namespaces_of(declaration: Cursor) -> list[str]:
     names = []
     while (declaration := declaration.semantic_parent) is not None:

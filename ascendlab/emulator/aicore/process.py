@@ -1,9 +1,13 @@
-"""Starts the process of one launch and watches over it. Whatever happens, it is gone afterwards."""
+"""Starts the process of one launch and watches over it. Whatever happens, it is gone afterwards.
+
+Under a debugger there is none: the launch runs in this process, so that one session sees every launch.
+"""
 
 import codecs
 import ctypes
 import io
 import json
+import mmap
 import os
 import select
 import signal
@@ -13,6 +17,7 @@ import sys
 import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -23,6 +28,7 @@ from ascendlab.emulator.aicore.request import Request
 from ascendlab.errors import MachineError
 from ascendlab.language import tr
 from ascendlab.system import libc
+from ascendlab.system.debugger import is_debugged
 from ascendlab.system.processes import end_with_us, interrupts_held, start
 from ascendlab.system.progress import progress
 from ascendlab.trace.events import EVENT, MOST_EVENTS
@@ -65,7 +71,7 @@ class _Output:
             print(self.pieces[-1], end="", flush=True)
 
 
-def _follow(request: Request, pipe: int, progress_fd: int) -> tuple[str, bool]:
+def _follow(request: Request, child: int, pipe: int, progress_fd: int) -> tuple[str, bool]:
     """The kernel's output, and whether it was given up on. It times itself, unless it is blocked."""
     output, poller = _Output(), select.poll()
     poller.register(pipe)
@@ -80,7 +86,7 @@ def _follow(request: Request, pipe: int, progress_fd: int) -> tuple[str, bool]:
             if time.monotonic() - looked < _SECONDS_BETWEEN_LOOKS:
                 continue
             earlier, reported, looked = reported, os.pread(progress_fd, _PROGRESS.size, 0), time.monotonic()
-            quiet = quiet + _SECONDS_BETWEEN_LOOKS if reported == earlier else 0.0
+            quiet = quiet + _SECONDS_BETWEEN_LOOKS if reported == earlier and not is_debugged(child) else 0.0
             milliseconds, blocks_done = _PROGRESS.unpack(reported.ljust(_PROGRESS.size, b"\0"))
             if milliseconds >= _LONG_MILLISECONDS:
                 title = tr("Emulating `{kernel}`; blocks finished", kernel=request.code.name)
@@ -95,19 +101,58 @@ def _end_forked(child: int) -> None:
         os.waitpid(child, 0)
 
 
-def _start(request: Request, request_fd: int, output_fd: int, others: list[int], stack: ExitStack) -> None:
+def _start(request: Request, request_fd: int, output_fd: int, others: list[int], stack: ExitStack) -> int:
     sys.stdout.flush()
     if request.code.library:
         libc.fflush(None)
         command = [str(core_folder() / "runner"), str(request_fd)]
         streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": output_fd, "stderr": output_fd}
-        start(stack, command, pass_fds=[request_fd, *others], **streams)
-        return
+        return start(stack, command, pass_fds=[request_fd, *others], **streams).pid
     fork = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int, ctypes.c_int, use_errno=True)(request.code.fork)
     if (child := fork(request_fd, output_fd)) < 0:
         raise libc.last_error()
     stack.callback(_end_forked, child)
     end_with_us(stack, child, signal.SIGKILL)
+    return int(child)
+
+
+def _run_in_child(request: Request, request_fd: int, others: list[int], progress_fd: int) -> tuple[str, bool]:
+    with ExitStack() as stack:
+        with interrupts_held():
+            reader, writer = map(stack.enter_context, map(io.FileIO, os.pipe(), "rw"))
+        with writer:
+            child = _start(request, request_fd, writer.fileno(), [*others, progress_fd], stack)
+        return _follow(request, child, reader.fileno(), progress_fd)
+
+
+def _open_device_memory(request: Request, stack: ExitStack) -> None:
+    """The host may be barred from it, and is again once `stack` closes."""
+    _, base, size = request.memory
+    for line in Path("/proc/self/maps").read_bytes().splitlines():
+        span, access = line.split()[:2]
+        first, end = (int(one, 16) for one in span.split(b"-"))
+        if base <= first < base + size:
+            protection = mmap.PROT_READ * (b"r" in access) | mmap.PROT_WRITE * (b"w" in access)
+            stack.callback(libc.mprotect, first, end - first, protection)
+    for region in request.regions:
+        if not region.freed:
+            skew = region.address % mmap.PAGESIZE
+            libc.mprotect(region.address - skew, skew + region.padded_size, mmap.PROT_READ | mmap.PROT_WRITE)
+
+
+def _run_here(request: Request, request_fd: int) -> tuple[str, bool]:
+    """Its output goes straight to ours, and it has no time limit."""
+    entry: Any = request.code.launch_here or (
+        "ascendlab_launch_here",
+        ctypes.CDLL(str(core_folder() / "libascendlab_core.so")),
+    )
+    sys.stdout.flush()
+    with ExitStack() as stack:
+        _open_device_memory(request, stack)
+        ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.c_char_p)(entry)(
+            request_fd, os.fsencode(request.code.library)
+        )
+    return "", False
 
 
 def run_process(request: Request) -> Outcome:
@@ -115,14 +160,14 @@ def run_process(request: Request) -> Outcome:
         try:
             with interrupts_held():
                 asked, result, trace, progress_file = (files.enter_context(_memory_file()) for _ in range(4))
-                reader, writer = map(files.enter_context, map(io.FileIO, os.pipe(), "rw"))
             trace.truncate(MOST_EVENTS * EVENT.itemsize)
             asked.write(request.pack(result.fileno(), trace.fileno(), progress_file.fileno()))
-            with ExitStack() as child:
-                others = [result.fileno(), trace.fileno(), progress_file.fileno(), request.memory[0]]
-                with writer:
-                    _start(request, asked.fileno(), writer.fileno(), others, child)
-                output, timed_out = _follow(request, reader.fileno(), progress_file.fileno())
+            if (request.code.launch_here or request.code.symbol) and is_debugged():
+                files.callback(trace.truncate, 0)  # It stays mapped.
+                output, timed_out = _run_here(request, asked.fileno())
+            else:
+                others = [result.fileno(), trace.fileno(), request.memory[0]]
+                output, timed_out = _run_in_child(request, asked.fileno(), others, progress_file.fileno())
         except OSError as error:
             raise MachineError(
                 tr(

@@ -70,6 +70,8 @@ class Code:
     symbol: str = ""
     body: int = 0
     fork: int = 0
+    launch_here: int = 0
+    """Like `fork`, a function of the AI Core library that the calling program has loaded."""
     cores: tuple[int, int] = (0, 0)
     """Cube and vector cores for each block; zeros to let the kernel say."""
     sources: Sequence[Source] = ()

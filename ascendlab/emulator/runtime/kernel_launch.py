@@ -144,6 +144,7 @@ def ascendlabLaunchKernel(emulator: Emulator, description: int, stream: int) -> 
         parameters=[(parameter["name"], parameter["pointer"]) for parameter in fields["parameters"]],
         body=fields["body"],
         fork=fields["fork"],
+        launch_here=fields.get("launch_here", 0),
         cores=(fields["cubes_per_block"], fields["vectors_per_block"]),
         defined_at=(fields["file"], fields["line"]),
     )

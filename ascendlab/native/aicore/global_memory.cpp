@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "../json.h"
+#include "debugger.h"
 #include "local_memory.h"
 #include "values.h"
 
@@ -54,8 +55,8 @@ void map_global_memory() {
     void* base = reinterpret_cast<void*>(request.memory_base);
     // A forked child already has this mapping; a spawned one must not lose something else to it.
     const int placement = request.library.empty() ? MAP_FIXED : 0;
-    if (mmap(base, request.memory_size, PROT_NONE, MAP_SHARED | MAP_NORESERVE | placement, request.memory_fd,
-             0) != base) {
+    if (!in_debugger && mmap(base, request.memory_size, PROT_NONE, MAP_SHARED | MAP_NORESERVE | placement,
+                             request.memory_fd, 0) != base) {
         std::fputs("ascendlab could not map device memory for the kernel\n", stderr);
         _exit(70);
     }

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "debugger.h"
 #include "global_memory.h"
 #include "recording.h"
 #include "scheduler.h"
@@ -46,9 +47,10 @@ Body load_kernel() {
     }
     request.arguments.reserve(64);  // On the heap, and so aligned for any argument.
     find_entry(library, request.symbol.c_str())(request.arguments.data());
-    const Recording& kernel = recording();
+    Recording& kernel = recording();
     kernel_json = kernel.json().object();
     request.arguments = kernel.closure;
+    kernel.submitted = true;
     if (request.cubes_per_block + request.vectors_per_block == 0) {
         request.cubes_per_block = kernel.cubes_per_block;
         request.vectors_per_block = kernel.vectors_per_block;
@@ -69,18 +71,13 @@ void run_kernel() {
     check_raw_overruns();
 }
 
-[[noreturn]] void launch(int request_fd) {
-    // The parent handles an interrupt, and this process must not leave a core file.
-    const rlimit none{0, 0};
-    setrlimit(RLIMIT_CORE, &none);
-    for (int number = 1; number < NSIG; ++number) std::signal(number, number == SIGINT ? SIG_IGN : SIG_DFL);
-    sigset_t unblocked;
-    sigemptyset(&unblocked);
-    sigprocmask(SIG_SETMASK, &unblocked, nullptr);
-
+// Whether the result was written.
+bool serve(int request_fd) {
     read_request(request_fd);
     map_global_memory();
-    const bool finished = run_guarded(run_kernel);
+    bool finished = false;
+    const auto run = [&] { finished = run_guarded(run_kernel); };
+    in_debugger ? run_with_open_memory(run) : run();
     std::fflush(stdout);
     const std::string result = Json()
                                    .number("finished", finished && !any_core_stopped())
@@ -93,8 +90,18 @@ void run_kernel() {
                                    .raw("faults", faults_json())
                                    .raw("allocations", allocations_json())
                                    .object();
-    _exit(write(request.result_fd, result.data(), result.size()) == static_cast<ssize_t>(result.size()) ? 0
-                                                                                                        : 70);
+    return write(request.result_fd, result.data(), result.size()) == static_cast<ssize_t>(result.size());
+}
+
+[[noreturn]] void launch(int request_fd) {
+    // The parent handles an interrupt, and this process must not leave a core file.
+    const rlimit none{0, 0};
+    setrlimit(RLIMIT_CORE, &none);
+    for (int number = 1; number < NSIG; ++number) std::signal(number, number == SIGINT ? SIG_IGN : SIG_DFL);
+    sigset_t unblocked;
+    sigemptyset(&unblocked);
+    sigprocmask(SIG_SETMASK, &unblocked, nullptr);
+    _exit(serve(request_fd) ? 0 : 70);
 }
 
 }  // namespace
@@ -103,6 +110,12 @@ void run_kernel() {
 int ascendlab_runner_main(int argc, char** argv) {
     if (argc == 2) ascendlab::launch(std::atoi(argv[1]));
     return 2;
+}
+
+void ascendlab_launch_here(int request_fd, const char* library) {
+    std::fflush(nullptr);
+    if (library[0] != 0) ascendlab::open_library(library);  // It may bring more parts of the AI Core.
+    ascendlab::run_and_forget([=] { ascendlab::serve(request_fd); });
 }
 
 int ascendlab_fork_launch(int request_fd, int output_fd) {

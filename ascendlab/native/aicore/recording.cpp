@@ -89,6 +89,7 @@ const char* describe_recorded(int64_t blocks, Site site, bool cpu_debug) {
             .text("library", module->l_name)
             .number("body", reinterpret_cast<uintptr_t>(last.body) - (in_library ? module->l_addr : 0))
             .number("fork", reinterpret_cast<uintptr_t>(ascendlab_fork_launch))
+            .number("launch_here", reinterpret_cast<uintptr_t>(ascendlab_launch_here))
             .text("closure", hex_digits(last.closure.data(), last.closure.size()))
             .object();
     return description.c_str();

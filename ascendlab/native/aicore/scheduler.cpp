@@ -3,8 +3,11 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
+#include <cstdlib>
+
 #include "ascendlab/cores.h"
 #include "block_end.h"
+#include "debugger.h"
 #include "request.h"
 #include "watchdog.h"
 
@@ -25,6 +28,15 @@ struct Thread {
 
 // The physical cores that one block occupies. A later block reuses them.
 struct Slot {
+    // Only under a debugger does the process outlive its launch.
+    ~Slot() {
+        for (Thread& thread : threads) munmap(thread.stack, kStackBytes);
+        for (Core* one : cores) {
+            for (int kind = 0; kind < kMemories; ++kind)
+                std::free(one->memory(static_cast<Hardware>(kind)).data);
+            delete one;
+        }
+    }
     bool idle() const {
         return std::all_of(threads.begin(), threads.end(), [](const Thread& thread) { return thread.ended; });
     }
@@ -45,6 +57,12 @@ uint64_t in_step_ms = 0, rounds_in_step = 0;
 void leave() { swapcontext(&running_thread->context, &scheduler); }
 
 void run_body() {
+    // A backtrace ends here, where the core's stack does.
+#if defined(__x86_64__)
+    __asm__ volatile(".cfi_undefined rip");
+#elif defined(__aarch64__)
+    __asm__ volatile(".cfi_undefined x30");
+#endif
     body(closure);
     check_block_end();
     running_thread->ended = true;
@@ -164,6 +182,7 @@ uint64_t resident_blocks() {
 
 void switch_to(Core* next) {
     core = next;
+    if (in_debugger) show_to_debugger(*next);
     block_idx = next->block;
     g_coreType = next->kind == CoreKind::Cube     ? AscendC::AIC
                  : next->kind == CoreKind::Vector ? AscendC::AIV

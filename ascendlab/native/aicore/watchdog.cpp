@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "debugger.h"
 #include "fault.h"
 #include "global_memory.h"
 #include "request.h"
@@ -127,7 +128,7 @@ bool run_guarded(void (*work)()) {
         report_escape();
         return false;
     }
-    set_ticks(kTickMilliseconds);
+    if (!in_debugger) set_ticks(kTickMilliseconds);
     work();
     set_ticks(0);
     return true;

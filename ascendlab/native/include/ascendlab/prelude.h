@@ -13,6 +13,15 @@
 
 // These are for a build without the front end, which otherwise gives the keywords their meaning.
 #ifndef __gm__
+#ifndef __global__
+#define __global__
+#endif
+#define __aicore__
+#define __host__
+#define __vector__
+#define __cube__
+#define __mix__(...)
+#define __BLOCK_LOCAL__
 #define __gm__
 #define __ubuf__
 #define __cbuf__

@@ -107,6 +107,8 @@ uint64_t host_address(const Call&, const Local&);
 uint16_t keep_shape(const AscendC::ShapeInfo&);
 const AscendC::ShapeInfo& kept_shape(uint16_t);
 AscendC::TTagType& user_tag(const Local&);
+void print_tensor(const Call&, const Local&, uint32_t count);
+int32_t write_tensor(const Call&, const Local&, const char* path);
 
 template <typename T>
 struct TensorExpression;
@@ -170,6 +172,16 @@ public:
     TTagType GetUserTag() const { return user_tag(bytes_); }
     void SetShapeInfo(const ShapeInfo& shape) { bytes_.shape = ascendlab::keep_shape(shape); }
     ShapeInfo GetShapeInfo() const { return ascendlab::kept_shape(bytes_.shape); }
+
+    // The front end refuses these outside CPU debug mode.
+    void Print(uint32_t count = ~0U, ASCENDLAB_SITE) const { print_tensor({"Print", site}, view(), count); }
+    int32_t ToFile(const char* path, ASCENDLAB_SITE) const {
+        return write_tensor({"ToFile", site}, view(), path);
+    }
+    template <typename String, typename = decltype(&String::c_str)>
+    int32_t ToFile(const String& path, ASCENDLAB_SITE) const {
+        return ToFile(path.c_str(), site);
+    }
 
     // `z = x + y` and its like; see tensor_operators.h.
     template <typename U>

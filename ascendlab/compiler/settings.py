@@ -1,0 +1,35 @@
+"""What a learner's `-g`, `-O` and `-std=` options mean here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ascendlab.compiler.machine import LINE_TABLES
+
+_OURS_TO_READ = ("-g", "-O", "-std=")
+# Our headers need C++17, so an older standard gets that too.
+_STANDARDS = {"++20": "gnu++20", "++2a": "gnu++20", "++23": "gnu++2b", "++2b": "gnu++2b"}
+
+
+@dataclass(frozen=True)
+class Settings:
+    standard: str = "gnu++17"
+    debuggable: bool = False
+    optimised: bool = True
+    """Whether device code is. Host code never is, since it then compiles faster."""
+
+    def flags(self, *, device: bool) -> tuple[str, ...]:
+        information = ("-gdwarf-4", "-g2") if self.debuggable else LINE_TABLES
+        return f"-std={self.standard}", *information, "-O1" if device and self.optimised else "-O0"
+
+
+def split_settings(options: Sequence[str | Path]) -> tuple[Settings, list[str | Path]]:
+    """The settings, and the other options. As for any compiler, the last of each kind counts."""
+    last = {start: one for one in map(str, options) for start in _OURS_TO_READ if one.startswith(start)}
+    debuggable = last.get("-g", "-g0") not in ("-g0", "-g1", "-gline-tables-only")
+    settings = Settings(
+        _STANDARDS.get(last.get("-std=", "")[-4:], Settings.standard),
+        debuggable,
+        not debuggable or last.get("-O", "-O0") not in ("-O0", "-Og"),
+    )
+    return settings, [one for one in options if not str(one).startswith(_OURS_TO_READ)]

@@ -1,0 +1,22 @@
+// What clangd reads before a kernel's source. No compiler does.
+#pragma once
+#pragma clang system_header
+
+#ifdef __CUDA__
+// Only CUDA mode parses `<<<>>>`. This makes every function callable from everywhere, as in plain C++.
+#pragma clang force_cuda_host_device begin
+#define __global__ __attribute__((global))
+// Which of these a launch calls depends on clang's version.
+#define ASCENDLAB_CONFIGURE(name) \
+    extern "C" int name(long blocks, const ::ascendlab::Anything& reserved = {}, void* stream = nullptr)
+namespace ascendlab {
+struct Anything {
+    template <typename... T>
+    Anything(T...);
+};
+}  // namespace ascendlab
+ASCENDLAB_CONFIGURE(cudaConfigureCall);
+ASCENDLAB_CONFIGURE(__cudaPushCallConfiguration);
+#endif
+
+#include "ascendlab/prelude.h"
