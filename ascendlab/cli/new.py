@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from ascendlab.language import tr
-from ascendlab.projects.ai_cpu.repository import create_repository
+from ascendlab.projects.ops_repo.generating import create_repository
 
 
 @click.group("new")
@@ -14,6 +14,11 @@ def command() -> None:
 @command.command("ops-repo")
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), metavar="DIR")
 def ops_repo(folder: Path) -> None:
-    """Make a repository for AI CPU operators, with the build.sh of the vendor's ops-cv."""
+    """Make a repository for operators, with the build.sh of the vendor's ops-math and ops-cv."""
     create_repository(folder)
-    click.echo(tr("The repository is ready. In it, run: bash build.sh --genop_aicpu=examples/add_example"))
+    click.echo(
+        tr(
+            "The repository is ready. In it, run: bash build.sh --genop=examples/add_example "
+            "(or --genop_aicpu, for the AI CPU)"
+        )
+    )

@@ -1,6 +1,5 @@
 """Explains the run of an AI CPU kernel, or of its unit tests, at the learner's lines."""
 
-import re
 import signal
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,12 +18,6 @@ _FAILS = translatable(
 _GOES_ON = translatable(
     "there is no fence: expect it to read or damage whatever lies beside the tensor, often with no error"
 )
-
-
-def _objection(reason: str) -> str:
-    """What a failed expectation says, which is worded in native/custom_ops/ai_cpu/include/gtest/gtest.h."""
-    said = re.fullmatch(r"`(?P<test>.*?)` is false: the values are (?P<a>.*?) and (?P<b>.*)", reason, re.S)
-    return tr("`{test}` is false: the values are {a} and {b}", **said.groupdict()) if said else reason
 
 
 @dataclass(frozen=True)
@@ -51,23 +44,14 @@ class AiCpuRun(HostRun):
 
     @property
     def sentence_start(self) -> str:
-        if test := self.last("test"):
-            return tr("The test `{test}`", test=test["name"])
+        if self.last("test"):
+            return super().sentence_start
         if self.operator:
             return tr("The AI CPU kernel of `{operator}`", operator=self.operator.name)
         return tr("The code in op_kernel_aicpu")
 
     def findings(self) -> list[Finding]:
-        found, test = list(map(self._misread, self.all("misread"))), ""
-        for event in self.events:
-            test = event["name"] if event["event"] == "test" else test
-            if event["event"] == "expectation":
-                message = tr(
-                    "The test `{test}` fails, because {reason}.",
-                    test=test,
-                    reason=_objection(event["reason"]),
-                )
-                found.append(Finding("test-failed", "error", message, self.place(event)))
+        found = list(map(self._misread, self.all("misread")))
         if self.events[-1]["event"] != "done":
             found.append(self._ending(self.events[-1]))
         elif (returned := self.last("returned")) and returned["status"]:

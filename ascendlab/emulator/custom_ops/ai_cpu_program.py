@@ -10,7 +10,12 @@ from ascendlab.compiler.machine import find_compiler
 from ascendlab.compiler.native import NATIVE
 from ascendlab.emulator.custom_ops.definition import AiCpuKernel
 from ascendlab.emulator.custom_ops.failures import OperatorError
-from ascendlab.emulator.custom_ops.host_program import host_program, runtime_object
+from ascendlab.emulator.custom_ops.host_program import (
+    UNIT_TEST_FLAGS,
+    UNIT_TESTS,
+    host_program,
+    runtime_object,
+)
 from ascendlab.emulator.custom_ops.vendor import Sources
 from ascendlab.findings import Finding
 from ascendlab.language import tr
@@ -47,5 +52,6 @@ def kernel_program(sources: Sources, kernel: AiCpuKernel, chip: Chip, tests: Seq
     )
     # As on the device's Arm cores, a plain `char` is unsigned.
     flags = ["-funsigned-char", *_EIGEN_FLAGS, "-isystem", str(_AI_CPU / "include"), "-isystem", str(eigen)]
-    runtime = runtime_object(find_compiler(), _AI_CPU)
-    return host_program(replace(sources, manifest=manifest), chip, flags, [runtime])
+    flags += UNIT_TEST_FLAGS if tests else ()
+    runtimes = [runtime_object(find_compiler(), part) for part in [_AI_CPU, *[UNIT_TESTS] * bool(tests)]]
+    return host_program(replace(sources, manifest=manifest), chip, flags, runtimes)

@@ -81,6 +81,8 @@ class HostRun:
     @property
     def sentence_start(self) -> str:
         """The code that was running, as the subject of a sentence."""
+        if test := self.last("test"):
+            return tr("The test `{test}`", test=test["name"])
         started = self.last("started")
         if started and self.operator:
             return tr(_CALLBACKS[started["callback"]], operator=self.operator.name)

@@ -15,6 +15,10 @@ from ascendlab.emulator.custom_ops.vendor import Sources
 from ascendlab.spec.chips import Chip, chip_defines
 from ascendlab.system.processes import in_parallel
 
+UNIT_TESTS = NATIVE / "custom_ops/unit_tests"
+"""A program that links these sources too runs its unit tests."""
+UNIT_TEST_FLAGS = ("-isystem", str(UNIT_TESTS / "include"))
+
 _RUNTIME = NATIVE / "custom_ops/op_host"
 # Unoptimised, each statement keeps its line; and the trace finds the `return` that failed.
 _FLAGS = ("-std=gnu++17", "-O0", "-fPIE", "-fno-omit-frame-pointer", "-U_FORTIFY_SOURCE", "-w", "-c")

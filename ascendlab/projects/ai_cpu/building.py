@@ -80,11 +80,15 @@ class _Folder:
 
 
 def _snapshot(
-    folders: Sequence[_Folder], host_units: list[Path], others: list[Path], vendor: str
+    folders: Sequence[_Folder],
+    host_units: list[Path],
+    others: list[Path],
+    vendor: str,
+    root: Path | None = None,
 ) -> Snapshot:
     return Snapshot(
         vendor,
-        [folder.path for folder in folders],
+        [root or folder.path for folder in folders],
         host_units=host_units,
         kernel_units=others,
         include_dirs=list(dict.fromkeys(path for folder in folders for path in folder.include_dirs)),
@@ -135,10 +139,15 @@ def _check_registered(declared: Event, run: AiCpuRun) -> None:
         raise OperatorError([finding])
 
 
-def build_operators(paths: Sequence[Path], chip: Chip, vendor: str = "custom_cv") -> Built:
+def build_operators(
+    paths: Sequence[Path], chip: Chip, vendor: str = "custom_cv", root: Path | None = None
+) -> Built:
+    """`root` is a folder above them all, from which the package names its sources."""
     folders = [_Folder(path.resolve()) for path in paths]
     host_units = [unit for folder in folders for unit in folder.definitions + folder.inference]
-    files = _snapshot(folders, host_units, [unit for folder in folders for unit in folder.kernels], vendor)
+    files = _snapshot(
+        folders, host_units, [unit for folder in folders for unit in folder.kernels], vendor, root
+    )
     host = files.describe(chip)
     operators, seen = [], dict[str, Event]()
     for folder in folders:
@@ -169,12 +178,11 @@ def build_operators(paths: Sequence[Path], chip: Chip, vendor: str = "custom_cv"
     return files.with_operators(operators)
 
 
-def run_unit_tests(path: Path, chip: Chip) -> tuple[int, list[Finding]]:
-    """How many tests of tests/ut/op_kernel_aicpu ran, and what went wrong."""
+def run_unit_tests(path: Path, chip: Chip, only: str) -> AiCpuRun | None:
+    """Those in tests/ut/op_kernel_aicpu, if there are any. `only` is a filter in GoogleTest's form."""
     folder = _Folder(path.resolve())
     if not (tests := folder.tests):
-        return 0, []
+        return None
     files, seconds = _snapshot([folder], [], folder.kernels + tests, "tests"), math.ceil(TimeLimit().seconds)
     program = kernel_program(files.sources, _kernel(files, folder, tests), chip, files.names(tests))
-    run = AiCpuRun(program, files.root, ask(program, "test", seconds=seconds), seconds=seconds)
-    return len(run.all("test")), run.findings()
+    return AiCpuRun(program, files.root, ask(program, "test", only, seconds=seconds), seconds=seconds)

@@ -1,4 +1,4 @@
-// Makes the op_host program serve an AI CPU kernel: name the registered ones, run one, or run unit tests.
+// Makes the op_host program serve an AI CPU kernel: name the registered ones, or run one.
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -11,7 +11,6 @@
 #include "../op_host/call.h"
 #include "include/log.h"
 #include "include/node_def_builder.h"
-#include "include/unit_tests.h"
 
 using namespace ascendlab;
 using namespace ascendlab::op_host;
@@ -125,5 +124,4 @@ uint32_t aicpu::CpuKernelRegister::RunCpuKernel(CpuKernelContext& ctx) {
 
 void ascendlab::op_host::ServeAiCpu(const HostRequest& call) {
     if (call.task == "compute") Compute(call);
-    if (call.task == "test") ai_cpu::RunTests();
 }

@@ -5,7 +5,22 @@
 #include <cstdarg>
 #include <cstdio>
 
+#include "exe_graph/runtime/shape.h"
 #include "graph/ge_error_codes.h"
+#include "graph/utils/type_utils.h"
+
+namespace Ops::Base {
+
+inline std::string ToString(ge::DataType type) { return ge::TypeUtils::DataTypeToSerialString(type); }
+inline std::string ToString(ge::Format format) { return ge::TypeUtils::FormatToSerialString(format); }
+inline std::string ToString(const gert::Shape& shape) {
+    std::string text = "[";
+    for (size_t axis = 0; axis < shape.GetDimNum(); ++axis)
+        text += (axis ? ", " : "") + std::to_string(shape[axis]);
+    return text + "]";
+}
+
+}  // namespace Ops::Base
 
 namespace ascendlab {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tiling/platform/platform_ascendc.h"
+#include "util/shape_util.h"
 
 namespace Ops::Base {
 
@@ -26,6 +27,12 @@ uint32_t GetUbSize(Context* context) {
 template <typename Context>
 constexpr uint32_t GetUbBlockSize(Context*) {
     return 32;
+}
+
+// Whether vector instructions work on registers, as on the Ascend 950.
+template <typename Context>
+bool IsRegbaseSocVersion(Context* context) {
+    return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCurNpuArch() == NpuArch::DAV_3510;
 }
 
 }  // namespace Ops::Base

@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "faked_chip.h"
+
 // ascendlab's compiler gives the macros. For any other, the emulated tree has a header that does.
 #ifndef ASCENDLAB_SOC_NAME
 #include "ascendlab/chip_at_run_time.h"
@@ -23,15 +25,6 @@ enum class NpuArch : uint32_t {
     DAV_RESV = 0xFFFF
 };
 
-namespace ascendlab {
-// A unit test makes up the chip that its tiling function sees.
-struct FakedChip {
-    uint32_t cores;
-    uint64_t ubBytes;
-};
-inline const FakedChip* fakedChip = nullptr;
-}  // namespace ascendlab
-
 namespace platform_ascendc {
 
 enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, BT = 8, RESERVED };
@@ -49,7 +42,7 @@ enum class SocVersion {
 
 class PlatformAscendC {
 public:
-    explicit PlatformAscendC(fe::PlatFormInfos* infos) : faked_(infos ? ascendlab::fakedChip : nullptr) {}
+    explicit PlatformAscendC(fe::PlatFormInfos* infos) : faked_(infos ? ascendlab::faked_chip() : nullptr) {}
 
     uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
     uint32_t GetCoreNumAic() const { return faked_ ? faked_->cores : ASCENDLAB_CUBE_CORES; }

@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "../gtest/gtest.h"
+#include "gtest/gtest.h"
 #include "../kernel_util.h"
 #include "../node_def_builder.h"
 
