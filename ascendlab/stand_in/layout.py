@@ -29,10 +29,11 @@ KERNEL_RUNTIME = "libascendc_runtime.a"
 
 OTHER_NAMES = {
     "libascendcl.so": (
-        *("acl_rt", "acl_op_executor", "acl_mdl", "runtime", "runtime_camodel"),
+        *("acl_rt", "acl_op_executor", "acl_mdl", "acl_rtc", "runtime", "runtime_camodel"),
         *("ascendc_acl_stub", "cpudebug_acl_stub"),
     ),
-    "libopapi.so": ("opapi_math", "opapi_nn", "aclnn_math", "aclnn_ops_infer"),
+    "libopapi_math.so": ("aclnn_math",),
+    "libopapi.so": ("aclnn_ops_infer",),
 }
 EMPTY_LIBRARIES = (
     *("tiling_api", "register", "rt2_registry", "platform", "graph", "graph_base", "exe_graph", "gert"),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ascendlab.compiler.cache import cached
 from ascendlab.compiler.machine import find_compiler
+from ascendlab.emulator.builtin_ops import OPERATORS
 from ascendlab.spec import abi
 from ascendlab.stand_in.headers import generated_headers
 from ascendlab.stand_in.libpython import libpython
@@ -13,7 +14,21 @@ from ascendlab.system.interpreter import FIND_PACKAGE, PACKAGE, python_command
 
 BRIDGE = "libascendlab_bridge.so"
 # As in CANN, each library exports only its own functions: a custom operator may reuse a built-in's name.
-LIBRARIES = sorted({function.library for function in abi.FUNCTIONS.values()})
+_EXPORTS = {
+    library: [function for function in abi.FUNCTIONS.values() if function.library == library]
+    for library in sorted({function.library for function in abi.FUNCTIONS.values()})
+}
+_EXPORTS |= {
+    f"libopapi_{part}.so": [
+        abi.FUNCTIONS[form + phase]
+        for operator in OPERATORS.values()
+        if operator.part == part
+        for form in operator.forms
+        for phase in ("GetWorkspaceSize", "")
+    ]
+    for part in ("math", "nn")
+}
+LIBRARIES = list(_EXPORTS)
 
 
 def _literal(text: str) -> str:
@@ -30,7 +45,7 @@ def _wrapper(function: abi.Function) -> str:
 
 
 def _source(library: str) -> str:
-    functions = [function for function in abi.FUNCTIONS.values() if function.library == library]
+    functions = _EXPORTS[library]
     includes = "".join(f'#include "{path}"\n' for path in sorted({function.header for function in functions}))
     entry = 'extern "C" void* ascendlabEntry(const char* name, void** cached);\n'
     return includes + entry + "".join(map(_wrapper, functions))

@@ -1,5 +1,6 @@
 """Every public host header compiles. What is refused is a call, by its name and at its line."""
 
+import ctypes
 import os
 import subprocess
 import sys
@@ -89,3 +90,10 @@ def test_a_script_can_ask_for_the_chip(flags):
         [sys.executable, *flags, "-c", script], env=environment, capture_output=True, text=True
     )
     assert result.stdout.split()[-3:] == ["107000", "0", "Ascend310P3"], result.stderr
+
+
+def test_each_operator_library_has_only_its_own():
+    """Or a library that comes earlier in a link would hide a custom operator of the same name."""
+    libraries = [ctypes.CDLL(str(ensure_tree().lib / f"libopapi{part}.so")) for part in ("", "_math", "_nn")]
+    assert [hasattr(library, "aclnnAbs") for library in libraries] == [True, True, False]
+    assert [hasattr(library, "aclnnSigmoid") for library in libraries] == [True, False, True]

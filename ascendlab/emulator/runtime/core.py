@@ -54,6 +54,7 @@ class Emulator(Recorder):
         self.contexts = Contexts(self, self.objects, self.streams)
         self.lock = threading.RLock()
         self.initialized = self.finalized = False
+        self.initializations = 0
         self.escaped: dict[int, BaseException] = {}
         """By thread: an exception that could not cross the C frames, for the binding to raise again."""
         self.running_kernel: Task | None = None

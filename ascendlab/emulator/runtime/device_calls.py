@@ -1,7 +1,7 @@
 """Entry points: starting and ending, the device, contexts and error messages."""
 
 import json
-from ctypes import c_int, c_int32, c_int64, c_uint32, c_void_p
+from ctypes import c_int, c_int32, c_int64, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 from threading import get_native_id
 
@@ -17,6 +17,7 @@ from ascendlab.spec import dtypes
 from ascendlab.spec.abi import CONSTANTS
 
 _VERSION = (1, 12, 0)
+_RELEASE, _RELEASE_NUMBER = "9.0.0-emulated", 90_000_000
 _LARGEST_CONFIG = 10 << 20
 
 
@@ -45,6 +46,7 @@ def _read_config(path: Path) -> dict[str, object]:
 
 
 def aclInit(emulator: Emulator, config_path: int) -> None:
+    emulator.initializations += 1
     if emulator.initialized:
         raise Refusal(
             CONSTANTS["ACL_ERROR_REPEAT_INITIALIZE"], tr("AscendCL is already initialised"), kind=None
@@ -58,7 +60,7 @@ def aclInit(emulator: Emulator, config_path: int) -> None:
             "warning",
             tr("the `{section}` section of `{path}` has no effect here", section=section, path=path),
         )
-    emulator.initialized, emulator.finalized = True, False
+    emulator.initialized, emulator.finalized, emulator.initializations = True, False, 1
 
 
 def aclFinalize(emulator: Emulator) -> None:
@@ -70,6 +72,25 @@ def aclFinalize(emulator: Emulator) -> None:
     emulator.contexts.sets_device_itself = False
     if not emulator.embedded:  # A program's destructors may still free things, so it is judged when it ends.
         report_leaks(emulator)
+
+
+def aclFinalizeReference(emulator: Emulator, result: int) -> None:
+    """Only the last of a program's parts that called `aclInit` finalises."""
+    left = emulator.initializations = max(emulator.initializations - 1, 0) * emulator.initialized
+    if result:
+        store(result, c_uint64, left, "refCount")
+    if not left:
+        aclFinalize(emulator)
+
+
+def aclsysGetVersionStr(emulator: Emulator, package: int, result: int) -> None:
+    load_string(package, "pkgName")
+    store_string(result, CONSTANTS["ACL_PKG_VERSION_MAX_SIZE"], _RELEASE, "versionStr")
+
+
+def aclsysGetVersionNum(emulator: Emulator, package: int, result: int) -> None:
+    load_string(package, "pkgName")
+    store(result, c_int32, _RELEASE_NUMBER, "versionNum")
 
 
 def aclnnInit(emulator: Emulator, config_path: int) -> None:
@@ -138,6 +159,7 @@ def aclrtGetDeviceInfo(emulator: Emulator, device: int, attribute: int, value: i
         "UBUF_PER_VECTOR_CORE": chip.ub_bytes,
         "TOTAL_GLOBAL_MEM_SIZE": chip.memory_bytes,
         "L2_CACHE_SIZE": chip.l2_bytes,
+        "NPU_ARCH": chip.arch,
     }
     for name, figure in figures.items():
         if attribute == CONSTANTS[f"ACL_DEV_ATTR_{name}"]:
@@ -147,6 +169,41 @@ def aclrtGetDeviceInfo(emulator: Emulator, device: int, attribute: int, value: i
         tr("the device attribute {attribute} is not emulated", attribute=attribute),
         kind="not-emulated",
     )
+
+
+def aclrtGetDeviceResLimit(emulator: Emulator, device: int, resource: int, result: int) -> None:
+    _check_device(device)
+    if resource not in (0, 1):
+        raise Refusal(RT_PARAM_INVALID, tr("`type` is {type}, which is no kind of core", type=resource))
+    store(result, c_uint32, (emulator.chip.cube_cores, emulator.chip.vector_cores)[resource], "value")
+
+
+def aclrtGetResInCurrentThread(emulator: Emulator, resource: int, result: int) -> None:
+    emulator.contexts.current()
+    aclrtGetDeviceResLimit(emulator, 0, resource, result)
+
+
+def aclrtQueryDeviceStatus(emulator: Emulator, device: int, result: int) -> None:
+    _check_device(device)
+    store(result, c_int, CONSTANTS["ACL_RT_DEVICE_STATUS_NORMAL"], "deviceStatus")
+
+
+def aclrtGetErrorVerbose(emulator: Emulator, device: int, result: int) -> None:
+    """It describes faults of the hardware, and the emulated chip has none."""
+    _check_device(device)
+    store(result, c_uint64, 0, "errorInfo")
+
+
+def aclrtDeviceEnablePeerAccess(emulator: Emulator, peer: int, flags: int = 0) -> None:
+    _check_device(peer)
+    raise Refusal(INVALID_PARAM, tr("a device cannot be its own peer, and there is only one"))
+
+
+aclrtDeviceDisablePeerAccess = aclrtDeviceEnablePeerAccess
+
+
+def aclrtDeviceCanAccessPeer(emulator: Emulator, result: int, device: int, peer: int) -> None:
+    aclrtDeviceEnablePeerAccess(emulator, device or peer)
 
 
 def aclrtSetDevice(emulator: Emulator, device: int) -> None:

@@ -32,6 +32,9 @@ MODULES = (
     "model_calls",
     "custom_calls",
     "profiler_calls",
+    "callback_calls",
+    "capture_calls",
+    "compile_calls",
 )
 _ON_FAILURE = {"aclDataType": -1, "aclFormat": -1, "int64_t": -1, "void": None}
 

@@ -1,6 +1,7 @@
 """Entry points: allocating, copying and filling memory."""
 
 import ctypes
+from collections.abc import Callable
 from ctypes import c_size_t, c_void_p
 
 from ascendlab.emulator.runtime.core import Emulator
@@ -34,6 +35,17 @@ def _allocate(emulator: Emulator, result: int, name: str, size: int, kind: Kind,
 
 def aclrtMalloc(emulator: Emulator, result: int, size: int, policy: int) -> None:
     _allocate(emulator, result, "devPtr", size, "device", padding=32)
+
+
+aclrtMallocCached = aclrtMalloc
+
+
+def aclrtMemFlush(emulator: Emulator, address: int, size: int) -> None:
+    """The host has no cache of its own here."""
+    _locate(emulator, address, size, "devPtr")
+
+
+aclrtMemInvalidate = aclrtMemFlush
 
 
 def aclrtMallocAlign32(emulator: Emulator, result: int, size: int, policy: int) -> None:
@@ -235,6 +247,33 @@ def aclrtMemcpyAsync(
         emulator.memory.guard(target, dst, dst + count)
     else:  # With ordinary host memory, the call returns only when the copy is done.
         emulator.streams.wait(stream)
+
+
+def _copy_rows(copy: Callable[..., None]) -> Callable[..., None]:
+    def copy_2d(
+        emulator: Emulator,
+        dst: int,
+        dst_pitch: int,
+        src: int,
+        src_pitch: int,
+        width: int,
+        height: int,
+        *more: int,
+    ) -> None:
+        if width > min(dst_pitch, src_pitch):
+            raise Refusal(
+                INVALID_PARAM, tr("`width` is {width} bytes, which is more than a pitch", width=width)
+            )
+        if width and height:
+            for address, pitch, name in ((dst, dst_pitch, "dst"), (src, src_pitch, "src")):
+                _locate(emulator, address, (height - 1) * pitch + width, name)
+            for row in range(height):
+                copy(emulator, dst + row * dst_pitch, width, src + row * src_pitch, width, *more)
+
+    return copy_2d
+
+
+aclrtMemcpy2d, aclrtMemcpy2dAsync = _copy_rows(aclrtMemcpy), _copy_rows(aclrtMemcpyAsync)
 
 
 def _check_fill(emulator: Emulator, address: int, most: int, count: int) -> Allocation | None:

@@ -1,15 +1,17 @@
 """Entry points: streams and events."""
 
 import time
-from ctypes import c_float, c_int, c_void_p
+from ctypes import c_float, c_int, c_int32, c_uint32, c_uint64, c_void_p
 from dataclasses import dataclass
 
 from ascendlab.emulator.runtime.core import Emulator
 from ascendlab.emulator.runtime.pointers import require, store
 from ascendlab.emulator.runtime.refusal import INVALID_PARAM, RT_PARAM_INVALID, Refusal
-from ascendlab.emulator.runtime.streams import Clock, Stream, Task
+from ascendlab.emulator.runtime.streams import Capture, Clock, Stream, Task
 from ascendlab.language import tr
 from ascendlab.spec.abi import CONSTANTS
+
+_LEAST_PRIORITY = 7
 
 
 @dataclass
@@ -29,19 +31,49 @@ class Record:
 @dataclass
 class Event:
     record: Record | None = None
+    captured_on: Stream | None = None
 
 
-def aclrtCreateStream(emulator: Emulator, result: int) -> None:
+def aclrtCreateStream(emulator: Emulator, result: int, priority: int = 0, flags: int = 0) -> None:
     require(result, 8, "stream")
     context = emulator.contexts.current()
     stream = emulator.streams.create(context)
+    stream.priority, stream.flags = min(priority, _LEAST_PRIORITY), flags  # These change only speed.
     handle = c_void_p.from_address(result).value = emulator.add("aclrtStream", stream)
     context.streams[handle] = stream
     emulator.touched = (stream.number, None)
 
 
-def aclrtCreateStreamWithConfig(emulator: Emulator, result: int, priority: int, flag: int) -> None:
-    aclrtCreateStream(emulator, result)  # The priority and the flags change only speed.
+aclrtCreateStreamWithConfig = aclrtCreateStream
+
+
+def aclrtDeviceGetStreamPriorityRange(emulator: Emulator, least: int, greatest: int) -> None:
+    for address, value, name in (
+        (least, _LEAST_PRIORITY, "leastPriority"),
+        (greatest, 0, "greatestPriority"),
+    ):
+        if address:
+            store(address, c_int32, value, name)
+
+
+def aclrtStreamGetId(emulator: Emulator, handle: int, result: int) -> None:
+    store(result, c_int32, emulator.contexts.stream(handle).number, "streamId")
+
+
+def aclrtStreamGetFlags(emulator: Emulator, handle: int, result: int) -> None:
+    store(result, c_uint32, emulator.contexts.stream(handle).flags, "flags")
+
+
+def aclrtStreamGetPriority(emulator: Emulator, handle: int, result: int) -> None:
+    store(result, c_uint32, emulator.contexts.stream(handle).priority, "priority")
+
+
+def aclrtCtxGetCurrentDefaultStream(emulator: Emulator, result: int) -> None:
+    streams = emulator.contexts.current().streams
+    handle = next((handle for handle, stream in streams.items() if handle and stream is streams[0]), 0)
+    handle = handle or emulator.add("aclrtStream", streams[0])
+    streams[handle] = streams[0]
+    store(result, c_void_p, handle, "stream")
 
 
 def aclrtDestroyStream(emulator: Emulator, handle: int, *, waits: bool = True) -> None:
@@ -64,6 +96,8 @@ def aclrtDestroyStreamForce(emulator: Emulator, handle: int) -> None:
 
 def aclrtSynchronizeStream(emulator: Emulator, handle: int) -> int:
     stream = emulator.contexts.stream(handle)
+    if stream.capture:
+        raise Refusal(CONSTANTS["ACL_ERROR_RT_STREAM_CAPTURED"], tr("`stream` is being captured"))
     emulator.touched = (stream.number, None)
     return emulator.streams.synchronize(stream)
 
@@ -92,6 +126,14 @@ def aclrtSynchronizeDevice(emulator: Emulator) -> int:
 def aclrtSynchronizeDeviceWithTimeout(emulator: Emulator, timeout: int) -> int:
     _check_timeout(timeout)
     return aclrtSynchronizeDevice(emulator)
+
+
+def aclrtSetOpExecuteTimeOut(emulator: Emulator, timeout: int) -> None:
+    """It never expires either. The emulator has a time limit of its own for kernels."""
+    emulator.contexts.current()
+
+
+aclrtSetOpWaitTimeout = aclrtSetOpExecuteTimeOut
 
 
 def aclrtSetStreamFailureMode(emulator: Emulator, handle: int, mode: int) -> None:
@@ -139,6 +181,9 @@ def aclrtDestroyEvent(emulator: Emulator, handle: int) -> None:
 
 def aclrtRecordEvent(emulator: Emulator, handle: int, stream_handle: int) -> None:
     event, stream = _event(emulator, handle), emulator.contexts.stream(stream_handle)
+    event.captured_on = stream if stream.capture else None
+    if stream.capture:
+        return
     event.record = record = Record(stream, {})
     emulator.streams.enqueue(stream, Task("aclrtRecordEvent", record.reach))
     record.clock = dict(stream.clock)
@@ -149,9 +194,19 @@ def aclrtResetEvent(emulator: Emulator, handle: int, stream_handle: int) -> None
     _event(emulator, handle).record = None
 
 
+def _join(capture: Capture, stream: Stream, recorded_on: Stream) -> None:
+    if not stream.capture:
+        stream.capture = capture
+        capture.streams.append(stream)
+    capture.unjoined.discard(recorded_on)
+    capture.unjoined.add(stream)
+
+
 def aclrtStreamWaitEvent(emulator: Emulator, stream_handle: int, handle: int) -> None:
-    record, stream = _event(emulator, handle).record, emulator.contexts.stream(stream_handle)
-    if record is None:
+    event, stream = _event(emulator, handle), emulator.contexts.stream(stream_handle)
+    if event.captured_on and event.captured_on.capture:
+        return _join(event.captured_on.capture, stream, event.captured_on)
+    if (record := event.record) is None:
         emulator.report(
             "missing-sync",
             "warning",
@@ -196,22 +251,48 @@ def aclrtQueryEventStatus(emulator: Emulator, handle: int, result: int) -> None:
     )
 
 
+def aclrtCreateNotify(emulator: Emulator, result: int, flag: int) -> None:
+    """A notify is an event that each wait resets."""
+    aclrtCreateEvent(emulator, result)
+
+
+aclrtDestroyNotify, aclrtRecordNotify = aclrtDestroyEvent, aclrtRecordEvent
+
+
+def aclrtWaitAndResetNotify(emulator: Emulator, handle: int, stream_handle: int, timeout: int) -> None:
+    notify = _event(emulator, handle, "notify")
+    if not notify.record and not notify.captured_on:
+        raise Refusal(
+            CONSTANTS["ACL_ERROR_RT_FEATURE_NOT_SUPPORT"],
+            tr("waiting for a notify that is recorded later is not emulated"),
+            kind="not-emulated",
+            help=tr("call `aclrtRecordNotify` on the other stream first"),
+        )
+    aclrtStreamWaitEvent(emulator, stream_handle, handle)
+    notify.record = notify.captured_on = None
+
+
+def _seconds(emulator: Emulator, handle: int, name: str) -> float:
+    """When the emulator reached the event, which says nothing of the chip's time."""
+    record = _event(emulator, handle, name).record
+    if record is None:
+        raise Refusal(
+            CONSTANTS["ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID"], tr("`{name}` was never recorded", name=name)
+        )
+    if record.seconds is None:
+        raise Refusal(
+            CONSTANTS["ACL_ERROR_RT_EVENT_NOT_COMPLETE"],
+            tr("the stream has not reached `{name}` yet", name=name),
+            kind="missing-sync",
+            help=tr("call `aclrtSynchronizeStream` or `aclrtSynchronizeEvent` first"),
+        )
+    return record.seconds
+
+
 def aclrtEventElapsedTime(emulator: Emulator, result: int, start: int, end: int) -> None:
-    """The time that the emulator took between the two events, which is not the chip's."""
-    times = []
-    for handle, name in ((start, "startEvent"), (end, "endEvent")):
-        record = _event(emulator, handle, name).record
-        if record is None:
-            raise Refusal(
-                CONSTANTS["ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID"],
-                tr("`{name}` was never recorded", name=name),
-            )
-        if record.seconds is None:
-            raise Refusal(
-                CONSTANTS["ACL_ERROR_RT_EVENT_NOT_COMPLETE"],
-                tr("the stream has not reached `{name}` yet", name=name),
-                kind="missing-sync",
-                help=tr("call `aclrtSynchronizeStream` or `aclrtSynchronizeEvent` first"),
-            )
-        times.append(record.seconds)
-    store(result, c_float, (times[1] - times[0]) * 1000, "ms")
+    first = _seconds(emulator, start, "startEvent")
+    store(result, c_float, (_seconds(emulator, end, "endEvent") - first) * 1000, "ms")
+
+
+def aclrtEventGetTimestamp(emulator: Emulator, handle: int, result: int) -> None:
+    store(result, c_uint64, int(_seconds(emulator, handle, "event") * 1e6), "timestamp")

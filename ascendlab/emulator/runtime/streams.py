@@ -50,6 +50,20 @@ class Stream:
     status: int = 0
     stops_on_failure: bool = False
     polled: int = 0
+    priority: int = 0
+    flags: int = 0
+    capture: Capture | None = None
+
+
+@dataclass(eq=False)
+class Capture:
+    """Work that is kept for later, in place of being queued."""
+
+    streams: list[Stream]
+    """The one that began it, and those that have joined it by waiting for one of its events."""
+    tasks: list[Task] = field(default_factory=list)
+    unjoined: set[Stream] = field(default_factory=set)
+    """Those with work that no other stream waits for."""
 
 
 def _overlap(these: Sequence[Span], those: Sequence[Span]) -> bool:
@@ -95,8 +109,12 @@ class Streams:
                 yield other, earlier
 
     def enqueue(self, stream: Stream, task: Task) -> None:
-        self.last_task = task.number = stream.clock[stream] = self.last_task + 1
         task.site = task.site or self._recorder.site
+        if stream.capture:
+            stream.capture.tasks.append(task)
+            stream.capture.unjoined.add(stream)
+            return
+        self.last_task = task.number = stream.clock[stream] = self.last_task + 1
         for other, earlier in self._unordered(stream):
             if _conflict(earlier, task.reads, task.writes):
                 task.rivals.append((other, earlier))

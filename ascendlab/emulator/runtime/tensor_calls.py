@@ -102,6 +102,23 @@ aclDestroyTensorList = _destroyer("aclTensorList", "array", members="aclTensor")
 aclDestroyScalarList = _destroyer("aclScalarList", "array", members="aclScalar")
 
 
+def _size_getter(kind: str) -> Callable[[Emulator, int, int], None]:
+    return lambda emulator, handle, result: store(
+        result, c_uint64, len(get(emulator, handle, kind, "array")), "size", ACLNN_NULLPTR
+    )
+
+
+aclGetIntArraySize = _size_getter("aclIntArray")
+aclGetFloatArraySize = _size_getter("aclFloatArray")
+aclGetBoolArraySize = _size_getter("aclBoolArray")
+aclGetTensorListSize = _size_getter("aclTensorList")
+aclGetScalarListSize = _size_getter("aclScalarList")
+
+
+def aclGetRawTensorAddr(emulator: Emulator, handle: int, result: int) -> None:
+    store(result, c_void_p, get(emulator, handle, "aclTensor", "tensor").address, "addr", ACLNN_NULLPTR)
+
+
 def _dims_getter(field: str, name: str) -> Callable[[Emulator, int, int, int], None]:
     def give(emulator: Emulator, handle: int, result: int, count: int) -> None:
         dims = getattr(get(emulator, handle, "aclTensor", "tensor"), field)
