@@ -31,10 +31,10 @@ void DescribeTilingClasses() {
 }
 
 void WatchTilingClasses() {
-    tilingWatcher.saved = [](const optiling::TilingDef& tiling, size_t room) {
+    TheTilingWatcher().saved = [](const optiling::TilingDef& tiling, size_t room) {
         ReplyWithStack("saved", Json().raw("layout", Describe(tiling)).number("room", room));
     };
-    tilingWatcher.changedAfterSave = [](const char* field) {
+    TheTilingWatcher().changedAfterSave = [](const char* field) {
         ReplyWithStack("changed_after_save", Json().text("field", field));
     };
 }

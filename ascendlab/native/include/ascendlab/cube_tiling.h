@@ -1,6 +1,8 @@
 // The tiling of a matrix multiplication: its fields, the rules that they obey, and a way to choose them.
 #pragma once
 
+#include "ascendlab/cxx11.h"
+
 #include <stdint.h>
 
 // clang-format off
@@ -63,7 +65,7 @@ struct TileBytes {
 };
 
 // Given the base sizes, buffers twice wherever there is room and keeps as much of K in L1 as fits.
-constexpr void choose_buffers(TCubeTiling& t, const Operands& operands, const Room& room) {
+ASCENDLAB_CONSTEXPR_14 void choose_buffers(TCubeTiling& t, const Operands& operands, const Room& room) {
     const TileBytes tile(t, operands);
     t.dbL0A = 2 * tile.a <= room.l0a ? 2 : 1;
     t.dbL0B = 2 * tile.b <= room.l0b ? 2 : 1;

@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "ascendlab/cxx11.h"
+
 // clang-format off
 #define ASCENDLAB_SOFTMAX_FIELDS(X, Y)                                                                  \
     X(srcM) X(srcK) X(srcSize) X(outMaxM) X(outMaxK) X(outMaxSize) X(splitM) X(splitK) X(splitSize)     \
@@ -103,17 +105,23 @@ constexpr uint32_t softmax_row_bytes(uint32_t columns, uint32_t element) {
     return 4 * (32 / element + columns + 64);
 }
 
-constexpr SoftMaxTiling softmax_tiling(uint32_t rows, uint32_t columns, uint32_t element, uint32_t scratch) {
+ASCENDLAB_CONSTEXPR_14 SoftMaxTiling softmax_tiling(uint32_t rows, uint32_t columns, uint32_t element,
+                                                    uint32_t scratch) {
     const uint32_t block = 32 / element, fit = scratch / softmax_row_bytes(columns, element);
     const uint32_t split = fit == 0 || rows == 0 ? 1 : fit < rows ? fit : rows, tail = rows % split;
-    return {rows,         columns, rows * columns,  rows,        block, rows * block,
-            split,        columns, split * columns, split,       block, split * block,
-            rows / split, tail,    tail * columns,  tail * block};
+    SoftMaxTiling t;
+    t.srcM = rows, t.srcK = columns, t.srcSize = rows * columns;
+    t.outMaxM = rows, t.outMaxK = block, t.outMaxSize = rows * block;
+    t.splitM = split, t.splitK = columns, t.splitSize = split * columns;
+    t.reduceM = split, t.reduceK = block, t.reduceSize = split * block;
+    t.rangeM = rows / split, t.tailM = tail, t.tailSplitSize = tail * columns,
+    t.tailReduceSize = tail * block;
+    return t;
 }
 
 // A sorted entry takes 8 bytes. Long rows are merged between two buffers, and short ones sorted all at once.
-constexpr uint32_t top_k_scratch(uint32_t inner, uint32_t rows, bool has_indices, AscendC::TopKMode mode,
-                                 bool largest) {
+ASCENDLAB_CONSTEXPR_14 uint32_t top_k_scratch(uint32_t inner, uint32_t rows, bool has_indices,
+                                              AscendC::TopKMode mode, bool largest) {
     if (mode == AscendC::TopKMode::TOPK_NORMAL) return inner * (16 + 4 * !has_indices);
     return inner * rows * (8 + 4 * !has_indices + 4 * !largest) + 64;
 }

@@ -174,7 +174,7 @@ inline void GetSelectMaxMinTmpSize(const TensorShape&, const TensorShape&, uint3
                                    uint32_t, bool, uint32_t& most, uint32_t& least) {
     ascendlab::scratch_range(mask, 2, 2, most, least);
 }
-inline constexpr auto& GetSelectWithBytesMaskMaxMinTmpSize = GetSelectMaxMinTmpSize;
+static constexpr auto& GetSelectWithBytesMaskMaxMinTmpSize = GetSelectMaxMinTmpSize;
 ASCENDLAB_EITHER_END(Select)
 ASCENDLAB_EITHER_END(SelectWithBytesMask)
 
@@ -245,11 +245,16 @@ inline bool IsBasicBlockInSoftMax(optiling::SoftMaxTiling t, uint32_t typeSize =
 
 inline void UnPadTilingFunc(const TensorShape& shape, uint32_t, uint32_t,
                             ASCENDLAB_RESULT(UnPadTiling) result) {
-    result.set({ascendlab::row_count(shape), ascendlab::last_axis(shape)});
+    tiling::UnPadTiling t;
+    t.srcHeight = ascendlab::row_count(shape), t.srcWidth = ascendlab::last_axis(shape);
+    result.set(t);
 }
 inline void PadTilingFunc(const TensorShape& shape, const TensorShape& original, uint32_t, uint32_t,
                           ASCENDLAB_RESULT(PadTiling) result) {
-    result.set({ascendlab::row_count(shape), ascendlab::last_axis(shape), ascendlab::last_axis(original)});
+    tiling::PadTiling t;
+    t.srcHeight = ascendlab::row_count(shape), t.srcWidth = ascendlab::last_axis(shape);
+    t.srcOriWidth = ascendlab::last_axis(original);
+    result.set(t);
 }
 
 }  // namespace AscendC

@@ -42,17 +42,20 @@ struct TilingWatcher {
     void (*saved)(const optiling::TilingDef& tiling, size_t room) = nullptr;
     void (*changedAfterSave)(const char* field) = nullptr;
 };
-inline TilingWatcher tilingWatcher;
+inline TilingWatcher& TheTilingWatcher() {
+    static TilingWatcher watcher;
+    return watcher;
+}
 
 template <typename T>
-constexpr const char* KernelTypeName() {
-    static_assert(std::is_arithmetic_v<T> || std::is_enum_v<T>,
+const char* KernelTypeName() {
+    static_assert(std::is_arithmetic<T>::value || std::is_enum<T>::value,
                   "a tiling field holds a number; use TILING_DATA_FIELD_DEF_ARR or _STRUCT for more");
     constexpr const char* integers[2][4] = {{"uint8_t", "uint16_t", "uint32_t", "uint64_t"},
                                             {"int8_t", "int16_t", "int32_t", "int64_t"}};
-    if (std::is_same_v<T, bool>) return "bool";
-    if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? "float" : "double";
-    return integers[std::is_signed_v<T>][__builtin_ctz(sizeof(T))];
+    if (std::is_same<T, bool>::value) return "bool";
+    if (std::is_floating_point<T>::value) return sizeof(T) == 4 ? "float" : "double";
+    return integers[std::is_signed<T>::value][__builtin_ctz(sizeof(T))];
 }
 
 }  // namespace ascendlab::op_host
@@ -75,7 +78,7 @@ public:
     }
 
     void SaveToBuffer(void* buffer, size_t room) {
-        if (ascendlab::op_host::tilingWatcher.saved) ascendlab::op_host::tilingWatcher.saved(*this, room);
+        if (const auto tell = ascendlab::op_host::TheTilingWatcher().saved) tell(*this, room);
         if (GetDataSize() > room || buffer == bound_) return;
         std::memset(buffer, 0, GetDataSize());
         Write(static_cast<char*>(buffer));
@@ -110,7 +113,7 @@ protected:
     }
 
     void AscendlabSet(const char* name, void* member, const void* value, size_t bytes) {
-        const auto tell = ascendlab::op_host::tilingWatcher.changedAfterSave;
+        const auto tell = ascendlab::op_host::TheTilingWatcher().changedAfterSave;
         if (saved_ && tell && std::memcmp(member, value, bytes) != 0) tell(name);
         std::memmove(AscendlabPlace(member), value, bytes);
     }

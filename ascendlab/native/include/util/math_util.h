@@ -5,15 +5,14 @@
 
 namespace Ops::Base {
 
-template <typename T, typename = std::enable_if_t<std::is_integral_v<T>>>
+template <typename T, typename = typename std::enable_if<std::is_integral<T>::value>::type>
 constexpr T FloorDiv(T value, T divisor) {
     return divisor == 0 ? value : value / divisor;
 }
 
-template <typename T, typename = std::enable_if_t<std::is_integral_v<T>>>
+template <typename T, typename = typename std::enable_if<std::is_integral<T>::value>::type>
 constexpr T CeilDiv(T value, T divisor) {
-    if (divisor == 0) return value;
-    return value / divisor + (value % divisor != 0 && (value > 0) == (divisor > 0));
+    return divisor == 0 ? value : value / divisor + (value % divisor != 0 && (value > 0) == (divisor > 0));
 }
 
 template <typename T>

@@ -28,14 +28,14 @@ public:
 
 private:
     template <typename T>
-    static constexpr const char* KindOf() {
-        if (std::is_same_v<T, bool>) return "bool";
-        if (std::is_same_v<T, char>) return "string";
-        if (std::is_same_v<T, float>) return "float";
-        if (std::is_same_v<T, double>) return "double";
-        if (std::is_integral_v<T> || std::is_enum_v<T>) return "int";
-        if (std::is_same_v<T, TypedContinuousVector<int64_t>>) return "list_int";
-        if (std::is_same_v<T, TypedContinuousVector<float>>) return "list_float";
+    static const char* KindOf() {
+        if (std::is_same<T, bool>::value) return "bool";
+        if (std::is_same<T, char>::value) return "string";
+        if (std::is_same<T, float>::value) return "float";
+        if (std::is_same<T, double>::value) return "double";
+        if (std::is_integral<T>::value || std::is_enum<T>::value) return "int";
+        if (std::is_same<T, TypedContinuousVector<int64_t>>::value) return "list_int";
+        if (std::is_same<T, TypedContinuousVector<float>>::value) return "list_float";
         return "";
     }
 
