@@ -12,6 +12,7 @@ from ascendlab.compiler import dialects
 from ascendlab.compiler.api_hints import call_advice, instead_of
 from ascendlab.compiler.front_end.facts import CompilerError, Spot
 from ascendlab.compiler.native import INCLUDE
+from ascendlab.compiler.package_headers import header_of_a_package
 from ascendlab.compiler.sources import SourceLines, is_learners
 from ascendlab.compiler.text import without_comments
 from ascendlab.errors import AscendLabError
@@ -207,7 +208,9 @@ def _located(error: CompilerError, name: str, lines: SourceLines) -> tuple[str, 
 def _missing_api(error: CompilerError, name: str, place: Place | None) -> Finding | None:
     """The finding, if the error is about a header or a name that would be the vendor's."""
     if header := _MISSING_HEADER.match(error.text):
-        if _HOST_HEADER.match(path := header[1] or header[2]):
+        if installed := header_of_a_package(path := header[1] or header[2], place):
+            return installed
+        if _HOST_HEADER.match(path):
             return _no_such_header(path, place)
         if _VENDOR_HEADER.match(path):
             return _not_emulated(path, place)

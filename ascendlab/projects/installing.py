@@ -1,4 +1,4 @@
-"""Installs and removes packages. Nothing is touched but `vendors/<name>/` and `vendors/config.ini`.
+"""Installs and removes packages. Nothing there is touched but `vendors/<name>/` and `vendors/config.ini`.
 
 A version is unpacked into `<name>/.versions/`. The folders that users see are links through `.current`,
 so one rename switches all of them at once, and an install that is cut short leaves the earlier one whole.
@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from ascendlab.compiler.package_headers import remember_package
 from ascendlab.emulator.custom_ops.archive import Archive, unpack
 from ascendlab.emulator.custom_ops.vendor import PackageError, Vendor
 from ascendlab.language import listed, tr
@@ -142,6 +143,7 @@ def install_package(package: Path, root: Path, *, list_in_config: bool, log: Log
                 list_vendors(folder.parent, [name, *_others(folder)])
     except OSError as error:
         raise PackageError(tr("Cannot install into {folder}: {error}.", folder=folder, error=error)) from None
+    remember_package(folder)
     return Vendor(folder, archive.manifest)
 
 
