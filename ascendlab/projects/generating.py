@@ -1,4 +1,4 @@
-"""Writes a new operator project from a prototype, as `msopgen gen` does."""
+"""Writes a new operator project from a prototype, as CANN 9's `msopgen gen` does."""
 
 import re
 from collections.abc import Iterable
@@ -25,11 +25,9 @@ _SHARED_FILES = (
     "build.sh",
     "CMakeLists.txt",
     "CMakePresets.json",
-    "cmake/config.cmake",
     "framework/CMakeLists.txt",
     "op_host/CMakeLists.txt",
     "op_kernel/CMakeLists.txt",
-    "scripts/install.sh",
 )
 _PLUGINS = {
     "tf": "tf_plugin/tensorflow_{}_plugin.cc",
@@ -65,7 +63,7 @@ def _operator_files(prototype: Prototype, families: list[str], framework: str) -
     stem = snake_case(prototype.name)
     templates = {
         f"op_host/{stem}.cpp": "op_host/operator.cpp",
-        f"op_host/{stem}_tiling.h": "op_host/tiling.h",
+        f"op_kernel/{stem}_tiling.h": "op_kernel/tiling.h",
         f"op_kernel/{stem}.cpp": "op_kernel/kernel.cpp",
     }
     if framework in _PLUGINS:

@@ -62,8 +62,6 @@ def test_the_usual_tree(msopgen):
             "build.sh",
             "CMakeLists.txt",
             "CMakePresets.json",
-            "cmake",
-            "scripts",
             "framework",
             "op_host",
             "op_kernel",
@@ -73,6 +71,7 @@ def test_the_usual_tree(msopgen):
         "sinh_custom(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling)"
         in files["op_kernel/sinh_custom.cpp"]
     )
+    assert "struct SinhCustomTilingData {" in files["op_kernel/sinh_custom_tiling.h"]
     presets = json.loads(files["CMakePresets.json"])["configurePresets"][0]["cacheVariables"]
     assert presets["ASCEND_COMPUTE_UNIT"]["value"] == "ascend310b;ascend910b"
     assert 'AddConfig("ascend310b")' in files["op_host/sinh_custom.cpp"]
@@ -120,7 +119,7 @@ def test_every_kind_of_parameter_survives_a_build(msopgen, tmp_path, found):
         "const aclTensor *countOut",
     ]
     x = np.ones(6, np.float16)
-    assert everything.tiling(x, None, [x.astype(np.int64)], lambda_=1).fields == {"size": 6}
+    assert everything.tiling(x, None, [x.astype(np.int64)], lambda_=1).data == np.uint32(6).tobytes()
     assert found == []
 
 

@@ -9,7 +9,7 @@ from ascendlab.course.exercises.unary_project import (
     host_file,
     kernel_file,
     tile_loop,
-    tiling_header,
+    tiling_struct,
     uses_the_chip,
 )
 from ascendlab.course.expected import Expected
@@ -63,7 +63,11 @@ _IN_HALF = (
 
 def _project(steps: tuple[str, ...]) -> str:
     body = tile_loop("\nPipeBarrier<PIPE_V>();\n".join(steps), "half", _BUFFERS)
-    return joined(tiling_header(_NAME) | host_file(_NAME, dtype="DT_FLOAT16") | kernel_file(_NAME, body))
+    return joined(
+        tiling_struct(_NAME)
+        | host_file(_NAME, dtype="DT_FLOAT16", plain=True)
+        | kernel_file(_NAME, body, plain=True)
+    )
 
 
 _BLANK_TILING = """\
@@ -83,9 +87,11 @@ EXERCISES = [
         solution=_project(_STEPS),
         starter=Attempt(
             joined(
-                tiling_header(_NAME, ["uint32_t, size"])
-                | host_file(_NAME, _BLANK_TILING, "DT_FLOAT16")
-                | kernel_file(_NAME, "// Write the kernel here. tilingData.size counts the elements.")
+                tiling_struct(_NAME, ["uint32_t, size"])
+                | host_file(_NAME, _BLANK_TILING, "DT_FLOAT16", plain=True)
+                | kernel_file(
+                    _NAME, "// Write the kernel here. tilingData.size counts the elements.", plain=True
+                )
             ),
             fails="missing",
         ),

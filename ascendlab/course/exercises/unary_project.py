@@ -1,5 +1,6 @@
 """The files of a project whose operator has one input `x` and one output `y`, and cases for it."""
 
+import re
 from collections.abc import Sequence
 from textwrap import indent
 
@@ -21,6 +22,9 @@ context->SetBlockDim((total + block - 1) / block);
 tiling.set_totalLength(total);
 tiling.set_blockLength(block);
 tiling.set_tileLength(tile);"""
+_SAVE = """\
+tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
+context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());"""
 
 
 def _lines(text: str, depth: int) -> str:
@@ -43,23 +47,33 @@ REGISTER_TILING_DATA_CLASS({name}, {name}TilingData)
     }
 
 
+def tiling_struct(name: str, fields: Sequence[str] = LENGTHS) -> dict[str, str]:
+    """In place of `tiling_header`, as CANN 9's msopgen writes it. The other files then need `plain`."""
+    declared = "".join(f"    {field.replace(',', '')};\n" for field in fields)
+    text = f"#pragma once\n#include <cstdint>\n\nstruct {name}TilingData {{\n{declared}}};\n"
+    return {f"op_kernel/{snake_case(name)}_tiling.h": text}
+
+
 def host_file(
-    name: str, tiling: str = SHARE_OUT, dtype: str = "DT_FLOAT", attributes: str = ""
+    name: str, tiling: str = SHARE_OUT, dtype: str = "DT_FLOAT", attributes: str = "", *, plain: bool = False
 ) -> dict[str, str]:
+    if plain:
+        filling = re.sub(r"tiling\.set_(\w+)\((.*)\);", r"tiling->\1 = \2;", tiling)
+        tiling = f"{name}TilingData* tiling = context->GetTilingData<{name}TilingData>();\n{filling}"
+    else:
+        tiling = f"{name}TilingData tiling;\n{tiling}\n{_SAVE}"
+    folder = "../op_kernel/" * plain
     tensor = f".ParamType(REQUIRED).DataType({{ge::{dtype}}}).Format({{ge::FORMAT_ND}});"
     return {
         f"op_host/{snake_case(name)}.cpp": f"""\
-#include "{snake_case(name)}_tiling.h"
+#include "{folder}{snake_case(name)}_tiling.h"
 #include "register/op_def_registry.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace optiling {{
 static ge::graphStatus TilingFunc(gert::TilingContext* context)
 {{
-    {name}TilingData tiling;
 {_lines(tiling, 1)}\
-    tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
-    context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
     return ge::GRAPH_SUCCESS;
 }}
 }}
@@ -88,15 +102,17 @@ OP_ADD({name});
     }
 
 
-def kernel_file(name: str, body: str) -> dict[str, str]:
+def kernel_file(name: str, body: str, *, plain: bool = False) -> dict[str, str]:
+    header = f'#include "{snake_case(name)}_tiling.h"\n' * plain
+    register = f"    REGISTER_TILING_DEFAULT({name}TilingData);\n" * plain
     return {
         f"op_kernel/{snake_case(name)}.cpp": f"""\
 #include "kernel_operator.h"
-using namespace AscendC;
+{header}using namespace AscendC;
 
 extern "C" __global__ __aicore__ void {snake_case(name)}(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling)
 {{
-    GET_TILING_DATA(tilingData, tiling);
+{register}    GET_TILING_DATA(tilingData, tiling);
 {_lines(body, 1)}\
 }}
 """
