@@ -2,17 +2,23 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ascendlab.compiler.front_end.facts import KernelFacts
-from ascendlab.emulator.custom_ops.definition import AiCoreKernel, Operator, Template, TilingLayout
+from ascendlab.emulator.custom_ops.definition import (
+    AiCoreKernel,
+    KernelOptions,
+    Operator,
+    Template,
+    TilingLayout,
+)
 from ascendlab.emulator.custom_ops.failures import OperatorError, raise_on_errors
 from ascendlab.emulator.custom_ops.host_calls import Event
 from ascendlab.emulator.custom_ops.host_findings import HostRun
 from ascendlab.emulator.custom_ops.matching import chip_for
 from ascendlab.emulator.custom_ops.names import is_identifier, snake_case
-from ascendlab.emulator.custom_ops.source_text import place
+from ascendlab.emulator.custom_ops.source_text import place, with_includes
 from ascendlab.emulator.custom_ops.tiling import layout_of
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding, Place
@@ -114,14 +120,25 @@ def _no_tiling_class(name: str, read_at: Location, run: HostRun) -> OperatorErro
 class AiCoreProject:
     """A project's sources, and what its host program says of them."""
 
-    def __init__(self, layout: Layout, vendor: str, chip: Chip) -> None:
-        self.layout, self.warnings, self._chip = layout, list[Finding](), chip
+    def __init__(self, layout: Layout, vendor: str, chip: Chip, also_for: Sequence[str] = ()) -> None:
+        """Each operator gets the families in `also_for`, as well as those that its `AddConfig` names."""
+        self.layout, self.warnings, self._chip, self._also_for = layout, list[Finding](), chip, also_for
+        folders, forced = layout.kernel_options.paths("-I"), layout.kernel_options.paths("-include")
         self.files = Snapshot(
             vendor,
-            [layout.project],
+            [layout.project, *folders],
             host_units=layout.host_units,
             kernel_units=layout.kernel_units,
             include_dirs=layout.include_dirs,
+            # Two operators may each have a header of one name, in a folder of their own.
+            other_files=[
+                file
+                for first in folders or layout.include_dirs[-1:]
+                for file in with_includes(
+                    [*layout.kernel_units, *forced], [first, *folders, *layout.include_dirs]
+                )
+            ],
+            host_defines=layout.host_defines,
         )
         self.run = self.files.describe(chip)
 
@@ -155,24 +172,61 @@ class AiCoreProject:
         if not is_identifier(function):
             raise _no_kernel(declared, function, stem, ())
         layout, layouts_by_key = self._layouts(name)
+        combinations = {config["name"]: read_combinations(declared, config) for config in configs}
+        combinations |= {
+            one: read_combinations(declared) for one in self._also_for if one not in combinations
+        }
+        given = {one: self.layout.kernel_options.options(name, one, self.files.name) for one in combinations}
+        options = {family: one for family, one in given.items() if one != KernelOptions()}
         draft = Operator(
             name=name,
             inputs=tuple(map(read_parameter, declared["inputs"])),
             outputs=tuple(map(read_parameter, declared["outputs"])),
             attributes=tuple(map(read_attribute, declared["attributes"])),
-            combinations={config["name"]: read_combinations(declared, config) for config in configs},
+            combinations=combinations,
             strict_formats=bool(declared.get("strict_formats")),
             where=self.files.line(configs[0]["file"], configs[0]["line"]),
             kernel=AiCoreKernel(
-                function=function, file="unknown", line=1, layout=layout, layouts_by_key=layouts_by_key
+                function=function,
+                file="unknown",
+                line=1,
+                layout=layout,
+                layouts_by_key=layouts_by_key,
+                options=options,
             ),
         )
+        draft = self._with_one_kernel_file(declared, draft, stem)
         return draft.model_copy(update={"kernel": self._kernel(declared, draft, stem)})
+
+    def _chip_of(self, draft: Operator) -> Chip:
+        wanted = [family for family in draft.combinations if family in self._also_for]
+        return chip_for(wanted or list(draft.combinations), self._chip) or self._chip
+
+    def _with_one_kernel_file(self, declared: Event, draft: Operator, stem: str) -> Operator:
+        """A package holds one file for an operator, so it leaves out the families that have another."""
+        files = {one: self.layout.kernel_file(draft.name, stem, one) for one in draft.combinations}
+        file = self.layout.kernel_file(draft.name, stem, self._chip_of(draft).family)
+        if file and file not in self.layout.kernel_units:
+            message = tr(
+                "The kernel of `{name}` must be in {file}, and there is no such file.",
+                name=draft.name,
+                file=file,
+            )
+            help = tr(
+                "rename the kernel's file, or name it with OP_TYPE and KERNEL_FILE in npu_op_kernel_sources"
+            )
+            raise refusal(declared, message, help, "host-kernel-mismatch")
+        kept = {family: rows for family, rows in draft.combinations.items() if files[family] == file}
+        return draft.model_copy(
+            update={"combinations": kept, "unbuilt_families": tuple(one for one in files if one not in kept)}
+        )
 
     def _read_kernel_files(self, draft: Operator, stem: str) -> dict[Path, KernelFile]:
         """Those that may hold the operator's kernel, or else all."""
-        chip = chip_for(list(draft.combinations), self._chip) or self._chip
-        included = {unit: self.layout.sources_of([unit]) for unit in self.layout.kernel_units}
+        chip = self._chip_of(draft)
+        chosen = self.layout.kernel_file(draft.name, stem, chip.family)
+        units = [chosen] if chosen else self.layout.kernel_units
+        included = {unit: self.layout.sources_of([unit]) for unit in units}
         name = rf"\b{draft.ai_core.function}\b"
         likely = [unit for unit in included if unit.stem == stem or KernelSource(included[unit]).first(name)]
         return {
@@ -252,6 +306,7 @@ class AiCoreProject:
             layouts_by_key=draft.ai_core.layouts_by_key,
             other_layouts=self._other_layouts(source),
             template=template,
+            options=draft.ai_core.options,
         )
 
     def _layouts(self, name: str) -> tuple[TilingLayout | None, dict[int, TilingLayout]]:

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ascendlab.compiler.build import job_for, options_for
+from ascendlab.compiler.build import job_for
 from ascendlab.compiler.diagnostics import CompileError
 from ascendlab.compiler.front_end.facts import KernelFacts
 from ascendlab.compiler.objects import Job, read
 from ascendlab.emulator.custom_ops.definition import Operator
-from ascendlab.emulator.custom_ops.kernel_builds import MOST_BUILT_AHEAD, include_dirs_of, source_of
+from ascendlab.emulator.custom_ops.kernel_builds import MOST_BUILT_AHEAD, options_of, source_of
 from ascendlab.emulator.custom_ops.kernel_prelude import prelude
 from ascendlab.emulator.custom_ops.vendor import Sources
 from ascendlab.projects.kernel_source import KernelSource, compiled_lines
@@ -45,7 +45,7 @@ def read_kernel_file(
     for variant in itertools.islice(variants, MOST_BUILT_AHEAD):
         with suppress(CompileError):
             source = source_of(file, prelude(operator, *variant))
-            jobs.append(job_for(source, chip, options_for(include_dirs_of(sources), ()), device=True))
+            jobs.append(job_for(source, chip, options_of(sources, operator, chip), device=True))
     kernels, is_read = list[KernelFacts](), bool(jobs)
     for facts in map(read, jobs):
         kernels, is_read = facts.kernels, is_read and not facts.errors

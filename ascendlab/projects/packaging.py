@@ -3,7 +3,7 @@
 import os
 import platform
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -54,9 +54,14 @@ def api_headers(operators: Sequence[Operator]) -> dict[str, str]:
     }
 
 
+def api_source(operators: Sequence[Operator], embedded_package: str = "") -> str:
+    interfaces = [(op, arguments(op), signature(op)) for op in operators]
+    return render("package/opapi.cpp", interfaces=interfaces, package=embedded_package)
+
+
 def api_library(operators: Sequence[Operator]) -> bytes:
     compiler, tree = find_compiler(), ensure_tree()
-    source = render("package/opapi.cpp", interfaces=[(op, arguments(op), signature(op)) for op in operators])
+    source = api_source(operators)
 
     def build(folder: Path) -> None:
         # It has no soname: every vendor's library has this one file name, and a program may link several.
@@ -82,7 +87,9 @@ def described_files(manifest: Manifest, sources: dict[str, bytes]) -> dict[str, 
     return files | {MANIFEST: manifest.to_bytes()}
 
 
-def write_package(path: Path, manifest: Manifest, sources: dict[str, bytes]) -> None:
+def write_package(
+    path: Path, manifest: Manifest, sources: dict[str, bytes], extra_files: Mapping[str, bytes] = {}
+) -> None:
     if path.is_file() and archive.is_made_by_cann(path):
         raise PackageError(
             tr(
@@ -91,9 +98,13 @@ def write_package(path: Path, manifest: Manifest, sources: dict[str, bytes]) -> 
             )
         )
     headers = api_headers(manifest.operators)
-    files = described_files(manifest, sources) | {
-        f"{API_HEADERS}/{name}": text.encode() for name, text in headers.items()
-    }
+    files = (
+        dict(extra_files)
+        | described_files(manifest, sources)
+        | {f"{API_HEADERS}/{name}": text.encode() for name, text in headers.items()}
+    )
+    for name in headers:  # Operator repositories include it by this name.
+        files[f"{API_HEADERS}/aclnnop/{name}"] = f'#include "../{name}"\n'.encode()
     files[API_LIBRARY] = api_library(manifest.operators)
     files["version.info"] = os.fsencode(f"emulator=ascendlab\nformat={manifest.version}\n")
     _PACKAGE.write(path, archive.pack(files, start_line("install", '"$0" "$@"')), executable=True)

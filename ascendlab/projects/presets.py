@@ -1,7 +1,9 @@
-"""The two settings that the build takes from CMakePresets.json."""
+"""The settings that the build takes from CMakePresets.json."""
 
 import json
-from dataclasses import dataclass
+import os
+import re
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ascendlab.errors import ArgumentError
@@ -15,6 +17,7 @@ class Presets:
     vendor: str = DEFAULT_VENDOR
     families: tuple[str, ...] = ()
     """ASCEND_COMPUTE_UNIT; empty when it is not given."""
+    variables: dict[str, str] = field(default_factory=dict)
 
 
 def read_presets(project: Path) -> Presets:
@@ -26,10 +29,13 @@ def read_presets(project: Path) -> Presets:
 
         def setting(name: str) -> str:
             entry = variables.get(name, "")
-            return str(entry["value"] if isinstance(entry, dict) else entry).strip()
+            text = str(entry["value"] if isinstance(entry, dict) else entry).strip()
+            text = re.sub(r"\$p?env\{(\w+)\}", lambda match: os.environ.get(match[1], ""), text)
+            return text.replace("${sourceDir}", str(project))
 
         families = tuple(name.strip() for name in setting("ASCEND_COMPUTE_UNIT").split(";") if name.strip())
-        return Presets(setting("vendor_name") or DEFAULT_VENDOR, families)
+        given = {name: setting(name) for name, entry in variables.items() if entry is not None}
+        return Presets(setting("vendor_name") or DEFAULT_VENDOR, families, given)
     except json.JSONDecodeError as error:
         place = f"{path}:{error.lineno}:{error.colno}"
         raise ArgumentError(tr("{place}: not JSON ({reason}).", place=place, reason=error.msg)) from None

@@ -36,6 +36,7 @@ class Snapshot:
         kernel_units: Sequence[Path],
         include_dirs: Sequence[Path],
         other_files: Sequence[Path] = (),
+        host_defines: Sequence[str] = (),
     ) -> None:
         self.include_dirs = include_dirs
         files = [*with_includes([*host_units, *kernel_units], include_dirs), *other_files]
@@ -48,6 +49,7 @@ class Snapshot:
             host_units=self.names(host_units),
             host_sources=self.names(with_includes(host_units, include_dirs)),
             include_dirs=self.names(include_dirs),
+            host_defines=tuple(host_defines),
             operators=(),
         )
         self.sources = Sources(self.root, manifest)

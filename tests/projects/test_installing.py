@@ -116,7 +116,7 @@ def test_an_upgrade_replaces_everything_and_says_what_is_gone(add_package, sampl
     vendor = projects.install(repacked(sampler_package, tmp_path / "old.run", vendor="customize"))
     projects.install(add_package)
     assert "Affine" in capsys.readouterr().err
-    assert os.listdir(vendor / "op_api/include") == ["aclnn_add_custom.h"]
+    assert {file.name for file in (vendor / "op_api/include").rglob("*.h")} == {"aclnn_add_custom.h"}
     assert len(os.listdir(vendor / ".versions")) == 1
 
 
@@ -196,7 +196,7 @@ def test_no_member_leaves_the_vendor_folder(add_package, opp, tmp_path, name):
     [
         ({"vendor": "../x"}, "damaged"),
         ({"vendor": "config.ini"}, "damaged"),
-        ({"version": 2}, "newer ascendlab"),
+        ({"version": 99}, "newer ascendlab"),
     ],
 )
 def test_a_bad_manifest_is_refused(add_package, tmp_path, changes, words):

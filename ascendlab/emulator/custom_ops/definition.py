@@ -101,6 +101,18 @@ class Template(Record):
     selections: tuple[tuple[TemplateParameter, ...], ...]
 
 
+class KernelOptions(Record):
+    """What the project's CMake files ask for, on one chip family."""
+
+    flags: tuple[Annotated[str, StringConstraints(pattern=r"^-([DU].|[gO]\w*$|std=)")], ...] = ()
+    include_dirs: tuple[InnerPath | Literal["."], ...] = ()
+    includes: tuple[InnerPath, ...] = ()
+    keys: tuple[int, ...] | None = None
+    """--tiling_key: only these are built."""
+    template_values: dict[str, tuple[str, ...]] = {}
+    """--kernel-template-input: only these are built."""
+
+
 class AiCoreKernel(Record):
     engine: Literal["ai_core"] = "ai_core"
     function: Identifier
@@ -116,6 +128,11 @@ class AiCoreKernel(Record):
     layouts_by_key: dict[int, TilingLayout] = {}
     other_layouts: tuple[TilingLayout, ...] = ()
     template: Template | None = None
+    options: dict[str, KernelOptions] = {}
+    """By chip family."""
+
+    def options_on(self, family: str) -> KernelOptions:
+        return self.options.get(family) or KernelOptions()
 
 
 class AiCpuKernel(Record):

@@ -75,7 +75,7 @@ def host_program(
     compiler, manifest = find_compiler(), sources.manifest
     options = [*_FLAGS, *_LEARNERS_FLAGS, *flags, *include_options()]
     options += [f"-I{sources.root / folder}" for folder in manifest.include_dirs]
-    options += [f"-D{define}" for define in chip_defines(chip)]
+    options += [f"-D{define}" for define in (*chip_defines(chip), *manifest.host_defines)]
     contents = [f"{name} {manifest.sources.get(name)}" for name in manifest.host_sources]
     key = [compiler.identity, _our_code(), str(sources.root), *options, *manifest.host_units, *contents]
     key += map(str, objects)

@@ -18,7 +18,7 @@ from ascendlab.emulator.custom_ops.definition import Combination, Operator, Temp
 from ascendlab.emulator.custom_ops.failures import OperatorError
 from ascendlab.emulator.custom_ops.kernel_prelude import kernel_type, prelude
 from ascendlab.emulator.custom_ops.source_text import place
-from ascendlab.emulator.custom_ops.template_keys import selected_keys, template_arguments
+from ascendlab.emulator.custom_ops.template_keys import option_that_omits, selected_keys, template_arguments
 from ascendlab.emulator.custom_ops.vendor import Sources
 from ascendlab.files import read_source
 from ascendlab.findings import Finding
@@ -80,8 +80,15 @@ def source_of(file: Path, generated: str) -> Source:
     return Source.from_text(f"{generated}{_own_text(file)}", _GENERATED, file.parent)
 
 
-def include_dirs_of(sources: Sources) -> list[Path]:
-    return [sources.root / folder for folder in reversed(sources.manifest.include_dirs)]
+def options_of(sources: Sources, operator: Operator, chip: Chip) -> tuple[str, ...]:
+    """For the compiler."""
+    given = operator.ai_core.options_on(chip.family)
+    folders = (*given.include_dirs, *reversed(sources.manifest.include_dirs))
+    return (
+        *(f"-I{sources.root / folder}" for folder in folders),
+        *given.flags,
+        *(word for file in given.includes for word in ("-include", str(sources.root / file))),
+    )
 
 
 def compiled_kernel(
@@ -90,14 +97,24 @@ def compiled_kernel(
     kernel, generated = operator.ai_core, prelude(operator, combination, key)
     instance = _instance(kernel.template, key) if kernel.template else None
     contents = tuple(sources.manifest.sources.items())
-    identity = (sources.root, contents, kernel.function, generated, instance, chip, os.environ.get("CXX"))
+    options = options_of(sources, operator, chip)
+    identity = (
+        options,
+        contents,
+        kernel.file,
+        kernel.function,
+        generated,
+        instance,
+        chip,
+        os.environ.get("CXX"),
+    )
     if (known := _remembered.get(identity)) and is_whole(known.library.parent):
         return known
     try:
         library = build_library(
             source_of(sources.root / kernel.file, generated),
             chip,
-            include_dirs=include_dirs_of(sources),
+            options=options,
             instances={} if instance is None else {kernel.function: instance},
         )
     except CompileError as error:
@@ -153,8 +170,15 @@ def _variants(operator: Operator, chip: Chip) -> Iterator[tuple[Combination, int
         )
 
 
+def _is_wanted(operator: Operator, chip: Chip, key: int) -> bool:
+    kernel = operator.ai_core
+    one_for_all_keys = not (kernel.template or kernel.key_is_constant or kernel.layouts_by_key)
+    return one_for_all_keys or not option_that_omits(kernel, chip.family, key)
+
+
 def compile_kernels(sources: Sources, operator: Operator, chip: Chip) -> list[CompiledKernel]:
     """Compile an operator's variants now, so that the build shows their errors. Returns those that differ."""
-    variants = itertools.islice(_variants(operator, chip), MOST_BUILT_AHEAD)
+    wanted = (pair for pair in _variants(operator, chip) if _is_wanted(operator, chip, pair[1]))
+    variants = itertools.islice(wanted, MOST_BUILT_AHEAD)
     compiled = in_parallel(lambda variant: compiled_kernel(sources, operator, chip, *variant), variants)
     return list({one.library: one for one in compiled}.values())

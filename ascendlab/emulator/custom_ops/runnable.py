@@ -69,7 +69,7 @@ class Runnable:
         kernel, run = self.operator.ai_core, self._run("tile", request)
         findings, tiling = run.findings(), read_tiling(run)
         if tiling:
-            findings += check_tiling(run, kernel, tiling)
+            findings += check_tiling(run, kernel, tiling, self.chip.family)
         raise_on_errors(findings)
         assert tiling
         return tiling, findings

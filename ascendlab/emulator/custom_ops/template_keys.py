@@ -3,7 +3,8 @@
 import itertools
 from collections.abc import Iterator
 
-from ascendlab.emulator.custom_ops.definition import Template, TemplateParameter
+from ascendlab.emulator.custom_ops.definition import AiCoreKernel, Template, TemplateParameter
+from ascendlab.spec import dtypes
 
 Selection = tuple[TemplateParameter, ...]
 
@@ -30,6 +31,23 @@ def selection_of(template: Template, key: int) -> Selection | None:
 def is_selected(template: Template, key: int) -> bool:
     fits = key >> sum(parameter.bits for parameter in template.parameters) == 0
     return fits and selection_of(template, key) is not None
+
+
+def option_that_omits(kernel: AiCoreKernel, family: str, key: int) -> str | None:
+    """The compile option, if any, that leaves this key out of the build."""
+    options = kernel.options_on(family)
+    if options.keys is not None and key not in options.keys:
+        return "--tiling_key"
+    if kernel.template:
+        kinds = {parameter.name: parameter.kind for parameter in kernel.template.parameters}
+        for name, value in template_arguments(kernel.template, key).items():
+            spellings = {
+                str(value),
+                dtypes.from_code(value).cpp if kinds[name] == "type" else str(bool(value)).lower(),
+            }
+            if spellings.isdisjoint(options.template_values.get(name, spellings)):
+                return "--kernel-template-input"
+    return None
 
 
 def selected_keys(template: Template) -> Iterator[int]:

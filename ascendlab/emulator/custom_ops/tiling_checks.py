@@ -7,7 +7,7 @@ from ascendlab.emulator.aicore.request import MOST_BLOCKS
 from ascendlab.emulator.custom_ops.definition import AiCoreKernel, Line, Template
 from ascendlab.emulator.custom_ops.host_findings import HostRun
 from ascendlab.emulator.custom_ops.source_text import place
-from ascendlab.emulator.custom_ops.template_keys import is_selected, template_arguments
+from ascendlab.emulator.custom_ops.template_keys import is_selected, option_that_omits, template_arguments
 from ascendlab.emulator.custom_ops.tiling import Tiling, saved_layout
 from ascendlab.findings import Finding, Place
 from ascendlab.language import listed, tr
@@ -86,9 +86,19 @@ def _not_selected(run: HostRun, template: Template, key: int) -> Finding:
     )
 
 
-def _key_problem(run: HostRun, kernel: AiCoreKernel, key: int) -> Finding | None:
+def _key_problem(run: HostRun, kernel: AiCoreKernel, key: int, family: str) -> Finding | None:
     if undeclared := run.last("undeclared_argument"):
         return _undeclared_argument(run, undeclared["name"], undeclared["value"])
+    if option := option_that_omits(kernel, family, key):
+        return _key_mismatch(
+            run,
+            tr(
+                "The tiling function {chosen}, which the compile option {option} left out of the build.",
+                chosen=_chosen(run, key),
+                option=option,
+            ),
+            tr("change or remove that option in the project's CMake files, and build again"),
+        )
     if kernel.template:
         return None if is_selected(kernel.template, key) else _not_selected(run, kernel.template, key)
     if kernel.keys is None or key in (kernel.keys or (0,)):
@@ -175,6 +185,6 @@ def _check_data(run: HostRun, kernel: AiCoreKernel, tiling: Tiling) -> Iterator[
             yield replace(finding, severity="warning")
 
 
-def check_tiling(run: HostRun, kernel: AiCoreKernel, tiling: Tiling) -> list[Finding]:
-    key_problem = _key_problem(run, kernel, tiling.key)
+def check_tiling(run: HostRun, kernel: AiCoreKernel, tiling: Tiling, family: str) -> list[Finding]:
+    key_problem = _key_problem(run, kernel, tiling.key, family)
     return [*_check_blocks(run, tiling), *filter(None, [key_problem]), *_check_data(run, kernel, tiling)]

@@ -20,7 +20,7 @@ from ascendlab.errors import AscendLabError
 from ascendlab.language import tr
 
 SOURCES = "op_impl/sources"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class PackageError(AscendLabError):
@@ -40,6 +40,7 @@ class Manifest(Record):
     host_sources: tuple[InnerPath, ...]
     """Those, and all that they include."""
     include_dirs: tuple[InnerPath | Literal["."], ...]
+    host_defines: tuple[str, ...] = ()
     operators: tuple[Operator, ...]
 
     def to_bytes(self) -> bytes:

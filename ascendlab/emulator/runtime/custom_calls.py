@@ -5,13 +5,13 @@ a handle or a string as it is, and a number by its address.
 """
 
 from ctypes import c_bool, c_double, c_int64, c_size_t
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ascendlab.emulator.builtin_ops.values import TensorDescription
 from ascendlab.emulator.custom_ops.definition import Attribute, AttributeValue, Operator
+from ascendlab.emulator.custom_ops.embedded import folder_of
 from ascendlab.emulator.custom_ops.interface import Argument, arguments, signature
 from ascendlab.emulator.custom_ops.vendor import PackageError, Vendor
 from ascendlab.emulator.runtime.core import Emulator
@@ -32,7 +32,7 @@ def _find(name: str, folder: int) -> tuple[Vendor, Operator]:
     if not folder:
         return find_installed(name)
     try:
-        vendor = Vendor.read(Path(load_string(folder, "vendorFolder")))
+        vendor = Vendor.read(folder_of(load_string(folder, "vendorFolder")))
     except PackageError as error:
         raise Refusal(KERNEL_NOT_FOUND, str(error), kind="package-not-found") from None
     if operator := vendor.operator(name):
