@@ -42,6 +42,8 @@ MARKER = "ascendlab.info"
 """A file at the root, by which this tree is told from a real toolkit."""
 
 _EMPTY_ARCHIVE = "!<arch>\n"
+_TOOLCHAIN, _HOOK = "CMAKE_TOOLCHAIN_FILE", f"{CMAKE_MODULES}/npu_op_hook.cmake"
+"""By this CMake builds the projects of CANN 8's msopgen. A toolchain file of the user's own stays."""
 _HOMES = (
     *("ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_AICPU_PATH"),
     # CANN's script leaves these to the user. Without them, the vendor's samples look in /usr/local.
@@ -94,6 +96,8 @@ class Tree:
             now = list(filter(None, os.environ.get(name, "").split(os.pathsep)))
             now = [*(str(one) for one in others if str(one) not in now), *now]
             result[name] = os.pathsep.join(now if now[:1] == [str(first)] else [str(first), *now])
+        if (result.get(_TOOLCHAIN) or _HOOK).endswith(_HOOK):
+            result[_TOOLCHAIN] = str(self.root / _HOOK)
         return result
 
     def set_env_script(self) -> str:
@@ -104,6 +108,8 @@ class Tree:
                 folder = shlex.quote(str(path))
                 export = f'export {name}={folder}"${{{name}:+:${name}}}"'
                 lines.append(f'case ":${{{name}:-}}:" in {before}:{folder}:*) ;; *) {export} ;; esac')
+        export = f"export {_TOOLCHAIN}={shlex.quote(str(self.root / _HOOK))}"
+        lines.append(f'case "${{{_TOOLCHAIN}:-}}" in "" | */{_HOOK}) {export} ;; esac')
         return "\n".join(lines) + "\n"
 
 
