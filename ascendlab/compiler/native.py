@@ -38,7 +38,7 @@ _BATCHES = {
     "-O2": "arithmetic clock copies core elementwise global_history instruction instruction_global "
     "local_memory sites trace values vector",
     "-O1": "block_end conversion debugger fault flags global_memory handshakes launcher loads pipe "
-    "queues recording request scalar_access scheduler tensors undefined unit watchdog",
+    "queues recording relay request scalar_access scheduler tensors undefined unit watchdog",
 }
 _OUR_NAME = re.compile(r"[^(]*?\b(?:ascendlab|AscendC)::(?:\w+::)*~?(\w+)")
 

@@ -34,6 +34,7 @@ _ATOMIC = f"{_SIGNED} int8_t bfloat16_t"
 _ATOMIC_EXTREME = on(_ATOMIC, a310b=LACKS, a310p=LACKS)
 _SHARED_WORD = on(f"{_BYTES} {_INTEGERS} int64_t uint64_t", a310b=LACKS, a310p=LACKS)
 _LOADED = on(_LOADABLE, a310p=f"half {_INTEGERS_16} {_BYTES} int4b_t")
+_SPARSE = on("int8_t", a310b=LACKS, a310p=LACKS)
 _FILLED = on(_WORDS, a310p=f"half {_INTEGERS_16}")
 
 _SLOW = Cost(lanes_per_cycle=32)
@@ -251,6 +252,8 @@ _ROW_ROUTINES = (
     _softmax("SimpleSoftMax", 3, _SOFTMAX),
     _softmax("LogSoftMax", 7, _SOFTMAX),
     _softmax("SoftmaxFlashV2", 6, "dst expSumTensor maxTensor src expMaxTensor inExpSumTensor inMaxTensor tiling"),
+    Instruction("SoftmaxFlashV3", "dst meanTensor expSumTensor maxTensor src expMaxTensor inMeanTensor inExpSumTensor "
+                "inMaxTensor tiling params", on("half", a310b=LACKS, a310p=LACKS), Cost(passes=20)),
     _softmax("SoftmaxGrad", 5, "dst gradTensor src sharedTmpBuffer tiling"),
     _softmax("SoftmaxGradFront", 3, "dst gradTensor src sharedTmpBuffer tiling"),
     _softmax("AdjustSoftMaxRes", 1, "softMaxRes maxTensor from to softmaxShapeInfo:elements"),
@@ -283,6 +286,11 @@ _ROW_ROUTINES = (
     Instruction("CumSum", "dst lastRow src cumSumInfo:elements", FLOATS),
     Instruction("PadRows", "dst src padParams:elements tiling", on(f"{_FLOATS} {_INTEGERS}"), Cost(passes=4),
                 "Pad UnPad"),
+    Instruction("TransData", "dst src sharedTmpBuffer params:elements",
+                on(f"half bfloat16_t {_INTEGERS_16}", a310b=LACKS, a310p=LACKS), Cost(passes=4)),
+    Instruction("TransposeAxes", "dst src sharedTmpBuffer transposeType tiling",
+                on(f"{_FLOATS} {_INTEGERS}", a310b=LACKS), Cost(passes=2), "Transpose ConfusionTranspose",
+                "with a tiling"),
     Instruction("DropOut", "dst src mask keepProb info:elements", _FLOATS_BUT_310B, Cost(passes=3)),
     Instruction("SelectByBytes", "dst src0 src1 mask sharedTmpBuffer info:elements", _FLOATS_BUT_310B,
                 Cost(passes=3), "Select SelectWithBytesMask", "with a byte for each element"),
@@ -320,6 +328,7 @@ _CUBE = (
                 _LOADED, calls="LoadData", form="3D", pipe="MTE1"),
     Instruction("LoadDataWithTranspose", "dst src startIndex:squares repeatTimes:squares srcStride:squares "
                 "dstGap:fractals dstFracGap:fractals", on(_LOADABLE, a310p=LACKS), pipe="MTE1"),
+    Instruction("LoadDataWithSparse", "dst src idx startIndex:fractals repeatTimes:fractals", _SPARSE, pipe="MTE1"),
     Instruction("FillL1", "dst repeatTimes blockNum:blocks dstGap:blocks initValue", _FILLED,
                 calls="Fill InitConstValue", form="in L1", pipe="MTE2"),
     Instruction("FillL0", "dst repeatTimes blockNum:fractals dstGap:fractals initValue", _FILLED,
@@ -330,6 +339,7 @@ _CUBE = (
                 form="to the Fixpipe buffer", pipe="FIX"),
     Instruction("Mmad", "dst fm filter m:elements n:elements k:elements",
                 on("half bfloat16_t float int8_t int4b_t", a310p="half int8_t uint8_t int4b_t"), pipe="M"),
+    Instruction("MmadWithSparse", "dst fm filter m:elements n:elements k:elements", _SPARSE, pipe="M"),
     Instruction("Fixpipe", "dst src nSize:elements mSize:elements srcStride:rows", on(ANY, a310p=LACKS), pipe="FIX"),
     Instruction("DataCopyFromL0c", "dst src intriParams enhancedParams", on(LACKS, a310p=ANY), calls="DataCopy",
                 form="from L0C to UB, with `DataCopyEnhancedParams`"),

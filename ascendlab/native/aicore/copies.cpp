@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "ascendlab/fractal_loads.h"
+#include "cube/relay.h"
 #include "instruction.h"
 
 namespace ascendlab {
@@ -72,7 +73,7 @@ uint32_t table_unit(const Local& tensor) {
 }
 
 bool skips_copy(const Call& call, const Local& tensor) {
-    return tensor.made_at != 0 &&
+    return tensor.made_at != 0 && !is_relayed(call, tensor) &&
            skips(call, memory_of(tensor.position) == Hardware::UB ? CoreKind::Vector : CoreKind::Cube);
 }
 
@@ -102,6 +103,10 @@ void note_short_copy(const Instruction& instruction, const Operand& dst, uint64_
 
 void copy(const Call& call, const Local& to, const Global& from, const Bursts& bursts) {
     if (bursts.empty()) return;
+    if (is_relayed(call, to)) {
+        const Relay relay(call);
+        return copy(call, for_cube(to), from, bursts);
+    }
     Instruction instruction(call, Op::DataCopyIn);
     instruction.describe(to.type, bursts.count, bursts.size);
     const Operand dst = instruction.operand(to, bursts.destination(bursts.size), Hardware::MAX);
@@ -118,6 +123,8 @@ void copy(const Call& call, const Local& to, const Global& from, const Bursts& b
 void copy(const Call& call, const Global& to, const Local& from, const Bursts& bursts,
           Op op = Op::DataCopyOut) {
     if (bursts.empty()) return;
+    if (is_relayed(call, from))
+        refuse_cube_form(call, "not-emulated/form", translatable("a vector core's copy out of TSCM"));
     Instruction instruction(call, op);
     instruction.describe(from.type, bursts.count, bursts.size);
     const Operand src = instruction.operand(from, bursts.source(), Hardware::MAX);
@@ -132,6 +139,12 @@ void copy(const Call& call, const Global& to, const Local& from, const Bursts& b
 
 void copy(const Call& call, const Local& to, const Local& from, const Bursts& bursts) {
     if (bursts.empty()) return;
+    if (is_relayed(call, to)) {
+        std::vector<uint8_t> space;
+        return copy(call, to, stage(call, from, 1, bursts.source().extent, space), bursts);
+    }
+    if (is_relayed(call, from))
+        refuse_cube_form(call, "not-emulated/form", translatable("a vector core's copy out of TSCM"));
     const Hardware target = memory_of(to.position), source = memory_of(from.position);
     const Op op = source == Hardware::L1   ? Op::DataCopyFromL1
                   : target == Hardware::L1 ? Op::DataCopyToL1
@@ -206,6 +219,10 @@ void copy_padded(const Call& call, const Global& dst, const Local& src, const Da
 void copy_padded(const Call& call, const Local& to, const Global& from, const DataCopyExtParams& params,
                  const Padding& padding) {
     if (skips_copy(call, to)) return;
+    if (is_relayed(call, to)) {
+        const Relay relay(call);
+        return copy_padded(call, for_cube(to), from, params, padding);
+    }
     check_padded(call, Op::DataCopyPadIn, params, to.type);
     const uint64_t element = std::max(1U, bits_in(to.type) / 8), size = params.blockLen;
     check_field(call, "leftPadding", padding.left, kBlock / element, "field/padding");

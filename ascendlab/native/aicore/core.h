@@ -70,6 +70,7 @@ struct BlockState {
     void* pipe = nullptr;
     SiteId pipe_made_at = 0;
     uint32_t pipe_life = 1;
+    uint32_t tscm_bytes = 0;  // At the top of L1, for all of the block's vector cores together.
     std::vector<Queue> queues;
     std::vector<Buffer> buffers;
     uint8_t event_ids[kPipes][kPipes] = {};  // A bit for each id in use.

@@ -31,6 +31,7 @@ void forget_buffers(Core& core) {
     core.queues.clear();
     core.buffers.clear();
     ++core.pipe_life;
+    core.tscm_bytes = 0;
     std::memset(core.event_ids, 0, sizeof core.event_ids);
     for (int kind = 0; kind < kMemories; ++kind) core.memory(static_cast<Hardware>(kind)).claimed = 0;
 }
@@ -38,7 +39,9 @@ void forget_buffers(Core& core) {
 // Takes `bytes` from the pool, or from the core's whole memory.
 uint32_t claim(const Call& call, LocalMemory& memory, uint64_t count, uint64_t bytes, Pool* pool) {
     uint32_t& next = pool ? pool->next : memory.claimed;
-    const uint64_t start = pool ? pool->begin : 0, end = pool ? pool->end : memory.size;
+    const uint64_t start = pool ? pool->begin : 0,
+                   end =
+                       pool ? pool->end : memory.size - (memory.kind == Hardware::L1 ? core->tscm_bytes : 0);
     if (next + count * bytes > end) {
         Fault overflow(pool ? "memory/pool-overflow" : "memory/overflow", call);
         if (!pool) overflow.text("memory", memory_name(memory.kind));
@@ -62,6 +65,15 @@ uint32_t claim(const Call& call, LocalMemory& memory, uint64_t count, uint64_t b
     next += count * bytes;
     memory.prepare(next);
     return address;
+}
+
+// TSCM grows down from the top of L1, and each vector core of the block has its own part.
+uint32_t claim_tscm(const Call& call, LocalMemory& l1, uint64_t count, uint64_t bytes) {
+    const uint64_t parts = core->kind == CoreKind::Vector ? request.vectors_per_block : 1;
+    l1.claimed = claim(call, l1, parts * count, bytes, nullptr);  // Only to see that there is room.
+    core->tscm_bytes += parts * count * bytes;
+    l1.prepare(l1.size);
+    return l1.size - core->tscm_bytes + core->sub_block % parts * count * bytes;
 }
 
 }  // namespace
@@ -103,7 +115,9 @@ QueueId init_buffer(const Call& call, Route route, int32_t depth, int64_t count,
     if (running.buffers.size() + count > INT16_MAX)
         Fault("pipe/too-many-buffers", site).number("most", kMostBuffers).stop();
     const uint64_t size = round_up(static_cast<uint32_t>(bytes), kBlock);
-    const uint32_t address = claim(call, memory, count, size, pool);
+    const uint32_t address = position == TPosition::TSCM && pool == nullptr
+                                 ? claim_tscm(call, memory, count, size)
+                                 : claim(call, memory, count, size, pool);
     std::memset(memory.undefined_tags + address, undefined_tag(UndefinedOrigin::Unwritten, site),
                 pool ? 0 : count * size);
 
@@ -123,6 +137,23 @@ QueueId init_buffer(const Call& call, Route route, int32_t depth, int64_t count,
         mark_buffer(site, buffer);
     }
     return {index, running.pipe_life};
+}
+
+void place_buffer(const Call& call, QueueId& id, Route route, int32_t depth, int64_t count, Pool& pool,
+                  uint32_t index, uint32_t address, uint32_t bytes) {
+    const uint32_t next = std::exchange(pool.next, address);
+    if (index == 0) {
+        id = init_buffer(call, route, depth, count, bytes, &pool);
+    } else {
+        if (id.index < 0 || id.pipe != running_core(call).pipe_life ||
+            static_cast<size_t>(id.index) >= core->queues.size() || index >= count)
+            Fault("queue/no-buffer", call).stop();
+        const Queue& queue = core->queues[id.index];
+        Buffer& buffer = core->buffers[queue.first + index];
+        buffer.size = round_up(bytes, kBlock);
+        buffer.address = claim(call, core->memory(memory_of(queue.position)), 1, buffer.size, &pool);
+    }
+    pool.next = next;
 }
 
 Pool init_pool(const Call& call, TPosition position, int64_t bytes, Pool* parent, const Pool* shared) {

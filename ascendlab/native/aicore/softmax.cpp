@@ -130,6 +130,63 @@ void running_softmax(const Call& call, const Tensors& tensors, const SoftmaxForm
     routine.write_statistics(*at[kMaxima], kMaxima - absent, maxima);
 }
 
+void shifted_softmax(const Call& call, const Tensors& tensors, const Local* scratch,
+                     const AscendC::SoftMaxParams& params, bool updates) {
+    if (skips(call, CoreKind::Vector)) return;
+    enum { kResult, kMeans, kSums, kMaxima, kSource, kShrink, kOldMeans, kOldSums, kOldMaxima, kScratch };
+    constexpr uint64_t kPieces = 8, kRepeat = 64;
+    const auto& at = tensors.at;
+    RowRoutine routine(call, Op::SoftmaxFlashV3, {{params.srcM, params.srcK, params.oriSrcM, params.oriSrcK}},
+                       *at[kSource], kSource);
+    if (routine.elements == 0) return;
+    const Rows shape = routine.shape;
+    routine.require_range("splitMeanCnt", params.splitMeanCnt, kPieces, kPieces);
+    routine.require_range("oriSrcK", shape.columns, kPieces * kRepeat, UINT32_MAX);
+    routine.require_multiple("oriSrcK", shape.columns, kRepeat);
+    if (updates) routine.require_range("loopCnt", params.loopCnt, 1, UINT32_MAX);
+    routine.use_scratch(scratch, kScratch, kBlock, "routine/small-softmax-scratch");
+    Values x = routine.read_values(*at[kSource], Role::First, kSource, span(shape));
+    const double gain = params.alpha / (1.0 - params.alpha), piece_length = shape.columns / kPieces;
+    Values own_means(shape.rows);
+    for (uint64_t row = 0; row < shape.rows; ++row) {
+        Tagged* line = &x[row * shape.pitch];
+        // The vendor sums the first eight repeats one to a piece, and deals out the blocks of the later ones.
+        Tagged totals[kPieces];
+        for (uint64_t i = 0; i < shape.columns; ++i) {
+            Tagged& total = totals[i < kPieces * kRepeat ? i / kRepeat : i % kRepeat / kPieces];
+            total = total + line[i];
+        }
+        own_means[row] = sum_of(kPieces, [&](uint64_t i) { return totals[i]; }) / shape.columns;
+        for (uint64_t i = 0; i < shape.columns; ++i)
+            line[i] = line[i] - (own_means[row] - totals[i * kPieces / shape.columns] / piece_length) * gain;
+    }
+    // `tops` is each row's maximum as this piece sees it, and `maxima` as the running mean does.
+    Values means = own_means, tops = routine.maxima_of(x), maxima = tops, shrink(shape.rows),
+           old_sums(shape.rows);
+    if (updates) {
+        const Values old_means = routine.read_statistics(*at[kOldMeans], kOldMeans),
+                     old_maxima = routine.read_statistics(*at[kOldMaxima], kOldMaxima);
+        old_sums = routine.read_statistics(*at[kOldSums], kOldSums);
+        for (uint64_t row = 0; row < shape.rows; ++row) {
+            means[row] = (own_means[row] + old_means[row] * (params.loopCnt - 1.0)) / params.loopCnt;
+            const Tagged shift = (own_means[row] - means[row]) * gain;
+            const Tagged own = tops[row] + shift,
+                         old = old_maxima[row] + (old_means[row] - means[row]) * gain;
+            maxima[row] = derived(larger(own.value, old.value), own, old);
+            tops[row] = maxima[row] - shift;
+            shrink[row] = exp_of(old - maxima[row]);
+        }
+        routine.write_statistics(*at[kShrink], kShrink, shrink);
+    }
+    Values sums = routine.exponentiate(x, tops);
+    for (uint64_t row = 0; row < shape.rows; ++row) sums[row] = sums[row] + shrink[row] * old_sums[row];
+    routine.write_values(*at[kResult], kResult, shape,
+                         [&](uint64_t row, uint64_t i) { return x[row * shape.pitch + i]; });
+    routine.write_statistics(*at[kMeans], kMeans, means);
+    routine.write_statistics(*at[kSums], kSums, sums);
+    routine.write_statistics(*at[kMaxima], kMaxima, maxima);
+}
+
 void softmax_gradient(const Call& call, const Tensors& tensors, const SoftmaxForm& form, bool sums_only) {
     if (skips(call, CoreKind::Vector)) return;
     RowRoutine routine(call, sums_only ? Op::SoftmaxGradFront : Op::SoftmaxGrad, form, *tensors.at[2], 2);

@@ -40,6 +40,19 @@ uint64_t host_address(const Call& call, const Local& tensor) {
     return reinterpret_cast<uint64_t>(memory.data + tensor.address);
 }
 
+Optional<Local> local_at(const Call& call, uint64_t address, DType type) {
+    using P = TPosition;
+    for (const P position : {P::VECCALC, P::A1, P::A2, P::B2, P::CO1, P::C2, P::C2PIPE2GM}) {
+        const LocalMemory& memory = running_core(call).memory(memory_of(position));
+        if (const uint64_t offset = address - reinterpret_cast<uint64_t>(memory.data); offset < memory.size) {
+            const uint32_t begin = offset;
+            return {{begin, memory.size - begin, begin, memory.size, -1, site_id(call), 0, position, type},
+                    true};
+        }
+    }
+    return {};
+}
+
 uint16_t keep_shape(const AscendC::ShapeInfo& shape) {
     const auto same = [&](const AscendC::ShapeInfo& kept) {
         return kept.shapeDim == shape.shapeDim && kept.originalShapeDim == shape.originalShapeDim &&

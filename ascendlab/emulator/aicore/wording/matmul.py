@@ -24,8 +24,16 @@ WORDINGS = {
         "round it to a multiple of {wanted}: a matrix's own edge need not be one",
         "a base tile is made of whole fractals",
     ),
-    "matmul/buffer-count": _invalid(
-        "the tiling's `{field}` is {given}, and must be 1 or 2", "use 2 for a double buffer, and 1 for none"
+    "matmul/buffer-count": Wording(
+        "invalid-tiling",
+        "warning",
+        "the tiling's `{field}` is {given}, and must be 1 or 2",
+        "is given this tiling",
+        help="use 2 for a double buffer, and 1 for none",
+    ),
+    "matmul/no-room-beside-tscm": _invalid(
+        "one step of the product takes {bytes:byte} of L1, and the TSCM queues leave {left}",
+        "make the TSCM buffers or the base tiles smaller",
     ),
     "matmul/order": _invalid(
         "the tiling's `{field}` is {given}, and must be 0 or 1", "use 0 to go along M first, and 1 along N"
@@ -71,6 +79,22 @@ WORDINGS = {
     "matmul/batch-counts": _misuse(
         "`IterateBatch` is given a batch of {a} for A and {b} for B",
         "make the two equal, or one a multiple of the other; neither may be 0",
+    ),
+    "matmul/no-workspace": _misuse(
+        "`{api}` keeps its results in a workspace, and has none", "call `SetWorkspace` first"
+    ),
+    "matmul/not-n-batch": _misuse(
+        "`IterateNBatch` needs `isNBatch` in the Matmul's configuration",
+        "make the configuration with `GetMMConfig` and `MatmulBatchParams`",
+        "no error: the call does nothing",
+    ),
+    "matmul/sparse": _misuse(
+        "a sparse product needs a transposed B of int8_t, and its indices",
+        "call `SetTensorB(b, true)` and `SetSparseIndex`",
+    ),
+    "matmul/no-l0c": _misuse(
+        "{tensor} is in L0C, and a vector core has none",
+        "define `ASCENDC_CUBE_ONLY`, so that the cube core makes the calls",
     ),
     "matmul/no-scale": _misuse(
         "the sums are {source} and C is {target}, and no scale was set",

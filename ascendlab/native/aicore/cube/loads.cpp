@@ -1,6 +1,7 @@
 // The copies that cut a matrix into fractals, and the loads that hand those to the cube unit.
 #include <cstring>
 
+#include "relay.h"
 #include "unit.h"
 
 namespace ascendlab {
@@ -117,6 +118,10 @@ void copy_to_nz(const Call& call, const Local& to, const Global& from, const NzC
 }
 
 void nd_to_nz(const Call& call, const Local& to, const Global& from, const AscendC::Nd2NzParams& params) {
+    if (is_relayed(call, to)) {
+        const Relay relay(call);
+        return nd_to_nz(call, for_cube(to), from, params);
+    }
     const bool to_ub = to.made_at != 0 && memory_of(to.position) == Hardware::UB;
     if (skips(call, to_ub ? CoreKind::Vector : CoreKind::Cube)) return;
     check_overflow(call, params.overflow);
@@ -260,6 +265,29 @@ void load_squares(const Call& call, const Local& to, const Local& from,
     }
 }
 
+void load_sparse(const Call& call, const Local& to, const Local& from, const Local& indices,
+                 const AscendC::LoadData2DParams& params) {
+    if (skips(call, CoreKind::Cube)) return;
+    check_overflow(call, params.overflow);
+    if (params.repeatTimes == 0) return;
+    CubeRegisters& registers = sparse_registers(call);
+    const uint64_t start = params.startIndex * kFractal, size = params.repeatTimes * kFractal;
+    Instruction instruction(call, Op::LoadDataWithSparse);
+    instruction.require_type(to.type);
+    instruction.describe(to.type, params.repeatTimes, kFractal);
+    const Operand dst =
+        l0_operand(instruction, to, {Role::Destination, 0, size, kFractal}, Hardware::L0B, kFractal);
+    const Operand src = instruction.operand(from, {Role::First, 1, start + size, kFractal}, Hardware::L1);
+    const Operand bits =
+        instruction.operand(indices, {Role::Second, 2, (start + size) / 4, kFractal / 4}, Hardware::L1);
+    instruction.read(src, start, size);
+    instruction.read(bits, start / 4, size / 4);
+    instruction.write(dst, 0, size);
+    move(bytes_of(dst), bytes_of(src) + start, size);
+    move({&registers.sparse_indices[dst.address / 4], &registers.sparse_tags[dst.address / 4]},
+         bytes_of(bits) + start / 4, size / 4);
+}
+
 // Unrolls an image into a matrix: a row for each position of a window, and a column for each value under it.
 // With a window of one pixel, the image is simply an NZ matrix.
 void load_3d(const Call& call, const Local& to, const Local& from, const ImageWindow& window) {
@@ -306,6 +334,10 @@ void load_3d(const Call& call, const Local& to, const Local& from, const ImageWi
                                      window.dilationFilterW, window.strideW);
     std::vector<int64_t> sources(rows * groups, -1);  // The block that each block of the matrix comes from.
     int64_t end = 0;
+    // Past a boundary, addresses start again at the bottom of L1.
+    const int64_t boundary = registers.image_boundary / kBlock;
+    Local reached = from;
+    if (boundary) reached.address = reached.begin = 0, reached.end = boundary * kBlock;
     for (uint64_t group = 0; group < groups; ++group) {
         const int64_t k =
             window.kStartPt / lanes + group % groups_each +
@@ -321,12 +353,13 @@ void load_3d(const Call& call, const Local& to, const Local& from, const ImageWi
             if (row % rows_each >= window.mExtension || x < 0 || x >= image.width || y < 0 ||
                 y >= image.height)
                 continue;
-            sources[row * groups + group] = (plane * image.height + y) * image.width + x;
+            const int64_t block = (plane * image.height + y) * image.width + x;
+            sources[row * groups + group] = boundary ? (from.address / kBlock + block) % boundary : block;
             end = std::max(end, sources[row * groups + group] + 1);
         }
     }
     const Operand src =
-        instruction.operand(from, {Role::First, 1, uint64_t(end) * kBlock, kFractal}, Hardware::L1);
+        instruction.operand(reached, {Role::First, 1, uint64_t(end) * kBlock, kFractal}, Hardware::L1);
     // Neighbouring rows mostly come from neighbouring blocks, and are checked together.
     const Bytes matrix = scratch(size);
     for (uint64_t group = 0; group < pitch / kBlock; ++group) {

@@ -3,6 +3,7 @@
 
 #include "../scheduler.h"
 #include "matmul_engine.h"
+#include "relay.h"
 #include "staging.h"
 
 namespace ascendlab {
@@ -15,7 +16,8 @@ struct Session {
     MatmulEngine engine;
     Core* cube = nullptr;  // Null on a vector core that passes over the calls.
     SiteId registered_at = 0;
-    int64_t next = 0;
+    uint32_t l1_bytes = 0;  // What the caller's TSCM leaves.
+    int64_t next = 0, handed_over = 0;
     Tile tile{};
     bool has_tile = false, tile_taken = false, runs_ahead = false;
     Signal reply;
@@ -36,6 +38,7 @@ template <typename Work>
 void on_cube(const Call& call, Session& session, Work work) {
     Core* caller = core;
     const SiteId site = site_id(call);
+    session.l1_bytes = memory_size(Hardware::L1) - caller->tscm_bytes;
     if (caller == session.cube) {
         work();
         session.reply = caller->kind == CoreKind::Both ? caller->signal(site, PIPE_FIX) : Signal{};
@@ -57,12 +60,19 @@ void await_reply(const Call& call, Session& session) {
     if (core != session.cube) yield_core();
 }
 
-void require_position(const Call& call, const MatmulOperand& operand, AnyTensor tensor) {
+void require_position(const Call& call, const MatmulOperand& operand, AnyTensor tensor,
+                      bool is_matrix = false) {
     const Hardware declared = memory_of(operand.position),
                    given = tensor.global ? Hardware::GM : memory_of(tensor.local->position);
     if (tensor.local && tensor.local->made_at == 0) Fault("tensor/unset", call).number("argument", 0).stop();
+    if (given == Hardware::L1 && is_matrix && declared == given && operand.format == CubeFormat::NZ &&
+        !operand.is_sparse)
+        return;
     if (given != Hardware::GM && given != Hardware::UB)
-        refuse_cube_form(call, "not-emulated/form", translatable("a Matmul operand in L1 or L0C"));
+        refuse_cube_form(
+            call, "not-emulated/form",
+            translatable(
+                "a Matmul operand in L1 or L0C, other than a dense A or B that is declared as NZ in L1"));
     if (given == Hardware::UB && (declared != given || core->kind == CoreKind::Cube)) {
         Fault(declared != given ? "matmul/position" : "matmul/no-ub", call)
             .number("argument", 0)
@@ -74,9 +84,14 @@ void require_position(const Call& call, const MatmulOperand& operand, AnyTensor 
 void check_ready(const Call& call, Session& session) {
     const MatmulEngine& engine = session.engine;
     for (int side = 0; side < 2; ++side) {
-        if (engine.sources[side].tensor.origin == nullptr)
+        const MatmulSource& source = engine.sources[side];
+        if (source.tensor.origin == nullptr && source.in_l1.made_at == 0 && !engine.kind.readers[side])
             Fault("matmul/no-input", call).text("matrix", side ? "B" : "A").stop();
     }
+    if (engine.kind.b.is_sparse &&
+        (engine.kind.b.type != DType::Int8 || !engine.sources[1].transposed ||
+         engine.sources[static_cast<int>(MatmulInput::Indices)].tensor.origin == nullptr))
+        Fault("matmul/sparse", call).stop();
     const MatmulSettings& shape = engine.settings;
     const std::pair<const char*, int64_t> sizes[] = {
         {"singleCoreM", shape.m}, {"singleCoreN", shape.n}, {"singleCoreK", shape.k}, {"M", shape.all_m},
@@ -90,7 +105,11 @@ void check_ready(const Call& call, Session& session) {
 bool next_tile(Session& session) {
     const cube::TCubeTiling& t = session.engine.tiling;
     const MatmulSettings& shape = session.engine.settings;
-    const int64_t down = pieces(shape.m, t.baseM), across = pieces(shape.n, t.baseN), index = session.next;
+    const int64_t down = pieces(shape.m, t.baseM), across = pieces(shape.n, t.baseN);
+    // With partial output, each step along K is a result of its own.
+    const int64_t depth = session.engine.kind.config.isPartialOutput ? t.baseK : shape.k,
+                  deep = pieces(shape.k, depth);
+    const int64_t index = session.next / deep, k = session.next % deep * depth;
     if (index >= down * across) return false;
     ++session.next;
     const bool along_m = t.iterateOrder == 0;
@@ -100,19 +119,31 @@ bool next_tile(Session& session) {
                   rest = index - first * length;
     const int64_t along = rest / abreast, lane = first + rest % abreast;
     const int64_t row = (along_m ? along : lane) * t.baseM, column = (along_m ? lane : along) * t.baseN;
-    session.tile = {row, column, std::min<int64_t>(t.baseM, shape.m - row),
-                    std::min<int64_t>(t.baseN, shape.n - column)};
+    session.tile = {row,
+                    column,
+                    std::min<int64_t>(t.baseM, shape.m - row),
+                    std::min<int64_t>(t.baseN, shape.n - column),
+                    k,
+                    std::min(k + depth, shape.k)};
     return true;
 }
 
-bool compute_tile(const Call& call, Session& session, bool accumulate) {
+// A triangular policy passes over the tiles on one side of the diagonal. They are still counted.
+bool is_passed_over(const Session& session) {
+    const MatmulEngine& engine = session.engine;
+    const int64_t below = session.tile.row / engine.tiling.baseM - session.tile.column / engine.tiling.baseN;
+    return engine.kind.tiles == MatmulTiles::Upper ? below > 0
+                                                   : engine.kind.tiles == MatmulTiles::Lower && below < 0;
+}
+
+bool compute_tile(const Call& call, Session& session, bool accumulate, const Local* own = nullptr) {
     const bool is_first = session.next == 0;
     if (!next_tile(session)) return false;
     if (is_first) {
-        session.engine.open(call);
+        session.engine.open(call, session.l1_bytes);
         session.engine.forget_inputs();
     }
-    session.engine.multiply(call, session.tile, accumulate);
+    if (!is_passed_over(session)) session.engine.multiply(call, session.tile, accumulate, own);
     session.has_tile = true;
     session.tile_taken = false;
     return true;
@@ -144,7 +175,8 @@ void send_tile(const Call& call, Session& session, const MatmulOutput& output, i
                           : Global{session.staged_result.data(), &staging_origin, 0, 0, engine.kind.c.type};
     target.address += (offset + skipped) * bits_in(target.type) / 8;
     const Atomic asked = output.atomic == 0 ? core->atomic : static_cast<Atomic>(output.atomic);
-    engine.copy_out(call, session.tile, {target, pitch, to_gm ? asked : Atomic::None});
+    if (!is_passed_over(session))
+        engine.copy_out(call, session.tile, {target, pitch, to_gm ? asked : Atomic::None});
     session.tile_taken = true;
 }
 
@@ -189,22 +221,114 @@ void prepare_output(const Call& call, Session& session, const MatmulOutput& outp
 }
 
 // Copies an operand from UB to where the cube core can read it.
-Global stage(const Call& call, MatmulSource& source, const Local& tensor) {
-    const uint32_t bytes = round_up(tensor.size, kBlock);
-    // As on a device, a tensor that is too short is read on into whatever follows it.
-    source.staged.assign(memory_size(Hardware::UB), 0);
+Global stage_operand(const Call& call, MatmulSource& source, const Local& tensor) {
     const SiteId site = site_id(call);
     for (pipe_t writer : {PIPE_V, PIPE_MTE2}) core->wait(site, PIPE_MTE3, core->signal(site, writer));
-    const Global staged{source.staged.data(), &staging_origin, 0, 0, tensor.type};
-    {
-        Instruction instruction(call, Op::DataCopyOut);
-        instruction.describe(tensor.type, 1, bytes);
-        const Operand src = instruction.operand(tensor, {Role::First, 0, bytes, bytes});
-        std::memcpy(instruction.region(staged, {Role::Destination, 0, bytes, bytes}).data,
-                    instruction.read(src, 0, bytes), bytes);
-    }
+    const Global staged = stage(call, tensor, 0, round_up(tensor.size, kBlock), source.staged);
     core->scalar_waits_for(site, PIPE_MTE3);
     return staged;
+}
+
+// The vendor's code compares these with 2, so any other number means one buffer.
+void settle_buffer_counts(const Call& call, cube::TCubeTiling& t) {
+    const std::pair<const char*, int32_t*> counts[] = {
+        {"dbL0A", &t.dbL0A}, {"dbL0B", &t.dbL0B}, {"dbL0C", &t.dbL0C}};
+    for (const auto& [field, count] : counts) {
+        if (*count == 1 || *count == 2) continue;
+        if (t.baseM != 0)
+            Fault("matmul/buffer-count", call).text("field", field).number("given", *count).report();
+        *count = 1;
+    }
+}
+
+Global workspace_of(const Call& call, const MatmulObject& object) {
+    if (object.workspace.origin == nullptr) Fault("matmul/no-workspace", call).stop();
+    return object.workspace;
+}
+
+// How the matrices of a batch lie, in elements. In BSNGD and SBNGD they are side by side.
+struct BatchLayout {
+    BatchLayout(LayoutMode mode, int64_t b, int64_t heads, int64_t rows, int64_t columns)
+        : abreast(mode == LayoutMode::BSNGD   ? heads
+                  : mode == LayoutMode::SBNGD ? b * heads
+                                              : 1),
+          rows(rows),
+          columns(columns) {}
+    int64_t pitch() const { return abreast * columns; }
+    int64_t start(int64_t matrix) const {
+        return matrix / abreast * rows * pitch() + matrix % abreast * columns;
+    }
+    int64_t abreast, rows, columns;
+};
+
+BatchLayout result_layout(const MatmulEngine& engine, bool packed) {
+    const cube::TCubeTiling& t = engine.tiling;
+    const MatmulOperand& c = engine.kind.c;
+    return {packed ? LayoutMode::NORMAL : c.layout, std::max(t.CLayoutInfoB, 1),
+            std::max(t.CLayoutInfoN * t.CLayoutInfoG, 1), engine.settings.m,
+            padded(engine.settings.n, c.format == CubeFormat::ND_ALIGN ? row_lanes(c.type) : 1)};
+}
+
+int64_t batch_size(const Call& call, const MatmulBatch& batch) {
+    const int64_t count = std::max(batch.a_count, batch.b_count);
+    if (batch.a_count <= 0 || batch.b_count <= 0 || count % batch.a_count != 0 || count % batch.b_count != 0)
+        Fault("matmul/batch-counts", call).number("a", batch.a_count).number("b", batch.b_count).stop();
+    return count;
+}
+
+// Multiplies `rounds` batches, one after another, into GM. Gives the worst tag among the results.
+UndefinedTag multiply_batches(const Call& call, Session& session, const MatmulOutput& output,
+                              const MatmulBatch& batch, int64_t rounds) {
+    MatmulEngine& engine = session.engine;
+    const MatmulKind& kind = engine.kind;
+    for (const MatmulOperand& operand : {kind.a, kind.b}) {
+        if (operand.format != CubeFormat::ND || operand.position != TPosition::GM ||
+            kind.c.format == CubeFormat::NZ)
+            refuse_cube_form(call, "not-emulated/form",
+                             translatable("`IterateBatch` on operands that are not ND and in GM"));
+    }
+    const cube::TCubeTiling& t = engine.tiling;
+    const MatmulSettings before = engine.settings;
+    MatmulSettings& shape = engine.settings;
+    MatmulSource* sources = engine.sources;
+    const bool a_turned = sources[0].transposed, b_turned = sources[1].transposed;
+    const BatchLayout a(kind.a.layout, std::max(t.ALayoutInfoB, 1),
+                        std::max(t.ALayoutInfoN * t.ALayoutInfoG, 1), a_turned ? shape.k : shape.m,
+                        a_turned ? shape.m : shape.k);
+    const BatchLayout b(kind.b.layout, std::max(t.BLayoutInfoB, 1),
+                        std::max(t.BLayoutInfoN * t.BLayoutInfoG, 1), b_turned ? shape.n : shape.k,
+                        b_turned ? shape.k : shape.n);
+    const BatchLayout c = result_layout(engine, output.packed);
+    (a_turned ? shape.all_m : shape.all_ka) = a.pitch();
+    (b_turned ? shape.all_kb : shape.all_n) = b.pitch();
+    shape.c_pitch = c.pitch();
+    const int64_t count = batch_size(call, batch);
+    const Global starts[] = {sources[0].tensor, sources[1].tensor, sources[2].tensor};
+    UndefinedTag tag = 0;
+    on_cube(call, session, [&] {
+        for (int64_t product = 0; product < rounds * count; ++product) {
+            const int64_t round = product / count, i = product % count;
+            const auto place = [&](const BatchLayout& layout, int64_t matrices, int64_t stride) {
+                const int64_t matrix = i / (count / matrices);
+                return layout.start(round * matrices) + (stride ? matrix * stride : layout.start(matrix));
+            };
+            const int64_t offsets[] = {place(a, batch.a_count, batch.a_stride),
+                                       place(b, batch.b_count, batch.b_stride),
+                                       (round * count + i * kind.config.isBiasBatch) * shape.n};
+            for (int input = 0; input < 2 + shape.has_bias; ++input)
+                sources[input].tensor.address =
+                    starts[input].address + offsets[input] * bits_in(starts[input].type) / 8;
+            for (session.next = 0; compute_tile(call, session, false);) {
+                send_tile(call, session, {output.tensor, output.atomic, false, false},
+                          place(c, count, batch.c_stride));
+                if (output.tensor.global->origin == &staging_origin)
+                    tag = std::max(tag, engine.result_tag(session.tile));
+            }
+        }
+    });
+    for (int input = 0; input < 3; ++input) sources[input].tensor = starts[input];
+    shape = before;
+    return tag;
 }
 
 }  // namespace
@@ -222,11 +346,11 @@ void matmul_register(const Call& call, MatmulObject& object, const MatmulKind& k
     if (!chip_has(Op::Fixpipe))
         refuse_cube_form(call, "not-emulated/form", translatable("the Matmul API on this chip"));
     if (on_vector && request.cubes_per_block == 0) Fault("matmul/no-cube-core", call).stop();
-    if (kind.config.isPartialOutput || kind.config.intraBlockPartSum ||
-        (kind.config.enableMixDualMaster && kind.serves_vectors))
-        refuse_cube_form(
-            call, "not-emulated/form",
-            translatable("Matmul with `isPartialOutput`, `intraBlockPartSum` or `enableMixDualMaster`"));
+    if (kind.config.intraBlockPartSum || (kind.config.enableMixDualMaster && kind.serves_vectors))
+        refuse_cube_form(call, "not-emulated/form",
+                         translatable("Matmul with `intraBlockPartSum` or `enableMixDualMaster`"));
+    if (kind.tiles == MatmulTiles::Unknown)
+        refuse_cube_form(call, "not-emulated/form", translatable("a Matmul policy of the kernel's own"));
     for (const MatmulOperand& operand : {kind.a, kind.b, kind.c}) {
         if (operand.format > CubeFormat::NZ && operand.format != CubeFormat::ND_ALIGN &&
             operand.format != CubeFormat::VECTOR)
@@ -265,7 +389,8 @@ void matmul_register(const Call& call, MatmulObject& object, const MatmulKind& k
     // With no tiling at all, Init may still bring one.
     object.registered = given != nullptr || t.baseM != 0;
     if (!object.registered) return;
-    const cube::Operands operands{bits_in(kind.a.type), false, true};
+    settle_buffer_counts(call, t);
+    const cube::Operands operands{bits_in(kind.a.type), false, true, false, kind.b.is_sparse};
     // A constant tiling allows for a bias by default, and the vendor's samples fill L1 with tiles all the
     // same.
     const bool bias_is_optional = kind.fixed.isBias > 0 && (given == nullptr || !given->isBias);
@@ -293,9 +418,11 @@ void matmul_set_input(const Call& call, MatmulObject& object, MatmulInput input,
     const MatmulOperand& operand = input == MatmulInput::A   ? engine.kind.a
                                    : input == MatmulInput::B ? engine.kind.b
                                                              : engine.kind.bias;
-    require_position(call, operand, tensor);
+    const bool is_matrix = input == MatmulInput::A || input == MatmulInput::B;
+    require_position(call, operand, tensor, is_matrix);
     if (tensor.global && tensor.global->origin == nullptr &&
-        (input != MatmulInput::Bias || engine.tiling.isBias))
+        (is_matrix ? !engine.kind.readers[input == MatmulInput::B]
+                   : input != MatmulInput::Bias || engine.tiling.isBias))
         Fault("global/unset", call).number("argument", 0).stop();
     if (transposed && !operand.transposable)
         Fault("matmul/not-transposable", call).number("argument", 0).report();
@@ -312,20 +439,27 @@ void matmul_set_input(const Call& call, MatmulObject& object, MatmulInput input,
         engine.settings.has_bias = true;
     }
     if (input == MatmulInput::Scales) engine.settings.has_scales = true;
-    if (input == MatmulInput::A || input == MatmulInput::B) session.next = 0;
+    if (is_matrix) session.next = session.handed_over = 0;
     MatmulSource& source = engine.sources[static_cast<int>(input)];
     source.transposed = transposed;
     source.staged.clear();
-    source.tensor = tensor.global ? *tensor.global : stage(call, source, *tensor.local);
+    source.in_l1 = {};
+    if (tensor.global)
+        source.tensor = *tensor.global;
+    else if (memory_of(tensor.local->position) == Hardware::UB)
+        source.tensor = stage_operand(call, source, *tensor.local);
+    else
+        source.in_l1 = core == session.cube ? *tensor.local : for_cube(*tensor.local);
 }
 
-bool matmul_iterate(const Call& call, MatmulObject& object, bool accumulate, bool waits) {
+bool matmul_iterate(const Call& call, MatmulObject& object, bool accumulate, bool waits, const Local* own) {
     Session& session = session_of(call, object);
     if (session.cube == nullptr) return false;
     check_ready(call, session);
+    if (own != nullptr && core != session.cube) Fault("matmul/no-l0c", call).number("argument", 1).stop();
     session.runs_ahead = !waits;
     bool computed = false;
-    on_cube(call, session, [&] { computed = compute_tile(call, session, accumulate); });
+    on_cube(call, session, [&] { computed = compute_tile(call, session, accumulate, own); });
     return computed;
 }
 
@@ -384,68 +518,73 @@ void matmul_iterate_all(const Call& call, MatmulObject& object, const MatmulOutp
         await_reply(call, session);
 }
 
-void matmul_iterate_batch(const Call& call, MatmulObject& object, const MatmulOutput& given, int64_t a_count,
-                          int64_t b_count, int64_t a_stride, int64_t b_stride, int64_t c_stride) {
+int64_t matmul_next_tile(const Call& call, MatmulObject& object) {
+    Session& session = session_of(call, object);
+    if (session.cube == nullptr) return 0;
+    const int64_t start = session.handed_over++ * session.engine.tiling.baseM * session.engine.tiling.baseN;
+    Global place = workspace_of(call, object);
+    place.address += start * bits_in(place.type) / 8;
+    matmul_get_tile(call, object, {AnyTensor(place), 0, true, true});
+    return start;
+}
+
+void matmul_iterate_batch(const Call& call, MatmulObject& object, const MatmulOutput& output,
+                          const MatmulBatch& batch) {
     Session& session = session_of(call, object);
     if (session.cube == nullptr) return;
     check_ready(call, session);
-    prepare_output(call, session, given);
-    MatmulEngine& engine = session.engine;
-    const MatmulKind& kind = engine.kind;
-    for (const MatmulOperand& operand : {kind.a, kind.b, kind.c}) {
-        if (operand.format != CubeFormat::ND || operand.position != TPosition::GM)
-            refuse_cube_form(call, "not-emulated/form",
-                             translatable("`IterateBatch` on operands that are not ND and in GM"));
+    prepare_output(call, session, output);
+    if (output.tensor.global) {
+        multiply_batches(call, session, output, batch, 1);
+        return output.waits ? await_reply(call, session) : void();
     }
-    const int64_t count = std::max(a_count, b_count);
-    if (a_count == 0 || b_count == 0 || count % a_count != 0 || count % b_count != 0)
-        Fault("matmul/batch-counts", call).number("a", a_count).number("b", b_count).stop();
+    const DType type = session.engine.kind.c.type;
+    const BatchLayout c = result_layout(session.engine, output.packed);
+    const int64_t elements = c.start(batch_size(call, batch) - 1) + (c.rows - 1) * c.pitch() + c.columns;
+    session.staged_result.resize(elements * bits_in(type) / 8 + kResultFractal);
+    const AnyTensor staged(Global{session.staged_result.data(), &staging_origin, 0, 0, type});
+    const UndefinedTag tag =
+        multiply_batches(call, session, {staged, 0, output.packed, true},
+                         {batch.a_count, batch.b_count, batch.a_stride, batch.b_stride}, 1);
+    fetch_result(call, session, *output.tensor.local, 0, 1, elements, 0, tag);
+}
 
-    const cube::TCubeTiling& t = engine.tiling;
-    const MatmulSettings before = engine.settings;
-    MatmulSettings& shape = engine.settings;
-    MatmulSource* sources = engine.sources;
-    // Sets the row pitch, and gives the stride from matrix to matrix. In BSNGD and SBNGD they lie side by
-    // side.
-    const auto lay_out = [](LayoutMode layout, int64_t b, int64_t heads, int64_t rows, int64_t columns,
-                            int64_t& pitch) {
-        const bool abreast = layout == LayoutMode::BSNGD || layout == LayoutMode::SBNGD;
-        pitch = columns * (abreast ? heads : 1) * (layout == LayoutMode::SBNGD ? b : 1);
-        return abreast ? columns : rows * columns;
-    };
-    const bool a_turned = sources[0].transposed, b_turned = sources[1].transposed;
-    const int64_t a_step =
-        lay_out(kind.a.layout, t.ALayoutInfoB, t.ALayoutInfoN * t.ALayoutInfoG, a_turned ? shape.k : shape.m,
-                a_turned ? shape.m : shape.k, a_turned ? shape.all_m : shape.all_ka);
-    const int64_t b_step =
-        lay_out(kind.b.layout, t.BLayoutInfoB, t.BLayoutInfoN * t.BLayoutInfoG, b_turned ? shape.n : shape.k,
-                b_turned ? shape.k : shape.n, b_turned ? shape.all_kb : shape.all_n);
-    const int64_t c_step = lay_out(given.packed ? LayoutMode::NORMAL : kind.c.layout, t.CLayoutInfoB,
-                                   t.CLayoutInfoN * t.CLayoutInfoG, shape.m, shape.n, shape.c_pitch);
-    const Global starts[] = {sources[0].tensor, sources[1].tensor, sources[2].tensor};
-    on_cube(call, session, [&] {
-        for (int64_t i = 0; i < count; ++i) {
-            const int64_t offsets[] = {i / (count / a_count) * (a_stride ? a_stride : a_step),
-                                       i / (count / b_count) * (b_stride ? b_stride : b_step),
-                                       shape.has_bias && kind.config.isBiasBatch ? i * shape.n : 0};
-            for (int input = 0; input < 3; ++input)
-                sources[input].tensor.address =
-                    starts[input].address + offsets[input] * bits_in(starts[input].type) / 8;
-            for (session.next = 0; compute_tile(call, session, false);)
-                send_tile(call, session, {given.tensor, given.atomic, false, false},
-                          i * (c_stride ? c_stride : c_step));
-        }
-    });
-    for (int input = 0; input < 3; ++input) sources[input].tensor = starts[input];
-    shape = before;
-    if (given.waits) await_reply(call, session);
+void matmul_iterate_batches(const Call& call, MatmulObject& object, int64_t rounds, const MatmulBatch& batch,
+                            bool packed, bool waits) {
+    Session& session = session_of(call, object);
+    if (session.cube == nullptr) return;
+    if (!session.engine.kind.config.isNBatch) return Fault("matmul/not-n-batch", call).report();
+    check_ready(call, session);
+    session.handed_over = 0;
+    multiply_batches(call, session, {AnyTensor(workspace_of(call, object)), 0, packed, waits}, batch, rounds);
+    if (waits) await_reply(call, session);
+}
+
+int64_t matmul_next_batch(const Call& call, MatmulObject& object, const MatmulBatch& batch,
+                          const Local* copy) {
+    Session& session = session_of(call, object);
+    if (session.cube == nullptr) return 0;
+    Global from = workspace_of(call, object);
+    await_reply(call, session);
+    const int64_t count = batch_size(call, batch), bits = bits_in(from.type);
+    // The form that returns a tensor steps on by whole matrices, whatever their layout.
+    const BatchLayout c = result_layout(session.engine, copy == nullptr);
+    const int64_t start = c.start(session.handed_over++ * count);
+    if (copy == nullptr) return start;
+    from.address += start * bits / 8;
+    const bool abreast = c.abreast > 1;
+    const int64_t run = count * c.columns * bits / 8 / kBlock,
+                  gap = abreast ? c.pitch() * bits / 8 / kBlock - run : 0;
+    copy_blocks(call, *copy, from, {c.rows, run, gap, gap});
+    core->wait(site_id(call), PIPE_V, core->signal(site_id(call), PIPE_MTE2));
+    return start;
 }
 
 void matmul_wait(const Call& call, MatmulObject& object) { await_reply(call, session_of(call, object)); }
 
 void matmul_end(const Call& call, MatmulObject& object) {
     Session& session = session_of(call, object);
-    session.next = 0;
+    session.next = session.handed_over = 0;
     session.has_tile = session.tile_taken = session.runs_ahead = false;
 }
 

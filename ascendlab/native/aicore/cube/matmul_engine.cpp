@@ -90,11 +90,8 @@ void check_tiling(const Call& call, const cube::TCubeTiling& t, const cube::Oper
 #undef POSITIVE
     require(t.baseM % 16 == 0, "matmul/base-unit", "baseM", t.baseM, 16);
     require(t.baseN % 16 == 0, "matmul/base-unit", "baseN", t.baseN, 16);
-    require(t.baseK % operands.lanes() == 0, "matmul/base-unit", "baseK", t.baseK, operands.lanes());
-    const std::pair<const char*, int32_t> counts[] = {
-        {"dbL0A", t.dbL0A}, {"dbL0B", t.dbL0B}, {"dbL0C", t.dbL0C}};
-    for (const auto& [field, count] : counts)
-        require(count == 1 || count == 2, "matmul/buffer-count", field, count, 2);
+    const int64_t k_unit = operands.is_sparse ? operands.k_unit() : operands.lanes();
+    require(t.baseK % k_unit == 0, "matmul/base-unit", "baseK", t.baseK, k_unit);
     require(t.iterateOrder == 0 || t.iterateOrder == 1, "matmul/order", "iterateOrder", t.iterateOrder, 1);
     const int64_t a_step = int64_t{t.stepM} * t.stepKa, b_step = int64_t{t.stepN} * t.stepKb;
     require(t.depthA1 >= a_step, "matmul/depth", "depthA1", t.depthA1, a_step);
@@ -131,7 +128,8 @@ void check_tiling(const Call& call, const cube::TCubeTiling& t, const cube::Oper
 }
 
 cube::Operands MatmulEngine::operands() const {
-    return {bits_in(kind.a.type), sources[0].transposed, sources[1].transposed, settings.has_scales};
+    return {bits_in(kind.a.type), sources[0].transposed, sources[1].transposed, settings.has_scales,
+            kind.b.is_sparse};
 }
 
 void MatmulEngine::forget_inputs() {
@@ -140,21 +138,27 @@ void MatmulEngine::forget_inputs() {
 }
 
 // Lays out L1. This waits for the first product, because transposing changes the size of a tile.
-void MatmulEngine::open(const Call& call) {
+void MatmulEngine::open(const Call& call, uint32_t l1_bytes) {
     check_tiling(call, tiling, operands());
     const cube::TileBytes tile(tiling, operands());
     // A float tile whose K runs down its rows is padded to whole fractals in L1, though not in L0B.
     const int64_t b_bytes =
         sources[1].transposed ? tile.b : tile.b / tiling.baseK * padded(tiling.baseK, kSide);
-    const int64_t sizes[] = {tile.a, b_bytes}, steps[] = {tiling.stepKa, tiling.stepKb};
-    const int64_t depths[] = {tiling.depthA1, std::max<int64_t>(1, tiling.depthB1 * tile.b / b_bytes)};
-    const int64_t needed = depths[0] * sizes[0] + depths[1] * sizes[1] + tile.bias + tile.scales;
-    if (!caches_[0].held.empty() && needed == rows_address_ + tile.bias + tile.scales - caches_[0].address)
-        return;
+    const int64_t sizes[] = {sources[0].in_l1.made_at ? 0 : tile.a, sources[1].in_l1.made_at ? 0 : b_bytes},
+                  steps[] = {tiling.stepKa, tiling.stepKb};
+    int64_t depths[] = {tiling.depthA1, std::max<int64_t>(1, tiling.depthB1 * tile.b / b_bytes)};
+    const auto total = [&] { return depths[0] * sizes[0] + depths[1] * sizes[1] + tile.bias + tile.scales; };
+    // What TSCM has taken leaves room for fewer tiles.
+    while (total() > l1_bytes && depths[0] + depths[1] > 2) --depths[depths[1] > depths[0]];
+    const int64_t needed = total();
+    if (needed > l1_bytes)
+        Fault("matmul/no-room-beside-tscm", call).number("bytes", needed).number("left", l1_bytes).stop();
+    if (!caches_[0].held.empty() && needed == l1_end_ - caches_[0].address && l1_end_ <= l1_bytes) return;
     LocalMemory& l1 = core->memory(Hardware::L1);
-    const bool has_room = l1.claimed + needed <= l1.size;
+    const bool has_room = l1.claimed + needed <= l1_bytes;
     workshop().l1_is_shared |= !has_room;
-    uint32_t address = has_room ? l1.claimed : std::max<int64_t>(0, l1.size - needed);
+    uint32_t address = has_room ? l1.claimed : l1_bytes - needed;
+    l1_end_ = address + needed;
     if (has_room) l1.claimed += needed;
     for (int side = 0; side < 2; ++side) {
         // The MDL template fetches several steps of K in one copy; the others fetch one tile at a time.
@@ -175,42 +179,66 @@ MatmulEngine::Piece MatmulEngine::fetch(const Call& call, MatmulInput input, int
     const bool is_a = input == MatmulInput::A;
     Cache& cache = caches_[!is_a];
     const MatmulSource& source = sources[!is_a];
-    const DType type = kind.a.type;
     const bool k_down = is_a == source.transposed;
+    const int64_t unit = k_down ? operands().square() : kSide;
+    if (source.in_l1.made_at != 0) {
+        const int64_t height = padded(k_down ? settings.k : is_a ? settings.m : settings.n, unit);
+        const int64_t blocks = k_down ? first / row_lanes(kind.a.type) * height : first;
+        return {shifted(source.in_l1, blocks * kBlock), height, k, k_down};
+    }
     const int64_t start = k / cache.depth * cache.depth, depth = std::min(cache.depth, settings.k - start);
-    const int64_t rows = k_down ? depth : count, columns = k_down ? count : depth;
-    const int64_t height = padded(rows, k_down ? operands().square() : kSide), lanes = row_lanes(type);
-
     size_t slot =
         std::find(cache.held.begin(), cache.held.end(), std::pair(first, start)) - cache.held.begin();
     const bool missing = slot == cache.held.size();
     if (missing) cache.held[slot = cache.next++ % cache.held.size()] = {first, start};
-    const Local place =
-        buffer(call, TPosition::A1, type, cache.address + slot * cache.slot_bytes, cache.slot_bytes);
-    if (!missing) return {place, height, k - start, k_down};
+    const bool is_sparse = !is_a && kind.b.is_sparse;
+    const Piece piece{
+        buffer(call, TPosition::A1, kind.a.type, cache.address + slot * cache.slot_bytes, cache.slot_bytes),
+        padded(k_down ? depth : count, unit), k - start, k_down, is_sparse ? cache.slot_bytes / 2 : 0};
+    if (missing)
+        ordered(call, PIPE_MTE2, {piece.tensor},
+                [&] { copy_in(call, input, piece, first, count, start, depth); });
+    return piece;
+}
 
-    const int64_t all_k = is_a ? settings.all_ka : settings.all_kb,
-                  all_other = is_a ? settings.all_m : settings.all_n;
-    const int64_t row = k_down ? start : first, column = k_down ? first : start;
+void MatmulEngine::copy_in(const Call& call, MatmulInput input, const Piece& piece, int64_t first,
+                           int64_t count, int64_t k, int64_t depth) {
+    const bool is_a = input == MatmulInput::A, k_down = piece.k_down;
+    const MatmulSource& source = sources[!is_a];
+    if (const TileReader read = kind.readers[!is_a]) {
+        const AscendC::LocalTensor<int8_t> place(piece.tensor);
+        const uint64_t info = settings.user_info, data = settings.user_data;
+        if (is_a)
+            return read(place, source.tensor.address, first / tiling.baseM, k / tiling.baseK, count, depth,
+                        info, data);
+        return read(place, source.tensor.address, k / tiling.baseK, first / tiling.baseN, depth, count, info,
+                    data);
+    }
     // A tensor that came from UB holds just this core's share.
     const bool own = !source.staged.empty();
-    const int64_t k_size = own ? settings.k : all_k, other_size = !own   ? all_other
-                                                                  : is_a ? settings.m
-                                                                         : settings.n;
-    ordered(call, PIPE_MTE2, {place}, [&] {
-        if ((is_a ? kind.a : kind.b).format == CubeFormat::NZ) {
-            const int64_t all_rows = padded(k_down ? k_size : other_size, kSide);
-            return copy_blocks(call, place, shifted(source.tensor, column * all_rows + row * lanes),
-                               {pieces(columns, lanes), rows, all_rows - rows, height - rows});
-        }
-        int64_t pitch = k_down ? other_size : k_size;
-        if (own) pitch = padded(pitch, lanes);
-        const uint64_t bits = bits_in(type);
-        copy_to_nz(call, place, shifted(source.tensor, row * pitch + column),
-                   {1, uint64_t(rows), ceil_div(columns * bits, 8), 0, pitch * bits / 8,
-                    uint64_t(height) * kBlock, kBlock, 0});
-    });
-    return {place, height, k - start, k_down};
+    int64_t k_size = own ? settings.k : is_a ? settings.all_ka : settings.all_kb;
+    const int64_t other_size = is_a ? (own ? settings.m : settings.all_m) : own ? settings.n : settings.all_n;
+    const int64_t lanes = row_lanes(kind.a.type), height = piece.height;
+    if (piece.indices != 0) {
+        k /= 2, depth = pieces(depth, 2), k_size = pieces(k_size, 2);
+        // The indices are NZ, with 8 bytes for each row of one of B's fractals.
+        const int64_t all_rows = padded(other_size, kSide);
+        copy_blocks(call, shifted(piece.tensor, piece.indices),
+                    shifted(sources[static_cast<int>(MatmulInput::Indices)].tensor,
+                            (k / lanes * all_rows + first) * 8),
+                    {pieces(depth, lanes), height / 4, (all_rows - height) / 4, 0});
+    }
+    const int64_t rows = k_down ? depth : count, columns = k_down ? count : depth;
+    const int64_t row = k_down ? k : first, column = k_down ? first : k;
+    if ((is_a ? kind.a : kind.b).format == CubeFormat::NZ) {
+        const int64_t all_rows = padded(k_down ? k_size : other_size, kSide);
+        return copy_blocks(call, piece.tensor, shifted(source.tensor, column * all_rows + row * lanes),
+                           {pieces(columns, lanes), rows, all_rows - rows, height - rows});
+    }
+    const uint64_t bits = bits_in(kind.a.type), pitch = padded(k_down ? other_size : k_size, own ? lanes : 1);
+    copy_to_nz(call, piece.tensor, shifted(source.tensor, row * pitch + column),
+               {1, uint64_t(rows), ceil_div(columns * bits, 8), 0, pitch * bits / 8,
+                uint64_t(height) * kBlock, kBlock, 0});
 }
 
 // Moves `count` rows of A or columns of B, `depth` deep, from their piece in L1 to L0A or L0B.
@@ -221,8 +249,20 @@ void MatmulEngine::load(const Call& call, const Local& dst, const Piece& piece, 
     const Local from =
         shifted(piece.tensor, piece.k_down ? 0 : piece.k_offset / lanes * piece.height * kBlock);
     ordered(call, PIPE_MTE1, {dst, piece.tensor}, [&] {
-        if (!is_a && !piece.k_down)
-            return load_2d(call, dst, from, {0, k1 * piece.height / kSide, 1, 0, 0, false, 0});
+        const int64_t across = pieces(count, kSide);
+        if (piece.indices != 0) {
+            const uint16_t start = piece.k_offset / lanes / 2 * across;
+            return load_sparse(call, dst, piece.tensor, shifted(piece.tensor, piece.indices),
+                               {start, pieces(k1, 2) * across, 1, 0, 0, false, 0});
+        }
+        if (!is_a && !piece.k_down) {
+            // One load does it, unless the piece has other tiles' columns too.
+            const int64_t bands = piece.height == across * kSide ? k1 : 1;
+            for (int64_t i = 0; i < k1; i += bands)
+                load_2d(call, shifted(dst, i * across * kFractal), shifted(from, i * piece.height * kBlock),
+                        {0, bands * across, 1, 0, 0, false, 0});
+            return;
+        }
         if (piece.k_down && lanes > kSide) {
             const uint16_t down = piece.height / lanes, start = piece.k_offset / lanes, parts = lanes / kSide;
             for (int64_t i = 0; i < (is_a ? groups : k1); ++i) {
@@ -280,18 +320,20 @@ void MatmulEngine::take_l0c() {
     last = this;
 }
 
-void MatmulEngine::multiply(const Call& call, const Tile& tile, bool accumulate) {
+void MatmulEngine::multiply(const Call& call, const Tile& tile, bool accumulate, const Local* own) {
     Workshop& shop = workshop();
     if (shop.l1_is_shared && shop.last_in_l1 != this) forget_inputs();
     shop.last_in_l1 = this;
-    take_l0c();
+    if (own == nullptr) take_l0c();
     const cube::TileBytes bytes(tiling, operands());
     const DType type = kind.a.type, sum = is_floating(type) ? DType::Float : DType::Int32;
-    accumulate &= result_.size > 0;
-    if (!accumulate)
+    accumulate &= own != nullptr || result_.size > 0;
+    if (own != nullptr)
+        result_ = *own;
+    else if (!accumulate)
         result_ = buffer(call, TPosition::CO1, sum, shop.result_turn++ % tiling.dbL0C * bytes.c, bytes.c);
 
-    const bool biased = settings.has_bias && !accumulate;
+    const bool biased = settings.has_bias && !accumulate && tile.k_begin == 0;
     const Local table = buffer(call, TPosition::C2, sum, 0, biased ? memory_size(Hardware::BIAS) : 0);
     if (biased) {
         const Local row = fetch_row(call, MatmulInput::Bias, tile);
@@ -301,7 +343,7 @@ void MatmulEngine::multiply(const Call& call, const Tile& tile, bool accumulate)
     }
     set_hf32(call, settings.hf32);
     set_hf32_rounding(call, settings.hf32_ties_away);
-    for (int64_t k = 0; k < settings.k; k += tiling.baseK, ++shop.input_turn) {
+    for (int64_t k = tile.k_begin; k < tile.k_end; k += tiling.baseK, ++shop.input_turn) {
         const int64_t depth = std::min<int64_t>(tiling.baseK, settings.k - k);
         const Local a = buffer(call, TPosition::A2, type, shop.input_turn % tiling.dbL0A * bytes.a, bytes.a);
         const Local b =
@@ -314,10 +356,13 @@ void MatmulEngine::multiply(const Call& call, const Tile& tile, bool accumulate)
         const int64_t columns =
             right.k_down && bits_in(type) < 16 ? padded(tile.columns, row_lanes(type)) : tile.columns;
         AscendC::MmadParams params(std::max<int64_t>(tile.rows, 2), columns, depth, 0, biased && k == 0,
-                                   k == 0 && !biased && !accumulate);
+                                   k == tile.k_begin && !biased && !accumulate);
         params.kDirectionAlign = left.k_down;
-        ordered(call, PIPE_M, {a, b, result_, k == 0 ? table : Local{}}, [&] {
-            mmad(call, result_, a, b, nullptr, params);
+        ordered(call, PIPE_M, {a, b, own ? Local{} : result_, k == 0 ? table : Local{}}, [&] {
+            if (kind.b.is_sparse)
+                sparse_mmad(call, result_, a, b, params);
+            else
+                mmad(call, result_, a, b, nullptr, params);
             if (pieces(params.m, kSide) * pieces(params.n, kSide) < 10) barrier(call, PIPE_M);
         });
     }
@@ -327,6 +372,24 @@ UndefinedTag MatmulEngine::result_tag(const Tile& tile) const {
     const UndefinedTag* tags = core->memory(Hardware::L0C).undefined_tags + result_.begin;
     const UndefinedTag worst = highest_tag(tags, padded(tile.rows, kSide) * padded(tile.columns, kSide) * 4);
     return (worst & kComputed) != 0 ? worst : 0;
+}
+
+void MatmulEngine::call_writer(const Tile& tile, const TileTarget& target,
+                               const AscendC::FixpipeParamsV220& usual, const Local& scales) {
+    AscendC::DataCopyOutParams params;
+    params.quantMode = usual.quantPre;
+    params.cBurstNum = pieces(tile.columns, kSide);
+    params.burstLen = tile.rows * kResultRow / kBlock;
+    params.dstStride = usual.dstStride;
+    params.oriNSize = kind.c.format == CubeFormat::NZ ? 0 : tile.columns;
+    params.quantScalar = settings.scale;
+    params.curM = tile.row / tiling.baseM;
+    params.curN = tile.column / tiling.baseN;
+    if (scales.size > 0)
+        params.cbufWorkspaceAddr =
+            reinterpret_cast<uint64_t>(core->memory(Hardware::L1).data + scales.address);
+    kind.write_c(target.tensor.address, AscendC::LocalTensor<int8_t>(result_), &params, settings.user_info,
+                 settings.user_data);
 }
 
 void MatmulEngine::copy_out(const Call& call, const Tile& tile, const TileTarget& target) {
@@ -345,6 +408,7 @@ void MatmulEngine::copy_out(const Call& call, const Tile& tile, const TileTarget
     std::tie(core->atomic, core->atomic_type, core->atomic_set_at) =
         std::tuple(target.atomic, kind.c.type, site_id(call));
     ordered(call, PIPE_FIX, {result_, scales}, [&] {
+        if (kind.write_c != nullptr) return call_writer(tile, target, params, scales);
         fixpipe(call, target.tensor, result_, settings.has_scales ? &scales : nullptr, params,
                 as_nz ? AscendC::CO2Layout::NZ : AscendC::CO2Layout::ROW_MAJOR);
     });

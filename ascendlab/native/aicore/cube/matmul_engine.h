@@ -8,6 +8,7 @@ namespace ascendlab {
 
 struct Tile {
     int64_t row, column, rows, columns;
+    int64_t k_begin, k_end;
 };
 
 // Where a tile goes. `pitch` is in elements for ND, and in rows for NZ.
@@ -19,6 +20,7 @@ struct TileTarget {
 
 struct MatmulSource {
     Global tensor;
+    Local in_l1;  // Instead of `tensor`, if the kernel has put the matrix there itself.
     bool transposed = false;
     std::vector<uint8_t> staged;  // Its data, if it came from UB.
 };
@@ -29,8 +31,9 @@ void check_tiling(const Call&, const cube::TCubeTiling&, const cube::Operands&);
 class MatmulEngine {
 public:
     // The running core is the cube core, in all of these.
-    void open(const Call&);
-    void multiply(const Call&, const Tile&, bool accumulate);
+    void open(const Call&, uint32_t l1_bytes);
+    // `own` is the kernel's own place in L0C for the tile, or null.
+    void multiply(const Call&, const Tile&, bool accumulate, const Local* own);
     void copy_out(const Call&, const Tile&, const TileTarget&);
     // The worst tag among the tile's sums.
     UndefinedTag result_tag(const Tile&) const;
@@ -39,7 +42,7 @@ public:
     MatmulKind kind;
     cube::TCubeTiling tiling;
     MatmulSettings settings;
-    MatmulSource sources[4];
+    MatmulSource sources[5];
 
 private:
     // Stretches of L1 that each hold a piece of A or B, reused in turn.
@@ -54,16 +57,20 @@ private:
         Local tensor;
         int64_t height, k_offset;
         bool k_down;
+        uint32_t indices = 0;  // For a sparse B: how many bytes after its values they lie.
     };
 
     cube::Operands operands() const;
     Piece fetch(const Call&, MatmulInput, int64_t first, int64_t count, int64_t k);
+    void copy_in(const Call&, MatmulInput, const Piece&, int64_t first, int64_t count, int64_t k,
+                 int64_t depth);
+    void call_writer(const Tile&, const TileTarget&, const AscendC::FixpipeParamsV220&, const Local& scales);
     void load(const Call&, const Local& dst, const Piece&, int64_t count, int64_t depth);
     Local fetch_row(const Call&, MatmulInput, const Tile&);
     void take_l0c();
 
     Cache caches_[2];
-    uint32_t rows_address_ = 0;
+    uint32_t rows_address_ = 0, l1_end_ = 0;
     Local result_;
     std::vector<uint8_t> parked_;
 };

@@ -242,19 +242,43 @@ void start_from_bias(Instruction& instruction, const Shape& shape, const Operand
     }
 }
 
-void issue(const Call& call, const Shape& shape, const Local& result, const Local& left, const Local& right,
-           const Local* bias, const MmadParams& params) {
+// The whole B that a sparse one stands for. Of each four places along K, a pair's first value takes one of
+// the first three, and its second value one of the last three.
+Operand with_zeros(const Call& call, const Shape& shape, const Operand& b) {
+    static LocalMemory whole;
+    if (whole.data == nullptr) whole.open(Hardware::L1);
+    std::memset(whole.data, 0, shape.b_bytes());
+    std::memset(whole.undefined_tags, 0, shape.b_bytes());
+    const CubeRegisters& registers = sparse_registers(call);
+    for (uint64_t column = 0; column < shape.n1 * kSide; ++column) {
+        for (uint64_t kept = 0; kept < ceil_div(shape.k, 4) * 2; ++kept) {
+            const uint64_t from = shape.b(kept, column), at = b.address + from;
+            const uint64_t index = std::min(registers.sparse_indices[at / 4] >> at % 4 * 2 & 3, 2);
+            const uint64_t to = shape.b(kept / 2 * 4 + kept % 2 + index, column);
+            whole.data[to] += *b.data(from);
+            whole.undefined_tags[to] =
+                std::max({whole.undefined_tags[to], *b.undefined_tags(from), registers.sparse_tags[at / 4]});
+        }
+    }
+    return {&whole, 0, b.argument, b.tensor};
+}
+
+void issue(const Call& call, Op op, const Shape& shape, const Local& result, const Local& left,
+           const Local& right, const Local* bias, const MmadParams& params) {
     const CubeRegisters& registers = cube_registers(call);
-    Instruction instruction(call, Op::Mmad);
+    const bool is_sparse = op == Op::MmadWithSparse;
+    const uint64_t steps = is_sparse ? ceil_div(shape.k1, 2) : shape.k1,
+                   b_bytes = steps * shape.n1 * kFractal;
+    Instruction instruction(call, op);
     check_types(instruction, result, left, right);
-    instruction.describe(left.type, shape.m1 * shape.n1 * shape.k1, shape.m * shape.n * shape.k);
+    instruction.describe(left.type, shape.m1 * shape.n1 * steps, shape.m * shape.n * shape.k);
     if (left.type == DType::Float && registers.hf32) instruction.event.flags |= kHf32;
     const Operand c = l0_operand(instruction, result, {Role::Destination, 0, shape.c_bytes(), params.m},
                                  Hardware::L0C, kResultFractal);
     const Operand a =
         l0_operand(instruction, left, {Role::First, 1, shape.a_bytes(), params.k}, Hardware::L0A, kFractal);
-    const Operand b =
-        l0_operand(instruction, right, {Role::Second, 2, shape.b_bytes(), params.n}, Hardware::L0B, kFractal);
+    const Operand stored =
+        l0_operand(instruction, right, {Role::Second, 2, b_bytes, params.n}, Hardware::L0B, kFractal);
 
     const bool from_zero = params.cmatrixInitVal && (bias != nullptr || !params.isBias);
     const bool from_bias =
@@ -263,7 +287,8 @@ void issue(const Call& call, const Shape& shape, const Local& result, const Loca
         instruction.fault("cube/bias-ignored").report();
     if (!from_zero && !from_bias) check_barrier(instruction, shape, c);
     instruction.read(a, 0, shape.a_bytes());
-    instruction.read(b, 0, shape.b_bytes());
+    instruction.read(stored, 0, b_bytes);
+    const Operand b = is_sparse ? with_zeros(call, shape, stored) : stored;
     instruction.write(c, 0, shape.c_bytes());
     if (from_bias) start_from_bias(instruction, shape, c, bias);
     if (from_zero) {
@@ -277,10 +302,8 @@ void issue(const Call& call, const Shape& shape, const Local& result, const Loca
     propagate_tags(instruction, shape, c, a, b);
 }
 
-}  // namespace
-
-void mmad(const Call& call, const Local& c, const Local& a, const Local& b, const Local* bias,
-          const MmadParams& params) {
+void check_and_issue(const Call& call, Op op, const Local& c, const Local& a, const Local& b,
+                     const Local* bias, const MmadParams& params) {
     if (skips(call, CoreKind::Cube) || params.m == 0 || params.n == 0 || params.k == 0) return;
     check_range(call, "m", params.m, 0, 4095);
     check_range(call, "n", params.n, 0, 4095);
@@ -288,8 +311,19 @@ void mmad(const Call& call, const Local& c, const Local& a, const Local& b, cons
     const Shape shape(params, a.type);
     const ResultSpan span{c.address, static_cast<uint32_t>(shape.c_bytes())};
     await_unit_flags(call, PIPE_M, params.unitFlag, span);
-    issue(call, shape, c, a, b, bias, params);
+    issue(call, op, shape, c, a, b, bias, params);
     flip_unit_flags(call, PIPE_M, params.unitFlag, span);
+}
+
+}  // namespace
+
+void mmad(const Call& call, const Local& c, const Local& a, const Local& b, const Local* bias,
+          const MmadParams& params) {
+    check_and_issue(call, Op::Mmad, c, a, b, bias, params);
+}
+
+void sparse_mmad(const Call& call, const Local& c, const Local& a, const Local& b, const MmadParams& params) {
+    check_and_issue(call, Op::MmadWithSparse, c, a, b, nullptr, params);
 }
 
 }  // namespace ascendlab

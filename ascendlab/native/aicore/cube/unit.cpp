@@ -36,6 +36,13 @@ void transpose_as(const uint8_t* from, size_t from_pitch, uint8_t* to, size_t to
 
 CubeRegisters& cube_registers(const Call& call) { return registers_of(running_core(call)); }
 
+CubeRegisters& sparse_registers(const Call& call) {
+    CubeRegisters& registers = cube_registers(call);
+    registers.sparse_indices.resize(memory_size(Hardware::L0B) / 4);
+    registers.sparse_tags.resize(memory_size(Hardware::L0B) / 4, kUnassigned);
+    return registers;
+}
+
 void await_unit_flags(const Call& call, pipe_t pipe, uint8_t mode, const ResultSpan& span) {
     if (mode == 0) return;
     if (mode != 2 && mode != 3) Fault("cube/unit-flag-value", call).number("given", mode).stop();
@@ -130,6 +137,10 @@ void set_image(const Call& call, uint16_t height, uint16_t width, const uint8_t 
     cube_registers(call).images[right] = {height, width, {pads[0], pads[1], pads[2], pads[3]}};
 }
 void set_image_padding(const Call& call, uint64_t bits) { cube_registers(call).image_padding = bits; }
+void set_image_boundary(const Call& call, uint32_t bytes) {
+    if (bytes == 0 || check_range(call, "boundaryValue", bytes, 1024, UINT32_MAX))
+        cube_registers(call).image_boundary = bytes;
+}
 void set_image_repeat(const Call& call, const AscendC::LoadDataRepeatParam& repeat) {
     cube_registers(call).image_repeat = repeat;
 }

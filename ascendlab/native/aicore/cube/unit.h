@@ -33,6 +33,10 @@ struct CubeRegisters {
     bool hf32 = false, hf32_ties_away = false;
     Image images[2];
     uint64_t image_padding = 0;
+    uint32_t image_boundary = 0;
+    // For each byte of L0B, two bits that say which element of A it meets in a sparse product.
+    std::vector<uint8_t> sparse_indices;
+    std::vector<UndefinedTag> sparse_tags;
     AscendC::LoadDataRepeatParam image_repeat;
     uint64_t scale = 0;
     Local scales;
@@ -43,6 +47,9 @@ struct CubeRegisters {
 
 // Those of the running core. They start afresh with each block.
 CubeRegisters& cube_registers(const Call&);
+
+// The same, with the sparse indices made ready.
+CubeRegisters& sparse_registers(const Call&);
 
 // `runs` stretches of L0C, a pitch apart.
 struct ResultSpan {

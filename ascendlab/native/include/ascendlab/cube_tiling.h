@@ -39,11 +39,14 @@ struct Operands {
     int64_t bits = 16;
     bool a_transposed = false, b_transposed = false;
     bool column_scales = false;
+    bool is_sparse = false;
 
     constexpr int64_t lanes() const { return 256 / bits; }
     // Transposing works on squares, whose side is 16 for wide types and a block for narrow ones.
     constexpr int64_t square() const { return bits < 16 ? lanes() : 16; }
     constexpr int64_t m_unit() const { return a_transposed ? square() : 16; }
+    // A sparse B has half as many values along K as A has, and those too fill whole fractals.
+    constexpr int64_t k_unit() const { return is_sparse ? 2 * lanes() : square(); }
     constexpr int64_t n_unit() const { return b_transposed ? 16 : square(); }
 };
 
@@ -82,6 +85,7 @@ struct Wishes {
     int64_t whole[3] = {-1, -1, -1}, fixed_share[3] = {-1, -1, -1}, fixed_base[3] = {-1, -1, -1};
     int64_t least_share[3] = {-1, -1, -1}, most_share[3] = {-1, -1, -1}, share_unit[3] = {-1, -1, -1};
     int64_t least_base[3] = {-1, -1, -1}, most_base[3] = {-1, -1, -1};
+    bool stays_whole[3] = {};  // The kernel has put the matrix in L1 itself, so every core has all of it.
     int64_t cores = 1;
     int64_t most_tile_elements = -1;  // For a result that goes to UB.
     bool bias = false, split_k = false, along_n = false;
@@ -92,9 +96,10 @@ struct Wishes {
 // Gives each core a share. Returns false if the wishes allow none.
 inline bool choose_shares(TCubeTiling& t, const Wishes& wishes) {
     const int64_t* whole = wishes.whole;
-    const int64_t fractal[3] = {wishes.operands.m_unit(), wishes.operands.n_unit(), wishes.operands.square()};
+    const int64_t fractal[3] = {wishes.operands.m_unit(), wishes.operands.n_unit(), wishes.operands.k_unit()};
     const auto share = [&](int axis, int64_t parts) {
         if (wishes.fixed_share[axis] > 0) return least(wishes.fixed_share[axis], whole[axis]);
+        if (wishes.stays_whole[axis]) return whole[axis];
         const int64_t unit = wishes.share_unit[axis] > 0   ? wishes.share_unit[axis]
                              : wishes.fixed_base[axis] > 0 ? wishes.fixed_base[axis]
                                                            : fractal[axis];
@@ -148,7 +153,7 @@ inline const char* choose_tiling(TCubeTiling& t, const Wishes& wishes) {
     t.iterateOrder = wishes.along_n;
 
     const int64_t shares[3] = {t.singleCoreM, t.singleCoreN, t.singleCoreK};
-    const int64_t units[3] = {operands.m_unit(), operands.n_unit(), operands.square()};
+    const int64_t units[3] = {operands.m_unit(), operands.n_unit(), operands.k_unit()};
     const int64_t usual[3] = {128, wishes.most_tile_elements > 0 ? 128 : 256, 256};
     int32_t* const bases[3] = {&t.baseM, &t.baseN, &t.baseK};
     // The largest size up to `most`; a somewhat smaller one if that divides the share.

@@ -112,13 +112,17 @@ struct ImageWindow {
 };
 
 void nd_to_nz(const Call&, const Local& dst, const Global& src, const AscendC::Nd2NzParams&);
+void nd_to_nz(const Call&, const Local& dst, const Local& src, const AscendC::Nd2NzParams&);
 void nz_to_nd(const Call&, const Global& dst, const Local& src, const AscendC::Nz2NdParamsFull&);
 void load_2d(const Call&, const Local& dst, const Local& src, const AscendC::LoadData2DParams&);
 void load_2d(const Call&, const Local& dst, const Global& src, const AscendC::LoadData2DParams&);
 void load_squares(const Call&, const Local& dst, const Local& src, const AscendC::LoadData2dTransposeParams&);
+void load_sparse(const Call&, const Local& dst, const Local& src, const Local& indices,
+                 const AscendC::LoadData2DParams&);
 void load_3d(const Call&, const Local& dst, const Local& src, const ImageWindow&);
 void set_image(const Call&, uint16_t height, uint16_t width, const uint8_t pads[4], bool right);
 void set_image_padding(const Call&, uint64_t bits);
+void set_image_boundary(const Call&, uint32_t bytes);
 void set_image_repeat(const Call&, const AscendC::LoadDataRepeatParam&);
 void fill_matrix(const Call&, const Local& dst, uint32_t repeats, uint32_t blocks, uint32_t gap,
                  uint64_t bits);
@@ -200,9 +204,9 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2Nz
     ascendlab::nd_to_nz({"DataCopy", site}, dst.view(), src.view(), params);
 }
 template <typename T>
-void DataCopy(const LocalTensor<T>&, const LocalTensor<T>&, const Nd2NzParams&, ASCENDLAB_SITE) {
-    ascendlab::refuse_cube_form({"DataCopy", site}, "not-emulated/form",
-                                ascendlab::translatable("an ND-to-NZ copy out of UB"));
+void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams& params,
+              ASCENDLAB_SITE) {
+    ascendlab::nd_to_nz({"DataCopy", site}, dst.view(), src.view(), params);
 }
 template <typename T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& params,
@@ -233,6 +237,12 @@ template <typename T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData2dTransposeParams& params, ASCENDLAB_SITE) {
     ascendlab::load_squares({"LoadDataWithTranspose", site}, dst.view(), src.view(), params);
+}
+
+template <typename = int8_t, typename = uint8_t>
+void LoadDataWithSparse(const LocalTensor<int8_t>& dst, const LocalTensor<int8_t>& src,
+                        const LocalTensor<uint8_t>& idx, const LoadData2DParams& params, ASCENDLAB_SITE) {
+    ascendlab::load_sparse({"LoadDataWithSparse", site}, dst.view(), src.view(), idx.view(), params);
 }
 
 template <typename T, const IsResetLoad3dConfig& Config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = T,
@@ -277,6 +287,9 @@ inline void SetFmatrix(uint16_t height, uint16_t width, const uint8_t pads[4], F
 template <typename T>
 void SetLoadDataPaddingValue(T value, ASCENDLAB_SITE) {
     ascendlab::set_image_padding({"SetLoadDataPaddingValue", site}, ascendlab::bits_of(value));
+}
+inline void SetLoadDataBoundary(uint32_t boundaryValue, ASCENDLAB_SITE) {
+    ascendlab::set_image_boundary({"SetLoadDataBoundary", site}, boundaryValue);
 }
 inline void SetLoadDataRepeat(const LoadDataRepeatParam& params, ASCENDLAB_SITE) {
     ascendlab::set_image_repeat({"SetLoadDataRepeat", site}, params);

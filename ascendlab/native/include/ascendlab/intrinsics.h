@@ -33,6 +33,21 @@ inline int64_t get_subblockdim() { return AscendC::GetSubBlockNum(); }
 inline int64_t get_sys_cnt(ASCENDLAB_SITE) { return AscendC::GetSystemCycle(site); }
 inline void trap(ASCENDLAB_SITE) { AscendC::Trap(site); }
 
+// Makes a constant of a tiling's bytes.
+template <typename T>
+constexpr T convert_from_bytes(const uint8_t* bytes) {
+    struct {
+        uint8_t at[sizeof(T)];
+    } copy{};
+    for (size_t i = 0; i < sizeof(T); ++i) copy.at[i] = bytes[i];
+    return __builtin_bit_cast(T, copy);
+}
+
+// Marks for the profiler. They change no result on a device either.
+inline void asc_time_stamp(uint32_t) {}
+inline void asc_prof_start() {}
+inline void asc_prof_stop() {}
+
 // Only CPU debugging prints these.
 #ifdef ASCENDC_CPU_DEBUG
 #define KERNEL_LOG(level, format, ...) ::AscendC::PRINTF("[" #level "] " format "\n", ##__VA_ARGS__)

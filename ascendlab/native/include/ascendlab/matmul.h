@@ -7,7 +7,8 @@
 
 namespace ascendlab {
 
-template <typename A, typename B, typename C, typename Bias, const auto& Config, bool ServesVectors>
+template <typename A, typename B, typename C, typename Bias, const auto& Config, typename Callbacks,
+          template <ASCENDLAB_POLICY_PARAMETERS> class Policy, bool ServesVectors>
 class MatmulFront {
     template <typename Type>
     using Gm = AscendC::GlobalTensor<typename Type::T>;
@@ -19,7 +20,16 @@ public:
         Register({"Init", site}, tiling);
     }
     void Register(const Call& call, const TCubeTiling* tiling) {
-        MatmulKind kind{Operand<A>(), Operand<B>(), Operand<C>(), Operand<Bias>(), {}, {}, ServesVectors};
+        MatmulKind kind{Operand<A>(),
+                        Operand<B>(),
+                        Operand<C>(),
+                        Operand<Bias>(),
+                        {},
+                        {},
+                        ServesVectors,
+                        kTilesOf<Policy<Config, MatmulFront, A, B, C, Bias>>,
+                        Callbacks::DataCopyOutPtr,
+                        {Callbacks::CopyA1Ptr, Callbacks::CopyB1Ptr}};
         if constexpr (std::is_same_v<std::decay_t<decltype(Config)>, MatmulConfig>) {
             kind.config = Config;
         } else {
@@ -43,6 +53,23 @@ public:
     void GetTensorC(const Tensor<C>& c, uint8_t atomic = 0, bool packed = false, ASCENDLAB_SITE) { \
         matmul_get_tile({"GetTensorC", site}, object_, {c, atomic, packed, Waits});                \
     }
+#define ASCENDLAB_MATMUL_BATCHES(Tensor)                                                                  \
+    template <bool Waits = true, bool = false>                                                            \
+    void IterateBatch(const Tensor<C>& c, uint32_t batchA, uint32_t batchB, bool packed,                  \
+                      uint32_t strideA = 0, uint32_t strideB = 0, uint32_t strideC = 0,                   \
+                      bool accumulate = false, uint8_t atomic = 0, ASCENDLAB_SITE) {                      \
+        Batch({"IterateBatch", site}, {c, atomic, packed, Waits},                                         \
+              {batchA, batchB, strideA, strideB, strideC}, accumulate);                                   \
+    }                                                                                                     \
+    /* A cube core's own form takes its counts from SetBatchNum. */                                       \
+    template <typename Flag, std::enable_if_t<std::is_same_v<Flag, bool>, int> = 0>                       \
+    void IterateBatch(const Tensor<C>& c, Flag accumulate, uint32_t atomic, bool packed,                  \
+                      uint32_t strideA = 0, uint32_t strideB = 0, uint32_t strideC = 0, ASCENDLAB_SITE) { \
+        Batch({"IterateBatch", site}, {c, uint8_t(atomic), packed, true},                                 \
+              {batchA_, batchB_, strideA, strideB, strideC}, accumulate);                                 \
+    }
+    ASCENDLAB_MATMUL_BATCHES(Gm)
+    ASCENDLAB_MATMUL_BATCHES(Own)
     ASCENDLAB_MATMUL_TENSORS(Gm)
     ASCENDLAB_MATMUL_TENSORS(Own)
 
@@ -60,27 +87,23 @@ public:
     bool Iterate(bool accumulate = false, ASCENDLAB_SITE) {
         return matmul_iterate({"Iterate", site}, object_, accumulate, Waits);
     }
+    template <bool Waits = true, typename T>
+    bool Iterate(bool accumulate, const AscendC::LocalTensor<T>& c, ASCENDLAB_SITE) {
+        return matmul_iterate({"Iterate", site}, object_, accumulate, Waits, c.view().pointer());
+    }
     template <bool Waits = true, bool = false>
-    void IterateBatch(const Gm<C>& c, uint32_t batchA, uint32_t batchB, bool packed, uint32_t strideA = 0,
-                      uint32_t strideB = 0, uint32_t strideC = 0, bool accumulate = false, uint8_t atomic = 0,
-                      ASCENDLAB_SITE) {
-        const Call call{"IterateBatch", site};
-        if (accumulate)
-            refuse_cube_form(call, "not-emulated/form",
-                             ascendlab::translatable("`IterateBatch` with partial sums"));
-        matmul_iterate_batch(call, object_, {c, atomic, packed, Waits}, batchA, batchB, strideA, strideB,
-                             strideC);
+    void IterateNBatch(uint32_t rounds, uint32_t batchA, uint32_t batchB, bool packed, uint32_t strideA = 0,
+                       uint32_t strideB = 0, uint32_t strideC = 0, ASCENDLAB_SITE) {
+        matmul_iterate_batches({"IterateNBatch", site}, object_, rounds,
+                               {batchA, batchB, strideA, strideB, strideC}, packed, Waits);
     }
     template <bool = true>
-    void IterateBatch(const Own<C>&, uint32_t, uint32_t, bool, uint32_t = 0, uint32_t = 0, uint32_t = 0,
-                      bool = false, uint8_t = 0, ASCENDLAB_SITE) {
-        refuse_cube_form({"IterateBatch", site}, "not-emulated/form", translatable("`IterateBatch` into UB"));
+    Gm<C> GetBatchTensorC(uint32_t batchA, uint32_t batchB, bool = false, ASCENDLAB_SITE) {
+        return InWorkspace(matmul_next_batch({"GetBatchTensorC", site}, object_, {batchA, batchB}, nullptr));
     }
-    template <bool = true, typename T>
-    bool Iterate(bool, const AscendC::LocalTensor<T>&, ASCENDLAB_SITE) {
-        refuse_cube_form({"Iterate", site}, "not-emulated/form",
-                         translatable("`Iterate` into the kernel's own tensor in L0C"));
-        return false;
+    template <bool = true>
+    void GetBatchTensorC(const Own<C>& c, uint32_t batchA, uint32_t batchB, bool = false, ASCENDLAB_SITE) {
+        matmul_next_batch({"GetBatchTensorC", site}, object_, {batchA, batchB}, c.view().pointer());
     }
     template <bool = true>
     void GetTensorC(const Gm<C>&, const Own<C>&, uint8_t = 0, bool = false, ASCENDLAB_SITE) {
@@ -89,9 +112,7 @@ public:
     }
     template <bool = true, bool = false>
     Gm<C> GetTensorC(uint8_t = 0, bool = false, ASCENDLAB_SITE) {
-        refuse_cube_form({"GetTensorC", site}, "not-emulated/form",
-                         translatable("the `GetTensorC` that returns a tensor"));
-        return {};
+        return InWorkspace(matmul_next_tile({"GetTensorC", site}, object_));
     }
     void SetQuantVector(const AscendC::LocalTensor<uint64_t>&, ASCENDLAB_SITE) {
         refuse_cube_form({"SetQuantVector", site}, "not-emulated/form",
@@ -130,18 +151,34 @@ public:
         matmul_set_input({"SetQuantVector", site}, object_, MatmulInput::Scales, scales, false);
     }
 
-    // The emulator keeps results that are on their way in memory of its own, so it needs none of these.
+    void SetSparseIndex(const AscendC::GlobalTensor<uint8_t>& indices, ASCENDLAB_SITE) {
+        matmul_set_input({"SetSparseIndex", site}, object_, MatmulInput::Indices, indices, false);
+    }
+    void SetUserDefInfo(uint64_t info, ASCENDLAB_SITE) {
+        matmul_settings({"SetUserDefInfo", site}, object_).user_info = info;
+    }
+    void SetSelfDefineData(uint64_t data, ASCENDLAB_SITE) {
+        matmul_settings({"SetSelfDefineData", site}, object_).user_data = data;
+    }
+    void SetBatchNum(int32_t batchA, int32_t batchB) { batchA_ = batchA, batchB_ = batchB; }
+
     template <typename T>
-    void SetWorkspace(AscendC::GlobalTensor<T>&) {}
+    void SetWorkspace(AscendC::GlobalTensor<T>& workspace) {
+        object_.workspace = typed<typename C::T>(workspace.view());
+    }
     template <typename T>
-    void SetWorkspace(const __gm__ T*, int) {}
+    void SetWorkspace(const __gm__ T* address, int) {
+        object_.workspace = {(uint8_t*)address, (uint8_t*)address, 0, 0, dtype_of<typename C::T>()};
+    }
+    // The emulator needs no space in UB, and knows which core calls it.
     void SetLocalWorkspace(const AscendC::LocalTensor<uint8_t>&) {}
     void SetSubBlockIdx(uint8_t) {}
 
 private:
     template <typename Type>
     static constexpr MatmulOperand Operand() {
-        return {Type::pos, Type::format, dtype_of<typename Type::T>(), Type::isTrans, Type::layout};
+        return {Type::pos,     Type::format, dtype_of<typename Type::T>(),
+                Type::isTrans, Type::layout, Type::isSparse};
     }
     void Resize(const Call& call, int m, int n, int k) {
         MatmulSettings& settings = matmul_settings(call, object_);
@@ -150,6 +187,18 @@ private:
         if (k != -1) settings.k = k;
     }
 
+    void Batch(const Call& call, const MatmulOutput& output, const MatmulBatch& batch, bool accumulate) {
+        if (accumulate)
+            refuse_cube_form(call, "not-emulated/form", translatable("`IterateBatch` with partial sums"));
+        matmul_iterate_batch(call, object_, output, batch);
+    }
+    Gm<C> InWorkspace(int64_t offset) const {
+        Gm<C> all;
+        all.SetGlobalBuffer((__gm__ typename C::T*)object_.workspace.address);
+        return all[offset];
+    }
+
+    int32_t batchA_ = 1, batchB_ = 1;
     MatmulObject object_;
 };
 
@@ -193,10 +242,13 @@ constexpr bool kMatmulOnCubeOnly = false, kMatmulServesVectors = true;
 
 namespace AscendC {
 
-template <typename A, typename B, typename C, typename Bias = C, const auto& Config = CFG_NORM>
-using Matmul = ascendlab::MatmulFront<A, B, C, Bias, Config, ASCENDLAB_MATMUL_MODE>;
-template <typename A, typename B, typename C, typename Bias = C, const auto& Config = CFG_NORM>
-using MatmulImpl = ascendlab::MatmulFront<A, B, C, Bias, Config, false>;
+#define ASCENDLAB_MATMUL(Name, servesVectors)                                                       \
+    template <typename A, typename B, typename C, typename Bias = C, const auto& Config = CFG_NORM, \
+              typename Callbacks = MatmulCallBackFunc<>,                                            \
+              template <ASCENDLAB_POLICY_PARAMETERS> class Policy = Impl::Detail::MatmulPolicy>     \
+    using Name = ascendlab::MatmulFront<A, B, C, Bias, Config, Callbacks, Policy, servesVectors>
+ASCENDLAB_MATMUL(Matmul, ASCENDLAB_MATMUL_MODE);
+ASCENDLAB_MATMUL(MatmulImpl, false);
 
 // Helpers that come with the vendor's Matmul header. Two of them take only 16 bits there too.
 constexpr uint16_t CeilDiv(uint16_t a, uint16_t b) { return Ceil(a, b); }

@@ -18,12 +18,12 @@ struct MatmulConfig {
     uint32_t singleCoreM = 0, singleCoreN = 0, singleCoreK = 0, basicM = 0, basicN = 0, basicK = 0;
     IterateOrder iterateOrder = IterateOrder::UNDEF;
     bool enableSetBias = true, isBiasBatch = true, isEnableChannelSplit = false, enableRelu = false;
+    bool isPartialOutput = false, isNBatch = false;
     // These are refused.
-    bool isPartialOutput = false, intraBlockPartSum = false, enableMixDualMaster = false;
+    bool intraBlockPartSum = false, enableMixDualMaster = false;
 
     bool doNorm = true, doBasicBlock = false, doSpecialBasicBlock = false, doIBShareNorm = false;
-    bool intrinsicsCheck = false, isNBatch = false, enVecND2NZ = false, enUnitFlag = true,
-         isPerTensor = false;
+    bool intrinsicsCheck = false, enVecND2NZ = false, enUnitFlag = true, isPerTensor = false;
     bool hasAntiQuantOffset = false, enableInit = true, enableEnd = true, enableGetTensorC = true;
     bool enableSetOrgShape = true, enableSetTail = true, enableQuantVector = true, enableSetDefineData = true;
     bool enableReuse = true, enableUBReuse = true, enableL1CacheUB = false, enableDoubleCache = false;
@@ -57,12 +57,13 @@ struct MatmulFuncParams {
     bool enableRelu = false;
 };
 
-constexpr MatmulConfig GetNormalConfig(bool = false, bool = false, bool = false,
+constexpr MatmulConfig GetNormalConfig(bool = false, bool inBatches = false, bool = false,
                                        BatchMode = BatchMode::BATCH_LESS_THAN_L1, bool = true,
                                        IterateOrder order = IterateOrder::UNDEF,
                                        ScheduleType = ScheduleType::INNER_PRODUCT, bool = true,
                                        bool dualMaster = false) {
     MatmulConfig config;
+    config.isNBatch = inBatches;
     config.iterateOrder = order;
     config.enableMixDualMaster = dualMaster;
     return config;
@@ -108,6 +109,7 @@ constexpr void configure(MatmulConfig& config, const MatmulBiasParams& bias) {
     config.enableSetBias = bias.enableSetBias;
 }
 constexpr void configure(MatmulConfig& config, const MatmulBatchParams& batch) {
+    config.isNBatch = batch.isNBatch;
     config.isBiasBatch = batch.isBiasBatch;
 }
 constexpr void configure(MatmulConfig& config, const MatmulFuncParams& features) {
@@ -146,8 +148,15 @@ struct MatmulType {
     using T = Element;
     static constexpr TPosition pos = Position, srcPos = Source;
     static constexpr CubeFormat format = Format;
-    static constexpr bool isTrans = Transposable, ibShare = Shared;
+    static constexpr bool isTrans = Transposable, ibShare = Shared, isSparse = false;
     static constexpr LayoutMode layout = Layout;
+};
+
+template <TPosition Position, TPosition IndexPosition, CubeFormat Format, typename Element,
+          bool Transposable = false, LayoutMode Layout = LayoutMode::NONE, bool Shared = false>
+struct SparseMatmulType : MatmulType<Position, Format, Element, Transposable, Layout, Shared> {
+    static constexpr TPosition indexPosition = IndexPosition;
+    static constexpr bool isSparse = true;
 };
 
 #ifdef ASCENDLAB_ARCH

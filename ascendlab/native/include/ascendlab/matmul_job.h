@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendlab/matmul_config.h"
+#include "ascendlab/matmul_policies.h"
 
 namespace ascendlab {
 
@@ -11,6 +12,7 @@ struct MatmulOperand {
     DType type;
     bool transposable;
     LayoutMode layout;
+    bool is_sparse;
 };
 
 struct MatmulKind {
@@ -18,12 +20,16 @@ struct MatmulKind {
     MatmulConfig config;
     cube::TCubeTiling fixed;
     bool serves_vectors;  // Whether vector cores make the calls, and the cube core answers them.
+    MatmulTiles tiles;
+    TileWriter write_c;
+    TileReader readers[2];
 };
 
-enum class MatmulInput { A, B, Bias, Scales };
+enum class MatmulInput { A, B, Bias, Scales, Indices };
 
 // A tensor in GM or in a core's own memory.
 struct AnyTensor {
+    explicit AnyTensor(const Global& tensor) : global{tensor, true} {}
     template <typename T>
     AnyTensor(const AscendC::GlobalTensor<T>& tensor) : global{tensor.view(), true} {}
     template <typename T>
@@ -39,6 +45,7 @@ struct MatmulSettings {
     int64_t c_pitch = 0;                   // 0 for all_n.
     bool has_bias = false, has_scale = false, has_scales = false, hf32 = false, hf32_ties_away = false;
     uint64_t scale = 0;
+    uint64_t user_info = 0, user_data = 0;  // For the callbacks.
 };
 
 struct MatmulOutput {
@@ -51,18 +58,28 @@ struct MatmulOutput {
 // An object is known by its address, and by `registered`, which tells it from an earlier one there.
 struct MatmulObject {
     bool registered = false;
+    Global workspace;
+};
+
+// Strides are in elements, and 0 leaves one to the operand's layout.
+struct MatmulBatch {
+    int64_t a_count, b_count, a_stride = 0, b_stride = 0, c_stride = 0;
 };
 
 void matmul_register(const Call&, MatmulObject&, const MatmulKind&, const cube::TCubeTiling*);
 bool matmul_server_returns(const Call&);
 MatmulSettings& matmul_settings(const Call&, MatmulObject&);
 void matmul_set_input(const Call&, MatmulObject&, MatmulInput, AnyTensor, bool transposed);
-bool matmul_iterate(const Call&, MatmulObject&, bool accumulate, bool waits);
+// `own` is the kernel's own place in L0C for the tile, or null.
+bool matmul_iterate(const Call&, MatmulObject&, bool accumulate, bool waits, const Local* own = nullptr);
 void matmul_get_tile(const Call&, MatmulObject&, const MatmulOutput&);
 void matmul_iterate_all(const Call&, MatmulObject&, const MatmulOutput&);
-// Strides are in elements, and 0 leaves one to the operand's layout.
-void matmul_iterate_batch(const Call&, MatmulObject&, const MatmulOutput&, int64_t a_count, int64_t b_count,
-                          int64_t a_stride, int64_t b_stride, int64_t c_stride);
+void matmul_iterate_batch(const Call&, MatmulObject&, const MatmulOutput&, const MatmulBatch&);
+// The results of these go to the workspace. Each `next` gives where one starts, in elements.
+void matmul_iterate_batches(const Call&, MatmulObject&, int64_t rounds, const MatmulBatch&, bool packed,
+                            bool waits);
+int64_t matmul_next_batch(const Call&, MatmulObject&, const MatmulBatch&, const Local* copy);
+int64_t matmul_next_tile(const Call&, MatmulObject&);
 void matmul_wait(const Call&, MatmulObject&);
 void matmul_end(const Call&, MatmulObject&);
 

@@ -96,11 +96,13 @@ public:
     }
     virtual ~MatmulApiTilingBase() = default;
 
-    int32_t SetAType(TPosition, CubeFormat, DataType type, bool transposed = false) {
+    int32_t SetAType(TPosition position, CubeFormat, DataType type, bool transposed = false) {
+        wishes_.stays_whole[0] = position == TPosition::TSCM;
         wishes_.operands.bits = Bits(type);
         return Set(wishes_.operands.a_transposed, transposed);
     }
-    int32_t SetBType(TPosition, CubeFormat, DataType, bool transposed = false) {
+    int32_t SetBType(TPosition position, CubeFormat, DataType, bool transposed = false) {
+        wishes_.stays_whole[1] = position == TPosition::TSCM;
         return Set(wishes_.operands.b_transposed, transposed);
     }
     int32_t SetCType(TPosition position, CubeFormat, DataType type) {
@@ -111,6 +113,7 @@ public:
     int32_t SetDequantType(DequantType type) {
         return Set(wishes_.operands.column_scales, type == DequantType::TENSOR);
     }
+    int32_t SetSparse(bool sparse = false) { return Set(wishes_.operands.is_sparse, sparse); }
     int32_t EnableBias(bool bias = false) { return Set(wishes_.bias, bias); }
     int32_t SetBias(bool bias = false) { return EnableBias(bias); }
 
@@ -237,6 +240,17 @@ private:
 class MatmulApiTiling : public MatmulApiTilingBase {
 public:
     using MatmulApiTilingBase::MatmulApiTilingBase;
+};
+
+class BatchMatmulTiling : public MatmulApiTilingBase {
+public:
+    using MatmulApiTilingBase::MatmulApiTilingBase;
+    int32_t GetCoreNum(int32_t& cores, int32_t& alongM, int32_t& alongN, int32_t& batchM,
+                       int32_t& batchN) const {
+        Set(cores, tiling_.usedCoreNum), Set(alongM, shares_[0]), Set(alongN, shares_[1]);
+        batchM = batchN = 1;
+        return tiling_.usedCoreNum > 0 ? 0 : -1;
+    }
 };
 
 class MultiCoreMatmulTiling : public MatmulApiTilingBase {

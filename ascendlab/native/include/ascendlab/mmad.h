@@ -115,6 +115,8 @@ namespace ascendlab {
 
 void mmad(const Call&, const Local& c, const Local& a, const Local& b, const Local* bias,
           const AscendC::MmadParams&);
+// `b` has two of each four values along K, and LoadDataWithSparse has said which.
+void sparse_mmad(const Call&, const Local& c, const Local& a, const Local& b, const AscendC::MmadParams&);
 void set_hf32(const Call&, bool enabled);
 void set_hf32_rounding(const Call&, bool ties_away);
 
@@ -157,6 +159,11 @@ template <typename T, typename U, typename S, typename V>
 void Mmad(const LocalTensor<T>& c, const LocalTensor<U>& a, const LocalTensor<S>& b,
           const LocalTensor<V>& bias, const MmadParams& params, ASCENDLAB_SITE) {
     ascendlab::mmad({"Mmad", site}, c.view(), a.view(), b.view(), bias.view().pointer(), params);
+}
+template <typename = int32_t, typename = int8_t>
+void MmadWithSparse(const LocalTensor<int32_t>& c, const LocalTensor<int8_t>& a, const LocalTensor<int8_t>& b,
+                    const MmadParams& params, ASCENDLAB_SITE) {
+    ascendlab::sparse_mmad({"MmadWithSparse", site}, c.view(), a.view(), b.view(), params);
 }
 inline void SetHF32Mode(bool enabled, ASCENDLAB_SITE) { ascendlab::set_hf32({"SetHF32Mode", site}, enabled); }
 inline void SetHF32Mode(HF32Mode mode, ASCENDLAB_SITE) { SetHF32Mode(mode == HF32Mode::ENABLE, site); }

@@ -52,6 +52,9 @@ void close_pipe(const Call&, void* pipe, bool barrier);
 void reset_pipe(const Call&);
 void* open_pipe_address();
 QueueId init_buffer(const Call&, Route, int32_t depth, int64_t count, int64_t bytes, Pool*);
+// Sets up one of a queue's `count` buffers, at an address that the kernel has chosen. The first comes first.
+void place_buffer(const Call&, QueueId&, Route, int32_t depth, int64_t count, Pool&, uint32_t index,
+                  uint32_t address, uint32_t bytes);
 Pool init_pool(const Call&, AscendC::TPosition, int64_t bytes, Pool* parent, const Pool* shared);
 void reset_pool(const Call&, AscendC::TPosition, Pool&);
 Local alloc_tensor(const Call&, QueueId);
@@ -72,9 +75,37 @@ struct TBufHandle {
     ascendlab::Local view;
 };
 
-template <TPosition From, TPosition To, int32_t Depth, auto Config = 0>
-class TQueBind {
+}  // namespace AscendC
+
+namespace ascendlab {
+
+// What queues and TBufs share: their name in the core's table, and the calls that a kernel's own pool makes.
+template <AscendC::TPosition From, AscendC::TPosition To, int32_t Depth>
+class BufferOwner {
 public:
+    void InitStartBufHandle(AscendC::TBufHandle, uint8_t count, uint32_t) { count_ = count; }
+    template <typename OwnPool>
+    void InitBufHandle(OwnPool* pool, uint32_t index, AscendC::TBufHandle, uint32_t address, uint32_t bytes,
+                       ASCENDLAB_SITE) {
+        place_buffer({"InitBufHandle", site}, id, {From, To}, Depth, count_, pool->ascendlabPool_, index,
+                     address, bytes);
+    }
+
+    QueueId id;
+
+private:
+    uint8_t count_ = 0;
+};
+
+}  // namespace ascendlab
+
+namespace AscendC {
+
+template <TPosition From, TPosition To, int32_t Depth, auto Config = 0>
+class TQueBind : public ascendlab::BufferOwner<From, To, Depth> {
+public:
+    using ascendlab::BufferOwner<From, To, Depth>::id;
+
     template <typename T>
     LocalTensor<T> AllocTensor(ASCENDLAB_SITE) {
         return LocalTensor<T>(alloc_tensor({"AllocTensor", site}, id));
@@ -121,17 +152,21 @@ public:
     bool VacantInQue(ASCENDLAB_SITE) { return GetTensorCountInQue(site) < Depth; }
     bool HasIdleBuffer(ASCENDLAB_SITE) { return queue_counts({"HasIdleBuffer", site}, id).idle > 0; }
     void FreeAllEvent(ASCENDLAB_SITE) { free_all_events({"FreeAllEvent", site}, id); }
-
-    ascendlab::QueueId id;
 };
 
 template <TPosition Position, int32_t Depth, auto Config = 0>
 class TQue
     : public TQueBind<ascendlab::route_of(Position).from, ascendlab::route_of(Position).to, Depth, Config> {};
 
+// A queue in L1, which holds an operand for Matmul.
+template <TPosition From, int32_t Depth = 1, auto Config = 0>
+using TSCM = TQueBind<From, TPosition::TSCM, Depth, Config>;
+
 template <TPosition Position = TPosition::LCM>
-class TBuf {
+class TBuf : public ascendlab::BufferOwner<Position, Position, -1> {
 public:
+    using ascendlab::BufferOwner<Position, Position, -1>::id;
+
     template <typename T>
     LocalTensor<T> Get(ASCENDLAB_SITE) {
         return LocalTensor<T>(buffer_tensor({"Get", site}, id, 0, -1));
@@ -159,12 +194,7 @@ public:
     void EnQue(const LocalTensor<T>&) {}
     template <typename T>
     void FreeTensor(LocalTensor<T>&) {}
-
-    ascendlab::QueueId id;
 };
-
-template <TPosition Position, uint32_t MostBuffers>
-class TBufPool;
 
 }  // namespace AscendC
 
@@ -191,15 +221,16 @@ public:
         buffer.id = init_buffer({"InitBuffer", site}, {Position, Position}, -1, count, bytes, source());
         return true;
     }
-    template <AscendC::TPosition Position, uint32_t N>
-    bool InitBufPool(AscendC::TBufPool<Position, N>& pool, int64_t bytes, ASCENDLAB_SITE) {
-        *pool.pool() = init_pool({"InitBufPool", site}, Position, bytes, source(), nullptr);
+    // A TBufPool, or a class with EXTERN_IMPL_BUFPOOL.
+    template <typename Part>
+    bool InitBufPool(Part& pool, int64_t bytes, ASCENDLAB_SITE) {
+        pool.ascendlabPool_ = init_pool({"InitBufPool", site}, Part::poolPos, bytes, source(), nullptr);
         return true;
     }
-    template <AscendC::TPosition Position, uint32_t N, uint32_t M>
-    bool InitBufPool(AscendC::TBufPool<Position, N>& pool, int64_t bytes,
-                     AscendC::TBufPool<Position, M>& shared, ASCENDLAB_SITE) {
-        *pool.pool() = init_pool({"InitBufPool", site}, Position, bytes, source(), shared.pool());
+    template <typename Part, typename Shared, std::enable_if_t<Part::poolPos == Shared::poolPos, int> = 0>
+    bool InitBufPool(Part& pool, int64_t bytes, Shared& shared, ASCENDLAB_SITE) {
+        pool.ascendlabPool_ =
+            init_pool({"InitBufPool", site}, Part::poolPos, bytes, source(), &shared.ascendlabPool_);
         return true;
     }
 
@@ -214,11 +245,11 @@ namespace AscendC {
 template <TPosition Position, uint32_t MostBuffers = 4>
 class TBufPool : public ascendlab::BufferSource<TBufPool<Position, MostBuffers>> {
 public:
-    void Reset(ASCENDLAB_SITE) { reset_pool({"Reset", site}, Position, pool_); }
-    ascendlab::Pool* pool() { return &pool_; }
+    static constexpr TPosition poolPos = Position;
+    void Reset(ASCENDLAB_SITE) { reset_pool({"Reset", site}, Position, ascendlabPool_); }
+    ascendlab::Pool* pool() { return &ascendlabPool_; }
 
-private:
-    ascendlab::Pool pool_;
+    ascendlab::Pool ascendlabPool_;
 };
 
 class TPipe : public ascendlab::BufferSource<TPipe> {

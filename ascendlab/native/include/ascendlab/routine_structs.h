@@ -2,7 +2,7 @@
 // X names a uint32_t, and Y gives a type and a name.
 #pragma once
 
-#include <stdint.h>
+#include "ascendlab/data_format.h"
 
 #include "ascendlab/cxx11.h"
 
@@ -69,6 +69,9 @@
     Y(uint16_t, vreducehalfValMask1) Y(uint16_t, vreducehalfValMask2) Y(uint16_t, vreducehalfValMask3)  \
     Y(uint16_t, vreducehalfValMask4) Y(uint16_t, vreducehalfValMask5) Y(uint16_t, vreducehalfValMask6)  \
     Y(uint16_t, vreducehalfValMask7)
+#define ASCENDLAB_TRANSPOSE_FIELDS(X, Y)                                                                \
+    X(param0) X(param1) X(param2) X(param3) X(param4) X(param5) X(param6) X(param7) X(param8) X(param9) \
+    X(param10) X(param11) X(param12) X(param13) X(param14) X(param15) X(param16) X(param17)
 #define ASCENDLAB_ROUTINE_STRUCTS(X)                                                                    \
     X(SoftMaxTiling, ASCENDLAB_SOFTMAX_FIELDS) X(LogSoftMaxTiling, ASCENDLAB_SOFTMAX_FIELDS)            \
     X(PadTiling, ASCENDLAB_PAD_FIELDS) X(UnPadTiling, ASCENDLAB_UNPAD_FIELDS)                           \
@@ -76,7 +79,8 @@
     X(LayerNormSeparateTiling, ASCENDLAB_SEPARATE_FIELDS) X(RmsNormTiling, ASCENDLAB_RMS_NORM_FIELDS)   \
     X(GroupNormTiling, ASCENDLAB_GROUP_NORM_FIELDS) X(BatchNormTiling, ASCENDLAB_BATCH_NORM_FIELDS)     \
     X(LayerNormGradTiling, ASCENDLAB_GRAD_FIELDS) X(TopkTiling, ASCENDLAB_TOP_K_FIELDS)                 \
-    X(LayerNormGradBetaTiling, ASCENDLAB_GRAD_BETA_FIELDS)
+    X(LayerNormGradBetaTiling, ASCENDLAB_GRAD_BETA_FIELDS)                                              \
+    X(ConfusionTransposeTiling, ASCENDLAB_TRANSPOSE_FIELDS)
 // clang-format on
 
 #define ASCENDLAB_TYPED_FIELD(Type, name) Type name = 0;
@@ -96,6 +100,9 @@ namespace AscendC {
 
 enum class ReducePattern : uint32_t { AR, RA };
 enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL };
+struct TransDataConfig {
+    DataFormat srcFormat, dstFormat;
+};
 
 }  // namespace AscendC
 
@@ -117,6 +124,27 @@ ASCENDLAB_CONSTEXPR_14 SoftMaxTiling softmax_tiling(uint32_t rows, uint32_t colu
     t.rangeM = rows / split, t.tailM = tail, t.tailSplitSize = tail * columns,
     t.tailReduceSize = tail * block;
     return t;
+}
+
+constexpr bool is_convertible(AscendC::TransDataConfig config) {
+    using Format = AscendC::DataFormat;
+    const Format other = config.srcFormat == Format::NCDHW ? config.dstFormat : config.srcFormat;
+    return (config.srcFormat == Format::NCDHW || config.dstFormat == Format::NCDHW) &&
+           (other == Format::NDC1HWC0 || other == Format::FRACTAL_Z_3D);
+}
+
+// One image with its channels and rows padded, or all of them for FRACTAL_Z_3D. `shape` is N, C, D, H and W.
+constexpr uint32_t format_scratch(AscendC::TransDataConfig config, const int64_t (&shape)[5]) {
+    const auto padded = [](int64_t size) { return (size + 15) / 16 * 16; };
+    const bool is_fractal = config.srcFormat == AscendC::DataFormat::FRACTAL_Z_3D ||
+                            config.dstFormat == AscendC::DataFormat::FRACTAL_Z_3D;
+    return 2 * (is_fractal ? padded(shape[0]) : 1) * padded(shape[1]) * shape[2] *
+           padded(shape[3] * shape[4]);
+}
+
+// One fractal to swap two axes, two to cut heads apart or to join them, and none for a plain matrix.
+constexpr uint32_t transpose_scratch(uint32_t type, uint32_t element) {
+    return (type <= 2 ? 1 : type <= 6 ? 2 : 0) * 256 * element;
 }
 
 // A sorted entry takes 8 bytes. Long rows are merged between two buffers, and short ones sorted all at once.

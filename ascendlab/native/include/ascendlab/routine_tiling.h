@@ -5,6 +5,8 @@
 // byte.
 #pragma once
 
+#include <cstdio>
+
 #include "ascendlab/host_structs.h"
 #include "securec.h"
 #include "tiling/platform/platform_ascendc.h"
@@ -241,6 +243,59 @@ inline bool IsBasicBlockInSoftMax(optiling::SoftMaxTiling t, uint32_t typeSize =
     tiling::SoftMaxTiling plain;
     plain.splitM = t.get_splitM(), plain.tailM = t.get_tailM(), plain.srcK = t.get_srcK();
     return IsBasicBlockInSoftMax(plain, typeSize);
+}
+
+inline void GetSoftMaxFlashV3MaxMinTmpSize(const TensorShape& shape, uint32_t, uint32_t statisticSize,
+                                           uint32_t& most, uint32_t& least, bool, bool = false) {
+    least = 2 * GetSoftMaxMinTmpSize(shape, statisticSize, false), most = least * ascendlab::row_count(shape);
+}
+inline void SoftMaxFlashV3TilingFunc(const TensorShape& shape, uint32_t, uint32_t statisticSize,
+                                     uint32_t scratchBytes, ASCENDLAB_RESULT(SoftMaxTiling) result, bool,
+                                     bool = false) {
+    SoftMaxTilingFunc(shape, statisticSize, scratchBytes / 2, result);
+}
+
+inline void GetTransposeMaxMinTmpSize(const TensorShape& shape, uint32_t typeSize, uint32_t type,
+                                      uint32_t& most, uint32_t& least) {
+    least = ascendlab::transpose_scratch(type, typeSize);
+    most = type <= 2 ? least * ((shape.GetDim(2) + 15) / 16) : least;
+}
+inline void GetTransposeTilingInfo(const TensorShape& shape, uint32_t, uint32_t typeSize, uint32_t type,
+                                   ASCENDLAB_RESULT(ConfusionTransposeTiling) result) {
+    const auto size = [&](int axis) { return static_cast<uint32_t>(shape.GetDim(axis)); };
+    if (typeSize == 0 || shape.GetDimNum() != (type == 7 ? 2 : 4)) return;
+    result.set({32 / typeSize, size(0), size(1), type == 7 ? 0 : size(3), type == 7 ? 0 : size(2)});
+}
+inline constexpr auto& GetConfusionTransposeMaxMinTmpSize = GetTransposeMaxMinTmpSize;
+inline constexpr auto& GetConfusionTransposeTilingInfo = GetTransposeTilingInfo;
+inline void GetConfusionTransposeOnlyTilingInfo(const TensorShape& shape, uint32_t scratchBytes,
+                                                uint32_t typeSize,
+                                                ASCENDLAB_RESULT(ConfusionTransposeTiling) result) {
+    GetTransposeTilingInfo(shape, scratchBytes, typeSize, 7, result);
+}
+inline bool GetTransDataMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, const TensorShape& from,
+                                      const TensorShape& to, TensorDataType, const TransDataConfig& config,
+                                      uint32_t& most, uint32_t& least) {
+    const TensorShape& plain = config.srcFormat == DataFormat::NCDHW ? from : to;
+    if (!ascendlab::is_convertible(config) || plain.GetDimNum() != 5) return false;
+    most = least = ascendlab::format_scratch(
+        config, {plain.GetDim(0), plain.GetDim(1), plain.GetDim(2), plain.GetDim(3), plain.GetDim(4)});
+    return true;
+}
+
+enum class SortType { RADIX_SORT, MERGE_SORT };
+struct SortConfig {
+    SortType type = SortType::RADIX_SORT;
+    bool isDescend = false, hasSrcIndex = false, hasDstIndex = false;
+};
+// CANN logs an error too, and leaves the two sizes as they were.
+inline void GetSortMaxMinTmpSize(const TensorShape&, TensorDataType, TensorDataType, bool, const SortConfig&,
+                                 uint32_t& most, uint32_t& least) {
+    std::fputs(
+        "ascendlab: GetSortMaxMinTmpSize works only for the Ascend 950. Both sizes are 0; use "
+        "GetSortTmpSize.\n",
+        stderr);
+    most = least = 0;
 }
 
 inline void UnPadTilingFunc(const TensorShape& shape, uint32_t, uint32_t,

@@ -11,6 +11,10 @@ struct SoftMaxShapeInfo {
     uint32_t oriSrcM = 0;
     uint32_t oriSrcK = 0;
 };
+struct SoftMaxParams {
+    uint32_t srcM = 0, srcK = 0, oriSrcM = 0, oriSrcK = 0, loopCnt = 1, splitMeanCnt = 8;
+    float alpha = 0.9375F;
+};
 enum class SoftmaxMode { SOFTMAX_NORMAL, SOFTMAX_OUTPUT_WITHOUT_BRC };
 struct SoftmaxConfig {
     constexpr SoftmaxConfig(bool checksTiling) : isCheckTiling(checksTiling) {}
@@ -46,6 +50,8 @@ void softmax(const Call&, Softmax, const Local& dst, const Local* sums, const Lo
              const SoftmaxForm&, const Local* scratch);
 // The tensors are those of the longer form, whose second is the maxima of this piece alone.
 void running_softmax(const Call&, const Tensors&, const SoftmaxForm&, bool updates);
+void shifted_softmax(const Call&, const Tensors&, const Local* scratch, const AscendC::SoftMaxParams&,
+                     bool updates);
 void softmax_gradient(const Call&, const Tensors&, const SoftmaxForm&, bool sums_only);
 bool replace_rows(const Call&, const Local& rows, const Local& maxima, uint32_t from, uint64_t to,
                   const SoftmaxForm&, bool packed);
@@ -103,9 +109,27 @@ bool replace_rows(const Call&, const Local& rows, const Local& maxima, uint32_t 
                                      inSums.view().pointer(), inMaxima.view().pointer(), scratch}},          \
                                    {shape, isNz, Config}, isUpdate);                                         \
     }
+#define ASCENDLAB_SHIFTED_SOFTMAX(Shared, scratch, ...)                                                     \
+    template <typename T, typename U, bool isUpdate = false, bool isReuseSource = false,                    \
+              bool isBasicBlock = false, bool isNz = false,                                                 \
+              const SoftmaxConfig& Config = SOFTMAX_DEFAULT_CFG>                                            \
+    void SoftmaxFlashV3(const LocalTensor<T>& dst, const LocalTensor<U>& means, const LocalTensor<U>& sums, \
+                        const LocalTensor<U>& maxima, const LocalTensor<T>& src,                            \
+                        const LocalTensor<T>& expMax, const LocalTensor<U>& inMeans,                        \
+                        const LocalTensor<U>& inSums, const LocalTensor<U>& inMaxima,                       \
+                        Shared() const SoftMaxTiling&, const SoftMaxParams& params, ASCENDLAB_SITE) {       \
+        static_assert(std::is_same_v<U, float>, "the statistics must be float");                            \
+        ascendlab::shifted_softmax(                                                                         \
+            {"SoftmaxFlashV3", site},                                                                       \
+            {{dst.view().pointer(), means.view().pointer(), sums.view().pointer(), maxima.view().pointer(), \
+              src.view().pointer(), expMax.view().pointer(), inMeans.view().pointer(),                      \
+              inSums.view().pointer(), inMaxima.view().pointer()}},                                         \
+            scratch, params, isUpdate);                                                                     \
+    }
 
 namespace AscendC {
 
+ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SHIFTED_SOFTMAX, )
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SoftMax, Plain, T, T)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SoftMax, Plain, half, float)
 ASCENDLAB_EITHER_SCRATCH(ASCENDLAB_SOFTMAX, SimpleSoftMax, Simple, T, T)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendlab/constants.h"
+#include "ascendlab/data_format.h"
 #include "ascendlab/prelude.h"
 
 namespace AscendC {
@@ -29,7 +30,6 @@ enum class TPosition : uint8_t {
 };
 using QuePosition = TPosition;
 enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT = 4 };
 enum class CacheRwMode { READ = 1, WRITE, RW };
 using TTagType = int32_t;
@@ -104,6 +104,8 @@ void* scalar_access(const Call&, const Local&, uint64_t index, uint32_t size, Sc
 void* scalar_access(const Call&, const Global&, uint64_t index, uint32_t size, ScalarUse, uint64_t value = 0);
 Local static_tensor(const Call&, AscendC::TPosition, uint64_t address, uint64_t bytes);
 uint64_t host_address(const Call&, const Local&);
+// From an address that GetPhyAddr gave to the end of its memory, if it is in one of the core's own.
+Optional<Local> local_at(const Call&, uint64_t address, DType);
 uint16_t keep_shape(const AscendC::ShapeInfo&);
 const AscendC::ShapeInfo& kept_shape(uint16_t);
 AscendC::TTagType& user_tag(const Local&);
