@@ -46,8 +46,14 @@ class Job:
         return (*_FLAGS, *self.unit.settings.flags(device=self.on_device))
 
     @property
+    def build(self) -> Build:
+        settings = self.unit.settings
+        mode = "cpu" if self.cpu_debug else "sim" if settings.for_simulator else "npu"
+        return Build(settings.debuggable, settings.optimised, f"{self.chip.name} {mode}")
+
+    @property
     def key(self) -> list[str]:
-        settings = (self.chip.name, self.cpu_debug, self.instances, self.linkage, self.flags)
+        settings = (self.build, self.instances, self.linkage, self.flags)
         return [
             _identity(),
             find_compiler().identity,
@@ -133,7 +139,7 @@ def read(job: Job) -> Facts:
 def _read(job: Job) -> tuple[Facts, Path]:
     """With the header that it was read with."""
     try:
-        header, settings = _headers_for_clang(job.unit), job.unit.settings
+        header = _headers_for_clang(job.unit)
         request = (
             job.unit.body.parts,
             str(header),
@@ -141,7 +147,7 @@ def _read(job: Job) -> tuple[Facts, Path]:
             job.instances,
             job.linkage,
         )
-        facts: Facts = process.ask("read", *request, Build(settings.debuggable, settings.optimised))
+        facts: Facts = process.ask("read", *request, job.build)
     except process.FrontEndCrash:
         message = tr("the source is nested too deeply for the compiler")
         help = tr("split the longest expression, or the deepest template, into several")

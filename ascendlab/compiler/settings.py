@@ -1,4 +1,4 @@
-"""What a learner's `-g`, `-O` and `-std=` options mean here."""
+"""What a learner's `-g`, `-O`, `-std=` and `--run-mode=` options mean here."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ascendlab.compiler.machine import LINE_TABLES
 
-_OURS_TO_READ = ("-g", "-O", "-std=")
+_OURS_TO_READ = ("-g", "-O", "-std=", "--run-mode=")
 # Our headers need C++17, so an older standard gets that too.
 _STANDARDS = {"++20": "gnu++20", "++2a": "gnu++20", "++23": "gnu++2b", "++2b": "gnu++2b"}
 
@@ -17,6 +17,7 @@ class Settings:
     debuggable: bool = False
     optimised: bool = True
     """Whether device code is. Host code never is, since it then compiles faster."""
+    for_simulator: bool = False
 
     def flags(self, *, device: bool) -> tuple[str, ...]:
         information = ("-gdwarf-4", "-g2") if self.debuggable else LINE_TABLES
@@ -31,5 +32,6 @@ def split_settings(options: Sequence[str | Path]) -> tuple[Settings, list[str | 
         _STANDARDS.get(last.get("-std=", "")[-4:], Settings.standard),
         debuggable,
         not debuggable or last.get("-O", "-O0") not in ("-O0", "-Og"),
+        last.get("--run-mode=") == "--run-mode=sim",
     )
     return settings, [one for one in options if not str(one).startswith(_OURS_TO_READ)]

@@ -50,6 +50,8 @@ class Build(NamedTuple):
 
     debuggable: bool
     optimised: bool
+    built_for: str
+    """The chip's name, a space, and `npu`, `cpu` or `sim`."""
 
 
 class Linkage(NamedTuple):

@@ -178,4 +178,6 @@ def read(
     if (instances is not None or linkage.whole_program) and not errors:
         refusals += program_rules.undefined(tree, functions)
     rewritten = edited(source.text, [*edits, *kernel_edits, *anchors])
+    if described and instances is None:
+        rewritten += rewrite.built_for_symbol(build)
     return Facts(described, refusals, errors, rewritten)

@@ -44,7 +44,7 @@ def wrap_body(
     tree: Tree, kernel: Cursor, body: Cursor, cores: tuple[str, str], build: Build
 ) -> Iterator[Edit]:
     (first, end), name = tree.span(body), kernel.spelling
-    info = f'{{"{name}", {site(tree.source, tree.offset(kernel.location) or 0)}, {cores[0]}, {cores[1]}}}'
+    info = f'{{"{name}", {site(tree.source, tree.offset(kernel.location) or 0)}, {cores[0]}, {cores[1]}, "{build.built_for}"}}'
     names = (one.spelling for one in syntax.parameters_of(kernel) if "..." not in one.type.spelling)
     parameters = ", ".join(f'{{"{one}", {one or 0}}}' for one in names)
     capture = f"::ascendlab::capture({info}, {{{parameters}}}, [=]() mutable"
@@ -104,6 +104,12 @@ def address_of(kernel: Cursor, facts: KernelFacts, template_arguments: str | Non
     if not is_c_function(facts.name):
         return address
     return f"static_cast<void (*)({', '.join(type_ for type_, _ in facts.parameters)})>({address})"
+
+
+def built_for_symbol(build: Build) -> str:
+    """Of a program's sources, the first that is linked says which chip the program is for."""
+    attributes = '__attribute__((weak, visibility("default")))'
+    return f'\nextern "C" {attributes} const char ascendlab_built_for[] = "{build.built_for}";\n'
 
 
 def python_entry(symbol: str, address: str) -> str:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 from ascendlab.emulator.aicore.launcher import launch
 from ascendlab.emulator.aicore.request import MOST_BLOCKS, Code, Region, Request
+from ascendlab.emulator.runtime.built_for import check_runs_on
 from ascendlab.emulator.runtime.core import Emulator
 from ascendlab.emulator.runtime.launch_files import LaunchFiles
 from ascendlab.emulator.runtime.memory_calls import release
@@ -151,6 +152,7 @@ def ascendlabLaunchKernel(emulator: Emulator, description: int, stream: int) -> 
     debugging = bool(fields["cpu_debug"])
     run = KernelRun(code, fields["blocks"], tiling_key=fields["tiling_key"], allows_host_memory=debugging)
     site = emulator.site = Site(code.name, fields["launch_file"], fields["launch_line"])
+    check_runs_on(emulator.chip, code.name, fields.get("built_for", ""))
     # The CPU debug mode knows no context, and returns when the kernel has ended.
     target = emulator.streams.create(None) if debugging else emulator.contexts.stream(stream)
     queue_kernel(emulator, target, run, site)

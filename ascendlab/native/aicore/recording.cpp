@@ -4,10 +4,15 @@
 #include <link.h>
 
 #include <cstdio>
+#include <cstdlib>
+#include <cstring>
 
 #include "core.h"
 #include "launcher.h"
 #include "values.h"
+
+// Each source with a kernel defines it: the chip's name, a space, and npu, cpu or sim.
+extern "C" [[gnu::weak]] const char ascendlab_built_for[];
 
 namespace ascendlab {
 namespace {
@@ -17,6 +22,15 @@ uint64_t debug_key = 0;
 
 void complain_if_unsubmitted(const Recording& last) {
     if (!last.submitted) last.runtime(last.json().number("unlaunched", 1).object().c_str());
+}
+
+// A program is run on the board that it was built for, unless the learner has chosen another. CPU debug
+// mode and the simulator have no board: their chip is part of the program. A Python host has its own chip.
+[[gnu::constructor]] void choose_chip() {
+    if (ascendlab_built_for == nullptr || dlsym(RTLD_DEFAULT, "Py_IsInitialized")) return;
+    const char *mode = std::strchr(ascendlab_built_for, ' '), *chosen = std::getenv("ASCENDLAB_SOC");
+    if (chosen == nullptr || *chosen == 0 || std::strcmp(mode, " npu") != 0)
+        setenv("ASCENDLAB_SOC", std::string(ascendlab_built_for, mode).c_str(), 1);
 }
 
 struct Holder {
@@ -51,6 +65,7 @@ void record_kernel(const KernelInfo& info, std::initializer_list<Parameter> para
                    info.site,
                    info.cubes_per_block,
                    info.vectors_per_block,
+                   info.built_for,
                    parameters,
                    body,
                    {static_cast<const char*>(closure), size},
@@ -81,6 +96,7 @@ const char* describe_recorded(int64_t blocks, Site site, bool cpu_debug) {
         last.json()
             .text("launch_file", site.file)
             .number("launch_line", site.line)
+            .text("built_for", last.built_for)
             .number("blocks", blocks)
             .number("cpu_debug", cpu_debug)
             .number("tiling_key", cpu_debug ? debug_key : 0)

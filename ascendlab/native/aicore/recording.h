@@ -16,6 +16,7 @@ struct Recording {
     Site site = Site::here();
     int cubes_per_block = 0;
     int vectors_per_block = 0;
+    const char* built_for = "";
     std::vector<Parameter> parameters;
     Body body = nullptr;
     std::string closure;

@@ -4,7 +4,7 @@ list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}/language")
 if(NOT ASCEND_CANN_PACKAGE_PATH)
   set(ASCEND_CANN_PACKAGE_PATH "${ASCENDLAB_ROOT}")
 endif()
-include("${CMAKE_CURRENT_LIST_DIR}/npu_op.cmake" OPTIONAL)
+include("${CMAKE_CURRENT_LIST_DIR}/npu_op.cmake")
 
 function(ascendc_library name type)
   _ascendlab_check_library_type(${type})

@@ -1,6 +1,5 @@
 # What all of the emulated tree's CMake packages share.
 include("${CMAKE_CURRENT_LIST_DIR}/tree.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/clangd.cmake" OPTIONAL)
 include_guard(GLOBAL)
 
 function(_ascendlab_say level english chinese)

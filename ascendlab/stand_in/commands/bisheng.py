@@ -20,6 +20,7 @@ from ascendlab.errors import ArgumentError
 from ascendlab.files import OutputKind
 from ascendlab.findings import to_text
 from ascendlab.language import tr, translatable
+from ascendlab.stand_in.clangd import describe_cmake_sources
 from ascendlab.stand_in.commands.bisheng_options import Invocation, parse
 from ascendlab.stand_in.tree import Tree, ensure_tree, offer_ai_core, put
 from ascendlab.system.processes import run_limited
@@ -84,11 +85,13 @@ def _link(call: Invocation, objects: Sequence[Path], tree: Tree, output: Path) -
 
 
 def _compile(call: Invocation, tree: Tree) -> tuple[list[Compiled], bool]:
+    options, device = [*call.compile_options, "-isystem", str(tree.include)], call.language in ("asc", "cce")
+    describe_cmake_sources(call.sources, call.chip, options, device=device)
     compiled, on_device = compile_objects(
         call.sources,
         call.chip,
-        [*call.compile_options, "-isystem", str(tree.include)],
-        device=call.language in ("asc", "cce"),
+        options,
+        device=device,
         launched_by_name=bool(call.launch_headers),
         # The CCE language and `ascendc_library` link the device's code of all their sources.
         whole_program=call.language != "cce" and not call.relocatable and not call.launch_headers,

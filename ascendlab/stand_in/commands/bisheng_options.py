@@ -115,6 +115,7 @@ def _take(call: Invocation, option: str, value: str) -> None:
         if value not in _RUN_MODES:
             raise ArgumentError(tr("--run-mode is npu, cpu or sim, and not {mode}.", mode=value))
         call.run_mode = value
+        call.compile_options.append(f"{option}={value}")
     elif option in ("-x", "--asc-aicore-lang", "--cce-aicore-lang"):
         call.language = value or option[2:5]
     elif option in _FOLDERS or option == "-include" and os.path.exists(value):

@@ -23,6 +23,7 @@ struct KernelInfo {
     Site site;
     int cubes_per_block;
     int vectors_per_block;
+    const char* built_for;
 };
 
 struct Parameter {
