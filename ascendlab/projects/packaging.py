@@ -13,6 +13,7 @@ from ascendlab.compiler.machine import find_compiler, rpath
 from ascendlab.emulator.custom_ops import archive
 from ascendlab.emulator.custom_ops.definition import Operator
 from ascendlab.emulator.custom_ops.interface import arguments, signature
+from ascendlab.emulator.custom_ops.matching import chip_for
 from ascendlab.emulator.custom_ops.names import VENDOR, snake_case
 from ascendlab.emulator.custom_ops.places import MANIFEST
 from ascendlab.emulator.custom_ops.vendor import SOURCES, Manifest, PackageError
@@ -21,6 +22,7 @@ from ascendlab.files import OutputKind
 from ascendlab.language import tr, translatable
 from ascendlab.projects.rendering import render
 from ascendlab.projects.start_line import start_line
+from ascendlab.spec.chips import DEFAULT_CHIP
 from ascendlab.stand_in.tree import ensure_tree
 
 _PACKAGE = OutputKind(translatable("a package"), rb"#!/bin/sh\n.*ascendlab")
@@ -54,9 +56,19 @@ def api_headers(operators: Sequence[Operator]) -> dict[str, str]:
     }
 
 
+def _own_chip(operators: Sequence[Operator]) -> str:
+    """The chip for a program that chooses none, if no operator of the package runs on the default one."""
+    if any(operator.combinations_on(DEFAULT_CHIP.family) for operator in operators):
+        return ""
+    chip = chip_for([family for operator in operators for family in operator.combinations], DEFAULT_CHIP)
+    return chip.name if chip else ""
+
+
 def api_source(operators: Sequence[Operator], embedded_package: str = "") -> str:
     interfaces = [(op, arguments(op), signature(op)) for op in operators]
-    return render("package/opapi.cpp", interfaces=interfaces, package=embedded_package)
+    return render(
+        "package/opapi.cpp", interfaces=interfaces, package=embedded_package, chip=_own_chip(operators)
+    )
 
 
 def api_library(operators: Sequence[Operator]) -> bytes:

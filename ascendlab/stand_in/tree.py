@@ -42,8 +42,7 @@ MARKER = "ascendlab.info"
 """A file at the root, by which this tree is told from a real toolkit."""
 
 _EMPTY_ARCHIVE = "!<arch>\n"
-_TOOLCHAIN, _HOOK = "CMAKE_TOOLCHAIN_FILE", f"{CMAKE_MODULES}/npu_op_hook.cmake"
-"""By this CMake builds the projects of CANN 8's msopgen. A toolchain file of the user's own stays."""
+_CMAKE_FILES = PACKAGE / "stand_in/cmake"
 _HOMES = (
     *("ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_AICPU_PATH"),
     # CANN's script leaves these to the user. Without them, the vendor's samples look in /usr/local.
@@ -96,8 +95,6 @@ class Tree:
             now = list(filter(None, os.environ.get(name, "").split(os.pathsep)))
             now = [*(str(one) for one in others if str(one) not in now), *now]
             result[name] = os.pathsep.join(now if now[:1] == [str(first)] else [str(first), *now])
-        if (result.get(_TOOLCHAIN) or _HOOK).endswith(_HOOK):
-            result[_TOOLCHAIN] = str(self.root / _HOOK)
         return result
 
     def set_env_script(self) -> str:
@@ -108,8 +105,8 @@ class Tree:
                 folder = shlex.quote(str(path))
                 export = f'export {name}={folder}"${{{name}:+:${name}}}"'
                 lines.append(f'case ":${{{name}:-}}:" in {before}:{folder}:*) ;; *) {export} ;; esac')
-        export = f"export {_TOOLCHAIN}={shlex.quote(str(self.root / _HOOK))}"
-        lines.append(f'case "${{{_TOOLCHAIN}:-}}" in "" | */{_HOOK}) {export} ;; esac')
+        # Otherwise bash would go on asking for this tree's cmake and gdb after the tree has been deleted.
+        lines.append('[ -z "${BASH_VERSION:-}" ] || shopt -s checkhash')
         return "\n".join(lines) + "\n"
 
 
@@ -147,6 +144,12 @@ def _command_script(name: str) -> str:
     return f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n'
 
 
+def _cmake_script(tree: Tree) -> bytes:
+    """A shell script, which starts at once and needs nothing of ours to build another project."""
+    start = f"#!/bin/sh\n_modules={shlex.quote(str(tree.root / CMAKE_MODULES))}\n"
+    return os.fsencode(start) + (_CMAKE_FILES / "cmake.sh").read_bytes()
+
+
 def run_command(name: str) -> None:
     try:
         with signals_as_interrupts():
@@ -175,11 +178,12 @@ def _fill(tree: Tree) -> None:
     put(tree.root / CMAKE_MODULES / "tree.cmake", _settings_for_cmake(tree))
     write_forwarders(tree.include)
     _link_files(tree.include, native.INCLUDE)
-    _link_files(tree.root / CMAKE_MODULES, PACKAGE / "stand_in/cmake")
+    _link_files(tree.root / CMAKE_MODULES, _CMAKE_FILES)
     for chip in CHIPS:
         put(tree.root / PLATFORM_CONFIG / f"{chip.name}.ini", platform_config(chip))
     for name in COMMANDS:
         put(tree.root / "bin" / name, _command_script(name), executable=True)
+    put(tree.root / "bin/cmake", _cmake_script(tree), executable=True)
     for script in ("set_env.sh", "bin/setenv.bash"):
         put(tree.root / script, tree.set_env_script())
     for folder in (tree.opp / "vendors", tree.lib / "stub"):

@@ -145,6 +145,29 @@ def test_a_cann_8_project_builds_by_its_own_commands(combining):
     assert "reached" in said_by("cmake -Wno-dev -S other -B other/out", combining)
 
 
+@pytest.mark.slow
+def test_a_cann_8_library_for_one_board_runs_on_that_board(combining, tmp_path):
+    caller = shutil.copytree(workbook.data("operator_project/AclNNInvocation"), tmp_path / "调用 方")
+    write(combining, CANN_8)
+    api = f"'{combining}/out/op_api'"
+    said_by(
+        f"""mkdir '{combining}/out'; cd '{combining}/out'
+        cmake .. -DASCEND_PACK_SHARED_LIBRARY=True -DASCEND_COMPUTE_UNIT=ascend310b; cmake --build . --target install
+        cd '{caller}'; python3 scripts/gen_data.py
+        ${{CXX:-c++}} src/main.cpp -o app -Iinc -I{api}/include -I"$ASCEND_HOME_PATH/include" -L{api}/lib \\
+            -Wl,-rpath,{api}/lib -L"$ASCEND_HOME_PATH/lib64" -lcust_opapi -lascendcl -lnnopbase
+        cd output; unset ASCENDLAB_SOC; ../app""",
+        tmp_path,
+    )
+    x, y, z = (
+        np.fromfile(caller / f"{name}.bin", np.float16)
+        for name in ("input/input_0", "input/input_1", "output/output_z")
+    )
+    assert z.size and np.array_equal(z, x * y)
+    other = shell("ASCENDLAB_SOC=Ascend910B1 ../app", caller / "output")
+    assert other.returncode and "error[wrong-chip]" in other.stdout
+
+
 def test_canns_own_op_build_names_the_command_to_use(tmp_path):
     result = shell('"$ASCEND_HOME_PATH/toolkit/tools/opbuild/op_build" libascend_all_ops.so .', tmp_path)
     assert result.returncode == 1 and "`ascendlab build`" in result.stdout

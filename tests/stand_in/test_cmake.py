@@ -148,3 +148,30 @@ add_executable(demo scale.cpp main.cpp)
 def test_what_is_refused_is_named(project, lists, options, message):
     result = project(build(options), lists)
     assert result.returncode and message in " ".join(result.stderr.split())
+
+
+def test_another_project_is_left_alone_even_after_the_tree_is_deleted(project, tmp_path):
+    (project.folder / "own.cmake").write_text("set(CHOSEN own)\n")
+    lists = """if(NOT DEFINED CMAKE_TOOLCHAIN_FILE)
+set(CMAKE_TOOLCHAIN_FILE ${CMAKE_SOURCE_DIR}/own.cmake CACHE FILEPATH "")
+endif()
+project(other NONE)
+message(STATUS "toolchain: ${CHOSEN}")
+"""
+    home = tmp_path / "home"
+    # With no compiler, the tree is made at once.
+    script = f"""eval "$(CXX=none ASCENDLAB_HOME='{home}' ascendlab env)"; command -v cmake; cmake -B one
+        rm -r '{home}'; cmake one; cmake -B two"""
+    said = printed(project(script, lists))
+    assert said.startswith(str(home)) and said.count("toolchain: own") == 3
+    assert str(home) not in (project.folder / "one/CMakeCache.txt").read_text("utf-8")
+
+
+def test_the_machines_cmake_is_found_past_a_shim_or_named_as_missing(project):
+    shim = project.folder / "shims/cmake"
+    shim.parent.mkdir()
+    shim.write_text('#!/bin/sh\nexec "$ASCEND_HOME_PATH/bin/cmake" "$@"\n')
+    shim.chmod(0o755)
+    assert printed(project('PATH="$PWD/shims:$PATH" cmake -E echo "a  *"')) == "a  *\n"
+    missing = project('PATH="$ASCEND_HOME_PATH/bin" cmake -B build')
+    assert missing.returncode == 127 and "apt install cmake" in missing.stderr

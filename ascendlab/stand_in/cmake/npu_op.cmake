@@ -50,26 +50,6 @@ function(_ascendlab_package_record package kind fields)
     set_property(TARGET ${package}_operators APPEND_STRING PROPERTY ASCENDLAB_RECORDS "${kind}\t${fields}\n")
 endfunction()
 
-function(_ascendlab_library_package package type source folder)
-    get_property(tree GLOBAL PROPERTY ASCENDLAB_OP_TREE)
-    add_library(${package} ${type} "${source}")
-    add_dependencies(${package} ${package}_operators)
-    set_target_properties(${package} PROPERTIES POSITION_INDEPENDENT_CODE TRUE CXX_VISIBILITY_PRESET default)
-    if(type STREQUAL "SHARED")
-        set_target_properties(${package} PROPERTIES OUTPUT_NAME cust_opapi INSTALL_RPATH "${tree}/lib64")
-    endif()
-    get_filename_component(generated "${source}" DIRECTORY)
-    target_include_directories(${package} PUBLIC
-        "$<BUILD_INTERFACE:${generated}/include>" "$<BUILD_INTERFACE:${tree}/include>")
-    target_link_directories(${package} PUBLIC "${tree}/lib64")
-    target_link_libraries(${package} PUBLIC ascendcl nnopbase)
-    install(TARGETS ${package} EXPORT ${package}-targets DESTINATION "${folder}/lib"
-        INCLUDES DESTINATION "${folder}/include" "${tree}/include")
-    install(DIRECTORY "${generated}/include" DESTINATION "${folder}")
-    install(EXPORT ${package}-targets FILE ${package}-config.cmake NAMESPACE ${package}::
-        DESTINATION "${folder}/lib/cmake/${package}")
-endfunction()
-
 function(npu_op_package package)
     cmake_parse_arguments(PARSE_ARGV 1 given "CONFIG"
         "TYPE;INSTALL_PATH;VENDOR_NAME;ENABLE_BINARY_PACKAGE;ENABLE_SOURCE_PACKAGE;ENABLE_SOURCE_PKG;ENABLE_CPACK;ENABLE_DEFAULT_PACKAGE_NAME_RULE" "")

@@ -58,6 +58,26 @@ function(_ascendlab_run_targets name package folder)
         endif()")
 endfunction()
 
+function(_ascendlab_library_package package type source folder)
+    get_property(tree GLOBAL PROPERTY ASCENDLAB_OP_TREE)
+    add_library(${package} ${type} "${source}")
+    add_dependencies(${package} ${package}_operators)
+    set_target_properties(${package} PROPERTIES POSITION_INDEPENDENT_CODE TRUE CXX_VISIBILITY_PRESET default)
+    if(type STREQUAL "SHARED")
+        set_target_properties(${package} PROPERTIES OUTPUT_NAME cust_opapi INSTALL_RPATH "${tree}/lib64")
+    endif()
+    get_filename_component(generated "${source}" DIRECTORY)
+    target_include_directories(${package} PUBLIC
+        "$<BUILD_INTERFACE:${generated}/include>" "$<BUILD_INTERFACE:${tree}/include>")
+    target_link_directories(${package} PUBLIC "${tree}/lib64")
+    target_link_libraries(${package} PUBLIC ascendcl nnopbase)
+    install(TARGETS ${package} EXPORT ${package}-targets DESTINATION "${folder}/lib"
+        INCLUDES DESTINATION "${folder}/include" "${tree}/include")
+    install(DIRECTORY "${generated}/include" DESTINATION "${folder}")
+    install(EXPORT ${package}-targets FILE ${package}-config.cmake NAMESPACE ${package}::
+        DESTINATION "${folder}/lib/cmake/${package}")
+endfunction()
+
 # The vendor's presets set these. Reading them stops CMake's warning that they were not used.
 set(_ascendlab_read "${ENABLE_TEST}${ENABLE_SOURCE_PACKAGE}${ENABLE_BINARY_PACKAGE}${ENABLE_CROSS_COMPILE}"
     "${CMAKE_CROSS_PLATFORM_COMPILER}${ASCEND_PACK_SHARED_LIBRARY}${ASCEND_PYTHON_EXECUTABLE}"

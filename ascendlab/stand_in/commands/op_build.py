@@ -47,7 +47,7 @@ def command(
         raise ArgumentError(
             tr(
                 "CANN's own build steps are not emulated. Build this project with `ascendlab build`, in its "
-                'folder. Its build.sh works too, with CMake 3.21 or later, after eval "$(ascendlab env)".'
+                'folder. Its build.sh works too, after eval "$(ascendlab env)".'
             )
         )
     built = build_configured(layout, settings, output, click.echo)
