@@ -19,12 +19,14 @@ from ascendlab.findings import Finding
 from ascendlab.language import listed, sentences, tr, translatable
 from ascendlab.projects.ai_core import AiCoreProject
 from ascendlab.projects.cmake_settings import Settings, read_settings
+from ascendlab.projects.editor_support import describe_project
 from ascendlab.projects.layout import Layout, find_layout
 from ascendlab.projects.libraries import write_library_source
 from ascendlab.projects.packaging import api_headers, check_vendor_name, system_name, write_package
 from ascendlab.projects.presets import DEFAULT_VENDOR, Presets, read_presets
 from ascendlab.projects.snapshot import Built
 from ascendlab.spec.chips import Chip, find_chip
+from ascendlab.stand_in.clangd import cmake_folders
 
 Tell = Callable[[str], object]
 
@@ -84,11 +86,13 @@ def build_project(
     families: tuple[str, ...] = (),
     joins_op_def: bool = True,
     only: str | None = None,
+    build_folder: Path | None = None,
     tell: Tell = _silent,
 ) -> Built:
     """Kernels are compiled for `chip`, or a chip that the operator names; for any other, when first called.
 
     Without `joins_op_def`, each operator is built for all of `families`, whatever its `AddConfig` names.
+    `build_folder` gets what clangd needs.
     """
     layout = project if isinstance(project, Layout) else _layout_of(project)
     found = AiCoreProject(layout, check_vendor_name(vendor), chip, () if joins_op_def else families)
@@ -100,6 +104,8 @@ def build_project(
     operators = [operator for operator in operators if operator.name == only] or operators
     operators = [_for_families(operator, families, found.files.root, chip) for operator in operators]
     built = found.files.with_operators(operators)
+    if build_folder:  # Before the kernels are compiled, since one with errors needs an editor most.
+        describe_project(layout.project, build_folder, found.files.sources, operators, chip)
     for operator in operators:
         target = chip_for(list(operator.combinations), chip)
         assert target
@@ -138,8 +144,15 @@ def build_package(
         tell(sentences(str(error), outcome))
     chip = find_chip(soc) if soc else acl.current().chip
     families = (chip.family,) if soc else presets.families if follow_presets else ()
-    built = build_project(project, chip, vendor=vendor or presets.vendor, families=families, tell=tell)
     folder = (out or project / "build_out").absolute()
+    built = build_project(
+        project,
+        chip,
+        vendor=vendor or presets.vendor,
+        families=families,
+        build_folder=None if out else folder,
+        tell=tell,
+    )
     package = folder / f"custom_opp_{system_name()}.run"
     write_package(package, built.manifest, built.sources)
     _write_headers(folder / "autogen", built)
@@ -167,13 +180,14 @@ def build_configured(layout: Layout, settings: Settings, output: Path, tell: Tel
     """The build step of a project's own CMake build. `output` is a .run file, or the source of a library."""
     if not settings.has_binaries:
         _warn(tr("ENABLE_BINARY_PACKAGE is off. On an NPU, aclnn calls of this package will fail."))
-    families = tuple(settings.units)
+    families, folders = tuple(settings.units), cmake_folders(output.absolute().parent)
     built = build_project(
         layout,
         acl.current().chip,
         vendor=settings.vendor or DEFAULT_VENDOR,
         families=families,
         joins_op_def=settings.joins_op_def,
+        build_folder=folders[1] if folders else None,
         tell=tell,
     )
     if settings.generated:

@@ -83,10 +83,10 @@ def _point_at(folder: Path, project: Path) -> None:
     has_own_flags = (
         (project / "compile_flags.txt").exists() or database.exists() and not database.is_symlink()
     )
-    if not has_own_flags and not config.is_symlink():
-        if not config.exists() or read_source(config).startswith(_CONFIG_OPENING):
-            where = json.dumps(os.path.relpath(folder, project), ensure_ascii=False)
-            _write(config, f"{_CONFIG_OPENING}CompileFlags:\n  CompilationDatabase: {where}\n")
+    is_ours = not config.exists() or read_source(config).startswith(_CONFIG_OPENING)
+    if is_ours and not has_own_flags and not config.is_symlink():
+        where = json.dumps(os.path.relpath(folder, project), ensure_ascii=False)
+        _write(config, f"{_CONFIG_OPENING}CompileFlags:\n  CompilationDatabase: {where}\n")
 
 
 def tell_clangd(project: Path, build: Path, commands: Commands) -> None:
@@ -112,7 +112,7 @@ def tell_clangd(project: Path, build: Path, commands: Commands) -> None:
             _point_at(private, project)
 
 
-def _cmake_folders(start: Path) -> tuple[Path, Path] | None:
+def cmake_folders(start: Path) -> tuple[Path, Path] | None:
     """The source and build folders of the CMake build that runs a compiler in `start`."""
     for folder in (start, *start.parents):
         with suppress(OSError):
@@ -127,7 +127,7 @@ def describe_cmake_sources(
     sources: Sequence[Source], chip: Chip, options: Sequence[str], *, device: bool
 ) -> None:
     """For `bisheng` to call, since CMake lists no source of the ASC language. Outside CMake it does nothing."""
-    if sources and (start := working_folder()) and (folders := _cmake_folders(start)):
+    if sources and (start := working_folder()) and (folders := cmake_folders(start)):
         commands = {
             Path(os.path.realpath(one.name)): options_for(
                 one, chip, options, device=device or has_device_code(one)

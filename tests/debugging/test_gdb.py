@@ -151,13 +151,13 @@ def test_tensors_print_their_values(folder):
     output = debug(
         folder, "./split", f"break kernels.asc:{line('scaling')} if block_idx == 1", "run", "next",
         "print xLocal", "print xGm", "print factor", "print xLocal.GetValue(1)", "print xLocal.GetSize()",
-        "call xLocal.Print(18)", "print xGm.GetValue(16)",
+        "call xLocal.Print(18)", "print xGm.GetValue(16)", "print queue",
     )  # fmt: skip
     halved, given = [f"{i / 2:g}" for i in range(16, 32)], map(str, range(16, 32))
     assert f"$1 = LocalTensor<half>[32] in VECIN = {{{', '.join(halved)}, ?" in output
     assert f"$2 = GlobalTensor<half>[16] in GM = {{{', '.join(given)}}}" in output
     assert f"$3 = 0.5\n$4 = 8.5\n$5 = 32\n0000: {' '.join(halved)}\n0016: ? ?\n" in output
-    assert "16 is outside the 16 elements" in output
+    assert "16 is outside the 16 elements" in output and "= <TQue>\n" in output
 
 
 def test_a_paused_kernel_is_not_timed_out_in_the_machines_own_gdb(folder):

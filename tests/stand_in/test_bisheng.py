@@ -114,3 +114,14 @@ def test_the_workbook_has_the_vendors_commands_and_still_no_npu(no_cann, monkeyp
 def test_the_workbook_hides_no_real_toolkit(no_cann):
     (no_cann / "cann").mkdir(parents=True)
     assert "ASCEND_HOME_PATH" not in lab_environment()
+
+
+@pytest.mark.slow
+def test_a_program_runs_as_its_own_chip_and_is_refused_on_another_architecture(shell):
+    shell("bisheng -x asc scale.cpp main.cpp -o demo --npu-arch=dav-3002")
+    assert shell("./demo").stdout == "31.5, 1 cores\n"
+    assert shell("ASCENDLAB_SOC=Ascend310B4 ./demo").stdout == "31.5, 1 cores\n"
+    other = shell("ASCENDLAB_SOC=Ascend910B1 ./demo")
+    assert other.stdout.startswith("15,")
+    assert "error[wrong-chip]" in other.stderr and "scale.cpp:31" in other.stderr
+    assert "Ascend310B" in other.stderr and "--npu-arch=dav-2201" in other.stderr

@@ -44,7 +44,8 @@ def wrap_body(
     tree: Tree, kernel: Cursor, body: Cursor, cores: tuple[str, str], build: Build
 ) -> Iterator[Edit]:
     (first, end), name = tree.span(body), kernel.spelling
-    info = f'{{"{name}", {site(tree.source, tree.offset(kernel.location) or 0)}, {cores[0]}, {cores[1]}, "{build.built_for}"}}'
+    defined_at = site(tree.source, tree.offset(kernel.location) or 0)
+    info = f'{{"{name}", {defined_at}, {cores[0]}, {cores[1]}, "{build.built_for}"}}'
     names = (one.spelling for one in syntax.parameters_of(kernel) if "..." not in one.type.spelling)
     parameters = ", ".join(f'{{"{one}", {one or 0}}}' for one in names)
     capture = f"::ascendlab::capture({info}, {{{parameters}}}, [=]() mutable"

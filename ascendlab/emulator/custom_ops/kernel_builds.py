@@ -182,3 +182,8 @@ def compile_kernels(sources: Sources, operator: Operator, chip: Chip) -> list[Co
     variants = itertools.islice(wanted, MOST_BUILT_AHEAD)
     compiled = in_parallel(lambda variant: compiled_kernel(sources, operator, chip, *variant), variants)
     return list({one.library: one for one in compiled}.values())
+
+
+def first_prelude(operator: Operator, chip: Chip) -> str:
+    fallback = (operator.combinations_on(chip.family)[0], 0)
+    return prelude(operator, *next(_variants(operator, chip), fallback))

@@ -14,6 +14,7 @@ import gdb
 import gdb.xmethod
 
 _TENSOR = re.compile(r"AscendC::(Local|Global)Tensor<.*>$")
+_OWNER = re.compile(r"AscendC::(TPipe|TQue|TQueBind|TBuf|TBufPool)\b[^:]*(<.*>)?$")
 _NARROW_FLOATS = ("half", "bfloat16_t")
 _BLOCK_BYTES = 32
 _UNWRITTEN = "?"
@@ -61,6 +62,16 @@ class _NarrowFloat:
 
     def to_string(self) -> str:
         return str(_widened(_plain_type(self._value.type).name, int(self._value["bits"])))
+
+
+class _Owner:
+    """A pipe, queue or buffer. Its members are the emulator's, and would bury the learner's own variables."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def to_string(self) -> str:
+        return f"<{self._name}>"
 
 
 class _Tensor:
@@ -139,6 +150,8 @@ def _printer_for(value: Any) -> Any:
     name = _plain_type(value.type).name or ""
     if name in _NARROW_FLOATS and "bits" in _plain_type(value.type):
         return _NarrowFloat(value)
+    if owner := _OWNER.match(name):
+        return _Owner(owner[1])
     try:
         return _TensorPrinter(value) if _TENSOR.match(name) else None
     except gdb.error:  # It was optimised out, or is not ascendlab's.

@@ -36,7 +36,12 @@ def _build_for_ai_core(
         )
     try:
         return build_project(
-            operator_layout(root, folder, chip), chip, vendor=vendor, families=families, tell=tell
+            operator_layout(root, folder, chip),
+            chip,
+            vendor=vendor,
+            families=families,
+            build_folder=root / "build",
+            tell=tell,
         )
     except OperatorError as error:
         help = tr("name one family, such as {family}, both here and in --soc", family=chip.family)
