@@ -52,7 +52,7 @@ _SIMULATED = (*(chip.name for chip in CHIPS), *(f"dav_{chip.arch}" for chip in C
 LINKS = {
     **{
         f"{part}/{name}": name
-        for part in (*_HOSTS, "runtime", "acllib", "compiler")
+        for part in (*_HOSTS, "runtime", "acllib", "atc", "compiler")
         for name in ("include", "lib64")
     },
     **{f"{host}/{name}": f"compiler/{name}" for host in _HOSTS for name in ("tikcpp", "data")},
@@ -65,7 +65,6 @@ LINKS = {
     f"{CPU_DEBUG}/include": "include",
     f"{CPU_DEBUG}/cmake": CMAKE_MODULES,
     "asc/include": "include",
-    "atc/include": "include",
     "compiler/tikcpp/tikcfw": "include",
     "devlib": "lib64",
     "opp": LINK_FROM_TREE,
@@ -76,3 +75,10 @@ LINKS = {
     "tools/tikcpp": "compiler/tikcpp",
 }
 """Each link and where it leads, both from the root."""
+
+_BUILT_IN_API = "built-in/op_impl/ai_core/tbe/op_api"
+OPP_LINKS = {
+    f"{_BUILT_IN_API}/include": "include",
+    **{f"{_BUILT_IN_API}/lib/linux/{host.removesuffix('-linux')}": "lib64" for host in _HOSTS},
+}
+"""From `opp`, which all trees share, to the tree that was used last."""

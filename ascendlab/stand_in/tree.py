@@ -31,6 +31,7 @@ from ascendlab.stand_in.layout import (
     EMPTY_LIBRARIES,
     KERNEL_RUNTIME,
     LINKS,
+    OPP_LINKS,
     OTHER_NAMES,
     PLATFORM_CONFIG,
 )
@@ -190,6 +191,9 @@ def _fill(tree: Tree) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     for path, target in LINKS.items():
         _link(tree.root / path, "../" * path.count("/") + target)
+    with suppress(OSError):  # Few projects need these, and the packages may be another user's.
+        for path, target in OPP_LINKS.items():
+            _link(tree.opp / path, tree.root / target)
     for path in ("cann", "ascend-toolkit/latest"):
         _link(tree.install_path / path, tree.root)
     _link(tree.install_path / "ascend-toolkit/set_env.sh", tree.root / "set_env.sh")

@@ -12,7 +12,7 @@ foreach(_chip IN LISTS ASCENDLAB_CHIPS)
   endif()
   foreach(_name IN LISTS _names)
     if(NOT TARGET tikicpulib::${_name})
-      add_library(tikicpulib::${_name} INTERFACE IMPORTED)
+      add_library(tikicpulib::${_name} INTERFACE IMPORTED GLOBAL)
       _ascendlab_use_toolkit(tikicpulib::${_name})
       target_compile_options(tikicpulib::${_name} INTERFACE -g --run-mode=cpu)
       target_compile_definitions(tikicpulib::${_name} INTERFACE
