@@ -65,6 +65,11 @@ def spreadsheet_text(value: str) -> str:
     return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) or value[:1].isspace() else value
 
 
+def for_make(path: str | Path) -> str:
+    """As a makefile or a list of dependencies names a file."""
+    return re.sub(r"([ #])", r"\\\1", str(path)).replace("$", "$$")
+
+
 def write_atomically(path: Path, content: str | bytes, *, executable: bool = False) -> None:
     """Replace `path` in one step, so that no reader and no interruption sees half a file."""
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")

@@ -17,6 +17,7 @@ from ascendlab.compiler.sources import Source
 from ascendlab.files import read_source, write_atomically
 from ascendlab.language import tr
 from ascendlab.spec.chips import Chip
+from ascendlab.system.emulated_paths import machines_own
 
 Route = Literal["bisheng", "cmake"]
 
@@ -71,7 +72,7 @@ def _cmake_rules(cann: Cann, chip: Chip) -> Path:
     lists = "".join(map(read_source, folder.rglob("host_config.cmake")))
     if chip.name.lower() not in re.split(r"[\s()]+", lists):
         raise ToolError(tr("The toolkit's host_config.cmake does not list {chip}.", chip=chip.name.lower()))
-    if not shutil.which("cmake"):
+    if not machines_own("cmake"):
         raise ToolError(tr("`cmake` is not installed."))
     return folder / "ascendc.cmake"
 

@@ -16,6 +16,7 @@ from ascendlab.cann.python import path_for_cann
 from ascendlab.errors import AscendLabError
 from ascendlab.files import read_source
 from ascendlab.language import listed, sentences, tr, translatable
+from ascendlab.system.emulated_paths import is_in_emulated_tree
 from ascendlab.system.processes import run_limited
 
 RUNTIME = "libascendcl.so"
@@ -80,6 +81,16 @@ def is_link_only(library: Path) -> bool:
     return bool(_LINK_ONLY & set(library.resolve().parent.parts[-3:]))
 
 
+def _without_emulated_tree(environment: Mapping[str, str]) -> dict[str, str]:
+    """Scripts and CMake would otherwise follow what `ascendlab env` has set, and build for the emulator."""
+    result = {}
+    for name, value in environment.items():
+        parts = value.split(os.pathsep)
+        if kept := [one for one in parts if not (os.path.isabs(one) and is_in_emulated_tree(one))]:
+            result[name] = os.pathsep.join(kept)
+    return result
+
+
 @dataclass(frozen=True)
 class Cann:
     root: Path
@@ -125,7 +136,8 @@ class Cann:
 
     def environment(self) -> dict[str, str]:
         """For its commands and for programs linked against it: this process's, with this toolkit first."""
-        result = os.environ | dict.fromkeys(_VARIABLES, str(self.root)) | {"ASCENDLAB_BACKEND": "npu"}
+        result = dict(os.environ) if self.emulated else _without_emulated_tree(os.environ)
+        result |= dict.fromkeys(_VARIABLES, str(self.root)) | {"ASCENDLAB_BACKEND": "npu"}
         result.pop(UNASKED_VARIABLE, None)
         result.setdefault("ASCEND_OPP_PATH", str(self.root / "opp"))
         if not self.emulated:

@@ -1,6 +1,5 @@
 import os
 import platform
-import shutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -22,6 +21,7 @@ from ascendlab.files import cache_dir, state_dir
 from ascendlab.language import listed, padded, tr, translatable
 from ascendlab.stand_in.libpython import require_libpython
 from ascendlab.stand_in.tree import ensure_tree
+from ascendlab.system.emulated_paths import machines_own
 
 
 def _python() -> str:
@@ -66,7 +66,7 @@ def _programs() -> str:
 
 def _build_tools() -> str:
     """Only lesson 37 and the vendor's projects need them, so a lack is no failure."""
-    if missing := [name for name in ("cmake", "make", "gdb") if not shutil.which(name)]:
+    if missing := [name for name in ("cmake", "make", "gdb") if not machines_own(name)]:
         return tr("install {tools} for lesson 37 and the vendor's projects", tools=listed(missing, "and"))
     return "cmake, make, gdb"
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +12,7 @@ from ascendlab.compiler import native
 from ascendlab.compiler.cache import cached
 from ascendlab.compiler.diagnostics import CompileError, compile_error, explained
 from ascendlab.compiler.front_end.facts import KernelFacts, Linkage
-from ascendlab.compiler.launch_headers import launch_headers
+from ascendlab.compiler.launch_headers import draft_headers, launch_headers
 from ascendlab.compiler.machine import find_compiler
 from ascendlab.compiler.objects import Compiled, Job, compile_unit, read
 from ascendlab.compiler.refusals import worded
@@ -25,7 +25,7 @@ from ascendlab.spec.chips import Chip
 from ascendlab.system.processes import in_parallel
 
 _DEVICE_CODE = re.compile(r"__global__|__aicore__|<<<|GM_ADDR")
-_LAUNCHES_BY_NAME = re.compile(r"aclrtlaunch_\w+\.h")
+_LAUNCHES_BY_NAME = re.compile(r"aclrtlaunch_(\w+)\.h")
 _CPU_DEBUG = re.compile(r"(?:-D)?(?:ASCENDC_CPU_DEBUG|__CCE_KT_TEST__)\b")
 # The runner has the C++ library loaded already, and linking against it would take four times as long.
 _LIBRARY_FLAGS = ("-Wl,-z,lazy", "-nodefaultlibs", "-lc", "-lgcc")
@@ -136,14 +136,14 @@ def build_library(
     return KernelLibrary(path, source, {one.name: one for one in compiled.kernels}, compiled.warnings)
 
 
-def _folder_of_launch_headers(compiled: Iterable[Compiled]) -> Path:
-    headers = launch_headers(kernel for one in compiled for kernel in one.kernels)
+def _include_folder(headers: Mapping[str, str]) -> str:
+    """The option that finds these generated headers."""
 
     def write(folder: Path) -> None:
         for name, text in {"README": "Generated headers.\n", **headers}.items():
             write_atomically(folder / name, text)
 
-    return cached("launch-headers", headers.values(), write)
+    return f"-I{cached('launch-headers', headers.values(), write)}"
 
 
 def _workspace_position(options: Sequence[str]) -> int:
@@ -176,7 +176,13 @@ def compile_objects(
 
     compile_all(others)
     if launchers:
-        compile_all(launchers, f"-I{_folder_of_launch_headers(one for one, _ in results.values())}")
+        names = sorted({name for one in launchers for name in _LAUNCHES_BY_NAME.findall(one.text)})
+        headers = launch_headers(kernel for one, _ in results.values() for kernel in one.kernels)
+        if any(f"aclrtlaunch_{name}.h" not in headers for name in names):
+            drafts = _include_folder(draft_headers(names))
+            compile_all([one for one in launchers if "__global__" in one.text], drafts)
+            headers = launch_headers(kernel for one, _ in results.values() for kernel in one.kernels)
+        compile_all(launchers, _include_folder(headers))
     return [results[source][0] for source in sources], any(job.on_device for _, job in results.values())
 
 

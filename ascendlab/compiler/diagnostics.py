@@ -205,6 +205,13 @@ def _located(error: CompilerError, name: str, lines: SourceLines) -> tuple[str, 
     return message, lines.place(file, line, token)
 
 
+def _may_be_canns(name: str, place: Place | None) -> bool:
+    """A type or a constant. Learners name their own things so too, as in `aclRet` and `ACL_CHECK(...)`."""
+    is_called = bool(place and re.search(rf"\b{name}\s*\(", place.text))
+    is_own = re.match(r"acl[A-Z]", name) or is_called and name.startswith(("ACL_", "HCCL_"))
+    return bool(_HOST_NAME.match(name)) and not is_own
+
+
 def _missing_api(error: CompilerError, name: str, place: Place | None) -> Finding | None:
     """The finding, if the error is about a header or a name that would be the vendor's."""
     if header := _MISSING_HEADER.match(error.text):
@@ -237,7 +244,7 @@ def _missing_api(error: CompilerError, name: str, place: Place | None) -> Findin
         name
         and (
             name in _vendor_names()
-            or _HOST_NAME.match(name)
+            or _may_be_canns(name, place)
             or re.match(r"OP_LOG|asc_|vconv_|[A-Z]\w+Impl$", name)
         )
         and not _is_declared(name)

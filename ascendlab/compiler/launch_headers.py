@@ -8,6 +8,10 @@ _MACRO = """#ifndef ACLRT_LAUNCH_KERNEL
 #define ACLRT_LAUNCH_KERNEL(kernel) (ascendlab_place_##kernel(__FILE__, __LINE__), aclrtlaunch_##kernel)
 #endif
 """
+_DRAFT = """#include "acl/acl_base.h"
+#define ACLRT_LAUNCH_KERNEL(kernel) ascendlab_draft
+template <typename... T> uint32_t ascendlab_draft(T...);
+"""
 
 
 def _text(kernel: KernelFacts) -> str:
@@ -27,3 +31,10 @@ def _text(kernel: KernelFacts) -> str:
 def launch_headers(kernels: Iterable[KernelFacts]) -> dict[str, str]:
     """The text of each, by its name."""
     return {f"aclrtlaunch_{kernel.name}.h": _text(kernel) for kernel in kernels}
+
+
+def draft_headers(names: Iterable[str]) -> dict[str, str]:
+    """They take any arguments, so that a source that launches its own kernels can be read to find them."""
+    return {
+        f"aclrtlaunch_{name}.h": f"{_DRAFT}#define aclrtlaunch_{name} ascendlab_draft\n" for name in names
+    }

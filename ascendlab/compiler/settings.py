@@ -35,3 +35,9 @@ def split_settings(options: Sequence[str | Path]) -> tuple[Settings, list[str | 
         last.get("--run-mode=") == "--run-mode=sim",
     )
     return settings, [one for one in options if not str(one).startswith(_OURS_TO_READ)]
+
+
+def would_change_results(option: str) -> bool:
+    """Of the options that only tune the vendor's compiler, these are the exceptions. We do not follow them."""
+    layouts = ("-fpack-struct", "-fshort-enums", "-fshort-wchar", "-funsigned-char")
+    return option.startswith(layouts) or option in ("--cce-auto-sync=off", "--cce-auto-sync=false")

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Mapping
@@ -12,8 +11,12 @@ from pathlib import Path
 from ascendlab.files import read_source
 from ascendlab.language import tr
 from ascendlab.projects.prototype import Warn
+from ascendlab.system.emulated_paths import machines_own
 from ascendlab.system.interpreter import PACKAGE
 from ascendlab.system.processes import run_limited
+
+NOT_RUN = "<not-run>"
+"""What the reader gives for a command's output."""
 
 _READER = PACKAGE / "stand_in/cmake/npu_op_read.cmake"
 _SECONDS = 20
@@ -27,7 +30,15 @@ _HARMLESS = {
     *("if", "elseif", "else", "endif", "foreach", "endforeach", "while", "endwhile", "break", "continue"),
     *("function", "endfunction", "macro", "endmacro", "block", "endblock", "return"),
     *("set", "unset", "option", "list", "string", "math", "separate_arguments", "cmake_parse_arguments"),
-    *("get_filename_component", "cmake_path", "cmake_policy", "include", "file", "message"),
+    *(
+        "get_filename_component",
+        "cmake_path",
+        "cmake_policy",
+        "include",
+        "file",
+        "message",
+        "execute_process",
+    ),
 }
 _FALSE = re.compile(r"0|off|no|false|n|ignore", re.I)
 
@@ -117,7 +128,7 @@ def _cmake_files(project: Path) -> dict[Path, str]:
     patterns = ("CMakeLists.txt", "*.cmake")
     found = [
         file
-        for folder in ("", "cmake/", "op_host/**/", "op_kernel/**/")
+        for folder in ("", "cmake/**/", "scripts/**/", "op_host/**/", "op_kernel/**/")
         for pattern in patterns
         for file in sorted(project.glob(folder + pattern))
     ]
@@ -142,7 +153,7 @@ def read_settings(project: Path, variables: Mapping[str, str], warn: Warn) -> Se
     )
     if not any(map(_KERNEL_CALL.search, files.values())):
         return settings
-    if not (cmake := shutil.which("cmake")):
+    if not (cmake := machines_own("cmake")):
         warn(tr("cmake is not installed, so the kernel's compile options in the CMake files are not read."))
         return settings
     silenced = {name.lower() for text in files.values() for name in _CALL.findall(text)} - _HARMLESS
@@ -153,6 +164,7 @@ def read_settings(project: Path, variables: Mapping[str, str], warn: Warn) -> Se
             "ASCEND_COMPUTE_UNIT": "",  # CANN 8's config.cmake stops without it.
             **variables,
             "ASCENDLAB_PROJECT": str(project),
+            "ASCENDLAB_NOT_RUN": NOT_RUN,
             "ASCENDLAB_REPLY": str(reply),
             "ASCENDLAB_READABLE": ";".join(map(str, files)),
             "ASCENDLAB_SILENCED": ";".join(sorted(silenced)),

@@ -7,14 +7,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ascendlab.compiler.settings import would_change_results
 from ascendlab.emulator.custom_ops.definition import KernelOptions
 from ascendlab.errors import ArgumentError
 from ascendlab.language import tr
-from ascendlab.projects.cmake_settings import OptionsCall
+from ascendlab.projects.cmake_settings import NOT_RUN, OptionsCall
 from ascendlab.projects.generating import family_of
 from ascendlab.projects.prototype import Warn
 
 _WITH_VALUE = ("-D", "-U", "-I", "-isystem", "-include", "-mllvm", "-Xaicore", "-Xclang")
+_BETWEEN_OPTIONS = re.compile(r'\s+(?=--?[A-Za-z][^"]*(?:"[^"]*"[^"]*)*$)|(?<=^-[DUI])\s+')  # Outside quotes.
 _SETTING = re.compile(r"-g(gdb)?[0-3]?|-O[0-3sgz]?|-std=\S+")
 # These tune the device's compiler or its tools, and change no result. The emulator always runs its own checks.
 _NO_EFFECT = re.compile(
@@ -40,9 +42,14 @@ def words_of(items: Sequence[str]) -> list[str]:
     words = []
     for item in items:
         if item.startswith("SHELL:"):
-            words += shlex.split(item.removeprefix("SHELL:"))
+            try:
+                words += shlex.split(item.removeprefix("SHELL:"))
+            except ValueError:
+                raise ArgumentError(
+                    tr("A quote in the option {option} is not closed.", option=item)
+                ) from None
         else:
-            words += filter(None, re.split(r"\s+(?=--?[A-Za-z])|(?<=^-[DUI])\s+", item.strip()))
+            words += filter(None, _BETWEEN_OPTIONS.split(item.strip()))
     return words
 
 
@@ -67,7 +74,21 @@ def _parse(call: OptionsCall, is_own: Callable[[Path], bool], warn: Warn) -> _Gi
         named = (pair.partition("=") for pair in (match[1] or match[2] or "").split(";") if pair)
         given.template_values = {name: tuple(values.split(",")) for name, _, values in named}
     for option, value in pairs(words_of(_TEMPLATE_INPUT.sub("", text).split(";"))):
-        if option in ("-I", "-isystem", "-include"):
+        if NOT_RUN in option + value:
+            message = tr(
+                "The kernel's compile option {option} is left out, because it comes from `execute_process`, "
+                "which is not run when the CMake files are only read.",
+                option=(option + value).replace(NOT_RUN, "..."),
+            )
+            warn(message)
+        elif option in ("-D", "-U") and not re.match(r"[A-Za-z_]", value):
+            raise ArgumentError(
+                tr(
+                    "The kernel's compile option {option} names no macro. Is a CMake variable unset?",
+                    option=option + value,
+                )
+            )
+        elif option in ("-I", "-isystem", "-include"):
             if is_own(path := Path(os.path.normpath(call.folder / value))):
                 given.paths.append(("-include" if option == "-include" else "-I", path))
             elif option == "-include":
@@ -81,7 +102,7 @@ def _parse(call: OptionsCall, is_own: Callable[[Path], bool], warn: Warn) -> _Gi
             given.flags.append(option + value)
         elif option.startswith("--tiling_key"):
             given.keys = _keys(option)
-        elif re.fullmatch(r"--cce-auto-sync=(off|false)", option) or not _NO_EFFECT.match(option):
+        elif would_change_results(option) or not _NO_EFFECT.match(option):
             warn(
                 tr("The kernel's compile option {option} is not emulated, and has no effect.", option=option)
             )

@@ -13,7 +13,7 @@ from ascendlab.projects.cmake_settings import Settings, SourceCall
 from ascendlab.projects.generating import family_of
 from ascendlab.projects.kernel_options import OptionTable, pairs, words_of
 from ascendlab.projects.prototype import Warn
-from ascendlab.stand_in.tree import MARKER
+from ascendlab.system.emulated_paths import is_in_emulated_tree
 
 MOST_SOURCES = 2000
 MOST_SOURCE_BYTES = 64 << 20
@@ -68,7 +68,7 @@ def _inside(*parts: Path | str) -> Path:
 
 def _is_own(settings: Settings, path: Path) -> bool:
     """False for a part of a toolkit or of the system, which a package does not carry."""
-    if not path.exists() or any((folder / MARKER).exists() for folder in (path, *path.parents)):
+    if not path.exists() or is_in_emulated_tree(path):
         return False
     foreign = (settings.toolkit, Path("/usr/include"), Path("/usr/local/Ascend"))
     return path.is_relative_to(settings.project) or not any(

@@ -36,11 +36,9 @@ from ascendlab.stand_in.layout import (
     PLATFORM_CONFIG,
 )
 from ascendlab.stand_in.shim import BRIDGE, LIBRARIES, build_shim
+from ascendlab.system.emulated_paths import MARKER
 from ascendlab.system.interpreter import PACKAGE, python_command
 from ascendlab.system.processes import signals_as_interrupts
-
-MARKER = "ascendlab.info"
-"""A file at the root, by which this tree is told from a real toolkit."""
 
 _EMPTY_ARCHIVE = "!<arch>\n"
 _CMAKE_FILES = PACKAGE / "stand_in/cmake"

@@ -65,6 +65,8 @@ def test_a_custom_header_wins_even_from_later_on_the_path(tmp_path, name):
         ("acl/acl.h", "aclmdlUnload(1);", "not-emulated", 3, "aclmdlUnload"),
         ("aclnnop/aclnn_div.h", "aclnnDivMod(0, 0, 0, 0);", "not-emulated", 3, "aclnnDivMod"),
         ("acl/acl.h", "aclrtMemCpy(0, 0, 0, 0, 0);", "compile-error", 3, "`aclrtMemcpy`"),
+        ("acl/acl.h", "ACL_CHECK(aclInit(0));", "compile-error", 3, "ACL_CHECK"),
+        ("acl/acl.h", "aclRet = aclInit(0);", "compile-error", 3, "aclRet"),
         ("acl/ops/acl_dvp.h", "", "compile-error", 1, "`acl/ops/acl_dvpp.h`"),
         ("aclnnop/aclnn_nonesuch.h", "", "compile-error", 1, "aclnn_nonesuch.h"),
     ],

@@ -155,6 +155,16 @@ def test_kernels_may_have_the_names_of_c_functions(tmp_path):
         assert run(tmp_path, "kernel.cpp", "main.cpp", *form)[0].stdout == "0.5 7.5\n"
 
 
+@pytest.mark.slow
+def test_a_kernels_own_source_may_name_its_launch_header(tmp_path):
+    (tmp_path / "kernel.cpp").write_text("// The build writes aclrtlaunch_ramp.h\n" + KERNEL)
+    (tmp_path / "main.cpp").write_text(MAIN)
+    (tmp_path / "both.cpp").write_text(KERNEL + MAIN.replace("struct Tiling {", "struct Unused {"))
+    for files in (["kernel.cpp", "main.cpp"], ["both.cpp"]):
+        result, _ = run(tmp_path, *files, "--", "8")
+        assert result.stdout == "0.5 7.5\n", result.stderr
+
+
 def test_bisheng_builds_a_program(folder):
     result = shell(
         folder, "bisheng single.asc -o demo --npu-arch=dav-2201 -O2 -ltiling_api -lm && ./demo right"

@@ -234,6 +234,29 @@ def test_reading_options_runs_nothing_and_tells_what_it_misses(tmp_path):
         options_in(tmp_path, "add_ops_compile_options(ALL OPTIONS --tiling_key=one)")
 
 
+def test_an_option_from_another_file_is_read_and_one_from_a_command_is_named(tmp_path):
+    write(tmp_path, {"cmake/more/options.cmake": "set(MORE -DB=2)", "op_kernel/n.txt": "64\n"})
+    options, warnings = options_in(
+        tmp_path,
+        r"""
+        include(${CMAKE_SOURCE_DIR}/cmake/more/options.cmake)
+        file(STRINGS n.txt N)
+        execute_process(COMMAND echo 1 OUTPUT_VARIABLE SAID)
+        add_ops_compile_options(ALL OPTIONS ${MORE} -DTILE=${N} -DSAID=${SAID} "-DTEXT=\"a -b\" -DC" -fshort-enums)
+        """,
+    )
+    assert options("Abs", "ascend910b").flags == ("-DB=2", "-DTILE=64", '-DTEXT="a -b"', "-DC")
+    assert all(word in one for word, one in zip(("-DSAID=", "-fshort-enums"), warnings, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"), [("-D${UNSET}", "names no macro"), ('"SHELL:-D \\"X"', "not closed")]
+)
+def test_a_broken_option_is_named(tmp_path, option, cause):
+    with pytest.raises(ArgumentError, match=cause):
+        options_in(tmp_path, f"add_ops_compile_options(ALL OPTIONS {option})")
+
+
 def test_host_headers_compile_as_cxx11_with_any_compiler(tmp_path):
     headers = (
         *("register/op_def_registry.h", "register/tilingdata_base.h", "register/op_impl_registry.h"),

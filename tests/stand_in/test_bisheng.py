@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from ascendlab.cann.toolkit import NoNpuError, find_cann
+from ascendlab.cann.toolkit import Cann, NoNpuError, find_cann
 from ascendlab.stand_in.lab_environment import lab_environment
 from ascendlab.stand_in.tree import ensure_tree
+from ascendlab.system.emulated_paths import machines_own
 from tests.commands import execute
 
 HOST = """#include "acl/acl.h"
@@ -125,3 +126,21 @@ def test_a_program_runs_as_its_own_chip_and_is_refused_on_another_architecture(s
     assert other.stdout.startswith("15,")
     assert "error[wrong-chip]" in other.stderr and "scale.cpp:31" in other.stderr
     assert "Ascend310B" in other.stderr and "--npu-arch=dav-2201" in other.stderr
+
+
+def test_a_static_library_takes_objects_by_any_name_and_nothing_else(shell):
+    made = shell(
+        "echo 'int seven() { return 7; }' > f.cpp; c++ -c f.cpp -o f.obj; "
+        "bisheng -lib f.obj -L . -lm -o libf.a; nm libf.a"
+    )
+    assert "seven" in made.stdout
+    refused = shell("bisheng -lib libf.a -o libg.a")
+    assert refused.returncode and "libf.a is not a source or an object file" in refused.stderr
+
+
+def test_the_trees_commands_and_variables_are_not_taken_for_the_machines(tmp_path, monkeypatch):
+    tree = ensure_tree()
+    for name, value in (tree.environment() | {"PATH": f"{tree.root / 'bin'}:{tmp_path}"}).items():
+        monkeypatch.setenv(name, value)
+    assert shutil.which("gdb") and not machines_own("gdb") and not machines_own("cmake")
+    assert [name for name, value in Cann(tmp_path).environment().items() if str(tree.root) in value] == []

@@ -29,3 +29,8 @@ def test_a_log_file_replaces_only_a_log(run, demo, folder):
     (folder / "mine.cpp").write_text("work")
     assert "left alone" in run("mssanitizer", "--log-file=mine.cpp", demo).stderr
     assert (folder / "mine.cpp").read_text() == "work"
+
+
+def test_a_scripts_own_options_reach_it(run):
+    result = run("mssanitizer", "/bin/echo", "-v", "Ascend910B1", "--tool=racecheck", "-t")
+    assert "-v Ascend910B1 -t\n" in result.stdout

@@ -1,7 +1,6 @@
 """Asks CMake which kernel tests an operator's tests/ut/op_kernel/CMakeLists.txt adds, and with which options."""
 
 import os
-import shutil
 import subprocess
 import tempfile
 from contextlib import suppress
@@ -11,10 +10,14 @@ from pathlib import Path
 from ascendlab.errors import ArgumentError
 from ascendlab.language import tr
 from ascendlab.projects.generating import family_of
+from ascendlab.projects.kernel_options import words_of
 from ascendlab.spec.chips import Chip
+from ascendlab.system.emulated_paths import machines_own
+from ascendlab.system.processes import run_limited
 
 _SCRIPT = Path(__file__).with_suffix(".cmake")
 _FIELDS = 5
+_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class KernelCase:
 
 
 def _answer(root: Path, folder: Path, chip: Chip) -> list[str]:
-    if not (cmake := shutil.which("cmake")):
+    if not (cmake := machines_own("cmake")):
         raise ArgumentError(
             tr("Kernel tests need CMake, which is not on PATH. Install it: pip install cmake")
         )
@@ -34,13 +37,17 @@ def _answer(root: Path, folder: Path, chip: Chip) -> list[str]:
         variables = {"ASCENDLAB_CASES": cases, "ASCEND_COMPUTE_UNIT": chip.family, "PROJECT_SOURCE_DIR": root}
         variables |= {"OPS_MATH_DIR": root, "OPS_CV_DIR": root}
         command = [cmake, *(f"-D{name}={value}" for name, value in variables.items()), "-P", str(_SCRIPT)]
-        done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
-        if done.returncode:
+        try:
+            done = run_limited(command, _SECONDS, cwd=folder, env=os.environ)
+            failed, said = done.returncode, os.fsdecode(done.stderr).strip()
+        except subprocess.TimeoutExpired:
+            failed, said = True, tr("It was stopped after {seconds} seconds.", seconds=_SECONDS)
+        if failed:
             raise ArgumentError(
                 tr(
                     "CMake cannot run {file}. It runs as a script, with AddOpTestCase and no targets.\n{output}",
                     file=folder / "CMakeLists.txt",
-                    output=os.fsdecode(done.stderr).strip(),
+                    output=said,
                 )
             )
         return os.fsdecode(cases.read_bytes()).split("\n")[:-1]
@@ -60,7 +67,7 @@ def read_cases(root: Path, folder: Path, chip: Chip) -> list[KernelCase]:
             continue
         named = [Path(os.path.normpath(folder / file)) for file in tests.split(";") if file]
         for file in [*named, *(folder / file for file in tiling.split(";") if file)]:
-            if not file.is_file() and "," not in str(file):
+            if not file.is_file() and "," not in os.path.relpath(file, folder):
                 raise ArgumentError(
                     tr(
                         "{cmake} names {file}, which is not there.",
@@ -69,5 +76,5 @@ def read_cases(root: Path, folder: Path, chip: Chip) -> list[KernelCase]:
                     )
                 )
         found = [file for file in sorted(folder.glob("test_*.cpp")) if file.name.startswith(f"test_{name}")]
-        cases.append(KernelCase(name, options.split(), named or found))
+        cases.append(KernelCase(name, words_of(options.split(";")), named or found))
     return cases

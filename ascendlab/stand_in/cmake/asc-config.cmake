@@ -7,6 +7,7 @@ endif()
 include("${CMAKE_CURRENT_LIST_DIR}/npu_op.cmake")
 
 function(ascendc_library name type)
+  string(TOUPPER "${type}" type)
   _ascendlab_check_library_type(${type})
   set_source_files_properties(${ARGN} PROPERTIES LANGUAGE ASC)
   add_library(${name} ${type} ${ARGN})

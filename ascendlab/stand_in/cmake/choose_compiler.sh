@@ -3,6 +3,7 @@
 bisheng=$1
 shift
 case " $* " in
+*".c ") ;; # C is not C++, and holds no kernel.
 *" -DASCENDLAB_COMPILE_WITH_BISHENG "*)
   while [ "${1#-}" = "$1" ]; do shift; done
   exec "$bisheng" "$@"

@@ -1,14 +1,7 @@
 # What all of the emulated tree's CMake packages share.
 include("${CMAKE_CURRENT_LIST_DIR}/tree.cmake")
 include_guard(GLOBAL)
-
-function(_ascendlab_say level english chinese)
-  if("$ENV{ASCENDLAB_LANG}" MATCHES "^[Zz][Hh]")
-    message(${level} "${chinese}")
-  else()
-    message(${level} "${english}")
-  endif()
-endfunction()
+include("${CMAKE_CURRENT_LIST_DIR}/say.cmake")
 
 _ascendlab_say(STATUS "Building for ascendlab's emulator. What this builds does not run on an NPU."
   "正在为ascendlab的仿真器构建。构建产物不能在NPU上运行。")

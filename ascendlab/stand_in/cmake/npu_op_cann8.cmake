@@ -1,8 +1,10 @@
 # Builds a project that CANN 8's msopgen made. CMake reads this file at the end of that project's `project()`.
 # The project's cmake/ folder drives the inner tools of CANN's compiler, which have no stand-ins. So this file makes
 # the targets that build.sh asks for, and `op_build` takes the settings from the project's CMake files.
+include("${CMAKE_CURRENT_LIST_DIR}/say.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/npu_op_target.cmake")
-message(STATUS "This is a project of CANN 8's msopgen. It is built for ascendlab's emulator, and not for an NPU.")
+_ascendlab_say(STATUS "This is a project of CANN 8's msopgen. It is built for ascendlab's emulator, and not for an NPU."
+    "这是CANN 8的msopgen生成的工程。构建产物用于ascendlab的仿真器，不能在NPU上运行。")
 
 if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT)
     set(CMAKE_INSTALL_PREFIX "${CMAKE_BINARY_DIR}" CACHE PATH "" FORCE)

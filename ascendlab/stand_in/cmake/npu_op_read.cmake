@@ -37,7 +37,24 @@ function(_ascendlab_record owner kind fields)
     _file(APPEND "${ASCENDLAB_REPLY}" "${kind}\t${fields}\n")
 endfunction()
 
-function(file)
+# Only the forms that read. In a script, CMake's own would start a relative path from the wrong folder.
+function(file form)
+    set(arguments ${ARGN})
+    if(form MATCHES "^(READ|STRINGS)$")
+        list(POP_FRONT arguments path result)
+        get_filename_component(path "${path}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_SOURCE_DIR}")
+        if(EXISTS "${path}")  # The build may write it first.
+            _file(${form} "${path}" ${result} ${arguments})
+            set(${result} "${${result}}" PARENT_SCOPE)
+        endif()
+    endif()
+endfunction()
+
+function(execute_process)
+    cmake_parse_arguments(PARSE_ARGV 0 given "" "OUTPUT_VARIABLE" "")
+    if(given_OUTPUT_VARIABLE)
+        set(${given_OUTPUT_VARIABLE} "${ASCENDLAB_NOT_RUN}" PARENT_SCOPE)
+    endif()
 endfunction()
 
 set(CMAKE_SOURCE_DIR "${ASCENDLAB_PROJECT}")

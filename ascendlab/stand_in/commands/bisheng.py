@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import re
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -17,7 +16,7 @@ from ascendlab.compiler.machine import find_compiler, rpath
 from ascendlab.compiler.native import link_args
 from ascendlab.compiler.objects import Compiled
 from ascendlab.errors import ArgumentError
-from ascendlab.files import OutputKind
+from ascendlab.files import OutputKind, for_make
 from ascendlab.findings import to_text
 from ascendlab.language import tr, translatable
 from ascendlab.stand_in.clangd import describe_cmake_sources
@@ -48,18 +47,25 @@ def _linked_files(inputs: Sequence[str]) -> list[Path]:
     return [path for path in paths if os.path.isfile(path)]
 
 
-def _for_make(path: str | Path) -> str:
-    return re.sub(r"([ #])", r"\\\1", str(path)).replace("$", "$$")
-
-
 def _write_dependencies(call: Invocation, output: Path, compiled: Sequence[Compiled]) -> None:
-    target = call.dependencies.get("-MT") or _for_make(call.dependencies.get("-MQ") or output)
+    target = call.dependencies.get("-MT") or for_make(call.dependencies.get("-MQ") or output)
     sources = [source.name for source in call.sources]
     headers = sorted({file for one in compiled for file in one.read if os.path.isfile(file)} - {*sources})
-    text = " \\\n ".join([f"{target}:", *map(_for_make, [*sources, *headers])]) + "\n"
+    text = " \\\n ".join([f"{target}:", *map(for_make, [*sources, *headers])]) + "\n"
     # A rule for each header lets make go on when one has been deleted.
-    text += "".join(f"{_for_make(header)}:\n" for header in headers) * ("-MP" in call.dependencies)
+    text += "".join(f"{for_make(header)}:\n" for header in headers) * ("-MP" in call.dependencies)
     _DEPENDENCY_FILE.write(Path(call.dependencies.get("-MF") or output.with_suffix(".d")), text)
+
+
+def _given_objects(inputs: Sequence[str]) -> list[Path]:
+    """An archive holds no libraries, so `-l` and its like add nothing to it."""
+    pairs = itertools.pairwise(["", *inputs])
+    files = [Path(one) for before, one in pairs if one[0] != "-" and before not in ("-L", "-l", "-Xlinker")]
+    if wrong := [file for file in files if not _OUTPUTS["object"].holds(file)]:
+        raise ArgumentError(
+            tr("{path} is not a source or an object file, so -lib cannot take it.", path=wrong[0])
+        )
+    return files
 
 
 def _archive(objects: Sequence[Path], folder: Path) -> Path:
@@ -114,6 +120,8 @@ def _build(call: Invocation) -> None:
     )
     if any(output.exists() and output.samefile(source.name) for source in call.sources):
         raise ArgumentError(tr("The output {output} is one of the source files.", output=output))
+    for option in call.not_followed if call.sources else ():
+        click.echo(f"bisheng: {tr('{option} is not emulated, and has no effect.', option=option)}", err=True)
     kind = _OUTPUTS[call.makes]
     kind.check(output)
     tree = ensure_tree()
@@ -127,8 +135,7 @@ def _build(call: Invocation) -> None:
         if is_linked:
             built = _link(call, objects, tree, Path(folder, output.name))
         elif call.makes == "static":
-            given = (Path(name) for name in call.link_inputs if name.endswith(".o"))
-            built = _archive([*objects, *given], Path(folder))
+            built = _archive([*objects, *_given_objects(call.link_inputs)], Path(folder))
         else:
             built = objects[0]
         kind.write(output, built.read_bytes(), executable=is_linked)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from ascendlab.compiler.settings import would_change_results
 from ascendlab.compiler.sources import Source
 from ascendlab.errors import ArgumentError
 from ascendlab.language import listed, tr
@@ -54,6 +55,7 @@ class Invocation:
     sources: list[Source] = field(default_factory=list)
     compile_options: list[str] = field(default_factory=list)
     link_inputs: list[str] = field(default_factory=list)
+    not_followed: list[str] = field(default_factory=list)
 
     @property
     def chip(self) -> Chip:
@@ -136,6 +138,8 @@ def _take(call: Invocation, option: str, value: str) -> None:
         call.sources.append(Source.from_file(value))
     elif not option:
         call.link_inputs.append(value)
+    elif would_change_results(option):
+        call.not_followed.append(option)
     elif not option.startswith(_IGNORED):
         raise ArgumentError(tr("The option {option} is not emulated.", option=option))
 

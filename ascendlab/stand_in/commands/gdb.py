@@ -4,27 +4,21 @@ gdb loads a program's own scripts only from folders that the user has declared s
 """
 
 import os
-import shutil
 import signal
 import sys
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import NoReturn
 
 import click
 
 from ascendlab.errors import MachineError
 from ascendlab.language import tr
-from ascendlab.stand_in.tree import MARKER
+from ascendlab.system.emulated_paths import machines_own
 from ascendlab.system.interpreter import PACKAGE
 
 
 def become_gdb(arguments: Sequence[str], environment: Mapping[str, str]) -> NoReturn:
-    # An emulated tree's gdb is this one, whichever of its `bin` folders is on the path.
-    folders = (
-        one for one in os.get_exec_path() if not (Path(os.path.realpath(one)).parent / MARKER).exists()
-    )
-    if not (gdb := shutil.which("gdb", path=os.pathsep.join(folders))):
+    if not (gdb := machines_own("gdb")):
         raise MachineError(tr("gdb is not installed. On Debian, Ubuntu and WSL, run `sudo apt install gdb`."))
     for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores them, and gdb's program would too.
         signal.signal(number, signal.SIG_DFL)

@@ -104,8 +104,18 @@ def _unused(allocations: Sequence[dict[str, Any]]) -> Iterator[str]:
         yield f"====== SUMMARY: {sum(spare.values())} byte(s) unused memory in {len(spare)} allocation(s)"
 
 
+class _OptionsAfterProgram(click.Command):
+    """The vendor's samples put `--tool=...` after the program. Any other word there is the program's."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        names = {name for one in self.params for name in one.opts if name.startswith("--")}
+        own = [one for one in args if "=" in one and one.partition("=")[0] in names and "--" not in args]
+        return super().parse_args(ctx, [*own, *(one for one in args if one not in own)])
+
+
 @click.command(
-    context_settings={"help_option_names": ["-h", "--help"]},
+    cls=_OptionsAfterProgram,
+    context_settings={"help_option_names": ["-h", "--help"], "allow_interspersed_args": False},
     params=[click.Option([f"--{name}"], hidden=True) for name in f"{_ACCEPTED} {_NOT_EMULATED}".split()],
 )
 @click.option("-t", "--tool", "tools", multiple=True, default=["memcheck"], type=click.Choice(list(_TOOLS)))
@@ -120,8 +130,7 @@ def _unused(allocations: Sequence[dict[str, Any]]) -> Iterator[str]:
 def command(ctx: click.Context, /, words: Sequence[str], log_file: Path | None, **options: Any) -> None:
     """Run a program under ascendlab's checker (its emulation of CANN's mssanitizer).
 
-    Put `--` before a program that has options of its own. The exit status is the program's, or 1 if that is 0
-    and an error is reported.
+    The exit status is the program's, or 1 if that is 0 and an error is reported.
     """
     program, name = command_line(words), options["kernel_name"]
     if log_file:

@@ -1,14 +1,13 @@
 """`op_build`: the one build step of an operator project's CMake build."""
 
 import os
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
 from ascendlab.errors import ArgumentError
-from ascendlab.files import write_atomically
+from ascendlab.files import for_make, write_atomically
 from ascendlab.language import tr
 from ascendlab.projects.building import build_configured, tell_created
 from ascendlab.projects.cmake_settings import Settings, cache_variables, read_settings
@@ -20,7 +19,7 @@ def _warn(message: str) -> None:
 
 
 def _rule(target: Path, files: Iterable[Path]) -> bytes:
-    first, *others = (re.sub(r"([ #])", r"\\\1", str(file)).replace("$", "$$") for file in (target, *files))
+    first, *others = map(for_make, (target, *files))
     return os.fsencode(f"{first}: {' '.join(others)}\n")
 
 
