@@ -84,6 +84,12 @@ def test_the_install_path_has_each_releases_script(shell, script):
     assert (result.stdout, result.returncode) == (f"{ensure_tree().root}/bin/bisheng\n", 0)
 
 
+def test_the_built_in_operators_are_also_below_opp():
+    api = ensure_tree().root / "opp/built-in/op_impl/ai_core/tbe/op_api"
+    assert "aclnnMuls(" in (api / "include/aclnnop/aclnn_mul.h").read_text()
+    assert (api / "lib/linux/aarch64/libopapi.so").is_file()
+
+
 def test_platform_config_has_the_chips_figures():
     config = configparser.ConfigParser()
     config.read(ensure_tree().root / "compiler/data/platform_config/Ascend310P1.ini")

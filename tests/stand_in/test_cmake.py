@@ -112,6 +112,22 @@ def test_tikicpulib(project):
 
 
 @slow
+def test_tikicpulib_serves_every_folder_and_brings_the_standard_library(project):
+    (project.folder / "cpu").mkdir()
+    (project.folder / "cpu/CMakeLists.txt").write_text("find_package(tikicpulib REQUIRED)\n")
+    (project.folder / "logs.cpp").write_text(
+        '#include "kernel_operator.h"\n'
+        'int main() { std::cout << std::runtime_error("no room").what() << std::map<int, int>{{1, 2}}.size(); }\n'
+    )
+    lists = """project(demo CXX)
+add_subdirectory(cpu)
+add_executable(demo logs.cpp)
+target_link_libraries(demo PRIVATE tikicpulib::ascend310p)
+"""
+    assert printed(project(build() + "build/demo", lists)) == "no room1"
+
+
+@slow
 def test_a_project_that_brings_the_cce_language(project):
     modules = {
         "CMakeDetermineCCECompiler.cmake": """find_program(CMAKE_CCE_COMPILER ccec)
@@ -122,7 +138,7 @@ file(WRITE ${CMAKE_PLATFORM_INFO_DIR}/CMakeCCECompiler.cmake "set(CMAKE_CCE_OUTP
 set(CMAKE_CCE_COMPILE_OBJECT "<CMAKE_CCE_COMPILER> -xcce -I'${home}/compiler/tikcpp/tikcfw' <FLAGS> \\
 --cce-aicore-arch=dav-c220-vec -mllvm -cce-aicore-addr-transform --cce-auto-sync -o <OBJECT> -c <SOURCE>")
 set(CMAKE_CCE_LINK_EXECUTABLE "<CMAKE_CCE_COMPILER> --cce-fatobj-link <OBJECTS> -o <TARGET> \\
--L'${home}/tools/simulator/Ascend910B1/lib' -lstdc++ -lruntime_camodel -lascendcl")""",
+-L'${home}/tools/simulator/Ascend910B1/lib' -Wl,-z,,now -lstdc++ -lruntime_camodel -lascendcl")""",
     }
     for name, text in modules.items():
         (project.folder / name).write_text(text + "\n")

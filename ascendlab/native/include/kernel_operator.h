@@ -8,6 +8,10 @@
     "Ascend C is not plain C++: build this file with `ascendlab run`, or with `bisheng` after `ascendlab env`"
 #endif
 
+#ifdef ASCENDC_CPU_DEBUG
+#include "ascendlab/cpu_debug_library.h"
+#endif
+
 #include "ascendlab/prelude.h"
 #include "ascendlab/constants.h"
 #include "ascendlab/cores.h"

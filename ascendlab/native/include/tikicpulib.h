@@ -1,13 +1,7 @@
 // The vendor's CPU debug mode: a launch with no stream, which is over when the call returns.
 #pragma once
 
-#include <unistd.h>
-
-#include <cstring>
-#include <iostream>
-#include <string>
-#include <vector>
-
+#include "ascendlab/cpu_debug_library.h"
 #include "kernel_operator.h"
 #include "securec.h"
 

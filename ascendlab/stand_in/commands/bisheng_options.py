@@ -30,7 +30,7 @@ _WITH_VALUE = (
     *("--npu-arch", "--npu-soc", "--cce-aicore-arch", "--cce-soc-version", "--run-mode"),
 )
 _FOR_COMPILER = re.compile(r"-O|-g(?!cc)|-std=")
-_FOR_LINKER = re.compile(r"-Wl,|-(?:rdynamic|s|pie|no-pie|static-libstdc\+\+|static-libgcc|fopenmp)$")
+_FOR_LINKER = re.compile(r"-(?:rdynamic|s|pie|no-pie|static-libstdc\+\+|static-libgcc|fopenmp)$")
 # Warnings and the device's back end are ascendlab's to choose, or have no meaning here.
 _IGNORED = (
     *("-W", "-w", "-f", "-m", "-pthread", "-pipe", "-pedantic", "-Xaicore", "-Xhost", "-Xclang"),
@@ -130,6 +130,10 @@ def _take(call: Invocation, option: str, value: str) -> None:
         call.dependencies[option] = value
     elif _FOR_COMPILER.match(option):
         call.compile_options.append(option)
+    elif option.startswith("-Wl,"):
+        call.link_inputs.append(
+            re.sub(",+", ",", option).rstrip(",")
+        )  # clang drops empty words; g++ does not.
     elif option in ("-L", "-l", "-Xlinker") or _FOR_LINKER.match(option):
         call.link_inputs += filter(None, [option, value])
     elif not option and (
