@@ -248,6 +248,12 @@ _WORDINGS = {
         translatable("to assign, write `=`"),
         severity="warning",
     ),
+    "no-return": _Wording(
+        "suspicious-code",
+        translatable("this function can reach its end without returning a value"),
+        translatable("add a `return`. Without one, the program may crash or run code that it should skip"),
+        severity="warning",
+    ),
     "swallowed-line": _Wording(
         "suspicious-code",
         translatable("this comment swallows the next line"),

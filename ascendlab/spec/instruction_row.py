@@ -45,6 +45,8 @@ class Cost:
     """For a routine, roughly how many vector instructions a device runs over the data."""
     half_passes: int = 0
     """The same for half, if it differs."""
+    scalar_cycles: int = 0
+    """For work of the scalar unit, if it takes longer than an access to one element."""
     is_queue_call: bool = False
     """It takes the chip's `queue_call_cycles` on the scalar unit."""
 

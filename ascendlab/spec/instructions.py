@@ -355,6 +355,7 @@ _CONTROL = (
     _scalar("GetValue", "index:elements", calls="LocalTensor::GetValue GlobalTensor::GetValue"),
     _scalar("SetValue", "index:elements value", calls="LocalTensor::SetValue GlobalTensor::SetValue"),
     _scalar("ReadTiling", calls="GET_TILING_DATA"),
+    _scalar("Printf", "format", cost=Cost(scalar_cycles=3150), calls="printf PRINTF"),
     _scalar("DumpTensor", "tensor desc dumpSize:elements", calls="DumpTensor DumpAccChkPoint"),
     _scalar("SetFlag", "eventID", calls="SetFlag TQueSync::SetFlag ::set_flag"),
     _scalar("WaitFlag", "eventID", calls="WaitFlag TQueSync::WaitFlag ::wait_flag"),

@@ -65,7 +65,27 @@ FORMULAS = {
     "ReGlu(d, a, b, n)": lambda a, b: a * np.maximum(b, 0),
     "SwiGLU(d, a, b, 0.5f, t, n)": lambda a, b: a * b / (1 + np.exp(-0.5 * b)),
 }
-CASES = [bench.case(statement, type_) for statement in FORMULAS for type_ in ("half", "float")]
+# For half these are chains of instructions, and the vendor's course compares the result bit for bit.
+IN_STEPS = {
+    "Sigmoid(d, a, n)": lambda a: 1 / (1 + exp_in_half(-a)),
+    "Silu(d, a, n)": lambda a: a / (1 + exp_in_half(-a)),
+    "Swish(d, a, n, T(1.5f))": lambda a: a / (1 + exp_in_half(np.float16(-1.5) * a)),
+}
+CASES = [
+    bench.case(statement, type_)
+    for statement in FORMULAS
+    for type_ in (["float"] if statement in IN_STEPS else ["half", "float"])
+]
+
+
+def exp_in_half(x):
+    return np.exp(x.astype(np.float64)).astype(np.float16)
+
+
+@pytest.mark.parametrize("case", [bench.case(statement, "half") for statement in IN_STEPS], ids=str)
+def test_a_routine_that_stays_in_half_rounds_after_each_step(case):
+    a = np.linspace(-14, 14, 700).astype(np.float16)
+    assert_writes(case(700, a=a), IN_STEPS[case.statement](a))
 
 
 @pytest.mark.parametrize("case", CASES, ids=str)

@@ -279,6 +279,8 @@ WARNED = {
     "no_effect": "__global__ __aicore__ void k(int n) {\nn + 1;  // here\n}",
     "comparison": "__global__ __aicore__ void k(int n) {\nn == 1;  // here\n}",
     "call_without_brackets": "__global__ __aicore__ void k() {\nGetBlockIdx;  // here\n}",
+    "no_return": "int f(int n) {\nif (n) return 1;\n}  // here\n__global__ __aicore__ void k() {}",
+    "no_return_on_a_core": "__aicore__ inline int f() {\n}  // here\n__global__ __aicore__ void k() {}",
     "swallowed": "__global__ __aicore__ void k(int n) {\n// here \\\nn = 1;\n// harmless \\\n// comment\n}",
     "not_inline": "__aicore__ void f() { PipeBarrier<PIPE_ALL>(); }  // here\n__aicore__ int g() { return 1; }\n"
     "struct K { __aicore__ void F() { f(); g(); } };\n__global__ __aicore__ void k() { K().F(); }",

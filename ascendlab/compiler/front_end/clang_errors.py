@@ -12,6 +12,7 @@ from ascendlab.compiler.front_end.syntax import Tree, children, in_our_words, ki
 
 _MOST_ERRORS = 50
 _NO_EFFECT = ("-Wunused-value", "-Wunused-comparison")
+_NO_RETURN = "-Wreturn-type"
 _SPACE = re.compile(r"address space|__(?:gm|ubuf|cbuf|ca|cb|cc|fbuf)__")
 _POINTER_SPACE = re.compile(
     r"__(?:gm|ubuf|cbuf|ca|cb|cc|fbuf)__[^']*\*|pointer to (?:generic address space|'__)"
@@ -124,8 +125,13 @@ def errors(tree: Tree, device: DeviceCode) -> list[CompilerError]:
 
 def warnings(tree: Tree, device: DeviceCode) -> Iterator[Refusal]:
     for diagnostic in tree.unit.diagnostics:
-        offset = tree.own_offset(diagnostic.location) if diagnostic.option in _NO_EFFECT else None
+        if diagnostic.option not in (*_NO_EFFECT, _NO_RETURN) or is_error(diagnostic):
+            continue
+        if (offset := tree.own_offset(diagnostic.location)) is None:
+            continue
+        if diagnostic.option == _NO_RETURN:
+            yield Refusal("no-return", Spot(*tree.source.location(offset), "}"), {})
         # The left side of a comma is how a launch is rewritten, and how macros use up an argument.
-        if offset is not None and device.around(offset) is not None and "comma" not in diagnostic.spelling:
+        elif device.around(offset) is not None and "comma" not in diagnostic.spelling:
             code = "unused-comparison" if "comparison" in diagnostic.option else "no-effect"
             yield Refusal(code, Spot(*tree.source.location(offset)), {})

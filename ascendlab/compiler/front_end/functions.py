@@ -14,6 +14,7 @@ from ascendlab.compiler.front_end.syntax import Tree, children, kind
 
 _SCALAR_BUILT_INS = {"sqrt", "abs", "min", "max"}
 _FREE_OF_CODE = {"printf", "move", "forward", "addressof", "declval"}
+_PRINTING = {"printf", "PRINTF"}
 _ONLY_ON_A_CORE = {"GetBlockIdx", "GetBlockNum", "GetSubBlockIdx", "GetSubBlockNum"}
 _HOST_NAMESPACES = {"ge", "gert", "matmul_tiling", "platform_ascendc"}
 _HEAP = {"malloc", "calloc", "realloc", "free", "aligned_alloc", "operator new", "operator delete"}
@@ -51,6 +52,8 @@ class Function:
     library_names: set[str] = field(default_factory=set)
     """The functions, constants and enumerators of our headers that it refers to."""
     api_calls: list[Cursor] = field(default_factory=list)
+    formats: list[Cursor] = field(default_factory=list)
+    """The first argument of each `printf` in device code."""
     loops: list[Cursor] = field(default_factory=list)
     refusals: list[Refusal] = field(default_factory=list)
     refusals_if_used: list[Refusal] = field(default_factory=list)
@@ -238,6 +241,8 @@ class Functions:
     ) -> None:
         if _is_implicit(target) and not (self._tree.is_standard(target) and not node.type.is_pod()):
             return
+        if function.on_device and target.spelling in _PRINTING and not self._tree.is_own(target):
+            function.formats += inner[1:2]
         if self._tree.is_own(target):
             callee = self.get(target)
             function.calls.append(Call(callee, node, context.is_live))

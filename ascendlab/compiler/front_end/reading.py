@@ -167,6 +167,8 @@ def read(
     described, kernel_edits = _describe_kernels(reading, instances, linkage, build)
     loops = (body for function in functions.all for body in function.loops if build.optimised)
     anchors = dict.fromkeys(edit for body in loops for edit in rewrite.anchor_loop(tree, body))
+    formats = {tree.span(one): one for function in functions.all for one in function.formats}
+    printing = (edit for one in formats.values() for edit in rewrite.trace_printing(tree, one))
     on_device = (node for node, _, marks in reading.marked_functions if marks - {"host"})
     device = clang_errors.DeviceCode(tree, on_device)
     refusals = [
@@ -177,7 +179,7 @@ def read(
     # An error can cost a function its body.
     if (instances is not None or linkage.whole_program) and not errors:
         refusals += program_rules.undefined(tree, functions)
-    rewritten = edited(source.text, [*edits, *kernel_edits, *anchors])
+    rewritten = edited(source.text, [*edits, *kernel_edits, *anchors, *printing])
     if described and instances is None:
         rewritten += rewrite.built_for_symbol(build)
     return Facts(described, refusals, errors, rewritten)

@@ -84,6 +84,13 @@ def anchor_loop(tree: Tree, body: Cursor) -> Iterator[Edit]:
         yield _insert(start, "::ascendlab::anchor_loop()")
 
 
+def trace_printing(tree: Tree, format_: Cursor) -> Iterator[Edit]:
+    """`printf` is the C library's, which cannot tell a core's call from the host's."""
+    start, end = tree.span(format_)
+    yield _insert(start, f"::ascendlab::device_format({site(tree.source, start)}, ")
+    yield _insert(end, ")")
+
+
 @cache
 def is_c_function(name: str) -> bool:
     return name.isascii() and hasattr(ctypes.CDLL("libm.so.6"), name)  # This finds libc's too.

@@ -1,4 +1,4 @@
-// Each routine is computed in double and rounded once; a device's polynomials differ in the last bits.
+// Most routines are computed in double and rounded once; a device's polynomials differ in the last bits.
 #include "ascendlab/maths.h"
 
 #include <cmath>
@@ -11,6 +11,13 @@ namespace ascendlab {
 namespace {
 
 double logistic(double x) { return 1 / (1 + std::exp(-x)); }
+
+// 1 + e^-z, as a device makes it for half: three instructions, each of which rounds.
+double divisor_in_half(double z) {
+    const auto in_half = [](double value) { return rounded(DType::Half, value).value; };
+    return in_half(1 + in_half(std::exp(-in_half(z))));
+}
+
 double gelu(double x) { return x * logistic(1.59576912 * (x + 0.044715 * x * x * x)); }
 
 double quadratic_gelu(double x) {
@@ -42,8 +49,11 @@ struct Recipe {
 
 #define FORMULA(value) [](double x, [[maybe_unused]] double y, [[maybe_unused]] double beta) { return value; }
 
-Recipe recipe_of(Routine routine) {
+Recipe recipe_of(Routine routine, DType type) {
     using R = Routine;
+    if (type == DType::Half && routine == R::Sigmoid) return {true, FORMULA(1 / divisor_in_half(x))};
+    if (type == DType::Half && (routine == R::Silu || routine == R::Swish))
+        return {false, FORMULA(x / divisor_in_half(beta * x))};
     switch (routine) {
         case R::Tanh: return {true, FORMULA(std::tanh(x))};
         case R::Sinh: return {true, FORMULA(std::sinh(x))};
@@ -110,7 +120,7 @@ void evaluate(const VectorOperand& dst, const VectorOperand* const (&tensors)[2]
 void maths(const Call& call, Routine routine, const Local& to, const Term& first, const Term& second,
            const Local* scratch, int64_t count, float beta) {
     if (skips(call, CoreKind::Vector)) return;
-    const Recipe recipe = recipe_of(routine);
+    const Recipe recipe = recipe_of(routine, to.type);
     if (count == kWholeTensor) count = (first.tensor ? first : second).tensor->size * 8ULL / bits_in(to.type);
     RoutineInstruction instruction(call, static_cast<Op>(routine), to.type, count);
     instruction.require_type(to.type);

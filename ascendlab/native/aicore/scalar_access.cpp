@@ -3,6 +3,7 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "ascendlab/debug.h"
 #include "ascendlab/tiling_macros.h"
 #include "handshakes.h"
 #include "instruction.h"
@@ -122,6 +123,13 @@ void* scalar_access(const Call& call, const Global& tensor, uint64_t index, uint
         }
     }
     return region.data;
+}
+
+const char* format_to_print(const Call& call, const char* format, bool is_on) {
+    if (core == nullptr) return format;  // The host runs a function that both sides may call.
+    if (!is_on) return "";
+    const Instruction instruction(call, Op::Printf);
+    return format;
 }
 
 void read_tiling(const Call& call, void* destination, const void* source, size_t size) {

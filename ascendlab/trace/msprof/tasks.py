@@ -33,5 +33,5 @@ class ProfiledTask:
 
 
 def caveat(launch: Launch) -> str:
-    printing = [tr("its printing is not timed, and is slow on an NPU")] if launch.output else []
+    printing = [tr("its printing can take much longer on an NPU")] if launch.output else []
     return clauses([launch.timeline().caveat, *printing])

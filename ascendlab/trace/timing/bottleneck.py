@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ascendlab.language import tr, translatable
+from ascendlab.spec.instructions import OPCODES
 from ascendlab.trace.events import PIPES, Flags, Kind
 from ascendlab.trace.timing.costs import Costs, Demand
 from ascendlab.trace.timing.instructions import VECTOR_START_CYCLES
@@ -51,6 +52,8 @@ class _SlowestCore:
         )
 
     def _scalar_advice(self) -> str:
+        if self._time(self._run.trace.events["opcode"] == OPCODES["Printf"]) > self._busy[S] / 2:
+            return tr("most of that is `printf`, so remove it or define `ASCENDC_DUMP` as 0")
         if self._time(self._run.pipe == S) > self._busy[S] / 2:
             return tr("replace the loop over `GetValue` and `SetValue` with vector instructions")
         return tr("its time goes on issuing calls, so use fewer, larger tiles")

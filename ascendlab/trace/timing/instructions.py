@@ -20,6 +20,7 @@ _SCALAR_ACCESS_CYCLES = 34 / 3
 _BITS = np.array([element.bits for element in ELEMENT_TYPES])
 _REPEAT_CYCLES = np.array([row.cost.repeat_cycles for row in INSTRUCTIONS])
 _LANES_PER_CYCLE = np.array([row.cost.lanes_per_cycle for row in INSTRUCTIONS])
+_SCALAR_CYCLES = np.array([row.cost.scalar_cycles or _SCALAR_ACCESS_CYCLES for row in INSTRUCTIONS])
 _IS_QUEUE_CALL = np.array([row.cost.is_queue_call for row in INSTRUCTIONS])
 
 
@@ -59,7 +60,8 @@ def _local_copy(events: Array) -> Array:
 def count_cycles(run: Run, touches_gm: Array) -> Cycles:
     events, pipe, is_work = run.trace.events, run.pipe, run.kind == Kind.WORK
     work, conflicts = np.zeros(len(events)), np.zeros(len(events))
-    work[is_work & (pipe == S)] = _SCALAR_ACCESS_CYCLES
+    scalar = is_work & (pipe == S)
+    work[scalar] = _SCALAR_CYCLES[events["opcode"][scalar]]
     if (vector := is_work & (pipe == V)).any():
         work[vector], conflicts[vector] = _vector(run, vector)
     cube = is_work & (pipe == M)

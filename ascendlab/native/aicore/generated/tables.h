@@ -235,6 +235,7 @@ inline constexpr InstructionRow kInstructions[] = {
     /* GetValue */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
     /* SetValue */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
     /* ReadTiling */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* Printf */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
     /* DumpTensor */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
     /* SetFlag */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},
     /* WaitFlag */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false},

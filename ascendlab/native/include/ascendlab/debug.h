@@ -6,7 +6,22 @@
 
 #include "ascendlab/tensors.h"
 
+// As in CANN, ASCENDC_DUMP=0 takes printing and `assert` out of device code.
+#if defined(ASCENDC_DUMP) && ASCENDC_DUMP == 0
+#define ASCENDLAB_PRINTS false
+#else
+#define ASCENDLAB_PRINTS true
+#endif
+
 namespace ascendlab {
+
+// Traces a core's `printf`. Gives the format to print with, which is empty if printing is off.
+const char* format_to_print(const Call&, const char* format, bool is_on);
+
+// The rewrite puts this around the format of each `printf` in device code. Each source has its own switch.
+[[gnu::always_inline]] static inline const char* device_format(Site site, const char* format) {
+    return format_to_print({"printf", site}, format, ASCENDLAB_PRINTS);
+}
 
 // `stops` is false for ASSERT, which a device ignores.
 void assertion_failed(const Call&, const char* condition, bool stops);
@@ -54,12 +69,13 @@ void PRINTF(const char* format, Args... args) {
     template <typename T>                                                                                 \
     void DumpTensor(const Tensor<T>& tensor, uint32_t label, uint32_t count, const ShapeInfo& shape = {}, \
                     ASCENDLAB_SITE) {                                                                     \
-        ascendlab::dump({"DumpTensor", site}, tensor.view(), label, count, shape);                        \
+        if (ASCENDLAB_PRINTS) ascendlab::dump({"DumpTensor", site}, tensor.view(), label, count, shape);  \
     }                                                                                                     \
     template <typename T>                                                                                 \
     void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t label, uint32_t offset, uint32_t count,        \
                          ASCENDLAB_SITE) {                                                                \
-        ascendlab::dump({"DumpAccChkPoint", site}, tensor[offset].view(), label, count, {});              \
+        if (ASCENDLAB_PRINTS)                                                                             \
+            ascendlab::dump({"DumpAccChkPoint", site}, tensor[offset].view(), label, count, {});          \
     }
 ASCENDLAB_DUMP(LocalTensor)
 ASCENDLAB_DUMP(GlobalTensor)
@@ -78,8 +94,13 @@ inline void Trap(ASCENDLAB_SITE) { ascendlab::assertion_failed({"Trap", site}, "
 #define ASSERT(condition) ASCENDLAB_CHECK("ASSERT", condition, false, static_cast<void>(0))
 #endif
 #define ASCENDC_ASSERT(condition, ...) ASSERT(condition)
+#undef assert
+#if ASCENDLAB_PRINTS
 #define ascendc_assert(condition, ...) \
     ASCENDLAB_CHECK("ascendc_assert", condition, true, ::ascendlab::print_reason(__VA_ARGS__))
-#undef assert
 #define assert(condition, ...) \
     ASCENDLAB_CHECK("assert", condition, true, ::ascendlab::print_reason(__VA_ARGS__))
+#else
+#define ascendc_assert(...)
+#define assert(...)
+#endif

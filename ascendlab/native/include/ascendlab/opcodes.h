@@ -188,6 +188,7 @@ enum class Op : uint16_t {
     GetValue,
     SetValue,
     ReadTiling,
+    Printf,
     DumpTensor,
     SetFlag,
     WaitFlag,

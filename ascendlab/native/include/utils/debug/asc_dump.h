@@ -14,10 +14,10 @@ void dump_at(const Call& call, T* address, uint32_t label, uint32_t count) {
 
 }  // namespace ascendlab
 
-#define ASCENDLAB_DUMP_AT(name, space)                                            \
-    template <typename T>                                                         \
-    void name(space T* address, uint32_t label, uint32_t count, ASCENDLAB_SITE) { \
-        ascendlab::dump_at({#name, site}, address, label, count);                 \
+#define ASCENDLAB_DUMP_AT(name, space)                                                  \
+    template <typename T>                                                               \
+    void name(space T* address, uint32_t label, uint32_t count, ASCENDLAB_SITE) {       \
+        if (ASCENDLAB_PRINTS) ascendlab::dump_at({#name, site}, address, label, count); \
     }
 ASCENDLAB_DUMP_AT(asc_dump_gm, __gm__)
 ASCENDLAB_DUMP_AT(asc_dump_ubuf, __ubuf__)
@@ -27,5 +27,5 @@ ASCENDLAB_DUMP_AT(asc_dump_cbuf, __cc__)
 // One form serves every address space, since the machine's compiler cannot tell them apart.
 template <typename = void, typename T>
 void asc_dump(T* address, uint32_t label, uint32_t count, ASCENDLAB_SITE) {
-    ascendlab::dump_at({"asc_dump", site}, address, label, count);
+    if (ASCENDLAB_PRINTS) ascendlab::dump_at({"asc_dump", site}, address, label, count);
 }
