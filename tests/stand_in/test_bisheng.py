@@ -150,3 +150,12 @@ def test_the_trees_commands_and_variables_are_not_taken_for_the_machines(tmp_pat
         monkeypatch.setenv(name, value)
     assert shutil.which("gdb") and not machines_own("gdb") and not machines_own("cmake")
     assert [name for name, value in Cann(tmp_path).environment().items() if str(tree.root) in value] == []
+
+
+@pytest.mark.slow
+def test_only_msprof_chooses_the_chip_of_a_program_for_the_simulator(shell):
+    shell("bisheng -x asc scale.cpp main.cpp -o demo --npu-arch=dav-2201 --run-mode=sim")
+    assert shell("ASCENDLAB_SOC=Ascend310B4 ./demo").stdout == "31.5, 48 cores\n"
+    assert (
+        "on an emulated Ascend910B4" in shell("msprof op simulator --soc-version=Ascend910B4 ./demo").stdout
+    )

@@ -25,11 +25,14 @@ void complain_if_unsubmitted(const Recording& last) {
 }
 
 // A program is run on the board that it was built for, unless the learner has chosen another. CPU debug
-// mode and the simulator have no board: their chip is part of the program. A Python host has its own chip.
+// mode and the simulator have no board: their chip is part of the program, though msprof can name the
+// simulator's. A Python host has its own chip.
 [[gnu::constructor]] void choose_chip() {
     if (ascendlab_built_for == nullptr || dlsym(RTLD_DEFAULT, "Py_IsInitialized")) return;
     const char *mode = std::strchr(ascendlab_built_for, ' '), *chosen = std::getenv("ASCENDLAB_SOC");
-    if (chosen == nullptr || *chosen == 0 || std::strcmp(mode, " npu") != 0)
+    const bool may_choose =
+        !std::strcmp(mode, " npu") || (!std::strcmp(mode, " sim") && std::getenv("ASCENDLAB_WATCH"));
+    if (chosen == nullptr || *chosen == 0 || !may_choose)
         setenv("ASCENDLAB_SOC", std::string(ascendlab_built_for, mode).c_str(), 1);
 }
 

@@ -126,20 +126,21 @@ ASCENDLAB_CONSTEXPR_14 SoftMaxTiling softmax_tiling(uint32_t rows, uint32_t colu
     return t;
 }
 
-constexpr bool is_convertible(AscendC::TransDataConfig config) {
+ASCENDLAB_CONSTEXPR_14 bool is_convertible(AscendC::TransDataConfig config) {
     using Format = AscendC::DataFormat;
     const Format other = config.srcFormat == Format::NCDHW ? config.dstFormat : config.srcFormat;
     return (config.srcFormat == Format::NCDHW || config.dstFormat == Format::NCDHW) &&
            (other == Format::NDC1HWC0 || other == Format::FRACTAL_Z_3D);
 }
 
+constexpr int64_t padded_to_16(int64_t size) { return (size + 15) / 16 * 16; }
+
 // One image with its channels and rows padded, or all of them for FRACTAL_Z_3D. `shape` is N, C, D, H and W.
-constexpr uint32_t format_scratch(AscendC::TransDataConfig config, const int64_t (&shape)[5]) {
-    const auto padded = [](int64_t size) { return (size + 15) / 16 * 16; };
+ASCENDLAB_CONSTEXPR_14 uint32_t format_scratch(AscendC::TransDataConfig config, const int64_t (&shape)[5]) {
     const bool is_fractal = config.srcFormat == AscendC::DataFormat::FRACTAL_Z_3D ||
                             config.dstFormat == AscendC::DataFormat::FRACTAL_Z_3D;
-    return 2 * (is_fractal ? padded(shape[0]) : 1) * padded(shape[1]) * shape[2] *
-           padded(shape[3] * shape[4]);
+    return 2 * (is_fractal ? padded_to_16(shape[0]) : 1) * padded_to_16(shape[1]) * shape[2] *
+           padded_to_16(shape[3] * shape[4]);
 }
 
 // One fractal to swap two axes, two to cut heads apart or to join them, and none for a plain matrix.

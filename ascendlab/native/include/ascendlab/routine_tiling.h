@@ -264,10 +264,13 @@ inline void GetTransposeTilingInfo(const TensorShape& shape, uint32_t, uint32_t 
                                    ASCENDLAB_RESULT(ConfusionTransposeTiling) result) {
     const auto size = [&](int axis) { return static_cast<uint32_t>(shape.GetDim(axis)); };
     if (typeSize == 0 || shape.GetDimNum() != (type == 7 ? 2 : 4)) return;
-    result.set({32 / typeSize, size(0), size(1), type == 7 ? 0 : size(3), type == 7 ? 0 : size(2)});
+    tiling::ConfusionTransposeTiling plain;
+    plain.param0 = 32 / typeSize, plain.param1 = size(0), plain.param2 = size(1);
+    if (type != 7) plain.param3 = size(3), plain.param4 = size(2);
+    result.set(plain);
 }
-inline constexpr auto& GetConfusionTransposeMaxMinTmpSize = GetTransposeMaxMinTmpSize;
-inline constexpr auto& GetConfusionTransposeTilingInfo = GetTransposeTilingInfo;
+static constexpr auto& GetConfusionTransposeMaxMinTmpSize = GetTransposeMaxMinTmpSize;
+static constexpr auto& GetConfusionTransposeTilingInfo = GetTransposeTilingInfo;
 inline void GetConfusionTransposeOnlyTilingInfo(const TensorShape& shape, uint32_t scratchBytes,
                                                 uint32_t typeSize,
                                                 ASCENDLAB_RESULT(ConfusionTransposeTiling) result) {
