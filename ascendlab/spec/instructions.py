@@ -177,7 +177,9 @@ _REARRANGING = (
     Instruction("Duplicate", "dst scalarValue count:elements", on(_WORDS)),
     Instruction("Copy", "dst src mask:lanes repeatTime:repeats repeatParams:blocks", on(_WORDS, a310p=LACKS),
                 overlap=Overlap.SAME_START),
-    Instruction("Brcb", "dst src0 repeatTime:repeats repeatParams:blocks", on(_WORDS, a310b=LACKS)),
+    Instruction("Brcb", "dst src0 repeatTime:repeats repeatParams:blocks",
+                # Its page leaves out the 310B, but the vendor's source has these.
+                on(_WORDS, a310b=f"{_FLOATS} uint16_t uint32_t")),
     Instruction("Gather", "dst src srcOffset:bytes srcBaseAddr:bytes count:elements",
                 on(_WORDS, a310b=f"{_WORDS} {_BYTES}")),
     Instruction("Scatter", "dst src dstOffset:bytes dstBaseAddr:bytes count:elements",

@@ -30,6 +30,7 @@ def test_broadcast(case, to, source):
 
 FOLDS = {
     "Sum(d, a, {5, 48, 41})": X[:, :41].sum(1),
+    "for (int i = 0; i < 5; ++i) Sum(d[i], a[48 * i], {1, 48, 41})": X[:, :41].sum(1),
     "Mean(d, a, t, {5, 48, 41})": X[:, :41].mean(1),
     **{
         f"uint32_t s[] = {{5, 43}}; Reduce{name}<T, Pattern::Reduce::{axes}>(d, a, t, s, true)": getattr(
@@ -96,6 +97,7 @@ MISTAKES = [
     (broadcast([2, 4, 8], [1, 4, 8], 0, "float")[0], "unsupported"),
     (bench.case("SoftMax(d, a, SoftMaxTiling())", "float"), "invalid-argument"),
     (bench.case("Sum(d, a, {5, 41, 41})", "float"), "misaligned"),
+    (bench.case("Mean(d[1], a, {5, 48, 41})", "float"), "misaligned"),
 ]
 
 

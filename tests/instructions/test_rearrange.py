@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import ascendlab
 from tests.instructions.bench import Bench, assert_writes, samples, using
 
 pytestmark = pytest.mark.usefixtures("backend")
@@ -76,6 +77,12 @@ def test_moves(case, expected):
 def test_bytes_are_transposed_half_a_block_at_a_time(case):
     a = samples(np.uint8, 512).reshape(16, 32)
     assert_writes(case(a=a), a[:, :16].T, at=X[:512].reshape(16, 32)[:, 16:])
+
+
+@using(case=bench.case("Brcb(d, a, 1, {1, 8})", "float"))
+def test_a_310b_has_brcb(case):
+    with ascendlab.use("cpu", soc="Ascend310B4"):
+        assert_writes(case(a=X), X[:8].repeat(8))
 
 
 @using(case=bench.case("Gather(d, a, b, 0, 2)", "float", "float", "uint32_t"))

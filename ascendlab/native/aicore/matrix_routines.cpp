@@ -79,7 +79,7 @@ void broadcast(const Call& call, const Local& to, const Local& from, const uint3
 }
 
 void fold(const Call& call, Fold op, const Local& to, const Local& from, Rows shape, bool along_rows,
-          const Local* scratch) {
+          const Local* scratch, bool to_any_element) {
     if (skips(call, CoreKind::Vector)) return;
     RoutineInstruction instruction(call, opcode_of(op), to.type, uint64_t{shape.rows} * shape.columns);
     instruction.require_type(to.type);
@@ -89,7 +89,8 @@ void fold(const Call& call, Fold op, const Local& to, const Local& from, Rows sh
     if (scratch != nullptr && scratch->size != 0) instruction.operand(*scratch, {Role::Other, 2, 0});
     const Operand src = instruction.source(from, Role::First, 1, span(shape));
     const uint64_t results = along_rows ? shape.rows : shape.columns;
-    const Operand dst = instruction.result(to, 0, results);
+    // The vendor's `Sum` ends each row with a reduction of a repeat, whose result needs no whole block.
+    const Operand dst = instruction.result(to, 0, results, to_any_element ? bits_in(to.type) / 8 : kBlock);
     for (uint64_t i = 0; i < results; ++i) {
         instruction.put(dst, i,
                         along_rows ? fold_line(op, src, i * shape.pitch, 1, shape.columns)

@@ -110,7 +110,7 @@ inline constexpr InstructionRow kInstructions[] = {
     /* PairSum */ {PIPE_V, {0x2800, 0x2800, 0x2800}, {0x2800, 0x2800, 0x2800}, Overlap::Unchecked, 1, 1, false, false, false},
     /* Duplicate */ {PIPE_V, {0x39e0, 0x39e0, 0x39e0}, {0x39e0, 0x39e0, 0x39e0}, Overlap::Unchecked, 1, 1, false, false, false},
     /* Copy */ {PIPE_V, {0x39e0, 0x39e0, 0x0}, {0x39e0, 0x39e0, 0x0}, Overlap::SameStart, 1, 1, false, false, false},
-    /* Brcb */ {PIPE_V, {0x39e0, 0x0, 0x39e0}, {0x39e0, 0x0, 0x39e0}, Overlap::Unchecked, 1, 1, false, false, false},
+    /* Brcb */ {PIPE_V, {0x39e0, 0x2940, 0x39e0}, {0x39e0, 0x2940, 0x39e0}, Overlap::Unchecked, 1, 1, false, false, false},
     /* Gather */ {PIPE_V, {0x39e0, 0x39f8, 0x39e0}, {0x39e0, 0x39f8, 0x39e0}, Overlap::Unchecked, 1, 1, false, false, false},
     /* Scatter */ {PIPE_V, {0x0, 0x39f8, 0x39e0}, {0x0, 0x39f8, 0x39e0}, Overlap::Unchecked, 1, 1, false, false, false},
     /* Gatherb */ {PIPE_V, {0x39e0, 0x39f8, 0x0}, {0x39e0, 0x39f8, 0x0}, Overlap::Unchecked, 1, 1, false, false, false},

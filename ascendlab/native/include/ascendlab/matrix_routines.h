@@ -67,7 +67,8 @@ enum class Fold : uint8_t { Sum, Mean, Max, Min, Prod, Any, All };
 
 void broadcast(const Call&, const Local& dst, const Local& src, const uint32_t* dst_shape,
                const uint32_t* src_shape, int dims, int axis, const Local* scratch);
-void fold(const Call&, Fold, const Local& dst, const Local& src, Rows, bool along_rows, const Local* scratch);
+void fold(const Call&, Fold, const Local& dst, const Local& src, Rows, bool along_rows, const Local* scratch,
+          bool to_any_element = false);
 void cumulative_sum(const Call&, const Local& dst, const Local& last_row, const Local& src,
                     AscendC::CumSumInfo, AscendC::CumSumConfig, const Local* scratch);
 // Lays the rows out again `pitch` apart, between `left` and `right` elements of `filler`.
@@ -106,7 +107,8 @@ Rows padded_rows(const uint32_t* shape, bool padded) {
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Shared() const Name##Params& p, \
               ASCENDLAB_SITE) {                                                                     \
         ascendlab::fold({#Name, site}, ascendlab::Fold::Name, dst.view(), src.view(),               \
-                        {p.outter, p.n, p.inner}, true, scratch);                                   \
+                        {p.outter, p.n, p.inner}, true, scratch,                                    \
+                        ascendlab::Fold::Name == ascendlab::Fold::Sum);                             \
     }
 #define ASCENDLAB_FOLD(Shared, scratch, Name)                                                    \
     template <typename T, typename Axes, bool isReuseSource = false>                             \
