@@ -29,6 +29,9 @@ _EXPORTS |= {
     for part in ("math", "nn")
 }
 LIBRARIES = list(_EXPORTS)
+# Programs call these for each element, and a trip into Python takes several microseconds.
+_IN_C = {"aclFloatToFloat16": "ascendlab::narrow_bits<10>", "aclFloat16ToFloat": "ascendlab::widen_half"}
+_NARROW_BITS = "ascendlab/narrow_bits.h"
 
 
 def _literal(text: str) -> str:
@@ -36,6 +39,8 @@ def _literal(text: str) -> str:
 
 
 def _wrapper(function: abi.Function) -> str:
+    if in_c := _IN_C.get(function.name):
+        return f'extern "C" {function.prototype} {{ return {in_c}({function.parameters[0].name}); }}\n'
     types = ", ".join(["void*", *(parameter.type for parameter in function.parameters)])
     arguments = ", ".join(
         ["__builtin_return_address(0)", *(parameter.name for parameter in function.parameters)]
@@ -46,7 +51,8 @@ def _wrapper(function: abi.Function) -> str:
 
 def _source(library: str) -> str:
     functions = _EXPORTS[library]
-    includes = "".join(f'#include "{path}"\n' for path in sorted({function.header for function in functions}))
+    headers = {_NARROW_BITS, *(function.header for function in functions)}
+    includes = "".join(f'#include "{path}"\n' for path in sorted(headers))
     entry = 'extern "C" void* ascendlabEntry(const char* name, void** cached);\n'
     return includes + entry + "".join(map(_wrapper, functions))
 
@@ -88,4 +94,5 @@ def build_shim(include: Path) -> Path:
             link(folder, library, text, folder / BRIDGE, "-Wl,-rpath,$ORIGIN")
 
     key: list[str | bytes] = [compiler.identity, sys.version, _settings(), bridge.read_bytes()]
+    key.append((include / _NARROW_BITS).read_bytes())
     return cached("shim", [*key, *sources.values(), *generated_headers().values()], build)

@@ -228,3 +228,17 @@ def test_the_documented_samples(shared, tmp_path, name, how):
     assert ("warning[out-of-bounds]" in result.stderr) == (
         name == "addcdiv"
     ) and "error[" not in result.stderr
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_float16_is_converted_as_numpy_does():
+    library = ctypes.CDLL(str(ensure_tree().lib / "libascendcl.so"))
+    narrow, widen = library.aclFloatToFloat16, library.aclFloat16ToFloat
+    narrow.argtypes, narrow.restype = [ctypes.c_float], ctypes.c_uint16
+    widen.argtypes, widen.restype = [ctypes.c_uint16], ctypes.c_float
+    every = np.arange(1 << 16, dtype=np.uint16)
+    values = every.view(np.float16).astype(np.float32)
+    np.testing.assert_array_equal([widen(bits) for bits in every.tolist()], values)
+    values = np.concatenate([values, (values[:-1] + values[1:]) / 2, np.float32([65520, 1e-9, -1e30])])
+    narrowed = np.uint16([narrow(value) for value in values.tolist()]).view(np.float16)
+    np.testing.assert_array_equal(narrowed, values.astype(np.float16))
