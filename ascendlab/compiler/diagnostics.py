@@ -166,7 +166,7 @@ def _no_such_header(path: str, place: Place | None) -> Finding:
         tr("there is no header `{name}`, in CANN or on the include path", name=path),
         place,
         notes=(tr("a custom operator's header comes with its package, which must be installed"),)
-        * path.startswith("aclnnop/"),
+        * path.startswith(("aclnnop/", "aclnn_")),
         help=tr("did you mean `{suggestion}`?", suggestion=close[0])
         if close
         else tr("check the name, and which version of CANN the code is from"),
@@ -217,7 +217,7 @@ def _missing_api(error: CompilerError, name: str, place: Place | None) -> Findin
     if header := _MISSING_HEADER.match(error.text):
         if installed := header_of_a_package(path := header[1] or header[2], place):
             return installed
-        if _HOST_HEADER.match(path):
+        if _HOST_HEADER.match(path) or path.startswith("aclnn_"):
             return _no_such_header(path, place)
         if _VENDOR_HEADER.match(path):
             return _not_emulated(path, place)

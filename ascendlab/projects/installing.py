@@ -131,7 +131,7 @@ def install_package(package: Path, root: Path, *, list_in_config: bool, log: Log
                     "WARNING",
                     tr(
                         "this replaces the package of vendor {name}, so these are gone: {operators}. "
-                        "To keep both, give each project its own vendor_name in CMakePresets.json",
+                        "To keep both, give each its own vendor_name: in CMakePresets.json, or with --vendor_name",
                         name=name,
                         operators=listed(dropped, ""),
                     ),

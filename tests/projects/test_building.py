@@ -142,6 +142,15 @@ def test_a_kernel_that_writes_nothing(project, edit, found):
     assert [finding.message for finding in found] == ["`add_custom` ended without writing to its output `z`."]
 
 
+def test_an_idle_kernel_is_told_even_if_the_caller_has_filled_its_output(project, edit, opp, found):
+    edit(project / KERNEL, "op.Process();", "")
+    projects.install(projects.build(project))
+    acl.run_aclnn("aclnnAddCustom", acl.Tensor(X), acl.Tensor(X), y := acl.Tensor(np.ones_like(X)))
+    acl.synchronize()
+    assert (y.numpy() == 1).all()
+    assert [(one.kind, one.on_npu) for one in found] == [("uninitialized", "the same: it keeps what it held")]
+
+
 def test_matmul_tiling_travels_in_a_nested_class(sampler, found):
     a, b = np.random.default_rng(3).integers(-4, 5, (2, 48, 48)).astype(np.float16)
     product = projects.load(sampler.with_name("matmul"))

@@ -269,6 +269,8 @@ def test_host_headers_compile_as_cxx11_with_any_compiler(tmp_path):
 
 
 def test_a_packages_header_is_found_or_explained(add_package, tmp_path):
+    write(tmp_path, {"other.cpp": '#include "aclnn_never_built.h"\nint main() {}'})
+    assert "comes with its package" in invoke("run", tmp_path / "other.cpp").output
     write(
         tmp_path,
         {"main.cpp": '#include "aclnnop/aclnn_add_custom.h"\nint main() { return !&aclnnAddCustom; }'},
@@ -279,3 +281,13 @@ def test_a_packages_header_is_found_or_explained(add_package, tmp_path):
     assert refused.exit_code and f"source '{vendor}'/bin/set_env.bash" in refused.output
     projects.activate(vendor)
     assert invoke("run", tmp_path / "main.cpp").exit_code == 0
+
+
+def test_a_clone_of_the_vendors_repository_is_told_the_command_that_builds_it(tmp_path):
+    script = 'REPOSITORY_NAME="math"\nmkdir build && cd build && cmake -DENABLE_PACKAGE=TRUE ..\n'
+    write(
+        tmp_path / "算子 仓",
+        {"build.sh": script, "CMakeLists.txt": "message(FATAL_ERROR reached)", "scripts/opgen/any.py": ""},
+    )
+    result = shell("bash build.sh --pkg", tmp_path / "算子 仓")
+    assert result.returncode and "`ascendlab repo`" in result.stdout and "reached" not in result.stdout

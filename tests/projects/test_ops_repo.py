@@ -44,7 +44,7 @@ KERNEL_TESTS = """\
 #include "data_utils.h"
 #include "tikicpulib.h"
 __global__ __aicore__ void fill(GM_ADDR y, int stride) {
-    AscendC::TPipe pipe;
+    AscendC::TPipe pipe; ASSERT(stride >= 0); assert(y != nullptr);
     AscendC::TQue<AscendC::TPosition::VECOUT, 1> queue;
     pipe.InitBuffer(queue, 1, 32);
     auto local = queue.AllocTensor<int32_t>();
@@ -104,6 +104,51 @@ def test_the_manuals_commands(tmp_path, opp):
     said = output_of("bash", "-ec", re.search(r"(?s)```bash\n(.*?)```", page)[1], cwd=folder)
     assert "[  PASSED  ] 2 tests." in said and "[  PASSED  ] 1 test." in said
     assert "y[5] = 65" in said and "execute samples success" in said
+
+
+TILING_CLASS = """\
+#include <gtest/gtest.h>
+#include "op_host/tiling_base_class.h"
+struct Steps : Ops::Base::TilingBaseClass {
+    Steps(bool capable, char failing) : TilingBaseClass(nullptr), capable(capable), failing(failing) {}
+    ge::graphStatus Step(char name) { return ran += name, name == failing ? ge::GRAPH_FAILED : ge::GRAPH_SUCCESS; }
+    ge::graphStatus GetShapeAttrsInfo() override { return Step('a'); }
+    ge::graphStatus GetPlatformInfo() override { return Step('b'); }
+    bool IsCapable() override { return capable; }
+    ge::graphStatus DoOpTiling() override { return Step('c'); }
+    ge::graphStatus DoLibApiTiling() override { return Step('d'); }
+    ge::graphStatus GetWorkspaceSize() override { return Step('e'); }
+    ge::graphStatus PostTiling() override { return Step('f'); }
+    uint64_t GetTilingKey() const override { return 0; }
+    bool capable;
+    char failing;
+    std::string ran;
+};
+TEST(Steps, InOrder) {
+    Steps all(true, 'f'), some(true, 'c'), unfit(false, 0);
+    EXPECT_TRUE(all.DoTiling() == ge::GRAPH_FAILED && all.ran == "abcdef");
+    EXPECT_TRUE(some.DoTiling() == ge::GRAPH_FAILED && some.ran == "abc");
+    EXPECT_TRUE(unfit.DoTiling() == ge::GRAPH_PARAM_INVALID && unfit.ran == "ab");
+}
+"""
+
+
+@pytest.mark.slow
+def test_a_tiling_class_runs_its_steps_until_one_fails(plus):
+    (plus / "tests/ut/op_host/test_plus_tiling.cpp").write_text(TILING_CLASS)
+    result = build_sh(plus, "-u", "--ophost", "--gtest_filter=Steps.*")
+    assert "[  PASSED  ] 1 test." in result.stdout, result.stdout + result.stderr
+
+
+@pytest.mark.slow
+def test_a_kernel_test_with_kernels_of_its_own_does_not_build_the_operators(plus):
+    (plus / "op_kernel/plus.cpp").write_text("#error needs macros that the test does not give")
+    (plus / "tests/ut/op_kernel/test_plus.cpp").write_text(
+        '#include <gtest/gtest.h>\n#include "tikicpulib.h"\n'
+        "__global__ __aicore__ void own() {}\nTEST(Own, Runs) { ICPU_RUN_KF(own, 1); }\n"
+    )
+    result = build_sh(plus, "-u", "--opkernel")
+    assert "[  PASSED  ] 1 test." in result.stdout, result.stdout + result.stderr
 
 
 @pytest.mark.slow

@@ -80,9 +80,17 @@ def _afterthoughts(
         )
     outputs = [tensor for group in tensors[len(operator.inputs) :] for tensor in group]
     written = {buffer.address for buffer in launch.buffers if buffer.written}
+    # An output that the caller has filled may be left as it is, but not by a kernel that reads nothing either.
+    inputs = [tensor for group in tensors[: len(operator.inputs)] for tensor in group]
+    is_idle = bool(inputs) and not any(
+        tensor.empty
+        or tensor.address in (output.address for output in outputs)
+        or any(0 <= tensor.address - buffer.address < buffer.size for buffer in launch.buffers)
+        for tensor in inputs
+    )
     for tensor in outputs if launch.finished and not errors else ():
         block = emulator.memory.find(tensor.address)
-        if block and not (tensor.empty or block.written or block.address in written):
+        if block and not (tensor.empty or block.address in written) and (is_idle or not block.written):
             yield Finding(
                 "uninitialized",
                 "warning",
@@ -92,7 +100,9 @@ def _afterthoughts(
                     name=block.name or tensor.name,
                 ),
                 at,
-                on_npu=tr("it holds whatever was there before, not the zeros that it holds here"),
+                on_npu=tr("the same: it keeps what it held")
+                if block.written
+                else tr("it holds whatever was there before, not the zeros that it holds here"),
                 help=tr(
                     "write the kernel's body, or check the branch and the loop counts that this call leads to"
                 ),

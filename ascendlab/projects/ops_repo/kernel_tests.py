@@ -1,6 +1,7 @@
 """Runs the unit tests of an AI Core kernel, which launch it in CPU debug mode, under the checker."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -75,9 +76,10 @@ def _build(layout: Layout, case: KernelCase, chip: Chip, program: Path) -> tuple
     """Returns the warnings."""
     require_libpython()
     tree, compiler, included = ensure_tree(), find_compiler(), layout.sources_of(case.tests)
-    # A test either includes the kernel's file, or declares the kernel.
+    # A test includes the kernel's file, or declares the kernel, or has kernels of its own around the class.
     kernel = layout.project / "op_kernel" / f"{layout.project.name}.cpp"
-    apart = [kernel] if kernel.is_file() and kernel not in included else []
+    is_declared = KernelSource(included).first(rf"\bvoid\s+{re.escape(layout.project.name)}\b")
+    apart = [kernel] if is_declared and kernel.is_file() and kernel not in included else []
     tiles = KernelSource(included).first(r"tiling_case_executor\.h")
     options = [*options_for([*layout.include_dirs, tree.include], ()), *UNIT_TEST_FLAGS]
     device_options = [*options, *_CPU_DEBUG, *_tiling_header(layout, case, chip), *case.options]

@@ -36,8 +36,19 @@ for _word; do
 done
 
 # A real toolkit that was set up after this tree builds the project itself.
-if [ -d "$_source/op_kernel" ] && grep -qsiE '^[^#]*opbuild *\(' -- "$_source/op_host/CMakeLists.txt" &&
-  { [ -f "${ASCEND_HOME_PATH:-}/ascendlab.info" ] || [ ! -d "${ASCEND_HOME_PATH:-}/include/acl" ]; }; then
+if [ ! -f "${ASCEND_HOME_PATH:-}/ascendlab.info" ] && [ -d "${ASCEND_HOME_PATH:-}/include/acl" ]; then
+  exec "$_cmake" "$@"
+fi
+# A clone of ops-math or its like would download its dependencies, and fail only then.
+if [ -d "$_source/scripts/opgen" ] && grep -qs '^REPOSITORY_NAME=' -- "$_source/build.sh"; then
+  case ${ASCENDLAB_LANG:-} in
+  [Zz][Hh]*) echo 'ascendlab：这个算子仓的CMake文件需要CANN中未模拟的部分。请把`bash build.sh`换成`ascendlab repo`，选项不变。' >&2 ;;
+  *) echo 'ascendlab: the CMake files of this operator repository need parts of CANN that are not emulated.' \
+    'Write `ascendlab repo` in place of `bash build.sh`, with the same options.' >&2 ;;
+  esac
+  exit 1
+fi
+if [ -d "$_source/op_kernel" ] && grep -qsiE '^[^#]*opbuild *\(' -- "$_source/op_host/CMakeLists.txt"; then
   exec "$_cmake" "$@" "-DCMAKE_PROJECT_INCLUDE=$_modules/npu_op_cann8.cmake"
 fi
 exec "$_cmake" "$@"

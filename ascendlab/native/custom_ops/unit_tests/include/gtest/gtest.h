@@ -233,18 +233,18 @@ struct Failure {
     ::testing::Failure{__VA_ARGS__, stops, ::ascendlab::Site::here()} = std::ostringstream().flush()
 #define ASCENDLAB_EXPECT(...) ASCENDLAB_REPORT(false, __VA_ARGS__)
 #define ASCENDLAB_ASSERT(...) return ASCENDLAB_REPORT(true, __VA_ARGS__)
-#define ASCENDLAB_CHECK(report, a, b, holds, text)                                              \
+#define ASCENDLAB_EXPECT_OF_TWO(report, a, b, holds, text)                                      \
     if (const auto ascendlabObjection = ::testing::Compare(                                     \
             a, b, [&](const auto& ascendlabA, const auto& ascendlabB) { return holds; }, text); \
         ascendlabObjection.about.empty()) {                                                     \
     } else                                                                                      \
         report(ascendlabObjection)
 #define ASCENDLAB_SIGN(report, a, sign, b, text) \
-    ASCENDLAB_CHECK(report, a, b, ascendlabA sign ascendlabB, text)
+    ASCENDLAB_EXPECT_OF_TWO(report, a, b, ascendlabA sign ascendlabB, text)
 #define ASCENDLAB_NEAR(report, a, b, error, text) \
-    ASCENDLAB_CHECK(report, double(a), double(b), std::abs(ascendlabA - ascendlabB) <= (error), text)
+    ASCENDLAB_EXPECT_OF_TWO(report, double(a), double(b), std::abs(ascendlabA - ascendlabB) <= (error), text)
 #define ASCENDLAB_ALMOST(report, T, a, b, text) \
-    ASCENDLAB_CHECK(report, T(a), T(b), ::testing::AlmostEqual(ascendlabA, ascendlabB), text)
+    ASCENDLAB_EXPECT_OF_TWO(report, T(a), T(b), ::testing::AlmostEqual(ascendlabA, ascendlabB), text)
 #define ASCENDLAB_TEXTS(report, a, sign, b, text) \
     ASCENDLAB_SIGN(report, ::testing::TextOf(a), sign, ::testing::TextOf(b), text)
 
