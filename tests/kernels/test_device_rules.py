@@ -144,6 +144,19 @@ def test_what_the_device_allows_has_no_finding(found):
     assert found == []
 
 
+def test_a_kernel_may_bring_its_own_scalar_maths(found):
+    source = """namespace { __aicore__ inline float fabs(float v) { return v < 0 ? -v : v; } }
+    __aicore__ inline float floor(float v) { return (float)(int32_t)v; }
+    extern "C" __global__ __aicore__ void k(GM_ADDR z) {
+        GlobalTensor<float> zGm;
+        zGm.SetGlobalBuffer((__gm__ float*)z);
+        zGm.SetValue(0, fabs(floor(zGm.GetValue(0))) + sqrt(abs(zGm.GetValue(1))));
+    }"""
+    z = np.array([-2.5, -0.25], np.float32)
+    kernels.compile(HEADER + source)["k"][1](z)
+    assert z[0] == 2.5 and found == []  # Its own `floor` rounds towards zero.
+
+
 PROGRAMS = {
     "template_instance": (
         "template <typename T> __aicore__ inline T square(T v) {\nreturn v * v;  // here\n}\n"

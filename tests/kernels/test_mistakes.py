@@ -75,6 +75,10 @@ CASES = {
         auto a = q.AllocTensor<float>(); q.FreeTensor(a); // <- unallocated""",
     "no_global_buffer": "GlobalTensor<float> g; «|g = xGm;»\nDataCopy(t, g, 64); // <- unallocated",
     "one_block_too_many": "TBuf<> rest;\npipe.InitBuffer(rest, 192 * 1024 - 1536 «+ 1|»); // <- ub-overflow",
+    "overflow_is_told_once_and_stops_at_a_use": """TBuf<> big, next;
+        pipe.InitBuffer(big, «192|1» * 1024); // <- ub-overflow
+        pipe.InitBuffer(next, «192|1» * 1024); zGm.SetValue(0, 1.0f); next.Get<float>(); zGm.SetValue(1, 2.0f);""",
+    "queue_in_co2": "TQue<TPosition::«CO2|CO1», 1> q;\npipe.InitBuffer(q, 1, 1024); // <- unsupported",
     "select_needs_spare_ub": """TBuf<> rest; pipe.InitBuffer(rest, «185|180» * 1024); Duplicate(t, 0.0f, 64);
         Select(u, t.ReinterpretCast<uint8_t>(), t, 1.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64); // <- ub-overflow""",
     "static_tensor_too_large": "LocalTensor<float> s(TPosition::VECCALC, 0, «49153|49152»); // <- ub-overflow",
@@ -223,6 +227,12 @@ def test_the_same_fault_on_many_cores_is_one_finding(found):
     x = np.ones(ELEMENTS, np.float32)
     (finding,) = module()["wrong_length_rounds_down"][100](x, x.copy(), ELEMENTS).findings
     assert finding.context == "core 0; the same on 99 more cores"
+
+
+def test_a_buffer_that_does_not_fit_stops_the_kernel_only_when_it_is_used(found):
+    x, z = np.ones(ELEMENTS, np.float32), np.zeros(ELEMENTS, np.float32)
+    module()["wrong_overflow_is_told_once_and_stops_at_a_use"][1](x, z, ELEMENTS)
+    assert z[:2].tolist() == [1, 0]
 
 
 def test_limits_follow_the_chip():

@@ -1,8 +1,10 @@
 // TPipe: its life, and how it divides a core's memories among queues, TBufs and pools.
+#include <algorithm>
 #include <cstring>
 
 #include "instruction.h"
 #include "queues.h"
+#include "scheduler.h"
 
 namespace ascendlab {
 namespace {
@@ -36,31 +38,40 @@ void forget_buffers(Core& core) {
     for (int kind = 0; kind < kMemories; ++kind) core.memory(static_cast<Hardware>(kind)).claimed = 0;
 }
 
-// Takes `bytes` from the pool, or from the core's whole memory.
-uint32_t claim(const Call& call, LocalMemory& memory, uint64_t count, uint64_t bytes, Pool* pool) {
-    uint32_t& next = pool ? pool->next : memory.claimed;
+// Reports it if the pool, or the core's whole memory, has no room.
+bool has_room(const Call& call, const LocalMemory& memory, uint64_t count, uint64_t bytes, const Pool* pool) {
+    const uint64_t next = pool ? pool->next : memory.claimed;
     const uint64_t start = pool ? pool->begin : 0,
                    end =
                        pool ? pool->end : memory.size - (memory.kind == Hardware::L1 ? core->tscm_bytes : 0);
-    if (next + count * bytes > end) {
-        Fault overflow(pool ? "memory/pool-overflow" : "memory/overflow", call);
-        if (!pool) overflow.text("memory", memory_name(memory.kind));
-        overflow.number("count", count)
-            .number("bytes", bytes)
-            .number("used", next - start)
-            .number("capacity", end - start);
-        // The largest earlier claim is the likeliest one to shrink.
-        const Queue* largest = nullptr;
-        const auto total = [](const Queue& queue) { return queue.count * core->buffers[queue.first].size; };
-        for (const Queue& queue : core->queues) {
-            if (queue.count > 0 && memory_of(queue.position) == memory.kind &&
-                (!largest || total(queue) > total(*largest)))
-                largest = &queue;
-        }
-        overflow.place("largest", largest ? largest->made_at : 0)
-            .number("largest_bytes", largest ? total(*largest) : 0)
-            .stop();
+    if (next + count * bytes <= end) return true;
+    if (memory.kind == Hardware::GM) {
+        Fault("memory/buffer-in-global", call).report();
+        return false;
     }
+    Fault overflow(pool ? "memory/pool-overflow" : "memory/overflow", call);
+    if (!pool) overflow.text("memory", memory_name(memory.kind));
+    overflow.number("count", count)
+        .number("bytes", bytes)
+        .number("used", next - start)
+        .number("capacity", end - start);
+    // The largest earlier claim is the likeliest one to shrink.
+    const Queue* largest = nullptr;
+    const auto total = [](const Queue& queue) { return queue.count * core->buffers[queue.first].size; };
+    for (const Queue& queue : core->queues) {
+        if (queue.count > 0 && memory_of(queue.position) == memory.kind &&
+            (!largest || total(queue) > total(*largest)))
+            largest = &queue;
+    }
+    overflow.place("largest", largest ? largest->made_at : 0)
+        .number("largest_bytes", largest ? total(*largest) : 0)
+        .report();
+    return false;
+}
+
+uint32_t claim(const Call& call, LocalMemory& memory, uint64_t count, uint64_t bytes, Pool* pool) {
+    if (!has_room(call, memory, count, bytes, pool)) stop_core();
+    uint32_t& next = pool ? pool->next : memory.claimed;
     const uint32_t address = next;
     next += count * bytes;
     memory.prepare(next);
@@ -115,16 +126,26 @@ QueueId init_buffer(const Call& call, Route route, int32_t depth, int64_t count,
     if (running.buffers.size() + count > INT16_MAX)
         Fault("pipe/too-many-buffers", site).number("most", kMostBuffers).stop();
     const uint64_t size = round_up(static_cast<uint32_t>(bytes), kBlock);
+    const auto [producer, consumer] = pipes_of(route);
+    const auto index = static_cast<int32_t>(running.queues.size());
+    owners[&running].resize(index);
+    owners[&running].push_back({pool, false});
+    // A device does not check. The buffer, and each one after it, does harm only when it is used.
+    const auto is_beyond = [&](const Queue& queue) {
+        return queue.first == kNoRoom && memory_of(queue.position) == memory.kind;
+    };
+    if (pool == nullptr && position != TPosition::TSCM &&
+        (std::any_of(running.queues.begin(), running.queues.end(), is_beyond) ||
+         !has_room(call, memory, count, size, pool))) {
+        running.queues.push_back({position, producer, consumer, depth, kNoRoom, 0, site});
+        return {index, running.pipe_life};
+    }
     const uint32_t address = position == TPosition::TSCM && pool == nullptr
                                  ? claim_tscm(call, memory, count, size)
                                  : claim(call, memory, count, size, pool);
     std::memset(memory.undefined_tags + address, undefined_tag(UndefinedOrigin::Unwritten, site),
                 pool ? 0 : count * size);
 
-    const auto [producer, consumer] = pipes_of(route);
-    const auto index = static_cast<int32_t>(running.queues.size());
-    owners[&running].resize(index);
-    owners[&running].push_back({pool, false});
     running.queues.push_back({position, producer, consumer, depth,
                               static_cast<int32_t>(running.buffers.size()), static_cast<int32_t>(count),
                               site});

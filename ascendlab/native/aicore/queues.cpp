@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "request.h"
+#include "scheduler.h"
 
 namespace ascendlab {
 namespace {
@@ -16,6 +17,7 @@ Queue& queue_of(const Call& call, QueueId id) {
     if (id.index < 0) Fault("queue/no-buffer", call).stop();
     if (id.pipe != running.pipe_life || static_cast<size_t>(id.index) >= running.queues.size())
         Fault("queue/pipe-gone", call).stop();
+    if (running.queues[id.index].first == kNoRoom) stop_core();
     return running.queues[id.index];
 }
 

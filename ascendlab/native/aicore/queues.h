@@ -7,6 +7,9 @@
 
 namespace ascendlab {
 
+// The `first` of a queue whose buffers did not fit. That has been reported.
+constexpr int32_t kNoRoom = -1;
+
 // The pipe that fills a queue's buffers on this route, and the pipe that empties them.
 std::pair<pipe_t, pipe_t> pipes_of(Route);
 

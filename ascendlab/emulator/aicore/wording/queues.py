@@ -164,6 +164,14 @@ WORDINGS = {
             "excess": f["used"] + f["count"] * f["bytes"] - f["capacity"],
         },
     ),
+    "memory/buffer-in-global": Wording(
+        "unsupported",
+        "error",
+        "on this chip the position is in global memory, so it has no buffers",
+        "asks for a buffer there",
+        help="delete this queue, and move results from `CO1` to global memory with `Fixpipe`",
+        on_npu="nothing, if the queue is never used; the vendor's CPU debug mode stops here",
+    ),
     "memory/pool-overflow": Wording(
         "ub-overflow",
         "error",

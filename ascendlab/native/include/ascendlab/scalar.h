@@ -1,9 +1,13 @@
 // Helpers that run on the scalar unit.
 #pragma once
 
-#include <math.h>
+// <math.h> would declare `fabs(float)` and its like, and kernels define their own, since a device has none.
+#include <cmath>
 
 #include "ascendlab/elementwise.h"
+
+using std::abs;
+using std::sqrt;
 
 namespace ascendlab {
 uint64_t cast_scalar(AscendC::RoundMode, DType to, DType from, uint64_t bits);
