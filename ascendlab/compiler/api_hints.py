@@ -170,7 +170,9 @@ def call_advice(name: str, error: CompilerError) -> CallAdvice:
         forms = same_way
     advice = CallAdvice(notes, _usual_slip(name, [_shape(one.type) for one in arguments or ()]), "")
     if arguments is not None and forms:
-        forms.sort(key=lambda form: (len(_misfits(arguments, form)), len(form.parameters)))
+        forms.sort(
+            key=lambda form: (len(_misfits(arguments, form)), len(form.parameters), "infer" in form.reason)
+        )
         reason = forms[0].reason.partition(": ")[2]
         if "conflicting types" in reason and (conflict := next(_conflict(arguments, forms[0]), None)):
             return _type_conflict(arguments, *conflict)

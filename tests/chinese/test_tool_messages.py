@@ -55,7 +55,7 @@ def test_a_failed_expectation(tmp_path):
     test = tmp_path / "math/plus/tests/ut/op_kernel_aicpu/test_plus.cpp"
     test.write_text('#include "gtest/gtest.h"\nTEST(Sums, Wrong) { EXPECT_EQ(1 + 1, 3); }\n')
     said = invoke("repo", "--root", tmp_path, "-u").output
-    assert "测试`Sums.Wrong`未通过，因为`1 + 1 == 3`不成立：两边的值分别是2和3。" in said
+    assert "测试`Sums.Wrong`未通过，因为`1 + 1 == 3`不成立：两个值分别是2和3。" in said
 
 
 def test_a_prototypes_mistake_is_three_sentences_with_no_space_between(tmp_path):

@@ -26,7 +26,7 @@ def test_every_covered_name_is_declared():
     assert {"TPipe", "GetBlockIdx"} <= set(names)  # Or else the page has changed its form.
     calls = (name for row in INSTRUCTIONS[1:] for name in row.call_names)
     names += [name for name in calls if "::" not in name and not name.isupper()]  # Nor methods, nor macros.
-    uses = "\n".join(f"using AscendC::{name};" for name in names)
+    uses = "".join(f"#ifndef {name}\nusing AscendC::{name};\n#endif\n" for name in names)
     compiled(f'#include "kernel_operator_list_tensor_intf.h"\n{uses}')
 
 

@@ -10,7 +10,7 @@ from tests.instructions.bench import Bench, using
 from tests.kernels.harness import run, summary
 
 pytestmark = pytest.mark.usefixtures("backend")
-bench = Bench('#include "tiling/tiling_api.h"\nusing ge::Shape;\n', calls_host=True)
+bench = Bench('#include "tiling/tiling_api.h"\n', calls_host=True)
 TYPES = ("half", "float")
 RNG = np.random.default_rng(5)
 # Exact in half. `b` holds gamma and, from element 512, beta; the statistics go to `c` and `c[512]`.
@@ -35,7 +35,7 @@ def standardized(x, axis=-1):
 
 def layer_norm(scratch=2400, shape="2, 3, 48, 48", reuse="false", shared="t, "):
     return (
-        f"LayerNormTiling k; GetLayerNormNDTilingInfo(Shape({{{shape}}}), {scratch}, sizeof(T), {reuse}, k);"
+        f"LayerNormTiling k; GetLayerNormNDTilingInfo(ge::Shape({{{shape}}}), {scratch}, sizeof(T), {reuse}, k);"
         f"LayerNorm<T, {reuse}>(d, c, c[512], a, b, b[512], {shared}T(0.125f), k)"
     )
 
@@ -59,7 +59,7 @@ def test_that_form_counts_the_padding_in_the_variance_and_says_so(case):
 
 def separate(config="LNCFG_NORM", para="{6, 41, 48}"):
     return (
-        "LayerNormSeparateTiling k; GetLayerNormNDTilingInfo(Shape({6, 41}), 1600, sizeof(T), false, true, k);"
+        "LayerNormSeparateTiling k; GetLayerNormNDTilingInfo(ge::Shape({6, 41}), 1600, sizeof(T), false, true, k);"
         "static constexpr LayerNormConfig bare{true, true};"
         f"LayerNorm<float, T, false, {config}>(d, c, c[512], a, b, b[512], 0.125f, t, {para}, k)"
     )
@@ -91,7 +91,7 @@ def test_normalize_takes_the_moments(case):
 
 
 @each_type(
-    "RmsNormTiling k; GetRmsNormTilingInfo(Shape({1, 6, 48}), Shape({1, 6, 41}), 1600, sizeof(T), k);"
+    "RmsNormTiling k; GetRmsNormTilingInfo(ge::Shape({1, 6, 48}), ge::Shape({1, 6, 41}), 1600, sizeof(T), k);"
     "RmsNorm(d, a, b, t, T(0.125f), k)"
 )
 def test_rms_norm(case):
@@ -111,7 +111,7 @@ def test_deep_norm(case):
 
 
 @each_type(
-    "GroupNormTiling k; GetGroupNormNDTilingInfo(Shape({3, 6, 4, 4}), 2400, sizeof(T), false, 2, k);"
+    "GroupNormTiling k; GetGroupNormNDTilingInfo(ge::Shape({3, 6, 4, 4}), 2400, sizeof(T), false, 2, k);"
     "GroupNorm(d, c, c[512], a, b, b[512], T(0.125f), k)"
 )
 def test_group_norm(case):

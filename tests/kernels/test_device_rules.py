@@ -211,7 +211,7 @@ PROGRAMS = {
     ),
     "undefined": (
         "__aicore__ void g();\n__global__ __aicore__ void k() { g(); }  // here",
-        "no file defines",
+        "this source does not define",
     ),
     "class_without_semicolon": (
         'class K {\n}  // here\n\nextern "C" __global__ __aicore__ void k() {}',

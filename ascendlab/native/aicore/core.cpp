@@ -150,3 +150,8 @@ void SetSysWorkspace(GM_ADDR workspace) {
 }
 
 }  // namespace AscendC
+
+GM_ADDR ascendlab::take_system_workspace(GM_ADDR workspace) {
+    AscendC::SetSysWorkspace(workspace);
+    return AscendC::GetUserWorkspace(workspace);
+}

@@ -45,17 +45,14 @@
 #define __NPU_ARCH__ ASCENDLAB_ARCH
 #define __CCE_AICORE__ ASCENDLAB_CORE_VERSION
 
-namespace AscendC {
-GM_ADDR GetUserWorkspace(GM_ADDR workspace);
-void SetSysWorkspace(GM_ADDR workspace);
-}  // namespace AscendC
-
+// Nothing here may open the namespace AscendC, whose absence shows that an #include is missing.
 namespace ascendlab {
+
+GM_ADDR take_system_workspace(GM_ADDR workspace);
 
 template <typename Pointer>
 void enter_workspace(Pointer& workspace) {
-    AscendC::SetSysWorkspace((GM_ADDR)workspace);
-    workspace = (Pointer)AscendC::GetUserWorkspace((GM_ADDR)workspace);
+    workspace = (Pointer)take_system_workspace((GM_ADDR)workspace);
 }
 
 // The front end passes a launch's arguments through these: the host's pointers are to global memory.
