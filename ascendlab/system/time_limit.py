@@ -20,6 +20,11 @@ class TimeLimit:
     """As a learner would type it, with `{seconds}` in it; empty if there is none. By default, that variable."""
 
     @property
+    def is_default(self) -> bool:
+        """Then its only purpose is to stop an endless loop, so a block that keeps producing output may go on."""
+        return self.chosen is None and not os.environ.get(VARIABLE)
+
+    @property
     def seconds(self) -> float:
         text = os.environ.get(VARIABLE) or _DEFAULT_SECONDS if self.chosen is None else self.chosen
         try:

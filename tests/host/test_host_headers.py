@@ -43,6 +43,11 @@ def test_the_plain_compiler_names_the_call(language):
     assert status and ":3:" in output and "not-emulated: acldvppFree is part of CANN" in output
 
 
+def test_the_runtimes_own_header_is_enough_for_a_program():
+    source = '#include "acl/acl_rt.h"\nint main() { return aclInit(0) || aclGetRecentErrMsg() || aclFinalize(); }\n'
+    assert plain_compiler(source, "-xc++") == (0, "")
+
+
 @pytest.mark.parametrize("name", ["aclnnop/aclnn_sinh.h", "aclnn_sinh.h"])
 def test_a_custom_header_wins_even_from_later_on_the_path(tmp_path, name):
     header = tmp_path / "我的 算子" / name

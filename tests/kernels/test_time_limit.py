@@ -5,6 +5,7 @@ import pytest
 
 from ascendlab import kernels
 from ascendlab.emulator.aicore import process
+from ascendlab.system import time_limit
 from tests.commands import execute
 from tests.kernels.harness import HEADER
 
@@ -27,6 +28,14 @@ __aicore__ inline void spend(int microseconds) {
         return time.tv_sec * 1000000 + time.tv_nsec / 1000;
     };
     for (const auto start = now(); now() - start < microseconds;) {}
+}
+__global__ __vector__ void produce(__gm__ int32_t* out, int step) {
+    GlobalTensor<int32_t> gm;
+    gm.SetGlobalBuffer(out);
+    for (int i = 0; i < 10; ++i) {
+        spend(80000);
+        gm.SetValue(i * step, i);
+    }
 }
 __global__ __aicore__ void meet(int rounds, int microseconds) {
     for (int i = 0; i != rounds; ++i) {
@@ -75,6 +84,17 @@ def test_a_long_block_is_not_said_to_hang(module, found):
     [finding] = found
     assert finding.kind == "timeout" and "`kernels.compile(..., timeout=3)`" in finding.help
     assert "hang" not in finding.message + finding.on_npu
+
+
+def test_only_the_default_limit_starts_again_with_new_output(module, found, monkeypatch):
+    monkeypatch.setattr(time_limit, "_DEFAULT_SECONDS", 0.3)
+    monkeypatch.delenv(time_limit.VARIABLE, raising=False)
+    by_default = kernels.compile(HEADER + SOURCE, defines={"ASCENDC_CPU_DEBUG": 1})
+    out = np.zeros(10, np.int32)
+    assert by_default.produce[1](out, 1).ok and out.tolist() == list(range(10))
+    assert not by_default.produce[1](out, 0).finished
+    assert not module.produce[1](out, 1).finished
+    assert [finding.kind for finding in found] == ["timeout"] * 2
 
 
 def test_blocks_that_all_wait_for_a_flag_share_one_limit(module, found, monkeypatch, capsys):

@@ -25,6 +25,7 @@ class RequestHead(NamedTuple):
     progress_fd: int
     trace_events: int
     timeout_ms: int
+    output_renews_time: int
     blocks: int
     tiling_key: int
     system_workspace: int
@@ -118,6 +119,7 @@ class Request:
             progress_fd=progress_fd,
             trace_events=MOST_EVENTS,
             timeout_ms=max(1, round(self.limit.seconds * 1000)),
+            output_renews_time=self.limit.is_default,
             blocks=self.blocks,
             tiling_key=self.tiling_key,
             system_workspace=self.system_workspace,

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core.h"
+#include "watchdog.h"
 
 namespace ascendlab {
 namespace {
@@ -126,6 +127,7 @@ void GlobalHistory::write(const Access& access, uint64_t begin, uint64_t end, co
     any_written_ = true;
     each_span(begin, end, [&](Span& span, uint64_t at) {
         const Access& writer = span.writer;
+        if (!span.is_written()) note_new_output();
         if (!ordered(writer, access)) {
             const bool same_data =
                 !access.atomic && std::memcmp(incoming + (at - begin), present + at, span.end - at) == 0;
@@ -153,9 +155,7 @@ uint64_t GlobalHistory::bytes_written(uint64_t begin, uint64_t end) const {
     auto span = spans_.upper_bound(begin);
     if (span != spans_.begin()) --span;
     for (; span != spans_.end() && span->first < end; ++span) {
-        const bool written =
-            span->second.writer.instruction != 0 || span->second.atomics.each[0].instruction != 0;
-        if (written && span->second.end > begin) {
+        if (span->second.is_written() && span->second.end > begin) {
             total += std::min(end, span->second.end) - std::max(begin, span->first);
         }
     }

@@ -46,6 +46,7 @@ private:
         Access each[2];
     };
     struct Span {
+        bool is_written() const { return writer.instruction != 0 || atomics.each[0].instruction != 0; }
         uint64_t end;
         Access writer = {};
         Peers readers = {};

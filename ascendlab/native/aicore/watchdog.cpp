@@ -114,6 +114,9 @@ void note_poll() {
     any_core_polled = true;
 }
 void note_block_end() { ++progress.blocks_ended; }
+void note_new_output() {
+    if (request.output_renews_time) *account = 0;
+}
 
 void note_late_call(SiteId site) {
     // The loop's first call, whichever of its calls the tick happened to interrupt.

@@ -16,6 +16,8 @@ void charge_time_to(uint64_t& spent_ms);
 void note_poll();
 inline bool any_core_polled = false;
 void note_block_end();
+// A core writes bytes of GM that this launch had not written. No endless loop can keep doing that.
+void note_new_output();
 
 extern volatile std::sig_atomic_t out_of_time;
 void note_late_call(SiteId);

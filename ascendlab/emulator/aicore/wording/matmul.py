@@ -30,6 +30,7 @@ WORDINGS = {
         "the tiling's `{field}` is {given}, and must be 1 or 2",
         "is given this tiling",
         help="use 2 for a double buffer, and 1 for none",
+        on_npu="no error: CANN's code takes any other number as 1",
     ),
     "matmul/no-room-beside-tscm": _invalid(
         "one step of the product takes {bytes:byte} of L1, and the TSCM queues leave {left}",

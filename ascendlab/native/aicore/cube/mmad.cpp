@@ -3,7 +3,7 @@
 
 #include "unit.h"
 
-#if defined(__FMA__)
+#if defined(__FMA__) || defined(__AVX512F__)
 #include <immintrin.h>
 #endif
 
@@ -45,17 +45,22 @@ struct Shape {
     uint64_t m, n, k, lanes, bits, m1, n1, k1, a_pitch;
 };
 
-#if defined(__AVX__)
-constexpr size_t kHostVector = 32;
+// The rows that are summed together are as many as the host's registers hold.
+#if defined(__AVX512F__)
+constexpr size_t kHostVector = 64, kRowsAtOnce = 8;
+#elif defined(__AVX__)
+constexpr size_t kHostVector = 32, kRowsAtOnce = 4;
 #else
-constexpr size_t kHostVector = 16;
+constexpr size_t kHostVector = 16, kRowsAtOnce = 4;
 #endif
 using Floats [[gnu::vector_size(kHostVector)]] = float;
 using Integers [[gnu::vector_size(kHostVector)]] = int32_t;
 
 inline Integers multiply_add(int32_t a, Integers b, Integers sum) { return sum + a * b; }
 inline Floats multiply_add(float a, Floats b, Floats sum) {
-#if defined(__FMA__)
+#if defined(__AVX512F__)
+    return _mm512_fmadd_ps(_mm512_set1_ps(a), b, sum);
+#elif defined(__FMA__)
     return _mm256_fmadd_ps(_mm256_set1_ps(a), b, sum);
 #else
     return sum + a * b;
@@ -122,8 +127,8 @@ void multiply(const Shape& shape, const Operand& c, const Operand& a, const Oper
                       reinterpret_cast<uint8_t*>(panel + band * fractal), kResultRow, kSide, shape.lanes);
         }
         if (shape.m == 1) accumulate<Vector, 1>(shape, left, panel, c.data(shape.c(0, group) * 4));
-        for (size_t row = 0; shape.m > 1 && row < shape.rows(); row += 4)
-            accumulate<Vector, 4>(shape, left + shape.a(row, 0), panel, c.data(shape.c(row, group) * 4));
+        for (size_t row = 0; shape.m > 1 && row < shape.rows(); row += kRowsAtOnce)
+            accumulate<Vector, kRowsAtOnce>(shape, left + shape.a(row, 0), panel, c.data(shape.c(row, group) * 4));
     }
 }
 

@@ -57,6 +57,7 @@ struct RequestHead {
     uint64_t progress_fd;
     uint64_t trace_events;
     uint64_t timeout_ms;
+    uint64_t output_renews_time;
     uint64_t blocks;
     uint64_t tiling_key;
     uint64_t system_workspace;
