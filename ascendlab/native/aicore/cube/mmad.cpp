@@ -128,7 +128,8 @@ void multiply(const Shape& shape, const Operand& c, const Operand& a, const Oper
         }
         if (shape.m == 1) accumulate<Vector, 1>(shape, left, panel, c.data(shape.c(0, group) * 4));
         for (size_t row = 0; shape.m > 1 && row < shape.rows(); row += kRowsAtOnce)
-            accumulate<Vector, kRowsAtOnce>(shape, left + shape.a(row, 0), panel, c.data(shape.c(row, group) * 4));
+            accumulate<Vector, kRowsAtOnce>(shape, left + shape.a(row, 0), panel,
+                                            c.data(shape.c(row, group) * 4));
     }
 }
 
