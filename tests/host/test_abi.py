@@ -22,10 +22,11 @@ def by_value(c_type):
 def test_prototypes_are_canns(reference):
     for name, expected in reference["functions"].items():
         ours = abi.FUNCTIONS[name]
-        assert (ours.returns, ours.header, ours.library) == (
-            expected["returns"],
-            expected["header"],
-            expected["library"],
+        assert (ours.returns, ours.library) == (expected["returns"], expected["library"])
+        # CANN 9 moved aclInit and its like to acl_rt.h, which acl.h includes.
+        assert ours.header == expected["header"] or (expected["header"], ours.header) == (
+            "acl/acl.h",
+            "acl/acl_rt.h",
         )
         assert [(by_value(c_type), name) for c_type, name in ours.parameters] == [
             (by_value(parameter["type"]), parameter["name"]) for parameter in expected["params"]

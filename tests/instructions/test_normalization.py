@@ -101,7 +101,7 @@ def test_rms_norm(case):
 
 
 @each_type(
-    "DeepNormTiling k; const Shape s({2, 3, 48}); GetDeepNormTilingInfo(s, s, 2400, sizeof(T), false, false, k);"
+    "DeepNormTiling k; const ge::Shape s({2, 3, 48}); GetDeepNormTilingInfo(s, s, 2400, sizeof(T), false, false, k);"
     "DeepNorm(d, c, c[512], a, a[288], b[512], b, t, T(0.75f), T(0.125f), k)"
 )
 def test_deep_norm(case):
@@ -121,7 +121,7 @@ def test_group_norm(case):
 
 
 @each_type(
-    "BatchNormTiling k; const Shape s({6, 3, 16}); GetBatchNormNDTilingInfo(s, s, 2800, sizeof(T), false, k);"
+    "BatchNormTiling k; const ge::Shape s({6, 3, 16}); GetBatchNormNDTilingInfo(s, s, 2800, sizeof(T), false, k);"
     "BatchNorm(d, c, c[512], a, b, b[512], t, T(0.125f), k)"
 )
 def test_batch_norm(case):
@@ -132,7 +132,7 @@ def test_batch_norm(case):
 
 @using(
     case=bench.case(
-        "LayerNormGradTiling k; LayerNormGradBetaTiling l; const Shape s({2, 3, 48, 48});"
+        "LayerNormGradTiling k; LayerNormGradBetaTiling l; const ge::Shape s({2, 3, 48, 48});"
         "GetLayerNormGradNDTilingInfo(s, 9000, 4, false, k); GetLayerNormGradBetaNDTilingInfo(s, 9000, 4, false, l);"
         "LayerNormGrad(d, d[288], a[288], a, c[8], c, b, t, 0.125f, k);"
         "LayerNormGradBeta(c[64], c[512], d[288], a[288], l)",

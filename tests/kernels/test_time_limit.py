@@ -32,8 +32,8 @@ __aicore__ inline void spend(int microseconds) {
 __global__ __vector__ void produce(__gm__ int32_t* out, int step) {
     GlobalTensor<int32_t> gm;
     gm.SetGlobalBuffer(out);
-    for (int i = 0; i < 10; ++i) {
-        spend(80000);
+    for (int i = 0; i < 30; ++i) {
+        spend(50000);
         gm.SetValue(i * step, i);
     }
 }
@@ -90,11 +90,10 @@ def test_only_the_default_limit_starts_again_with_new_output(module, found, monk
     monkeypatch.setattr(time_limit, "_DEFAULT_SECONDS", 0.3)
     monkeypatch.delenv(time_limit.VARIABLE, raising=False)
     by_default = kernels.compile(HEADER + SOURCE, defines={"ASCENDC_CPU_DEBUG": 1})
-    out = np.zeros(10, np.int32)
-    assert by_default.produce[1](out, 1).ok and out.tolist() == list(range(10))
-    assert not by_default.produce[1](out, 0).finished
-    assert not module.produce[1](out, 1).finished
-    assert [finding.kind for finding in found] == ["timeout"] * 2
+    out = np.zeros(30, np.int32)
+    assert by_default.produce[1](out, 1).ok and out.tolist() == list(range(30))
+    for launch in (by_default.produce[1](out, 0), module.produce[1](out, 1)):
+        assert [finding.kind for finding in launch.findings] == ["timeout"]
 
 
 def test_blocks_that_all_wait_for_a_flag_share_one_limit(module, found, monkeypatch, capsys):

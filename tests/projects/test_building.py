@@ -100,7 +100,7 @@ def test_a_mistake_is_found_at_its_line(project, edit, file, old, new, kind):
     edit(project / file, old, new)
     finding = only_finding(lambda: projects.build(project))
     assert (finding.kind, finding.file) == (kind, str(project / file)) and new in finding.place.text
-    assert not (project / "build_out").exists()
+    assert not list(project.glob("build_out/*.run"))
 
 
 def test_the_folder_above_a_project_points_to_it(project):

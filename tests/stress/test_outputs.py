@@ -97,11 +97,10 @@ def test_a_loop_of_links_is_explained(command, shell, tmp_path):
 
 def test_objects_libraries_and_programs_replace_only_their_like(shell, tmp_path):
     (tmp_path / "m.cpp").write_text("int main() {}")
-    modes = {"object": "-c", "library": "-shared", "program": ""}
+    modes = {"object": "-c", "shared": "-shared", "program": ""}
     assert (
         shell(" && ".join(f"bisheng {mode} m.cpp -o {name}" for name, mode in modes.items())).returncode == 0
     )
     for name in modes:
-        held = [kind.holds(tmp_path / name) for kind in bisheng._OUTPUTS.values()]
-        assert held == [other == name for other in modes]
-    assert "is not an object file" in shell("bisheng -c m.cpp -o library").stderr
+        assert [key for key, kind in bisheng._OUTPUTS.items() if kind.holds(tmp_path / name)] == [name]
+    assert "is not an object file" in shell("bisheng -c m.cpp -o shared").stderr

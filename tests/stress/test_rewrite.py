@@ -142,17 +142,19 @@ def test_masking_hides_literals_and_comments_and_nothing_else(pieces):
 
 def work_to_read(code):
     """The lines of Python that it runs, which unlike seconds are the same on every run."""
-    unit, lines = job_for(Source.from_text(code), DEFAULT_CHIP, [], device=True).unit, 0
+    job, lines = job_for(Source.from_text(code), DEFAULT_CHIP, [], device=True), 0
 
     def note_line(*_):
         nonlocal lines
         lines += 1
         return note_line
 
-    header = str(objects._headers_for_clang(unit.headers))
+    header = str(objects._headers_for_clang(job.unit))
     sys.settrace(note_line)
     try:
-        reading.read(unit.body.parts, header, objects._clang_options(), {}, ())
+        reading.read(
+            job.unit.body.parts, header, objects._clang_options(job.unit), {}, job.linkage, job.build
+        )
     finally:
         sys.settrace(None)
     return lines
