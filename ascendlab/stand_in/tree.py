@@ -165,6 +165,7 @@ def _link_files(folder: Path, originals: Path) -> None:
 
 def _settings_for_cmake(tree: Tree) -> str:
     values = {"ASCENDLAB_ROOT": tree.root, "ASCENDLAB_CHIPS": ";".join(chip.name for chip in CHIPS)}
+    values |= {f"ASCENDLAB_ARCHITECTURE_{chip.name}": f"dav-{chip.arch}" for chip in CHIPS}
     return "".join(f"set({name} [==[{value}]==])\n" for name, value in values.items())
 
 

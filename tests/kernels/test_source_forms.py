@@ -9,6 +9,7 @@ import pytest
 from ascendlab import acl
 from ascendlab.stand_in.tree import ensure_tree
 from tests.commands import execute
+from tests.kernels import harness
 
 KERNEL = r"""#include "kernel_operator.h"
 struct Tiling { uint32_t length; float step; };
@@ -212,3 +213,23 @@ def test_a_finding_in_an_included_file_names_that_file(folder):
         '#include "helper.h"\nint main() { aclrtSetDevice(0); Release(); }\n'
     )
     assert [(f["file"], f["line"]) for f in run(folder, "includes.cpp")[1]["findings"]] == [("helper.h", 3)]
+
+
+PLACED = """__global__ __vector__ void placed(__gm__ float* out, uint32_t address, uint32_t bytes) {
+    LocalTensor<float> whole(TPosition::VECCALC, 0, 64), part;
+    for (int i = 0; i < 64; ++i) whole.SetValue(i, i);
+    TBuffAddr where;
+    where.logicPos = static_cast<uint8_t>(TPosition::VECIN);
+    where.bufferAddr = address;
+    if (bytes) where.dataLen = bytes;
+    part.SetAddr(where);
+    *out = part.GetValue(9);
+}"""
+
+
+@pytest.mark.parametrize("size", [0, 64])
+def test_a_tensor_can_be_given_its_address(size):
+    out = np.zeros(1, np.float32)
+    assert harness.run(PLACED, "placed", out, 128, size).ok and out[0] == 128 / 4 + 9
+    outside = harness.run(PLACED, "placed", out, 1 << 20, size)
+    assert harness.summary(outside) == [("ub-overflow", "part.SetAddr(where);")]

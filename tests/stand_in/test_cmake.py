@@ -191,3 +191,19 @@ def test_the_machines_cmake_is_found_past_a_shim_or_named_as_missing(project):
     assert printed(project('PATH="$PWD/shims:$PATH" cmake -E echo "a  *"')) == "a  *\n"
     missing = project('PATH="$ASCEND_HOME_PATH/bin" cmake -B build')
     assert missing.returncode == 127 and "apt install cmake" in missing.stderr
+
+
+@slow
+def test_cann_8s_way_to_the_asc_language_and_a_launch_by_name_with_ninja(project):
+    if not shutil.which("ninja"):
+        pytest.skip("ninja is not installed")
+    lists = """include($ENV{ASCEND_HOME_PATH}/aarch64-linux/tikcpp/ascendc_kernel_cmake/ASCConfig.cmake)
+project(demo LANGUAGES ASC CXX)
+set(ENABLE_ACLRT_LAUNCH ON)
+add_executable(demo main.cpp)
+target_compile_definitions(demo PRIVATE BY_NAME="aclrtlaunch_scale.h")
+ascendc_library(kernels STATIC scale.cpp)
+target_compile_options(kernels PRIVATE --npu-arch=${CCE_AICORE_ARCH})
+target_link_libraries(demo PRIVATE kernels)
+"""
+    assert printed(project(build("-G Ninja -DSOC_VERSION=Ascend910B1") + "build/demo", lists)) == RIGHT

@@ -13,6 +13,8 @@ std::deque<AscendC::ShapeInfo> shapes(1);
 Local static_tensor(const Call& call, TPosition position, uint64_t address, uint64_t bytes) {
     const SiteId site = site_id(call);
     LocalMemory& memory = running_core(call).memory(memory_of(position));
+    if (bytes == kRestOfMemory)
+        bytes = address < memory.size ? (memory.size - address) / kBlock * kBlock : kBlock;
     const uint64_t end = address + round_up(bytes, kBlock);
     if (end > memory.size) {
         Fault("memory/static-overflow", site)

@@ -34,6 +34,12 @@ enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, C
 enum class CacheRwMode { READ = 1, WRITE, RW };
 using TTagType = int32_t;
 
+struct TBuffAddr {
+    uint32_t dataLen = 0;
+    uint32_t bufferAddr = 0;
+    uint8_t logicPos = 0;
+};
+
 struct ShapeInfo {
     ShapeInfo() = default;
     ShapeInfo(uint8_t dims, const uint32_t sizes[], DataFormat format = DataFormat::ND)
@@ -102,6 +108,7 @@ enum class ScalarUse : uint8_t { Get, Set, Reference };
 // Checks a scalar access to element `index` and returns its address. `value` is what Set will store.
 void* scalar_access(const Call&, const Local&, uint64_t index, uint32_t size, ScalarUse, uint64_t value = 0);
 void* scalar_access(const Call&, const Global&, uint64_t index, uint32_t size, ScalarUse, uint64_t value = 0);
+constexpr uint64_t kRestOfMemory = ~0ULL;  // As a static tensor's `bytes`.
 Local static_tensor(const Call&, AscendC::TPosition, uint64_t address, uint64_t bytes);
 uint64_t host_address(const Call&, const Local&);
 // From an address that GetPhyAddr gave to the end of its memory, if it is in one of the core's own.
@@ -156,6 +163,12 @@ public:
     template <typename U>
     LocalTensor<U> ReinterpretCast() const {
         return LocalTensor<U>(bytes_);
+    }
+    // An NPU never reads `dataLen`, so kernels often leave it unset.
+    void SetAddr(const TBuffAddr& where, ASCENDLAB_SITE) {
+        bytes_ = ascendlab::static_tensor({"SetAddr", site}, static_cast<TPosition>(where.logicPos),
+                                          where.bufferAddr,
+                                          where.dataLen ? where.dataLen : ascendlab::kRestOfMemory);
     }
     template <typename S>
     void SetAddrWithOffset(LocalTensor<S>& source, uint32_t offset) {

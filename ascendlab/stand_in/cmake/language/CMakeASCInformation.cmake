@@ -10,6 +10,10 @@ if(NOT CMAKE_ASC_RUN_MODE STREQUAL "npu" AND NOT CMAKE_ASC_ARCHITECTURES)
     "The run mode ${CMAKE_ASC_RUN_MODE} needs an architecture. For Atlas A2, add -DCMAKE_ASC_ARCHITECTURES=dav-2201."
     "运行模式${CMAKE_ASC_RUN_MODE}需要指定架构。对于Atlas A2，请加上-DCMAKE_ASC_ARCHITECTURES=dav-2201。")
 endif()
+# The projects of CANN 8 name a chip, and pass this variable to --npu-arch themselves.
+if(NOT CCE_AICORE_ARCH)
+  set(CCE_AICORE_ARCH "${ASCENDLAB_ARCHITECTURE_${SOC_VERSION}}")
+endif()
 if(NOT CMAKE_ASC_STANDARD)
   set(CMAKE_ASC_STANDARD 17)
 endif()
