@@ -172,6 +172,9 @@ def configured_layout(settings: Settings, warn: Warn) -> Layout:
         _inside(folder) for folder in folders if folder.is_absolute() and _is_own(settings, _inside(folder))
     ]
     include_dirs = list(dict.fromkeys([*own, *(unit.parent for unit in host_units), base]))
-    defines = list(dict.fromkeys(value for option, value in options if option == "-D"))
+    macros = {value.partition("=")[0]: (option, value) for option, value in options if option in ("-D", "-U")}
+    defines = [value for option, value in macros.values() if option == "-D"]
+    for value in dict.fromkeys(value for option, value in options if option == "-include"):
+        warn(tr("{option} is not emulated, and has no effect.", option=f"op_host: -include {value}"))
     layout = Layout(settings.project, host_units, kernel_units, include_dirs, defines)
     return replace(layout.with_settings(settings, warn), kernel_sources=calls)

@@ -132,7 +132,7 @@ def test_only_the_last_reference_finalises(backend):
 
 
 @pytest.mark.slow
-def test_a_kernel_that_is_compiled_while_the_program_runs(backend, found):
+def test_a_kernel_that_is_compiled_while_the_program_runs(backend, found, tmp_path):
     source = """#include "kernel_operator.h"
         #include "工具/offset.h"
         template <typename T> __global__ __aicore__ void fill(uint32_t factor, __gm__ T* out) {
@@ -142,7 +142,8 @@ def test_a_kernel_that_is_compiled_while_the_program_runs(backend, found):
     acl.check(acl.aclrtcAddNameExpr(program, "fill<int32_t>"))
     assert acl.aclrtcCompileProg(program, 0, None) == acl.ACL_ERROR_RTC_COMPILATION
     assert [(one.kind, one.line) for one in found] == [("compile-error", 4)]
-    acl.check(acl.aclrtcCompileProg(program, 2, ["--npu-arch=dav-2201", "-DSCALE=10"]))
+    (forced := tmp_path / "scale.h").write_text("#define SCALE (2 * HALF)\n")
+    acl.check(acl.aclrtcCompileProg(program, 3, ["--npu-arch=dav-2201", "-DHALF=5", f"-include{forced}"]))
     size, out = c_size_t(), DeviceArray(1, np.int32)
     acl.check(acl.aclrtcGetBinDataSize(program, size))
     acl.check(acl.aclrtcGetBinData(program, data := ctypes.create_string_buffer(size.value)))

@@ -80,10 +80,12 @@ def test_a_cann_9_project_follows_its_settings_and_its_edits(combining, edit):
         '#include "kernel_operator.h"\n#include "choice.h"',
     )
     edit(combining / "op_host/add_custom.cpp", "kTileBytes = 4096", "kTileBytes = TILE")
+    host = combining / "op_host/add_custom.cpp"
+    host.write_text(f"#ifdef GONE\n#error -U was ignored\n#endif\n{host.read_text()}")
     more = (
         "npu_op_kernel_sources(kernels OP_TYPE AddCustom KERNEL_FILE entry.cpp)\n"
         'npu_op_kernel_options(kernels AddCustom OPTIONS "-I${CMAKE_SOURCE_DIR}/共 用")\n'
-        "target_compile_definitions(tiling PRIVATE TILE=64)\n"
+        "target_compile_definitions(tiling PRIVATE TILE=64 GONE)\ntarget_compile_options(tiling PRIVATE -UGONE)\n"
         "npu_op_package_add(mine FILES notes.txt PACKAGE_PATH docs)\n"
     )
     files = {"共 用/choice.h": "#define COMBINE Mul\n", "notes.txt": "notes"}

@@ -119,6 +119,11 @@ def _kept_options(emulator: Emulator, options: list[str]) -> list[str]:
         if (flag := word[:2]) in ("-D", "-U", "-I"):
             value = word[2:].strip() or next(words, "")
             kept.append(flag + (os.path.abspath(value) if flag == "-I" else value))
+        elif word.startswith("-include"):
+            value = word.removeprefix("-include").strip() or next(words, "")
+            kept += ["-include", os.path.abspath(value) if os.path.isfile(value) else value]
+        elif word.startswith("-std="):
+            kept.append(word)
     return kept
 
 
