@@ -167,7 +167,7 @@ def faulty(name, *mistake, **changes):
         ({"baseM": 100}, "`baseM` is 100, and must be a multiple of 16"),
         ({"dbL0B": 0}, "`dbL0B` is 0, and must be 1 or 2"),
         ({"iterateOrder": 2}, "must be 0 or 1"),
-        ({"stepKb": 3}, "one step takes 3 tiles"),
+        ({"depthB1": 0}, "`depthB1` is 0"),
         ({"baseM": 256, "baseK": 128}, "L0A holds 65536 bytes, and the tiling asks for 2 buffers of 65536"),
         ({"baseM": 256, "baseN": 256, "dbL0C": 1}, "L0C holds 131072 bytes"),
         ({"depthA1": 300}, "L1 holds 524288 bytes"),
@@ -177,6 +177,14 @@ def faulty(name, *mistake, **changes):
 def test_an_invalid_tiling_is_explained(backend, changes, words):
     [message] = faulty("faulty", 0, **changes)
     assert message.startswith("invalid-tiling") and words in message
+
+
+def test_only_the_mdl_template_needs_room_for_a_whole_step(backend):
+    a, row = np.ones((32, 32), np.float32), np.zeros(32, np.float32)
+    tiling = matmul_tiling(m=32, n=32, k=32, dtype=np.float32) | {"stepKb": 3}
+    [message] = messages(launch("of_float32", a, a, row, np.zeros_like(a), tiling, 0, 0, 0))
+    assert "one step takes 3 tiles" in message
+    assert faulty("faulty", 0, stepM=4, stepN=5) == []
 
 
 def test_misuse_is_explained(backend):

@@ -395,7 +395,7 @@ void matmul_register(const Call& call, MatmulObject& object, const MatmulKind& k
     // same.
     const bool bias_is_optional = kind.fixed.isBias > 0 && (given == nullptr || !given->isBias);
     if (bias_is_optional && cube::TileBytes(t, operands).l1(t) > memory_size(Hardware::L1)) t.isBias = 0;
-    check_tiling(call, t, operands);
+    check_tiling(call, t, kind, operands);
     const int64_t callers = request.blocks * (on_vector ? request.vectors_per_block : 1);
     if (session.cube != nullptr && callers < t.usedCoreNum) {
         Fault("matmul/too-few-cores", call)

@@ -76,9 +76,15 @@ QuantMode_t quant_mode(const Call& call, DType from, DType to, const MatmulSetti
     return static_cast<QuantMode_t>(scalar + settings.has_scales);
 }
 
+// The MDL template fetches several steps of K in one copy; the others fetch one tile at a time.
+bool fetches_in_bulk(const MatmulKind& kind) {
+    return kind.config.doMultiDataLoad || kind.config.doSpecialMDL;
+}
+
 }  // namespace
 
-void check_tiling(const Call& call, const cube::TCubeTiling& t, const cube::Operands& operands) {
+void check_tiling(const Call& call, const cube::TCubeTiling& t, const MatmulKind& kind,
+                  const cube::Operands& operands) {
     const auto require = [&](bool holds, const char* code, const char* field, int64_t given, int64_t wanted) {
         if (!holds)
             Fault(code, call).text("field", field).number("given", given).number("wanted", wanted).stop();
@@ -86,16 +92,18 @@ void check_tiling(const Call& call, const cube::TCubeTiling& t, const cube::Oper
     if (t.baseM == 0 && t.baseN == 0 && t.singleCoreM == 0) Fault("matmul/empty-tiling", call).stop();
 #define POSITIVE(field) require(t.field > 0, "matmul/not-positive", #field, t.field, 1)
     POSITIVE(baseM), POSITIVE(baseN), POSITIVE(baseK), POSITIVE(stepM), POSITIVE(stepN), POSITIVE(stepKa),
-        POSITIVE(stepKb);
+        POSITIVE(stepKb), POSITIVE(depthA1), POSITIVE(depthB1);
 #undef POSITIVE
     require(t.baseM % 16 == 0, "matmul/base-unit", "baseM", t.baseM, 16);
     require(t.baseN % 16 == 0, "matmul/base-unit", "baseN", t.baseN, 16);
     const int64_t k_unit = operands.is_sparse ? operands.k_unit() : operands.lanes();
     require(t.baseK % k_unit == 0, "matmul/base-unit", "baseK", t.baseK, k_unit);
     require(t.iterateOrder == 0 || t.iterateOrder == 1, "matmul/order", "iterateOrder", t.iterateOrder, 1);
-    const int64_t a_step = int64_t{t.stepM} * t.stepKa, b_step = int64_t{t.stepN} * t.stepKb;
-    require(t.depthA1 >= a_step, "matmul/depth", "depthA1", t.depthA1, a_step);
-    require(t.depthB1 >= b_step, "matmul/depth", "depthB1", t.depthB1, b_step);
+    if (fetches_in_bulk(kind)) {
+        const int64_t a_step = int64_t{t.stepM} * t.stepKa, b_step = int64_t{t.stepN} * t.stepKb;
+        require(t.depthA1 >= a_step, "matmul/depth", "depthA1", t.depthA1, a_step);
+        require(t.depthB1 >= b_step, "matmul/depth", "depthB1", t.depthB1, b_step);
+    }
 
     const cube::TileBytes tile(t, operands);
     const auto fits = [&](Hardware memory, const char* sides, int64_t rows, int64_t columns, int64_t bytes,
@@ -139,7 +147,7 @@ void MatmulEngine::forget_inputs() {
 
 // Lays out L1. This waits for the first product, because transposing changes the size of a tile.
 void MatmulEngine::open(const Call& call, uint32_t l1_bytes) {
-    check_tiling(call, tiling, operands());
+    check_tiling(call, tiling, kind, operands());
     const cube::TileBytes tile(tiling, operands());
     // A float tile whose K runs down its rows is padded to whole fractals in L1, though not in L0B.
     const int64_t b_bytes =
@@ -161,9 +169,7 @@ void MatmulEngine::open(const Call& call, uint32_t l1_bytes) {
     l1_end_ = address + needed;
     if (has_room) l1.claimed += needed;
     for (int side = 0; side < 2; ++side) {
-        // The MDL template fetches several steps of K in one copy; the others fetch one tile at a time.
-        const bool in_bulk = kind.config.doMultiDataLoad || kind.config.doSpecialMDL;
-        const int64_t step = in_bulk ? std::min(steps[side], depths[side]) : 1;
+        const int64_t step = fetches_in_bulk(kind) ? std::min(steps[side], depths[side]) : 1;
         caches_[side] = {address,
                          static_cast<uint32_t>(step * sizes[side]),
                          step * tiling.baseK,

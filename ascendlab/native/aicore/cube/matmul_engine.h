@@ -26,7 +26,7 @@ struct MatmulSource {
 };
 
 // Stops at the first rule that the tiling breaks.
-void check_tiling(const Call&, const cube::TCubeTiling&, const cube::Operands&);
+void check_tiling(const Call&, const cube::TCubeTiling&, const MatmulKind&, const cube::Operands&);
 
 class MatmulEngine {
 public:
