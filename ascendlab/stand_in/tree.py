@@ -185,7 +185,7 @@ def _fill(tree: Tree) -> None:
         put(tree.root / "bin" / name, _command_script(name), executable=True)
     put(tree.root / "bin/cmake", _cmake_script(tree), executable=True)
     for script in ("set_env.sh", "bin/setenv.bash"):
-        put(tree.root / script, tree.set_env_script())
+        put(tree.root / script, tree.set_env_script(), executable=True)
     for folder in (tree.opp / "vendors", tree.lib / "stub"):
         folder.mkdir(parents=True, exist_ok=True)
     for path, target in LINKS.items():
