@@ -10,6 +10,13 @@ from typing import NamedTuple
 
 from ascendlab.compiler import native
 from ascendlab.compiler.cache import cached
+from ascendlab.compiler.core_variants import (
+    CORE_MACRO,
+    FOR_CUBE,
+    FOR_VECTOR,
+    asks_for_its_core,
+    for_both_cores,
+)
 from ascendlab.compiler.diagnostics import CompileError, compile_error, explained
 from ascendlab.compiler.front_end.facts import KernelFacts, Linkage
 from ascendlab.compiler.launch_headers import draft_headers, launch_headers
@@ -61,6 +68,9 @@ def job_for(source: Source, chip: Chip, options: Sequence[str], *, device: bool)
     names = {os.path.basename(file) for file in unit.files}
     if not device and ("prelude.h" in names or _DEVICE_CODE.search(unit.body.own_code)):
         return job_for(source, chip, options, device=True)
+    if device and chip.split_cores and not any(map(CORE_MACRO.search, options)) and asks_for_its_core(unit):
+        readings = (preprocess(source, chip, [*options, *one], device=True) for one in (FOR_VECTOR, FOR_CUBE))
+        unit = for_both_cores(*readings)
     return Job(unit, chip, device, "tikicpulib.h" in names or any(map(_CPU_DEBUG.match, options)))
 
 
@@ -78,6 +88,19 @@ def _for_the_npu(source: Source, chip: Chip, options: Sequence[str]) -> list[Fin
     return []
 
 
+def _cannot_unite(cause: Finding) -> Finding:
+    return Finding(
+        "not-emulated",
+        "error",
+        tr(
+            "outside a function, one name cannot mean one thing for the cube core and another for the vector core"
+        ),
+        cause.place,
+        notes=(cause.message,),
+        help=tr("give each its own name, or choose inside a function with `if ASCEND_IS_AIC`"),
+    )
+
+
 def _compile(
     source: Source,
     chip: Chip,
@@ -92,16 +115,26 @@ def _compile(
         whole = linkage.whole_program and not plain.cpu_debug
         return replace(plain, instances=instances, linkage=linkage._replace(whole_program=whole))
 
-    checking = job()
+    def compile_with(*more: str) -> tuple[Compiled, Job]:
+        checking = job(*more)
+        try:
+            return compile_unit(checking), checking
+        except CompileError:
+            if checking.cpu_debug or '{"ASSERT",' not in checking.unit.body.text:
+                raise
+            # For a device ASSERT expands to nothing, so a kernel that builds there may not once it is checked.
+            return compile_unit(job(*more, "-DASCENDLAB_EMPTY_ASSERT")), checking
+
     try:
-        compiled = compile_unit(checking)
-    except CompileError:
-        if checking.cpu_debug or '{"ASSERT",' not in checking.unit.body.text:
+        compiled, checking = compile_with()
+    except CompileError as error:
+        if not job().unit.is_united:
             raise
-        # For a device ASSERT expands to nothing, so a kernel that builds there may not once it is checked.
-        compiled = compile_unit(job("-DASCENDLAB_EMPTY_ASSERT"))
+        for macros in (FOR_VECTOR, FOR_CUBE):  # A mistake of the learner's shows in one of these.
+            compile_with(*macros)
+        raise CompileError([_cannot_unite(error.findings[0])]) from None
     more = _for_the_npu(source, chip, options) if checking.cpu_debug else []
-    return replace(compiled, warnings=(*compiled.warnings, *more)), checking
+    return replace(compiled, warnings=tuple(dict.fromkeys([*compiled.warnings, *more]))), checking
 
 
 def link(objects: Sequence[str | Path], arguments: Sequence[str | Path], output: Path) -> None:

@@ -15,6 +15,7 @@ from ascendlab.compiler.text import mask
 
 BYTES = "latin-1"
 _MARKER = re.compile(r'#(?<![^\n]#) (\d+) "(.*)"((?: \d)*)\n')  # Ten times as fast as with a ^.
+_WIDEST_INDENT = 200  # A macro may put any number of declarations on one line.
 _NOT_BLANK = re.compile(r"\S")
 # In place of these headers of ours, clang reads what the device's compiler has.
 _AS_ON_A_DEVICE = {
@@ -170,6 +171,23 @@ class Preprocessed:
     def marker(self, offset: int, line: int) -> str:
         """Text to insert at `offset`, after which its file goes on at this line."""
         return f"\n# {line} {self.parts[self._index(offset)].marker.split(' ', 2)[2]}"
+
+    def cut(self, start: int, end: int) -> list[Part]:
+        """The learner's code in this span, at its own lines and columns, and the other parts that begin in it."""
+        found = []
+        for index in range(self._index(start), len(self.parts)):
+            part, begin = self.parts[index], self._starts[index]
+            if begin - len(part.marker) >= end:
+                break
+            first = max(start, begin)
+            if part.origin != "learner":
+                found += [part] * (begin > start)
+            elif (text := self.text[first : min(end, begin + len(part.text))]).strip():
+                line, before = self.location(first)[1], self.text[max(0, first - _WIDEST_INDENT) : first]
+                indent = len(before.rpartition("\n")[2])
+                marker = self.marker(first, line).removeprefix("\n")
+                found.append(part._replace(line=line, marker=marker, text=f"{' ' * indent}{text}\n"))
+        return found
 
     def one_line(self, start: int, end: int) -> str:
         return " ".join(line for line in self.text[start:end].split("\n") if not line.startswith("#"))

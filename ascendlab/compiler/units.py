@@ -46,6 +46,8 @@ class Unit:
     macros: bytes = b""
     """Those that are defined at its end, if they were asked for."""
     settings: Settings = Settings()
+    is_united: bool = False
+    """Whether it is made of two readings, one for each kind of core."""
 
 
 _Stamps = dict[str, tuple[int, int, int] | None]

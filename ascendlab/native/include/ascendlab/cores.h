@@ -34,7 +34,7 @@ void reset_core_state();
 namespace AscendC {
 
 constexpr int32_t MIX = 0;
-constexpr int32_t AIC = 1;
+constexpr int32_t AIC = ascendlab::kCubeCore;
 constexpr int32_t AIV = 2;
 
 int64_t GetBlockIdx();

@@ -44,9 +44,17 @@
 
 #define __NPU_ARCH__ ASCENDLAB_ARCH
 #define __CCE_AICORE__ ASCENDLAB_CORE_VERSION
+// Where cube and vector cores are apart, ascendlab/compiler/core_variants.py gives each its macros.
+#if __CCE_AICORE__ == 200
+#define __DAV_M200__ 1
+#elif __CCE_AICORE__ == 300
+#define __DAV_M300__ 1
+#endif
 
 // Nothing here may open the namespace AscendC, whose absence shows that an #include is missing.
 namespace ascendlab {
+
+constexpr int32_t kCubeCore = 1;  // As `g_coreType`.
 
 GM_ADDR take_system_workspace(GM_ADDR workspace);
 
