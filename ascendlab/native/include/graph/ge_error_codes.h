@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+using UINT32 = unsigned int;  // The manual gives it as what a shape or tiling function returns.
+
 namespace ge {
 
 using graphStatus = uint32_t;

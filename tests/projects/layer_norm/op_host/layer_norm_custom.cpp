@@ -42,7 +42,7 @@ static ge::graphStatus TilingFunc(gert::TilingContext* context) {
 }  // namespace optiling
 
 namespace ge {
-static graphStatus InferShape(gert::InferShapeContext* context) {
+static UINT32 InferShape(gert::InferShapeContext* context) {
     gert::Shape shape = *context->GetOutputShape(0) = *context->GetInputShape(0);
     shape.SetDimNum(FirstAxis(context->GetAttrs(), shape));
     *context->GetOutputShape(1) = *context->GetOutputShape(2) = shape;
