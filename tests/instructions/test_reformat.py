@@ -105,6 +105,7 @@ extern "C" __global__ __aicore__ void offsets(__gm__ int64_t* out) {
     Std::tie(row, column) = at;
     out[0] = layout(at), out[1] = Crd2Idx(23, layout), out[2] = row, out[3] = Std::get<1>(layout.GetShape());
     static_assert(Std::tuple_size_v<decltype(at)> == 2);
+    static_assert(Std::is_same_v<Std::add_cv_t<int>, const volatile int> && Std::ceil_align(33, 16) == 48);
 }
 // Hands out its memory from the end.
 struct Backwards {

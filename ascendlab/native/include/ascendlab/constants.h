@@ -82,6 +82,8 @@ constexpr bool SupportType() {
 namespace Std {
 using std::add_const, std::add_lvalue_reference, std::add_pointer, std::add_rvalue_reference,
     std::bool_constant;
+using std::add_const_t, std::add_lvalue_reference_t, std::add_pointer_t, std::add_rvalue_reference_t;
+using std::add_cv, std::add_cv_t, std::add_volatile, std::add_volatile_t;
 using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t, std::false_type, std::true_type;
 using std::integral_constant, std::is_base_of, std::is_convertible, std::is_same, std::is_same_v;
 using std::is_array, std::is_array_v, std::is_base_of_v, std::is_const, std::is_const_v,
@@ -102,6 +104,14 @@ constexpr auto min(T a, U b) {
 template <typename T, typename U>
 constexpr auto max(T a, U b) {
     return a < b ? b : a;
+}
+template <typename T, typename U>
+constexpr auto ceil_division(T value, U unit) {
+    return (value + unit - 1) / unit;
+}
+template <typename T, typename U>
+constexpr auto ceil_align(T value, U unit) {
+    return unit * ceil_division(value, unit);
 }
 template <typename T>
 constexpr T abs(T value) {
