@@ -85,7 +85,7 @@ bool ascendlab::unit_tests::Enter(const FakedCall& faked, Site site) {
         if (value.kind == "list_list_int") return Fail(site, {"nested_list", faked.attrs_[i].attrName_});
         // The padding ends a string, and keeps a read through too wide a type inside the value.
         Attribute& attribute = call.attributes[i];
-        attribute = {faked.attrs_[i].attrName_, value.kind, value.bytes + std::string(32, '\0')};
+        attribute = {faked.attrs_[i].attrName_, value.kind, value.bytes + std::string(32, '\0'), {}};
         attribute.list = gert::ContinuousVector(attribute.bytes.data(), value.count);
     }
     return Fill(call.inputs, faked.inputTensorDesc_, faked.inputInstanceNum_, site) &&
