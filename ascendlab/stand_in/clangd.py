@@ -49,8 +49,12 @@ def options_for(source: Source, chip: Chip, options: Sequence[str], *, device: b
         *(["-include", "ascendlab/for_clangd.h"] if device else []),
         *map(str, [*others, *include_options()]),
         *(f"-D{define}" for define in chip_defines(chip)),
-        # For a compiler whose standard library clangd does not find by itself, such as conda's.
-        *(f"-idirafter{folder}" for folder in find_compiler().system_folders),
+        # Our compiler's C++ library. clangd does not find conda's, and in CUDA mode puts its own wrappers first.
+        "-nostdinc++",
+        *(
+            f"-isystem{folder}" if "c++" in Path(folder).parts else f"-idirafter{folder}"
+            for folder in find_compiler().system_folders
+        ),
     ]
 
 

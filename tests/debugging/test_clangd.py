@@ -17,6 +17,21 @@ pytestmark = [
     ),
 ]
 
+HOST_CODE = """
+#include <algorithm>
+#include <complex>
+#include <iostream>
+#include <memory>
+#include <random>
+#include <vector>
+void report() {
+    std::vector<float> values(3);
+    std::unique_ptr<float[]> more(new float[3]);
+    std::mt19937 random(1);
+    std::cout << std::max(std::abs(std::complex<float>(values[0], more[0])), std::sqrt(2.0f)) << random();
+}
+"""
+
 
 def complaints(file):
     """Only one line is searched for refactorings, which takes long and reports clangd's own faults."""
@@ -51,7 +66,7 @@ def test_clangd_finds_only_the_real_mistake_in_a_cmake_project(tmp_path, lists, 
     build()
     kernel = project / "scale.cpp"
     assert complaints(kernel) == complaints(project / "main.cpp") == []
-    kernel.write_text(kernel.read_text().replace("::Muls", "::Mulz"))
+    kernel.write_text(kernel.read_text().replace("::Muls", "::Mulz") + HOST_CODE)
     (only,) = complaints(kernel)
     assert "Line 18" in only and "Mulz" in only
 

@@ -3,6 +3,8 @@
 #pragma clang system_header
 
 #ifdef __CUDA__
+#include <new>  // First, because clang has already declared `operator new` for the host alone.
+
 // Only CUDA mode parses `<<<>>>`. This makes every function callable from everywhere, as in plain C++.
 #pragma clang force_cuda_host_device begin
 #define __global__ __attribute__((global))
