@@ -20,7 +20,8 @@ class Settings:
     for_simulator: bool = False
 
     def flags(self, *, device: bool) -> tuple[str, ...]:
-        information = ("-gdwarf-4", "-g2") if self.debuggable else LINE_TABLES
+        # With a PLT, gdb's `break` on a template kernel in a library also stops at its stub, on the host.
+        information = ("-gdwarf-4", "-g2", "-fno-plt") if self.debuggable else LINE_TABLES
         return f"-std={self.standard}", *information, "-O1" if device and self.optimised else "-O0"
 
 
