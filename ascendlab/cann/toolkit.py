@@ -40,6 +40,7 @@ _TOOL_FOLDERS = (
     *("compiler/ccec_compiler/bin", "tools/ccec_compiler/bin", "tools/bisheng_compiler/bin"),
     f"{ARCH}/ccec_compiler/bin",
 )
+_CMAKE_FOLDERS = ("lib64/cmake", "compiler/tikcpp/ascendc_kernel_cmake")
 _LINK_ONLY = {"stub", "devlib"}
 _SHIM_SYMBOL = b"ascendlabEntry"
 _TOOL_SECONDS = 1800  # A first conversion takes minutes on an Orange Pi.
@@ -145,6 +146,7 @@ class Cann:
         firsts = {
             "PATH": self._folders(_TOOL_FOLDERS),
             "LD_LIBRARY_PATH": self.library_folders,
+            "CMAKE_PREFIX_PATH": self._folders(_CMAKE_FOLDERS),
             "PYTHONPATH": self._folders(["python/site-packages", "opp/built-in/op_impl/ai_core/tbe"]),
         }
         for name, first in firsts.items():
