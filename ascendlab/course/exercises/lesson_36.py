@@ -93,7 +93,7 @@ EXERCISES = [
                     _NAME, "// Write the kernel here. tilingData.size counts the elements.", plain=True
                 )
             ),
-            fails="missing",
+            fails="uninitialized",
         ),
         hints=(
             "What must a core know in order to find its share, and which of your intermediate values does `float16` fail to hold?",
@@ -105,7 +105,7 @@ EXERCISES = [
             "calls the library": Attempt(_project(("Sinh(yTile, xTile, count);",)), fails="rule"),
             "is cosh": Attempt({"Sub(rising": "Add(rising"}, fails="logic"),
             "drops the tail": Attempt(
-                {"offset < end;": "offset + tilingData.tileLength <= end;"}, fails="missing"
+                {"offset < end;": "offset + tilingData.tileLength <= end;"}, fails="uninitialized"
             ),
         },
         must_not_use=("Sinh", "Cosh", "Tanh", "sinh", "sinhf", "GetValue", "SetValue"),
