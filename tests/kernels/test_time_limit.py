@@ -59,11 +59,10 @@ __global__ __aicore__ void take_turns() {
 #endif
 """
 PROGRAM = """#include "acl/acl.h"
-#include <ctime>
-__global__ __vector__ void work() { for (volatile int i = 0; i < 100000000; i = i + 1) {} }
+__global__ __vector__ void work() { for (volatile int i = 0; i < TURNS; i = i + 1) {} }
 int main() {
     aclrtSetDevice(0);
-    work<<<1000, nullptr, nullptr>>>();
+    work<<<10000, nullptr, nullptr>>>();
     aclrtSynchronizeDevice();
 }"""
 
@@ -116,13 +115,13 @@ def test_blocks_that_meet_a_few_times_have_a_limit_each(module, found):
 
 
 @pytest.mark.parametrize(
-    ("options", "setting", "subject"),
+    ("turns", "options", "setting", "subject"),
     [
-        ([], "ASCENDLAB_TIMEOUT=1", "a block of `work`"),
-        (["--timeout", "0.5"], "ascendlab run --timeout 5", "while `work` was still being emulated"),
+        (2 * 10**9, [], "ASCENDLAB_TIMEOUT=1", "a block of `work`"),
+        (10**7, ["--timeout", "0.5"], "ascendlab run --timeout 5", "while `work` was still being emulated"),
     ],
 )
-def test_a_program_is_told_its_own_setting(tmp_path, options, setting, subject):
-    (tmp_path / "long.asc").write_text(PROGRAM)
+def test_a_program_is_told_its_own_setting(tmp_path, turns, options, setting, subject):
+    (tmp_path / "long.asc").write_text(PROGRAM.replace("TURNS", str(turns)))
     said = execute("ascendlab", "run", "long.asc", *options, cwd=tmp_path, ASCENDLAB_TIMEOUT="0.1").stderr
     assert f"`{setting}`" in said and subject in said and "--> long.asc:" in said and "host code" not in said
