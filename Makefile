@@ -6,6 +6,8 @@ NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval-sanitize.
 
 # Lessons call `ascendlab` from shell cells.
 export PATH := $(BIN):$(PATH)
+# The tests start Python thousands of times, and it should not compile the package each time.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: lab test test-slow test-chinese test-frameworks test-all lint notebooks bench wheelhouse
 

@@ -103,6 +103,7 @@ def test_links_to_sections_lead_somewhere():
     assert links and [link for link in links if link[1] not in anchors(link[0] or "commands.md")] == []
 
 
+@pytest.mark.slow
 def test_the_examples_run(opp, tmp_path):
     [script] = re.findall(r"(?s)```sh\n(.*?)```", PAGE)
     result = execute("bash", "-ec", script, cwd=tmp_path)

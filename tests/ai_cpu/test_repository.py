@@ -15,6 +15,7 @@ def repo(tmp_path):
     return root
 
 
+@pytest.mark.slow
 def test_generate_build_install_call_and_uninstall(repo, opp, backend, found):
     said = output_of("bash", repo / "build.sh", "--genop_aicpu=image/plus_2d")
     assert "Create the AI CPU initial directory for plus_2d under image success" in said

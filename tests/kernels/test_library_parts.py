@@ -52,6 +52,7 @@ def test_a_part_is_kept_where_the_cache_limit_spares_it(tmp_path: Path) -> None:
     assert groups == {native.core_folder().parent}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "link",
     [

@@ -117,6 +117,7 @@ def shell(folder, script):
     return execute("sh", "-c", script, cwd=folder, **ensure_tree().environment())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "form", [["--", "8"], ["--", "8", "wrapper"], ["-D", "ASCENDC_CPU_DEBUG", "--", "8"]]
 )
@@ -149,6 +150,7 @@ def test_a_wrong_launch_is_reported_at_the_hosts_line(folder, scene, printed):
     assert printed in result.stdout and result.returncode == 1
 
 
+@pytest.mark.slow
 def test_kernels_may_have_the_names_of_c_functions(tmp_path):
     for name, text in {"kernel.cpp": KERNEL, "main.cpp": MAIN}.items():
         (tmp_path / name).write_text(text.replace("ramp", "div"))

@@ -18,11 +18,13 @@ def includes(paths):
     return "".join(f'#include "{path}"\n' for path in paths)
 
 
+@pytest.mark.slow
 def test_all_the_headers_compile_together():
     module = kernels.compile(includes(forwarders(short=True)) + "__global__ __aicore__ void k() {}")
     assert module.k[1]().ok
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("header", "name"),
     [

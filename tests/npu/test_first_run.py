@@ -70,6 +70,7 @@ def test_the_matmul_kernel_is_skipped_where_it_cannot_build(monkeypatch, route, 
         ] == skipped
 
 
+@pytest.mark.slow
 def test_an_example_kernel_gets_the_usual_limit_and_a_refused_launch_is_an_error():
     result = python(ensure_tree().root, LAUNCHES)
     assert "AclError: The runtime refused to launch `idle`" in result.stderr and "107000" in result.stderr

@@ -42,7 +42,8 @@ def log_commands(home):
         )
 
 
-@pytest.mark.parametrize("layout", [LAYOUTS[0], pytest.param(LAYOUTS[1], marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("layout", LAYOUTS)
 def test_the_selftest_passes_by_three_routes_through_the_toolkits_commands(layout, tmp_path):
     home = copy_of_tree(tmp_path / "my 工具", layout)
     log_commands(home)
@@ -109,6 +110,7 @@ def test_definitions_reach_the_cmake_rules_host_pass(tmp_path, monkeypatch):
     assert expected in (tmp_path / "CMakeLists.txt").read_text()
 
 
+@pytest.mark.slow
 def test_a_hung_kernels_stream_is_destroyed_without_waiting():
     code = (
         f"SOURCE = {SOURCE!r}"

@@ -18,6 +18,7 @@ def only_finding(build):
     return raised.value.findings[0]
 
 
+@pytest.mark.slow
 def test_an_edit_is_noticed_and_a_rebuild_is_used_at_once(project, edit, found):
     projects.install(projects.build(project))
     add = projects.operator("AddCustom")

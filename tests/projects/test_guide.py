@@ -39,6 +39,7 @@ def folder(tmp_path):
     return shutil.copytree(workbook.data("operator_project"), tmp_path / "我的 算子")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not (shutil.which("cmake") and shutil.which("make")), reason="needs cmake and make")
 def test_from_prototype_to_verified_output(folder):
     result = shell(_STEPS, folder)

@@ -36,6 +36,7 @@ def shell(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_a_static_library_links_with_plain_gxx_and_needs_no_search_path_for_the_ai_core(shell):
     result = shell(
         "bisheng -lib -x asc scale.cpp -o libscale.a --npu-arch=dav-2201; "
@@ -45,6 +46,7 @@ def test_a_static_library_links_with_plain_gxx_and_needs_no_search_path_for_the_
     assert result.stdout == "31.5, 48 cores\n15, 40 cores\n"
 
 
+@pytest.mark.slow
 def test_device_code_in_another_source_needs_dc(shell):
     files = {
         "one": PROBE % ("__aicore__ int answer();", 'AscendC::printf("%d\\n", answer());') + HOST,
@@ -56,6 +58,7 @@ def test_device_code_in_another_source_needs_dc(shell):
     assert (result.stdout, result.stderr) == ("42\n", "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "offsets"), [("-DHAVE_WORKSPACE", "0 16"), ("-DHAVE_WORKSPACE -DHAVE_TILING", "16 0")]
 )
@@ -75,6 +78,7 @@ def test_make_follows_a_header(shell):
     assert shell(script).stdout == "stale\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "script", ["cann/set_env.sh", "ascend-toolkit/set_env.sh", "ascend-toolkit/latest/bin/setenv.bash"]
 )
@@ -134,6 +138,7 @@ def test_a_program_runs_as_its_own_chip_and_is_refused_on_another_architecture(s
     assert "Ascend310B" in other.stderr and "--npu-arch=dav-2201" in other.stderr
 
 
+@pytest.mark.slow
 def test_a_static_library_takes_objects_by_any_name_and_nothing_else(shell):
     made = shell(
         "echo 'int seven() { return 7; }' > f.cpp; c++ -c f.cpp -o f.obj; "

@@ -93,9 +93,8 @@ def test_a_library_in_the_asc_language(project, type_):
     assert printed(project(build() + "build/demo", ASC + lists)) == RIGHT
 
 
-@pytest.mark.parametrize(
-    "options", ["-DTYPE=SHARED", pytest.param("-DTYPE=STATIC -DRUN_MODE=sim -G Ninja", marks=slow)]
-)
+@slow
+@pytest.mark.parametrize("options", ["-DTYPE=SHARED", "-DTYPE=STATIC -DRUN_MODE=sim -G Ninja"])
 def test_ascendc_library_with_a_launch_by_name(project, options):
     if "Ninja" in options and not shutil.which("ninja"):
         pytest.skip("ninja is not installed")
@@ -107,6 +106,7 @@ def test_ascendc_library_with_a_launch_by_name(project, options):
     assert "main.cpp:35" in project("ASCENDLAB_SOC=Ascend910B4 build/demo no-blocks").stderr
 
 
+@slow
 def test_tikicpulib(project):
     assert printed(project(build("-DSOC_VERSION=Ascend910B1") + "build/demo", CPU_DEBUG)) == RIGHT
 
@@ -166,6 +166,7 @@ def test_what_is_refused_is_named(project, lists, options, message):
     assert result.returncode and message in " ".join(result.stderr.split())
 
 
+@slow
 def test_another_project_is_left_alone_even_after_the_tree_is_deleted(project, tmp_path):
     (project.folder / "own.cmake").write_text("set(CHOSEN own)\n")
     lists = """if(NOT DEFINED CMAKE_TOOLCHAIN_FILE)

@@ -100,6 +100,7 @@ def test_so_has_the_child_of_a_program(tmp_path):
     assert result.stdout == "2 1" and "stays with the parent process" in result.stderr
 
 
+@pytest.mark.slow
 def test_emulators_are_released_and_take_only_the_address_space_that_they_use(home):
     output_of(sys.executable, "-c", LIMITED)
 
@@ -142,6 +143,7 @@ def test_a_tensor_that_cannot_be_mapped_is_the_machines_fault(home, monkeypatch)
 ABSURD = "import numpy as np; np.zeros((1 << 20, 1 << 20, 64))"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", [ABSURD, "bytearray(1 << 60)", "import mmap; mmap.mmap(-1, 1 << 60)"])
 def test_an_answer_that_asks_for_too_much_fails_at_its_line(line, home):
     verdict = course.check("two-views", f"\n{line}")

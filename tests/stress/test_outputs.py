@@ -54,6 +54,7 @@ def shell(tmp_path):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_file_of_another_kind_is_left_alone(command, shell, tmp_path):
     mine = tmp_path / COMMANDS[command]
@@ -71,6 +72,7 @@ def test_a_report_can_follow_the_programs_output(shell, tmp_path):
     assert (log := (tmp_path / "log").read_text()).startswith("ascendlab, version") and '"launches"' in log
 
 
+@pytest.mark.slow
 def test_saved_launches_are_those_of_the_last_run_that_started(shell, tmp_path):
     shell(
         "ascendlab run main.asc --save-launches out -- two three; cp out/003* out/best.launch; touch out/004_x.launch"
@@ -85,6 +87,7 @@ def test_saved_launches_are_those_of_the_last_run_that_started(shell, tmp_path):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     ["run --report loop main.asc", "run --report loop/a main.asc", "grade . --out loop", "build loop"],
@@ -95,6 +98,7 @@ def test_a_loop_of_links_is_explained(command, shell, tmp_path):
     assert result.returncode and "loop" in result.stderr and "Traceback" not in result.stderr
 
 
+@pytest.mark.slow
 def test_objects_libraries_and_programs_replace_only_their_like(shell, tmp_path):
     (tmp_path / "m.cpp").write_text("int main() {}")
     modes = {"object": "-c", "shared": "-shared", "program": ""}

@@ -129,6 +129,7 @@ def test_no_file_passes_for_a_measurement_even_when_copied_out(run, demo, folder
     assert read_profiles(tmp_path / "OpBasicInfo.csv")[0].origin == "estimate"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "status", "said"),
     [
