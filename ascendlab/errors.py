@@ -13,9 +13,12 @@ _ABSURD_ELEMENTS = 1 << 38
 class AscendLabError(Exception):
     """A mistake or a missing piece whose message is the whole story."""
 
+    is_labelled = False
+    """Whether the message itself opens with a word such as `error`."""
+
     def _render_traceback_(self) -> list[str]:
         # IPython's hook: show the message, not ascendlab's own frames.
-        return f"{type(self).__name__}: {self}".splitlines()
+        return (str(self) if self.is_labelled else f"{type(self).__name__}: {self}").splitlines()
 
 
 class MachineError(AscendLabError):

@@ -27,6 +27,9 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly on this one.
         except (AscendLabError, OSError) as error:
+            if isinstance(error, AscendLabError) and error.is_labelled:
+                click.echo(error, err=True)
+                ctx.exit(1)
             raise click.ClickException(str(error)) from error
 
 

@@ -15,8 +15,8 @@ from ascendlab.compiler.native import INCLUDE
 from ascendlab.compiler.package_headers import header_of_a_package
 from ascendlab.compiler.sources import SourceLines, is_learners
 from ascendlab.compiler.text import without_comments
-from ascendlab.errors import AscendLabError
-from ascendlab.findings import Finding, Place, to_text
+from ascendlab.findings import Finding, Place
+from ascendlab.findings.error import FindingsError
 from ascendlab.language import tr, translatable
 from ascendlab.spec import abi
 from ascendlab.spec.abi import not_emulated
@@ -99,15 +99,8 @@ _HINTS = (
 )
 
 
-class CompileError(AscendLabError):
+class CompileError(FindingsError):
     """The source does not build. `findings` says why."""
-
-    def __init__(self, findings: Sequence[Finding]) -> None:
-        super().__init__("\n\n".join(map(to_text, findings)))
-        self.findings = tuple(findings)
-
-    def _render_traceback_(self) -> list[str]:
-        return str(self).splitlines()
 
 
 @cache

@@ -56,7 +56,7 @@ def _for_families(operator: Operator, families: tuple[str, ...], root: Path, chi
                 families=listed(families, ""),
             )
         help = tr(
-            "name one family, such as {family}, both here and in ASCEND_COMPUTE_UNIT of CMakePresets.json",
+            "name one family, such as {family}, both here and in --soc or ASCEND_COMPUTE_UNIT of CMakePresets.json",
             family=chip.family,
         )
         raise OperatorError([replace(finding, message=message, help=help)])

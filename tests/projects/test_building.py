@@ -7,6 +7,7 @@ from ascendlab import acl, projects, workbook
 from ascendlab.errors import AscendLabError
 from ascendlab.projects import OperatorError
 from ascendlab.projects.building import build_package
+from tests.commands import execute
 
 X = np.arange(40, dtype=np.float32)
 KERNEL, HOST = "op_kernel/add_custom.cpp", "op_host/add_custom.cpp"
@@ -46,6 +47,12 @@ def test_a_project_for_the_orange_pi_runs_on_one_whatever_lies_around(project, e
     add = projects.load(project)
     assert add.chip.name == "Ascend310B4" and np.array_equal(add(X, X), X + X) and found == []
     assert only_finding(lambda: projects.load(project, soc="Ascend910B1")).kind == "wrong-chip"
+
+
+def test_the_command_prints_a_finding_with_no_second_label(project):
+    (project / KERNEL).unlink()
+    result = execute("ascendlab", "build", project)
+    assert result.returncode == 1 and result.stderr.startswith("error[")
 
 
 def test_build_sh_follows_the_presets(project, backend):

@@ -2,16 +2,12 @@
 
 from collections.abc import Sequence
 
-from ascendlab.errors import AscendLabError
-from ascendlab.findings import Finding, first_error, to_text
+from ascendlab.findings import Finding, first_error
+from ascendlab.findings.error import FindingsError
 
 
-class OperatorError(AscendLabError):
+class OperatorError(FindingsError):
     """An operator cannot be built, found or called. `findings` say why, at the learner's lines."""
-
-    def __init__(self, findings: Sequence[Finding]) -> None:
-        super().__init__("\n\n".join(map(to_text, findings)))
-        self.findings = list(findings)
 
 
 def raise_on_errors(findings: Sequence[Finding]) -> None:

@@ -3,10 +3,9 @@
 import platform
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
-from ascendlab.emulator.custom_ops.failures import OperatorError, raise_on_errors
+from ascendlab.emulator.custom_ops.failures import raise_on_errors
 from ascendlab.emulator.custom_ops.host_calls import ask
 from ascendlab.emulator.custom_ops.host_findings import HostRun
 from ascendlab.emulator.custom_ops.host_program import host_program
@@ -34,19 +33,14 @@ def _build_for_ai_core(
                 operator=folder.name,
             )
         )
-    try:
-        return build_project(
-            operator_layout(root, folder, chip),
-            chip,
-            vendor=vendor,
-            families=families,
-            build_folder=root / "build",
-            tell=tell,
-        )
-    except OperatorError as error:
-        help = tr("name one family, such as {family}, both here and in --soc", family=chip.family)
-        findings = [replace(one, help=help) if "CMakePresets" in one.help else one for one in error.findings]
-        raise OperatorError(findings) from None
+    return build_project(
+        operator_layout(root, folder, chip),
+        chip,
+        vendor=vendor,
+        families=families,
+        build_folder=root / "build",
+        tell=tell,
+    )
 
 
 def _merged(root: Path, parts: Sequence[Built], chip: Chip) -> Built:
