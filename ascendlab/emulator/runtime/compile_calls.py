@@ -131,7 +131,7 @@ def aclrtcCompileProg(emulator: Emulator, handle: int, count: int, options: int)
     program = _program(emulator, handle)
     program.recipe.options = _kept_options(emulator, _strings(options, count, "options"))
     try:
-        findings = program.recipe.build(emulator).warnings
+        findings = list(program.recipe.build(emulator).warnings)
         program.binary, program.log = _MAGIC + json.dumps(asdict(program.recipe)).encode(), b"\0"
     except CompileError as error:
         findings, program.binary, program.log = error.findings, b"", os.fsencode(f"{error}\0")
