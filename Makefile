@@ -1,7 +1,9 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(CURDIR)/$(VENV)/bin
-PYTEST := "$(BIN)/python" -m pytest -q -n 2
+# Otherwise a `make` in the workbook or in a test would take itself for a part of this one, with its options.
+FRESH := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL
+PYTEST := $(FRESH) "$(BIN)/python" -m pytest -q -n 2
 NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval-sanitize.cfg --dist loadscope
 
 # Lessons call `ascendlab` from shell cells.
@@ -12,7 +14,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: lab test test-slow test-chinese test-frameworks test-all lint notebooks bench wheelhouse
 
 lab: $(VENV)/.test
-	ascendlab lab workbook $(LAB_ARGS)
+	$(FRESH) ascendlab lab workbook $(LAB_ARGS)
 
 ifeq ($(BACKEND),npu)
 # Stored outputs are the emulator's, so only the cells' asserts count. One lesson at a time shares the device.
