@@ -6,7 +6,7 @@ import click
 
 from ascendlab import language
 from ascendlab.language import tr
-from ascendlab.stand_in.lab_environment import lab_environment
+from ascendlab.stand_in.lab_environment import lab_environment, terminal_command
 from ascendlab.workbook.old_projects import carry_over, warnings
 from ascendlab.workbook.updating import update
 
@@ -58,6 +58,8 @@ def command(arguments: tuple[str, ...], copy_only: bool, solutions: bool, lang: 
         f"--LabApp.default_url=/lab/tree/{_FIRST_LESSON[language.current()]}",
         *arguments[names_folder:],
     ]
+    if not any("terminado_settings" in one for one in arguments):
+        options.append(f"--ServerApp.terminado_settings=shell_command={terminal_command()}")
     if os.geteuid() == 0:
         options.append("--allow-root")  # Containers and boards often have no other user.
     environment = lab_environment()

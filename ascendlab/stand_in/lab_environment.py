@@ -1,6 +1,8 @@
 """The environment of the workbook's server, and so of its notebooks and terminals."""
 
 import os
+import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -40,3 +42,10 @@ def lab_environment() -> dict[str, str]:
     except MachineError as error:
         print(error, file=sys.stderr)
         return dict(os.environ)
+
+
+def terminal_command() -> str:
+    """A shell that keeps this environment. Jupyter's own choice may be a login shell, which sets PATH afresh."""
+    shell = os.environ.get("SHELL") or shutil.which("bash") or "sh"
+    startup = ["--rcfile", str(Path(__file__).with_name("terminal.bashrc"))]
+    return shlex.join([shell, *(startup if Path(shell).name == "bash" else [])])
