@@ -186,3 +186,5 @@ gdb.pretty_printers.append(_printer_for)
 gdb.xmethod.register_xmethod_matcher(None, _Methods("ascendlab"))
 gdb.execute("skip -gfile include/ascendlab/*.h", to_string=True)
 gdb.execute("set print thread-events off")
+# gdb colours `.asc` as a PGP key, in a grey that cannot be read on JupyterLab's white terminal.
+gdb.execute("set style sources off")
