@@ -55,6 +55,13 @@ def test_the_command_prints_a_finding_with_no_second_label(project):
     assert result.returncode == 1 and result.stderr.startswith("error[")
 
 
+@pytest.mark.slow
+def test_a_chinese_path_builds_in_a_locale_that_is_not_utf_8(project, tmp_path):
+    copy = workbook.copy(project, tmp_path / "另一个 算子")
+    result = execute("ascendlab", "build", copy, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+    assert result.returncode == 0 and list(copy.glob("build_out/*.run")), result.stderr
+
+
 def test_build_sh_follows_the_presets(project, backend):
     def presets(units, vendor):
         variables = {"ASCEND_COMPUTE_UNIT": {"value": units}, "vendor_name": vendor}

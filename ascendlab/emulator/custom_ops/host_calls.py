@@ -4,6 +4,7 @@ The request is read by native/custom_ops/op_host/request.cpp. The reply is a lis
 """
 
 import json
+import os
 import struct
 import subprocess
 import sys
@@ -99,7 +100,7 @@ def _show(text: str, is_cut: bool) -> None:
 
 
 def read_events(reply: bytes) -> list[Event]:
-    return [json.loads(line) for line in reply.decode(errors="surrogateescape").split("\n")[:-1]]
+    return [json.loads(line) for line in os.fsdecode(reply).split("\n")[:-1]]
 
 
 def ask(
