@@ -3,19 +3,17 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import nbformat
 import pytest
 
+from tests.lab_server import PATIENCE, eventually, serving
 from tests.viz import samples
 
 pytestmark = pytest.mark.slow
 
-PATIENCE = 120
 FLAGS = (
     "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update "
     "--disable-sync"
@@ -41,14 +39,6 @@ PIXELS = """async image => {
 }"""
 
 
-def eventually(condition, what):
-    deadline = time.monotonic() + PATIENCE
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"waited in vain for {what}"
-        time.sleep(0.2)
-    return result
-
-
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
     """The address, with its token, of a notebook in a JupyterLab of our own."""
@@ -71,28 +61,13 @@ def lab(tmp_path_factory):
     private = (
         "JUPYTERLAB_SETTINGS_DIR JUPYTERLAB_WORKSPACES_DIR JUPYTER_CONFIG_DIR JUPYTER_DATA_DIR IPYTHONDIR"
     )
-    environment = os.environ | {
-        name: str(folder / name) for name in [*private.split(), "JUPYTER_RUNTIME_DIR"]
-    }
+    environment = os.environ | {name: str(folder / name) for name in private.split()}
     environment |= {"PYTHONPATH": str(Path(__file__).parents[2]), "ASCENDLAB_BACKEND": "cpu"}
     options = "--no-browser --allow-root --ip=127.0.0.1 --port=0 --expose-app-in-browser"
     offline = ["--LabApp.extension_manager=readonly", "--LabApp.news_url=None"]
-    with (folder / "log").open("w") as log:
-        command = [sys.executable, "-m", "jupyterlab", *options.split(), *offline]
-        server = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
-
-    def announcement():
-        assert server.poll() is None, (folder / "log").read_text()
-        file = folder / "JUPYTER_RUNTIME_DIR" / f"jpserver-{server.pid}.json"
-        return "is running at" in (folder / "log").read_text() and json.loads(file.read_text())
-
-    try:
-        info = eventually(announcement, "JupyterLab to start")
-        assert info["token"]
+    command = [sys.executable, "-m", "jupyterlab", *options.split(), *offline]
+    with serving(command, folder, environment) as info:
         yield f"{info['url']}lab/tree/views.ipynb?token={info['token']}"
-    finally:
-        server.terminate()
-        server.wait(PATIENCE)
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import subprocess
 from contextlib import closing
 from urllib.request import Request, urlopen
 
@@ -12,24 +11,19 @@ import websocket
 
 from ascendlab.stand_in.tree import tree_location
 from tests.commands import ASCENDLAB
-from tests.viz.test_browser import PATIENCE, eventually
+from tests.lab_server import PATIENCE, serving
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("shell", ["/bin/bash", "/bin/sh"])
 def test_a_terminal_has_the_vendors_commands_whatever_the_shells_settings_do(tmp_path, shell):
-    home, log = tmp_path / "我的 家", tmp_path / "log"
+    home = tmp_path / "我的 家"
     home.mkdir()
     for name in (".bashrc", ".profile"):
         (home / name).write_text("PATH=/usr/bin:/bin; mine=kept\n")
-    environment = os.environ | {"HOME": str(home), "SHELL": shell, "JUPYTER_RUNTIME_DIR": str(tmp_path)}
+    environment = os.environ | {"HOME": str(home), "SHELL": shell}
     command = [*ASCENDLAB, "lab", home / "workbook", "--no-browser", "--ip=127.0.0.1", "--port=0"]
-    with log.open("w") as output:
-        server = subprocess.Popen(command, env=environment, stdout=output, stderr=output)
-    try:
-        eventually(lambda: server.poll() is not None or "is running at" in log.read_text(), "JupyterLab")
-        assert server.poll() is None, log.read_text()
-        info = json.loads((tmp_path / f"jpserver-{server.pid}.json").read_text())
+    with serving(command, tmp_path, environment) as info:
         token = {"Authorization": f"token {info['token']}"}
         with urlopen(Request(f"{info['url']}api/terminals", b"{}", token)) as reply:
             address = f"ws{info['url'].removeprefix('http')}terminals/websocket/{json.load(reply)['name']}"
@@ -38,7 +32,4 @@ def test_a_terminal_has_the_vendors_commands_whatever_the_shells_settings_do(tmp
             shown = ""
             while not (answer := re.search(r"<([^%<]*)\|(\w*)>", shown)):
                 shown += str(json.loads(terminal.recv())[1])
-    finally:
-        server.terminate()
-        server.wait(PATIENCE)
     assert answer.groups() == (str(tree_location().root / "bin/msprof"), "kept" if "bash" in shell else "")
