@@ -67,6 +67,7 @@ $(VENV)/bin/python:
 	$(PYTHON) -m venv $(VENV)
 
 # One stamp for each set of extras, so that a learner never installs the linters.
-$(VENV)/.%: pyproject.toml | $(VENV)/bin/python
+# Even an editable install copies the JupyterLab extension.
+$(VENV)/.%: pyproject.toml $(wildcard ascendlab/notebook/labextension/static/*) | $(VENV)/bin/python
 	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check -e ".[$*]"
 	touch $@

@@ -37,8 +37,10 @@ def __getattr__(name: str) -> Any:
 
 
 def load_ipython_extension(shell: Any) -> None:
-    """`%load_ext ascendlab` adds the `%%ascendc` cell magic."""
-    importlib.import_module(f"{__name__}.notebook.magics").register(shell)
+    """`%load_ext ascendlab` adds the cell magics, where the kernel has not loaded them by itself."""
+    shell.extension_manager.load_extension(f"{__name__}.notebook.kernel_extension")
+    if importlib.import_module(f"{__name__}.language").current() == "zh":
+        importlib.import_module(f"{__name__}.viz.lettering").lend_to_matplotlib()
 
 
 def __dir__() -> list[str]:

@@ -24,6 +24,8 @@ from ascendlab.emulator.aicore.wording import all_wordings
 from ascendlab.files import write_atomically
 from ascendlab.findings.kinds import all_kinds
 from ascendlab.language import CATALOGUES, read_catalogue
+from ascendlab.reference import entries
+from ascendlab.spec.instructions import INSTRUCTIONS
 
 PACKAGE = Path(ascendlab.__file__).parent
 CHINESE = CATALOGUES / "zh"
@@ -64,6 +66,9 @@ def _occurrences() -> Iterator[tuple[str, str, str]]:
         yield from (
             ("kinds", text, kind.name) for text in (kind.title, kind.summary, kind.on_npu, kind.lesson)
         )
+    yield from (("calls", *found) for found in entries.texts())
+    for row in INSTRUCTIONS:
+        yield from (("calls", text, row.name) for text in (row.form, *(row.special_types or ())[:1]))
     for exercise in all_exercises().values():
         yield from (("exercises", text, exercise.name) for text in exercise.prose)
 
@@ -128,7 +133,7 @@ def mismatch(english: str, chinese: str, *, formatted: bool) -> str:
 def problems(catalogue: str, texts: dict[str, str]) -> Iterator[str]:
     translations = stored(catalogue)
     for text in texts:
-        formatted = catalogue not in ("kinds", "exercises") and bool(_FIELD.search(text))
+        formatted = catalogue not in ("kinds", "exercises", "calls") and bool(_FIELD.search(text))
         if reason := mismatch(text, translations.get(text, ""), formatted=formatted):
             yield f"{catalogue}.po: {text!r}: {reason}"
     for text in translations.keys() - texts.keys():

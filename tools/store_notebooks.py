@@ -12,9 +12,10 @@ from nbclient import NotebookClient
 
 from ascendlab.course.cells import with_exercises
 from ascendlab.files import cache_dir, write_atomically
+from ascendlab.viz.view import VIEW_TYPE
 from tools.chinese_edition import ROOT, chinese_lesson
 
-# Without a running kernel a stored widget shows "model not found" in place of its picture.
+# Outside JupyterLab, a stored widget shows "model not found" in place of its picture.
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -26,7 +27,8 @@ def tidied(outputs: list[Any]) -> list[Any]:
     """The same however the kernel happened to flush its text, and whether or not it had to build first."""
     kept: list[Any] = []
     for output in outputs:
-        output.get("data", {}).pop(WIDGET_VIEW, None)
+        for live in (WIDGET_VIEW, VIEW_TYPE):
+            output.get("data", {}).pop(live, None)
         if output.output_type == "stream" and kept and kept[-1].get("name") == output.name:
             kept[-1].text += output.text
         elif output.get("data") != {}:

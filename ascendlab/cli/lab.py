@@ -6,11 +6,12 @@ import click
 
 from ascendlab import language
 from ascendlab.language import tr
-from ascendlab.stand_in.lab_environment import lab_environment, terminal_command
+from ascendlab.stand_in.lab_environment import lab_environment
 from ascendlab.workbook.old_projects import carry_over, warnings
 from ascendlab.workbook.updating import update
 
 _FIRST_LESSON = {"en": "notebooks/00_start_here.ipynb", "zh": "notebooks/zh/00_start_here.ipynb"}
+_CHINESE_SETTINGS = Path(__file__).parents[1] / "notebook/config/zh"
 
 
 def _update(folder: Path, solutions: bool) -> None:
@@ -58,10 +59,11 @@ def command(arguments: tuple[str, ...], copy_only: bool, solutions: bool, lang: 
         f"--LabApp.default_url=/lab/tree/{_FIRST_LESSON[language.current()]}",
         *arguments[names_folder:],
     ]
-    if not any("terminado_settings" in one for one in arguments):
-        options.append(f"--ServerApp.terminado_settings=shell_command={terminal_command()}")
     if os.geteuid() == 0:
         options.append("--allow-root")  # Containers and boards often have no other user.
     environment = lab_environment()
+    if language.current() == "zh":  # A default, which the learner's own choice in Settings overrides.
+        folders = [environment.get("JUPYTER_CONFIG_PATH"), str(_CHINESE_SETTINGS)]
+        environment["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, folders))
     os.chdir(folder)
     os.execve(sys.executable, [sys.executable, "-m", "jupyterlab", *options], environment)

@@ -18,7 +18,7 @@ from ascendlab.findings.report import HISTORY_VARIABLE, REPORT_FILE, SAVE_VARIAB
 from ascendlab.language import tr
 from ascendlab.spec.chips import Chip, chosen_chip
 from ascendlab.stand_in.commands.gdb import become_gdb
-from ascendlab.stand_in.programs import Interrupted, build_for_emulator, run_program
+from ascendlab.stand_in.programs import ProgramInterrupted, build_for_emulator, run_program
 from ascendlab.stand_in.tree import tree_location
 from ascendlab.system.time_limit import MOST_SECONDS, TimeLimit
 
@@ -166,7 +166,7 @@ def command(
             report.findings[:0] = program.warnings
     except CompileError as error:
         report = Report(list(error.findings))
-    except Interrupted as interrupted:
+    except ProgramInterrupted as interrupted:
         report = interrupted.report
     for finding in report.findings:
         show(finding)

@@ -113,6 +113,13 @@ def _ascend950_names() -> frozenset[str]:
     return frozenset(Path(__file__).with_name("ascend950_names.txt").read_text(encoding="utf-8").split())
 
 
+def why_absent(name: str) -> str:
+    """Empty unless it is a name of the vendor's that the emulator lacks."""
+    if name in _ascend950_names():
+        return tr("Only the Ascend 950 has `{name}`: {advice}.", name=name, advice=instead_of(name))
+    return tr("`{name}` is part of CANN, but is not emulated.", name=name) if name in _vendor_names() else ""
+
+
 def _errors(output: str) -> Iterator[CompilerError]:
     error, instantiated_at = None, None
     for row in output.splitlines():

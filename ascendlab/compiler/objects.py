@@ -80,22 +80,22 @@ def _identity() -> str:
     return content_key([version("libclang"), *(file.read_bytes() for file in files)])
 
 
-def _clang_options(unit: Unit) -> list[str]:
+def clang_options(unit: Unit) -> list[str]:
     folders = (option for folder in find_compiler().system_folders for option in ("-isystem", folder))
     return [f"-std={unit.settings.standard}", *folders]
 
 
 def _clang_headers_key(unit: Unit) -> list[str]:
-    return [_identity(), str(cache_dir()), *_clang_options(unit), unit.headers.text]
+    return [_identity(), str(cache_dir()), *clang_options(unit), unit.headers.text]
 
 
-def _headers_for_clang(unit: Unit) -> Path:
+def headers_for_clang(unit: Unit) -> Path:
     """The header, beside its precompiled form."""
 
     def build(folder: Path) -> None:
         text = edited(unit.headers.text, unit.headers.edits_for_clang)
         (folder / "headers.h").write_bytes(text.encode(BYTES))
-        misread = process.ask("precompile", str(folder / "headers.h"), _clang_options(unit))
+        misread = process.ask("reading.precompile", str(folder / "headers.h"), clang_options(unit))
         (folder / _MISREAD).write_text(json.dumps(misread))
 
     return cached("clang-headers", _clang_headers_key(unit), build) / "headers.h"
@@ -139,15 +139,15 @@ def read(job: Job) -> Facts:
 def _read(job: Job) -> tuple[Facts, Path]:
     """With the header that it was read with."""
     try:
-        header = _headers_for_clang(job.unit)
+        header = headers_for_clang(job.unit)
         request = (
             job.unit.body.parts,
             str(header),
-            _clang_options(job.unit),
+            clang_options(job.unit),
             job.instances,
             job.linkage,
         )
-        facts: Facts = process.ask("read", *request, job.build)
+        facts: Facts = process.ask("reading.read", *request, job.build)
     except process.FrontEndCrash:
         message = tr("the source is nested too deeply for the compiler")
         help = tr("split the longest expression, or the deepest template, into several")

@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ascendlab.errors import ArgumentError
 from ascendlab.files import cache_dir, read_source, state_dir, working_folder
 from ascendlab.findings import Place
+from ascendlab.jupyter import CELL, Cell, running_cell
 from ascendlab.language import tr
 
 LARGEST_SOURCE = 8 << 20
@@ -24,6 +25,7 @@ class Source:
     folder: Path
     """Where its `#include "..."` files are looked for first."""
     is_file: bool = False
+    cell: Cell | None = field(default=None, compare=False)
 
     @classmethod
     def from_file(cls, path: str | Path) -> "Source":
@@ -51,32 +53,36 @@ class Source:
             raise ArgumentError(
                 tr("The source is larger than the {most} MiB that it may be.", most=LARGEST_SOURCE >> 20)
             )
-        return cls(
-            name, text.removeprefix("\ufeff").replace("\r\n", "\n"), folder or working_folder() or Path("/")
+        text, folder = (
+            text.removeprefix("\ufeff").replace("\r\n", "\n"),
+            folder or working_folder() or Path("/"),
         )
+        return cls(name, text, folder, cell=running_cell() if name == CELL else None)
 
 
 class SourceLines:
     """The lines of any file that a compiler or a kernel names."""
 
     def __init__(self, sources: Iterable[Source] = ()) -> None:
-        self._texts = {source.name: source.text for source in sources}
+        self._sources = {source.name: source for source in sources}
         self._lines: dict[str, list[str]] = {}
 
     def resolve(self, file: str) -> str:
         """Debug information puts a folder in front of a name such as `<cell>`."""
-        return next((name for name in self._texts if file.endswith(f"/{name}")), file)
+        return next((name for name in self._sources if file.endswith(f"/{name}")), file)
 
     def lines(self, file: str) -> list[str]:
         if file not in self._lines:
-            text = self._texts.get(file)
-            if text is None:
+            if source := self._sources.get(file):
+                text = source.text
+            else:
                 text = read_source(Path(file)) if os.path.isfile(file) else ""
             self._lines[file] = text.split("\n")
         return self._lines[file]
 
     def place(self, file: str, line: int, token: str = "", label: str = "") -> Place:
-        return Place(shown_name(file), line, "".join(self.lines(file)[line - 1 : line]), token, label)
+        text, source = "".join(self.lines(file)[line - 1 : line]), self._sources.get(file)
+        return Place(shown_name(file), line, text, token, label, source.cell if source else None)
 
 
 def shown_name(file: str) -> str:

@@ -143,4 +143,5 @@ def preprocess(source: Source, chip: Chip, options: Sequence[str | Path], *, dev
         make = partial(_in_two_steps, source, arguments, top[0])
     else:
         make = partial(_whole, source, arguments)
-    return _remember((source, *arguments), lambda: replace(make(), settings=settings))
+    # An equal source may be of an earlier run of its cell.
+    return replace(_remember((source, *arguments), lambda: replace(make(), settings=settings)), source=source)

@@ -1,12 +1,11 @@
 """The notebook cells of an exercise, which are made from its data."""
 
-import re
-
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from ascendlab.course.exercise import Exercise
 from ascendlab.course.exercises import all_exercises
+from ascendlab.jupyter import split_magic
 from ascendlab.language import tr, translatable
 
 _LEVELS = {
@@ -20,15 +19,16 @@ _HINTS = (
     translatable("Hint 2: where to look"),
     translatable("Hint 3: the fix"),
 )
-_CHECK = re.compile(r"\s*%%check[ \t]+(\S+)[^\n]*\n?")
 _ID = "exercise"
 _CLOSING = "## Three things to remember"
 
 
 def split_check(source: str) -> tuple[str, str] | None:
     """The exercise's name and the answer, if this is the source of a `%%check` cell."""
-    magic = _CHECK.match(source)
-    return (magic[1], source[magic.end() :]) if magic else None
+    magic = split_magic(source)
+    if not magic or magic.name != "check":
+        return None
+    return magic.options.partition("#")[0].strip(), magic.source.removeprefix("\n")
 
 
 def check_cell_source(exercise: Exercise, text: str) -> str:

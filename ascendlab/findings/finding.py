@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
+from ascendlab.jupyter import CELL, Cell, running_cell
+
 Severity = Literal["error", "warning", "note"]
 
 
@@ -17,6 +19,8 @@ class Place:
     token: str = ""
     """The word in `text` to underline; the whole line when it is empty or absent."""
     label: str = ""
+    cell: Cell | None = field(default=None, compare=False, repr=False)
+    """Which one, if `file` is a cell. It means nothing outside the notebook, and is not stored."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class Finding:
     help: str = ""
     facts: Mapping[str, int | str] = field(default_factory=dict, compare=False, repr=False)
     """The numbers and names behind a kernel's finding, such as "memory" and "capacity", alike in every language."""
+    moments: tuple[tuple[int, int, int], ...] = field(default=(), compare=False, repr=False)
+    """The first few times that a launch met it on each core: the core, its events until then, and the line."""
 
     @property
     def file(self) -> str | None:
@@ -47,13 +53,19 @@ class Finding:
         """With each place's file renamed. A place whose file gets no name is left out."""
 
         def moved(place: Place | None) -> Place | None:
-            return replace(place, file=name) if place and (name := rename(place.file)) is not None else None
+            if not place or (name := rename(place.file)) is None:
+                return None
+            return replace(place, file=name, cell=place.cell or (running_cell() if name == CELL else None))
 
         return replace(self, place=moved(self.place), related=tuple(filter(None, map(moved, self.related))))
 
     def to_json(self) -> dict[str, Any]:
-        fields = {"file": self.file, "line": self.line} | asdict(self)
-        return {name: value for name, value in fields.items() if name != "facts" or value}
+        fields: dict[str, Any] = {"file": self.file, "line": self.line} | asdict(self)
+        for place in filter(None, [fields["place"], *fields["related"]]):
+            del place["cell"]
+        return {
+            name: value for name, value in fields.items() if name != "moments" and (name != "facts" or value)
+        }
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Finding":

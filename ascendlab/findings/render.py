@@ -20,48 +20,60 @@ def _underline(place: Place, text: str, mark: str) -> str:
     return f"{' ' * width(text[:start])}{mark * max(1, width(text[start:end]))} {place.label}".rstrip()
 
 
-def _excerpt(finding: Finding, main: Place, gutter: str) -> Iterator[str]:
-    places = sorted((main, *finding.related), key=lambda p: (p.file != main.file, p.file, p.line))
-    file, line = main.file, None
-    for place in places:
-        if place.file != file:
-            yield f"{gutter}::: {place.file}:{place.line}"
-            file, line = place.file, None
+def location(place: Place) -> str:
+    if place.cell:
+        return tr("cell [{number}], line {line}", number=place.cell.number, line=place.line)
+    return f"{place.file}:{place.line}"
+
+
+def _source_of(place: Place) -> tuple[str, int]:
+    return place.file, place.cell.number if place.cell else 0
+
+
+def _gutter(finding: Finding) -> str:
+    return " " * max(len(str(place.line)) for place in (finding.place or Place("", 0), *finding.related))
+
+
+def _excerpt(finding: Finding) -> Iterator[tuple[str, Place | None]]:
+    """Its rows, each with the place that a click on it should go to."""
+    if not (main := finding.place):
+        return
+    gutter, source, line = _gutter(finding), _source_of(main), None
+    yield f"{gutter}--> {location(main)}" + f"   ({finding.context})" * bool(finding.context), main
+    yield f"{gutter} |", None
+    for place in sorted(
+        (main, *finding.related), key=lambda p: (_source_of(p) != source, _source_of(p), p.line)
+    ):
+        if _source_of(place) != source:
+            yield f"{gutter}::: {location(place)}", place
+            source, line = _source_of(place), None
         text = place.text.expandtabs(4).rstrip()[:_LONGEST_QUOTE]
         if line is not None and place.line > line + 1:
-            yield "..."
+            yield "...", None
         if place.line != line:
-            yield f"{place.line:>{len(gutter)}} | {text}".rstrip()
-        yield f"{gutter} | {_underline(place, text, '^' if place is main else '-')}"
+            yield f"{place.line:>{len(gutter)}} | {text}".rstrip(), place
+        yield f"{gutter} | {_underline(place, text, '^' if place is main else '-')}", None
         line = place.line
+    yield f"{gutter} |", None
 
 
-def _body(finding: Finding) -> Iterator[str]:
-    main = finding.place
-    gutter = " " * max(len(str(place.line)) for place in (main or Place("", 0), *finding.related))
-    if main:
-        context = f"   ({finding.context})" if finding.context else ""
-        yield f"{gutter}--> {main.file}:{main.line}{context}"
-        yield f"{gutter} |"
-        yield from _excerpt(finding, main, gutter)
-        yield f"{gutter} |"
-    else:
+def _remarks(finding: Finding) -> Iterator[str]:
+    if not finding.place:
         if finding.context:
-            yield f"{gutter} = {tr('where: {context}', context=finding.context)}"
+            yield tr("where: {context}", context=finding.context)
         for place in finding.related:
-            yield f"{gutter} = {place.file}:{place.line}: {place.label}"
+            yield f"{location(place)}: {place.label}"
     for note in finding.notes:
-        yield f"{gutter} = {tr('note: {note}', note=note)}"
+        yield tr("note: {note}", note=note)
     kind = all_kinds().get(finding.kind)
     if on_npu := finding.on_npu or (kind and tr(kind.on_npu)):
-        yield f"{gutter} = {tr('on an NPU: {symptom}', symptom=on_npu)}"
+        yield tr("on an NPU: {symptom}", symptom=on_npu)
     if finding.help:
-        yield f"{gutter} = {tr('help: {help}', help=finding.help)}"
+        yield tr("help: {help}", help=finding.help)
     if kind:
-        more = tr(
+        yield tr(
             "more: `ascendlab explain {kind}`, and lesson {lesson}", kind=kind.name, lesson=tr(kind.lesson)
         )
-        yield f"{gutter} = {more}"
 
 
 def headline(finding: Finding) -> str:
@@ -69,15 +81,26 @@ def headline(finding: Finding) -> str:
 
 
 def to_text(finding: Finding) -> str:
-    return "\n".join([headline(finding), *_body(finding)])
+    remarks = (f"{_gutter(finding)} = {remark}" for remark in _remarks(finding))
+    return "\n".join([headline(finding), *(row for row, _ in _excerpt(finding)), *remarks])
+
+
+def _linked(row: str, place: Place | None) -> str:
+    """JupyterLab itself follows the link to the cell, and ascendlab's extension to the line."""
+    if not (place and place.cell):
+        return html.escape(row)
+    cell = html.escape(place.cell.id)
+    colour = "var(--jp-content-link-color, inherit)" if row.lstrip().startswith(("-->", ":::")) else "inherit"
+    return (
+        f'<a class="ascendlab-place" href="#cell-id={cell}" data-cell="{cell}" data-number="{place.cell.number}" '
+        f'data-line="{place.line}" draggable="false" style="color:{colour};user-select:text">{html.escape(row)}</a>'
+    )
 
 
 def to_html(finding: Finding) -> str:
     colour = _COLOURS[finding.severity]
-    lines = list(_body(finding))
-    first_remark = next((i for i, line in enumerate(lines) if line.lstrip().startswith("= ")), len(lines))
-    excerpt = html.escape("\n".join(lines[:first_remark]))
-    remarks = "".join(f"<div>{sentence_html(line.lstrip(' ='))}</div>" for line in lines[first_remark:])
+    excerpt = "\n".join(_linked(*row) for row in _excerpt(finding))
+    remarks = "".join(f"<div>{sentence_html(remark)}</div>" for remark in _remarks(finding))
     return (
         f'<div {NO_MATH} style="border-left:4px solid {colour};'
         'padding:2px 10px;margin:6px 0">'

@@ -42,7 +42,7 @@ class FailedKernel:
 
 def _cell_id() -> str:
     """Empty where the front end gives none."""
-    return cell[0] if (cell := running_cell()) else ""
+    return cell.id if (cell := running_cell()) else ""
 
 
 def _code(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import ctypes
 import operator
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -26,6 +27,7 @@ from ascendlab.kernels.signature import parameters_of
 from ascendlab.language import listed, tr
 from ascendlab.spec import dtypes
 from ascendlab.spec.chips import Chip
+from ascendlab.stand_in.tree import ensure_tree
 from ascendlab.system.time_limit import TimeLimit
 from ascendlab.trace.launch import Launch
 
@@ -49,12 +51,17 @@ class Recipe:
     def target(self) -> Backend:
         return self.backend or current()
 
+    def emulated_include_dirs(self) -> list[Path]:
+        """A source may keep the host's headers after its `main` has been taken out."""
+        has_host_headers = re.search(r'#\s*include\s*["<]acl', self.source.text)
+        return [*self.include_dirs, *([ensure_tree(libraries=False).include] if has_host_headers else [])]
+
     def library(self, chip: Chip) -> KernelLibrary:
         if chip not in self._built or not is_whole(self._built[chip].path.parent):
             self._built[chip] = build_library(
                 self.source,
                 chip,
-                include_dirs=self.include_dirs,
+                include_dirs=self.emulated_include_dirs(),
                 defines=self.defines,
                 instances=self.instances,
             )

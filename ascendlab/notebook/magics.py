@@ -1,4 +1,4 @@
-"""`%%ascendc`: a cell of Ascend C."""
+"""`%%ascendc`, a cell of Ascend C, and `%%check`, the answer to an exercise."""
 
 import re
 import shlex
@@ -9,7 +9,6 @@ from typing import Any
 
 import click
 
-from ascendlab import language
 from ascendlab.acl.programs import build_and_run
 from ascendlab.acl.switch import current, open_backend
 from ascendlab.cann.builds import Options
@@ -22,10 +21,12 @@ from ascendlab.emulator.aicore.process import MOST_OUTPUT
 from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
 from ascendlab.findings import Finding
-from ascendlab.jupyter import CELL
+from ascendlab.findings.interrupted import Interrupted, running_place
+from ascendlab.jupyter import CELL, split_magic
 from ascendlab.kernels.failed_cell import CellKernels, is_meant_as_ascendc
 from ascendlab.kernels.kernel import Module, Recipe
 from ascendlab.language import tr
+from ascendlab.stand_in.programs import ProgramInterrupted
 from ascendlab.system.printed import collecting
 from ascendlab.system.time_limit import TimeLimit
 
@@ -78,6 +79,8 @@ def _run_as_program(recipe: Recipe) -> None:
             report = build_and_run(backend, [file], options, limit=limit, output=printed)
         except CompileError as error:
             raise CompileError([_in_cell(finding, file) for finding in error.findings]) from None
+        except ProgramInterrupted as stopped:
+            raise Interrupted(running_place(_in_cell(one, file) for one in stopped.report.findings)) from None
     for finding in report.findings:
         current().findings.report(_in_cell(finding, file))
     if report.program_status:
@@ -87,7 +90,7 @@ def _run_as_program(recipe: Recipe) -> None:
         )
 
 
-def _recipe(line: str, cell: str) -> Recipe:
+def recipe_of(line: str, cell: str) -> Recipe:
     options = _parse(line)
     source = Source.from_text(f"\n{cell}", CELL)  # The magic itself is the cell's first line.
     folders = tuple(Path(folder).absolute() for folder in options["include_dirs"])
@@ -98,51 +101,45 @@ def _recipe(line: str, cell: str) -> Recipe:
     return Recipe(source, folders, options["defines"], backend=chosen, limit=limit)
 
 
-def register(shell: Any) -> None:
-    defined = CellKernels(shell.user_ns)
+def _why_unread(text: str) -> str:
+    if magic := re.search(r"(?m)^\s*(%%(?:ascendc|check))\b", text):
+        return tr("`{magic}` must open its cell: only comments may stand above it.", magic=magic[1])
+    if is_meant_as_ascendc(text):
+        return tr("This looks like Ascend C. Make `%%ascendc` the first line of the cell.")
+    return ""
 
-    def ascendc(line: str, cell: str) -> None:
-        """Compile the cell as Ascend C. Each kernel becomes a Python name; a cell with a `main` runs as a program.
 
-        %%ascendc [-I DIR] [-D NAME=VALUE] [--timeout SECONDS] [--backend cpu|npu] [--soc CHIP]
+class Magics:
+    def __init__(self, shell: Any) -> None:
+        self._defined = CellKernels(shell.user_ns)
 
-        With --backend or --soc, the program, or every launch of the cell's kernels, goes to that device.
-        """
+    def ascendc(self, line: str, cell: str) -> None:
         is_program = _has_main(cell)
         try:
-            recipe = replace(_recipe(line, cell), refusals=defined.refusals())
+            recipe = replace(recipe_of(line, cell), refusals=self._defined.refusals())
             if is_program:
                 return _run_as_program(recipe)
             kernels = Module(recipe)
         except BaseException as error:
             if not (is_program and isinstance(error, KeyboardInterrupt)):
-                defined.fail(cell, error, is_program=is_program)
+                self._defined.fail(cell, error, is_program=is_program)
             raise
-        defined.define(kernels)
+        self._defined.define(kernels)
         print(
             "\n".join(map(repr, kernels.values()))
             or tr("The cell compiles, and defines no __global__ kernel.")
         )
 
-    def check(line: str, cell: str) -> None:
-        """Grade the cell as the answer to an exercise: %%check NAME"""
+    def check(self, line: str, cell: str) -> None:
         from IPython.display import display
 
         from ascendlab import course  # It loads every exercise, which most cells never need.
 
         display(course.check(line.partition("#")[0].strip(), f"\n{cell}"))
 
-    def notice_unread_cell(result: Any) -> None:
-        from IPython.core.error import UsageError
-
-        error = result and (result.error_before_exec or result.error_in_exec)
-        if isinstance(error, (SyntaxError, UsageError)) and is_meant_as_ascendc(text := result.info.raw_cell):
-            defined.fail(text, error, is_program=_has_main(text))
-
-    if language.current() == "zh":
-        from ascendlab.viz.lettering import lend_to_matplotlib  # It loads matplotlib.
-
-        lend_to_matplotlib()
-    shell.register_magic_function(ascendc, "cell")
-    shell.register_magic_function(check, "cell")
-    shell.events.register("post_run_cell", notice_unread_cell)
+    def explain_unread(self, text: str, error: BaseException) -> None:
+        """For a cell that IPython could not read."""
+        if is_meant_as_ascendc(text):
+            self._defined.fail(text, error, is_program=_has_main(text))
+        if reason := not split_magic(text) and _why_unread(text):
+            print(reason, file=sys.stderr)

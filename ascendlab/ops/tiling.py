@@ -121,11 +121,12 @@ def vector_tiling(
     cores: int | None = None,
     tile_length: int | None = None,
     buffers: int = BUFFERS,
+    share_bytes: int = _LINE_BYTES,
 ) -> VectorTiling:
     """The tiling of an elementwise kernel, for `chip` or else the current one.
 
     `cores` is the most to use. A given `tile_length` is kept even if it does not fit: see `ub_bytes`.
-    `buffers` is the kernel's BUFFER_NUM.
+    `buffers` is the kernel's BUFFER_NUM. Each core's share is rounded up to a multiple of `share_bytes`.
     """
     if op not in _UB_USE:
         raise ArgumentError(
@@ -136,10 +137,12 @@ def vector_tiling(
             )
         )
     _whole(0, length=length)
-    _whole(1, cores=cores, tile_length=tile_length, buffers=buffers)
+    _whole(1, cores=cores, tile_length=tile_length, buffers=buffers, share_bytes=share_bytes)
     size, (queues, others) = _element_bytes(dtype), _UB_USE[op]
     line = _LINE_BYTES // size
-    core_length = round_up(pieces(max(length, 1), cores or _chip(chip).vector_cores), line)
+    core_length = round_up(
+        pieces(max(length, 1), cores or _chip(chip).vector_cores), pieces(share_bytes, size)
+    )
     if tile_length is None:
         fits = min(_USABLE_UB // (queues * buffers * size + others[size]), _LONGEST_TILE) // line * line
         # Equal tiles, and two at least, or the second buffer would have nothing to overlap with.

@@ -19,21 +19,21 @@ class Speeds:
     The defaults were fitted to published Atlas A2 timings by `python -m benchmarks.bench_timing --fit`.
     """
 
-    launch_ns: float = 590
+    launch_ns: float = 592
     """Scheduling a task, and reporting its end."""
-    dispatch_ns: float = 25.7
+    dispatch_ns: float = 25.5
     """From the start of one block to the start of the next."""
-    warm_start_ns: float = 583
+    warm_start_ns: float = 585
     """A core's set-up, before the kernel's first call."""
     cold_start_ns: float = 1660
     """The same when nothing that the kernel uses is in L2, so that its code and arguments are not either."""
-    read_latency_ns: float = 78.5
-    l2_read_rate: float = 165
+    read_latency_ns: float = 75.3
+    l2_read_rate: float = 163
     """One core's rate for data in L2."""
     hbm_read_rate: float = 56.8
     """One core's rate for data that is not."""
     write_latency_ns: float = 83.3
-    write_rate: float = 140
+    write_rate: float = 139
     hbm_bandwidth: float = 1390
     """Shared by all cores, for reads and writes together."""
     l2_bandwidth: float = 6300

@@ -1,10 +1,7 @@
 """The environment of the workbook's server, and so of its notebooks and terminals."""
 
 import os
-import shlex
-import shutil
 import sys
-from pathlib import Path
 
 from ascendlab.cann.toolkit import UNASKED_VARIABLE, NoNpuError, find_cann
 from ascendlab.compiler.machine import ToolchainError
@@ -33,19 +30,8 @@ def _with_emulated_tree() -> dict[str, str]:
 
 def lab_environment() -> dict[str, str]:
     """On a machine with no CANN, the vendor's commands work as they do after `ascendlab env`."""
-    # Shell cells call `ascendlab`, so it must be on PATH even when the environment was never activated.
-    os.environ["PATH"] = os.pathsep.join(
-        [str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]
-    )
     try:
         return _with_emulated_tree() if _has_no_toolkit() else dict(os.environ)
     except MachineError as error:
         print(error, file=sys.stderr)
         return dict(os.environ)
-
-
-def terminal_command() -> str:
-    """A shell that keeps this environment. Jupyter's own choice may be a login shell, which sets PATH afresh."""
-    shell = os.environ.get("SHELL") or shutil.which("bash") or "sh"
-    startup = ["--rcfile", str(Path(__file__).with_name("terminal.bashrc"))]
-    return shlex.join([shell, *(startup if Path(shell).name == "bash" else [])])

@@ -19,17 +19,18 @@ from ascendlab.stand_in.libpython import require_libpython
 from ascendlab.stand_in.tree import ensure_tree, tree_location
 from ascendlab.system.debugger import is_debugged
 from ascendlab.system.libc import memory_path
-from ascendlab.system.processes import start
+from ascendlab.system.processes import end_group, start
 from ascendlab.system.time_limit import TimeLimit
 
 TIMED_OUT = 124
 _GRACE_SECONDS = 3
 """For a kernel launch, which knows the limit too, to stop itself and name its line."""
 _SECONDS_TO_EXPLAIN = 3
+_SECONDS_TO_STOP_A_KERNEL = 0.6
 _QUIET_SIGNALS = (signal.SIGINT, signal.SIGPIPE)
 
 
-class Interrupted(KeyboardInterrupt):
+class ProgramInterrupted(KeyboardInterrupt):
     """The user stopped the program. `report` has what it had done by then."""
 
     def __init__(self, report: Report) -> None:
@@ -78,6 +79,18 @@ def _stop(process: subprocess.Popen[bytes], number: int) -> None:
         process.wait(_SECONDS_TO_EXPLAIN)
 
 
+def _stop_kernel(process: subprocess.Popen[bytes]) -> None:
+    """One that is running then names its own line."""
+    import psutil  # Only an interrupt needs it.
+
+    with suppress(psutil.Error, subprocess.TimeoutExpired):
+        if children := psutil.Process(process.pid).children():
+            for child in children:
+                if "ascendlab-watcher" not in child.cmdline():
+                    child.send_signal(signal.SIGUSR1)
+            process.wait(_SECONDS_TO_STOP_A_KERNEL)
+
+
 def _explain_ending(report: Report, returncode: int, limit: TimeLimit | None) -> None:
     """`limit` is given if the program was stopped for it."""
     kinds = {finding.kind for finding in report.findings if finding.severity == "error"}
@@ -106,6 +119,7 @@ def run_program(
     environment: Mapping[str, str] | None = None,
     base: Mapping[str, str] | None = None,
     stop_with: int = signal.SIGXCPU,
+    is_detached: bool = False,
     stdin: int | None = None,
     stdout: int | IO[Any] | None = None,
     stderr: int | IO[Any] | None = None,
@@ -113,6 +127,7 @@ def run_program(
     """Nothing is shown: the findings are in the report. The streams are files, or else this process's own.
 
     `base` is the environment of the toolkit that it was built with, when that is not the emulated tree.
+    An interrupt does not reach a program that `is_detached`, which is stopped as if its time had run out.
     """
     with memory_path() as journal:
         settings = {JOURNAL_VARIABLE: str(journal), "ASCENDLAB_SOC": chip.name}
@@ -126,7 +141,9 @@ def run_program(
         )
         arguments, expired, interrupted = list(map(str, command)), None, False
         with ExitStack() as stack:
-            process = start(stack, arguments, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr)
+            streams: dict[str, Any] = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
+            end = end_group if is_detached else subprocess.Popen.kill
+            process = start(stack, arguments, end, cwd=cwd, env=env, start_new_session=is_detached, **streams)
             try:
                 _wait(process, limit.seconds + _GRACE_SECONDS if limit else None)
             except subprocess.TimeoutExpired:
@@ -134,10 +151,13 @@ def run_program(
                 _stop(process, stop_with)
             except KeyboardInterrupt:
                 interrupted = True
+                if is_detached:
+                    _stop_kernel(process)
+                    _stop(process, stop_with)
         report = Report.from_journal(journal)
     if interrupted:
         report.program_status = 128 + signal.SIGINT
-        raise Interrupted(report)
+        raise ProgramInterrupted(report)
     status = process.returncode
     report.program_status = TIMED_OUT if expired else 128 - status if status < 0 else status
     _explain_ending(report, status, expired)

@@ -103,7 +103,7 @@ def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:
         os.killpg(process.pid, number)
 
 
-def _end_group(process: subprocess.Popen[bytes]) -> None:
+def end_group(process: subprocess.Popen[bytes]) -> None:
     _signal_group(process, signal.SIGTERM)  # On this one, a compiler removes its temporary files.
     try:
         with suppress(subprocess.TimeoutExpired):
@@ -126,7 +126,7 @@ def run_limited(
     with ExitStack() as stack:
         streams = {"stdin": pipe, "stdout": pipe, "stderr": stderr}
         process = start(
-            stack, command, _end_group, signal.SIGTERM, cwd=cwd, env=env, start_new_session=True, **streams
+            stack, command, end_group, signal.SIGTERM, cwd=cwd, env=env, start_new_session=True, **streams
         )
         stack.callback(crew.running.discard, process)
         crew.running.add(process)
@@ -158,7 +158,7 @@ def in_parallel(
         crew.interrupted = True
         pool.shutdown(wait=False, cancel_futures=True)
         for process in list(crew.running):
-            _end_group(process)
+            end_group(process)
         raise
     finally:
         pool.shutdown()

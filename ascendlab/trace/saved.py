@@ -64,9 +64,8 @@ def save(fields: dict[str, Any], path: Path) -> None:
     """`fields` are those of a `Launch`."""
     trace: Trace = fields["trace"]
     record = {"format": _FORMAT, "version": VERSION, "chip": fields["chip"].name} | asdict(fields["cores"])
-    record |= {
-        name: fields[name] for name in ("kernel", "blocks", "finished", "output", "findings", "buffers")
-    }
+    record |= {name: fields[name] for name in ("kernel", "blocks", "finished", "output", "buffers")}
+    record["findings"] = [one.to_json() | {"moments": one.moments} for one in fields["findings"]]
     record |= {"sites": trace.sites, "total_events": trace.total_events, "sources": dict(fields["sources"])}
     record["opcodes"] = list(OPCODES)
     members = {

@@ -9,12 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ascendlab.errors import ArgumentError
+from ascendlab.findings import Finding
+from ascendlab.findings.render import headline
 from ascendlab.language import listed, sentences, tr, translatable
 from ascendlab.spec import dtypes
 from ascendlab.spec.closeness import mismatches, tolerance_for
 from ascendlab.trace.events import Flags
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import markup, reading, spans, window
+from ascendlab.viz.fault_steps import faulty_instructions
 from ascendlab.viz.nothing_to_draw import needs_trace
 from ascendlab.viz.setting import Setting
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch, text_width
@@ -48,6 +51,11 @@ _SHARED, _ATOMIC, _WRONG = (
     translatable("combined atomically"),
     translatable("wrong"),
 )
+
+
+def _number(value: Any) -> str:
+    """A reference in float64 has more digits than any result."""
+    return str(np.float32(value) if value.dtype == np.float64 and abs(value) < 1e38 else value)
 
 
 def _look(meaning: str, theme: Theme) -> dict[str, Any]:
@@ -103,7 +111,9 @@ def _survey(launch: Launch, name: str) -> _Survey:
 
 
 class AccessMap(View):
-    _keys_help = translatable("Click an element. Keys: ← → element, ↑ ↓ marked stretch, + − zoom.")
+    _keys_help = translatable(
+        "Scroll to zoom, drag to pan. Click an element, then: ← → element, ↑ ↓ marked stretch."
+    )
 
     def __init__(
         self,
@@ -115,6 +125,7 @@ class AccessMap(View):
     ) -> None:
         self._launch, self._buffers = launch, reading.named_buffers(launch)
         self._survey_of = cache(lambda name: _survey(launch, name))
+        self._faulty = faulty_instructions(launch)
         self._checked, self._values = "", (np.empty(0), np.empty(0))
         self._wrong = spans.runs(np.empty(0, bool))
         if (got is None) != (expected is None):
@@ -169,12 +180,24 @@ class AccessMap(View):
         if not self._buffers:
             return
         names = list(self._buffers)
-        output = self._checked or next((name for name in names if self._buffers[name].written), names[0])
+        blamed = [one.facts.get("buffer") for one in self._launch.findings if one.severity == "error"]
+        outputs = [name for name in names if self._buffers[name].written]
+        is_wrong = [self._checked] * bool(len(self._wrong[0]))
+        output = next(name for name in (*is_wrong, *blamed, self._checked, *outputs, *names) if name in names)
         yield Setting("buffer", names, output, tr("Buffer"), "menu")
         shown = self._shown
-        yield from window.settings(self._state, (shown.high - shown.low) / 8)
+        yield from window.settings(self._state, self._deepest)
         faults = [int(found[0][0]) for meaning, found in self._marks().items() if meaning != _UNREAD]
-        yield Setting("element", range(shown.low, shown.high), min(faults, default=None))
+        flagged = shown.touched.starts[self._flagged()].tolist()
+        yield Setting("element", range(shown.low, shown.high), min(faults or flagged, default=None))
+
+    @property
+    def _deepest(self) -> float:
+        return (self._shown.high - self._shown.low) / 8
+
+    def _flagged(self) -> Array:
+        """Whether each access is one that a finding is about."""
+        return np.isin(self._shown.touched.events, list(self._faulty))
 
     def _update(self, before: Changes, asked: Changes) -> None:
         if self._buffers:
@@ -268,7 +291,7 @@ class AccessMap(View):
             tr("element") if self._buffers[self._state["buffer"]].type else tr("byte"),
             grid=[(top, sketch.height)],
         )
-        window.draw_overview(sketch, self._state, scale)
+        window.draw(sketch, self._state, scale, top, self._deepest)
         self._draw_legend(sketch)
 
     def _draw_marks(self, sketch: Sketch, scale: Scale, y: float) -> None:
@@ -299,6 +322,8 @@ class AccessMap(View):
             legend.append((tr("read"), {"fill": theme.tint(_READ, 0.3), "edge": _READ}))
         if shown.touched.writes.any():
             legend.append((tr("written"), {"fill": _WRITTEN}))
+        if self._flagged().any():
+            legend.append((tr("a call with a finding"), {"edge": theme.ink, "weight": 2}))
         sketch.legend(
             legend + [(tr(m), {"cross": theme.bad} if m == _WRONG else _look(m, theme)) for m in marks]
         )
@@ -328,6 +353,11 @@ class AccessMap(View):
         for writes, look in ((False, (theme.tint(_READ, 0.3), _READ)), (True, (_WRITTEN, None))):
             left, right, top = np.concatenate(bars[writes], axis=1)
             sketch.bars(left, right, top, tall / (1 + both), *look)
+        touched, flagged = self._shown.touched, self._flagged()
+        flagged &= (touched.ends > scale.low) & (touched.starts < scale.high)
+        rows = touched.cores[flagged] // -(-len(reading.core_numbers(self._launch)) // _MOST_LANES)
+        left, right = scale(touched.starts[flagged]), scale(touched.ends[flagged])
+        sketch.bars(left, right, sketch.height + rows * pitch, tall, None, theme.ink, weight=2)
         sketch.height += pitch * len(lanes)
 
     def _detail(self) -> str:
@@ -341,7 +371,7 @@ class AccessMap(View):
         marked = tr(" and ").join(map(tr, meanings))
         told = [tr("{element} is {marked}.", element=chosen, marked=marked) if meanings else chosen]
         if name == self._checked and 0 <= element < self._shown.length:
-            got, expected = (str(values[element]) for values in self._values)
+            got, expected = (_number(values[element]) for values in self._values)
             if meanings:
                 told[0] = sentences(
                     told[0], tr("It holds {got}, and {expected} is expected.", got=got, expected=expected)
@@ -349,7 +379,13 @@ class AccessMap(View):
             else:
                 told[0] = tr("{element} holds {got}.", element=chosen, got=got)
         hits = touched.events[(touched.starts <= element) & (element < touched.ends)]
+        if not len(hits) and len(touched.starts):
+            gaps = np.maximum(touched.starts - element + 0.5, element + 1 - touched.ends)
+            hits = touched.events[[np.lexsort((gaps, ~touched.writes))[0]]]
+            told.append(tr("No call touches it. This one comes nearest:"))
+        hits = np.array(sorted(hits, key=lambda hit: hit not in self._faulty), int)
         events = launch.trace.events[hits[:3]]
+        found: dict[Finding, None] = {one: None for hit in hits[:3] for one in self._faulty.get(hit, ())}
         told += [
             tr(
                 "On {where}, {work}",
@@ -360,7 +396,8 @@ class AccessMap(View):
         ]
         if len(hits) > 3:
             told.append(tr("It is touched {count:,} times in all.", count=len(hits)))
-        return markup.paragraphs(told) + (reading.source_of(launch, events[0]) if len(events) else "")
+        source = reading.source_of(launch, events[0]) if len(events) else ""
+        return markup.paragraphs([*told, *map(headline, found)]) + source
 
 
 @needs_trace
@@ -375,7 +412,7 @@ def access_map(
     pan: int | None = None,
     element: int | None = None,
 ) -> View:
-    """Which core read and wrote which elements of a buffer; by default of the first that was written.
+    """Which core read and wrote which elements of a buffer; by default of the one with a fault, or an output.
 
     With `got`, the output array, and `expected`, wrong results are marked too. `tolerance` is both relative
     and absolute, and by default suits the type of `got`.

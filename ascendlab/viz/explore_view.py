@@ -4,6 +4,7 @@ import inspect
 import itertools
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -13,17 +14,20 @@ import numpy as np
 from ascendlab.acl.switch import current, use
 from ascendlab.errors import ArgumentError
 from ascendlab.findings import Finding
-from ascendlab.findings.render import headline, to_html
+from ascendlab.findings.render import headline
 from ascendlab.kernels import Kernel
 from ascendlab.language import tr
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import markup
 from ascendlab.viz.pipeline_view import pipeline
-from ascendlab.viz.setting import Setting
+from ascendlab.viz.setting import Knob, Setting
 from ascendlab.viz.sketch import Changes, Sketch
 from ascendlab.viz.view import View
 
 _MOST_VALUES, _MOST_FINDINGS = 1000, 3
+_KEPT = ("buffer", "core", "zoom", "pan")
+"""The settings of the view inside that say where the learner is looking, and so outlast a move."""
+_Values = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,14 @@ def _plain(value: object) -> object:
     return value.item() if isinstance(value, np.generic) else value
 
 
+def _is_plain(value: object) -> bool:
+    return (
+        all(map(_is_plain, map(_plain, value)))
+        if isinstance(value, tuple)
+        else isinstance(value, (int, float, str))
+    )
+
+
 class Explorer(View):
     def __init__(
         self,
@@ -46,11 +58,14 @@ class Explorer(View):
         view: Callable[[Launch], View] | None,
         choices: dict[str, list[Any]],
     ) -> None:
-        self._run, self._view_of, self._choices = run, view, choices
+        self._run, self._view_of = run, view
+        self._choices = {name: {_plain(one): one for one in given} for name, given in choices.items()}
+        self._kept: dict[str, Any] = {}
+        self._seen: dict[str, Any] = {}
         # A slider moves long after the `with ascendlab.use(...)` around this has ended.
         self._backend = current()
         self._outcome_of = lru_cache(8)(self._try)
-        self._first = (0,) * len(choices)
+        self._first = tuple(_plain(given[0]) for given in choices.values())
         findings: list[Finding] = []
         try:
             self._baseline = self._call(self._first, findings)
@@ -61,10 +76,11 @@ class Explorer(View):
         self._inner: View | None = None
         super().__init__()
 
-    def _call(self, positions: tuple[int, ...], findings: list[Finding]) -> _Outcome:
+    def _call(self, chosen: _Values, findings: list[Finding]) -> _Outcome:
         """Adds to `findings` even if the function raises."""
         values = {
-            name: options[at] for (name, options), at in zip(self._choices.items(), positions, strict=True)
+            name: given.get(one, one)
+            for (name, given), one in zip(self._choices.items(), chosen, strict=True)
         }
         with use(self._backend), self._backend.findings.capture() as found:
             try:
@@ -81,28 +97,41 @@ class Explorer(View):
         drawn = result.findings if isinstance(result, Launch) else ()
         return _Outcome(result, list(dict.fromkeys([*drawn, *findings])))
 
-    def _try(self, positions: tuple[int, ...]) -> _Outcome:
+    def _try(self, chosen: _Values) -> _Outcome:
         findings: list[Finding] = []
         try:
-            return self._baseline if positions == self._first else self._call(positions, findings)
+            return self._baseline if chosen == self._first else self._call(chosen, findings)
         except Exception as error:  # Raised in a slider's callback, it would be seen by nobody.
             said = str(error) or traceback.extract_tb(error.__traceback__)[-1].line  # As for a bare `assert`.
             return _Outcome(None, findings, f"{type(error).__name__}: {said}".removesuffix(": "))
 
     def _declare(self) -> Iterator[Setting]:
-        for name, options in self._choices.items():
-            yield Setting(name, [_plain(option) for option in options], _plain(options[0]), name, reruns=True)
+        for (name, given), first in zip(self._choices.items(), self._first, strict=True):
+            options, wish = list(given), _plain(self._wished.get(name))
+            kinds = set(map(type, options))
+            if kinds <= {int, float}:  # Numbers run from low to high, and one that is typed joins them.
+                is_number = type(wish) in (int, *kinds) and wish == wish
+                options = sorted({*options, *[wish] * is_number})
+            yield Setting(name, options, first, name, reruns=True)
 
-    def _label(self, positions: tuple[int, ...]) -> str:
-        pairs = zip(self._choices.items(), positions, strict=True)
-        return ", ".join(f"{name}={_plain(options[at])}" for (name, options), at in pairs)
+    def _label(self, chosen: _Values) -> str:
+        return ", ".join(f"{name}={value}" for name, value in zip(self._choices, chosen, strict=True))
+
+    def _knobs(self) -> dict[str, Knob]:
+        inner = self._inner._knobs() if self._inner else {}
+        return super()._knobs() | {f"view.{name}": knob for name, knob in inner.items() if name in _KEPT}
+
+    def _inner_changed(self) -> None:
+        state = self._target().state
+        if moved := [name for name in _KEPT if state.get(name) != self._seen.get(name)]:
+            self._kept |= {name: state[name] for name in (*moved, "zoom", "pan") if name in state}
+        self._seen = state
+        self._changed()
 
     def _update(self, before: Changes, asked: Changes) -> None:
         if self._state == before:
             return
-        self._now = tuple(
-            [_plain(o) for o in options].index(self._state[n]) for n, options in self._choices.items()
-        )
+        self._now = tuple(self._state[name] for name in self._choices)
         self._outcome = self._outcome_of(self._now)
         result, first = self._outcome.result, self._baseline.result
         if isinstance(result, Launch) and self._view_of:
@@ -116,7 +145,10 @@ class Explorer(View):
             self._inner._listener = None
         self._inner = result
         if result:
-            result._listener = self._changed
+            for name in (name for name in _KEPT if name in self._kept):
+                with suppress(ArgumentError):  # This run may have fewer cores, say.
+                    result.set(**{name: self._kept[name]})
+            self._seen, result._listener = result.state, self._inner_changed
             self._width, self._keys_help, self._detail_beside = (
                 result._width,
                 result._keys_help,
@@ -151,7 +183,7 @@ class Explorer(View):
             self._inner._draw(sketch)
 
     def _detail(self) -> str:
-        found = "".join(map(to_html, self._outcome.findings[:_MOST_FINDINGS]))
+        found = markup.findings(self._outcome.findings[:_MOST_FINDINGS])
         return found + (self._inner._detail() if self._inner else markup.verbatim(self._outcome.failure))
 
 
@@ -173,7 +205,7 @@ def _values(name: str, given: object) -> list[Any]:
                 "A slider takes from 1 to {most} values; `{name}` has none.", most=_MOST_VALUES, name=name
             )
         )
-    if not all(isinstance(_plain(value), (int, float, str, tuple)) for value in values):
+    if not all(_is_plain(_plain(value)) for value in values):
         raise ArgumentError(
             tr("The values of `{name}` must be numbers, strings, tuples or NumPy dtypes.", name=name)
         )

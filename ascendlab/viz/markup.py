@@ -4,6 +4,7 @@ import html
 import textwrap
 from collections.abc import Iterable
 
+from ascendlab.findings import Finding, to_html
 from ascendlab.jupyter import sentence_html
 from ascendlab.language import tr
 
@@ -13,6 +14,10 @@ _LONGEST_LINE = 200
 def paragraphs(texts: Iterable[str]) -> str:
     """A paragraph for each. Words in backquotes are set as code."""
     return "".join(f"<p>{sentence_html(text)}</p>" for text in texts if text)
+
+
+def findings(found: Iterable[Finding]) -> str:
+    return "".join(map(to_html, found))
 
 
 def verbatim(text: str) -> str:

@@ -8,15 +8,24 @@ from numpy.typing import DTypeLike
 
 from ascendlab.acl.switch import current
 from ascendlab.errors import ArgumentError
-from ascendlab.language import listed, tr, translatable
+from ascendlab.findings.render import headline
+from ascendlab.language import listed, sentences, tr, translatable
 from ascendlab.ops import tiling
-from ascendlab.viz import markup, window
+from ascendlab.trace.launch import Launch
+from ascendlab.viz import markup, matmul_split, reading, window
+from ascendlab.viz.matmul_split import Sides, Split
+from ascendlab.viz.nothing_to_draw import needs_trace
 from ascendlab.viz.setting import Setting
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch
 from ascendlab.viz.theme import ON_COLOUR, PIPE_COLOURS, SERIES
-from ascendlab.viz.tiling_parts import DTYPES, Budget, dtype_name, table, too_many
+from ascendlab.viz.tiling_parts import DTYPES, dtype_name, too_many
 from ascendlab.viz.view import View
 
+_SPLITS = {
+    "shares": (matmul_split.in_shares, translatable("a share for each core"), "kernels.matmul_tiling"),
+    "turns": (matmul_split.in_turns, translatable("tiles in turn"), "ops.tiling.matmul_tiling"),
+}
+_BASE_NAMES = ("base_m", "base_k", "base_n")
 _BASES = (16, 32, 48, 64, 96, 128, 192, 256, 384, 512)
 _HATCH = PIPE_COLOURS["S"]
 _ACROSS, _DOWN, _GAP, _LEAST_SIDE, _MOST_LABELS = 440, 340, 12, 40, 64
@@ -28,34 +37,63 @@ def _sides(first: int, second: int, room: float, pixel: float) -> tuple[float, f
     return min(a, room - _LEAST_SIDE), min(b, room - min(a, room - _LEAST_SIDE))
 
 
+class NoProduct(View):
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+        super().__init__()
+
+    def _facts(self) -> Iterator[str]:
+        yield tr("{kernel} wrote no product to global memory with `Fixpipe`.", kernel=self._launch.kernel)
+        yield from (headline(one) for one in self._launch.findings[:1])
+
+    def _draw(self, sketch: Sketch) -> None:
+        sketch.height += 6
+        for fact in self._facts():
+            sketch.paragraph(fact, sketch.theme.ink, size=13)
+
+
 class MatmulTiling(View):
     _keys_help = translatable("Click a tile of C. Keys: ← → ↑ ↓ tile.")
 
-    def __init__(self, m: int, k: int, n: int, **state: Any) -> None:
-        self._shape, self._chip = (m, k, n), current().chip
-        dtype = state["dtype"] if state["dtype"] in DTYPES else DTYPES[0]
-        self._usual = tiling.matmul_tiling(m, k, n, dtype, self._chip)
-        if not m * k * n:
-            raise ArgumentError(tr("An empty matrix has no tiles to draw."))
+    def __init__(self, given: Split | Sides, **state: Any) -> None:
+        self._given, self._chip = given, current().chip
+        self._made: tuple[Changes, Split] | None = None
         super().__init__(**state)
 
-    def _declare(self) -> Iterator[Setting]:
-        for name in ("base_m", "base_n", "base_k"):
-            usual = getattr(self._usual, name)
-            yield Setting(name, sorted({*_BASES, usual, *self._wishes(name)}), usual, name)
-        most = self._chip.cube_cores
-        yield Setting("cores", range(1, most + 1), most, tr("Cores"))
-        yield Setting("dtype", DTYPES, DTYPES[0], tr("Type"), "menu")
-        tiles = table(self._plan.tiles(), 5)
-        yield Setting("selected", range(len(tiles)), len(tiles) - 1 if len(tiles) else None)
+    def _plan(self, shape: Sides, bases: Changes, *, runs: bool) -> Split:
+        make, state = _SPLITS[self._state["split"]][0], self._state
+        return make(self._chip, shape, state["dtype"], state["cores"], bases, runs=runs)
 
     @property
-    def _plan(self) -> tiling.MatmulTiling:
-        chosen = {name: value for name, value in self._state.items() if name != "selected"}
-        return tiling.matmul_tiling(*self._shape, chip=self._chip, **chosen)
+    def _split(self) -> Split:
+        if isinstance(self._given, Split):
+            return self._given
+        wanted = {name: value for name, value in self._state.items() if name != "selected"}
+        if not self._made or self._made[0] != wanted:
+            self._made = (
+                wanted,
+                self._plan(self._given, {name: wanted[name] for name in _BASE_NAMES}, runs=True),
+            )
+        return self._made[1]
 
-    def _update(self, before: Changes, asked: Changes) -> None:
-        self._tiles = table(self._plan.tiles(), 5)
+    @property
+    def _tiles(self) -> Any:
+        return self._split.tiles
+
+    def _declare(self) -> Iterator[Setting]:
+        if not isinstance(self._given, Split):
+            most = self._chip.cube_cores
+            yield Setting(
+                "split", list(_SPLITS), "shares", tr("Split"), "menu", lambda one: tr(_SPLITS[one][1])
+            )
+            yield Setting("dtype", DTYPES, DTYPES[0], tr("Type"), "menu")
+            yield Setting("cores", range(1, most + 1), most, tr("Cores"), reruns=True)
+            usual = dict(zip(_BASE_NAMES, self._plan(self._given, {}, runs=False).base, strict=True))
+            for name in ("base_m", "base_n", "base_k"):
+                yield Setting(
+                    name, sorted({*_BASES, usual[name], *self._wishes(name)}), usual[name], name, reruns=True
+                )
+        yield Setting("selected", range(len(self._tiles)), len(self._tiles) - 1 if len(self._tiles) else None)
 
     def _key(self, key: str) -> Changes:
         across = int((self._tiles[:, 1] == 0).sum())
@@ -63,34 +101,35 @@ class MatmulTiling(View):
             "selected", (window.STEP_KEYS | {"ArrowUp": -across, "ArrowDown": across}).get(key, 0)
         )
 
-    def _budgets(self) -> list[Budget]:
-        plan, chip = self._plan, self._chip
-        return [
-            Budget("L1", chip.l1_bytes, [("A", plan.l0a_bytes), ("B", plan.l0b_bytes)]),
-            Budget("L0A", chip.l0a_bytes, [(tr("slices of A"), plan.l0a_bytes)]),
-            Budget("L0B", chip.l0b_bytes, [(tr("slices of B"), plan.l0b_bytes)]),
-            Budget("L0C", chip.l0c_bytes, [(tr("a tile of C"), plan.l0c_bytes)]),
-        ]
+    def _costs(self) -> str:
+        launch = self._split.launch
+        if launch and launch.finished:
+            return sentences(*matmul_split.costs(launch))
+        if launch:
+            return sentences(*(headline(one) + tr(".") for one in launch.findings[:1]))
+        if any(budget.overflows for budget in self._split.budgets):
+            return tr("These tiles do not fit, so there is no time to show.")
+        return tr("This product takes too long to emulate, so it has no time or bytes.")
 
     def _title(self) -> str:
-        m, k, n = self._shape
+        m, k, n = self._split.shape
         return tr(
             "{product} in {dtype}",
             product=f"C[{m:,} × {n:,}] = A[{m:,} × {k:,}] @ B[{k:,} × {n:,}]",
-            dtype=self._state["dtype"],
+            dtype=self._split.dtype,
         )
 
     def _sharing(self) -> str:
         if not len(self._tiles):
             return ""
-        shares, plan = np.bincount(self._tiles[:, 0]), self._plan
+        shares, (base_m, _, base_n) = np.unique(self._tiles[:, 0], return_counts=True)[1], self._split.base
         each = listed((f"{share:,}" for share in sorted({shares.min(), shares.max()})), "or")
-        idle = self._state["cores"] - len(shares)
+        idle = self._split.cores - len(shares)
         return tr(
             "{tiles:,tile} of up to {rows} × {columns} on {cores:,core}, {each} each{idle}.",
             tiles=len(self._tiles),
-            rows=plan.base_m,
-            columns=plan.base_n,
+            rows=base_m,
+            columns=base_n,
             cores=len(shares),
             each=each,
             idle=tr("; {cores:,core} without work", cores=idle) if idle else "",
@@ -101,7 +140,7 @@ class MatmulTiling(View):
             return ""
         core, row, column, rows, columns = self._tiles[self._state["selected"]].tolist()
         down, across = f"{row}:{row + rows}", f"{column}:{column + columns}"
-        slices = tiling.pieces(self._plan.k, self._plan.base_k)
+        slices = tiling.pieces(self._split.shape[1], self._split.base[1])
         return tr(
             "Core {core} makes `C[{down}, {across}]` from `A[{down}, :]` and `B[:, {across}]`, in"
             " {slices:,slice} up to {base_k} deep.",
@@ -109,24 +148,35 @@ class MatmulTiling(View):
             down=down,
             across=across,
             slices=slices,
-            base_k=self._plan.base_k,
+            base_k=self._split.base[1],
         )
 
     def _facts(self) -> Iterator[str]:
-        yield from filter(None, (self._title(), self._sharing(), self._about_tile()))
-        yield from (f"{budget.memory}: {budget.verdict}" for budget in self._budgets())
+        yield from filter(None, (self._title(), self._sharing(), self._costs(), self._about_tile()))
+        yield from (f"{budget.memory}: {budget.verdict}" for budget in self._split.budgets)
 
     def _caveats(self) -> Iterator[str]:
-        return iter([] if len(self._tiles) else [too_many()])
+        if not len(self._tiles):
+            yield too_many()
+        if launch := self._split.launch:
+            yield from reading.caveats(launch)
+            yield tr("Times are {caveat}.", caveat=launch.timeline().caveat)
 
     def _detail(self) -> str:
-        return markup.paragraphs(
-            [tr("Drawn from `ops.tiling.matmul_tiling`, the tiling function of the model Addmm kernel.")]
-        )
+        if isinstance(self._given, Split):
+            told = tr("Drawn from the launch's `Fixpipe` and `Mmad` calls. Each bar shows one base tile.")
+        else:
+            function = _SPLITS[self._state["split"]][2]
+            told = tr(
+                "Drawn from `{function}`, and timed by running a kernel that follows it.", function=function
+            )
+        return markup.paragraphs([told])
 
     def _draw(self, sketch: Sketch) -> None:
-        theme, (m, k, n) = sketch.theme, self._shape
+        theme, (m, k, n) = sketch.theme, self._split.shape
         sketch.heading(self._title(), self._sharing())
+        sketch.paragraph(self._costs(), theme.ink, size=13)
+        sketch.height += 6
         top, left, pixel = sketch.height + 4, MARGIN + 20, min(_ACROSS / (k + n), _DOWN / (k + m))
         (a_width, c_width), (b_height, c_height) = _sides(k, n, _ACROSS, pixel), _sides(k, m, _DOWN, pixel)
         a_depth, b_depth = Scale(0, k, left, left + a_width), Scale(0, k, top, top + b_height)
@@ -148,14 +198,14 @@ class MatmulTiling(View):
             _, row, column, rows, columns = self._tiles[self._state["selected"]].tolist()
             x, y = across(column), down(row)
             wide, tall = max(across(column + columns) - x, 2), max(down(row + rows) - y, 2)
-            step = max(self._plan.base_k, k // 60)  # Finer slices could not be told apart.
+            step = max(self._split.base[1], k // 60)  # Finer slices could not be told apart.
             cuts, blue = np.r_[0:k:step, k], PIPE_COLOURS["MTE2"]
             sketch.bars(a_depth(cuts[:-1]), a_depth(cuts[1:]), y, tall, theme.tint(blue, 0.35), blue)
             sketch.bars(x, x + wide, b_depth(cuts[:-1]), np.diff(b_depth(cuts)), theme.tint(blue, 0.35), blue)
             sketch.highlight(x, y, wide, tall)
-        for number, budget in enumerate(self._budgets()):
+        for number, budget in enumerate(self._split.budgets):
             budget.draw(sketch, left + _ACROSS + 56, sketch.width - MARGIN, top + number * 62)
-        sketch.height = max(down.right, top + 4 * 62) + 10
+        sketch.height = max(down.right, top + len(self._split.budgets) * 62) + 10
         sketch.paragraph(self._about_tile(), theme.ink, size=13)
         sketch.legend(
             [
@@ -176,20 +226,21 @@ class MatmulTiling(View):
         for shade, colour in enumerate(SERIES):
             mine = core % len(SERIES) == shade
             sketch.bars(left[mine], right[mine], top[mine], tall[mine], colour, outline, weight=1.2)
-        short = (rows < self._plan.base_m) | (columns < self._plan.base_n)
+        short = (rows < self._split.base[0]) | (columns < self._split.base[2])
         sketch.bars(left[short], right[short], top[short], tall[short], None, _HATCH, hatch="//", weight=0)
         for at in np.flatnonzero((right - left > 15) & (tall > 12))[:_MOST_LABELS]:
             x, y = (left[at] + right[at]) / 2, (top[at] + bottom[at]) / 2
             sketch.text(x, y, str(core[at]), ON_COLOUR, size=12, align="center", bold=True)
 
         def choose(x: float, y: float) -> Changes:
-            return {"selected": int(np.argmax((right >= x) & (bottom >= y)))}
+            return {"selected": int(np.argmax((left <= x) & (x <= right) & (top <= y) & (y <= bottom)))}
 
         sketch.region(across.left, down.left, across.right - across.left, down.right - down.left, choose)
 
 
+@needs_trace
 def matmul_tiling(
-    m: int = 600,
+    m: int | Launch = 600,
     k: int = 400,
     n: int = 1000,
     *,
@@ -198,8 +249,19 @@ def matmul_tiling(
     base_k: int | None = None,
     cores: int | None = None,
     dtype: DTypeLike | None = None,
+    split: str | None = None,
     selected: int | None = None,
 ) -> View:
-    """How [m, k] @ [k, n] is cut into tiles for the cube cores, by the model Addmm kernel's tiling function."""
-    bases = {"base_m": base_m, "base_n": base_n, "base_k": base_k}
-    return MatmulTiling(m, k, n, **bases, cores=cores, dtype=dtype_name(dtype), selected=selected)
+    """How [m, k] @ [k, n] is cut into tiles for the cube cores, with the time and the bytes that this costs.
+
+    `split` is "shares", as the Matmul API cuts, or "turns", as the example Addmm kernel does. Given a launch in
+    place of the sizes, it shows the tiles that this kernel really made.
+    """
+    plan = {"base_m": base_m, "base_n": base_n, "base_k": base_k, "cores": cores, "split": split}
+    if isinstance(m, Launch):
+        found = matmul_split.observed(m)
+        return MatmulTiling(found, **plan, dtype=dtype, selected=selected) if found else NoProduct(m)
+    tiling.matmul_tiling(m, k, n, DTYPES[0])  # It refuses what is no size.
+    if not m * k * n:
+        raise ArgumentError(tr("An empty matrix has no tiles to draw."))
+    return MatmulTiling((m, k, n), **plan, dtype=dtype_name(dtype), selected=selected)

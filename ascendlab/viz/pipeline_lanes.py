@@ -1,16 +1,18 @@
 """The bars of a timeline: one lane for each pipe of a core, and how a lane is drawn at any density."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ascendlab.language import tr
+from ascendlab.spec.instructions import OPCODES
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import spans
 from ascendlab.viz.sketch import Scale, Sketch, text_width
 from ascendlab.viz.spans import Array, Spans
-from ascendlab.viz.theme import ON_COLOUR, PIPE_COLOURS, SERIES
+from ascendlab.viz.theme import ON_COLOUR, PIPE_COLOURS, SERIES, Theme
 
 _NARROW = 3  # Pixels.
 
@@ -22,6 +24,21 @@ class Lane:
     bars: Array
     """The events of its instructions, in order."""
     waits: Spans
+    wait_events: Array
+    for_buffer: Array
+    """Whether each wait is for a queue's buffer to come free."""
+
+    @property
+    def is_starved(self) -> bool:
+        return bool((self.for_buffer & (self.waits[1] > self.waits[0])).any())
+
+
+def starved_look(theme: Theme) -> dict[str, Any]:
+    return {"edge": theme.doubtful, "hatch": "////", "weight": 0}
+
+
+def is_for_buffer(waits: Any) -> Any:
+    return waits["opcode"] == OPCODES["AllocTensor"]
 
 
 def lanes_of(launch: Launch, core: int) -> list[Lane]:
@@ -34,7 +51,8 @@ def lanes_of(launch: Launch, core: int) -> list[Lane]:
         for pipe in PIPE_COLOURS:
             bars, waits = (mine[(pipes == PIPES.index(pipe)) & (kinds == k)] for k in (Kind.WORK, Kind.WAIT))
             if len(bars) or (pipe == "S" and member == core):
-                lanes.append(Lane(member, pipe, bars, (timeline.start[waits], timeline.end[waits])))
+                times = timeline.start[waits], timeline.end[waits]
+                lanes.append(Lane(member, pipe, bars, times, waits, is_for_buffer(events[waits])))
     return lanes
 
 
@@ -92,6 +110,17 @@ def draw_scalar_phases(
                 sketch.text((left + right) / 2, y + height / 2, name, theme.muted, size=11, align="center")
 
 
+def _draw_waits(sketch: Sketch, lane: Lane, scale: Scale, middle: float) -> None:
+    def pixels(chosen: Array) -> Spans:
+        starts, ends = (side[chosen] for side in lane.waits)
+        left, right = map(scale, spans.merged(*spans.clipped(starts, ends, scale.low, scale.high)))
+        return left[right - left > 2], right[right - left > 2]
+
+    dashes = [(a, middle, b, middle) for a, b in zip(*pixels(~lane.for_buffer), strict=True)]
+    sketch.lines(dashes, sketch.theme.muted, dashed=True)
+    sketch.bars(*pixels(lane.for_buffer), middle - 4, 8, **starved_look(sketch.theme))
+
+
 def draw_lane(sketch: Sketch, launch: Launch, lane: Lane, scale: Scale, y: float, height: float) -> bool:
     """Returns whether the lane was too crowded for single bars."""
     timeline, theme = launch.timeline(), sketch.theme
@@ -101,9 +130,7 @@ def draw_lane(sketch: Sketch, launch: Launch, lane: Lane, scale: Scale, y: float
         draw_load(sketch, scale, (starts, ends), y, height, PIPE_COLOURS[lane.pipe])
         bars = bars[ends - starts >= 2 * _NARROW * scale.pixel]
     else:
-        held = map(scale, spans.merged(*spans.clipped(*lane.waits, scale.low, scale.high)))
-        waits = [(a, y + height / 2, b, y + height / 2) for a, b in zip(*held, strict=True) if b - a > 2]
-        sketch.lines(waits, theme.muted, dashed=True)
+        _draw_waits(sketch, lane, scale, y + height / 2)
     left, right, tiles = scale(timeline.start[bars]), scale(timeline.end[bars]), timeline.tile[bars]
     for shade, colour in enumerate(SERIES):
         mine = tiles % len(SERIES) == shade

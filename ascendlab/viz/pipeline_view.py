@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ascendlab.errors import ArgumentError
-from ascendlab.language import sentences, tr, translatable
+from ascendlab.language import tr, translatable
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import markup, reading, spans, window
@@ -20,7 +20,9 @@ from ascendlab.viz.pipeline_lanes import (
     draw_scalar_phases,
     is_crowded,
     lanes_of,
+    starved_look,
 )
+from ascendlab.viz.pipeline_words import about_instruction, duration, tip_of_core, tip_of_lane
 from ascendlab.viz.setting import Setting
 from ascendlab.viz.sketch import MARGIN, Changes, Scale, Sketch, text_width
 from ascendlab.viz.spans import Array
@@ -30,15 +32,12 @@ from ascendlab.viz.view import View
 _LEFT, _RIGHT, _LANE, _BAR = 132, 66, 28, 22
 _MOST_RUNS, _MOST_CORES_LISTED, _MOST_CORE_LANES = 4, 256, 48
 _ALL = "all"
-
-
-def _us(time: float) -> str:
-    return f"{time:,.{3 if time < 1 else 2 if time < 100 else 0}f} µs"
+_NARROWEST_US = 0.05
 
 
 class Pipeline(View):
     _keys_help = translatable(
-        "Click a bar. Keys: ← → along a pipe, ↑ ↓ between pipes, w to what it waited for, + − zoom."
+        "Point for details, scroll to zoom, drag to pan. Click a bar, then: ← → ↑ ↓ move, w to what it waited for."
     )
 
     def __init__(self, runs: dict[str, Launch], **state: Any) -> None:
@@ -78,7 +77,7 @@ class Pipeline(View):
             return tr("all cores") if core == _ALL else widest.cores.name(core)
 
         yield Setting("core", [*offered, _ALL] if len(cores) > 1 else offered, 0, tr("Core"), "menu", name)
-        yield from window.settings(self._state, self._span / 0.05)
+        yield from window.settings(self._state, self._span / _NARROWEST_US)
         yield Setting("run", list(self._runs), list(self._runs)[-1])
         yield Setting("bar", range(1, len(self._bars(self._state["run"])) + 1), None)
 
@@ -124,7 +123,7 @@ class Pipeline(View):
             if launch.finished
             else translatable("{name}: stopped after about {time}")
         )
-        return tr(title, name=run or launch.kernel, time=_us(launch.timeline().estimated_us))
+        return tr(title, name=run or launch.kernel, time=duration(launch.timeline().estimated_us))
 
     def _setting_of(self, run: str) -> str:
         launch = self._runs[run]
@@ -160,7 +159,9 @@ class Pipeline(View):
             if self._state["core"] == _ALL:
                 ends = launch.timeline().core_end
                 yield "  " + tr(
-                    "the cores finish between {first} and {last}", first=_us(ends.min()), last=_us(ends.max())
+                    "the cores finish between {first} and {last}",
+                    first=duration(ends.min()),
+                    last=duration(ends.max()),
                 )
         yield from self._about_selection()
 
@@ -178,52 +179,18 @@ class Pipeline(View):
                 most_core_lanes=_MOST_CORE_LANES,
             )
 
-    def _about_selection(self) -> Iterator[str]:
-        if (number := self._selected()) is None:
-            return
-        launch, timeline = self._launch, self._launch.timeline()
-        event, start, end = launch.trace.events[number], timeline.start[number], timeline.end[number]
-        pipe = PIPES[event["pipe"]]
-        yield tr(
-            "Tile {tile} on {pipe}: {work}",
-            tile=timeline.tile[number],
-            pipe=pipe,
-            work=reading.work_sentence(launch, event),
-        )
-        conflicts = timeline.conflict_us[number]
-        slowed = (
-            tr(", of which bank conflicts cost {time}", time=_us(conflicts)) if conflicts >= 0.0005 else ""
-        )
-        took = tr(
-            "It starts at {start} and takes {time}{slowed}.",
-            start=_us(start),
-            time=_us(end - start),
-            slowed=slowed,
-        )
-        yield sentences(took, self._about_cause(number))
+    def _about_selection(self) -> list[str]:
+        number = self._selected()
+        return [] if number is None else about_instruction(self._launch, number)
 
-    def _about_cause(self, number: int) -> str:
-        launch, timeline = self._launch, self._launch.timeline()
-        if (cause := cause_of(launch, number)) < 0:
-            return tr("It waited only for the scalar unit to issue it.")
-        event, other = launch.trace.events[number], launch.trace.events[cause]
-        site = reading.site_of(launch, other)
-        what = tr(
-            "`{call}` of tile {tile} (line {line})", call=site.name, tile=timeline.tile[cause], line=site.line
-        )
-        if other["core"] != event["core"]:
-            where = launch.cores.name(int(other["core"]))
-        elif other["pipe"] == event["pipe"]:
-            return tr("It waited for its own pipe, which was busy with {what}.", what=what)
-        else:
-            where = PIPES[other["pipe"]]
-        return tr("It waited for {what} on {where}.", what=what, where=where)
+    def _advice(self) -> Iterator[str]:
+        for run, launch in self._runs.items():
+            advice = launch.timeline().bottleneck.advice if launch.finished else ""
+            yield tr("For `{run}`: {advice}", run=run, advice=advice) if run and advice else advice
 
     def _detail(self) -> str:
         if (number := self._selected()) is None:
-            return markup.paragraphs(
-                [self._launch.timeline().bottleneck.advice] if self._launch.finished else []
-            )
+            return markup.paragraphs(self._advice())
         event = self._launch.trace.events[number]
         return markup.paragraphs(self._about_selection()) + reading.source_of(self._launch, event)
 
@@ -255,7 +222,7 @@ class Pipeline(View):
             if scale.low < (end := launch.timeline().estimated_us) <= scale.high:
                 sketch.lines([scale(end), top - 3, scale(end), sketch.height], theme.ink, weight=1.5)
         sketch.axis(scale, tr("modelled µs"), grid=bands, whole=False)
-        window.draw_overview(sketch, self._state, scale)
+        window.draw(sketch, self._state, scale, bands[0][0], self._span / _NARROWEST_US)
         legend: list[tuple[str, dict[str, Any]]]
         if self._state["core"] == _ALL:
             used = {pipe for launch in self._runs.values() for pipe in launch.timeline().pipes_us} - {"S"}
@@ -268,6 +235,8 @@ class Pipeline(View):
                 (tr("an instruction, with its tile's number"), {"fill": SERIES[0]}),
                 (tr("waiting"), {"dash": theme.muted}),
             ]
+            if any(lane.is_starved for run in self._runs for lane in self._lanes(run)):
+                legend.append((tr("waiting for a free buffer"), starved_look(theme)))
             if crowded:
                 legend.append(
                     (tr("too many to tell apart: height shows how busy"), {"fill": PIPE_COLOURS["MTE2"]})
@@ -290,9 +259,8 @@ class Pipeline(View):
             if lane.pipe == "S":
                 draw_scalar_phases(sketch, launch, lane, scale, y, _BAR)
             crowded |= draw_lane(sketch, launch, lane, scale, y, _BAR)
-            sketch.region(
-                scale.left, y - 3, scale.right - scale.left, _LANE, partial(self._click, run, lane, scale)
-            )
+            click, tip = partial(self._click, run, lane, scale), partial(tip_of_lane, launch, lane, scale)
+            sketch.region(scale.left, y - 3, scale.right - scale.left, _LANE, click, tip)
             sketch.height += _LANE
         if run == self._state["run"] and (chosen := self._selected()) is not None:
             self._draw_selection(sketch, scale, chosen, tops)
@@ -330,7 +298,7 @@ class Pipeline(View):
         pitch = min(_LANE, max(len(pipes) * 2 + 2, 360 // len(self._runs) // len(cores)))
         tops, tall = top + pitch * np.arange(len(cores)), (pitch - 2) / len(pipes)
         for core, y in zip(cores.tolist(), tops, strict=True):
-            sketch.region(0, y, sketch.width, pitch, {"core": core})
+            sketch.region(0, y, sketch.width, pitch, {"core": core}, partial(tip_of_core, launch, core))
         for core, y in list(zip(cores.tolist(), tops, strict=True))[:: -(-16 // pitch)]:
             sketch.text(MARGIN, y + pitch / 2, launch.cores.name(core))
         for row, pipe in enumerate(pipes):

@@ -1,8 +1,11 @@
 """What passes between a view and its widget: the settings of its state, and the page to show."""
 
+import ast
+import unicodedata
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -24,12 +27,31 @@ class Setting:
     show: Callable[[Any], str] = str
     reruns: bool = False
     """Whether a change is slow, so that a slider waits until it is let go."""
+    is_smooth: bool = False
+    """Whether it may lie between the numbers of its range."""
+
+    def fits(self, value: Any) -> bool:
+        if not isinstance(self.options, range):
+            return value in self.options
+        if self.is_smooth and isinstance(value, float):
+            return bool(self.options[0] <= value <= self.options[-1])
+        return isinstance(value, int) and value in self.options
+
+    def read(self, typed: str) -> Any:
+        """The value that a learner means by this text. It may not fit."""
+        text = unicodedata.normalize("NFKC", typed).strip()  # A Chinese keyboard may give wide digits.
+        for option in () if isinstance(self.options, range) else self.options:
+            if text == self.show(option):
+                return option
+        with suppress(ValueError, SyntaxError, RecursionError, MemoryError):
+            return ast.literal_eval(text if "(" in text else text.replace(",", "").removesuffix("×")) or 0
+        return text
 
     def accept(self, value: Any) -> Any:
         value = value.item() if isinstance(value, np.generic) else value
         is_range = isinstance(self.options, range)
-        if (not is_range or isinstance(value, int)) and value in self.options:
-            return self.options[self.options.index(value)]
+        if self.fits(value):
+            return value if is_range else self.options[self.options.index(value)]
         choices = ", ".join(map(repr, self.options[:20])) + (", ..." if len(self.options) > 20 else "")
         if is_range and self.options:
             choices = tr(
@@ -45,12 +67,20 @@ class Setting:
         )
 
 
+class Knob(NamedTuple):
+    """A setting that has a control."""
+
+    setting: Setting
+    value: Any
+    change: Callable[..., object]
+    """The `set` of the view that it belongs to."""
+
+
 @dataclass(frozen=True)
 class Page:
     """All that the widget shows of a view in one state."""
 
-    controls: list[tuple[Setting, Any]]
-    """Each with its value."""
+    controls: dict[str, Knob]
     sketch: Sketch
     summary: str
     detail: str

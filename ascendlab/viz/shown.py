@@ -11,7 +11,8 @@ _shown: dict[Frame, dict[str, str]] = {}
 
 def note_shown(frame: Frame) -> None:
     """Closes the frames that this run of the cell has replaced, and freezes those that are long past."""
-    cell, run = running_cell() or ("", "")
+    running = running_cell()
+    cell, run = (running.id, running.run) if running and running.id else ("", "")
     _shown[frame] = _shown.pop(frame, {}) | {cell: run}
     for other, runs in list(_shown.items()):
         if runs.get(cell, run) != run:

@@ -7,7 +7,7 @@ import io
 import itertools
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import rc_context, rcParamsDefault
@@ -28,6 +28,7 @@ WIDTH = 860
 MARGIN = 12
 Changes = Mapping[str, Any]
 Click = Changes | Callable[[float, float], Changes]
+Tip = Callable[[float, float], str]
 
 # What stays on one line, with the space before it. Chinese may break before any character but punctuation.
 _WORD = re.compile(r" ?[（“]*(?:[一-鿿]|[^ 一-鿿]+)[，。、：；？！）”]*")
@@ -59,6 +60,17 @@ class Scale:
         return self.low + (x - self.left) * self.pixel
 
 
+class Window(NamedTuple):
+    """The part of a picture that the wheel zooms and a drag moves, and what those change."""
+
+    area: tuple[float, float, float, float]
+    """Its left, top, right and bottom."""
+    is_zoomed: bool
+    zoomed: Callable[[int, float], Changes]
+    """By so many steps, about this x."""
+    dragged: Callable[[float], Changes]
+
+
 class Sketch:
     def __init__(self, theme: Theme, width: int = WIDTH) -> None:
         self.theme, self.width = theme, width
@@ -66,9 +78,10 @@ class Sketch:
         """Where the next part goes, and in the end the picture's height."""
         self.undrawn: dict[str, str] = {}
         """Words that the fonts lack, such as Korean names, and the marks that stand for them."""
+        self.window: Window | None = None
         self._artists: list[Artist] = []
         self._words: dict[str, list[Path]] = {}
-        self._regions: list[tuple[float, float, float, float, Click]] = []
+        self._regions: list[tuple[float, float, float, float, Click, Tip | None]] = []
 
     def _patch(self, path: Path, fill: str | None, edge: str | None, weight: float, **style: Any) -> None:
         self._artists.append(
@@ -234,14 +247,25 @@ class Sketch:
             x += 44 + self.text(x + 26, self.height + 10, label, self.theme.muted)
         self.height += 24
 
-    def region(self, x: float, y: float, width: float, height: float, click: Click) -> None:
-        self._regions.append((x, y, x + width, y + height, click))
+    def region(
+        self, x: float, y: float, width: float, height: float, click: Click, tip: Tip | None = None
+    ) -> None:
+        self._regions.append((x, y, x + width, y + height, click, tip))
+
+    def _region_at(self, x: float, y: float) -> tuple[Click, Tip | None]:
+        for left, top, right, bottom, click, tip in reversed(self._regions):
+            if left <= x <= right and top <= y <= bottom:
+                return click, tip
+        return {}, None
 
     def changes_at(self, x: float, y: float) -> Changes:
-        for left, top, right, bottom, click in reversed(self._regions):
-            if left <= x <= right and top <= y <= bottom:
-                return click(x, y) if callable(click) else click
-        return {}
+        click, _ = self._region_at(x, y)
+        return click(x, y) if callable(click) else click
+
+    def tip_at(self, x: float, y: float) -> str:
+        """HTML about what is under the pointer."""
+        _, tip = self._region_at(x, y)
+        return tip(x, y) if tip else ""
 
     def figure(self, scale: float = 1.5) -> Figure:
         """The artists go to this figure, so a sketch makes only one."""

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ascendlab.findings import first_error
 from ascendlab.findings.render import headline
 from ascendlab.language import tr, translatable
 from ascendlab.spec.instructions import OPCODES
@@ -15,6 +14,7 @@ from ascendlab.trace.events import MEMORIES, PIPES, Flags, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.trace.layout import Buffer
 from ascendlab.viz import local_buffers, markup, reading, spans, window
+from ascendlab.viz.fault_steps import Fault, cores_with_faults, faults_among
 from ascendlab.viz.local_buffers import STATES, LocalBuffer, latest
 from ascendlab.viz.nothing_to_draw import needs_trace
 from ascendlab.viz.reading import GM
@@ -49,6 +49,7 @@ class _Program:
     steps: Array
     """For each step, the last of its events."""
     buffers: list[LocalBuffer]
+    faults: list[Fault]
 
 
 def _program(launch: Launch, core: int) -> _Program:
@@ -60,14 +61,15 @@ def _program(launch: Launch, core: int) -> _Program:
     site, kind, queue = (events[field][steps] for field in ("site", "kind", "size"))
     continued = (site[:-1] == site[1:]) & (kind[:-1] != Kind.WORK) & (queue[:-1] == queue[1:])
     continued &= ~np.isin(events["opcode"][steps[1:]], list(STATES))
+    steps = steps[np.r_[~continued, True][: len(steps)]]
     return _Program(
-        events, numbers, steps[np.r_[~continued, True][: len(steps)]], local_buffers.find(launch, events)
+        events, numbers, steps, local_buffers.find(launch, events), faults_among(launch, core, steps)
     )
 
 
 class Stepper(View):
     _width = 540
-    _keys_help = translatable("Click the picture, then: ← → step, ↑ ↓ instruction, Home, End.")
+    _keys_help = translatable("Click the picture, then: ← → step, ↑ ↓ instruction, f finding, Home, End.")
     _detail_beside = True
 
     def __init__(self, launch: Launch, **state: Any) -> None:
@@ -92,15 +94,39 @@ class Stepper(View):
         busy = np.unique(events["core"]).tolist() or [0]
         working = events["core"][events["kind"] == Kind.WORK]
         first = int(working.min()) if len(working) else busy[0]
+        first = next(iter(cores_with_faults(launch, "error", "warning")), first)
         yield Setting("core", reading.core_numbers(launch), first, tr("Core"), "menu", launch.cores.name)
         program = self._program
         on_a_pipe = [
             s for s in self._instruction_steps()[:64].tolist() if program.events["pipe"][program.steps[s - 1]]
         ]
-        opening = next(iter(on_a_pipe), 1) if len(program.steps) else None
+        faulty = [fault.position + 1 for fault in program.faults if fault.finding.severity != "note"]
+        opening = [*faulty, *on_a_pipe, 1][0] if len(program.steps) else None
         yield Setting("step", range(1, len(program.steps) + 1), opening, tr("Step"))
 
+    def _faulty_steps(self) -> list[int]:
+        return sorted({fault.position + 1 for fault in self._program.faults})
+
+    def _faults(self) -> list[Fault]:
+        """Those of the current step."""
+        return list(
+            {
+                one.finding: one for one in self._program.faults if one.position + 1 == self._state["step"]
+            }.values()
+        )
+
+    def _about_faults(self) -> Iterator[str]:
+        for finding, _, is_next_call in self._faults():
+            told = headline(finding)
+            yield (
+                tr("Next, at line {line}: {finding}", line=finding.line, finding=told)
+                if is_next_call
+                else told
+            )
+
     def _key(self, key: str) -> Changes:
+        if key == "f" and (faulty := self._faulty_steps()):
+            return {"step": next((step for step in faulty if step > self._state["step"]), faulty[0])}
         if key in ("ArrowUp", "ArrowDown") and self._state["step"]:
             steps, here = self._instruction_steps(), self._state["step"]
             beyond = steps[steps > here] if key == "ArrowDown" else steps[steps < here][::-1]
@@ -201,6 +227,7 @@ class Stepper(View):
     def _facts(self) -> Iterator[str]:
         yield self._title()
         if self._state["step"]:
+            yield from self._about_faults()
             yield self._sentence()
             yield from self._values()
             cards = self._cards()[:_MOST_CARDS]
@@ -228,16 +255,39 @@ class Stepper(View):
     def _detail(self) -> str:
         if not self._state["step"]:
             return ""
-        told = [self._sentence(), *self._values()]
-        stopped_here = not self._launch.finished and self._state["step"] == len(self._program.steps)
-        if stopped_here and (error := first_error(self._launch.findings)):
-            told.append(headline(error))
-        return reading.source_of(self._launch, self._program.events[self._at], 7) + markup.paragraphs(told)
+        launch, faults = self._launch, self._faults()
+        source = reading.source_of(launch, self._program.events[self._at], 4 if faults else 7)
+        found = markup.findings(fault.finding for fault in faults)
+        return source + markup.paragraphs([self._sentence(), *self._values()]) + found
+
+    def _draw_track(self, sketch: Sketch) -> None:
+        """All the steps in a row, with a cross on each that has a finding."""
+        theme, count, y = sketch.theme, len(self._program.steps), sketch.height - 4
+        scale, faulty = (
+            Scale(0.5, count + 0.5, MARGIN + 80, sketch.width - MARGIN - 4),
+            np.array(self._faulty_steps()),
+        )
+        sketch.text(MARGIN, y + 8, tr("findings"), theme.muted)
+        sketch.bars(scale.left, scale.right, y, 16, theme.panel, theme.rule)
+        sketch.crosses(scale(faulty), y + 8, theme.bad)
+        here = scale(self._state["step"])
+        sketch.box(here - 7, y - 1, 14, 18, None, theme.ink, weight=1.6, radius=2)
+
+        def nearest(x: float, _: float) -> Changes:
+            return {"step": int(faulty[np.abs(scale(faulty) - x).argmin()])}
+
+        sketch.region(scale.left, y, scale.right - scale.left, 16, nearest)
+        sketch.height = y + 22
+        for told in self._about_faults():
+            sketch.paragraph(told, theme.bad, size=12.5)
+        sketch.height += 6
 
     def _draw(self, sketch: Sketch) -> None:
         sketch.heading(self._title())
         if not self._state["step"]:
             return
+        if self._program.faults:
+            self._draw_track(sketch)
         event = self._program.events[self._at]
         boxes = self._draw_global(sketch, writes=False)
         boxes |= self._draw_local(sketch)
@@ -395,8 +445,8 @@ def _keeping(items: list[Any], needed: list[bool], most: int) -> list[Any]:
 def stepper(launch: Launch, *, core: int | None = None, step: int | None = None) -> View:
     """Walk through one core's calls, and watch data move between global memory, the queues and UB.
 
-    Steps count from 1, in the order of the program. It opens at the first instruction. Each instruction shows
-    the values that it writes, if the launch has kept its inputs.
+    Steps count from 1, in the order of the program. It opens at the first finding, or else at the first
+    instruction. Each instruction shows the values that it writes, if the launch has kept its inputs.
     """
     reading.require_launch(launch, "stepper")
     return Stepper(launch, core=core, step=step)

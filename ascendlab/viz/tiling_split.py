@@ -33,8 +33,12 @@ class Split:
     """In a launch, the copy of each tile."""
 
 
-def planned(chip: Chip, length: int, dtype: str, cores: int, tile: int, buffers: int) -> Split:
-    plan = vector_tiling(length, dtype, chip, cores=cores, tile_length=tile, buffers=buffers)
+def planned(
+    chip: Chip, length: int, dtype: str, cores: int, tile: int, buffers: int, share_bytes: int
+) -> Split:
+    plan = vector_tiling(
+        length, dtype, chip, cores=cores, tile_length=tile, buffers=buffers, share_bytes=share_bytes
+    )
     tiles = table(plan.tiles(), 3)
     return Split(
         title=tr(

@@ -42,6 +42,10 @@ def _recipe(lengths: Array) -> str:
     return " + ".join(terms) + total
 
 
+def _bytes(count: int) -> str:
+    return tr("{bytes:,byte}", bytes=count)
+
+
 class Tiling(View):
     _keys_help = translatable("Click a tile. Keys: ← → tile, ↑ ↓ core.")
 
@@ -81,6 +85,9 @@ class Tiling(View):
             yield Setting("dtype", DTYPES, DTYPES[0], tr("Type"), "menu")
             yield Setting("tile", sorted({*_TILES, *self._wishes("tile")}), 128, tr("Tile"))
             yield Setting("buffers", range(1, 5), 2, tr("Buffers"))
+            yield Setting(
+                "share_bytes", (BLOCK_BYTES, 512), BLOCK_BYTES, tr("Round shares to"), "menu", _bytes
+            )
         tiles = self._split.tiles
         ragged = [*np.flatnonzero(tiles[:, 2] * self._split.element_size % BLOCK_BYTES), *self._cut_short()]
         self._notable = int(ragged[-1]) if len(ragged) else len(tiles) - 1 if len(tiles) else None
@@ -195,12 +202,15 @@ class Tiling(View):
 
     def _detail(self) -> str:
         if self._launch is None:
-            names = {"cores": "cores", "tile": "tile_length", "buffers": "buffers"}
+            names = {
+                "cores": "cores",
+                "tile": "tile_length",
+                "buffers": "buffers",
+                "share_bytes": "share_bytes",
+            }
             options = ", ".join(f"{parameter}={self._state[name]}" for name, parameter in names.items())
             call = f'ops.tiling.vector_tiling({self._state["length"]}, "{self._state["dtype"]}", {options})'
-            return markup.paragraphs(
-                [tr("Drawn from `{call}`, the tiling function of the model Add kernel.", call=call)]
-            )
+            return markup.paragraphs([tr("Drawn from `{call}`.", call=call)])
         if self._state["selected"] is None or self._split.events is None:
             return ""
         event = self._launch.trace.events[self._split.events[self._state["selected"]]]
@@ -314,17 +324,18 @@ def tiling(
     cores: int | None = None,
     tile: int | None = None,
     buffers: int | None = None,
+    share_bytes: int | None = None,
     buffer: str | None = None,
     selected: int | None = None,
 ) -> View:
     """How a flat tensor is split over cores and tiles, with the tail, 32-byte alignment and the room in UB.
 
-    Without a launch, sliders drive the model Add kernel's tiling function. With one, it shows the tiles in
-    which that kernel really copied `buffer`.
+    Without a launch, sliders drive `ops.tiling.vector_tiling`, with shares of whole 32-byte blocks. With one, it
+    shows the tiles in which that kernel really copied `buffer`.
     """
     plan = {"length": length, "dtype": dtype_name(dtype), "cores": cores, "tile": tile, "buffers": buffers}
     if launch is not None:
         if isinstance(launch, (int, np.integer)):
             raise ArgumentError(tr("Give the length by name: viz.tiling(length={launch}).", launch=launch))
         reading.require_launch(launch, "tiling")
-    return Tiling(launch, **plan, buffer=buffer, selected=selected)
+    return Tiling(launch, **plan, share_bytes=share_bytes, buffer=buffer, selected=selected)

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from ascendlab.errors import ArgumentError
 from ascendlab.language import tr
-from ascendlab.viz.setting import Page, Setting
+from ascendlab.viz.setting import Knob, Page, Setting
 from ascendlab.viz.sketch import WIDTH, Changes, Sketch
 from ascendlab.viz.theme import DARK, LIGHT, Theme
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from ascendlab.viz.frame import Frame
 
 _STORED_SCALE = 1.5
+VIEW_TYPE = "application/vnd.ascendlab.view+json"
+"""Marks an output for the JupyterLab extension, which shows its widget or else its picture."""
 _ViewT = TypeVar("_ViewT", bound="View")
 
 
@@ -49,7 +51,7 @@ class View:
                 value = changes.get(setting.name, before.get(setting.name))
                 if value is not None and setting.name in changes:
                     value = setting.accept(value)
-                fits = value is not None and value in setting.options
+                fits = value is not None and setting.fits(value)
                 self._state[setting.name] = value if fits else setting.default
             if unknown := [name for name in changes if name not in self._state]:
                 known = ", ".join(self._state) or tr("none")
@@ -85,16 +87,23 @@ class View:
         from ascendlab.viz.shown import note_shown
 
         if not (self._frame and self._frame.is_live):
-            self._frame = Frame(self._page, on_control=self.set, on_key=self._press, on_click=self._apply)
+            self._frame = Frame(self._page, on_key=self._press, on_pointer=self._apply)
         note_shown(self._frame)
         picture = self._sketch(LIGHT).png(_STORED_SCALE, small=True)
-        data = {"text/plain": self.summary, "image/png": base64.b64encode(picture).decode()}
+        data = {
+            "text/plain": self.summary,
+            "image/png": base64.b64encode(picture).decode(),
+            VIEW_TYPE: {"version": 1, "without_kernel": tr("Run the cell again to use this view.")},
+        }
         return self._frame.box._repr_mimebundle_() | data, {"image/png": {"width": self._width}}
 
+    def _knobs(self) -> dict[str, Knob]:
+        shown = (one for one in self._settings if one.label and one.options)
+        return {one.name: Knob(one, self._state[one.name], self.set) for one in shown}
+
     def _page(self, theme: Theme) -> Page:
-        controls = [(one, self._state[one.name]) for one in self._settings if one.label and one.options]
         return Page(
-            controls,
+            self._knobs(),
             self._sketch(theme),
             self.summary,
             self._detail(),
@@ -106,7 +115,7 @@ class View:
         self._apply(self._target()._key(key))
 
     def _apply(self, changes: Changes) -> None:
-        if changes:
+        if any(self._target().state.get(name) != value for name, value in changes.items()):
             self._target().set(**changes)
 
     def _changed(self) -> None:

@@ -113,9 +113,7 @@ def no_cann(monkeypatch, tmp_path):
 def test_the_workbook_has_the_vendors_commands_and_still_no_npu(no_cann, monkeypatch):
     no_cann.symlink_to(ensure_tree().install_path)
     environment = lab_environment()
-    assert shutil.which("bisheng", path=environment["PATH"]) and shutil.which(
-        "ascendlab", path=environment["PATH"]
-    )
+    assert shutil.which("bisheng", path=environment["PATH"])
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
     with pytest.raises(NoNpuError):

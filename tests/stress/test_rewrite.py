@@ -149,12 +149,10 @@ def work_to_read(code):
         lines += 1
         return note_line
 
-    header = str(objects._headers_for_clang(job.unit))
+    header = str(objects.headers_for_clang(job.unit))
     sys.settrace(note_line)
     try:
-        reading.read(
-            job.unit.body.parts, header, objects._clang_options(job.unit), {}, job.linkage, job.build
-        )
+        reading.read(job.unit.body.parts, header, objects.clang_options(job.unit), {}, job.linkage, job.build)
     finally:
         sys.settrace(None)
     return lines

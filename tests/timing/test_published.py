@@ -91,7 +91,7 @@ def test_the_stored_speeds_come_from_the_rows():
     cases = [Case(row) for row in ROWS.values()]
     assert median(errors(cases, "copy", "matmul")) <= 0.2
     fitted = fit([case for case in cases if case.group in ("elementwise", "copy")])
-    assert astuple(fitted) == pytest.approx(astuple(DEFAULT_CHIP.speeds), rel=0.05)
+    assert astuple(fitted) == pytest.approx(astuple(DEFAULT_CHIP.speeds), rel=0.02)
 
 
 def test_the_copied_figures_are_the_published_ones(shared):

@@ -88,6 +88,26 @@ class Form(NamedTuple):
     is_ours: bool
 
 
+class Declaration(NamedTuple):
+    """One form of a function, or a field."""
+
+    name: str
+    type: str
+    """Of its result; empty for a constructor."""
+    template_arguments: list[str]
+    parameters: list[Parameter] | None
+
+
+class Candidate(NamedTuple):
+    """A name that may stand at some place."""
+
+    name: str
+    kind: str
+    """As clang calls it, such as `CXX_METHOD`."""
+    parent: str
+    signature: str
+
+
 class Argument(NamedTuple):
     text: str
     type: str

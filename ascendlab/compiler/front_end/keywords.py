@@ -13,9 +13,10 @@ _MARKS = {
     "__kfc_workspace__": "system workspace",
 }
 
-FOR_PREPROCESSING = tuple(f"-D{name}={name}" for name in (*_MARKS, *ADDRESS_SPACES))
+KEYWORDS = (*_MARKS, *ADDRESS_SPACES)
+FOR_PREPROCESSING = tuple(f"-D{name}={name}" for name in KEYWORDS)
 FOR_COMPILING = (
-    *(f"-D{name}=" for name in (*_MARKS, *ADDRESS_SPACES)),
+    *(f"-D{name}=" for name in KEYWORDS),
     "-D__mix__(...)=",
     "-D__schedmode__(mode)=",
 )

@@ -68,7 +68,7 @@ def _failure(status: int) -> Exception:
 
 
 def ask(function: str, *arguments: object) -> Any:
-    """What the function of that name in `reading` returns."""
+    """What a function of this package, such as `reading.read`, returns."""
     try:
         worker, is_new = _idle.pop(), False
     except IndexError:

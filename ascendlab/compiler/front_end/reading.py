@@ -27,7 +27,7 @@ from ascendlab.compiler.preprocessed import Edit, Part, Preprocessed, edited
 _FOR_SERIALIZATION = 0x10
 _INSTANCE = "ascendlab_instance_"
 # The vendor's compiler is clang 15, which lacks the last two of these errors.
-_ARGUMENTS = (
+ARGUMENTS = (
     *("-nostdinc", "-ferror-limit=0", "-fspell-checking", "-Xclang", "-fno-validate-pch"),
     *FOR_CLANG,
     *("-Wno-enum-constexpr-conversion", "-Wno-c++11-narrowing-const-reference"),
@@ -37,7 +37,7 @@ _ARGUMENTS = (
 def precompile(header: str, options: Sequence[str]) -> list[str]:
     """Writes `<header>.pch`, with no bodies of functions, and lists the files that had errors."""
     flags = TranslationUnit.PARSE_INCOMPLETE | TranslationUnit.PARSE_SKIP_FUNCTION_BODIES | _FOR_SERIALIZATION
-    unit = syntax.parse(header, None, ["-xc++-header", *_ARGUMENTS, *options], flags)
+    unit = syntax.parse(header, None, ["-xc++-header", *ARGUMENTS, *options], flags)
     unit.save(Path(f"{header}.pch"))
     return sorted({str(one.location.file) for one in filter(clang_errors.is_error, unit.diagnostics)})
 
@@ -166,7 +166,7 @@ def read(
     build: Build,
 ) -> Facts:
     """`instances` is None for a program. For a library, it has the arguments of each template that is wanted."""
-    source, arguments = Preprocessed(parts), ["-xc++", *_ARGUMENTS, *options]
+    source, arguments = Preprocessed(parts), ["-xc++", *ARGUMENTS, *options]
     launches = list(preparing.find_launches(source))
     edits = [*preparing.old_keywords(source), *(edit for one in launches for edit in one.edits)]
     for_clang = [*edits, *source.edits_for_clang, *preparing.without_c_linkage(source)]

@@ -22,7 +22,7 @@ WRAPPERS = {"UNEXPOSED_EXPR", "PAREN_EXPR"}
 
 Number = Literal["half", "bfloat16_t", "float", "double", "unsigned", "signed", ""]
 
-_MAIN = "/ascendlab-source.cpp"
+MAIN = "/ascendlab-source.cpp"
 _KINDS: dict[int, str] = {kind.value: kind.name for kind in cindex.CursorKind.get_all_kinds()}
 # The Python binding raises an error for each CXTypeKind that it lacks, such as the 16-bit floats.
 for _unknown in {*range(200)} - {kind.value for kind in cindex.TypeKind._kinds if kind}:
@@ -40,6 +40,16 @@ _KEEP_GOING = 0x200
 def _function(name: str, result: Any, *parameters: Any) -> Any:
     """A function of libclang that its Python binding leaves out."""
     return ctypes.CFUNCTYPE(result, *parameters)((name, cindex.conf.lib))
+
+
+def kind_name(number: int) -> str:
+    return _KINDS.get(number, "")
+
+
+def completion_parent(text: object) -> str:
+    """The class or the namespace that declares a completion's name."""
+    function = _function("clang_getCompletionParent", cindex._CXString, cindex.c_object_p, ctypes.c_void_p)
+    return str(cindex._CXString.from_result(function(text, None)) or "")
 
 
 def kind(node: Cursor) -> str:
@@ -187,11 +197,11 @@ class Tree:
         self, source: Preprocessed, edits: list[Edit], arguments: Sequence[str], headers: str
     ) -> None:
         self.source, self._offsets, self._headers = source, Offsets(edits), headers
-        self.unit = parse(_MAIN, edited(source.text, edits), [*arguments, "-include-pch", f"{headers}.pch"])
+        self.unit = parse(MAIN, edited(source.text, edits), [*arguments, "-include-pch", f"{headers}.pch"])
 
     def offset(self, location: cindex.SourceLocation) -> int | None:
         """None in a header that the source does not hold."""
-        return self._offsets.original(location.offset) if str(location.file) == _MAIN else None
+        return self._offsets.original(location.offset) if str(location.file) == MAIN else None
 
     def own_offset(self, location: cindex.SourceLocation) -> int | None:
         offset = self.offset(location)
@@ -203,7 +213,7 @@ class Tree:
 
     def is_standard(self, node: Cursor) -> bool:
         """Whether the C or C++ library declares it."""
-        return str(node.location.file) not in (_MAIN, self._headers) or _is_built_in(node)
+        return str(node.location.file) not in (MAIN, self._headers) or _is_built_in(node)
 
     def span(self, node: Cursor) -> tuple[int, int]:
         extent = node.extent

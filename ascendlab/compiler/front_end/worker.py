@@ -20,7 +20,8 @@ def serve(seconds: int) -> None:
             return
         signal.alarm(seconds)
         try:
-            answer = getattr(importlib.import_module(f"{__package__}.reading"), function)(*arguments), ""
+            module, name = function.split(".")
+            answer = getattr(importlib.import_module(f"{__package__}.{module}"), name)(*arguments), ""
         except Exception as error:
             answer = None, f"{type(error).__name__}: {error}"
         signal.alarm(0)

@@ -96,7 +96,8 @@ class Explainer:
             if slip in slips and finding.place:
                 # Only the message names the other buffer.
                 label = finding.message if "allocation" in fault["facts"] else finding.place.label
-                kept[slips[slip]] = _with_place(kept[slips[slip]], replace(finding.place, label=label))
+                first = _with_place(kept[slips[slip]], replace(finding.place, label=label))
+                kept[slips[slip]] = replace(first, moments=first.moments + finding.moments)
                 continue
             causes = {earlier.kind for earlier in kept if earlier.severity == "error"}
             keys: set[object] = {(finding.kind, finding.severity, finding.file, finding.line)}
@@ -221,4 +222,5 @@ class Explainer:
             say(wording.on_npu),
             say(wording.help),
             self._facts(fault),
+            tuple(dict.fromkeys((core, events, call.line) for core, events in fault.get("moments", ()))),
         )

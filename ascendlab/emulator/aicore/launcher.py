@@ -12,10 +12,11 @@ from ascendlab.compiler.sources import SourceLines, shown_name
 from ascendlab.emulator.aicore import outputs
 from ascendlab.emulator.aicore.calls import SourceCall, read_calls
 from ascendlab.emulator.aicore.explain import Explainer, buffer_name, parameter_number
-from ascendlab.emulator.aicore.process import Outcome, memory_file, run_process
+from ascendlab.emulator.aicore.process import Outcome, Stopped, memory_file, run_process
 from ascendlab.emulator.aicore.replay import Replay, kept_bytes
 from ascendlab.emulator.aicore.request import Request
 from ascendlab.findings import Finding, Place, first_error
+from ascendlab.findings.interrupted import Interrupted, running_place
 from ascendlab.spec import dtypes
 from ascendlab.spec.instructions import OPCODES
 from ascendlab.trace.events import CallSite, Trace
@@ -159,4 +160,13 @@ def _record(request: Request, outcome: Outcome, before_fd: int) -> Launched:
 def launch(request: Request) -> Launched:
     request = replace(request, always_kept_bytes=kept_bytes())
     with memory_file(request) as before:
-        return _record(request, run_process(request, before.fileno()), before.fileno())
+        try:
+            outcome = run_process(request, before.fileno())
+        except Stopped as stopped:
+            result = stopped.outcome.result
+            late = [one for one in result["faults"] if one["code"].startswith("timeout")] if result else []
+            outcome = replace(stopped.outcome, result=result and result | {"faults": late})
+            raise Interrupted(
+                running_place(_record(request, outcome, before.fileno()).record.findings)
+            ) from None
+        return _record(request, outcome, before.fileno())

@@ -38,6 +38,7 @@ from ascendlab.trace.flows import Flows
 
 MOST_OUTPUT = 1 << 20
 _GRACE_SECONDS = 2.0
+_SECONDS_TO_STOP = 1.0
 _REPLAY_SLOWDOWN = 10
 _SECONDS_BETWEEN_LOOKS = 0.25
 _LONG_MILLISECONDS = 3000
@@ -53,6 +54,14 @@ class Outcome:
     output: str
     timed_out: bool
     can_be_replayed: bool = False
+
+
+class Stopped(KeyboardInterrupt):
+    """The user interrupted a launch, which then reported as if its time had run out."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        super().__init__()
+        self.outcome = outcome
 
 
 @contextmanager
@@ -118,6 +127,15 @@ def _follow(request: Request, child: int, pipe: int, progress_fd: int) -> tuple[
     return "".join(output.pieces), True
 
 
+def _ask_to_stop(child: int, pipe: int) -> None:
+    deadline, poller = time.monotonic() + _SECONDS_TO_STOP, select.poll()
+    poller.register(pipe)
+    with suppress(ProcessLookupError):
+        os.kill(child, signal.SIGUSR1)
+    while (left := deadline - time.monotonic()) > 0 and poller.poll(left * 1000) and os.read(pipe, 1 << 16):
+        pass
+
+
 def _end_forked(child: int) -> None:
     with suppress(ProcessLookupError, ChildProcessError):  # The program may reap children by itself.
         os.kill(child, signal.SIGKILL)
@@ -145,7 +163,11 @@ def _run_in_child(request: Request, request_fd: int, others: list[int], progress
             reader, writer = map(stack.enter_context, map(io.FileIO, os.pipe(), "rw"))
         with writer:
             child = _start(request, request_fd, writer.fileno(), [*others, progress_fd], stack)
-        return _follow(request, child, reader.fileno(), progress_fd)
+        try:
+            return _follow(request, child, reader.fileno(), progress_fd)
+        except KeyboardInterrupt:
+            _ask_to_stop(child, reader.fileno())
+            raise
 
 
 def _open_device_memory(request: Request, stack: ExitStack) -> None:
@@ -178,6 +200,14 @@ def _run_here(request: Request, request_fd: int) -> tuple[str, bool]:
     return "", False
 
 
+def _reported(result: BinaryIO) -> dict[str, Any] | None:
+    result.seek(0)
+    try:
+        return dict(json.loads(os.fsdecode(result.read())))
+    except ValueError:
+        return None
+
+
 def run_process(request: Request, before_fd: int) -> Outcome:
     with ExitStack() as files:
         asked, result, trace, progress_file = (files.enter_context(memory_file(request)) for _ in range(4))
@@ -191,11 +221,11 @@ def run_process(request: Request, before_fd: int) -> Outcome:
             else:
                 others = [result.fileno(), trace.fileno(), request.memory[0], before_fd]
                 others += [request.flows_fd] * bool(request.flows_fd)
-                output, timed_out = _run_in_child(request, asked.fileno(), others, progress_file.fileno())
-        result.seek(0)
-        try:
-            reported = json.loads(os.fsdecode(result.read()))
-        except ValueError:
+                try:
+                    output, timed_out = _run_in_child(request, asked.fileno(), others, progress_file.fileno())
+                except KeyboardInterrupt:
+                    raise Stopped(Outcome(_reported(result), np.empty(0, EVENT), "", False)) from None
+        if not (reported := _reported(result)):
             return Outcome(None, np.empty(0, EVENT), output, timed_out)
         events = np.fromfile(trace, EVENT, 0 if request.flows_fd else reported["events_kept"])
         ran_out = any(fault["code"].startswith("timeout") for fault in reported["faults"])

@@ -54,7 +54,7 @@ class Recorder:
         """A finding at `site`, or else at the call in progress."""
         site = site or self.site
         place = site.place() if site else None
-        others = (other.place(label, seen_from=site) for other, label in related if other)
+        others = (other.place(label) for other, label in related if other)
         if site and not place and self.embedded:
             notes = [*notes, tr("build with `ascendlab run` or `-g` to see the line")]
         context = (

@@ -11,22 +11,15 @@ from typing import NamedTuple
 from ascendlab.compiler.sources import shown_name
 from ascendlab.files import read_source, state_dir
 from ascendlab.findings import Place
-from ascendlab.jupyter import CELL, running_shell
-from ascendlab.language import tr, translatable
+from ascendlab.jupyter import CELL, cell_of_code
 from ascendlab.system import libc
 
 _PACKAGE = str(Path(__file__).parents[2]) + os.sep
 _NOT_THE_LEARNERS = (_PACKAGE, "/usr/include/", "/usr/lib/gcc/")
-_OTHER_CELL = translatable("<another cell>")
 
 
 class _LinkMap(ctypes.Structure):
     _fields_ = [("bias", ctypes.c_size_t), ("name", ctypes.c_char_p)]
-
-
-def _is_cell(file: str) -> bool:
-    shell = running_shell()
-    return bool(shell and shell.compile.format_code_name(file))
 
 
 def _lines_at(return_address: int) -> tuple[tuple[str, int], ...]:
@@ -47,13 +40,11 @@ class Site(NamedTuple):
     return_addresses: tuple[int, ...] = ()
     """In a compiled program, in place of a file and line; innermost first."""
 
-    def place(self, label: str = "", *, seen_from: "Site | None" = None) -> Place | None:
+    def place(self, label: str = "") -> Place | None:
         """The learner's line; None in a program without debug information."""
         if self.file:
-            file, text = self.file, linecache.getline(self.file, self.line).rstrip()
-            if _is_cell(file):
-                file = CELL if seen_from is None or seen_from.file == file else tr(_OTHER_CELL)
-            return Place(shown_name(file), self.line, text, self.function, label)
+            text, cell = linecache.getline(self.file, self.line).rstrip(), cell_of_code(self.file)
+            return Place(CELL if cell else shown_name(self.file), self.line, text, self.function, label, cell)
         ours = (*_NOT_THE_LEARNERS, str(state_dir() / "cann"))
         for address in self.return_addresses:
             for file, line in _lines_at(address):

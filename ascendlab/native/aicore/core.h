@@ -74,7 +74,7 @@ struct BlockState {
     uint32_t block = 0;
     uint32_t sub_block = 0;
     CoreKind kind = CoreKind::Both;
-    uint64_t events = 0;
+    uint64_t events = 0, events_before_call = 0;
     Op issuing = Op::None;
 
     void* pipe = nullptr;
@@ -165,7 +165,9 @@ Core& running_core(const Call&);
 // While it lives, the core's events carry this opcode.
 class Issuing {
 public:
-    Issuing(const Call& call, Op op) : core_(running_core(call)), outer_(std::exchange(core_.issuing, op)) {}
+    Issuing(const Call& call, Op op) : core_(running_core(call)), outer_(std::exchange(core_.issuing, op)) {
+        if (outer_ == Op::None) core_.events_before_call = core_.events;
+    }
     Issuing(const Issuing&) = delete;
     ~Issuing() { core_.issuing = outer_; }
 

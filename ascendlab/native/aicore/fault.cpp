@@ -1,7 +1,6 @@
 #include "fault.h"
 
 #include <map>
-#include <set>
 #include <string_view>
 #include <tuple>
 #include <vector>
@@ -13,10 +12,14 @@
 namespace ascendlab {
 namespace {
 
+constexpr int kMostMoments = 1024, kMostMomentsOfACore = 16;
+
 struct Record {
     Json first;
     uint64_t count = 0;
-    std::set<uint32_t> cores;
+    std::map<uint32_t, uint64_t> cores;  // How often on each.
+    Json moments;
+    int moments_kept = 0;
 };
 
 std::vector<Record> records;
@@ -48,7 +51,10 @@ void Fault::report() const {
     }
     Record& record = records[entry->second];
     ++record.count;
-    if (core != nullptr) record.cores.insert(core->index);
+    if (core == nullptr || ++record.cores[core->index] > kMostMomentsOfACore) return;
+    if (record.moments_kept++ >= kMostMoments) return;
+    const uint64_t events = core->issuing == Op::None ? core->events : core->events_before_call;
+    record.moments.item("[" + std::to_string(core->index) + "," + std::to_string(events) + "]");
 }
 
 void Fault::stop() const {
@@ -59,6 +65,7 @@ void Fault::stop() const {
 std::string faults_json() {
     Json all;
     for (Record& record : records) {
+        record.first.raw("moments", record.moments.list());
         all.item(record.first.number("count", record.count).number("cores", record.cores.size()).object());
     }
     return all.list();

@@ -41,6 +41,7 @@ uint64_t before_blocks_ms, polling_ms;
 uint64_t* volatile account = &before_blocks_ms;
 volatile std::sig_atomic_t polls = 0;
 volatile std::sig_atomic_t late_ticks = 0;
+volatile std::sig_atomic_t told_to_stop = 0;
 
 // Whether the kernel may go on. When time is out the library stops by itself, unless the loop never calls it.
 bool tick() {
@@ -51,7 +52,7 @@ bool tick() {
     // Cores that all wait for a flag take turns, so they share one limit.
     uint64_t& spent = polls >= kPollsOfAnIdleTick ? polling_ms : *account;
     polls = 0;
-    if ((spent += kTickMilliseconds) >= request.timeout_ms) loop_progress.is_late = 1;
+    if ((spent += kTickMilliseconds) >= request.timeout_ms || told_to_stop) loop_progress.is_late = 1;
     late_ticks = late_ticks + loop_progress.is_late;
     return late_ticks <= kGraceTicks;
 }
@@ -67,6 +68,7 @@ void on_signal(int number, siginfo_t* info, void*) {
     const auto address = reinterpret_cast<uintptr_t>(info->si_addr);
     if (number == SIGSEGV && admit_unseen_access(address)) return;
     if (number == SIGPROF && tick()) return;
+    if (number == SIGUSR1) return void(told_to_stop = 1);  // An interrupt, which wants to know the line.
     // On a damaged stack the unwinder faults too, and comes back here with the frames it has.
     if (caught == 0) {
         caught = number;
@@ -89,7 +91,7 @@ void install_handlers() {
     struct sigaction action = {};
     action.sa_sigaction = on_signal;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
-    for (int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGPROF})
+    for (int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGPROF, SIGUSR1})
         sigaction(number, &action, nullptr);
 }
 

@@ -27,23 +27,26 @@ Global global_at(const __gm__ T* address) {
 
 namespace AscendC {
 
-#define ASCENDLAB_TOKEN(Name, sets)                                                                    \
-    template <bool VectorsOnly = true>                                                                 \
-    void Name(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>&, int32_t block, int32_t id, \
-              ASCENDLAB_SITE) {                                                                        \
-        pass_token({#Name, site}, gm.view(), block_num * (VectorsOnly ? 1 : 2) * id + block, sets);    \
+#define ASCENDLAB_TOKEN(Name, sets)                                                                 \
+    template <bool VectorsOnly = true>                                                              \
+    void Name(const GlobalTensor<int32_t>& gm, [[maybe_unused]] const LocalTensor<int32_t>& ub,     \
+              int32_t block, int32_t id, ASCENDLAB_SITE) {                                          \
+        pass_token({#Name, site}, gm.view(), block_num * (VectorsOnly ? 1 : 2) * id + block, sets); \
     }
 ASCENDLAB_TOKEN(IBSet, true)
 ASCENDLAB_TOKEN(IBWait, false)
 
 // The emulator keeps the order itself, so the workspace needs no first value.
-inline void InitDetermineComputeWorkspace(GlobalTensor<int32_t>&, LocalTensor<int32_t>&, ASCENDLAB_SITE) {
+inline void InitDetermineComputeWorkspace([[maybe_unused]] GlobalTensor<int32_t>& gm,
+                                          [[maybe_unused]] LocalTensor<int32_t>& ub, ASCENDLAB_SITE) {
     ascendlab::barrier({"InitDetermineComputeWorkspace", site}, PIPE_ALL);
 }
-inline void WaitPreBlock(GlobalTensor<int32_t>& gm, LocalTensor<int32_t>&, ASCENDLAB_SITE) {
+inline void WaitPreBlock(GlobalTensor<int32_t>& gm, [[maybe_unused]] LocalTensor<int32_t>& ub,
+                         ASCENDLAB_SITE) {
     wait_for_previous_block({"WaitPreBlock", site}, gm.view());
 }
-inline void NotifyNextBlock(GlobalTensor<int32_t>& gm, LocalTensor<int32_t>&, ASCENDLAB_SITE) {
+inline void NotifyNextBlock(GlobalTensor<int32_t>& gm, [[maybe_unused]] LocalTensor<int32_t>& ub,
+                            ASCENDLAB_SITE) {
     notify_next_block({"NotifyNextBlock", site}, gm.view());
 }
 
@@ -53,8 +56,12 @@ class GroupBarrier {
 public:
     GroupBarrier(GM_ADDR workspace, uint32_t arrivals, uint32_t waiters)
         : workspace_(workspace), arrivals_(arrivals), waiters_(waiters) {}
-    void Arrive(uint32_t, ASCENDLAB_SITE) { ascendlab::group_arrive({"Arrive", site}, workspace_); }
-    void Wait(uint32_t, ASCENDLAB_SITE) { ascendlab::group_wait({"Wait", site}, workspace_, arrivals_); }
+    void Arrive([[maybe_unused]] uint32_t index, ASCENDLAB_SITE) {
+        ascendlab::group_arrive({"Arrive", site}, workspace_);
+    }
+    void Wait([[maybe_unused]] uint32_t index, ASCENDLAB_SITE) {
+        ascendlab::group_wait({"Wait", site}, workspace_, arrivals_);
+    }
     uint64_t GetWorkspaceLen() { return (arrivals_ > waiters_ ? arrivals_ : waiters_) * 512ULL; }
 
 private:

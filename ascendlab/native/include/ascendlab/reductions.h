@@ -106,7 +106,7 @@ ASCENDLAB_REDUCE_UNORDERED(ReducePairElem, Type, Pair, ReduceType Type, typename
 
 template <typename T, bool isSetMask = true>
 void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime, int32_t mask,
-                     int32_t /* dstBlkStride */, uint32_t srcBlkStride, uint32_t dstRepStride,
+                     [[maybe_unused]] int32_t dstBlkStride, uint32_t srcBlkStride, uint32_t dstRepStride,
                      uint32_t srcRepStride, ASCENDLAB_SITE) {
     ascendlab::reduce_groups({"RepeatReduceSum", site}, ReduceType::SUM, ascendlab::Group::Repeat,
                              ascendlab::repeated(mask, repeatTime, isSetMask), dst.view(), dstRepStride,

@@ -37,9 +37,9 @@ void DataCopyPad(const LocalTensor<T>&, const LocalTensor<T>&, const DataCopyPar
                                 ascendlab::translatable("`DataCopyPad` from UB to L1"));
 }
 template <typename T>
-void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams&,
-                 const Nd2NzParams& layout, ASCENDLAB_SITE) {
-    DataCopyPad(dst, src, DataCopyParams(), layout, site);
+void DataCopyPad(const LocalTensor<T>&, const LocalTensor<T>&, const DataCopyExtParams&, const Nd2NzParams&,
+                 ASCENDLAB_SITE) {
+    DataCopyPad(LocalTensor<T>(), LocalTensor<T>(), DataCopyParams(), Nd2NzParams(), site);
 }
 
 }  // namespace AscendC

@@ -28,9 +28,10 @@ struct SoftmaxConfig {
 };
 inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG = {true};
 
-constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t,
-                                                 uint32_t statisticSize, uint32_t scratchBytes, bool = false,
-                                                 bool = false, bool = false, bool = false) {
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape,
+                                                 [[maybe_unused]] uint32_t sourceSize, uint32_t statisticSize,
+                                                 uint32_t scratchBytes, bool = false, bool = false,
+                                                 bool = false, bool = false) {
     return ascendlab::softmax_tiling(shape.srcM, shape.srcK, statisticSize, scratchBytes);
 }
 

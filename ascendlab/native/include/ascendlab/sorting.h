@@ -53,14 +53,15 @@ void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const Local
 }
 template <typename T, bool isFullSort>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
-          LocalTensor<T>&, uint32_t repeatTime, ASCENDLAB_SITE) {
+          [[maybe_unused]] LocalTensor<T>& tmp, uint32_t repeatTime, ASCENDLAB_SITE) {
     const uint64_t count = 32ULL * repeatTime;
     ascendlab::sort({"Sort", site}, dst.view(), scores.view(), indices.view(), count,
                     isFullSort ? count : 32);
 }
 // The chips that sort such entries take the scores as they are.
 template <typename T>
-void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, const LocalTensor<T>&, int32_t) {
+void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, [[maybe_unused]] const LocalTensor<T>& tmp,
+            [[maybe_unused]] int32_t repeatTime) {
     concat = src;
 }
 template <typename T>

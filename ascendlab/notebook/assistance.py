@@ -1,0 +1,176 @@
+"""Answers a kernel's requests for completion and inspection, in a cell of C++."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from ascendlab.compiler import assisting
+from ascendlab.compiler.build import options_for
+from ascendlab.compiler.front_end.facts import Candidate
+from ascendlab.compiler.front_end.keywords import KEYWORDS
+from ascendlab.compiler.front_end.process import FrontEndCrash
+from ascendlab.compiler.text import mask
+from ascendlab.errors import AscendLabError
+from ascendlab.jupyter import split_magic
+from ascendlab.kernels.kernel import Recipe
+from ascendlab.notebook.magics import recipe_of
+from ascendlab.reference.describing import describe
+from ascendlab.reference.entries import entries, last_name, lookup
+
+_AFTER_AN_OBJECT = re.compile(r"(?:\.|->)\s*(?:template\s+)?$")
+_CALLEE = re.compile(r"(\w+)\s*(?:<[^;(){}]*>\s*)?$")
+_NO_CALLS = ("if", "for", "while", "switch", "sizeof", "return")
+_MOST_LOOKED_BACK = 2000
+_TYPES = {
+    **dict.fromkeys(("FUNCTION_DECL", "FUNCTION_TEMPLATE", "CXX_METHOD"), "function"),
+    **dict.fromkeys(("VAR_DECL", "PARM_DECL", "FIELD_DECL", "TEMPLATE_NON_TYPE_PARAMETER"), "instance"),
+    **dict.fromkeys(("CLASS_DECL", "STRUCT_DECL", "CLASS_TEMPLATE", "ENUM_DECL", "TYPEDEF_DECL"), "class"),
+    **dict.fromkeys(("TYPE_ALIAS_DECL", "TYPE_ALIAS_TEMPLATE_DECL", "TEMPLATE_TYPE_PARAMETER"), "class"),
+    "ENUM_CONSTANT_DECL": "property",
+    "NAMESPACE": "module",
+    "NOT_IMPLEMENTED": "keyword",
+}
+_NOT_PUBLIC = ("view", "pool", "id", "overflow", "Register", "ascendlab")
+
+
+@dataclass(frozen=True)
+class _Request:
+    recipe: Recipe
+    shift: int
+    """What to add to a place in the recipe's source, to get that in the cell."""
+
+    def candidates(self, start: int, end: int) -> list[Candidate]:
+        """Empty if the cell cannot even be preprocessed."""
+        recipe = self.recipe
+        with suppress(AscendLabError, FrontEndCrash):
+            options = options_for(recipe.emulated_include_dirs(), recipe.defines)
+            return assisting.candidates(recipe.source, start, end, recipe.target().chip, options)
+        return []
+
+
+def _is_cpp(exercise: str) -> bool:
+    from ascendlab.course.exercises import find_exercise  # It loads every exercise.
+
+    with suppress(AscendLabError):
+        return find_exercise(exercise.partition("#")[0].strip()).task.language == "cpp"
+    return False
+
+
+def _request(cell: str, cursor: int) -> _Request | None:
+    """None if the cursor is not in C++."""
+    magic = split_magic(cell)
+    if not magic or "\n" not in cell[: cursor + 1] or (magic.name == "check" and not _is_cpp(magic.options)):
+        return None
+    try:
+        recipe = recipe_of(magic.options * (magic.name == "ascendc"), "")
+    except AscendLabError:  # The options are being typed too.
+        recipe = recipe_of("", "")
+    shift = len(cell) - len(magic.source)
+    source = replace(recipe.source, text=magic.source)
+    return _Request(replace(recipe, source=source), shift) if cursor > shift else None
+
+
+@cache
+def _macros() -> list[str]:
+    """clang reads a source after the preprocessor, and so knows none."""
+    return [*KEYWORDS, "GM_ADDR", *(name for name in entries() if name.isupper() or "assert" in name)]
+
+
+def _is_offered(candidate: Candidate) -> bool:
+    is_ours = candidate.parent.startswith(("AscendC", "ascendlab"))
+    is_hidden = candidate.name.startswith(("_", "operator", "ascendlab")) or (
+        is_ours and candidate.name in _NOT_PUBLIC
+    )
+    return candidate.kind in _TYPES and not is_hidden and candidate.name.isidentifier()
+
+
+def complete(cell: str, cursor: int) -> dict[str, Any] | None:
+    if not (request := _request(cell, cursor)):
+        return None
+    text, end = request.recipe.source.text, cursor - request.shift
+    typed = re.findall(r"\w*$", text[max(0, end - _MOST_LOOKED_BACK) : end])[0]
+    start, found = end - len(typed), dict[str, str]()
+    is_code = mask(f'{text[:end]}x\n"')[end] == "x" and not typed[:1].isdigit()
+    before = text[:start].rstrip()
+    is_member = before.endswith("::") or bool(_AFTER_AN_OBJECT.search(before[-40:]))
+    if is_code and (typed or is_member):
+        candidates = [one for one in request.candidates(start, end) if _is_offered(one)]
+        # The learner's own names and Ascend C's come before those of the C library.
+        own = set(re.findall(r"\w+", text))
+        for one in sorted(
+            candidates, key=lambda one: (not one.parent and one.name not in own, one.name.lower())
+        ):
+            found.setdefault(one.name, _TYPES[one.kind])
+        for name in (
+            () if is_member else _macros() if candidates else [*_macros(), *map(last_name, entries())]
+        ):
+            if name.lower().startswith(typed.lower()):
+                found.setdefault(name, "keyword")
+    matches = [name for name in found if name.startswith(typed)] or list(found)
+    span = {"start": cursor - len(typed), "end": cursor}
+    types = [span | {"text": name, "type": found[name], "signature": ""} for name in matches]
+    return {
+        "status": "ok",
+        "matches": matches,
+        "cursor_start": span["start"],
+        "cursor_end": cursor,
+        "metadata": {"_jupyter_types_experimental": types},
+    }
+
+
+def _words_at(code: str, cursor: int) -> Iterator[tuple[int, int]]:
+    """The word at the cursor, and then the name of each call that the cursor is inside."""
+    start = cursor - len(re.findall(r"\w*$", code[max(0, cursor - _MOST_LOOKED_BACK) : cursor])[0])
+    end = cursor + len(re.findall(r"^\w*", code[cursor:])[0])
+    if code[start:end].isidentifier():
+        yield start, end
+    depth = 0
+    for at in range(start - 1, max(-1, start - _MOST_LOOKED_BACK), -1):
+        if code[at] == ";":
+            return
+        depth += (code[at] in ")}") - (code[at] in "({")
+        if (
+            depth < 0
+            and (callee := _CALLEE.search(code, max(0, at - 200), at))
+            and callee[1] not in _NO_CALLS
+        ):
+            yield callee.span(1)
+        depth = max(depth, 0)
+
+
+def _about(request: _Request, start: int, end: int) -> tuple[str, bool]:
+    """With whether it is Ascend C's, and not the learner's."""
+    text, chip = request.recipe.source.text, request.recipe.target().chip
+    word = text[start:end]
+    declared = [
+        one for one in request.candidates(start, end) if one.name == word and one.kind != "NOT_IMPLEMENTED"
+    ]
+    ours = [one for one in declared if one.parent.startswith(("AscendC", "ascendlab"))]
+    scope = last_name(ours[0].parent) if ours else ""
+    names = [name for name in lookup(f"{scope}::{word}") if last_name(name) == word]
+    if names and (ours or not declared or names[0].islower()):
+        return "\n\n".join(
+            describe(name, chip) for name in {entries()[one]: one for one in names}.values()
+        ), True
+    signatures = list(dict.fromkeys(one.signature for one in declared))
+    struct = re.split("[ <]", signatures[0])[0] if signatures else ""
+    if struct in entries() and not entries()[struct].code:
+        return f"{signatures[0]}\n\n{describe(struct, chip)}", True
+    return "\n".join(signatures), False
+
+
+def inspect(cell: str, cursor: int) -> dict[str, Any] | None:
+    if not (request := _request(cell, cursor)):
+        return None
+    told = []
+    with suppress(AscendLabError):  # Without a compiler, there are no forms to show.
+        for span in list(_words_at(mask(request.recipe.source.text), cursor - request.shift))[:3]:
+            text, is_complete = _about(request, *span)
+            told.append(text)
+            if is_complete:
+                break
+    data = {"text/plain": "\n\n".join(filter(None, told))} if any(told) else {}
+    return {"status": "ok", "found": bool(data), "data": data, "metadata": {}}

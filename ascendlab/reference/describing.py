@@ -1,0 +1,79 @@
+"""An entry as a learner reads it: in a terminal, or beside the cursor."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from ascendlab.language import listed, tr
+from ascendlab.reference.entries import Entry, entries, last_name
+from ascendlab.reference.examples import example_of
+from ascendlab.reference.forms import forms_of, spelled
+from ascendlab.spec.chips import Chip
+from ascendlab.spec.conversions import CONVERSIONS
+from ascendlab.spec.instruction_row import ANY, LACKS
+from ascendlab.spec.instructions import INSTRUCTIONS
+
+
+def _section(title: str, lines: Iterable[str]) -> str:
+    text = "\n".join(lines)
+    return f"{title}\n{textwrap.indent(text, '    ')}" if text else ""
+
+
+def _meanings(meanings: dict[str, str]) -> Iterator[str]:
+    return (
+        tr("{names}: {meaning}", names=names, meaning=tr(text)) for names, text in meanings.items() if text
+    )
+
+
+def _types(types: str) -> str:
+    return {ANY: tr("any"), LACKS: tr("this chip lacks it")}.get(types) or listed(types.split(), "")
+
+
+def _on_chip(name: str, chip: Chip) -> Iterator[str]:
+    choose = chip.architecture.choose
+    for row in (row for row in INSTRUCTIONS if name in (one.removeprefix("::") for one in row.call_names)):
+        types = _types(choose(row.types))
+        if row.name == "Cast":
+            pairs = [pair for pair, modes in CONVERSIONS.items() if choose(modes)]
+            for source in dict.fromkeys(source for source, _ in pairs):
+                yield f"{source} → {listed((target for start, target in pairs if start == source), '')}"
+        elif row.form or row.pipe != "S" or choose(row.types) != ANY:
+            whose = f"{tr(row.form)} ({row.pipe})" if row.form else tr("on pipe {pipe}", pipe=row.pipe)
+            yield tr("{names}: {meaning}", names=whose, meaning=types)
+        if row.special_types:
+            yield tr(
+                "{names}: {meaning}",
+                names=tr(row.special_types[0]),
+                meaning=_types(choose(row.special_types[1])),
+            )
+
+
+def _struct(name: str, entry: Entry) -> str:
+    return _section(tr("The fields of `{struct}`:", struct=name), _meanings(entry.meanings))
+
+
+def _example(name: str, entry: Entry) -> Iterator[str]:
+    example = example_of(entry, name)
+    yield _section(tr("Example. After `=>` stands what a line prints."), [example.cell])
+    imports = ["import numpy as np"] * ("np." in example.launch)
+    imports += ["from ascendlab import kernels"] * ("kernels." in example.launch)
+    yield _section(tr("Run it in the next cell:"), [*imports, example.launch])
+
+
+def describe(name: str, chip: Chip) -> str:
+    """`name` is one of `entries()`."""
+    entry = entries()[name]
+    parts = [f"{name}\n{tr(entry.summary)}"]
+    if not entry.code:
+        return "\n\n".join([*parts, _struct(name, entry)])
+    forms = forms_of(name, chip)
+    written = [form for form in entry.forms if re.search(rf"\b{last_name(name)}\b", form)]
+    parts.append(_section(tr("Forms:"), dict.fromkeys(written or (spelled(name, form) for form in forms))))
+    parameters = [one for form in forms for one in form.parameters or ()]
+    names = [one.name for one in parameters] + re.findall(r"(\w+)[,)]", " ".join(written))
+    parts.append(_section(tr("Parameters:"), _meanings({one: entry.meaning_of(one) for one in names})))
+    structs = dict.fromkeys(re.split("[<&*]", one.type)[0] for one in parameters)
+    shown = {entries()[one]: one for one in reversed(structs) if one in entries() and not entries()[one].code}
+    parts += (_struct(one, struct) for struct, one in reversed(shown.items()))
+    parts.append(_section(tr("Element types on the {chip}:", chip=chip.name), _on_chip(name, chip)))
+    return "\n\n".join(filter(None, [*parts, *_example(name, entry)]))

@@ -1,0 +1,58 @@
+"""Where in a core's events each of a launch's findings arose."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from ascendlab.findings import Finding
+from ascendlab.trace.events import Kind
+from ascendlab.trace.launch import Launch
+from ascendlab.viz.spans import Array
+
+_MOST_CORES = 96
+
+
+class Fault(NamedTuple):
+    finding: Finding
+    position: int
+    """Among the events that were searched."""
+    is_next_call: bool
+    """Whether it is about the call after that event, which left none of its own."""
+
+
+def faults_among(launch: Launch, core: int, chosen: Array) -> list[Fault]:
+    """The gravest first. `chosen` counts among the core's own events, and is in order."""
+    events, faults = launch.trace.events, []
+    sites = events["site"][events["core"] == core]
+    lines = np.array([site.line for site in launch.trace.sites])[sites[chosen]]
+    for finding in launch.findings if len(chosen) else ():
+        for _, moment, line in (one for one in finding.moments if one[0] == core):
+            after = int(np.searchsorted(chosen, moment))
+            position = after if after < len(chosen) and lines[after] == line else max(after - 1, 0)
+            if moment < len(sites) or not launch.trace.partial:
+                faults.append(Fault(finding, position, bool(lines[position] != line)))
+        # One that was worked out after the launch knows only its line.
+        is_its_core = re.split("[;；]", finding.context)[0] == launch.cores.name(core)
+        if not finding.moments and is_its_core and finding.line in lines:
+            faults.append(Fault(finding, int((lines == finding.line).argmax()), False))
+    return faults
+
+
+def cores_with_faults(launch: Launch, *severities: str) -> list[int]:
+    """That of the gravest comes first."""
+    moments = (moment for one in launch.findings if one.severity in severities for moment in one.moments)
+    return list(dict.fromkeys(core for core, *_ in moments))
+
+
+def faulty_instructions(launch: Launch) -> dict[int, list[Finding]]:
+    """The errors and warnings about each instruction, by its number in the trace."""
+    events, found = launch.trace.events, defaultdict[int, list[Finding]](list)
+    for core in cores_with_faults(launch, "error", "warning")[:_MOST_CORES]:
+        numbers = np.flatnonzero(events["core"] == core)
+        work = np.flatnonzero(events["kind"][numbers] == Kind.WORK)
+        for finding, position, is_next_call in faults_among(launch, core, work):
+            if finding.severity != "note" and not is_next_call:
+                found[int(numbers[work[position]])].append(finding)
+    return dict(found)
