@@ -52,6 +52,7 @@ lint: $(VENV)/.dev
 	mypy
 	git ls-files -z 'ascendlab/*.h' 'ascendlab/*.cpp' | xargs -0 clang-format --dry-run --Werror
 	python tools/check_cpp_warnings.py
+	npx --yes @biomejs/biome@2.2.4 check --error-on-warnings
 
 notebooks: $(VENV)/.test
 	python -m tools.store_notebooks $(ONLY)

@@ -24,4 +24,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
-    assert [page.name for page in (ROOT / "docs").glob("*.md") if f"docs/{page.name}" not in readme] == []
+    pages = {page.name for page in (ROOT / "docs").glob("*.md")} - {
+        "README.md"
+    }  # That one is made from the list.
+    assert [name for name in pages if f"docs/{name}" not in readme] == []

@@ -1,7 +1,7 @@
 """Makes a Chinese lesson from the English one and its translations. As a script, lists the cells to translate.
 
 translations/zh/NN_topic.md has the text of each Markdown cell, under a line with the cell's id and a digest of
-the English that was translated. Code is never translated, and exercises come from the message catalogues.
+the English that was translated. Exercises come from the message catalogues, and comments from `chinese_code`.
 """
 
 import hashlib
@@ -16,6 +16,7 @@ from nbformat.v4 import new_code_cell
 
 from ascendlab import language
 from ascendlab.course.cells import exercise_cells, is_exercise_cell
+from tools import chinese_code
 from tools.messages import lost_code
 
 ROOT = Path(__file__).parents[1]
@@ -67,6 +68,8 @@ def mismatch(english: str, chinese: str) -> str:
 def problems(name: str) -> Iterator[str]:
     translations = _translations(name)
     for cell in _english(name).cells:
+        if cell.cell_type == "code":
+            yield from (f"{name}: code.po lacks {text}" for text in chinese_code.untranslated(cell.source))
         if cell.cell_type != "markdown" or is_exercise_cell(cell):
             continue
         translated, chinese = translations.pop(cell.id, ("", ""))
@@ -88,7 +91,9 @@ def chinese_lesson(name: str) -> NotebookNode:
         texts |= {cell.id: cell.source for cell in exercise_cells(name[:2])}
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = texts[cell.id]
+            cell.source = texts[cell.id].replace("](../docs/", "](../../docs/")
+        else:
+            cell.source = chinese_code.translated(cell.source)
     first_code = next(index for index, cell in enumerate(notebook.cells) if cell.cell_type == "code")
     notebook.cells.insert(first_code, new_code_cell(_CHOOSE_CHINESE, id="language"))
     return notebook

@@ -1,6 +1,7 @@
 """The manual's tables that follow from those in `ascendlab/spec`."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 from ascendlab.spec.architectures import A2, ARCHITECTURES
 from ascendlab.spec.chips import CHIPS, GIB, KIB, MIB
@@ -127,10 +128,18 @@ def _lacking() -> str:
     )
 
 
+def _pages() -> str:
+    """The project's README lists them, and a learner's workbook does not have that."""
+    readme = (Path(__file__).parents[1] / "README.md").read_text("utf-8")
+    rows = (line for line in readme.splitlines() if line.startswith("| [") and "](docs/" in line)
+    return "\n".join(["| Page | Topic |", "|---|---|", *(row.replace("](docs/", "](") for row in rows)])
+
+
 def sections() -> dict[str, dict[str, str]]:
     """By page below `docs`, the text that goes between each `<!-- NAME -->` and `<!-- /NAME -->`."""
     instructions = "\n\n".join(_group(title, rows) for title, rows in GROUPS.items())
     return {
+        "README.md": {"pages": _pages()},
         "instructions.md": {
             "chips": _chips(),
             "instructions": instructions,

@@ -50,8 +50,8 @@ def build_and_run(
 ) -> Report:
     """With `output`, the program reads nothing and prints there."""
     stdin = subprocess.DEVNULL if output else None
-    streams: dict[str, Any] = {"stdin": stdin, "stdout": output, "stderr": output}
-    run = partial(run_program, chip=backend.chip, limit=limit, is_detached=bool(output), **streams)
+    run = partial(run_program, chip=backend.chip, limit=limit, is_detached=bool(output))
+    run = partial(run, stdin=stdin, stdout=output, stderr=output)
     if not isinstance(backend, NpuBackend):
         built = build_for_emulator(
             files, backend.chip, options.include_dirs, options.defines, vendor_folders()

@@ -9,6 +9,7 @@ from ascendlab.compiler.front_end import process
 from ascendlab.compiler.front_end.facts import Candidate, Declaration
 from ascendlab.compiler.objects import clang_options, headers_for_clang
 from ascendlab.compiler.sources import Source
+from ascendlab.compiler.text import mask
 from ascendlab.compiler.units import preprocess
 from ascendlab.spec.chips import Chip
 
@@ -18,7 +19,11 @@ _WHOLE_API = '#include "kernel_operator.h"\n#include "lib/matmul_intf.h"\n'
 
 def candidates(source: Source, start: int, end: int, chip: Chip, options: Sequence[str]) -> list[Candidate]:
     """The names that may replace the word from `start` to `end`, and that begin with it."""
-    marked = replace(source, text=source.text[:start] + _MARKER + source.text[end:])
+    code = mask(source.text)
+    closing = ")" * (
+        code.count("(") - code.count(")")
+    )  # The preprocessor stops at a macro that is left open.
+    marked = replace(source, text=f"{source.text[:start]}{_MARKER}{closing}{source.text[end:]}")
     for macros in ((), FOR_VECTOR, FOR_CUBE):  # The word may be in code for one kind of core.
         unit = preprocess(marked, chip, [*options, *macros], device=True)
         if _MARKER in unit.body.text:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-_NOT_CODE = re.compile(
+NOT_CODE = re.compile(
     r"""(?P<comment>//.* | /\*(?s:.*?)(?:\*/|\Z))
       | \b(?:u8|[uUL])?R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)
       | "[^"\\\n]*(?:\\.[^"\\\n]*)*"
@@ -18,12 +18,12 @@ _SEPARATOR_OF_TYPES = re.compile(r"<[<=]|[->]=|->|[(){}\[\],<>]")
 
 def without_comments(code: str) -> str:
     """Every other character stays where it was."""
-    return _NOT_CODE.sub(lambda one: re.sub(".", " ", one[0]) if one["comment"] else one[0], code)
+    return NOT_CODE.sub(lambda one: re.sub(".", " ", one[0]) if one["comment"] else one[0], code)
 
 
 def mask(code: str) -> str:
     """As `without_comments`, and each literal becomes a run of 0."""
-    return _NOT_CODE.sub(lambda one: re.sub(".", " " if one["comment"] else "0", one[0]), code)
+    return NOT_CODE.sub(lambda one: re.sub(".", " " if one["comment"] else "0", one[0]), code)
 
 
 def closing(masked: str, opening: int) -> int:

@@ -63,8 +63,11 @@ def _released_starters() -> dict[str, list[str]]:
 
 
 def is_starter(exercise: Exercise, answer: str) -> bool:
-    earlier = _released_starters().get(exercise.name, [])
-    return _digest(answer) in (_digest(exercise.text_of(exercise.starter)), *earlier)
+    """Comments do not count, since the Chinese edition has its own."""
+    code, starter = (
+        _code(text, exercise.task.language) for text in (answer, exercise.text_of(exercise.starter))
+    )
+    return code.split() == starter.split() or _digest(answer) in _released_starters().get(exercise.name, [])
 
 
 def _attempt(exercise: Exercise, answer: str, seed: int) -> Outcome:

@@ -21,7 +21,9 @@ from ascendlab.reference.describing import describe
 from ascendlab.reference.entries import entries, last_name, lookup
 
 _AFTER_AN_OBJECT = re.compile(r"(?:\.|->)\s*(?:template\s+)?$")
-_CALLEE = re.compile(r"(\w+)\s*(?:<[^;(){}]*>\s*)?$")
+_NAME = r"(\w+)\s*(?:<(?:[^<>;=]|<[^<>;=]*>)*>\s*)?"
+_CALLEE, _DECLARED = re.compile(rf"\b{_NAME}$"), re.compile(rf"\b{_NAME}(?<!\w)\w+\s*$")
+_TEMPLATE = re.compile(r"(\w+)<[\w:, ]*$")
 _NO_CALLS = ("if", "for", "while", "switch", "sizeof", "return")
 _MOST_LOOKED_BACK = 2000
 _TYPES = {
@@ -76,15 +78,18 @@ def _request(cell: str, cursor: int) -> _Request | None:
 @cache
 def _macros() -> list[str]:
     """clang reads a source after the preprocessor, and so knows none."""
-    return [*KEYWORDS, "GM_ADDR", *(name for name in entries() if name.isupper() or "assert" in name)]
+    return [*KEYWORDS, *(name for name in entries() if name.isupper() or "assert" in name)]
 
 
-def _is_offered(candidate: Candidate) -> bool:
-    is_ours = candidate.parent.startswith(("AscendC", "ascendlab"))
-    is_hidden = candidate.name.startswith(("_", "operator", "ascendlab")) or (
-        is_ours and candidate.name in _NOT_PUBLIC
-    )
-    return candidate.kind in _TYPES and not is_hidden and candidate.name.isidentifier()
+def _is_offered(candidate: Candidate, written: set[str], is_of_object: bool) -> bool:
+    """`written` is the words of the cell."""
+    name, role = candidate.name, _TYPES.get(candidate.kind)
+    if candidate.parent.startswith(("AscendC", "ascendlab")) and name in _NOT_PUBLIC:
+        return False
+    if role == "function" and not candidate.parent and "main" not in written:  # A device has no C library.
+        return name in written or name in entries() or name in ("min", "max")
+    is_hidden = name.startswith(("_", "operator", "ascendlab")) or (is_of_object and role == "class")
+    return bool(role) and not is_hidden and name.isidentifier()
 
 
 def complete(cell: str, cursor: int) -> dict[str, Any] | None:
@@ -93,13 +98,14 @@ def complete(cell: str, cursor: int) -> dict[str, Any] | None:
     text, end = request.recipe.source.text, cursor - request.shift
     typed = re.findall(r"\w*$", text[max(0, end - _MOST_LOOKED_BACK) : end])[0]
     start, found = end - len(typed), dict[str, str]()
-    is_code = mask(f'{text[:end]}x\n"')[end] == "x" and not typed[:1].isdigit()
+    is_code = mask(f'{text[:end]}x"')[end] == "x" and not typed[:1].isdigit()
     before = text[:start].rstrip()
-    is_member = before.endswith("::") or bool(_AFTER_AN_OBJECT.search(before[-40:]))
+    is_of_object = bool(_AFTER_AN_OBJECT.search(before[-40:]))
+    is_member = is_of_object or before.endswith("::")
     if is_code and (typed or is_member):
-        candidates = [one for one in request.candidates(start, end) if _is_offered(one)]
-        # The learner's own names and Ascend C's come before those of the C library.
         own = set(re.findall(r"\w+", text))
+        candidates = [one for one in request.candidates(start, end) if _is_offered(one, own, is_of_object)]
+        # The learner's own names and Ascend C's come before those of the C library.
         for one in sorted(
             candidates, key=lambda one: (not one.parent and one.name not in own, one.name.lower())
         ):
@@ -127,16 +133,17 @@ def _words_at(code: str, cursor: int) -> Iterator[tuple[int, int]]:
     end = cursor + len(re.findall(r"^\w*", code[cursor:])[0])
     if code[start:end].isidentifier():
         yield start, end
+    if template := _TEMPLATE.search(code, max(0, start - 200), start):
+        yield template.span(1)
     depth = 0
     for at in range(start - 1, max(-1, start - _MOST_LOOKED_BACK), -1):
         if code[at] == ";":
             return
         depth += (code[at] in ")}") - (code[at] in "({")
-        if (
-            depth < 0
-            and (callee := _CALLEE.search(code, max(0, at - 200), at))
-            and callee[1] not in _NO_CALLS
-        ):
+        window = (code, max(0, at - 200), at)
+        if depth < 0 and (callee := _CALLEE.search(*window)) and callee[1] not in _NO_CALLS:
+            if (declared := _DECLARED.search(*window)) and declared[1] in entries():
+                yield declared.span(1)
             yield callee.span(1)
         depth = max(depth, 0)
 

@@ -62,7 +62,9 @@ function followPointer({ model, image, tip, ask, signal }) {
     tip.style.left = `${Math.max(0, Math.min(event.offsetX + 12, image.clientWidth - 380))}px`;
     tip.style.top = `${event.offsetY + 18}px`;
   });
-  image.addEventListener("lostpointercapture", () => (pressedAt = null));
+  image.addEventListener("lostpointercapture", () => {
+    pressedAt = null;
+  });
   image.addEventListener("pointerleave", () => tip.classList.remove("pointed"));
   image.addEventListener("click", (event) => {
     image.focus({ preventScroll: true });
@@ -70,7 +72,9 @@ function followPointer({ model, image, tip, ask, signal }) {
   });
 
   // A page that is being scrolled must not stop when a picture passes under the pointer.
-  const noteScrolling = (event) => event.defaultPrevented || (scrolledAt = event.timeStamp);
+  const noteScrolling = (event) => {
+    if (!event.defaultPrevented) scrolledAt = event.timeStamp;
+  };
   window.addEventListener("wheel", noteScrolling, { signal, passive: true });
   function zoom(event) {
     const isFullyOut = event.deltaY > 0 && !model.get("is_zoomed") && !event.ctrlKey;
@@ -95,13 +99,16 @@ function render({ model, el }) {
   const parts = [".ascendlab-canvas", ".refusal", "img", ".tip", ".keys", ".detail"];
   const [root, refusal, image, tip, keys, detail] = parts.map((part) => el.querySelector(part));
   const ending = new AbortController();
-  const ask = requests(model, (answer) => (tip.innerHTML = answer.tip));
+  const ask = requests(model, (answer) => {
+    tip.innerHTML = answer.tip;
+  });
   let [shown, announced] = [];
 
   function show() {
     if (shown !== model.get("png")) {
       URL.revokeObjectURL(image.src);
-      image.src = URL.createObjectURL(new Blob([(shown = model.get("png"))], { type: "image/png" }));
+      shown = model.get("png");
+      image.src = URL.createObjectURL(new Blob([shown], { type: "image/png" }));
     }
     image.alt = model.get("summary");
     image.parentElement.style.width = `${model.get("width")}px`;

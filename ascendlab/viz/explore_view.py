@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+import math
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -107,10 +108,11 @@ class Explorer(View):
 
     def _declare(self) -> Iterator[Setting]:
         for (name, given), first in zip(self._choices.items(), self._first, strict=True):
-            options, wish = list(given), _plain(self._wished.get(name))
+            options: list[Any] = list(given)
+            wish: Any = _plain(self._wished.get(name))
             kinds = set(map(type, options))
             if kinds <= {int, float}:  # Numbers run from low to high, and one that is typed joins them.
-                is_number = type(wish) in (int, *kinds) and wish == wish
+                is_number = type(wish) in (int, *kinds) and math.isfinite(wish)
                 options = sorted({*options, *[wish] * is_number})
             yield Setting(name, options, first, name, reruns=True)
 

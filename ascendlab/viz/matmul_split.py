@@ -77,7 +77,7 @@ def _with_launch(split: Split, chip: Chip, kernel: kernels.Kernel, blocks: int, 
 
 
 def in_turns(
-    chip: Chip, shape: Sides, dtype: str, cores: int, bases: Mapping[str, int], *, runs: bool
+    chip: Chip, shape: Sides, dtype: str, cores: int, bases: Mapping[str, Any], *, runs: bool
 ) -> Split:
     """As the example Addmm kernel does it."""
     plan = tiling.matmul_tiling(*shape, dtype, chip, cores=cores, **bases)
@@ -98,7 +98,7 @@ def _tiles_of_shares(plan: Mapping[str, int]) -> Iterator[tuple[int, ...]]:
 
 
 def in_shares(
-    chip: Chip, shape: Sides, dtype: str, cores: int, bases: Mapping[str, int], *, runs: bool
+    chip: Chip, shape: Sides, dtype: str, cores: int, bases: Mapping[str, Any], *, runs: bool
 ) -> Split:
     """As the Matmul API does it."""
     tiling.matmul_tiling(*shape, dtype, chip, **bases)  # It refuses what is not whole fractals.

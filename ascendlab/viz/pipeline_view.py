@@ -186,7 +186,7 @@ class Pipeline(View):
     def _advice(self) -> Iterator[str]:
         for run, launch in self._runs.items():
             advice = launch.timeline().bottleneck.advice if launch.finished else ""
-            yield tr("For `{run}`: {advice}", run=run, advice=advice) if run and advice else advice
+            yield tr("Advice for `{run}`. {advice}", run=run, advice=advice) if run and advice else advice
 
     def _detail(self) -> str:
         if (number := self._selected()) is None:

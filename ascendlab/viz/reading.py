@@ -141,7 +141,7 @@ def work_sentence(launch: Launch, event: Any, names: dict[int, str] | None = Non
             "`{name}` works on {elements:,element}{route}.", name=name, elements=event["size"], route=route
         )
     if pipe == "M":
-        return f"`{name}` multiplies{route}."
+        return tr("`{name}` multiplies{route}.", name=name, route=route)
     moved = min(operand_bytes(event, slot) for slot in slots)
     bursts = tr(" in {count:,} bursts", count=event["count"]) if event["count"] > 1 else ""
     how = tr(", atomically") if event["flags"] & Flags.ATOMIC else ""

@@ -1,4 +1,4 @@
-"""Gives a learner's workbook the present lessons and data, and never replaces what they have changed."""
+"""Gives a learner's workbook the present lessons, data and manual, and never replaces what they have changed."""
 
 import hashlib
 import json
@@ -61,8 +61,17 @@ def _read_record(path: Path) -> Given:
         return _read_record(_FIRST_RELEASE)  # With no better knowledge, more files count as changed.
 
 
+def _unrun(lesson: bytes) -> bytes:
+    """Its outputs would give away each prediction."""
+    notebook = json.loads(lesson)
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    return f"{json.dumps(notebook, indent=1, ensure_ascii=False)}\n".encode()
+
+
 def _originals() -> Iterator[Path]:
-    for part in ("notebooks", "data"):
+    for part in ("notebooks", "data", "docs"):
         for source in sorted((SOURCE / part).rglob("*")):
             name = source.relative_to(SOURCE)
             if source.is_file() and not any(one.startswith((".", "__pycache__")) for one in name.parts):
@@ -75,13 +84,19 @@ def _places_beside(name: Path) -> Iterator[Path]:
         yield name.with_name(f"{name.stem}{mark}.ipynb" if name.suffix == ".ipynb" else name.name + mark)
 
 
+def _has_old_outputs(path: Path, content: bytes, given: list[str]) -> bool:
+    """Those of an earlier release, and not those of the learner's own run."""
+    digest = _digest(path.read_bytes())
+    return digest in given and digest != _digest(content)
+
+
 def update(target: Path, solve: Callable[[bytes], bytes] | None = None) -> Changes:
     """With `solve`, which edits a lesson, it gives the solutions edition."""
     record, changes = _read_record(target / _RECORD), Changes()
     edition, other = ("solutions", "lessons") if solve else ("lessons", "solutions")
     for name in _originals():
         content = (SOURCE / name).read_bytes()
-        content = solve(content) if solve and name.suffix == ".ipynb" else content
+        content = (solve or _unrun)(content) if name.suffix == ".ipynb" else content
         new, given = _fingerprint(name, content), record[edition].setdefault(name.as_posix(), [])
 
         def held(place: Path, name: Path = name) -> str | None:
@@ -90,7 +105,7 @@ def update(target: Path, solve: Callable[[bytes], bytes] | None = None) -> Chang
         own, place = held(name), None
         if own is None:
             place = name
-        elif own in given and (own != new or _digest(content) not in given):  # New outputs count too.
+        elif own in given and (own != new or _has_old_outputs(target / name, content, given)):
             changes.refreshed.append(place := name)
         elif own != new and own in record[other].get(name.as_posix(), ()):
             continue

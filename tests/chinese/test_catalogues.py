@@ -6,6 +6,8 @@ import re
 import pytest
 
 from ascendlab import language
+from ascendlab.emulator.aicore.wording import all_wordings
+from ascendlab.findings.kinds import all_kinds
 from ascendlab.language import listed, speaking, tr
 from ascendlab.viz.lettering import advance
 from tools import messages
@@ -112,3 +114,10 @@ def test_numbers_lists_and_users_braces():
     assert (listed("abc"), listed("ab", "or")) == ("a, b and c", "a or b")
     with speaking("zh"):
         assert (tr("{elements:,element}", elements=2048), listed("abc")) == ("2,048个元素", "a、b和c")
+
+
+def test_what_follows_a_label_has_no_colon_of_its_own():
+    remarks = {text for one in all_wordings().values() for text in (one.on_npu, one.help, one.note)}
+    with language.speaking("zh"):
+        chinese = map(language.tr, remarks | {kind.on_npu for kind in all_kinds().values()})
+        assert [text for text in chinese if "：" in text] == []

@@ -6,7 +6,10 @@ import shutil
 import nbformat
 import pytest
 
-from tools import chinese_edition
+from ascendlab.course.cells import check_cell_source, split_check
+from ascendlab.course.checking import is_starter
+from ascendlab.course.exercises import all_exercises
+from tools import chinese_code, chinese_edition
 from tools.chinese_edition import ROOT
 
 NAMES = sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))
@@ -25,7 +28,34 @@ def test_a_lesson_is_translated_and_stored_afresh(name):
     english = nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4)
     first, *code = (cell.source for cell in stored.cells if cell.cell_type == "code")
     assert first.endswith("%env ASCENDLAB_LANG=zh")
-    assert code == [cell.source for cell in english.cells if cell.cell_type == "code"]
+    originals = [cell.source for cell in english.cells if cell.cell_type == "code"]
+    assert list(map(without_words, code)) == list(map(without_words, originals))
+    assert all(map(keeps_its_fields, originals, code))
+
+
+def without_words(source):
+    for piece in reversed(list(chinese_code.pieces(source))):
+        source = source[: piece.start()] + source[piece.end() :]
+    return source
+
+
+def keeps_its_fields(english, chinese):
+    """A field such as {'name':5} may change its words, and so is left out."""
+    return len({frozenset(re.findall(r"\{[\w.()]+[:}]|%l?[dufs]", text)) for text in (english, chinese)}) == 1
+
+
+def test_every_translated_piece_of_code_is_still_in_a_lesson():
+    lessons = (nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4) for name in NAMES)
+    code = "".join(cell.source for lesson in lessons for cell in lesson.cells)
+    assert [english for english in chinese_code.translations() if english not in code] == []
+
+
+def test_an_untouched_chinese_starter_counts_as_untouched():
+    for exercise in all_exercises().values():
+        _, answer = split_check(
+            chinese_code.translated(check_cell_source(exercise, exercise.text_of(exercise.starter)))
+        )
+        assert is_starter(exercise, answer) and not is_starter(exercise, exercise.text_of(None))
 
 
 def test_nothing_is_left_of_a_lesson_that_is_gone():

@@ -31,7 +31,9 @@ def test_every_emulated_call_has_an_entry():
 
 def test_each_example_uses_its_call():
     unused = [
-        name for name, entry in CALLS.items() if not re.search(rf"\b{last_name(name)}\b", example_of(entry, name).kernel)
+        name
+        for name, entry in CALLS.items()
+        if not re.search(rf"\b{last_name(name)}\b", example_of(entry, name).kernel)
     ]
     assert unused == []
 
@@ -61,8 +63,15 @@ def test_the_fields_of_a_struct_are_those_of_the_header():
 def test_a_call_is_shown_with_its_forms_units_and_types():
     shown = invoke("explain", "AscendC::datacopypad").output
     assert "DataCopyPad(GlobalTensor<T> dst, LocalTensor<T> src, DataCopyExtParams params)" in shown
-    assert "blockLen: the length of a run, in bytes" in shown and "Site" not in shown and "ascendlab::" not in shown
-    assert "from GM (MTE2): this chip lacks it" in invoke("explain", "DataCopyPad", "--soc", "Ascend310P3").output
+    assert (
+        "blockLen: the length of a run, in bytes" in shown
+        and "Site" not in shown
+        and "ascendlab::" not in shown
+    )
+    assert (
+        "from GM (MTE2): this chip lacks it"
+        in invoke("explain", "DataCopyPad", "--soc", "Ascend310P3").output
+    )
     assert "on pipe V: half, float, int16_t, int32_t" in describe("Add", DEFAULT_CHIP)
     assert "LocalTensor<T> TQue::AllocTensor<T>()" in invoke("explain", "inQueue.AllocTensor").output
     assert "SetFlag<HardEvent Event>(int32_t id)" in describe("SetFlag", DEFAULT_CHIP)
@@ -71,7 +80,12 @@ def test_a_call_is_shown_with_its_forms_units_and_types():
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [("DataCopyPadd", "Did you mean DataCopyPad?"), ("Subs", "use `Adds`"), ("Gemm", "is not emulated"), ("?", "lists")],
+    [
+        ("DataCopyPadd", "Did you mean DataCopyPad?"),
+        ("Subs", "use `Adds`"),
+        ("Gemm", "is not emulated"),
+        ("?", "lists"),
+    ],
 )
 def test_another_name_is_answered(name, words):
     result = invoke("explain", name)

@@ -12,6 +12,7 @@ import pytest
 from ipywidgets.widgets import widget
 
 from ascendlab import acl, kernels, ops, viz
+from ascendlab.jupyter import Cell
 from ascendlab.system.printed import collecting
 from ascendlab.viz import shown
 from tests.stress.samples import KERNELS
@@ -49,7 +50,7 @@ def page(monkeypatch):
     monkeypatch.setattr(shown, "_shown", {})
 
     def show(cell, run, view=None):
-        monkeypatch.setattr(shown, "running_cell", lambda: (cell, run))
+        monkeypatch.setattr(shown, "running_cell", lambda: Cell(1, cell, run))
         view = view or viz.pipeline(launch)
         view._repr_mimebundle_()
         return weakref.ref(view)

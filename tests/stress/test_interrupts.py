@@ -1,6 +1,7 @@
 """However work is stopped, nothing is left running or lying about, and the next call works."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -131,6 +132,16 @@ CELLS = {
     "launch": "spin[1]()",
     "stream": "stream = acl.Stream(); spin.enqueue(1, stream); spin.enqueue(1, stream); stream.synchronize()",
     "program": f"%%ascendc\n{ENDLESS_PROGRAM}",
+    "launch_in_program": "%%ascendc\n#include <acl/acl.h>\n__global__ __vector__ void f() {\nfor (;;) {}\n}\n"
+    "int main() { aclrtSetDevice(0); f<<<1, nullptr, nullptr>>>(); aclrtSynchronizeDevice(); }",
+}
+AT = r"Interrupted at cell \[{}\], line {}:\n    {}"
+WHERE = {
+    "build_project": AT.format(4, 1, r"projects.build\('project'\)"),
+    "launch": AT.format(2, r"\d+", ".*spin.*"),
+    "stream": AT.format(2, r"\d+", ".*spin.*"),
+    "program": AT.format(4, r"\d+", ".*"),
+    "launch_in_program": AT.format(4, 4, r"for \(;;\) {}"),
 }
 
 
@@ -145,7 +156,8 @@ def test_a_notebook_is_interrupted_and_then_killed(work, notebook, slow_project,
     client.execute(CELLS[work], stop_on_error=False)
     started = once_busy(manager.provisioner.pid)
     manager.interrupt_kernel()
-    assert client.get_shell_msg(timeout=20)["content"]["ename"] in ("KeyboardInterrupt", "Interrupted")
+    told = client.get_shell_msg(timeout=20)["content"]["traceback"]
+    assert re.fullmatch(WHERE.get(work, "Interrupted."), "\n".join(told)), told
     started = [one for one in started if not is_idle_front_end(one)]
     assert survivors(started) == [] and list(temporary.iterdir()) == []
     run_cell(client, "assert store[1](np.zeros(16, np.int32)).ok and acl.aclrtSynchronizeDevice() == 0")

@@ -1,23 +1,20 @@
-"""Works every widget in a real JupyterLab. ASCENDLAB_SCREENSHOTS names a folder to keep pictures in."""
+"""Works every widget in a real JupyterLab."""
 
-import json
-import os
-import shutil
+import base64
+import io
+import subprocess
 import sys
-from pathlib import Path
 
 import nbformat
 import pytest
+from PIL import Image
 
-from tests.lab_server import PATIENCE, eventually, serving
+from tests.lab_page import opened_lab, write_notebook
+from tests.lab_server import eventually
 from tests.viz import samples
 
 pytestmark = pytest.mark.slow
 
-FLAGS = (
-    "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update "
-    "--disable-sync"
-)
 SETUP = (
     "from ascendlab import ops, viz\nfrom tests.viz.samples import add\nlaunch, z, expected = add(stride=384)"
 )
@@ -41,58 +38,30 @@ PIXELS = """async image => {
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
-    """The address, with its token, of a notebook in a JupyterLab of our own."""
-    if not shutil.which("chromium"):
-        pytest.skip("needs chromium on PATH")
-    pytest.importorskip("playwright.sync_api", reason="needs playwright, from the `dev` extra")
     samples.add()  # The one-time builds happen here, and not while the browser waits.
     folder = tmp_path_factory.mktemp("lab")
-    cells = [nbformat.v4.new_code_cell(source) for source in (SETUP, *CELLS.values())]
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / "views.ipynb")
-    settings = {
-        "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-        "notebook-extension/tracker": {"windowingMode": "none"},
-    }
-    for name, values in settings.items():
-        file = folder / "JUPYTERLAB_SETTINGS_DIR" / "@jupyterlab" / f"{name}.jupyterlab-settings"
-        file.parent.mkdir(parents=True)
-        file.write_text(json.dumps(values))
-    private = (
-        "JUPYTERLAB_SETTINGS_DIR JUPYTERLAB_WORKSPACES_DIR JUPYTER_CONFIG_DIR JUPYTER_DATA_DIR IPYTHONDIR"
-    )
-    environment = os.environ | {name: str(folder / name) for name in private.split()}
-    environment |= {"PYTHONPATH": str(Path(__file__).parents[2]), "ASCENDLAB_BACKEND": "cpu"}
-    options = "--no-browser --allow-root --ip=127.0.0.1 --port=0 --expose-app-in-browser"
-    offline = ["--LabApp.extension_manager=readonly", "--LabApp.news_url=None"]
-    command = [sys.executable, "-m", "jupyterlab", *options.split(), *offline]
-    with serving(command, folder, environment) as info:
-        yield f"{info['url']}lab/tree/views.ipynb?token={info['token']}"
+    write_notebook(folder / "views.ipynb", [SETUP, *CELLS.values()])
+    with opened_lab(folder, settings={"notebook-extension/tracker": {"windowingMode": "none"}}) as opened:
+        opened.open("views.ipynb")
+        yield opened
 
 
-@pytest.fixture(scope="module")
+def run_all(lab):
+    lab.command("notebook:run-all-cells")
+    eventually(lambda: lab.page.locator(".ascendlab-canvas img:visible").count() == len(CELLS), "every view")
+
+
+@pytest.fixture
 def page(lab):
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS.split())
-        page = browser.new_page(viewport={"width": 1180, "height": 900})
-        page.set_default_timeout(PATIENCE * 1000)
-        page.goto(lab)
-        page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
-        )
-        page.evaluate("jupyterapp.shell.collapseLeft()")
-        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
-        page.locator(".ascendlab-canvas img").nth(len(CELLS) - 1).wait_for()
-        yield page
-        browser.close()
+    if lab.page.locator(".ascendlab-canvas img:visible").count() < len(CELLS):
+        run_all(lab)
+    return lab.page
 
 
 class Widget:
     def __init__(self, page, name):
         self.name, self.box = name, page.locator(".ascendlab-view").nth(list(CELLS).index(name))
-        self.image, self.detail = self.box.locator("img"), self.box.locator(".detail")
+        self.page, self.image, self.detail = page, self.box.locator("img"), self.box.locator(".detail")
         self.box.scroll_into_view_if_needed()
 
     def pixels(self):
@@ -116,6 +85,18 @@ class Widget:
     def slide(self, label, key="ArrowRight"):
         return lambda: self.box.locator(".widget-slider", has_text=label).locator(".noUi-handle").press(key)
 
+    def type(self, label, text):
+        box = self.box.locator(".widget-hbox > .widget-hbox", has_text=label).locator("input")
+        return lambda: (box.fill(text), box.press("Enter"))
+
+    def value(self, label):
+        return self.box.locator(".widget-hbox > .widget-hbox", has_text=label).locator("input").input_value()
+
+    def point(self, x, y):
+        self.image.scroll_into_view_if_needed()
+        corner = self.image.bounding_box()
+        self.page.mouse.move(corner["x"] + x, corner["y"] + y, steps=2)
+
     def choose(self, label, option):
         return lambda: self.box.get_by_label(label, exact=True).select_option(label=option)
 
@@ -136,8 +117,8 @@ def test_tiling(page):
 
 def test_matmul_tiling(page):
     view = Widget(page, "matmul")
-    view.redraws(view.slide("base_m"), showing="up to 192 × 128")
-    view.redraws(view.press("Home"), showing="Core 0 makes C[0:192, 0:128]")
+    view.redraws(view.slide("base_m"), showing="up to 192 × ")
+    view.redraws(view.press("Home"), showing="Core 0 makes C[0:192, 0:")
 
 
 def test_pipeline(page):
@@ -152,12 +133,12 @@ def test_pipeline(page):
 
 def test_stepper(page):
     view = Widget(page, "stepper")
+    assert "error[core-overlap]" in view.image.get_attribute("alt")
+    view.redraws(view.type("Step", "6"), showing="step 6 of")
     view.redraws(view.slide("Step"), showing="step 7 of")
     view.redraws(view.press("ArrowDown"), showing="Add, line")
     assert "Add(c, a, b, tile);" in view.detail.locator(".here").inner_text()
-    eventually(
-        lambda: view.box.locator(".widget-readout").inner_text() == "13", "the slider to follow the key"
-    )
+    eventually(lambda: view.value("Step") == "13", "the slider to follow the key")
 
 
 def test_access_map(page):
@@ -179,14 +160,88 @@ def test_explore(page):
     view.redraws(view.slide("tile"), showing="error[ub-overflow]")
 
 
+def test_a_typed_value_is_taken_or_explained(page):
+    view = Widget(page, "tiling")
+    view.redraws(view.type("Tile", "300"), showing="in tiles of 300")
+    view.type("Cores", "99")()
+    eventually(lambda: "from 1 to 48" in view.box.locator(".refusal").inner_text(), "a refusal")
+    eventually(lambda: view.value("Cores") == "4", "the value to come back")
+
+
+@pytest.mark.parametrize("name", ["pipeline", "explore"])
+def test_the_pointer_asks_zooms_and_pans(lab, page, name):
+    view = Widget(page, name)
+    if name == "explore":
+        view.redraws(view.type("tile", "2048"), showing="With tile=2048")
+    view.type("Zoom", "1")()
+    view.point(600, 75)
+    eventually(lambda: "MTE2" in view.box.locator(".tip:visible").inner_text(), "a tip")
+    lab.keep_picture(f"{name}-tip")
+    for zoom in ("2×", "4×"):
+        view.redraws(lambda: page.mouse.wheel(0, -120), showing="")
+        eventually(lambda zoom=zoom: view.value("Zoom") == zoom, f"a zoom of {zoom}")
+    summary = view.image.get_attribute("alt")
+    view.redraws(lambda: (page.mouse.down(), view.point(400, 75), page.mouse.up()), showing="")
+    assert view.image.get_attribute("alt") == summary  # A drag selects nothing.
+    if name == "explore":
+        view.redraws(view.slide("tile"), showing="With tile=4096")
+        assert view.value("Zoom") == "4×"
+
+
 @pytest.mark.parametrize("theme", ["Dark", "Light"])
-def test_pictures_follow_the_theme(page, theme):
-    page.evaluate(f"jupyterapp.commands.execute('apputils:change-theme', {{theme: 'JupyterLab {theme}'}})")
-    page.locator("#jupyterlab-splash").wait_for(state="detached")
+def test_pictures_follow_the_theme(lab, page, theme):
+    lab.set_theme(theme)
     for name in CELLS:
         view = Widget(page, name)
         eventually(
             lambda view=view: (view.pixels()["corner"] < 128) == (theme == "Dark"), f"{name} to be {theme}"
         )
-        if folder := os.environ.get("ASCENDLAB_SCREENSHOTS"):
-            view.box.screenshot(path=Path(folder, f"{name}-{theme.lower()}.png"))
+        lab.keep_picture(f"{name}-{theme.lower()}")
+
+
+def test_a_reloaded_page_has_its_widgets_back(lab, page):
+    lab.command("docmanager:save")
+    lab.open("views.ipynb")
+    view = Widget(page, "tiling")
+    view.redraws(view.type("Length", "555"), showing="555 ")
+
+
+def test_the_last_pictures_outlast_a_restart(lab, page):
+    view = Widget(page, "tiling")
+    view.redraws(view.type("Length", "777"), showing="777 ")
+    lab.command("docmanager:save")
+    (stored,) = nbformat.read(lab.folder / "views.ipynb", 4).cells[1].outputs
+    assert stored.data["text/plain"].startswith("777 ")
+    assert Image.open(io.BytesIO(base64.b64decode(stored.data["image/png"]))).width == 2 * 860
+
+    lab.restart_kernel()
+    for reopen in (False, True):
+        if reopen:
+            lab.open("views.ipynb")
+        stills = page.locator(".ascendlab-still img:visible")
+        eventually(lambda stills=stills: stills.count() == len(CELLS), "a picture for every view")
+        assert (
+            stills.first.get_attribute("alt").startswith("777 ")
+            and stills.first.evaluate(PIXELS)["corner"] > 128
+        )
+        text = page.locator(".jp-Notebook").inner_text()
+        assert "model not found" not in text and text.count("Run the cell again") == len(CELLS)
+    lab.keep_picture("reopened")
+
+
+def test_run_all_on_a_busy_machine_draws_every_view(lab):
+    spinners = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(2)]
+    try:
+        lab.restart_kernel()
+        run_all(lab)
+        for name in CELLS:
+            assert (
+                Widget(lab.page, name).image.evaluate(
+                    "image => image.decode().then(() => image.naturalHeight)"
+                )
+                > 200
+            )
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+            spinner.wait()

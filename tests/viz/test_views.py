@@ -15,13 +15,13 @@ from PIL import Image
 from ascendlab import acl, kernels, ops, viz
 from ascendlab.errors import ArgumentError
 from ascendlab.trace import Launch
-from ascendlab.viz import spans
+from ascendlab.viz import spans, window
 from ascendlab.viz.sketch import Sketch
 from ascendlab.viz.theme import DARK, LIGHT
 from tests.kernels.harness import compiled, run
 from tests.viz import samples
 
-KEYS = ("ArrowRight", "ArrowDown", "w", "+", "End", "ArrowUp", "ArrowLeft", "Home", "-")
+KEYS = ("ArrowRight", "ArrowDown", "w", "f", "+", "End", "ArrowUp", "ArrowLeft", "Home", "-")
 OF_A_LAUNCH = (viz.pipeline, viz.stepper, viz.access_map, viz.tiling)
 
 
@@ -95,7 +95,11 @@ def test_pipeline_says_what_a_bar_waited_for():
     one, two = (samples.add(1 << 15, 1, tile=8192, buffers=buffers)[0] for buffers in (1, 2))
     view = viz.pipeline({"one": one, "two": two}, run="one", bar=5)
     assert "Tile 1 on MTE2: DataCopy moves 16,384 bytes from x[8192:16384]" in view.summary
-    assert "It waited for Add of tile 0" in view.summary
+    assert "free buffer of inX (AllocTensor, line 17), which Add of tile 0" in view.summary
+    assert re.findall("Advice for <code>(.*?)<", viz.pipeline({"one": one, "two": two})._detail()) == [
+        "one",
+        "two",
+    ]
     assert "Tile 0 on V: Add" in view.set(**view._key("w")).summary
     assert "waited for its own pipe" in view.set(run="two", bar=5).summary
 
@@ -112,7 +116,9 @@ def test_tiling_of_the_plan_and_of_the_launch_agree():
     with ops.launches() as ran:
         ops.add(x, x.copy(), via="kernel")
     tile = ops.tiling.vector_tiling(len(x), x.dtype).tile_length
-    planned = viz.tiling(length=len(x), dtype=np.float32, cores=48, tile=tile).summary.splitlines()
+    planned = viz.tiling(
+        length=len(x), dtype=np.float32, cores=48, tile=tile, share_bytes=512
+    ).summary.splitlines()
     observed = viz.tiling(ran[0]).summary.splitlines()
     assert planned[1] == observed[1] == "  cores 0–43: 512 + 384 = 896"
     assert planned[2] == observed[2] and planned[-1] == observed[-1]
@@ -120,11 +126,12 @@ def test_tiling_of_the_plan_and_of_the_launch_agree():
 
 def test_tilings_explain_tails_and_overflows(unusual):
     assert "104 elements = 208 bytes = 6 blocks + 16 bytes" in viz.tiling().summary
+    assert re.findall(r"= (\d+)\n", viz.tiling(length=1025).summary) == ["272", "272", "272", "209"]
     assert "240,000 of 196,608 bytes: 43,392 too many" in viz.tiling(tile=20000).summary
     assert "120,000 of 196,608 bytes (61%)" in viz.tiling(tile=20000, buffers=1).summary
     assert "too many to draw" in viz.tiling(length=1 << 30, tile=16).summary
     assert "the next buffer does not fit" in viz.tiling(unusual["overflows"]).summary
-    matmul = viz.matmul_tiling(300, 64, 520, base_m=256, base_n=256, cores=4).summary
+    matmul = viz.matmul_tiling(300, 64, 520, base_m=256, base_n=256, cores=4, split="turns").summary
     assert "6 tiles of up to 256 × 256 on 4 cores, 1 or 2 each" in matmul
     assert "L0C: 262,144 of 131,072 bytes: 131,072 too many" in matmul
 
@@ -211,9 +218,9 @@ def test_a_displayed_view_leaves_a_small_figure_and_drives_its_controls(launch):
     assert data["text/plain"] == view.summary
     assert 2_000 < len(base64.b64decode(data["image/png"])) < 50_000
     frame, before = view._frame, view._frame.canvas.png
-    frame.controls["core"].index = 2
+    frame.controls["core"].chooser.index = 2
     assert view.state["core"] == 2 and frame.canvas.png != before
-    assert view.set(zoom=4) and frame.controls["zoom"].label == "4×"
+    assert view.set(zoom=4) and frame.controls["zoom"].box.value == "4×"
     assert "[1] in the picture is 앞." in frame.canvas.detail
 
 
@@ -304,3 +311,64 @@ def test_explore_keeps_the_findings_of_a_function_that_fails(found):
     with pytest.raises(AssertionError):
         viz.explore(start, tail=[104])
     assert [finding.kind for finding in found] == ["copy-truncated"]
+
+
+def test_the_stepper_and_the_access_map_open_on_the_fault(found, tmp_path):
+    copies(tail=104).save(tmp_path / "saved")
+    for launch in (copies(tail=104), Launch.load(tmp_path / "saved")):
+        view = viz.stepper(launch)
+        assert (
+            "step 6 of 9: DataCopy, line 8\nerror[copy-truncated]" in view.summary
+        )  # The second pass's copy in.
+        assert [view.set(**view._key("f")).state["step"] for _ in range(2)] == [8, 6]
+        assert "error[" not in view.set(core=1).summary
+        detail = viz.access_map(launch)._detail()
+        assert "z[224]" in detail and "copy-truncated" in detail and "▶ 10</span>DataCopy(zGm" in detail
+
+
+def test_the_stepper_names_a_call_that_failed_and_left_no_step(unusual):
+    assert "Next, at line 14: error[ub-overflow]" in viz.stepper(unusual["overflows"]).summary
+
+
+def shown(view):
+    view._repr_mimebundle_()
+    return view._frame
+
+
+def test_the_wheel_zooms_about_the_pointer_and_a_drag_follows_it(launch):
+    frame = shown(view := viz.pipeline(launch))
+    left, _, right, _ = frame.canvas.axis
+    frame._answer({"kind": "wheel", "by": 2, "x": left + 0.6 * (right - left)})
+    assert window.bounds(view.state, 0, 1) == pytest.approx((0.45, 0.7), abs=1e-3)
+    frame._answer({"kind": "drag", "by": (right - left) / 5})
+    assert window.bounds(view.state, 0, 1) == pytest.approx((0.4, 0.65), abs=1e-3)
+    frame._answer({"kind": "drag", "by": -1e6})
+    assert window.bounds(view.state, 0, 1) == (0.75, 1)
+    assert viz.pipeline(launch, **view.set(pan=2.5).state).state == view.state
+
+
+def test_explore_sorts_its_sliders_takes_typed_values_and_keeps_the_zoom(found):
+    view = viz.explore(lambda tile: samples.add(1 << 16, 1, tile=tile)[0], tile=[4096, 32768, 1024])
+    frame = shown(view)
+    assert view.state == {"tile": 4096} and frame.controls["tile"].chooser.value == 1
+    frame.controls["view.zoom"].box.value = "4"
+    for typed in ("32,768", "２０４８"):  # The first overflows UB.
+        frame.controls["tile"].box.value = typed
+    assert view.state == {"tile": 2048} and frame.controls["view.zoom"].box.value == "4×"
+    frame.controls["tile"].box.value = "<many>"
+    assert (
+        "cannot be &#x27;&lt;many&gt;" in frame.canvas.refusal and frame.controls["tile"].box.value == "2048"
+    )
+
+
+def test_the_matmul_view_of_a_plan_is_that_of_its_launch():
+    planned = viz.matmul_tiling(360, 200, 370, cores=4, base_m=64, base_n=64, base_k=64)
+    observed = viz.matmul_tiling(planned._split.launch)
+    assert np.array_equal(observed._tiles, planned._tiles) and observed._split.shape == (360, 200, 370)
+    assert planned._tiles[[0, 3, 18, 35], 0].tolist() == [0, 2, 1, 3]  # The shares go down, and then across.
+    assert f"{360 * 370 * 4 / 1024:.0f} KiB to GM" in observed.summary
+    assert (
+        "do not fit" in planned.set(base_m=256, base_n=256).summary and "131,072 too many" in planned.summary
+    )
+    assert "too long to emulate" in viz.matmul_tiling(4096, 4096, 4096).summary
+    assert "wrote no product" in viz.matmul_tiling(copies()).summary

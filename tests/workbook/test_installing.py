@@ -59,4 +59,10 @@ def test_an_installed_copy_needs_nothing_from_the_checkout(form, tmp_path):
     output_of(venv / "bin/ascendlab", "lab", "book", "--copy-only", cwd=tmp_path)
     lessons = {path.name for path in (tmp_path / "book/notebooks").glob("*.ipynb")}
     assert lessons == {path.name for path in (ROOT / "notebooks").glob("*.ipynb")}
-    assert (tmp_path / "book/data/add_custom/input_1.bin").is_file()
+    for file in ("data/add_custom/input_1.bin", "docs/views.md", "notebooks/zh/images/vector_core.png"):
+        assert (tmp_path / "book" / file).is_file()
+    for file in (
+        "share/jupyter/labextensions/ascendlab/static/editor.js",
+        "etc/ipython/ipython_kernel_config.json",
+    ):
+        assert (venv / file).is_file()

@@ -5,6 +5,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from ascendlab import projects, workbook
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.findings import Finding, Place, to_html, to_text
+from ascendlab.jupyter import Cell
 from ascendlab.kernels import CompileError, failed_cell
 
 PROGRAM = """#include <cstdio>
@@ -110,7 +111,7 @@ def test_a_name_whose_cell_failed_says_so_until_the_cell_is_fixed(shell, line, c
 
 
 def test_a_failed_cell_takes_all_of_its_kernels_and_no_other_variable(shell, monkeypatch):
-    monkeypatch.setattr(failed_cell, "running_cell", lambda: ("one cell", "a run"))
+    monkeypatch.setattr(failed_cell, "running_cell", lambda: Cell(1, "one cell"))
     shell.run_cell_magic("ascendc", "", PUT)
     shell.user_ns["data"] = 5
     with pytest.raises(CompileError):
@@ -133,7 +134,7 @@ def run_as(shell, monkeypatch):
     """Runs text as the cell with this id, or with none. Returns whether it succeeded."""
 
     def run(cell, text):
-        monkeypatch.setattr(failed_cell, "running_cell", lambda: cell and (cell, "a run"))
+        monkeypatch.setattr(failed_cell, "running_cell", lambda: cell and Cell(1, cell))
         return shell.run_cell(text).success
 
     return run
@@ -144,7 +145,7 @@ def run_as(shell, monkeypatch):
     "broken",
     [
         CELL + " oops",
-        f"# my fix\n{CELL}",
+        f"size = 8\n{CELL}",
         CELL.replace("%%ascendc", "%%ascend"),
         CELL.replace("%%ascendc", "%ascendc"),
         CELL.replace("%%ascendc", ""),
@@ -171,9 +172,26 @@ def test_no_form_of_a_failed_cells_kernel_runs(shell, run_as, cell, broken):
         "%%ascendc\n__aicore__ inline void put(__gm__ int* a) {}\n__global__ void other() { oops }",
         "%%ascendc\n__global__ void other(__gm__ int* a) { put((__gm__ int*)a); }",
         f"kernels.compile('''{PUT}'''",
-        f"# my answer\n%%check reverse\n{PUT}",
+        f"size = 8\n%%check reverse\n{PUT}",
     ],
 )
 def test_an_unrelated_failure_leaves_a_kernel_alone(shell, run_as, ids, other):
     assert run_as(ids and "own", CELL) and not run_as(ids and "other", other)
     assert shell.user_ns["put"][1](np.zeros(1, np.int32)).ok
+
+
+@pytest.mark.parametrize("above", ["# 我的\n", "\n\n", "// a\n/* b\n c */\n", "  \r\n# a\r\n"])
+def test_comments_may_stand_above_the_magic_and_lines_keep_their_numbers(shell, above):
+    error = shell.run_cell(f"{above}%%ascendc\nint a;\nint b = c;").error_in_exec
+    assert [finding.line for finding in error.findings] == [above.count("\n") + 3]
+
+
+@pytest.mark.parametrize(
+    ("cell", "advice"),
+    [
+        (f'#include "kernel_operator.h"\n{CELL}', "only comments may stand above it"),
+        (PUT, "Make `%%ascendc` the first"),
+    ],
+)
+def test_a_misplaced_or_missing_magic_is_explained(shell, capsys, cell, advice):
+    assert not shell.run_cell(cell).success and advice in capsys.readouterr().err

@@ -54,8 +54,16 @@ def test_outputs_stay_while_the_lesson_is_the_same(release, book):
     ran["cells"][0]["execution_count"] = 9
     (book / LESSON).write_text(saved := json.dumps(ran))
     assert release("one") == updating.Changes() and (book / LESSON).read_text() == saved
-    release("one prints something new")
-    assert "something new" in (book / LESSON).read_text()
+    assert release("one prints something new") == updating.Changes()
+
+
+def test_a_lesson_starts_unrun_even_where_an_earlier_release_gave_it_with_outputs(release, book, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(updating, "_unrun", bytes)
+        release("one prints the answer")
+    assert "the answer" in (book / LESSON).read_text()
+    release("one prints the answer")
+    assert nbformat.read(book / LESSON, 4).cells[0].outputs == []
 
 
 @pytest.mark.parametrize("mine", [lesson("mine"), b"{ damaged", b"[]"])

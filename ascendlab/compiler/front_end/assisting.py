@@ -42,7 +42,7 @@ def _chunks(text: object) -> Iterator[tuple[int, str]]:
 
 
 def _candidate(result: cindex.CodeCompletionResult, prefix: str) -> Candidate | None:
-    text, seen = result.string.obj, []
+    text, seen = result.string.obj, list[tuple[int, str]]()
     for role, words in (chunks := _chunks(text)):
         if role == _TYPED_TEXT:
             if (

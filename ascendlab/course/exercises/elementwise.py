@@ -126,7 +126,7 @@ def elementwise_cases(
         for length, blocks in sizes:
             arrays = [sample(rng, length, dtype, *span, edges) for _ in range(inputs)]
             yield Case(
-                tr("{elements:,element} on {blocks:,block}", elements=length, blocks=blocks),
+                tr("{elements:,element} on {cores:,core}", elements=length, cores=blocks),
                 [*arrays, Expected(formula(*map(wide, arrays)), dtype, floor=floor), length],
                 blocks=blocks,
                 budget_us=budget_us if (length, blocks) == sizes[-1] else None,

@@ -173,7 +173,7 @@ EXERCISES = [
         starter=Attempt(kernel_text("leaky_relu", "x", _LEAKY, element="half"), fails="out-of-bounds"),
         hints=(
             "In how many places does this kernel assume that a division comes out even?",
-            "In three: the share of each block, the count of the last tile, and the whole blocks that `DataCopy` moves.",
+            "In three: the share of each core, the count of the last tile, and the whole blocks that `DataCopy` moves.",
             f"Round `share` up and cap `end` at `length`; take `count = {_COUNT}`; and copy both ways with "
             "`DataCopyPad`, whose length is `count * sizeof(half)` bytes.",
         ),
@@ -193,7 +193,7 @@ EXERCISES = [
         title="Any length at all",
         level="blank",
         statement="""
-            Write `z = |x - y|` for float32, for any length on any number of blocks, including more blocks than elements and
+            Write `z = |x - y|` for float32, for any length on any number of cores, including more cores than elements and
             more data than fits in UB. `Abs(dst, src, count)` takes one source.
         """,
         task=KernelTask("distance", elementwise_cases(lambda x, y: abs(x - y), 2)),
@@ -202,13 +202,13 @@ EXERCISES = [
         ),
         starter=Attempt(signature("distance", "xy"), fails="missing"),
         hints=(
-            "What are `start` and `end` for block 7, when 8 blocks share 5 elements?",
-            "A block's range may be empty, or start past the end. With unsigned numbers, compare before you subtract.",
-            "Cap `end` at `length` and loop while `at < end`; an idle block then does nothing. Move `count * sizeof(float)` "
+            "What are `start` and `end` for core 7, when 8 cores share 5 elements?",
+            "A core's range may be empty, or start past the end. With unsigned numbers, compare before you subtract.",
+            "Cap `end` at `length` and loop while `at < end`; an idle core then does nothing. Move `count * sizeof(float)` "
             "bytes with `DataCopyPad`.",
         ),
         wrong={
-            "lets the last block overrun": Attempt(
+            "lets the last core overrun": Attempt(
                 {"start + share < length ? start + share : length": "start + share"}, fails="out-of-bounds"
             ),
             "counts the copy in elements": Attempt(

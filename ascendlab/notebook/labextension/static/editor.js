@@ -20,6 +20,7 @@ export default async function (shared) {
   const { Compartment, EditorState, Prec } = await shared("@codemirror/state");
   const { lineNumbers } = await shared("@codemirror/view");
   const { LanguageSupport, StreamLanguage } = await shared("@codemirror/language");
+  const { INotebookTracker } = await shared("@jupyterlab/notebook");
   const lab = await shared("@jupyterlab/codemirror");
   const language = StreamLanguage.define(syntax);
   const [asCpp, asItWas] = [[Prec.highest(language), lineNumbers()], []];
@@ -35,7 +36,16 @@ export default async function (shared) {
     return [compartment.of(choose(source.slice(0, LOOKED_AT), false)), follow];
   }
 
-  function activate(app, extensions, languages) {
+  // A kernel's first completion takes a second, which is as long as JupyterLab waits for one.
+  function warmUp({ target }, panel) {
+    const kernel = panel?.sessionContext.session?.kernel;
+    if (target.dataset?.language !== syntax.name || kernel?.status !== "idle" || !panel.node.contains(target)) return;
+    const code = `${panel.content.activeCell.model.sharedModel.getSource()}\nA`;
+    kernel.requestComplete({ code, cursor_pos: [...code].length }).catch(() => null);
+  }
+
+  function activate(app, extensions, languages, notebooks) {
+    document.addEventListener("focusin", (event) => warmUp(event, notebooks.currentWidget));
     // By its name, since JupyterLab gives the extension `.asc` to PGP.
     const support = new LanguageSupport(language);
     languages.addLanguage({ name: "Ascend C", mime: MIME, filename: /\.asc$/i, support });
@@ -49,6 +59,6 @@ export default async function (shared) {
     });
   }
 
-  const requires = [lab.IEditorExtensionRegistry, lab.IEditorLanguageRegistry];
+  const requires = [lab.IEditorExtensionRegistry, lab.IEditorLanguageRegistry, INotebookTracker];
   return { id: "ascendlab:editor", autoStart: true, requires, activate };
 }

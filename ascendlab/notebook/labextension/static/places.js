@@ -23,7 +23,7 @@ async function goTo(notebook, { cell: id, number, line }) {
 export default async function (shared) {
   const { INotebookTracker } = await shared("@jupyterlab/notebook");
 
-  function activate(app, notebooks) {
+  function activate(_app, notebooks) {
     function follow(event) {
       const link = event.target.closest?.("a.ascendlab-place[data-line]");
       const panel = link && (notebooks.find((one) => one.node.contains(link)) ?? notebooks.currentWidget);
