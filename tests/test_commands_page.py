@@ -10,7 +10,7 @@ import pytest
 from ascendlab import cli
 from ascendlab.cann.toolkit import UNASKED_VARIABLE
 from ascendlab.findings import report
-from ascendlab.notebook import magics
+from ascendlab.notebook import kernel_extension
 from ascendlab.projects import atc, installer
 from ascendlab.spec.chips import CHIPS
 from ascendlab.stand_in.commands import bisheng_options, msopgen
@@ -63,15 +63,8 @@ def test_the_flags_that_the_vendors_commands_accept_are_listed():
 
 
 def test_every_magic_is_listed():
-    names = []
-
-    class Shell:
-        user_ns, events = {}, Mock()
-
-        def register_magic_function(self, function, kind):
-            names.append(f"`%%{function.__name__}`")
-
-    magics.register(Shell())
+    kernel_extension.load_ipython_extension(shell := Mock())
+    names = [f"`%%{call.args[0].__name__}`" for call in shell.register_magic_function.call_args_list]
     assert set(names) == {heading for heading in SECTIONS if heading.startswith("`%%")}
 
 

@@ -88,7 +88,9 @@ def _is_offered(candidate: Candidate, written: set[str], is_of_object: bool) -> 
         return False
     if role == "function" and not candidate.parent and "main" not in written:  # A device has no C library.
         return name in written or name in entries() or name in ("min", "max")
-    is_hidden = name.startswith(("_", "operator", "ascendlab")) or (is_of_object and role == "class")
+    is_hidden = name.startswith(("_", "operator", "ascendlab")) or (
+        is_of_object and role in ("class", "keyword")
+    )
     return bool(role) and not is_hidden and name.isidentifier()
 
 
@@ -103,7 +105,7 @@ def complete(cell: str, cursor: int) -> dict[str, Any] | None:
     is_of_object = bool(_AFTER_AN_OBJECT.search(before[-40:]))
     is_member = is_of_object or before.endswith("::")
     if is_code and (typed or is_member):
-        own = set(re.findall(r"\w+", text))
+        own = set(re.findall(r"\w+", f"{text[:start]} {text[end:]}"))
         candidates = [one for one in request.candidates(start, end) if _is_offered(one, own, is_of_object)]
         # The learner's own names and Ascend C's come before those of the C library.
         for one in sorted(

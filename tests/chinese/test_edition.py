@@ -41,7 +41,10 @@ def without_words(source):
 
 def keeps_its_fields(english, chinese):
     """A field such as {'name':5} may change its words, and so is left out."""
-    return len({frozenset(re.findall(r"\{[\w.()]+[:}]|%l?[dufs]", text)) for text in (english, chinese)}) == 1
+    return (
+        len({frozenset(re.findall(r"\{[\w.()]+(?=[:}])|%l?[dufs]", text)) for text in (english, chinese)})
+        == 1
+    )
 
 
 def test_every_translated_piece_of_code_is_still_in_a_lesson():

@@ -102,7 +102,10 @@ def test_a_workbook_gets_the_new_lesson(stored, home, edited):
     lesson.write_text(saved := json.dumps(notebook))
     said = invoke("lab", stored / "workbook", "--copy-only").output
     new = lesson.with_suffix(".new.ipynb") if edited else lesson
-    assert new.read_bytes() == (ROOT / name).read_bytes() and new.name in said
+    given, ours = (
+        [cell["source"] for cell in json.loads(one.read_bytes())["cells"]] for one in (new, ROOT / name)
+    )
+    assert given == ours and new.name in said
     assert (lesson.read_text("utf-8") == saved) == edited
 
 

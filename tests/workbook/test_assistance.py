@@ -33,7 +33,7 @@ def ask(request, typed, cell=KERNEL):
         ("xGm.SetG‸", ["SetGlobalBuffer"]),
         ("tiling.‸", ["length", "share"]),
         ("CopyI‸(0);", ["CopyIn"]),
-        ("Muls(loc‸", ["local"]),
+        ("Muls(local, xG‸", ["xGm"]),
         ("datacopypade‸", ["DataCopyPadExtParams"]),
         ("TBuf<TPosition::VECC‸", ["VECCALC"]),
         ("assert(local.GetSi‸", ["GetSize"]),

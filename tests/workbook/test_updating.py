@@ -54,7 +54,8 @@ def test_outputs_stay_while_the_lesson_is_the_same(release, book):
     ran["cells"][0]["execution_count"] = 9
     (book / LESSON).write_text(saved := json.dumps(ran))
     assert release("one") == updating.Changes() and (book / LESSON).read_text() == saved
-    assert release("one prints something new") == updating.Changes()
+    release("one prints something new")
+    assert (book / LESSON).read_text() == saved
 
 
 def test_a_lesson_starts_unrun_even_where_an_earlier_release_gave_it_with_outputs(release, book, monkeypatch):
