@@ -27,7 +27,7 @@ def serving(command, folder, environment):
     def announcement():
         assert server.poll() is None, log.read_text()
         file = runtime / f"jpserver-{server.pid}.json"
-        return "is running at" in log.read_text() and json.loads(file.read_text())
+        return "is running at" in log.read_text() and file.exists() and json.loads(file.read_text() or "{}")
 
     try:
         info = eventually(announcement, "JupyterLab to start")

@@ -10,7 +10,7 @@ import pytest
 from ascendlab import cli
 from ascendlab.cann.toolkit import UNASKED_VARIABLE
 from ascendlab.findings import report
-from ascendlab.notebook import kernel_extension
+from ascendlab.notebook import kernel_extension, magics
 from ascendlab.projects import atc, installer
 from ascendlab.spec.chips import CHIPS
 from ascendlab.stand_in.commands import bisheng_options, msopgen

@@ -140,7 +140,6 @@ WHERE = {
     "build_project": AT.format(4, 1, r"projects.build\('project'\)"),
     "launch": AT.format(2, r"\d+", ".*spin.*"),
     "stream": AT.format(2, r"\d+", ".*spin.*"),
-    "program": AT.format(4, r"\d+", ".*"),
     "launch_in_program": AT.format(4, 4, r"for \(;;\) {}"),
 }
 

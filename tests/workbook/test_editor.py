@@ -96,7 +96,8 @@ def test_tab_completes_and_shift_tab_explains_before_any_cell_has_run(lab):
     eventually(lambda: "pipe.InitBuffer\n" in lab.source(0), "the completion")
     lab.edit(0, FILL.replace("Duplicate(ones, 1.0f, 16);", "ones."), line=13)
     lab.page.keyboard.press("Tab")
-    assert "GetValue" in lab.page.locator(".jp-Completer:visible").inner_text()
+    offered = lab.page.locator(".jp-Completer:visible").inner_text()
+    assert "GetValue" in offered and "Duplicate" not in offered and "#include" not in offered
     lab.keep_picture("completion")
     lab.page.keyboard.press("Escape")
     lab.edit(0, FILL.replace("12);", ""), line=15)

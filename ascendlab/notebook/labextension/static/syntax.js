@@ -20,7 +20,7 @@ function word(stream, state, name) {
   if (KEYWORDS.has(name)) return "keyword";
   if (/^__\w+__$/.test(name)) return "atom";
   if (TYPES.has(name) || name.endsWith("_t")) return "builtin";
-  return stream.match(/^(?:<[\w:, ]*>)?\s*\(|^<<</, false) ? "def" : null;
+  return stream.match(/^(?:<[\w:, ]*>)?\s*\(|^<<</, false) ? "def" : "variable";
 }
 
 function bracket(stream, state, mark) {
@@ -37,6 +37,7 @@ function bracket(stream, state, mark) {
   return "bracket";
 }
 
+// Every token gets a type, or else JupyterLab would offer all of the cell's words as completions.
 function token(stream, state) {
   if (stream.sol()) state.indent = stream.indentation();
   if (state.inComment || stream.match("/*")) return comment(stream, state);
@@ -51,7 +52,7 @@ function token(stream, state) {
   if (name) return word(stream, state, name[0]);
   const mark = stream.next();
   if ("()[]{}".includes(mark)) return bracket(stream, state, mark);
-  return "+-*/%=!&|^~?".includes(mark) ? "operator" : null;
+  return "+-*/%=!&|^~?".includes(mark) ? "operator" : "punctuation";
 }
 
 function indent({ open, inComment, awaitsBody, indent: previous }, text, { unit }) {
