@@ -333,6 +333,9 @@ class AccessMap(View):
         pitch = min(24, max(4, _LANES_HEIGHT // len(lanes)))
         tall = pitch - (4 if pitch > 12 else 1)
         both = 0 < self._shown.touched.writes.sum() < len(self._shown.touched.writes)
+        touched, flagged = self._shown.touched, self._flagged()
+        flagged &= (touched.ends > scale.low) & (touched.starts < scale.high)
+        flagged_lanes = touched.cores[flagged] // -(-len(reading.core_numbers(self._launch)) // _MOST_LANES)
         bars: dict[bool, list[Array]] = {False: [], True: []}
         for number, (label, *deeds) in enumerate(lanes):
             y = sketch.height + number * pitch
@@ -345,7 +348,12 @@ class AccessMap(View):
                 bars[writes].append(
                     np.stack([starts, ends, np.full(len(starts), y + both * writes * tall / 2)])
                 )
-                if len(found[0]) == len(starts) == 1 and tall >= 14 and not both:
+                if (
+                    len(found[0]) == len(starts) == 1
+                    and tall >= 14
+                    and not both
+                    and number not in flagged_lanes
+                ):
                     text = spans.as_slices(*found)
                     if text_width(text, 11) + 4 < ends[0] - starts[0]:
                         colour, middle = ON_COLOUR if writes else theme.ink, (starts[0] + ends[0]) / 2
@@ -353,11 +361,8 @@ class AccessMap(View):
         for writes, look in ((False, (theme.tint(_READ, 0.3), _READ)), (True, (_WRITTEN, None))):
             left, right, top = np.concatenate(bars[writes], axis=1)
             sketch.bars(left, right, top, tall / (1 + both), *look)
-        touched, flagged = self._shown.touched, self._flagged()
-        flagged &= (touched.ends > scale.low) & (touched.starts < scale.high)
-        rows = touched.cores[flagged] // -(-len(reading.core_numbers(self._launch)) // _MOST_LANES)
         left, right = scale(touched.starts[flagged]), scale(touched.ends[flagged])
-        sketch.bars(left, right, sketch.height + rows * pitch, tall, None, theme.ink, weight=2)
+        sketch.bars(left, right, sketch.height + flagged_lanes * pitch, tall, None, theme.ink, weight=2)
         sketch.height += pitch * len(lanes)
 
     def _detail(self) -> str:

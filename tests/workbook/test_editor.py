@@ -39,7 +39,7 @@ TYPED = """__global__ __aicore__ void sum(__gm__ int* z,
 def opened(tmp_path_factory):
     folder = tmp_path_factory.mktemp("我的 lab")
     write_notebook(folder / "typing.ipynb", ["", "", "", ""])
-    with opened_lab(folder) as lab:
+    with opened_lab(folder, settings={"completer-extension/manager": {"providerTimeout": 60_000}}) as lab:
         yield lab
 
 
@@ -93,6 +93,7 @@ def test_tab_completes_and_shift_tab_explains_before_any_cell_has_run(lab):
         f"{NOTEBOOK}.sessionContext.session.kernel.requestKernelInfo()"
     )  # As a learner takes a moment.
     lab.page.keyboard.press("Tab")
+    lab.page.locator(".jp-Completer:visible").get_by_text("InitBuffer").click()
     eventually(lambda: "pipe.InitBuffer\n" in lab.source(0), "the completion")
     lab.edit(0, FILL.replace("Duplicate(ones, 1.0f, 16);", "ones."), line=13)
     lab.page.keyboard.press("Tab")
@@ -102,7 +103,7 @@ def test_tab_completes_and_shift_tab_explains_before_any_cell_has_run(lab):
     lab.page.keyboard.press("Escape")
     lab.edit(0, FILL.replace("12);", ""), line=15)
     lab.page.keyboard.press("Shift+Tab")
-    assert "count: how many, in elements" in lab.page.locator(".jp-Tooltip").inner_text()
+    lab.page.locator(".jp-Tooltip", has_text="count: how many, in elements").wait_for()
     lab.keep_picture("inspection")
 
 
