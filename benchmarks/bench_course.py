@@ -14,10 +14,10 @@ from pathlib import Path
 
 import nbformat
 
+from ascendlab.course.catalogue import all_exercises, find_exercise
 from ascendlab.course.cells import check_cell_source, split_check
 from ascendlab.course.checking import grade
 from ascendlab.course.exercise import Exercise
-from ascendlab.course.exercises import all_exercises, find_exercise
 from benchmarks.measure import report, seconds
 
 LESSON = Path(__file__).parents[1] / "notebooks/03_add_custom.ipynb"
@@ -25,9 +25,7 @@ LESSON = Path(__file__).parents[1] / "notebooks/03_add_custom.ipynb"
 
 def unseen_solution(exercise: Exercise) -> str:
     """With a new declaration in each of its files. A comment would not do: the cache sees preprocessed text."""
-    text, language = exercise.text_of(None), exercise.task.language
-    if language == "json":
-        return text
+    text, language = exercise.solution, exercise.language
     line = f"{'#' if language == 'python' else 'struct'} Unseen{uuid.uuid4().hex};"
     return re.sub(r"(?m)^// ===.*$", rf"\g<0>\n{line}", f"{text}\n{line}")
 

@@ -15,7 +15,7 @@ import numpy as np
 import ascendlab
 from ascendlab import acl, kernels, ops, projects, workbook
 from ascendlab.compiler.native import build_everything
-from ascendlab.course.exercises import find_exercise
+from ascendlab.course.catalogue import find_exercise
 from ascendlab.course.tasks.answer_files import folder_with
 from ascendlab.course.tasks.project import split_files
 from ascendlab.errors import AscendLabError
@@ -85,10 +85,10 @@ def solution(
     name: str, reference: Callable[..., Any], direct: Any, dtype: Any = np.float32, **options: Any
 ) -> Subject:
     exercise = find_exercise(name)
-    if given := getattr(exercise.task, "given", None) is not None:
-        files = {**split_files(exercise.text_of(None)), **exercise.task.given}  # type: ignore[attr-defined]
+    if given := exercise.kind == "operator":
+        files = {**split_files(exercise.solution), **exercise.given}
     else:
-        files = {"kernel.asc": exercise.text_of(None)}
+        files = {"kernel.asc": exercise.solution}
 
     def load(folder: Path) -> Any:
         return projects.load(folder) if given else next(iter(kernels.load(folder / "kernel.asc").values()))

@@ -19,7 +19,7 @@ from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po, write_po
 
 import ascendlab
-from ascendlab.course.exercises import all_exercises
+from ascendlab.course.catalogue import BUILT_IN, built_in_exercises
 from ascendlab.emulator.aicore.wording import all_wordings
 from ascendlab.files import write_atomically
 from ascendlab.findings.kinds import all_kinds
@@ -69,8 +69,11 @@ def _occurrences() -> Iterator[tuple[str, str, str]]:
     yield from (("calls", *found) for found in entries.texts())
     for row in INSTRUCTIONS:
         yield from (("calls", text, row.name) for text in (row.form, *(row.special_types or ())[:1]))
-    for exercise in all_exercises().values():
+    for exercise in built_in_exercises().values():
         yield from (("exercises", text, exercise.name) for text in exercise.prose)
+    for file in sorted(BUILT_IN.glob("*/reference.py")):
+        found = extract_from_file(_marked_in_python, file, keywords=_KEYWORDS)
+        yield from (("course", str(text), file.parent.name) for _, text, *_ in found)
 
 
 def english_messages() -> dict[str, dict[str, str]]:

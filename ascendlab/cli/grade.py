@@ -1,20 +1,33 @@
 import os
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import click
 
-from ascendlab.language import sentences, tr
+from ascendlab.errors import ArgumentError
+from ascendlab.language import printable, sentences, tr
 
 
 @click.command("grade")
-@click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--exercises",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    envvar="ASCENDLAB_EXERCISES",
+    help="The folder of your own exercises.",
+)
+@click.option(
+    "--roster",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A CSV file with a learner on each row. Each gets a row in the class view, and in learners.csv.",
+)
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     default="grades",
     show_default=True,
-    help="The folder for grades.csv and grades.html, which replace earlier ones.",
+    help="The folder for the reports, which replace earlier ones.",
 )
 @click.option(
     "--timeout",
@@ -33,27 +46,54 @@ from ascendlab.language import sentences, tr
     show_default=True,
     help="Chooses the test data. Learners' own checks use 0.",
 )
-def command(folder: Path, out: Path, timeout: int, jobs: int | None, seed: int) -> None:
-    """Grade and rerun every notebook in DIR and below it, and write a CSV and an HTML class view.
+def command(
+    folder: Path,
+    exercises: Path | None,
+    roster: Path | None,
+    out: Path,
+    timeout: int,
+    jobs: int | None,
+    seed: int,
+) -> None:
+    """Grade and rerun every notebook in DIR, its folders and its archives, and write a CSV and an HTML class view.
 
     This runs the learners' code with your rights. It is not a sandbox.
     """
     from ascendlab.compiler.native import build_everything
-    from ascendlab.course.grading.reports import check_reports, write_reports
-    from ascendlab.course.grading.running import NOT_GRADED, check_room, grade_all
+    from ascendlab.course.catalogue import VARIABLE, exercises_in
+    from ascendlab.course.grading.marks import NOT_GRADED
+    from ascendlab.course.grading.reports import FILES, check_reports, loose_ends, write_reports
+    from ascendlab.course.grading.roster import read_roster
+    from ascendlab.course.grading.running import check_room, grade_all
+    from ascendlab.course.grading.standings import standings_of
     from ascendlab.course.grading.submissions import read_submissions
+    from ascendlab.course.proving import claims
 
-    submissions = read_submissions(folder)
+    own = exercises_in(exercises) if exercises else []
+    if exercises:
+        click.get_current_context().with_resource(
+            patch.dict(os.environ, {VARIABLE: str(exercises.absolute())})
+        )
+    learners = read_roster(roster) if roster else []
+    not_handed_in = [*(out / name for name in FILES), *(one.folder for one in own), *filter(None, [roster])]
+    submissions = read_submissions(folder, not_handed_in)
     # Trouble on this machine should show now, and not as a class that fails or as marks that are lost.
     check_room()
     build_everything()
-    check_reports(out)
-    for one in submissions:
-        if one.unreadable:
-            click.echo(sentences(tr("{name!r} cannot be read.", name=one.name), one.unreadable))
+    check_reports(out, with_roster=bool(roster))
+    for exercise in own:
+        if exercise.has_solution and (fault := claims(exercise)[exercise.file_of("solution").name]()):
+            raise ArgumentError(
+                sentences(
+                    tr("The solution of `{name}` fails, so no marks were given.", name=exercise.name), fault
+                )
+            )
     at_once = jobs or len(os.sched_getaffinity(0))
     graded = grade_all(submissions, seconds=timeout, at_once=at_once, seed=seed, tell=click.echo)
-    sheet, page = write_reports(graded, out, seed)
+    standings = standings_of(graded, learners) if roster else None
+    sheet, page = write_reports(graded, out, seed, standings)
+    for line in loose_ends(graded, standings):
+        click.echo(printable(line))
     results = [mark.result for one in graded for mark in one.marks.values()]
     click.echo(
         tr(

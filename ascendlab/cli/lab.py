@@ -16,7 +16,7 @@ _CHINESE_SETTINGS = Path(__file__).parents[1] / "notebook/config/zh"
 
 def _update(folder: Path, solutions: bool) -> None:
     if solutions:
-        from ascendlab.course.solutions import solved  # It loads every exercise.
+        from ascendlab.course.solutions import solved
 
         changes, carried = update(folder, solved), []
     else:
@@ -62,6 +62,8 @@ def command(arguments: tuple[str, ...], copy_only: bool, solutions: bool, lang: 
     if os.geteuid() == 0:
         options.append("--allow-root")  # Containers and boards often have no other user.
     environment = lab_environment()
+    if exercises := environment.get("ASCENDLAB_EXERCISES"):  # A notebook has another working folder.
+        environment["ASCENDLAB_EXERCISES"] = str(Path(exercises).expanduser().absolute())
     if language.current() == "zh":  # A default, which the learner's own choice in Settings overrides.
         folders = [environment.get("JUPYTER_CONFIG_PATH"), str(_CHINESE_SETTINGS)]
         environment["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, folders))

@@ -11,7 +11,7 @@ from typing import Literal
 from filelock import FileLock
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ascendlab.course.exercises import all_exercises
+from ascendlab.course.catalogue import all_exercises
 from ascendlab.errors import AscendLabError
 from ascendlab.files import state_dir, write_atomically
 from ascendlab.language import listed, tr, translatable
@@ -72,7 +72,8 @@ class Progress:
     """For each exercise in the order of the course: "passed", "tried" or "to do"."""
 
     def _rows(self) -> list[tuple[str, str]]:
-        by_lesson = groupby(self.states, key=lambda name: all_exercises()[name].lesson)
+        exercises = all_exercises()
+        by_lesson = groupby(self.states, key=lambda name: exercises[name].lesson if name in exercises else "")
         return [
             (lesson, "  ".join(f"{_MARKS[self.states[n]]} {n}" for n in names)) for lesson, names in by_lesson
         ]

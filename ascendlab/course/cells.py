@@ -1,12 +1,15 @@
-"""The notebook cells of an exercise, which are made from its data."""
+"""The notebook cells of an exercise, which are made from its files."""
+
+import hashlib
+from collections.abc import Sequence
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from ascendlab.course.catalogue import built_in_exercises
 from ascendlab.course.exercise import Exercise
-from ascendlab.course.exercises import all_exercises
 from ascendlab.jupyter import split_magic
-from ascendlab.language import tr, translatable
+from ascendlab.language import sentences, tr, translatable
 
 _LEVELS = {
     "fill-in": translatable("fill in"),
@@ -21,6 +24,9 @@ _HINTS = (
 )
 _ID = "exercise"
 _CLOSING = "## Three things to remember"
+STANDS_ALONE = translatable(
+    "Each answer is checked by itself, so its cell must import or define all that it uses."
+)
 
 
 def split_check(source: str) -> tuple[str, str] | None:
@@ -35,24 +41,31 @@ def check_cell_source(exercise: Exercise, text: str) -> str:
     return f"%%check {exercise.name}\n{text}"
 
 
-def _cells(number: int, exercise: Exercise) -> list[NotebookNode]:
+def _hint_labels(hints: Sequence[str]) -> list[str]:
+    if len(hints) == len(_HINTS):
+        return list(map(tr, _HINTS))
+    return [tr("Hint {number}", number=number + 1) for number in range(len(hints))]
+
+
+def cells_of(exercise: Exercise) -> list[NotebookNode]:
+    """Its statement and its starter, in the current language."""
     title, text, *hints = map(tr, exercise.prose)
-    heading = tr(
-        "Exercise {lesson}.{number}: {title} ({level})",
-        lesson=exercise.lesson,
-        number=number,
-        title=title,
-        level=tr(_LEVELS[exercise.level]),
+    number, level = exercise.settings.number, tr(_LEVELS[exercise.settings.level])
+    heading = (
+        tr("Exercise {number}: {title} ({level})", number=number, title=title, level=level)
+        if number
+        else tr("Exercise: {title} ({level})", title=title, level=level)
     )
     folded = (
-        f"<details><summary>{tr(label)}</summary>\n\n{hint}\n\n</details>"
-        for label, hint in zip(_HINTS, hints, strict=True)
+        f"<details><summary>{label}</summary>\n\n{hint}\n\n</details>"
+        for label, hint in zip(_hint_labels(hints), hints, strict=True)
     )
-    statement = "\n\n".join([f"### {heading}", text, *folded])
-    starter = check_cell_source(exercise, exercise.text_of(exercise.starter))
+    name = exercise.name
+    if not name.isascii() or len(name) > 40:  # A cell's id is short, and ASCII.
+        name = hashlib.sha256(name.encode()).hexdigest()[:12]
     return [
-        new_markdown_cell(statement, id=f"{_ID}-{exercise.name}-statement"),
-        new_code_cell(starter, id=f"{_ID}-{exercise.name}"),
+        new_markdown_cell("\n\n".join([f"### {heading}", text, *folded]), id=f"{_ID}-{name}-statement"),
+        new_code_cell(check_cell_source(exercise, exercise.starter), id=f"{_ID}-{name}"),
     ]
 
 
@@ -61,10 +74,13 @@ def is_exercise_cell(cell: NotebookNode) -> bool:
 
 
 def exercise_cells(lesson: str) -> list[NotebookNode]:
-    """A lesson's section of exercises, in the current language; empty if it has none."""
-    exercises = [exercise for exercise in all_exercises().values() if exercise.lesson == lesson]
-    cells = [cell for number, exercise in enumerate(exercises, 1) for cell in _cells(number, exercise)]
-    return [new_markdown_cell(f"## {tr('Exercises')}", id=f"{_ID}s"), *cells] if cells else []
+    """A lesson's section of exercises; empty if it has none."""
+    if not (exercises := [one for one in built_in_exercises().values() if one.lesson == lesson]):
+        return []
+    way = f'from ascendlab import course; print(course.solution("{exercises[0].name}"))'
+    opening = sentences(tr(STANDS_ALONE), tr("To see a solution, run a line such as `{line}`.", line=way))
+    heading = new_markdown_cell(f"## {tr('Exercises')}\n\n{opening}", id=f"{_ID}s")
+    return [heading, *(cell for exercise in exercises for cell in cells_of(exercise))]
 
 
 def with_exercises(cells: list[NotebookNode], lesson: str) -> list[NotebookNode]:

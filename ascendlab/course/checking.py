@@ -4,16 +4,17 @@ import gc
 import hashlib
 import json
 import re
-import zlib
+from collections.abc import Mapping
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
 from ascendlab.compiler.text import without_comments
 from ascendlab.course.attempts import record
+from ascendlab.course.catalogue import find_exercise
 from ascendlab.course.exercise import Exercise
-from ascendlab.course.exercises import find_exercise
+from ascendlab.course.problems import problems_of
+from ascendlab.course.tasks import function, kernel, program, project
 from ascendlab.course.verdict import Verdict
 from ascendlab.errors import ArgumentError, MachineError
 from ascendlab.language import sentences, tr, translatable
@@ -27,29 +28,12 @@ _DOUBTFUL = (
     *("crash", "exception", "timeout", "invalid-argument"),
     *("inference-failed", "tiling-failed", "kernel-failed", "package-not-found"),
 )
+_TASKS = {"kernel": kernel, "function": function, "program": program, "operator": project}
+_is_judging: ContextVar[bool] = ContextVar("is_judging", default=False)
 
 
-def _code(answer: str, language: str) -> str:
-    if language == "cpp":
-        return without_comments(answer)
-    return re.sub(r"#.*", " ", answer) if language == "python" else answer
-
-
-def _broken_rule(exercise: Exercise, answer: str, *, before_running: bool) -> Outcome | None:
-    words = set(re.findall(r"\w+", _code(answer, exercise.task.language)))
-    if before_running:
-        banned = [name for name in exercise.must_not_use if name in words]
-        return (
-            Outcome("rule", tr("This exercise is to be done without `{banned}`.", banned=banned[0]))
-            if banned
-            else None
-        )
-    absent = [name for name in exercise.must_use if name not in words]
-    return (
-        Outcome("rule", tr("The results are right, but this exercise asks for `{absent}`.", absent=absent[0]))
-        if absent
-        else None
-    )
+def _words(answer: str, language: str) -> list[str]:
+    return (without_comments(answer) if language == "cpp" else re.sub(r"#.*", " ", answer)).split()
 
 
 def _digest(text: str) -> str:
@@ -64,28 +48,45 @@ def _released_starters() -> dict[str, list[str]]:
 
 def is_starter(exercise: Exercise, answer: str) -> bool:
     """Comments do not count, since the Chinese edition has its own."""
-    code, starter = (
-        _code(text, exercise.task.language) for text in (answer, exercise.text_of(exercise.starter))
-    )
-    return code.split() == starter.split() or _digest(answer) in _released_starters().get(exercise.name, [])
+    same = _words(answer, exercise.language) == _words(exercise.starter, exercise.language)
+    return same or _digest(answer) in _released_starters().get(exercise.name, [])
 
 
-def _attempt(exercise: Exercise, answer: str, seed: int) -> Outcome:
+def attempt(exercise: Exercise, answer: str, seed: int) -> Outcome:
+    """Stops at the first case that fails. Line 1 of `answer` is line 1 of the learner's cell."""
+    problems, token = problems_of(exercise, seed), _is_judging.set(True)
     try:
-        return exercise.task.attempt(
-            answer, np.random.default_rng([seed, zlib.crc32(exercise.name.encode())])
-        )
+        outcome: Outcome = _TASKS[exercise.kind].attempt(exercise, answer, problems)
+        return outcome
     finally:
+        _is_judging.reset(token)
         gc.collect()  # An emulator refers to itself, and Python does not know how much memory it holds.
 
 
 def grade(exercise: Exercise, answer: str, seed: int = 0) -> Outcome:
     """The same seed gives the same cases. Nothing is recorded. Raises `MachineError` if it cannot judge."""
-    outcome = _broken_rule(exercise, answer, before_running=True) or _attempt(exercise, answer, seed)
-    if outcome.reason in _DOUBTFUL and (control := _attempt(exercise, exercise.text_of(None), seed)).reason:
+    outcome = attempt(exercise, answer, seed)
+    if (
+        outcome.reason in _DOUBTFUL
+        and exercise.has_solution
+        and (control := attempt(exercise, exercise.solution, seed)).reason
+    ):
         causes = [finding.message for finding in control.findings[:1]] or [control.message]
         raise MachineError(sentences(tr(SOLUTION_FAILS), *causes))
-    return outcome if outcome.reason else _broken_rule(exercise, answer, before_running=False) or outcome
+    return outcome
+
+
+def _is_unsolved(exercise: Exercise, answer: str) -> bool:
+    """The starter of a repair or of a budget is worth running: its verdict is the symptom."""
+    return exercise.settings.level in ("fill-in", "blank") and is_starter(exercise, answer)
+
+
+def definitions(exercise: Exercise, answer: str) -> Mapping[str, object]:
+    """What an answer defines, for the learner to call. Raises `CompileError` for a kernel that does not build."""
+    found: Mapping[str, object] = (
+        {} if _is_unsolved(exercise, answer) else _TASKS[exercise.kind].definitions(exercise, answer)
+    )
+    return found
 
 
 def check(name: str, answer: str) -> Verdict:
@@ -102,18 +103,19 @@ def check(name: str, answer: str) -> Verdict:
                 name=name,
             )
         )
-    untouched = is_starter(exercise, answer)
-    # The starter of a repair or of a budget is worth running: its verdict is the symptom.
-    if untouched and exercise.level in ("fill-in", "blank"):
+    answer = answer.removeprefix("\ufeff").replace("\r\n", "\n")
+    if _is_unsolved(exercise, answer):
         return Verdict(
             exercise.name, Outcome("unsolved", tr("Write your answer in this cell, and run it again."))
         )
     verdict = Verdict(exercise.name, grade(exercise, answer))
-    if not untouched:
+    if not is_starter(exercise, answer):
         record(exercise.name, verdict.passed)
     return verdict
 
 
 def solution(name: str) -> str:
     """One right answer to the exercise."""
-    return find_exercise(name).text_of(None)
+    if _is_judging.get():
+        raise ArgumentError(tr("An answer cannot fetch a solution."))
+    return find_exercise(name).solution

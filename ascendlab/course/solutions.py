@@ -2,8 +2,8 @@
 
 import json
 
+from ascendlab.course.catalogue import find_exercise
 from ascendlab.course.cells import check_cell_source, split_check
-from ascendlab.course.exercises import find_exercise
 
 
 def solved(lesson: bytes) -> bytes:
@@ -12,6 +12,6 @@ def solved(lesson: bytes) -> bytes:
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code" and (found := split_check("".join(cell["source"]))):
             exercise = find_exercise(found[0])
-            source = check_cell_source(exercise, exercise.text_of(None))
+            source = check_cell_source(exercise, exercise.solution)
             cell.update(source=source.splitlines(keepends=True), outputs=[], execution_count=None)
     return f"{json.dumps(notebook, indent=1, ensure_ascii=False)}\n".encode()

@@ -22,7 +22,7 @@ class FailedKernel:
     def __repr__(self) -> str:
         return sentences(
             tr(
-                "`{name}` cannot be launched: its %%ascendc cell failed to compile when it last ran. "
+                "`{name}` cannot be launched: its cell failed to compile when it last ran. "
                 "Fix that cell, and run it again.",
                 name=self._name,
             ),

@@ -54,10 +54,10 @@ class _Request:
 
 
 def _is_cpp(exercise: str) -> bool:
-    from ascendlab.course.exercises import find_exercise  # It loads every exercise.
+    from ascendlab.course.catalogue import find_exercise  # Most cells never need the course.
 
     with suppress(AscendLabError):
-        return find_exercise(exercise.partition("#")[0].strip()).task.language == "cpp"
+        return find_exercise(exercise.partition("#")[0].strip()).language == "cpp"
     return False
 
 

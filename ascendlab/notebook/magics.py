@@ -18,7 +18,7 @@ from ascendlab.compiler.diagnostics import CompileError
 from ascendlab.compiler.sources import Source, shown_name
 from ascendlab.compiler.text import mask
 from ascendlab.emulator.aicore.process import MOST_OUTPUT
-from ascendlab.errors import ArgumentError
+from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.files import write_atomically
 from ascendlab.findings import Finding
 from ascendlab.findings.interrupted import Interrupted, running_place
@@ -111,7 +111,7 @@ def _why_unread(text: str) -> str:
 
 class Magics:
     def __init__(self, shell: Any) -> None:
-        self._defined = CellKernels(shell.user_ns)
+        self._names, self._defined = shell.user_ns, CellKernels(shell.user_ns)
 
     def ascendc(self, line: str, cell: str) -> None:
         is_program = _has_main(cell)
@@ -133,9 +133,21 @@ class Magics:
     def check(self, line: str, cell: str) -> None:
         from IPython.display import display
 
-        from ascendlab import course  # It loads every exercise, which most cells never need.
+        from ascendlab import course  # Most cells never need it.
+        from ascendlab.course.catalogue import find_exercise
+        from ascendlab.course.checking import definitions
 
-        display(course.check(line.partition("#")[0].strip(), f"\n{cell}"))
+        exercise, answer = find_exercise(line.partition("#")[0]), f"\n{cell}"
+        self._names.setdefault("course", course)  # For `course.solution`.
+        display(course.check(exercise.name, answer))
+        try:
+            defined = definitions(exercise, answer)
+        except AscendLabError as error:
+            return self._defined.fail(cell, error)
+        if isinstance(defined, Module):
+            self._defined.define(defined)
+        else:
+            self._names.update(defined)
 
     def explain_unread(self, text: str, error: BaseException) -> None:
         """For a cell that IPython could not read."""

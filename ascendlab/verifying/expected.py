@@ -116,9 +116,11 @@ def _cause(
 
 
 def _number(value: np.generic, other: np.generic) -> str:
-    """With enough digits to differ from `other`."""
-    short = not isinstance(value, np.integer) and f"{value:.5g}" != f"{other:.5g}"
-    return f"{value:.5g}" if short else str(value)
+    """With just enough digits to differ from `other`."""
+    if isinstance(value, np.integer):
+        return str(value)
+    digits = next((count for count in range(5, 17) if f"{value:.{count}g}" != f"{other:.{count}g}"), 17)
+    return f"{value:.{digits}g}"
 
 
 def compare(name: str, got: Array, expected: Expected) -> Difference | None:

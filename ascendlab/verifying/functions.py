@@ -44,7 +44,7 @@ def at_users_line(error: BaseException) -> str:
 
 
 @contextmanager
-def blaming(sentence: str, but: type[Exception] | tuple[()] = ()) -> Iterator[None]:
+def blaming(sentence: str, but: type[Exception] | tuple[type[Exception], ...] = ()) -> Iterator[None]:
     """An exception in the block is the user's. `sentence` introduces it."""
     try:
         yield
@@ -66,7 +66,7 @@ def _forget_siblings(folder: str, known: set[str]) -> None:
             del sys.modules[name]
 
 
-def _run_file(path: Path, cleanup: ExitStack) -> types.ModuleType:
+def run_file(path: Path, cleanup: ExitStack) -> types.ModuleType:
     folder, module = str(path.resolve().parent), types.ModuleType(f"_ascendlab_{path.stem}")
     module.__file__ = str(path.absolute())
     sys.path.insert(0, folder)
@@ -93,7 +93,7 @@ def find_function(given: Any, cleanup: ExitStack) -> Callable[..., Any]:
     path = Path(given[: len(file)]).expanduser()
     if not path.is_file():
         raise ArgumentError(tr("There is no file {path}.", path=path))
-    module = _run_file(path, cleanup)
+    module = run_file(path, cleanup)
     if not callable(function := getattr(module, name, None)):
         own = (key for key, one in vars(module).items() if getattr(one, "__module__", "") == module.__name__)
         raise ArgumentError(

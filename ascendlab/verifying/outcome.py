@@ -43,6 +43,8 @@ class Outcome:
     """The flat index of the first wrong element, if an output is wrong."""
     element: WrongElement | None = None
     """Only where a traced launch gave a wrong output."""
+    output: int = 0
+    """Which output `first_wrong` is in."""
 
     @cached_property
     def history(self) -> History | None:

@@ -145,6 +145,10 @@ class Answers:
             if key in self.exact and values.shape == self.exact[key].shape
         }
 
+    def with_input(self, name: str, values: Array) -> Results:
+        """Flat and widened, with other values for one input."""
+        return self._comparable(self._wide | {name: values})
+
     @cached_property
     def in_own_dtype(self) -> Results:
         """As the function's author, and a contest, would call it."""

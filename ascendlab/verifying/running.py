@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascendlab.findings import Finding
-from ascendlab.language import tr
+from ascendlab.language import listed, tr
 from ascendlab.projects.calling import CustomOperator
 from ascendlab.spec.dtypes import Array
 from ascendlab.trace.launch import Launch
@@ -39,16 +39,29 @@ class Run:
     changed_inputs: list[str]
     returned: Any = None
 
+    def _wrong(self, output: Output) -> Outcome | None:
+        if not (difference := compare(f"`{output.name}`", output.got, output.expected)):
+            return None
+        if not self.launch or difference.reason == "shape":
+            return Outcome(difference.reason, difference.message, first_wrong=difference.first)
+        named = any(one.name == output.name for one in self.launch.buffers)
+        buffer = output.name if named else _buffer_name(self.launch, output)
+        return wrong_output(self.launch, buffer, output.got, output.expected, difference)
+
     def first_wrong_output(self) -> Outcome | None:
-        for output in self.outputs:
-            if not (difference := compare(f"`{output.name}`", output.got, output.expected)):
-                continue
-            if not self.launch or difference.reason == "shape":
-                return Outcome(difference.reason, difference.message, first_wrong=difference.first)
-            named = any(one.name == output.name for one in self.launch.buffers)
-            buffer = output.name if named else _buffer_name(self.launch, output)
-            return wrong_output(self.launch, buffer, output.got, output.expected, difference)
-        return None
+        """An input that was overwritten counts too."""
+        for number, output in enumerate(self.outputs):
+            if outcome := self._wrong(output):
+                return replace(outcome, output=number)
+        if not self.changed_inputs:
+            return None
+        return Outcome(
+            "input-modified",
+            tr(
+                "The results are right, but it overwrites its input {names}, which the caller still owns.",
+                names=listed(f"`{name}`" for name in self.changed_inputs),
+            ),
+        )
 
     def first_fault(self, findings: Sequence[Finding], case: str) -> Outcome | None:
         """For an exercise, which is held to warnings too: each stands for a bug that another shape would show."""

@@ -92,15 +92,6 @@ def _judge(run: Run, found: list[Finding]) -> Outcome | None:
     if errors := _errors(found):
         finished = outcome and run.launch and run.launch.finished
         return replace(errors, draw=outcome.draw, element=outcome.element) if outcome and finished else errors
-    if not outcome and run.changed_inputs:
-        names = listed(f"`{name}`" for name in run.changed_inputs)
-        outcome = Outcome(
-            "input-modified",
-            tr(
-                "The results are right, but it overwrites its input {names}, which the caller still owns.",
-                names=names,
-            ),
-        )
     causes = sorted(found, key=lambda one: (one.kind not in EXPLANATIONS, one.severity != "warning"))
     return outcome and replace(outcome, findings=tuple(causes[:_MOST_FINDINGS]))
 

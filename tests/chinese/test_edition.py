@@ -6,9 +6,9 @@ import shutil
 import nbformat
 import pytest
 
+from ascendlab.course.catalogue import all_exercises
 from ascendlab.course.cells import check_cell_source, split_check
 from ascendlab.course.checking import is_starter
-from ascendlab.course.exercises import all_exercises
 from tools import chinese_code, chinese_edition
 from tools.chinese_edition import ROOT
 
@@ -55,10 +55,8 @@ def test_every_translated_piece_of_code_is_still_in_a_lesson():
 
 def test_an_untouched_chinese_starter_counts_as_untouched():
     for exercise in all_exercises().values():
-        _, answer = split_check(
-            chinese_code.translated(check_cell_source(exercise, exercise.text_of(exercise.starter)))
-        )
-        assert is_starter(exercise, answer) and not is_starter(exercise, exercise.text_of(None))
+        _, answer = split_check(chinese_code.translated(check_cell_source(exercise, exercise.starter)))
+        assert is_starter(exercise, answer) and not is_starter(exercise, exercise.solution)
 
 
 def test_nothing_is_left_of_a_lesson_that_is_gone():

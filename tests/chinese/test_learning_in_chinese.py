@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from ascendlab import course, ops, viz
-from ascendlab.course.exercises import all_exercises
+from ascendlab.course.catalogue import all_exercises
 from ascendlab.findings import to_text
 from ascendlab.findings.kinds import all_kinds
 from ascendlab.viz.sketch import MARGIN, Sketch
@@ -65,7 +65,7 @@ def test_verdicts(home):
     assert (
         repr(course.check("reverse", course.solution("reverse"))) == "通过：6个用例全部正确，没有任何诊断。"
     )
-    wrong = repr(course.check("reverse", exercise.text_of(exercise.wrong["drops the tail"])))
+    wrong = repr(course.check("reverse", exercise.answers("wrong")["wrong/missing--drops-the-tail.asc"].text))
     assert wrong.startswith("尚未通过：最小的失败用例是“1个元素、1个block”。") and english_in(wrong) == []
 
 

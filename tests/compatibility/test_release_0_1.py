@@ -13,10 +13,10 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
 from ascendlab import acl, course, projects, viz
+from ascendlab.course.catalogue import find_exercise
 from ascendlab.course.checking import is_starter
-from ascendlab.course.exercises import find_exercise
+from ascendlab.course.grading.marks import Graded, Mark
 from ascendlab.course.grading.reports import write_reports
-from ascendlab.course.grading.running import Graded, Mark
 from ascendlab.findings import Finding
 from ascendlab.findings.report import Report
 from ascendlab.stand_in.default_opp import default_opp

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ascendlab import course
-from ascendlab.course.exercises import find_exercise
+from ascendlab.course.catalogue import find_exercise
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.verifying.expected import Expected, compare
 
@@ -70,7 +70,7 @@ def test_a_broken_answer_gets_a_verdict_and_no_exception(name, answer, reason):
 
 
 def test_an_untouched_starter_is_calm_and_is_no_attempt(home):
-    assert course.check("reverse", REVERSE.text_of(REVERSE.starter) + "\n").reason == "unsolved"
+    assert course.check("reverse", REVERSE.starter + "\n").reason == "unsolved"
     assert not (home / "progress.json").exists()
 
 

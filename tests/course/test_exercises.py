@@ -6,9 +6,9 @@ import nbformat
 import numpy as np
 import pytest
 
+from ascendlab.course.catalogue import all_exercises
 from ascendlab.course.cells import with_exercises
 from ascendlab.course.checking import grade
-from ascendlab.course.exercises import all_exercises
 from ascendlab.course.tasks.kernel import KernelTask
 from ascendlab.verifying.expected import Expected, compare
 from tests.workbook.test_notebooks import LESSONS, prose
@@ -26,7 +26,7 @@ KERNELS = [name for name, exercise in EXERCISES.items() if isinstance(exercise.t
 @pytest.mark.parametrize("name", EXERCISES)
 def test_the_solution_passes_on_any_seed(name):
     for seed in (0, 1, 2):
-        outcome = grade(EXERCISES[name], EXERCISES[name].text_of(None), seed)
+        outcome = grade(EXERCISES[name], EXERCISES[name].solution, seed)
         assert not outcome.reason, outcome
 
 

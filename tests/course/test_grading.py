@@ -10,17 +10,21 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from ascendlab.course.exercises import find_exercise
+from ascendlab.course.catalogue import find_exercise
+from ascendlab.course.grading.marks import Graded, Mark
 from ascendlab.course.grading.reports import write_reports
-from ascendlab.course.grading.running import Graded, Mark
 from ascendlab.course.grading.submissions import read_submissions
 from tests.commands import ASCENDLAB, invoke
 
 NAME = "squared-difference"
 EXERCISE = find_exercise(NAME)
 RIGHT, STARTER, WRONG = (
-    f"%%check {NAME}\n{EXERCISE.text_of(attempt)}"
-    for attempt in (None, EXERCISE.starter, EXERCISE.wrong["is not squared"])
+    f"%%check {NAME}\n{text}"
+    for text in (
+        EXERCISE.solution,
+        EXERCISE.starter,
+        EXERCISE.answers("wrong")["wrong/logic--is-not-squared.asc"].text,
+    )
 )
 FORGERY = """
 from ascendlab.course import checking, verdict

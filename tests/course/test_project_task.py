@@ -2,8 +2,8 @@
 
 import pytest
 
+from ascendlab.course.catalogue import find_exercise
 from ascendlab.course.checking import grade
-from ascendlab.course.exercises import find_exercise
 from ascendlab.course.tasks.project import separator, split_files
 
 HOST, KERNEL = separator("op_host/a.cpp"), separator("op_kernel/a.cpp")
@@ -37,6 +37,6 @@ def test_a_cell_that_is_no_project_is_told_why(answer, words):
 )
 def test_a_finding_is_at_its_line_of_the_cell(old, new):
     exercise = find_exercise("project-disagreement")
-    answer = exercise.text_of(None).replace(old, new)
+    answer = exercise.solution.replace(old, new)
     place = grade(exercise, answer).findings[0].place
     assert place.file == "<cell>" and new in answer.splitlines()[place.line - 1]

@@ -8,8 +8,8 @@ from IPython.core.interactiveshell import InteractiveShell
 
 from ascendlab import course, errors
 from ascendlab.course.grading import running, worker
-from ascendlab.course.grading.running import NOT_GRADED, Mark
-from ascendlab.course.tasks.kernel import KernelTask
+from ascendlab.course.grading.marks import NOT_GRADED, Mark
+from ascendlab.course.tasks import kernel
 from ascendlab.emulator.runtime import ai_cpu_operators, memory, memory_calls
 from ascendlab.emulator.runtime.mapping import Mapping
 from ascendlab.emulator.runtime.refusal import Refusal
@@ -175,7 +175,7 @@ def our_bug(*arguments, **named):
         ("reverse", Mapping, "_map", no_memory),
         ("two-views", Mapping, "reach", no_memory),
         ("two-views", memory_calls, "_allocate", our_bug),
-        ("reverse", KernelTask, "attempt", lambda *_: Outcome("crash", "Every process dies.")),
+        ("reverse", kernel, "attempt", lambda *_: Outcome("crash", "Every process dies.")),
     ],
 )
 def test_a_fault_that_is_not_the_learners_is_no_attempt(name, owner, attribute, fault, home, monkeypatch):

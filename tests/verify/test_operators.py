@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from ascendlab import projects, verify, workbook
-from ascendlab.course.exercises import find_exercise
+from ascendlab.course.catalogue import find_exercise
 from ascendlab.course.tasks.answer_files import folder_with
 from ascendlab.course.tasks.project import split_files
 from ascendlab.errors import ArgumentError
@@ -154,9 +154,9 @@ def test_a_tiling_function_may_refuse_only_empty_inputs():
 )
 def test_an_ai_cpu_operator(edit, reason):
     exercise = find_exercise("ai-cpu-histogram")
-    text = exercise.text_of(None).replace("++y[x[i]];", f"++y[x[i]]; {edit}")
+    text = exercise.solution.replace("++y[x[i]];", f"++y[x[i]]; {edit}")
     result = verify(
-        folder_with(split_files(text) | exercise.task.given),
+        folder_with(split_files(text) | exercise.given),
         lambda x, bins: np.bincount(x[(x >= 0) & (x < bins)], minlength=bins),
         attributes={"bins": 4},
         max_size=20,

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from ascendlab.course.catalogue import all_exercises
 from ascendlab.course.cells import check_cell_source
-from ascendlab.course.exercises import all_exercises
 from tests.lab_page import NOTEBOOK, opened_lab, write_notebook
 from tests.lab_server import eventually
 
@@ -78,12 +78,12 @@ def test_a_kernel_cell_is_indented_commented_and_numbered_as_cpp(lab):
 
 def test_each_exercise_gets_the_editor_of_its_language(lab):
     for exercise in all_exercises().values():
-        for attempt in (exercise.starter, None):
-            for text in ("", check_cell_source(exercise, exercise.text_of(attempt))):
+        for answer in (exercise.starter, exercise.solution):
+            for text in ("", check_cell_source(exercise, answer)):
                 lab.page.evaluate(
                     f"{NOTEBOOK}.content.widgets[0].model.sharedModel.setSource({json.dumps(text)})"
                 )
-            assert is_cpp(lab, 0) == (exercise.task.language == "cpp"), exercise.name
+            assert is_cpp(lab, 0) == (exercise.language == "cpp"), exercise.name
 
 
 def test_tab_completes_and_shift_tab_explains_before_any_cell_has_run(lab):

@@ -10,7 +10,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from ascendlab.course.exercises import all_exercises
+from ascendlab.course.catalogue import all_exercises
 
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
@@ -74,7 +74,7 @@ def board_sources():
     """The C++ that a learner may send to a board: lessons' cells that do not choose the emulator, and solutions."""
     cells = [(path.stem, cell.source) for path in LESSONS for cell in nbformat.read(path, 4).cells]
     sources = [(name, text) for name, text in cells if re.match(r"%%ascendc(?!.*--backend cpu)", text)]
-    return sources + [(name, one.text_of(None)) for name, one in all_exercises().items()]
+    return sources + [(name, one.solution) for name, one in all_exercises().items()]
 
 
 def test_no_kernel_for_a_board_uses_what_cann_8_1_lacks():

@@ -11,15 +11,15 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from ascendlab.course.checking import SOLUTION_FAILS, is_starter, solution
-from ascendlab.course.exercises import all_exercises
+from ascendlab.course.catalogue import all_exercises, find_exercise, why_unknown
+from ascendlab.course.checking import SOLUTION_FAILS, is_starter
 from ascendlab.course.grading import worker
+from ascendlab.course.grading.marks import LEFT_OUT, NOT_GRADED, UNKNOWN, Graded, Mark, best
 from ascendlab.course.grading.submissions import Submission
 from ascendlab.errors import MachineError
 from ascendlab.files import cache_dir, writing
@@ -29,23 +29,6 @@ from ascendlab.system.processes import start
 _INSTRUCTORS_OWN = ("ASCEND_OPP_PATH", "ASCEND_CUSTOM_OPP_PATH", "ASCENDLAB_SOC")
 _POLL_SECONDS = 0.02
 _LEAST_ROOM = 32 << 20
-NOT_GRADED = translatable("not graded")
-"""The machine or ascendlab failed, so nothing is known of the answer or the rerun."""
-
-
-@dataclass(frozen=True)
-class Mark:
-    result: str
-    """For an answer: passed, failed, not attempted or missing. For a rerun: ran, failed or unreadable."""
-    reason: str = ""
-    detail: str = ""
-
-
-@dataclass(frozen=True)
-class Graded:
-    notebook: str
-    rerun: Mark
-    marks: dict[str, Mark]
 
 
 class _Result(BaseModel):
@@ -140,8 +123,12 @@ def _mark(job: dict[str, Any], seconds: float, stopping: threading.Event) -> Mar
     mark = _run(job, seconds, stopping)
     if mark.reason == "crash":
         mark = _run(job, seconds, stopping)
-    if "answer" in job and mark.reason in ("crash", "timeout"):
-        control = _run(job | {"answer": solution(job["exercise"])}, seconds, stopping)
+    if (
+        "answer" in job
+        and mark.reason in ("crash", "timeout")
+        and (exercise := find_exercise(job["exercise"])).has_solution
+    ):
+        control = _run(job | {"answer": exercise.solution}, seconds, stopping)
         if control.result != "passed":
             return Mark(NOT_GRADED, detail=sentences(tr(SOLUTION_FAILS), control.detail))
     return mark
@@ -167,7 +154,18 @@ def _best(exercise: str, answers: list[str], marks: dict[tuple[str, str], Mark])
     tried = [marks[exercise, answer] for answer in reversed(answers) if (exercise, answer) in marks]
     if not tried:
         return Mark(translatable("not attempted") if answers else translatable("missing"))
-    return min(tried, key=lambda mark: (mark.result != "passed", mark.result != NOT_GRADED))
+    return best(tried)
+
+
+def _unknown(name: str, known: list[str]) -> Mark:
+    advice = tr("If it is an exercise of your own, give its folder with --exercises.")
+    return Mark(UNKNOWN, detail=sentences(why_unknown(name, known), advice))
+
+
+def _not_run(submission: Submission) -> Mark:
+    if submission.is_left_out:
+        return Mark(LEFT_OUT, detail=tr("It is not a notebook."))
+    return Mark(translatable("unreadable"), detail=submission.unreadable)
 
 
 def grade_all(
@@ -179,16 +177,17 @@ def grade_all(
     tell: Callable[[str], object],
 ) -> list[Graded]:
     """All answers are graded before any notebook runs, so that no notebook's code has a say in a mark."""
+    exercises = all_exercises()
     answers = list(
         dict.fromkeys(
             (exercise, answer)
             for submission in submissions
             for exercise, texts in submission.answers.items()
             for answer in texts
-            if not is_starter(all_exercises()[exercise], answer)
+            if not is_starter(exercises[exercise], answer)
         )
     )
-    readable = [submission for submission in submissions if not submission.unreadable]
+    readable = [submission for submission in submissions if submission.is_notebook]
     total, marks, reruns = len(answers) + len(readable), dict[tuple[str, str], Mark](), dict[str, Mark]()
 
     def progress(what: str, mark: Mark) -> None:
@@ -198,7 +197,7 @@ def grade_all(
     tell(
         tr(
             "Notebooks: {notebooks}. Different answers to check: {answers}.",
-            notebooks=len(submissions),
+            notebooks=len(readable),
             answers=len(answers),
         )
     )
@@ -212,8 +211,9 @@ def grade_all(
     return [
         Graded(
             one.name,
-            reruns.get(one.name) or Mark(translatable("unreadable"), detail=one.unreadable),
-            {exercise: _best(exercise, texts, marks) for exercise, texts in one.answers.items()},
+            reruns.get(one.name) or _not_run(one),
+            {exercise: _best(exercise, texts, marks) for exercise, texts in one.answers.items()}
+            | {name or "%%check": _unknown(name, list(exercises)) for name in one.unknown},
         )
         for one in submissions
     ]

@@ -17,9 +17,10 @@ from typing import Any
 
 import psutil
 
-from ascendlab.course.checking import grade
-from ascendlab.course.exercises import find_exercise
-from ascendlab.errors import is_machines_fault
+from ascendlab.course.catalogue import find_exercise
+from ascendlab.course.cells import split_check
+from ascendlab.course.checking import definitions, grade
+from ascendlab.errors import AscendLabError, is_machines_fault
 from ascendlab.files import write_atomically
 from ascendlab.language import sentences, tr
 
@@ -52,9 +53,22 @@ def _rerun(cells: list[tuple[int, str, bool]]) -> Iterator[dict[str, Any]]:
     shell.enable_gui = lambda gui=None: None  # For `%matplotlib`.
     shell._tee = lambda channel: nullcontext()  # IPython would keep all that an endless loop prints.
     sys.path.insert(0, "")
+    # Before any cell can change where exercises are found.
+    checks = {
+        number: (find_exercise(found[0]), found[1])
+        for number, source, _ in cells
+        if (found := split_check(source))
+    }
+    last = max((number for number, source, _ in cells if number not in checks and source.strip()), default=0)
     first = ""
-    for number, source, may_raise in cells:
+    for number, source, may_raise in (cell for cell in cells if cell[0] <= last):
         yield {"cell": number, "detail": first}
+        if number in checks:  # It has its mark, but a later cell may call what it defines.
+            exercise, answer = checks[number]
+            shell.user_ns.setdefault("course", sys.modules["ascendlab.course"])
+            with suppress(AscendLabError):
+                shell.user_ns.update(definitions(exercise, f"\n{answer}"))
+            continue
         ran = shell.run_cell(source)
         error = ran.error_before_exec or ran.error_in_exec
         if not first and is_machines_fault(error):

@@ -1,105 +1,106 @@
 """The answer is Python, and one of its functions is called on each case, on a device of its own."""
 
-import linecache
-import traceback
-from collections.abc import Sequence
+import io
+from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout, suppress
 from copy import deepcopy
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ascendlab import acl
 from ascendlab.acl.switch import use
-from ascendlab.course.tasks import Case, Cases
+from ascendlab.course.exercise import Exercise
+from ascendlab.course.problems import Problem
+from ascendlab.course.tasks import host_rules, python_answer
+from ascendlab.course.tasks.host_record import HostListener, HostRecord
+from ascendlab.emulator.runtime.models.matching import Models
 from ascendlab.errors import is_machines_fault
 from ascendlab.jupyter import CELL
-from ascendlab.language import tr, translatable
-from ascendlab.spec.chips import DEFAULT_CHIP
-from ascendlab.verifying.expected import Expected, compare
-from ascendlab.verifying.outcome import Outcome, first_problem
-
-_FILE = "<answer>"  # Not CELL, which linecache would share with every other user of that name.
+from ascendlab.language import tr
+from ascendlab.verifying.outcome import MOST_PRINTED, Outcome, first_problem
 
 
-def judge_result(result: Any, case: Case) -> Outcome | None:
-    if isinstance(case.result, Expected):
-        if not isinstance(result, (np.ndarray, np.generic)):
-            return Outcome(
-                "shape",
-                tr("The result should be a NumPy array, and is a {type}.", type=type(result).__name__),
-            )
-        difference = compare(tr("the result"), np.asarray(result), case.result)
-        return Outcome(difference.reason, difference.message) if difference else None
-    try:
-        complaint = case.result(result)
-    except (TypeError, ValueError, LookupError, AttributeError):
-        return Outcome(
-            "shape",
-            tr("The result does not have the form that was asked for: it is {result!r:.200}.", result=result),
-        )
-    return Outcome("logic", complaint) if complaint else None
+class _Ran(NamedTuple):
+    result: Any
+    host: HostRecord
+    printed: str
+    outcome: Outcome | None
+    """If it raised, or the checker objects."""
 
 
-def _raised(error: BaseException) -> Outcome:
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == _FILE]
-    line = error.lineno if isinstance(error, SyntaxError) else lines[-1] if lines else None
-    text = error.msg if isinstance(error, SyntaxError) else str(error)[:500]
-    message = (
-        translatable("Line {line} raises {type}: {text}")
-        if line
-        else translatable("The call raises {type}: {text}")
-    )
-    return Outcome("exception", tr(message, line=line, type=type(error).__name__, text=text))
+def definitions(exercise: Exercise, answer: str) -> Mapping[str, object]:
+    names: dict[str, Any] = {}
+    # The verdict has said what goes wrong.
+    with suppress(Exception, SystemExit), use("cpu"), acl.capture_findings(), redirect_stdout(io.StringIO()):
+        python_answer.define(answer, names)
+    return {exercise.target: names[exercise.target]} if exercise.target in names else {}
 
 
 def _in_cell(outcome: Outcome) -> Outcome:
-    findings = (one.relocated(lambda file: CELL if file == _FILE else file) for one in outcome.findings)
+    findings = (
+        one.relocated(lambda file: CELL if file == python_answer.FILE else file) for one in outcome.findings
+    )
     return replace(outcome, findings=tuple(findings))
 
 
-@dataclass(frozen=True)
-class FunctionTask:
-    function: str
-    cases: Cases
-    calls: Sequence[str] = ()
-    """C functions that the answer must really call, so that NumPy cannot stand in for the device."""
-    soc: str = DEFAULT_CHIP.name
-    language = "python"
+def _run(exercise: Exercise, answer: str, problem: Problem, *, marks: bool = False) -> _Ran:
+    names: dict[str, Any] = {}
+    result, outcome, label = None, None, ""
+    with (
+        use(acl.new_emulator(exercise.settings.soc)) as backend,
+        backend.findings.capture() as found,
+        redirect_stdout(io.StringIO()) as printed,
+    ):
+        assert backend.emulator
+        backend.emulator.watcher = listener = HostListener(backend.emulator, marks=marks)
+        try:
+            python_answer.define(answer, names)
+            if callable(function := names.get(exercise.target)):
+                label = problem.label
+                result = function(*deepcopy(list(problem.given.values())))
+            else:
+                outcome = Outcome(
+                    "interface",
+                    tr("The cell must define the function `{function}`.", function=exercise.target),
+                )
+        except (Exception, SystemExit) as error:
+            if is_machines_fault(error):
+                raise
+            outcome = replace(python_answer.raised(error), case=label)
+        finally:
+            function = None
+            names.clear()  # Its functions refer to it, and would keep its arrays and their device.
+        outcome = first_problem(found, problem.label) or outcome
+        listener.record.models = backend.emulator.part(Models).added
+    return _Ran(result, listener.record, printed.getvalue(), outcome and _in_cell(outcome))
 
-    def attempt(self, answer: str, rng: np.random.Generator) -> Outcome:
-        linecache.cache[_FILE] = (len(answer), None, answer.splitlines(keepends=True), _FILE)
-        count = 0
-        for case in self.cases(rng):
-            if outcome := self._run(answer, case):
-                return _in_cell(outcome)
-            count += 1
-        return Outcome("", tr("All {count} cases are right.", count=count))
 
-    def _run(self, answer: str, case: Case) -> Outcome | None:
-        names: dict[str, Any] = {"__name__": "answer"}
-        with use(acl.new_emulator(self.soc)) as backend, backend.findings.capture() as found:
-            label = ""
-            try:
-                exec(compile(answer, _FILE, "exec", dont_inherit=True), names)
-                if not callable(names.get(self.function)):
-                    return Outcome(
-                        "interface",
-                        tr("The cell must define the function `{function}`.", function=self.function),
-                    )
-                label = case.label
-                result = names[self.function](*deepcopy(case.arguments))
-            except (Exception, SystemExit) as error:
-                if is_machines_fault(error):
-                    raise
-                return first_problem(found, case.label) or replace(_raised(error), case=label)
-            finally:
-                names.clear()  # Its functions refer to it, and would keep its arrays and their device.
-            assert backend.emulator
-            called = {entry.name for entry in backend.emulator.log if not entry.status}
-            outcome = first_problem(found, case.label) or judge_result(result, case)
-        if not outcome and (skipped := [name for name in self.calls if name not in called]):
-            return Outcome(
-                "rule", tr("The result is right, but it has to come from `{skipped}`.", skipped=skipped[0])
-            )
-        return outcome and replace(outcome, case=case.label)
+def _done_on_host(exercise: Exercise, answer: str, problem: Problem, host: HostRecord) -> str:
+    if complaint := host_rules.sent_as_input(host, problem):
+        return complaint
+    marked = _run(exercise, answer, problem, marks=True)
+    # An answer that notices the marks, with an assert say, does depend on the device.
+    return "" if marked.outcome else host_rules.not_the_operators(marked.host, np.asarray(marked.result))
+
+
+def attempt(exercise: Exercise, answer: str, problems: Sequence[Problem]) -> Outcome:
+    host_rules.check_rules(exercise, problems[0])
+    # In a small case, values can agree by chance.
+    largest = max(reversed(problems), key=lambda one: sum(np.size(wanted.values) for wanted in one.wanted))
+    for problem in problems:
+        result, host, printed, outcome = _run(exercise, answer, problem)
+        outcome = host_rules.banned_call(exercise, host) or outcome
+        if not outcome and (
+            wrong := host_rules.wrong_result(result, problem)
+            or host_rules.broken_rule(exercise, host, problem, result)
+        ):
+            outcome = problem.failed(wrong)
+        is_due = not outcome and problem is largest and exercise.settings.on_device and problem.wanted
+        if is_due and (complaint := _done_on_host(exercise, answer, problem, host)):
+            outcome = host_rules.against_the_rules(complaint)
+        if outcome:
+            print(printed[:MOST_PRINTED], end="")  # Only what the failing case printed.
+            return outcome
+    return Outcome("", tr("All {count} cases are right.", count=len(problems)))

@@ -3,27 +3,26 @@
 import io
 import os
 import re
-from collections.abc import Iterable, Mapping
-from contextlib import redirect_stdout
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import redirect_stdout, suppress
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
-import numpy as np
-
 from ascendlab import acl, kernels, projects
 from ascendlab.acl.switch import use
-from ascendlab.course.tasks import Case, Cases
+from ascendlab.course.exercise import Exercise
+from ascendlab.course.problems import Problem, is_input
 from ascendlab.course.tasks.answer_files import folder_with
+from ascendlab.course.tasks.device_rules import DeviceRules
 from ascendlab.course.tasks.kernel import LAUNCH_SECONDS
 from ascendlab.course.tasks.load import allowing_for_load
-from ascendlab.errors import ArgumentError
+from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.findings import Finding
 from ascendlab.jupyter import CELL
 from ascendlab.language import tr
-from ascendlab.spec.chips import DEFAULT_CHIP
 from ascendlab.system.time_limit import TimeLimit
-from ascendlab.verifying.expected import Expected
+from ascendlab.verifying.functions import FunctionError
 from ascendlab.verifying.outcome import MOST_PRINTED, Outcome, first_problem
 from ascendlab.verifying.running import run_operator, wrong_inference
 
@@ -34,11 +33,6 @@ _MOST_FILES = 20
 
 def separator(name: str) -> str:
     return f"// ===== {name} ====="
-
-
-def joined(files: Mapping[str, str]) -> str:
-    """Files as the text of one cell."""
-    return "\n\n".join(f"{separator(name)}\n{text.strip()}" for name, text in files.items())
 
 
 def split_files(answer: str) -> dict[str, str]:
@@ -73,93 +67,91 @@ def _in_cell(finding: Finding, own: Iterable[str], given: Iterable[str]) -> Find
     return finding.relocated(lambda file: shown.get("/".join(Path(file).parts[-2:]), file))
 
 
-@dataclass(frozen=True)
-class ProjectTask:
-    """A case's arguments are the inputs, a dict of attributes if it has any, and an `Expected` for each output.
-
-    Its `result`, if it has one, judges what the tiling function decided.
-    """
-
-    operator: str
-    cases: Cases
-    given: Mapping[str, str] = field(default_factory=dict)
-    """The project's other files, which the answer cannot replace."""
-    soc: str = DEFAULT_CHIP.name
-    language = "cpp"
-
-    def attempt(self, answer: str, rng: np.random.Generator) -> Outcome:
-        try:
-            own = split_files(answer)
-        except ArgumentError as error:
-            return Outcome("interface", str(error))
-        if taken := [name for name in own if name in self.given]:
-            return Outcome(
-                "rule", tr("The exercise supplies `{taken}`. Leave it out of the cell.", taken=taken[0])
-            )
-        files = {**own, **self.given}
-        project = folder_with(files)
-        with (
-            patch.dict(os.environ, TimeLimit(allowing_for_load(LAUNCH_SECONDS), "").environment()),
-            use(acl.new_emulator(self.soc)) as backend,
-            kernels.keep_inputs(),
-            backend.findings.capture() as found,
-        ):
-            outcome = self._build_and_call(project, rng, found)
-        return replace(
-            outcome,
-            message=outcome.message.replace(f"{project}/", "").replace(str(project), tr("The cell")),
-            findings=tuple(_in_cell(finding, own, self.given) for finding in outcome.findings),
-        )
-
-    def _build_and_call(self, project: Path, rng: np.random.Generator, found: list[Finding]) -> Outcome:
-        label, count, printed = "", 0, io.StringIO()
-        try:
-            operator = projects.load(project, soc=self.soc)
-            if operator.name != self.operator:
-                return Outcome(
-                    "interface", tr("The operator must be called `{operator}`.", operator=self.operator)
-                )
-            outcome = first_problem(found)
-            for case in () if outcome else self.cases(rng):
-                label, count = case.label, count + 1
-                with redirect_stdout(printed := io.StringIO()):
-                    outcome = _call(operator, case, found)
-                if outcome:
-                    break
-        except projects.OperatorError as error:
-            outcome = first_problem(error.findings, label) or Outcome("exception", str(error))
-        except ArgumentError as error:
-            outcome = Outcome("interface", str(error))
-        except acl.AclError as error:
-            outcome = first_problem(found, label) or Outcome("exception", str(error))
-        if not outcome:
-            return Outcome("", tr("All {count} cases are right, with no finding.", count=count))
-        print(printed.getvalue()[:MOST_PRINTED], end="")  # Only what the failing case printed.
-        return replace(outcome, case=label) if label else replace(outcome, message=_unbuilt(outcome))
-
-
-def _unbuilt(outcome: Outcome) -> str:
+def _unbuilt(outcome: Outcome) -> Outcome:
     """A project can compile and still be refused."""
-    return (
-        tr("The build objects:")
-        if outcome.findings and outcome.reason != "compile-error"
-        else outcome.message
-    )
+    is_refused = outcome.findings and outcome.reason != "compile-error"
+    return replace(outcome, message=tr("The build objects:")) if is_refused else outcome
 
 
-def _call(operator: projects.CustomOperator, case: Case, found: list[Finding]) -> Outcome | None:
-    inputs = [given for given in case.arguments if isinstance(given, np.ndarray)]
-    wanted = [given for given in case.arguments if isinstance(given, Expected)]
-    attributes = next((given for given in case.arguments if isinstance(given, dict)), {})
+def _call(
+    operator: projects.CustomOperator, problem: Problem, rules: DeviceRules, found: list[Finding]
+) -> Outcome | None:
+    inputs = [value for value in problem.given.values() if is_input(value)]
+    attributes = {name: value for name, value in problem.given.items() if not is_input(value)}
     earlier = len(found)
     declared = [attribute.name for attribute in operator.definition.attributes]
     if absent := [name for name in attributes if name not in declared]:
         return Outcome("interface", tr("The `OpDef` declares no attribute `{absent}`.", absent=absent[0]))
-    if outcome := wrong_inference([spec.shape for spec in operator.infer(*inputs, **attributes)], wanted):
+    if outcome := wrong_inference(
+        [spec.shape for spec in operator.infer(*inputs, **attributes)], problem.wanted
+    ):
         return outcome
-    run = run_operator(operator, inputs, attributes, wanted)
-    if outcome := run.first_fault(found[earlier:], case.label):
-        return outcome
-    if case.result and (complaint := case.result(operator.tiling(*inputs, **attributes))):
-        return Outcome("rule", tr("The numbers are right, but {complaint}", complaint=complaint))
-    return None
+    run = run_operator(operator, inputs, attributes, problem.wanted)
+    return (
+        rules.banned(run.launch, problem)
+        or run.first_fault(found[earlier:], problem.label)
+        or rules.unmet(run.launch, problem)
+    )
+
+
+def _build_and_call(
+    exercise: Exercise, project: Path, problems: Sequence[Problem], found: list[Finding]
+) -> Outcome:
+    rules, problem, label, printed = DeviceRules(exercise), None, "", io.StringIO()
+    try:
+        operator = projects.load(project, soc=exercise.settings.soc)
+        if operator.name != exercise.target:
+            return Outcome(
+                "interface", tr("The operator must be called `{operator}`.", operator=exercise.target)
+            )
+        outcome = first_problem(found)
+        for problem in () if outcome else problems:
+            label = problem.label
+            with redirect_stdout(printed := io.StringIO()):
+                outcome = _call(operator, problem, rules, found)
+            if outcome:
+                break
+    except FunctionError:
+        raise  # The exercise's own.
+    except projects.OperatorError as error:
+        outcome = first_problem(error.findings, label) or Outcome("exception", str(error))
+    except ArgumentError as error:
+        outcome = Outcome("interface", str(error))
+    except acl.AclError as error:
+        outcome = first_problem(found, label) or Outcome("exception", str(error))
+    if not outcome:
+        return rules.last_word(len(problems))
+    print(printed.getvalue()[:MOST_PRINTED], end="")  # Only what the failing case printed.
+    return problem.failed(outcome) if problem else _unbuilt(outcome)
+
+
+def definitions(exercise: Exercise, answer: str) -> Mapping[str, object]:
+    with suppress(AscendLabError), acl.capture_findings():  # The verdict has said what goes wrong.
+        project = folder_with(split_files(answer) | exercise.given)
+        return {exercise.target: projects.load(project, soc=exercise.settings.soc)}
+    return {}
+
+
+def attempt(exercise: Exercise, answer: str, problems: Sequence[Problem]) -> Outcome:
+    given = exercise.given
+    try:
+        own = split_files(answer)
+    except ArgumentError as error:
+        return Outcome("interface", str(error))
+    if taken := [name for name in own if name in given]:
+        return Outcome(
+            "rule", tr("The exercise supplies `{taken}`. Leave it out of the cell.", taken=taken[0])
+        )
+    project = folder_with(own | given)
+    with (
+        patch.dict(os.environ, TimeLimit(allowing_for_load(LAUNCH_SECONDS), "").environment()),
+        use(acl.new_emulator(exercise.settings.soc)) as backend,
+        kernels.keep_inputs(),
+        backend.findings.capture() as found,
+    ):
+        outcome = _build_and_call(exercise, project, problems, found)
+    return replace(
+        outcome,
+        message=outcome.message.replace(f"{project}/", "").replace(str(project), tr("The cell")),
+        findings=tuple(_in_cell(finding, own, given) for finding in outcome.findings),
+    )

@@ -70,8 +70,8 @@ class Emulator(Recorder):
         self._parts: dict[object, Any] = {}
         self._strings: dict[object, ctypes.Array[ctypes.c_char]] = {}
         if watch := Watch.from_environment():
-            self.watcher = Watcher(watch, chip, self.memory)
-            self.findings.listeners.append(self.watcher.finding)
+            self.watcher = watcher = Watcher(watch, chip, self.memory)
+            self.findings.listeners.append(watcher.finding)
             self.findings.shows = watch.wants != "findings"
         self.plog = ProcessLog(compiled=embedded)
         self.findings.listeners.append(self.plog.finding)

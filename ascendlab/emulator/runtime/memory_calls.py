@@ -32,6 +32,8 @@ def _allocate(emulator: Emulator, result: int, name: str, size: int, kind: Kind,
     if emulator.embedded and emulator.chip.shares_host_memory:
         block.fill()  # The program may fill it directly.
     c_void_p.from_address(result).value = block.address
+    if emulator.watcher and kind == "device":
+        emulator.watcher.allocated(size)
 
 
 def aclrtMalloc(emulator: Emulator, result: int, size: int, policy: int) -> None:
@@ -206,9 +208,16 @@ def _check_copy(
     return blocks
 
 
+def _is_on_device(emulator: Emulator, address: int) -> bool:
+    block = emulator.memory.find(address)
+    return bool(block and block.kind == "device")
+
+
 def _copy(emulator: Emulator, dst: int, src: int, count: int) -> int:
     emulator.part(Residency).forget(dst)
     ctypes.memmove(emulator.memory.reachable(dst), emulator.memory.reachable(src), count)
+    if emulator.watcher and _is_on_device(emulator, src) and not _is_on_device(emulator, dst):
+        emulator.watcher.copied_back(emulator.memory.reachable(dst), count)
     return 0
 
 

@@ -8,7 +8,7 @@ from ascendlab.emulator.runtime.log_entry import LogEntry
 from ascendlab.emulator.runtime.plog import ProcessLog
 from ascendlab.emulator.runtime.refusal import Refusal, Related
 from ascendlab.emulator.runtime.sites import Site
-from ascendlab.emulator.runtime.watching import Watcher
+from ascendlab.emulator.runtime.watching import Listener
 from ascendlab.findings import Finding, Severity
 from ascendlab.findings.sink import Sink
 from ascendlab.language import tr
@@ -29,8 +29,8 @@ class Recorder:
         self.messages: dict[int, deque[str]] = {}
         self.last_errors: dict[int, int] = {}
         self.plog: ProcessLog | None = None
-        self.watcher: Watcher | None = None
-        """Set while the program runs under `msprof` or `mssanitizer`."""
+        self.watcher: Listener | None = None
+        """Set under `msprof` or `mssanitizer`, and while an exercise is checked."""
 
     def add_to_log(self, entry: LogEntry) -> None:
         self.log.append(entry)

@@ -1,5 +1,6 @@
-"""What a program tells the `msprof` or `mssanitizer` that started it, through a journal in that tool's folder."""
+"""What a program tells the tool or the check that started it, through a journal in that one's folder."""
 
+import ctypes
 import json
 import os
 import signal
@@ -26,7 +27,7 @@ class Watch:
     """What the tool asks for. It reaches every process of the application through the environment."""
 
     folder: str
-    wants: Literal["launches", "times", "findings"]
+    wants: Literal["launches", "times", "findings", "calls"]
     names: list[str] = field(default_factory=list)
     """Patterns, of which an operator's name must match one."""
     skip: int = 0
@@ -34,6 +35,8 @@ class Watch:
     then_kill: bool = False
     usage: bool = False
     """Whether to tell which bytes of each allocation are used."""
+    marks: bool = False
+    """Whether to change every byte that is copied to the host, so that a check can tell what came that way."""
 
     @property
     def journal(self) -> Path:
@@ -55,7 +58,28 @@ def _described(tensors: "Sequence[TensorDescription]") -> "list[Tensor]":
     return [(list(one.shape), one.dtype.acl_name.removeprefix("ACL_"), one.format) for one in tensors]
 
 
-class Watcher:
+class Listener:
+    """Hears what a device does."""
+
+    def operator(
+        self, name: str, inputs: "Sequence[TensorDescription]", outputs: "Sequence[TensorDescription]"
+    ) -> None:
+        """It is about to run."""
+
+    def launch(self, launch: "Launch") -> None:
+        """It has ended."""
+
+    def allocated(self, size: int) -> None:
+        """On the device."""
+
+    def copied_back(self, address: int, count: int) -> None:
+        """These bytes of the host have just come from the device."""
+
+    def logged(self, entry: "LogEntry") -> None:
+        """A call has returned, or a task has ended."""
+
+
+class Watcher(Listener):
     """Hears of an operator and its launch while the task runs, and writes them down when the task has ended."""
 
     def __init__(self, watch: Watch, chip: Chip, memory: DeviceMemory) -> None:
@@ -79,15 +103,23 @@ class Watcher:
     def launch(self, launch: "Launch") -> None:
         self._launch = launch
 
+    def allocated(self, size: int) -> None:
+        if self._watch.wants == "calls":
+            self._write("allocated", {"size": size})
+
+    def copied_back(self, address: int, count: int) -> None:
+        if self._watch.marks:
+            ctypes.memmove(address, bytes(byte ^ 1 for byte in ctypes.string_at(address, count)), count)
+
     def finding(self, finding: Finding) -> None:
         if self._watch.wants == "findings" and not (self._launch and finding in self._launch.findings):
             self._write("finding", finding.to_json())
 
     def logged(self, entry: "LogEntry") -> None:
         if entry.side == "host":
-            if self._watch.wants == "times":
+            if self._watch.wants == "times" or self._watch.wants == "calls" and not entry.status:
                 self._write("call", {"name": entry.called})
-        elif self._operator or self._launch:
+        elif self._watch.wants != "calls" and (self._operator or self._launch):
             try:
                 self._end_task(entry)
             finally:

@@ -2,7 +2,7 @@
 
 from ascendlab.emulator.aicore.wording import Wording
 
-_CALL = "`DataCacheCleanAndInvalid<T, CacheLine::ENTIRE_DATA_CACHE>`"
+_CALL = "`DataCacheCleanAndInvalid<T, CacheLine::ENTIRE_DATA_CACHE>(tensor)`"
 _BYPASSED = (
     "scalars go through the core's own cache, in lines of 64 bytes, which copies and other cores do not see"
 )

@@ -5,7 +5,7 @@ from ascendlab.emulator.aicore.wording import Wording
 _NOW = "{pipe} {action} it"
 _EARLIER = {"earlier": "{other_pipe} {other_action} it, and may not have finished"}
 _RACE = "`{api}` {action} {tensor} while {earlier_api} may still be at work on it"
-_FLAG = "`SetFlag<HardEvent::{other_pipe}_{pipe}>` and `WaitFlag` between the two"
+_FLAG = "`SetFlag<HardEvent::{other_pipe}_{pipe}>(EVENT_ID0)` and its `WaitFlag` between the two"
 _GM_RACE = "`{api}` {action} {buffer} while {earlier_api} may still be at work on the same bytes"
 _WHERE = "they meet at byte {offset} of {buffer}, for {bytes:byte}"
 _THE_FLAG = "the flag {setter}_{waiter} with id {id}"
@@ -38,8 +38,8 @@ WORDINGS = {
         _NOW,
         _EARLIER,
         note="this tensor's queue orders {producer} and {consumer}, but not {other_pipe} and {pipe}",
-        help="use `VECIN` from a copy to a computation, `VECOUT` from a computation to a copy, and "
-        "`TQueBind<VECIN, VECOUT>` from copy to copy; or put " + _FLAG,
+        help="use `TPosition::VECIN` from a copy to a computation, `TPosition::VECOUT` from a computation to a copy, "
+        "and `TQueBind<TPosition::VECIN, TPosition::VECOUT, 1>` from copy to copy; or put " + _FLAG,
     ),
     "race/same-pipe": Wording(
         "race",

@@ -104,6 +104,7 @@ class Models:
     def __init__(self, emulator: Emulator) -> None:
         self.directory: str | None = None
         self.latest: Loaded | None = None
+        self.added = 0
         self._static: dict[object, dict[str, Loaded]] = {}
         self._dynamic: dict[str, Loaded] = {}
 
@@ -116,6 +117,7 @@ class Models:
         group = self._dynamic if model.dynamic else self._static.setdefault(self._key(model), {})
         identity = repr(replace(model, attributes=dict(sorted(model.attributes.items()))))
         self.latest = group[identity] = Loaded(model, file)
+        self.added += 1
 
     def match(self, call: Model) -> Loaded | None:
         candidates = [*self._static.get(self._key(call), {}).values(), *self._dynamic.values()]

@@ -1,0 +1,9 @@
+#include "register/op_impl_registry.h"
+namespace ops {
+static ge::graphStatus Infer(gert::InferShapeContext* context)
+{
+    *context->GetOutputShape(0) = gert::Shape({*context->GetAttrs()->GetInt(0)});
+    return ge::GRAPH_SUCCESS;
+}
+IMPL_OP_INFERSHAPE(Tally).InferShape(Infer);
+}

@@ -1,0 +1,9 @@
+def shares_of(length, cores, itemsize):
+    per_block = 32 // itemsize
+    blocks = -(-length // per_block)
+    each, extra = divmod(blocks, cores)
+    shares, left = [], length
+    for core in range(cores):
+        shares.append(min(left, (each + (core < extra)) * per_block))
+        left -= shares[-1]
+    return shares

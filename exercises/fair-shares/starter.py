@@ -1,0 +1,3 @@
+def shares_of(length, cores, itemsize):
+    per_block = 32 // itemsize
+    return [...]

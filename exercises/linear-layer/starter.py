@@ -1,0 +1,4 @@
+from ascendlab import acl
+
+def linear(x, w, bias):
+    ...

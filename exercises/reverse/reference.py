@@ -1,0 +1,9 @@
+from ascendlab.course import elementwise
+
+
+def reference(x):
+    return x[::-1]
+
+
+def cases(rng):
+    return elementwise(rng, "x", sizes=[(1, 1), (5, 1), (64, 4), (100, 4), (3, 8), (1001, 7), (2500, 2)])

@@ -1,0 +1,13 @@
+import numpy as np
+
+from ascendlab.course import elementwise
+
+
+def reference(x):
+    return np.clip(x, 0, 6)
+
+
+def cases(rng):
+    return elementwise(
+        rng, "x", sizes=[(3, 1), (1001, 3), (1 << 16, 4)], span=(-3, 9), edges=(0, 6, 1e30), budget_us=8
+    )

@@ -1,0 +1,23 @@
+aclInit(nullptr);
+aclrtSetDevice(0);
+aclrtStream stream;
+aclrtCreateStream(&stream);
+auto in = Input<int32_t>("x");  // Or the bits of floats.
+const aclDataType type = Input<char>("is_float")[0] ? ACL_FLOAT : ACL_INT32;
+std::vector<float> out(in.size());
+const int64_t shape[] = {static_cast<int64_t>(in.size())};
+const size_t bytes = in.size() * 4;
+void *x, *y;
+aclrtMalloc(&x, bytes, ACL_MEM_MALLOC_HUGE_FIRST);
+aclrtMalloc(&y, bytes, ACL_MEM_MALLOC_HUGE_FIRST);
+aclrtMemcpy(x, bytes, in.data(), bytes, ACL_MEMCPY_HOST_TO_DEVICE);
+aclTensor* self = aclCreateTensor(shape, 1, type, nullptr, 0, ACL_FORMAT_ND, shape, 1, x);
+aclTensor* result = aclCreateTensor(shape, 1, ACL_FLOAT, nullptr, 0, ACL_FORMAT_ND, shape, 1, y);
+RunTanh(self, result, stream);
+aclrtMemcpy(out.data(), bytes, y, bytes, ACL_MEMCPY_DEVICE_TO_HOST);
+Output(out);
+aclDestroyTensor(self);
+aclDestroyTensor(result);
+aclrtFree(x);
+aclrtFree(y);
+aclrtDestroyStream(stream);

@@ -1,0 +1,11 @@
+#include "acl/acl.h"
+#include "aclnnop/aclnn_tanh.h"
+
+void RunTanh(aclTensor* self, aclTensor* out, aclrtStream stream) {
+    uint64_t size = 0;
+    aclOpExecutor* executor = nullptr;
+    aclnnTanhGetWorkspaceSize(self, out, &size, &executor);
+    void* workspace = nullptr;
+    aclnnTanh(workspace, size, executor, stream);
+    aclrtSynchronizeStream(stream);
+}
