@@ -111,7 +111,7 @@ def test_extending(tmp_path):
             output_of(sys.executable, *text.split()[1:], cwd=tmp_path)
         else:
             checks.append(text)
-    assert sorted(changed) == [".cpp", ".h", ".h", ".py", ".py"] and len(checks) == 3
+    assert sorted(changed) == [".cpp", ".h", ".h", ".py"] and len(checks) == 2
     result = execute(
         sys.executable,
         "-c",

@@ -1,5 +1,6 @@
 """What an exercise's reference.py builds its cases from."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
@@ -9,7 +10,20 @@ from numpy.typing import DTypeLike
 
 from ascendlab.spec.dtypes import Array
 
-_RAGGED = ((1, 1), (7, 1), (128, 1), (129, 1), (5, 8), (1000, 3), (4099, 8), (70_001, 1))
+# A share that is rounded down before it is aligned loses the tail of a length just past a round one.
+_RAGGED = (
+    (1, 1),
+    (7, 1),
+    (5, 8),
+    (33, 2),
+    (128, 1),
+    (129, 1),
+    (129, 8),
+    (1000, 3),
+    (1537, 48),
+    (4099, 8),
+    (70_001, 1),
+)
 
 
 @dataclass(frozen=True)
@@ -65,17 +79,21 @@ def elementwise(
     span: tuple[float, float] = (-4, 4),
     edges: Sequence[float] = (0,),
     floor: float | None = None,
-    budget_us: float | None = None,
+    budget: tuple[int, int, float] | None = None,
 ) -> Iterator[Case]:
     """Cases for a kernel that takes `inputs`, such as "x y", and then its output and a length.
 
-    Each of `sizes` is a length and a number of blocks; by default they are ragged. A budget is for the last.
+    Each of `sizes` is a length and a number of blocks; by default they are ragged. `budget` adds a last size, with
+    the most µs that it may take. The inputs meet in every combination of `edges`.
     """
-    sizes = sizes or _RAGGED
-    for number, (length, blocks) in enumerate(sizes, 1):
-        arrays = {name: sample(rng, length, dtype, *span, edges) for name in inputs.replace(",", " ").split()}
-        yield Case(
-            {**arrays, "z" if "z" not in arrays else "out": Output(floor=floor), "length": length},
-            blocks=blocks,
-            budget_us=budget_us if number == len(sizes) else None,
-        )
+    names = inputs.replace(",", " ").split()
+    corners = np.array(list(itertools.product(edges, repeat=len(names)))).reshape(-1, len(names))
+    for length, blocks, budget_us in (*((*size, None) for size in sizes or _RAGGED), *filter(None, [budget])):
+        values = rng.uniform(*span, (length, len(names)))
+        if length >= 4 * (len(corners) + len(edges) * len(names)):
+            for column in values.T:
+                column[rng.choice(length, len(edges), replace=False)] = edges
+            values[rng.choice(length, len(corners), replace=False)] = corners
+        arrays = {name: column.astype(dtype) for name, column in zip(names, values.T, strict=True)}
+        output = {"z" if "z" not in arrays else "out": Output(floor=floor)}
+        yield Case({**arrays, **output, "length": length}, blocks=blocks, budget_us=budget_us)

@@ -82,7 +82,7 @@ def _is_unsolved(exercise: Exercise, answer: str) -> bool:
 
 
 def definitions(exercise: Exercise, answer: str) -> Mapping[str, object]:
-    """What an answer defines, for the learner to call. Raises `CompileError` for a kernel that does not build."""
+    """What an answer defines, for the learner to call."""
     found: Mapping[str, object] = (
         {} if _is_unsolved(exercise, answer) else _TASKS[exercise.kind].definitions(exercise, answer)
     )

@@ -18,6 +18,7 @@ NAME = re.compile(r"[^\W_][\w-]{0,59}")
 Kind = Literal["kernel", "function", "program", "operator"]
 _KINDS: tuple[Kind, ...] = ("kernel", "function", "program", "operator")
 _ANSWER_SUFFIXES = (".asc", ".cpp", ".py")
+_SOURCE_SUFFIXES = (".h", ".hpp", ".inc", ".asc", ".cpp", ".cc", ".json", ".ini")
 _VERSION = 1
 _LARGEST_FILE = 1 << 20
 
@@ -137,9 +138,10 @@ class Exercise:
 
     @property
     def given(self) -> dict[str, str]:
-        """The files of an operator's project that an answer cannot replace."""
+        """The sources that an answer is built with, and cannot replace."""
         folder = self.folder / GIVEN
-        return {path.relative_to(folder).as_posix(): f"{read_text(path)}\n" for path in visible_files(folder)}
+        sources = (path for path in visible_files(folder) if path.suffix.lower() in _SOURCE_SUFFIXES)
+        return {path.relative_to(folder).as_posix(): f"{read_text(path)}\n" for path in sources}
 
 
 def check_name(name: str) -> None:

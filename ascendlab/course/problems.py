@@ -75,7 +75,7 @@ def _short(value: Any) -> str:
 def _label(exercise: Exercise, case: Case, inputs: Mapping[str, Any], numbers: Mapping[str, Any]) -> str:
     shapes = {one.shape for one in arrays_in(inputs)}
     is_launched = exercise.kind == "kernel"
-    if is_launched and len(shapes) == 1 and shapes == {tuple(numbers.values())}:
+    if is_launched and len(numbers) == 1 and shapes == {tuple(numbers.values())}:
         return tr("{elements:,element} on {cores:,core}", elements=shapes.pop()[0], cores=case.blocks)
     # A driver's numbers are not the learner's.
     shown = {} if exercise.kind == "program" else numbers
@@ -107,7 +107,15 @@ def _problem(exercise: Exercise, case: Case, names: Mapping[str, Any]) -> Proble
     outputs = {name: one for name, one in arguments.items() if isinstance(one, Output)}
     inputs = {name: one for name, one in arguments.items() if is_input(one)}
     numbers = {name: one for name, one in arguments.items() if name not in outputs and name not in inputs}
-    label = _label(exercise, case, inputs, numbers)
+    defaults = [
+        one.name for one in (parameters_of(reference) if reference else ()) if one.default is not one.empty
+    ]
+    absent = [
+        tr("`{name}` left out", name=name)
+        for name in defaults
+        if exercise.kind == "operator" and name not in arguments
+    ]
+    label = clauses([_label(exercise, case, inputs, numbers), *absent])
     offered = [*inputs, *numbers, _SEEN[exercise.kind], *(["result"] if returns else [])]
     if unknown := [one.name for one in (parameters_of(judge) if judge else ()) if one.name not in offered]:
         raise ArgumentError(
@@ -127,7 +135,8 @@ def _problem(exercise: Exercise, case: Case, names: Mapping[str, Any]) -> Proble
     if not outputs or returns and len(outputs) > 1:
         raise ArgumentError(
             tr(
-                "In {path}, a case has {count:output}. Put `Output()` among its arguments for each, and for one result at most.",
+                "In {path}, a case has {count:output}. A kernel or an operator needs an `Output()` among the "
+                "arguments for each of its outputs, and host code has one result.",
                 path=path,
                 count=len(outputs),
             )

@@ -1,4 +1,4 @@
-"""What ascendlab adds to IPython. Every kernel of this environment loads it, so its imports wait until they are needed."""
+"""What ascendlab adds to IPython. Every kernel of this environment loads it, so it imports little until asked."""
 
 import importlib
 from collections.abc import Callable

@@ -18,7 +18,7 @@ from ascendlab.compiler.diagnostics import CompileError
 from ascendlab.compiler.sources import Source, shown_name
 from ascendlab.compiler.text import mask
 from ascendlab.emulator.aicore.process import MOST_OUTPUT
-from ascendlab.errors import ArgumentError, AscendLabError
+from ascendlab.errors import ArgumentError
 from ascendlab.files import write_atomically
 from ascendlab.findings import Finding
 from ascendlab.findings.interrupted import Interrupted, running_place
@@ -112,6 +112,8 @@ def _why_unread(text: str) -> str:
 class Magics:
     def __init__(self, shell: Any) -> None:
         self._names, self._defined = shell.user_ns, CellKernels(shell.user_ns)
+        self._answers: dict[str, object] = {}
+        """For each exercise, the function or operator that its cell defined when it last ran."""
 
     def ascendc(self, line: str, cell: str) -> None:
         is_program = _has_main(cell)
@@ -139,15 +141,19 @@ class Magics:
 
         exercise, answer = find_exercise(line.partition("#")[0]), f"\n{cell}"
         self._names.setdefault("course", course)  # For `course.solution`.
-        display(course.check(exercise.name, answer))
-        try:
-            defined = definitions(exercise, answer)
-        except AscendLabError as error:
-            return self._defined.fail(cell, error)
-        if isinstance(defined, Module):
+        display(verdict := course.check(exercise.name, answer))
+        if (earlier := self._answers.pop(exercise.name, None)) and self._names.get(
+            exercise.target
+        ) is earlier:
+            del self._names[exercise.target]
+        if verdict.findings and not verdict.outcome.case:  # It did not build.
+            if exercise.kind == "kernel":
+                self._defined.fail(cell, CompileError(list(verdict.findings)))
+        elif isinstance(defined := definitions(exercise, answer), Module):
             self._defined.define(defined)
         else:
             self._names.update(defined)
+            self._answers[exercise.name] = defined.get(exercise.target)
 
     def explain_unread(self, text: str, error: BaseException) -> None:
         """For a cell that IPython could not read."""

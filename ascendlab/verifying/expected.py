@@ -112,6 +112,8 @@ def _cause(
             max=error[bad].max(),
             tolerance=tolerance,
         )
+    if not tolerance:
+        return "logic", tr("There is a mistake in {part}, which must be exact.", part=part)
     return "logic", tr("The error in {part} is more than rounding explains.", part=part)
 
 

@@ -145,9 +145,9 @@ class Answers:
             if key in self.exact and values.shape == self.exact[key].shape
         }
 
-    def with_input(self, name: str, values: Array) -> Results:
-        """Flat and widened, with other values for one input."""
-        return self._comparable(self._wide | {name: values})
+    def with_input(self, name: str, values: Array | list[Array]) -> Results:
+        """In the inputs' own dtypes, with other values for one. They are flat and widened."""
+        return self._comparable({**self.inputs, name: values})
 
     @cached_property
     def in_own_dtype(self) -> Results:

@@ -1,7 +1,7 @@
 """Finds the input elements from which the reference computes one element of an output."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,13 @@ _MOST_WORK = 1 << 26
 """In elements that the reference is given."""
 
 
+class _Source(NamedTuple):
+    name: str
+    position: int | None
+    """In a list of arrays."""
+    values: Array
+
+
 class _TooMany(Exception):
     pass
 
@@ -25,30 +32,42 @@ class _Search:
 
     def __init__(self, answers: Answers, key: Key, index: int) -> None:
         self._answers, self._key, self._index, self._calls, self._work = answers, key, index, 0, 0
-        self._right = widened(answers.exact[key]).flat[index]
+        # In their own dtypes, since a reference that lays out bytes goes by those.
+        self._right = widened(answers.in_own_dtype[key]).flat[index]
 
-    def _matters(self, name: str, start: int, end: int) -> bool:
-        values: Array = self._answers.inputs[name]
+    def _matters(self, source: _Source, start: int, end: int) -> bool:
+        name, position, values = source
         self._calls, self._work = self._calls + 1, self._work + values.size
         if self._calls > _MOST_CALLS or self._work > _MOST_WORK:
             raise _TooMany
-        spoilt = np.array(widened(values) if is_inexact(values) else values, order="C")
+        spoilt: Any = np.array(values, order="C")
         part = spoilt.reshape(-1)[start:end]
         part[:] = np.nan if is_inexact(values) else ~part
+        if position is not None:
+            spoilt = [spoilt if at == position else one for at, one in enumerate(self._answers.inputs[name])]
         if (got := self._answers.with_input(name, spoilt).get(self._key)) is None:
             raise _TooMany  # The reference does not take such values, so nothing is known.
         return not np.array_equal(got[self._index], self._right, equal_nan=True)
 
-    def within(self, name: str, start: int, end: int) -> Iterator[int]:
-        if end > start and self._matters(name, start, end):
+    def within(self, source: _Source, start: int, end: int) -> Iterator[int]:
+        if end > start and self._matters(source, start, end):
             if end - start == 1:
                 yield start
             else:
-                yield from self.within(name, start, (start + end) // 2)
-                yield from self.within(name, (start + end) // 2, end)
+                yield from self.within(source, start, (start + end) // 2)
+                yield from self.within(source, (start + end) // 2, end)
 
 
-def _shown(name: str, values: Array, index: int) -> str:
+def _sources(answers: Answers) -> Iterator[_Source]:
+    for name, value in answers.inputs.items():
+        if isinstance(value, list):
+            yield from (_Source(name, position, one) for position, one in enumerate(value))
+        else:
+            yield _Source(name, None, value)
+
+
+def _shown(source: _Source, index: int) -> str:
+    name, values = source.name + ("" if source.position is None else f"[{source.position}]"), source.values
     place = ", ".join(map(str, np.unravel_index(index, values.shape)))
     value: Any = widened(values).flat[index] if is_inexact(values) else values.flat[index]
     text = f"{value:.{4 if values.itemsize == 2 else 5}g}" if is_inexact(values) else str(value)
@@ -57,13 +76,13 @@ def _shown(name: str, values: Array, index: int) -> str:
 
 def inputs_of_element(answers: Answers, key: Key, index: int) -> str:
     """A sentence with their values; empty if they are too many to read."""
+    if key not in answers.in_own_dtype or answers.in_own_dtype[key].size <= index:
+        return ""
     search, found = _Search(answers, key, index), []
     try:
-        for name, values in answers.inputs.items():
-            if not isinstance(values, np.ndarray):
-                return ""
-            for source in search.within(name, 0, values.size):
-                found.append(_shown(name, values, source))
+        for source in _sources(answers):
+            for element in search.within(source, 0, source.values.size):
+                found.append(_shown(source, element))
                 if len(found) > _MOST_SHOWN:
                     return ""
     except _TooMany:

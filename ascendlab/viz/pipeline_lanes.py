@@ -123,7 +123,7 @@ def _draw_waits(sketch: Sketch, lane: Lane, scale: Scale, middle: float) -> None
 
 def draw_lane(sketch: Sketch, launch: Launch, lane: Lane, scale: Scale, y: float, height: float) -> bool:
     """Returns whether the lane was too crowded for single bars."""
-    timeline, theme = launch.timeline(), sketch.theme
+    timeline = launch.timeline()
     bars = lane.bars[(timeline.end[lane.bars] >= scale.low) & (timeline.start[lane.bars] <= scale.high)]
     starts, ends = timeline.start[bars], timeline.end[bars]
     if crowded := is_crowded(scale, len(bars)):

@@ -15,6 +15,7 @@ def cases(rng):
         (200, 7, 2),
         (5000, 100, 30),
         (6000, 3000, 30),
+        (140_000, 2, 0),
     ):
         x = rng.integers(-margin, bins + margin, length, dtype=np.int32)
         yield Case({"x": x, "bins": bins, "y": Output()})

@@ -12,10 +12,7 @@ def cases(rng):
         for dtype in (np.float32, np.int32):
             x = rng.uniform(-900, -100, length) + np.arange(length)
             yield Case({"x": x.astype(dtype), "y": Output(tolerance=0)})
-    # No constant will do for a start but the lowest, and these integers do not fit a float32.
-    rising = np.sort(rng.integers(1 - 2**31, 2**31, 1500, dtype=np.int32))
-    for x in (
-        np.r_[np.float32(-np.inf), rising.astype(np.float32) * np.float32(1e29)],
-        np.r_[np.int32(-(2**31)), rising],
-    ):
+    # Only the lowest number will do for a start, and these integers do not fit a float32.
+    rising = np.sort(rng.integers(-(2**31), 2**31, 1500, dtype=np.int32))
+    for x in (rising.astype(np.float32) * np.float32(1e29), rising):
         yield Case({"x": x, "y": Output(tolerance=0)})

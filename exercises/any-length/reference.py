@@ -6,4 +6,4 @@ def reference(x, y):
 
 
 def cases(rng):
-    return elementwise(rng, "x y")
+    return elementwise(rng, "x y", edges=(0, 1e30))

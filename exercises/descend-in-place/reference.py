@@ -9,7 +9,7 @@ def reference(w, gradients, rate):
 def judge(host, w, gradients):
     home = next(one.storage for run in host.operators for one in run.inputs if one.is_view_of(w))
     if sum(run.outputs[0].storage is home for run in host.operators) < len(gradients):
-        return tr("Each gradient's step must update the one tensor that holds the weights.")
+        return tr("It must take one step for each gradient, all in the one tensor of the weights.")
     if host.operators[-1].copies_back:
         return tr("It copies data back to the host before the last step.")
 

@@ -8,4 +8,4 @@ def reference(x, y):
 
 
 def cases(rng):
-    return elementwise(rng, "x y", edges=(0, -0.0, 1e-20))
+    return elementwise(rng, "x y", edges=(0, -0.0, 1e-35, -1e-20, 1e30))

@@ -8,4 +8,4 @@ def reference(x, y):
 
 
 def cases(rng):
-    return elementwise(rng, "x y", np.float16, span=(1, 400), edges=(0, 1e-3, 60000), floor=1e-3)
+    return elementwise(rng, "x y", np.float16, span=(1, 400), edges=(1e-6, 1e-3, 60000), floor=1e-3)

@@ -8,6 +8,6 @@ def reference(a, b):
 
 
 def cases(rng):
-    for k in (16, 32, 208):
+    for k in (16, 32, 208, 1040):
         a, b = sample(rng, (16, k), np.float16), sample(rng, (k, 16), np.float16)
         yield Case({"a": a, "b": b, "c": Output(np.float32), "k": k})

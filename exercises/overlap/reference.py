@@ -8,4 +8,4 @@ def reference(x):
 
 
 def cases(rng):
-    return elementwise(rng, "x", sizes=[(1, 1), (4099, 3), (1 << 19, 2)], budget_us=28)
+    return elementwise(rng, "x", edges=(0, 30, 80), budget=(1 << 19, 2, 28))

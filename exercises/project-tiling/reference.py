@@ -6,6 +6,7 @@ def reference(x):
 
 
 def cases(rng):
-    for shape in (1, 7, (3, 37), (8, 2048), (5, 3, 1001)):
+    for shape in (1, 7, (3, 37), 769, (8, 2048), (5, 3, 1001)):
         yield Case({"x": sample(rng, shape), "y": Output()})
-    yield Case({"x": sample(rng, 1_500_007), "y": Output()}, fills_chip=True)
+    # One past a multiple of every usual tile, on every core.
+    yield Case({"x": sample(rng, 48 * 32_768 + 1), "y": Output()}, fills_chip=True)

@@ -6,4 +6,6 @@ def reference(x):
 
 
 def cases(rng):
-    return elementwise(rng, "x", sizes=[(1, 1), (5, 1), (64, 4), (100, 4), (3, 8), (1001, 7), (2500, 2)])
+    return elementwise(
+        rng, "x", sizes=[(1, 1), (5, 1), (3, 8), (33, 2), (64, 4), (100, 4), (129, 8), (1001, 7), (66_001, 1)]
+    )

@@ -14,7 +14,7 @@ def cases(rng):
 
     yield case((8, 2048), 1, 10)  # The exam's own test comes first.
     yield from (case(shape, -10, -1) for shape in (1, 7, (3, 37)))
-    yield case(1000, 0, 0.02)
+    yield case(769, 0, 0.02)
     yield case(1000, -11.75, 11.75)
     yield case((5, 3, 1001), -4, 4)
-    yield case(1_500_007, -4, 4, fills_chip=True)
+    yield case(48 * 32_768 + 1, -4, 4, fills_chip=True)

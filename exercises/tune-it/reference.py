@@ -6,4 +6,5 @@ def reference(x, y):
 
 
 def cases(rng):
-    return elementwise(rng, "x y", sizes=[(5, 32), (10_001, 32), (1 << 20, 32)], budget_us=13)
+    sizes = [(length, 32) for length in (5, 257, 10_001, (1 << 20) + 257)]
+    return elementwise(rng, "x y", sizes=sizes, budget=(1 << 20, 32, 13))

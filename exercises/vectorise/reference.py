@@ -8,6 +8,4 @@ def reference(x):
 
 
 def cases(rng):
-    return elementwise(
-        rng, "x", sizes=[(3, 1), (1001, 3), (1 << 16, 4)], span=(-3, 9), edges=(0, 6, 1e30), budget_us=8
-    )
+    return elementwise(rng, "x", span=(-3, 9), edges=(0, 6, 1e30, -1e30), budget=(1 << 16, 4, 8))

@@ -8,7 +8,11 @@ def reference(x, length):
 
 
 def cases(rng):
-    # The last length is too large for an int16_t.
+    # The last lengths are too large for an int16_t, and for a half.
     return elementwise(
-        rng, "x", np.float16, sizes=[(128, 1), (512, 1), (2048, 8), (9216, 3), (33_792, 8)], span=(-400, 400)
+        rng,
+        "x",
+        np.float16,
+        sizes=[(128, 1), (512, 1), (2048, 8), (9216, 3), (33_792, 8), (65_536, 8)],
+        span=(-400, 400),
     )

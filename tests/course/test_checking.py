@@ -1,14 +1,19 @@
 import json
+import re
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 
-from ascendlab import course
+from ascendlab import course, kernels
 from ascendlab.course.catalogue import find_exercise
+from ascendlab.emulator.aicore.wording import all_wordings
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.verifying.expected import Expected, compare
+from ascendlab.verifying.functions import Function
+from ascendlab.verifying.reference import Answers, Tensor
+from ascendlab.verifying.sources import inputs_of_element
 
 REVERSE = find_exercise("reverse")
 EXACT = np.array([1.0, -2.0, 0.0, 300.0, 5.0])
@@ -43,11 +48,11 @@ def test_a_failure_names_the_smallest_case_and_its_core_and_draws_it():
     verdict = course.check("reverse", answer)
     assert verdict.reason == "logic"
     assert (
-        "64 elements on 4 blocks" in repr(verdict)
+        "64 elements on 4 cores" in repr(verdict)
         and "Element 40 " in repr(verdict)
         and "by core 2." in repr(verdict)
     )
-    assert "40" in repr(verdict.outcome.draw())
+    assert "comes from `x[23]` = " in repr(verdict) and "40" in repr(verdict.outcome.draw())
 
 
 @pytest.mark.parametrize(
@@ -112,3 +117,63 @@ def test_a_damaged_or_newer_file_is_left_alone(home, content, capsys):
     assert "not saved" in capsys.readouterr().err and (home / "progress.json").read_text() == content
     with pytest.raises(AscendLabError, match="damaged, or is from a newer"):
         course.progress()
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("np.zeros(1)", "Add `import numpy as np` to this cell."),
+        ("helper(x)", "If `helper` comes from one of those"),
+        ("import beside", "If `beside` comes from one of those"),
+        ("from __main__ import helper", "must stand alone"),
+    ],
+)
+def test_an_answer_is_told_that_it_must_stand_alone(line, advice, tmp_path, monkeypatch):
+    (tmp_path / "beside.py").write_text("")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    said = repr(course.check("to-nz", f"def to_nz(x):\n    {line}"))
+    assert "Line 2 raises" in said and "must stand alone" in said and advice in said
+
+
+def test_an_answer_cannot_fetch_the_solution():
+    assert not course.check("to-nz", "from ascendlab import course\nexec(course.solution('to-nz'))").passed
+
+
+def test_a_banned_name_in_a_docstring_breaks_no_rule():
+    answer = f'"""Without run_aclnn or ops."""\nops = 1\n{course.solution("subtract-by-aclnn")}'
+    assert course.check("subtract-by-aclnn", answer).passed
+
+
+@pytest.mark.parametrize(
+    ("reference", "index", "sentence"),
+    [
+        (lambda x, y: np.maximum(x, y), 3, "`x[1, 0]` = 0.3 and `y[1, 0]` = 0.33333"),
+        (lambda x, y: x[::-1, ::-1], 0, "`x[3, 2]` = 1.1"),
+        (lambda x, y: x.sum(axis=1), 0, "`x[0, 0]` = 0, `x[0, 1]` = 0.09998 and `x[0, 2]` = 0.2"),
+        (lambda x, y: (x + y).sum(keepdims=True), 0, None),
+    ],
+)
+def test_a_verdict_gives_the_inputs_of_the_wrong_element(reference, index, sentence):
+    inputs = {"x": (np.arange(12) / 10).astype(np.float16).reshape(4, 3), "y": np.full((4, 3), 1 / 3, "f")}
+    answers = Answers(Function(reference, list(inputs), []), [Tensor("z")], inputs, {}, "")
+    expected = f"The right value comes from {sentence}." if sentence else ""
+    assert inputs_of_element(answers, (0, 0), index) == expected
+
+
+@pytest.mark.slow
+def test_code_that_a_finding_suggests_compiles_as_shown():
+    helps = " ".join(wording.help for wording in all_wordings().values())
+    pipes = {"{other_pipe}": "MTE2", "{pipe}": "V"}
+    spans = {
+        re.sub(r"\{\w+\}", lambda field: pipes[field[0]], one)
+        for one in re.findall(r"`([^`]+)`", helps)
+        if re.match(r"\w+<", one)
+    }
+    spans.remove("TQue<position, depth>")  # It names the parameters.
+    lines = "".join(f"{{ {one}{' named' * one.endswith('>')}; }}\n" for one in sorted(spans))
+    assert "TQueBind" in lines and "SetFlag" in lines
+    source = (
+        "using namespace AscendC; using T = float;\n__global__ __aicore__ void k() { GlobalTensor<T> tensor;"
+    )
+    assert "k" in kernels.compile(f'#include "kernel_operator.h"\n{source}\n{lines}}}')

@@ -49,8 +49,8 @@ class HandIn(NamedTuple):
 class _Room:
     """What is left of the limits of one archive, with all those inside it."""
 
-    size: int = MOST_ARCHIVE_BYTES
-    files: int = MOST_ARCHIVE_FILES
+    size: int
+    files: int
 
     def take(self, size: int) -> None:
         self.size, self.files = self.size - size, self.files - 1
@@ -168,7 +168,13 @@ def _on_disk(path: Path, name: str) -> Iterator[HandIn]:
         )
         return
     try:
-        yield from _file(name, path.stat().st_size, lambda: path.open("rb"), 0, _Room())
+        yield from _file(
+            name,
+            path.stat().st_size,
+            lambda: path.open("rb"),
+            0,
+            _Room(MOST_ARCHIVE_BYTES, MOST_ARCHIVE_FILES),
+        )
     except _TooLarge:
         yield HandIn(
             name,
@@ -197,7 +203,8 @@ def _walk(
         else:
             yield None
             for entry in sorted(filter(lambda one: not _is_hidden(one), os.listdir(path))):
-                yield from _walk(path / entry, f"{name}/{entry}".lstrip("/"), (*around, real), skipped)
+                shown = chinese_text(os.fsencode(entry))  # `unzip` keeps the bytes of a name.
+                yield from _walk(path / entry, f"{name}/{shown}".lstrip("/"), (*around, real), skipped)
     except OSError as error:
         yield HandIn(name or path.name, trouble=tr("It cannot be opened: {reason}.", reason=error.strerror))
 

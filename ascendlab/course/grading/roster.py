@@ -15,7 +15,8 @@ from ascendlab.language import listed, tr
 MOST_LEARNERS = 5000
 _LARGEST = 4 << 20
 _HEADINGS = re.compile(
-    r"((student|learner|user|full|first|last) ?)?(name|id|number|no)|student|learner|e ?mail|姓名|名字|学号|工号|序号|学员|学生|账号|用户名"
+    r"((student|learner|user|full|first|last) ?)?(name|id|number|no)|student|learner|e ?mail"
+    r"|姓名|名字|学号|工号|序号|学员|学生|账号|用户名"
 )
 _SHORTEST_ID = 4
 
@@ -34,7 +35,7 @@ def _pattern(cell: str) -> re.Pattern[str]:
     return re.compile(before + " *".join(map(re.escape, cell.split())) + after)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Learner:
     name: str
     """All of the row."""

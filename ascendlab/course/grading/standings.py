@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ascendlab.course.grading.marks import Graded, Mark, best
+from ascendlab.course.grading.marks import UNKNOWN, Graded, Mark, best
 from ascendlab.course.grading.roster import Learner, Owners
 from ascendlab.language import translatable
 
@@ -16,7 +16,9 @@ class Standing:
     @property
     def marks(self) -> dict[str, Mark]:
         """The best of each exercise."""
-        names = dict.fromkeys(name for one in self.files for name in one.marks)
+        names = dict.fromkeys(
+            name for one in self.files for name, mark in one.marks.items() if mark.result != UNKNOWN
+        )
         return {name: best(one.marks[name] for one in self.files if name in one.marks) for name in names}
 
     @property

@@ -20,7 +20,7 @@ import psutil
 from ascendlab.course.catalogue import find_exercise
 from ascendlab.course.cells import split_check
 from ascendlab.course.checking import definitions, grade
-from ascendlab.errors import AscendLabError, is_machines_fault
+from ascendlab.errors import is_machines_fault
 from ascendlab.files import write_atomically
 from ascendlab.language import sentences, tr
 
@@ -66,8 +66,7 @@ def _rerun(cells: list[tuple[int, str, bool]]) -> Iterator[dict[str, Any]]:
         if number in checks:  # It has its mark, but a later cell may call what it defines.
             exercise, answer = checks[number]
             shell.user_ns.setdefault("course", sys.modules["ascendlab.course"])
-            with suppress(AscendLabError):
-                shell.user_ns.update(definitions(exercise, f"\n{answer}"))
+            shell.user_ns.update(definitions(exercise, f"\n{answer}"))
             continue
         ran = shell.run_cell(source)
         error = ran.error_before_exec or ran.error_in_exec

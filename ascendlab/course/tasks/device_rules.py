@@ -101,7 +101,7 @@ class DeviceRules:
                 return Outcome(
                     "rule",
                     tr(
-                        "This exercise is to be done without `{banned}`, in any spelling. Line {line} does that.",
+                        "This exercise is to be done without `{banned}`, in any spelling. Line {line} uses it.",
                         banned=call,
                         line=launch.trace.sites[sites[0]].line,
                     ),
@@ -121,7 +121,16 @@ class DeviceRules:
                 budget_us=budget_us,
             )
         complaint = problem.complaint(launch=launch)
-        return Outcome("rule", sentences(tr("The numbers are right."), complaint)) if complaint else None
+        return (
+            Outcome(
+                "rule",
+                sentences(
+                    tr("The result is right, but the way to it breaks a rule of the exercise."), complaint
+                ),
+            )
+            if complaint
+            else None
+        )
 
     def last_word(self, count: int) -> Outcome:
         """After every case has passed."""

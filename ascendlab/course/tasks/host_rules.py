@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ascendlab.course.exercise import SETTINGS, Exercise
-from ascendlab.course.problems import Problem, is_input
+from ascendlab.course.problems import Problem
 from ascendlab.course.tasks.host_record import HELPERS, HostRecord, Operand
 from ascendlab.errors import ArgumentError
 from ascendlab.language import sentences, tr
@@ -13,11 +13,10 @@ from ascendlab.spec.abi import FUNCTIONS
 from ascendlab.spec.dtypes import Array
 from ascendlab.verifying.expected import Expected, compare, widened
 from ascendlab.verifying.outcome import Outcome
-from ascendlab.verifying.reference import arrays_in
 
 _MOST_CONSTANTS = 2
 """An operand with no more different values, such as zeros or an identity matrix, is a copy of nothing."""
-_SAME_RESULT = 1e-5
+_SAME_RESULT, _FEWEST_TO_TELL = 1e-5, 8
 _MISSHAPEN = (TypeError, ValueError, LookupError, AttributeError, OverflowError)
 
 
@@ -58,13 +57,22 @@ def wrong_result(result: object, problem: Problem) -> Outcome | None:
         )
     if not (difference := compare(tr("the result"), np.asarray(result), problem.wanted[0])):
         return None
-    return Outcome(difference.reason, difference.message, first_wrong=difference.first)
+    return Outcome(
+        difference.reason,
+        difference.message[0].upper() + difference.message[1:],
+        first_wrong=difference.first,
+    )
 
 
 def banned_call(exercise: Exercise, host: HostRecord) -> Outcome | None:
     banned = [function for function in exercise.settings.without if _count(host, function)]
     return (
-        Outcome("rule", tr("This exercise is to be done without `{banned}`.", banned=banned[0]))
+        Outcome(
+            "rule",
+            tr(
+                "This exercise is to be done without `{banned}`, or anything that calls it.", banned=banned[0]
+            ),
+        )
         if banned
         else None
     )
@@ -73,7 +81,7 @@ def banned_call(exercise: Exercise, host: HostRecord) -> Outcome | None:
 def _wrong_calls(exercise: Exercise, host: HostRecord, problem: Problem) -> str:
     for function in exercise.settings.uses:
         if not (count := _count(host, function)):
-            return tr("It has to come from `{function}`.", function=function)
+            return tr("The result has to come from `{function}`.", function=function)
         if problem.case.calls not in (None, count):
             return tr(
                 "It makes {count:call} of `{function}`, and the exercise asks for {calls}.",
@@ -120,7 +128,8 @@ def _changed_on_host(exercise: Exercise, host: HostRecord, problem: Problem) -> 
         ]
         if not views or copies:
             return tr(
-                "The operator has to read `{name}` as it was given, and it reads a copy that was changed or rearranged first.",
+                "The operator has to read `{name}` as it was given, and it reads a copy that was changed or "
+                "rearranged first.",
                 name=name,
             )
         if len({one.storage for one in views}) > 1 and _varies(views[0]):
@@ -147,7 +156,7 @@ def broken_rule(exercise: Exercise, host: HostRecord, problem: Problem, result: 
     is_idle = exercise.settings.on_device and exercise.kind == "function" and not host.operators
     complaint = (
         _wrong_calls(exercise, host, problem)
-        or (tr("It has to be computed on the device, and no operator ran.") if is_idle else "")
+        or (tr("The result has to be computed on the device, and no operator ran.") if is_idle else "")
         or _changed_on_host(exercise, host, problem)
         or problem.complaint(host=host, result=result)
     )
@@ -155,7 +164,10 @@ def broken_rule(exercise: Exercise, host: HostRecord, problem: Problem, result: 
 
 
 def against_the_rules(complaint: str) -> Outcome:
-    return Outcome("rule", sentences(tr("The result is right."), complaint))
+    return Outcome(
+        "rule",
+        sentences(tr("The result is right, but the way to it breaks a rule of the exercise."), complaint),
+    )
 
 
 def _is_close_to_some(values: Array, wanted: Expected) -> bool:
@@ -168,14 +180,21 @@ def _is_close_to_some(values: Array, wanted: Expected) -> bool:
 
 def sent_as_input(host: HostRecord, problem: Problem) -> str:
     """For an answer that works the result out on the host, and has the device pass it through."""
-    inputs = arrays_in({name: one for name, one in problem.given.items() if is_input(one)})
+    given = (
+        one for value in problem.given.values() for one in (value if isinstance(value, list) else [value])
+    )
+    inputs = [np.asarray(one) for one in given if isinstance(one, (np.ndarray, np.number, int, float))]
     for one in (one for run in host.operators for one in run.inputs if one.from_host):
         if (
             _varies(one)
+            and one.values.size >= _FEWEST_TO_TELL
             and not _is_drawn_from(one, inputs)
             and _is_close_to_some(one.values, problem.wanted[0])
         ):
-            return tr("The host has worked it out, and passes it to the operator as `{name}`.", name=one.name)
+            return tr(
+                "The host has worked the result out, and passes it to the operator as `{name}`.",
+                name=one.name,
+            )
     return ""
 
 

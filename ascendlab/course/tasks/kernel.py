@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 
 from ascendlab import acl, kernels
 from ascendlab.acl.switch import use
@@ -11,7 +11,7 @@ from ascendlab.course.exercise import Exercise
 from ascendlab.course.problems import Problem
 from ascendlab.course.tasks.answer_files import folder_with
 from ascendlab.course.tasks.device_rules import DeviceRules
-from ascendlab.errors import ArgumentError
+from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.jupyter import CELL
 from ascendlab.kernels.kernel import Recipe
 from ascendlab.language import tr
@@ -28,8 +28,9 @@ def _source(exercise: Exercise, answer: str) -> Source:
 
 
 def definitions(exercise: Exercise, answer: str) -> Mapping[str, object]:
-    with acl.capture_findings():  # The verdict has shown them.
+    with suppress(AscendLabError), acl.capture_findings():  # The verdict has said what goes wrong.
         return kernels.Module(Recipe(_source(exercise, answer)))
+    return {}
 
 
 def _run(kernel: kernels.Kernel, problem: Problem, rules: DeviceRules) -> Outcome | None:

@@ -153,6 +153,6 @@ def attempt(exercise: Exercise, answer: str, problems: Sequence[Problem]) -> Out
             return problem.failed(outcome)
     if exercise.settings.on_device and not _is_from_device(program, chip, problems[-1], ran.result):
         return host_rules.against_the_rules(
-            tr("It has to be fetched from the device, and some of it is not.")
+            tr("The result has to be fetched from the device, and some of it is not.")
         )
     return Outcome("", tr("All {count} cases are right, with no finding.", count=len(problems)))

@@ -1,0 +1,9 @@
+import numpy as np
+from ascendlab import acl
+
+def blend(x, y):
+    first, second = acl.Tensor(x.astype(np.float32)), acl.Tensor(y.astype(np.float32))
+    out = acl.Tensor.empty(x.shape, np.float32)
+    acl.run_aclnn("aclnnAdd", first, second, acl.Scalar(0.5), out)
+    acl.synchronize()
+    return out.numpy()

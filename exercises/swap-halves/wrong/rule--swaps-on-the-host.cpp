@@ -1,0 +1,13 @@
+#include "acl/acl.h"
+
+void SwapHalves(const float* in, float* out, size_t count) {
+    size_t bytes = count * sizeof(float);
+    float* onDevice = nullptr;
+    aclrtMalloc((void**)&onDevice, bytes, ACL_MEM_MALLOC_HUGE_FIRST);
+    aclrtMemcpy(onDevice, bytes, in, bytes, ACL_MEMCPY_HOST_TO_DEVICE);
+
+    aclrtMemcpy(out, bytes / 2, onDevice + count / 2, bytes / 2, ACL_MEMCPY_DEVICE_TO_HOST);
+    aclrtMemcpy(out + count / 2, bytes / 2, onDevice, bytes / 2, ACL_MEMCPY_DEVICE_TO_HOST);
+    for (size_t i = 0; i < count; ++i) out[i] = in[(i + count / 2) % count];
+    aclrtFree(onDevice);
+}
