@@ -98,8 +98,8 @@ def test_a_check_of_an_unknown_name_is_reported(tmp_path):
     assert "Did you mean reverse?" in (tmp_path / "grades.html").read_text()
 
 
-ROSTER = "No.,Student ID,Name,Class\n3,2026001,张三,1班\n4,2026002,张三丰,1班\n"
-ROSTER += "5,2026003,Li Si,2班\n6,2026004,Li Si,1班\n7,2026005,Ann,2班"
+ROSTER = "2026年春季班\n\nNo.,Student ID,Name,Class\n3,2026001,张三,1班\n4,2026002,张三丰,1班\n"
+ROSTER += "5,2026003.0,Li Si,2班\n6,2026004,Li Si,1班\n7,2026005,Ann,2班"
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,13 @@ def test_a_file_goes_to_the_learner_that_its_path_names(tmp_path, file, number):
 
 
 @pytest.mark.parametrize(
-    ("content", "words"), [(b"name\n", "must list 1 to"), (b"ann\nann\n", "twice"), (zipped({}), "as CSV")]
+    ("content", "words"),
+    [
+        (b"name\n", "must list 1 to"),
+        (b"ann\nann\n", "twice"),
+        (b"2.02E+11,ann", "has rounded"),
+        (zipped({}), "as CSV"),
+    ],
 )
 def test_a_roster_that_cannot_be_used_is_refused(tmp_path, content, words):
     (tmp_path / "roster").write_bytes(content)

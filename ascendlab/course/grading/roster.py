@@ -18,7 +18,7 @@ _HEADINGS = re.compile(
     r"((student|learner|user|full|first|last) ?)?(name|id|number|no)|student|learner|e ?mail"
     r"|姓名|名字|学号|工号|序号|学员|学生|账号|用户名"
 )
-_SHORTEST_ID = 4
+_SHORTEST_ID, _MOST_TITLE_ROWS = 4, 10
 
 
 def _plain(text: str) -> str:
@@ -42,6 +42,15 @@ class Learner:
     patterns: tuple[re.Pattern[str], ...]
 
 
+def _below_headings(rows: list[list[str]]) -> list[list[str]]:
+    """A title may stand above them. Further down, one word such as "No" may be a learner's name."""
+    for number, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        headings = sum(bool(_HEADINGS.fullmatch(_plain(cell))) for cell in row)
+        if headings >= min(2 if number else 1, len(row)):
+            return rows[number + 1 :]
+    return rows
+
+
 def read_roster(path: Path) -> list[Learner]:
     """A learner on each row. Any of a row's cells, such as a name or a student number, may name a file."""
     if path.stat().st_size > _LARGEST or b"\0" in (data := path.read_bytes()):
@@ -55,8 +64,7 @@ def read_roster(path: Path) -> list[Learner]:
         ]
     except csv.Error as error:
         raise ArgumentError(tr("{path} cannot be used: {problem}.", path=path, problem=error)) from None
-    if rows and any(_HEADINGS.fullmatch(_plain(cell)) for cell in rows[0]):
-        del rows[0]
+    rows = _below_headings(rows)
     if not 0 < len(rows) <= MOST_LEARNERS:
         raise ArgumentError(
             tr(
@@ -68,7 +76,17 @@ def read_roster(path: Path) -> list[Learner]:
         )
     learners: dict[str, Learner] = {}
     for row in rows:
+        row = [re.sub(r"^(\d+)\.0+$", r"\1", cell) for cell in row]
         name = " ".join(row)
+        if rounded := re.search(r"\b\d(\.\d+)?[eE]\+\d+", name):
+            raise ArgumentError(
+                tr(
+                    "In {path}, a spreadsheet has rounded a number to {number}. Format its column as text, "
+                    "and save it again.",
+                    path=path,
+                    number=rounded[0],
+                )
+            )
         if name in learners:
             raise ArgumentError(
                 tr("{path} lists {name!r} twice. Add a column that tells them apart.", path=path, name=name)
