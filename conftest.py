@@ -22,6 +22,13 @@ def pytest_configure(config):
     config.add_cleanup(lambda: shutil.rmtree(logs, ignore_errors=True))
 
 
+def pytest_collectstart(collector):
+    if hasattr(collector, "skip_compare"):  # A lesson. It is stored without what only a live view needs.
+        from ascendlab.viz.view import VIEW_TYPE
+
+        collector.skip_compare += (VIEW_TYPE,)
+
+
 def pytest_collection_modifyitems(items):
     if tools := [tool for tool in ("cmake", "gdb") if not shutil.which(tool)]:
         for item in (item for item in items if item.path.stem == "37_vendor_tools"):

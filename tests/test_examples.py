@@ -9,6 +9,8 @@ import pytest
 
 import ascendlab
 from ascendlab import kernels, ops
+from ascendlab.course.exercise import read_exercise
+from ascendlab.course.problems import problems_of
 from ascendlab.files import cache_dir
 from tests.commands import execute, output_of
 from tests.manual import PAGES, ROOT, blocks, run_examples
@@ -47,6 +49,16 @@ def test_examples_that_check_themselves(page, found):
     assert "assert " in "".join(blocks(page))
     run_examples(page)
     assert found == []
+
+
+def test_exercises(tmp_path):
+    (tmp_path / "row-sum").mkdir()
+    (tmp_path / "row-sum/exercise.toml").write_text('version = 1\nlevel = "blank"\nkernel = "row_sum"')
+    (tmp_path / "row-sum/reference.py").write_text(*blocks("docs/exercises.md"))
+    problems = problems_of(read_exercise(tmp_path / "row-sum"), 0)
+    assert [(one.values.shape, one.dtype) for problem in problems for one in problem.wanted] == [
+        ((rows,), np.float32) for rows in (1, 3, 40)
+    ]
 
 
 def test_timing(found, tmp_path):

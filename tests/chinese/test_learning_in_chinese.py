@@ -63,10 +63,10 @@ def test_explain_has_no_english_left(name):
 def test_verdicts(home):
     exercise = all_exercises()["reverse"]
     assert (
-        repr(course.check("reverse", course.solution("reverse"))) == "通过：6个用例全部正确，没有任何诊断。"
+        repr(course.check("reverse", course.solution("reverse"))) == "通过：9个用例全部正确，没有任何诊断。"
     )
     wrong = repr(course.check("reverse", exercise.answers("wrong")["wrong/missing--drops-the-tail.asc"].text))
-    assert wrong.startswith("尚未通过：最小的失败用例是“1个元素、1个block”。") and english_in(wrong) == []
+    assert wrong.startswith("尚未通过：最小的失败用例是“1个元素、1个核”。") and english_in(wrong) == []
 
 
 def test_views_speak_chinese_and_draw_all_of_it(found):
@@ -84,7 +84,7 @@ def test_views_speak_chinese_and_draw_all_of_it(found):
     for view in views:
         assert english_in(view.summary) == [] and re.search("[一-鿿]", view.summary)
         assert view._sketch(LIGHT).undrawn == {}
-    assert "384个从未写入：[1664:2048]。" in views[0].summary
+    assert "384个元素从未写入：[1664:2048]。" in views[0].summary
 
 
 def test_the_tiling_view_knows_which_memory_overflowed(found):
