@@ -106,6 +106,7 @@ def test_hardware():
 def test_extending(tmp_path):
     for folder in ("ascendlab", "tools", "docs"):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(ROOT / "README.md", tmp_path)
     checks, changed = [], []
     for before, text in blocks("docs/extending.md", r"\w+", with_lead=True):
         if before.startswith(("Append to `", "Create `")):

@@ -2,7 +2,8 @@
 
 import os
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from ascendlab.acl.backend import Backend, EmulatedBackend
 from ascendlab.acl.npu import NpuBackend
@@ -22,6 +23,7 @@ class _Switch:
 
     def __init__(self) -> None:
         self.default: Backend | None = None
+        self.only: Backend | None = None
         self._emulators: dict[Chip, Backend] = {}
         self._npu: NpuBackend | None = None
         self._lock = threading.RLock()
@@ -69,7 +71,7 @@ class _Switch:
             return self._emulators[chip]
 
     def open(self, backend: str, soc: str | None) -> Backend:
-        return self.npu(backend, soc) or self.emulator(chosen_chip(soc))
+        return self.only or self.npu(backend, soc) or self.emulator(chosen_chip(soc))
 
 
 _SWITCH = _Switch()
@@ -131,3 +133,14 @@ def use(backend: str | Backend = "auto", soc: str | None = None) -> Choice:
     if soc and find_chip(soc) != backend.chip:
         raise ArgumentError(tr("This backend is an {chip}, not an {soc}.", chip=backend.chip.name, soc=soc))
     return Choice(backend)
+
+
+@contextmanager
+def only(backend: Backend) -> Iterator[Backend]:
+    """Within the block, every choice by name leads to this one. It is for running someone's answer."""
+    earlier, _SWITCH.only = _SWITCH.only, backend
+    try:
+        with Choice(backend):
+            yield backend
+    finally:
+        _SWITCH.only = earlier

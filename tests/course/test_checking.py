@@ -140,6 +140,12 @@ def test_an_answer_cannot_fetch_the_solution():
     assert not course.check("to-nz", "from ascendlab import course\nexec(course.solution('to-nz'))").passed
 
 
+@pytest.mark.parametrize("backend", ["cpu", "npu"])
+def test_an_answer_that_chooses_a_backend_stays_on_the_checks_device(backend):
+    answer = f"import ascendlab\nascendlab.use({backend!r})\n{course.solution('two-views')}"
+    assert course.check("two-views", answer).passed
+
+
 def test_a_banned_name_in_a_docstring_breaks_no_rule():
     answer = f'"""Without run_aclnn or ops."""\nops = 1\n{course.solution("subtract-by-aclnn")}'
     assert course.check("subtract-by-aclnn", answer).passed

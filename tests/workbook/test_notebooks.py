@@ -48,7 +48,7 @@ def test_a_changed_number_in_a_stored_output_fails(tmp_path):
     )
     options = re.search(r"^NBVAL := (.*?) --dist", (ROOT / "Makefile").read_text(), re.MULTILINE)[1].split()
     result = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", *options, tmp_path / "changed.ipynb"],
+        [sys.executable, "-m", "pytest", "-q", "-p", "conftest", *options, tmp_path / "changed.ipynb"],
         cwd=ROOT,
         capture_output=True,
         text=True,

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascendlab import acl
-from ascendlab.acl.switch import use
+from ascendlab.acl.switch import only, open_backend
 from ascendlab.course.exercise import Exercise
 from ascendlab.course.problems import Problem
 from ascendlab.course.tasks import host_rules, python_answer
@@ -33,7 +33,12 @@ class _Ran(NamedTuple):
 def definitions(exercise: Exercise, answer: str) -> Mapping[str, object]:
     names: dict[str, Any] = {}
     # The verdict has said what goes wrong.
-    with suppress(Exception, SystemExit), use("cpu"), acl.capture_findings(), redirect_stdout(io.StringIO()):
+    with (
+        suppress(Exception, SystemExit),
+        only(open_backend("cpu", None)),
+        acl.capture_findings(),
+        redirect_stdout(io.StringIO()),
+    ):
         python_answer.define(answer, names)
     return {exercise.target: names[exercise.target]} if exercise.target in names else {}
 
@@ -49,7 +54,7 @@ def _run(exercise: Exercise, answer: str, problem: Problem, *, marks: bool = Fal
     names: dict[str, Any] = {}
     result, outcome, label = None, None, ""
     with (
-        use(acl.new_emulator(exercise.settings.soc)) as backend,
+        only(acl.new_emulator(exercise.settings.soc)) as backend,
         backend.findings.capture() as found,
         redirect_stdout(io.StringIO()) as printed,
     ):
