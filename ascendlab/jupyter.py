@@ -43,6 +43,14 @@ def split_magic(text: str) -> Magic | None:
     return found and Magic(found[1], found[2].strip(), "\n" * found[0].count("\n") + text[found.end() :])
 
 
+def split_check(source: str) -> tuple[str, str] | None:
+    """The exercise's name and the answer, if this is the source of a `%%check` cell."""
+    magic = split_magic(source)
+    if not magic or magic.name != "check":
+        return None
+    return magic.options.partition("#")[0].strip(), magic.source.removeprefix("\n")
+
+
 def running_shell() -> Any:
     """IPython's shell, or None."""
     ipython = sys.modules.get("IPython")

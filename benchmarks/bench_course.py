@@ -15,9 +15,10 @@ from pathlib import Path
 import nbformat
 
 from ascendlab.course.catalogue import all_exercises, find_exercise
-from ascendlab.course.cells import check_cell_source, split_check
+from ascendlab.course.cells import check_cell_source
 from ascendlab.course.checking import grade
 from ascendlab.course.exercise import Exercise
+from ascendlab.jupyter import split_check
 from benchmarks.measure import report, seconds
 
 LESSON = Path(__file__).parents[1] / "notebooks/03_add_custom.ipynb"

@@ -79,6 +79,7 @@ def test_no_private_name_is_imported():
         ("ascendlab.ops, ascendlab.kernels", "matplotlib ipywidgets IPython"),
         ("ascendlab.frameworks", "torch onnx onnxruntime tensorflow"),
         ("ascendlab.viz", "ipywidgets"),
+        ("ascendlab.course.grading.worker", "nbformat matplotlib"),  # It starts for every answer.
         # The side that is embedded in a C++ program.
         (
             "ascendlab.emulator.runtime.embedded, ascendlab.emulator.runtime.aclnn_calls",

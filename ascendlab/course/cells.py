@@ -8,7 +8,6 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from ascendlab.course.catalogue import built_in_exercises
 from ascendlab.course.exercise import Exercise
-from ascendlab.jupyter import split_magic
 from ascendlab.language import sentences, tr, translatable
 
 _LEVELS = {
@@ -27,14 +26,6 @@ _CLOSING = "## Three things to remember"
 STANDS_ALONE = translatable(
     "Each answer is checked by itself, so its cell must import or define all that it uses."
 )
-
-
-def split_check(source: str) -> tuple[str, str] | None:
-    """The exercise's name and the answer, if this is the source of a `%%check` cell."""
-    magic = split_magic(source)
-    if not magic or magic.name != "check":
-        return None
-    return magic.options.partition("#")[0].strip(), magic.source.removeprefix("\n")
 
 
 def check_cell_source(exercise: Exercise, text: str) -> str:

@@ -3,7 +3,8 @@
 import json
 
 from ascendlab.course.catalogue import find_exercise
-from ascendlab.course.cells import check_cell_source, split_check
+from ascendlab.course.cells import check_cell_source
+from ascendlab.jupyter import split_check
 
 
 def solved(lesson: bytes) -> bytes:

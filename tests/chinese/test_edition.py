@@ -7,8 +7,9 @@ import nbformat
 import pytest
 
 from ascendlab.course.catalogue import all_exercises
-from ascendlab.course.cells import check_cell_source, split_check
+from ascendlab.course.cells import check_cell_source
 from ascendlab.course.checking import is_starter
+from ascendlab.jupyter import split_check
 from tools import chinese_code, chinese_edition
 from tools.chinese_edition import ROOT
 

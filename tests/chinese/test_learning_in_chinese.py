@@ -69,6 +69,7 @@ def test_verdicts(home):
     assert wrong.startswith("尚未通过：最小的失败用例是“1个元素、1个核”。") and english_in(wrong) == []
 
 
+@pytest.mark.slow
 def test_views_speak_chinese_and_draw_all_of_it(found):
     launch, z, expected = samples.add(2048, 4, stride=384)
     x = np.ones(8, np.float32)

@@ -119,6 +119,7 @@ def test_a_damaged_or_newer_file_is_left_alone(home, content, capsys):
         course.progress()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "advice"),
     [
@@ -140,6 +141,7 @@ def test_an_answer_cannot_fetch_the_solution():
     assert not course.check("to-nz", "from ascendlab import course\nexec(course.solution('to-nz'))").passed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backend", ["cpu", "npu"])
 def test_an_answer_that_chooses_a_backend_stays_on_the_checks_device(backend):
     answer = f"import ascendlab\nascendlab.use({backend!r})\n{course.solution('two-views')}"

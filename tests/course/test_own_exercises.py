@@ -21,7 +21,7 @@ SAFE = (
     "Adds(zTile, zTile, 1.0f, count); Ln(zTile, zTile, count);\n"
     "Maxs(xTile, xTile, 0.0f, count); Add(zTile, zTile, xTile, count);"
 )
-pytestmark = pytest.mark.usefixtures("home")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("home")]
 
 
 def edit(path, old, new):
@@ -49,7 +49,6 @@ def triple(tmp_path, monkeypatch):
     return folder
 
 
-@pytest.mark.slow
 def test_from_a_new_exercise_to_the_class_view(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     folder = tmp_path / "第一周 week/softplus"

@@ -1,7 +1,7 @@
 import nbformat
 
 from ascendlab import course
-from ascendlab.course.cells import split_check
+from ascendlab.jupyter import split_check
 from tests.commands import invoke
 
 

@@ -149,6 +149,7 @@ def test_an_installer_is_not_diverted_by_packages_already_in_use(tmp_path):
     assert result.returncode == 0, result.said
 
 
+@pytest.mark.slow
 def test_kernels_handles_views_and_compare_with_two_backends_in_one_process():
     code = (
         f"SOURCE = {SOURCE!r}"

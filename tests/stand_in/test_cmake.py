@@ -62,6 +62,7 @@ def printed(result):
     return result.stdout
 
 
+@pytest.mark.slow
 def test_the_asc_language_builds_only_what_an_edit_needs(project):
     options = "-DCMAKE_ASC_ARCHITECTURES=dav-2201"
     assert printed(project(build(options) + "build/demo", ASC + ASC_PROGRAM)) == RIGHT

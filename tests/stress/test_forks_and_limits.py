@@ -201,6 +201,7 @@ def test_a_dead_worker_counts_against_an_answer_only_if_the_solution_lives(marks
     assert running._mark({"exercise": "reverse", "answer": ""}, 1, 0).result == result
 
 
+@pytest.mark.slow
 def test_the_grader_leaves_ungraded_what_it_cannot_judge(tmp_path, monkeypatch):
     hand_in(tmp_path / "class/a.ipynb", RIGHT)
     usual = running._environment

@@ -9,11 +9,11 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from ascendlab.course.catalogue import all_exercises
-from ascendlab.course.cells import split_check
 from ascendlab.course.checking import is_starter
 from ascendlab.course.exercise import Exercise
 from ascendlab.course.grading.hand_ins import HandIn, hand_ins, is_named_as_notebook
 from ascendlab.errors import ArgumentError
+from ascendlab.jupyter import split_check
 from ascendlab.language import sentences, tr
 
 MOST_NOTEBOOKS = 10_000

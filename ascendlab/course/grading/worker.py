@@ -18,10 +18,10 @@ from typing import Any
 import psutil
 
 from ascendlab.course.catalogue import find_exercise
-from ascendlab.course.cells import split_check
 from ascendlab.course.checking import definitions, grade
 from ascendlab.errors import is_machines_fault
 from ascendlab.files import write_atomically
+from ascendlab.jupyter import split_check
 from ascendlab.language import sentences, tr
 
 JOB, RESULT = "job.json", "result.json"
