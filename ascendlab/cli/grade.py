@@ -67,7 +67,7 @@ def command(
     from ascendlab.course.grading.running import check_room, grade_all
     from ascendlab.course.grading.standings import standings_of
     from ascendlab.course.grading.submissions import read_submissions
-    from ascendlab.course.proving import claims
+    from ascendlab.course.proving import solution_fault
 
     own = exercises_in(exercises) if exercises else []
     if exercises:
@@ -82,7 +82,7 @@ def command(
     build_everything()
     check_reports(out, with_roster=bool(roster))
     for exercise in own:
-        if exercise.has_solution and (fault := claims(exercise)[exercise.file_of("solution").name]()):
+        if exercise.has_solution and (fault := solution_fault(exercise)):
             raise ArgumentError(
                 sentences(
                     tr("The solution of `{name}` fails, so no marks were given.", name=exercise.name), fault

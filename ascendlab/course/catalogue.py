@@ -46,22 +46,18 @@ def _own_folder() -> Path | None:
     return notebook_folder() / Path(setting).expanduser() if setting else None
 
 
-def _clash(name: str, *folders: Path) -> ArgumentError:
-    return ArgumentError(
-        tr(
-            "Two exercises are called `{name}`: {first} and {second}. Rename one.",
-            name=name,
-            first=folders[0],
-            second=folders[1],
-        )
-    )
-
-
 def with_built_in(own: list[Exercise]) -> dict[str, Exercise]:
     found = dict(built_in_exercises())
     for exercise in own:
         if not (other := found.setdefault(exercise.name, exercise)).folder.samefile(exercise.folder):
-            raise _clash(exercise.name, other.folder, exercise.folder)
+            raise ArgumentError(
+                tr(
+                    "Two exercises are called `{name}`: {first} and {second}. Rename one.",
+                    name=exercise.name,
+                    first=other.folder,
+                    second=exercise.folder,
+                )
+            )
     return {exercise.name: exercise for exercise in sorted(found.values(), key=_place)}
 
 

@@ -61,6 +61,13 @@ class Problem:
         return replace(outcome, case=self.label, message=sentences(outcome.message, inputs))
 
 
+def against_the_rules(complaint: str) -> Outcome:
+    return Outcome(
+        "rule",
+        sentences(tr("The result is right, but the way to it breaks a rule of the exercise."), complaint),
+    )
+
+
 def is_input(value: Any) -> bool:
     """An array or a list of arrays, and not a number or an attribute."""
     return isinstance(value[0] if isinstance(value, list) and value else value, np.ndarray)

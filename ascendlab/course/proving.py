@@ -32,6 +32,10 @@ def _passes(exercise: Exercise, text: str, seeds: tuple[int, ...]) -> str:
     return ""
 
 
+def solution_fault(exercise: Exercise) -> str:
+    return _passes(exercise, exercise.solution, _SEEDS)
+
+
 def _fails(exercise: Exercise, answer: Answer) -> str:
     for seed in _LEARNERS_AND_GRADERS:
         if not (outcome := attempt(exercise, f"{answer.text}\n", seed)).reason:
@@ -91,7 +95,7 @@ def claims(exercise: Exercise) -> dict[str, Claim]:
         "cases": partial(_cases_tell, exercise),
     }
     if exercise.has_solution:
-        found[exercise.file_of("solution").name] = partial(_passes, exercise, exercise.solution, _SEEDS)
+        found[exercise.file_of("solution").name] = partial(solution_fault, exercise)
     found[exercise.file_of("starter").name] = partial(
         _fails, exercise, Answer(exercise.starter, exercise.settings.starter_fails)
     )

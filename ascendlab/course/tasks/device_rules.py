@@ -3,7 +3,7 @@
 import numpy as np
 
 from ascendlab.course.exercise import SETTINGS, Exercise
-from ascendlab.course.problems import Problem
+from ascendlab.course.problems import Problem, against_the_rules
 from ascendlab.errors import ArgumentError
 from ascendlab.language import sentences, tr
 from ascendlab.spec.dtypes import Array
@@ -26,7 +26,7 @@ def _opcodes(call: str) -> list[int]:
 def _reads_of_tiling(launch: Launch, problem: Problem) -> Array:
     """Scalars must fetch the tiling data, whatever the exercise bans."""
     events = launch.trace.events
-    sizes = {np.asarray(one).nbytes for one in problem.given.values() if isinstance(one, np.ndarray)}
+    sizes = {one.nbytes for one in problem.given.values() if isinstance(one, np.ndarray)}
     addresses, found = events["ranges"][:, 1]["address"], np.zeros(len(events), bool)
     for one in launch.buffers:
         if not one.written and ("tiling" in one.name.lower() or one.size not in sizes):
@@ -91,7 +91,7 @@ class DeviceRules:
             )
 
     def banned(self, launch: Launch | None, problem: Problem) -> Outcome | None:
-        if not launch:
+        if not launch or not (self._settings.uses or self._settings.without):
             return None
         events = launch.trace.events
         own = events[(events["flags"] & Flags.AUTOMATIC == 0) & ~_reads_of_tiling(launch, problem)]
@@ -121,16 +121,7 @@ class DeviceRules:
                 budget_us=budget_us,
             )
         complaint = problem.complaint(launch=launch)
-        return (
-            Outcome(
-                "rule",
-                sentences(
-                    tr("The result is right, but the way to it breaks a rule of the exercise."), complaint
-                ),
-            )
-            if complaint
-            else None
-        )
+        return against_the_rules(complaint) if complaint else None
 
     def last_word(self, count: int) -> Outcome:
         """After every case has passed."""

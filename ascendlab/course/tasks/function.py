@@ -12,7 +12,7 @@ import numpy as np
 from ascendlab import acl
 from ascendlab.acl.switch import only, open_backend
 from ascendlab.course.exercise import Exercise
-from ascendlab.course.problems import Problem
+from ascendlab.course.problems import Problem, against_the_rules
 from ascendlab.course.tasks import host_rules, python_answer
 from ascendlab.course.tasks.host_record import HostListener, HostRecord
 from ascendlab.emulator.runtime.models.matching import Models
@@ -104,7 +104,7 @@ def attempt(exercise: Exercise, answer: str, problems: Sequence[Problem]) -> Out
             outcome = problem.failed(wrong)
         is_due = not outcome and problem is largest and exercise.settings.on_device and problem.wanted
         if is_due and (complaint := _done_on_host(exercise, answer, problem, host)):
-            outcome = host_rules.against_the_rules(complaint)
+            outcome = against_the_rules(complaint)
         if outcome:
             print(printed[:MOST_PRINTED], end="")  # Only what the failing case printed.
             return outcome

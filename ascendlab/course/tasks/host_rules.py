@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from ascendlab.course.exercise import SETTINGS, Exercise
-from ascendlab.course.problems import Problem
+from ascendlab.course.problems import Problem, against_the_rules
 from ascendlab.course.tasks.host_record import HELPERS, HostRecord, Operand
 from ascendlab.errors import ArgumentError
-from ascendlab.language import sentences, tr
+from ascendlab.language import tr
 from ascendlab.spec.abi import FUNCTIONS
 from ascendlab.spec.dtypes import Array
 from ascendlab.verifying.expected import Expected, compare, widened
@@ -161,13 +161,6 @@ def broken_rule(exercise: Exercise, host: HostRecord, problem: Problem, result: 
         or problem.complaint(host=host, result=result)
     )
     return against_the_rules(complaint) if complaint else None
-
-
-def against_the_rules(complaint: str) -> Outcome:
-    return Outcome(
-        "rule",
-        sentences(tr("The result is right, but the way to it breaks a rule of the exercise."), complaint),
-    )
 
 
 def _is_close_to_some(values: Array, wanted: Expected) -> bool:

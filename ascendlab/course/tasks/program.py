@@ -11,7 +11,7 @@ import numpy as np
 
 from ascendlab.compiler.diagnostics import CompileError
 from ascendlab.course.exercise import DRIVER, Exercise, read_text
-from ascendlab.course.problems import Problem
+from ascendlab.course.problems import Problem, against_the_rules
 from ascendlab.course.tasks import host_rules
 from ascendlab.course.tasks.answer_files import folder_with
 from ascendlab.course.tasks.host_record import HostRecord
@@ -152,7 +152,5 @@ def attempt(exercise: Exercise, answer: str, problems: Sequence[Problem]) -> Out
         if outcome := _fault(exercise, ran, problem):
             return problem.failed(outcome)
     if exercise.settings.on_device and not _is_from_device(program, chip, problems[-1], ran.result):
-        return host_rules.against_the_rules(
-            tr("The result has to be fetched from the device, and some of it is not.")
-        )
+        return against_the_rules(tr("The result has to be fetched from the device, and some of it is not."))
     return Outcome("", tr("All {count} cases are right, with no finding.", count=len(problems)))
