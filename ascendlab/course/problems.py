@@ -82,7 +82,7 @@ def _short(value: Any) -> str:
 def _label(exercise: Exercise, case: Case, inputs: Mapping[str, Any], numbers: Mapping[str, Any]) -> str:
     shapes = {one.shape for one in arrays_in(inputs)}
     is_launched = exercise.kind == "kernel"
-    if is_launched and len(numbers) == 1 and shapes == {tuple(numbers.values())}:
+    if is_launched and len(numbers) == 1 and list(shapes) == [tuple(numbers.values())]:
         return tr("{elements:,element} on {cores:,core}", elements=shapes.pop()[0], cores=case.blocks)
     # A driver's numbers are not the learner's.
     shown = {} if exercise.kind == "program" else numbers

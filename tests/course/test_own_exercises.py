@@ -11,6 +11,8 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
 from ascendlab import course
+from ascendlab.course.catalogue import find_exercise
+from ascendlab.course.problems import problems_of
 from ascendlab.errors import ArgumentError
 from tests.commands import invoke
 
@@ -142,6 +144,14 @@ def test_a_slip_in_an_exercise_is_named(triple, file, old, new, words):
     edit(triple / file, old, new)
     result = invoke("exercise", "prove", triple)
     assert result.exit_code == 1 and words in result.output and "Traceback" not in result.output
+
+
+def test_a_kernels_case_can_have_a_tiling_struct(triple):
+    edit(triple / "exercise.toml", "function", "kernel")
+    edit(triple / "reference.py", "import Case,", "import Case, Output,")
+    edit(triple / "reference.py", "9)}", "9), 'z': Output(), 'tiling': {'length': 9}}")
+    [problem] = problems_of(find_exercise("triple"), 0)
+    assert problem.label == "`x` float32 (9,); `tiling` = {'length': 9}; on 1 core"
 
 
 def test_a_fault_in_the_reference_is_not_the_learners(triple):
