@@ -3,11 +3,14 @@
 import re
 
 import nbformat
+import numpy as np
 import pytest
 
 from ascendlab.course.catalogue import built_in_exercises
 from ascendlab.course.cells import with_exercises
+from ascendlab.course.problems import problems_of
 from ascendlab.course.proving import claims
+from ascendlab.verifying.expected import compare
 from tests.workbook.test_notebooks import LESSONS, prose
 
 EXERCISES = built_in_exercises()
@@ -29,6 +32,21 @@ def test_an_exercise_is_complete(name):
     (_, _, *hints), wrong = exercise.prose, exercise.answers("wrong").values()
     assert re.fullmatch(r"[a-z0-9-]{3,40}", name) and len(hints) == 3 and "?" in hints[0]
     assert len(wrong) >= 2 and all(one.fails for one in wrong) and exercise.settings.starter_fails
+    texts = [exercise.solution, exercise.starter, *(one.text for one in wrong)]
+    assert len(set(texts)) >= len(texts) - 1 and texts[0] not in texts[1:]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name, one in EXERCISES.items() if one.kind == "kernel"])
+def test_no_kernel_exercise_is_passed_by_a_short_output(name):
+    caught = False
+    for wanted in (one for problem in problems_of(EXERCISES[name], 0) for one in problem.wanted):
+        with np.errstate(over="ignore"):
+            output = np.array(wanted.values).astype(wanted.dtype)
+        assert compare("z", output, wanted) is None
+        output.flat[-1] = wanted.blank().flat[-1]
+        caught |= bool(compare("z", output, wanted))
+    assert caught
 
 
 @pytest.mark.parametrize("name", EXERCISES)
