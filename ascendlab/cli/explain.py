@@ -37,11 +37,9 @@ def _about_kind(found: Kind) -> str:
 
 
 def _about_calls(names: list[str], soc: str | None) -> str:
-    from ascendlab.reference.describing import describe  # It loads the compiler.
+    from ascendlab.reference.describing import describe_all  # It loads the compiler.
 
-    return "\n\n".join(
-        describe(name, chosen_chip(soc)) for name in {entries()[one]: one for one in names}.values()
-    )
+    return describe_all(names, chosen_chip(soc))
 
 
 def _index() -> str:

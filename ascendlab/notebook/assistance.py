@@ -17,7 +17,7 @@ from ascendlab.errors import AscendLabError
 from ascendlab.jupyter import split_magic
 from ascendlab.kernels.kernel import Recipe
 from ascendlab.notebook.magics import recipe_of
-from ascendlab.reference.describing import describe
+from ascendlab.reference.describing import describe, describe_all
 from ascendlab.reference.entries import entries, last_name, lookup
 
 _AFTER_AN_OBJECT = re.compile(r"(?:\.|->)\s*(?:template\s+)?$")
@@ -161,9 +161,7 @@ def _about(request: _Request, start: int, end: int) -> tuple[str, bool]:
     scope = last_name(ours[0].parent) if ours else ""
     names = [name for name in lookup(f"{scope}::{word}") if last_name(name) == word]
     if names and (ours or not declared or names[0].islower()):
-        return "\n\n".join(
-            describe(name, chip) for name in {entries()[one]: one for one in names}.values()
-        ), True
+        return describe_all(names, chip), True
     signatures = list(dict.fromkeys(one.signature for one in declared))
     struct = re.split("[ <]", signatures[0])[0] if signatures else ""
     if struct in entries() and not entries()[struct].code:

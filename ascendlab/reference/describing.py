@@ -77,3 +77,8 @@ def describe(name: str, chip: Chip) -> str:
     parts += (_struct(one, struct) for struct, one in reversed(shown.items()))
     parts.append(_section(tr("Element types on the {chip}:", chip=chip.name), _on_chip(name, chip)))
     return "\n\n".join(filter(None, [*parts, *_example(name, entry)]))
+
+
+def describe_all(names: Iterable[str], chip: Chip) -> str:
+    """Names that share an entry are described once."""
+    return "\n\n".join(describe(name, chip) for name in {entries()[one]: one for one in names}.values())
