@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from ascendlab import acl, course, kernels, ops, projects, trace, viz, workbook
     from ascendlab.acl.switch import use
     from ascendlab.comparing import compare
+    from ascendlab.stand_in.lab_environment import set_env
     from ascendlab.verifying.api import verify
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "kernels",
     "ops",
     "projects",
+    "set_env",
     "trace",
     "use",
     "verify",
@@ -25,7 +27,7 @@ __all__ = [
 
 # Loaded on first use, so that a command or an embedded emulator pays only for what it needs.
 _MODULES = ("acl", "course", "kernels", "ops", "projects", "trace", "viz", "workbook")
-_NAMES = {"compare": "comparing", "use": "acl.switch", "verify": "verifying.api"}
+_NAMES = {"compare": "comparing", "set_env": "stand_in.lab_environment", "use": "acl.switch", "verify": "verifying.api"}
 
 
 def __getattr__(name: str) -> Any:

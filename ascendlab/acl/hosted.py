@@ -1,5 +1,6 @@
 """Where the shim enters a process that is already Python: its calls go to the current backend."""
 
+from ascendlab.acl.backend import Backend
 from ascendlab.acl.stand_in import CALLED, StandInBackend
 from ascendlab.acl.switch import current
 from ascendlab.emulator.runtime.core import Emulator
@@ -8,10 +9,7 @@ from ascendlab.errors import AscendLabError
 from ascendlab.language import tr
 
 
-def _current_emulator() -> Emulator:
-    if called := CALLED.get():
-        return called
-    backend = current()
+def emulator_behind(backend: Backend) -> Emulator:
     if emulator := backend.behind if isinstance(backend, StandInBackend) else backend.emulator:
         return emulator
     raise AscendLabError(
@@ -20,4 +18,4 @@ def _current_emulator() -> Emulator:
 
 
 def connect(slot: int) -> None:
-    serve(slot, _current_emulator)
+    serve(slot, lambda: CALLED.get() or emulator_behind(current()))

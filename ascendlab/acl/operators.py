@@ -59,7 +59,7 @@ def run_aclnn(name: str, *arguments: Any, stream: Stream | None = None) -> int:
 
 
 def run_phases(
-    backend: Backend, phases: Sequence[Any], arguments: Sequence[Any], stream: Stream | None
+    backend: Backend, phases: Sequence[Any], arguments: Sequence[Any], stream: Stream | int | None
 ) -> int:
     first_phase, second_phase = phases
     backend.ready()

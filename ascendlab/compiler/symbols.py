@@ -40,20 +40,20 @@ def _nm(compiler: Compiler) -> str:
     raise ToolchainError(tr("nm is missing, so kernels cannot be linked. Install binutils."))
 
 
-def listing(compiler: Compiler, file: str | Path) -> str:
+def listing(compiler: Compiler, file: str | Path, dynamic: bool = False) -> str:
     """For `Symbols.parse`. It is empty for a file that is not object code, which the linker will explain."""
     # With no target, nm first loads every plugin of the linker, which takes ten times as long as its work.
-    command = [_nm(compiler), "--target=default", "--extern-only", "--demangle", "--", file]
+    command = [_nm(compiler), "--target=default", "--extern-only", "--demangle", *["-D"] * dynamic, "--", file]
     result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
     return result.stdout.decode(errors="replace")
 
 
 @lru_cache(maxsize=64)
-def _symbols_of(compiler: Compiler, file: str | Path, *stamp: int) -> Symbols:
-    return Symbols.parse(listing(compiler, file))
+def _symbols_of(compiler: Compiler, file: str | Path, dynamic: bool, *stamp: int) -> Symbols:
+    return Symbols.parse(listing(compiler, file, dynamic))
 
 
-def symbols_of(compiler: Compiler, file: str | Path) -> Symbols:
+def symbols_of(compiler: Compiler, file: str | Path, *, dynamic: bool = False) -> Symbols:
     """Remembered while the file stays the same, so that an unchanged cell starts no tool."""
     status = os.stat(file)
-    return _symbols_of(compiler, file, status.st_ino, status.st_size, status.st_ctime_ns)
+    return _symbols_of(compiler, file, dynamic, status.st_ino, status.st_size, status.st_ctime_ns)

@@ -6,7 +6,8 @@ import sys
 from ascendlab.cann.toolkit import UNASKED_VARIABLE, NoNpuError, find_cann
 from ascendlab.compiler.machine import ToolchainError
 from ascendlab.errors import MachineError
-from ascendlab.stand_in.tree import ensure_tree
+from ascendlab.stand_in.site_packages import SITE_PACKAGES
+from ascendlab.stand_in.tree import ensure_tree, tree_location
 
 
 def _has_no_toolkit() -> bool:
@@ -26,6 +27,16 @@ def _with_emulated_tree() -> dict[str, str]:
     return (
         tree.environment() | own | {"install_path": str(tree.install_path), UNASKED_VARIABLE: str(tree.root)}
     )
+
+
+def set_env() -> None:
+    """Do for this Python what `eval "$(ascendlab env)"` does for a shell, unless the machine has CANN.
+
+    `import acl` and `import torch_npu` then work, and so do the vendor's commands in a `!` line.
+    """
+    if _has_no_toolkit():
+        os.environ.update(_with_emulated_tree())
+        sys.path.insert(0, str(tree_location().root / SITE_PACKAGES))
 
 
 def lab_environment() -> dict[str, str]:

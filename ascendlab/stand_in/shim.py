@@ -91,8 +91,10 @@ def build_shim(include: Path) -> Path:
     def build(folder: Path) -> None:
         link(folder, BRIDGE, _settings(), bridge, "-ldl", "-pthread")
         for library, text in sources.items():
-            link(folder, library, text, folder / BRIDGE, "-Wl,-rpath,$ORIGIN")
+            # As in CANN, `dlsym` finds `aclCreateTensor` through a library of operators.
+            needed = ["-Wl,--no-as-needed", folder / "libnnopbase.so"] * library.startswith("libopapi")
+            link(folder, library, text, folder / BRIDGE, *needed, "-Wl,-rpath,$ORIGIN")
 
     key: list[str | bytes] = [compiler.identity, sys.version, _settings(), bridge.read_bytes()]
-    key.append((include / _NARROW_BITS).read_bytes())
+    key += [(include / _NARROW_BITS).read_bytes(), Path(__file__).read_bytes()]
     return cached("shim", [*key, *sources.values(), *generated_headers().values()], build)

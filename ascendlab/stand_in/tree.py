@@ -22,6 +22,7 @@ from ascendlab.errors import AscendLabError, MachineError
 from ascendlab.files import state_dir, write_atomically, writing
 from ascendlab.language import tr
 from ascendlab.spec.chips import CHIPS
+from ascendlab.stand_in import site_packages
 from ascendlab.stand_in.chip_files import header_for_run_time, platform_config
 from ascendlab.stand_in.default_opp import default_opp
 from ascendlab.stand_in.headers import generated_headers, write_refusing_headers
@@ -84,6 +85,7 @@ class Tree:
             "PATH": [self.root / "bin", Path(sys.executable).parent],
             "LD_LIBRARY_PATH": [self.lib],
             "CMAKE_PREFIX_PATH": [self.root / CMAKE_MODULES],
+            "PYTHONPATH": [self.root / site_packages.SITE_PACKAGES],
         }
 
     def environment(self) -> dict[str, str]:
@@ -179,6 +181,10 @@ def _fill(tree: Tree) -> None:
     write_forwarders(tree.include)
     _link_files(tree.include, native.INCLUDE)
     _link_files(tree.root / CMAKE_MODULES, _CMAKE_FILES)
+    for path, text in site_packages.files().items():
+        put(tree.root / path, text)
+    for path, original in site_packages.links(tree.include).items():
+        _link(tree.root / path, original)
     for chip in CHIPS:
         put(tree.root / PLATFORM_CONFIG / f"{chip.name}.ini", platform_config(chip))
     for name in COMMANDS:

@@ -18,6 +18,7 @@ from ascendlab.emulator.runtime.built_for import check_runs_on
 from ascendlab.emulator.runtime.core import Emulator
 from ascendlab.emulator.runtime.filled import Stretch
 from ascendlab.emulator.runtime.launch_files import LaunchFiles
+from ascendlab.emulator.runtime.loaded_libraries import LoadedLibraries
 from ascendlab.emulator.runtime.meetings import Meetings
 from ascendlab.emulator.runtime.memory import Allocation
 from ascendlab.emulator.runtime.memory_calls import release
@@ -75,7 +76,8 @@ def _regions(emulator: Emulator, run: KernelRun) -> Iterator[Region]:
     for block in emulator.memory.allocations():
         on_host = block.kind == "pinned" and not emulator.chip.shares_host_memory
         later = _later_writer(emulator, block) if block in given and not block.written else None
-        facts = (block.freed, block.written, on_host, block.name, run.element_types.get(block.address), later)
+        element_type = run.element_types.get(block.address) or block.element_type
+        facts = (block.freed, block.written, on_host, block.name, element_type, later)
         yield Region(block.address, block.size, block.padded_size, *facts)
 
 
@@ -185,12 +187,14 @@ def ascendlabLaunchKernel(emulator: Emulator, description: int, stream: int) -> 
     if fields.get("unlaunched"):
         emulator.findings.report(_never_launched(fields["name"], fields["file"], fields["line"]))
         return
+    site = emulator.site = Site(fields["name"], fields["launch_file"], fields["launch_line"])
+    library, body = emulator.part(LoadedLibraries).locate(fields["library"], fields["body"], fields["name"])
     code = Code(
         name=fields["name"],
-        library=fields["library"] and os.path.abspath(fields["library"]),
+        library=library,
         arguments=bytes.fromhex(fields["closure"]),
         parameters=[(parameter["name"], parameter["pointer"]) for parameter in fields["parameters"]],
-        body=fields["body"],
+        body=body,
         fork=fields["fork"],
         launch_here=fields.get("launch_here", 0),
         cores=(fields["cubes_per_block"], fields["vectors_per_block"]),
@@ -198,7 +202,6 @@ def ascendlabLaunchKernel(emulator: Emulator, description: int, stream: int) -> 
     )
     debugging = bool(fields["cpu_debug"])
     run = KernelRun(code, fields["blocks"], tiling_key=fields["tiling_key"], allows_host_memory=debugging)
-    site = emulator.site = Site(code.name, fields["launch_file"], fields["launch_line"])
     check_runs_on(emulator.chip, code.name, fields.get("built_for", ""))
     # The CPU debug mode knows no context, and returns when the kernel has ended.
     target = emulator.streams.create(None) if debugging else emulator.contexts.stream(stream)

@@ -19,7 +19,7 @@ from ascendlab.emulator.runtime.sites import Site
 from ascendlab.errors import MachineError
 from ascendlab.language import tr
 from ascendlab.spec.chips import MIB
-from ascendlab.spec.dtypes import Array
+from ascendlab.spec.dtypes import Array, DType
 from ascendlab.system import libc
 
 Kind = Literal["device", "pinned", "shared"]
@@ -57,6 +57,8 @@ class Allocation:
     """Part of it faults for now, so that the host is caught if it does not wait for a copy."""
     managed: bool = False
     """Owned by a Python handle, which frees it."""
+    element_type: DType | None = None
+    """What the host says that it holds."""
     inherited: bool = False
     """It is the parent process's, and so counts as freed in this one."""
 
@@ -120,10 +122,9 @@ class DeviceMemory:
             os.ftruncate(self.fd, self.size)
             protections = (libc.PROT_NONE, READ_WRITE) if hidden else (READ_WRITE,)
             self._mappings = [Mapping(self.fd, self.size, protection) for protection in protections]
-        self.base, self._window = self._mappings[0].address, self._mappings[-1].address
-        buffer = (ctypes.c_char * self.size).from_address(self._window)
-        weakref.finalize(buffer, _release, self.fd, self._mappings).atexit = False
-        self._bytes: Array = np.frombuffer(memoryview(buffer), np.uint8)
+        self.base, self._owner = self._mappings[0].address, set[None]()
+        weakref.finalize(self._owner, _release, self.fd, self._mappings).atexit = False
+        self._open_window()
         self._top = self._bottom = self.base + 16 * PAGE
         self._starts: list[int] = []
         self._blocks: dict[int, Allocation] = {}
@@ -132,6 +133,24 @@ class DeviceMemory:
         self._reusable: dict[int, list[Allocation]] = {}
         self._kept: dict[Allocation, None] = {}  # Reusable blocks that still have their pages, oldest first.
         self._kept_bytes = 0
+
+    def _open_window(self) -> None:
+        self._window = self._mappings[-1].address
+        buffer = (ctypes.c_char * self.size).from_address(self._window)
+        buffer.owner = self._owner  # type: ignore[attr-defined]  # An array keeps the mappings alive.
+        self._bytes: Array = np.frombuffer(memoryview(buffer), np.uint8)
+
+    def hide(self, block: Allocation) -> None:
+        """Make the host fault on this one allocation, until `reveal`."""
+        if len(self._mappings) == 1:
+            with _reserving():
+                self._mappings.append(Mapping(self.fd, self.size, READ_WRITE))
+                self._mappings[-1].reach(self._top - self.base)
+            self._open_window()
+        libc.mprotect(block.address, block.span, libc.PROT_NONE)
+
+    def reveal(self, block: Allocation) -> None:
+        libc.mprotect(block.address, block.span, READ_WRITE)
 
     def __contains__(self, address: int) -> bool:
         return 0 <= address - self.base < self.size

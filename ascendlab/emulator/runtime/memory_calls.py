@@ -167,6 +167,20 @@ def _locate(emulator: Emulator, address: int, count: int, name: str) -> Allocati
     return block
 
 
+def check_host_read(emulator: Emulator, address: int, count: int, name: str) -> None:
+    """The host is about to read these bytes itself."""
+    block = _locate(emulator, address, count, name)
+    if block and block.kind == "device" and not emulator.chip.shares_host_memory:
+        raise Refusal(
+            INVALID_PARAM,
+            tr("the host touches byte {offset} of device memory directly", offset=address - block.address),
+            kind="host-reads-device",
+            related=block.history(),
+            help=tr("copy the data with `aclrtMemcpy`, and work on the copy"),
+        )
+    emulator.streams.check_host_access([(address, address + count)], ())
+
+
 def _check_count(count: int, most: int, name: str) -> None:
     if count > most:
         raise Refusal(

@@ -16,6 +16,7 @@ from ascendlab.emulator.runtime.models.lookup import IrOperator, checked_operato
 from ascendlab.emulator.runtime.models.matching import Models, differences
 from ascendlab.emulator.runtime.models.model import (
     LARGEST_FILE,
+    Attribute,
     BadModel,
     Model,
     TensorSpec,
@@ -23,7 +24,7 @@ from ascendlab.emulator.runtime.models.model import (
     model_files,
 )
 from ascendlab.emulator.runtime.operator_tasks import queue_operator
-from ascendlab.emulator.runtime.pointers import is_mapped, load_array, load_bytes, load_string
+from ascendlab.emulator.runtime.pointers import is_mapped, load_array, load_bytes, load_string, require
 from ascendlab.emulator.runtime.refusal import INVALID_PARAM, Refusal
 from ascendlab.language import tr, translatable
 from ascendlab.spec import abi
@@ -207,10 +208,7 @@ def _all_empty(call: Model) -> bool:
     return bool(call.outputs) and all(0 in spec.shape for spec in call.outputs)
 
 
-def aclopExecuteV2(emulator: Emulator, *arguments: int) -> None:
-    call, buffers = _read_call(emulator, arguments)
-    if _all_empty(call):
-        return
+def _matching_operator(emulator: Emulator, call: Model) -> IrOperator:
     models = emulator.part(Models)
     if not (loaded := models.match(call)):
         raise _no_match(models, call)
@@ -224,10 +222,75 @@ def aclopExecuteV2(emulator: Emulator, *arguments: int) -> None:
         emulator.report("unsupported", "warning", message, on_npu=tr("expect the model to be refused"))
     with _as_ge_failure():
         loaded.operator = loaded.operator or checked_operator(loaded.model)
-        _execute(emulator, loaded.operator, call, buffers, arguments[-1])
+    return loaded.operator
+
+
+def _execute_loaded(emulator: Emulator, call: Model, buffers: list[Buffer], stream: int) -> None:
+    if not _all_empty(call):
+        with _as_ge_failure():
+            _execute(emulator, _matching_operator(emulator, call), call, buffers, stream)
+
+
+def aclopExecuteV2(emulator: Emulator, *arguments: int) -> None:
+    _execute_loaded(emulator, *_read_call(emulator, arguments), arguments[-1])
 
 
 aclopExecute = aclopExecuteV2
+
+
+def _read_description(emulator: Emulator, op: int, *arguments: int) -> Model:
+    input_count, input_descs, output_count, output_descs, attr = arguments
+    inputs = _handles(emulator, input_descs, input_count, "aclTensorDesc", "inputDesc")
+    outputs = _handles(emulator, output_descs, output_count, "aclTensorDesc", "outputDesc")
+    return _described(emulator, op, inputs, outputs, attr)
+
+
+def aclopCreateHandle(emulator: Emulator, *arguments: int) -> None:
+    *described, result = arguments
+    require(result, 8, "handle")
+    call = _read_description(emulator, *described)
+    _check_sizes_known(call.inputs, "inputDesc")
+    _check_sizes_known(call.outputs, "outputDesc")
+    _matching_operator(emulator, call)
+    c_size_t.from_address(result).value = emulator.add("aclopHandle", call)
+
+
+def aclopExecWithHandle(emulator: Emulator, handle: int, *arguments: int) -> None:
+    input_count, inputs, output_count, outputs, stream = arguments
+    call: Model = emulator.objects.get(handle, "aclopHandle", "handle")
+    sides = (("INPUT", "inputs", input_count, call.inputs), ("OUTPUT", "outputs", output_count, call.outputs))
+    for side, name, count, specs in sides:
+        if count != len(specs):
+            message = tr(
+                "`{name}` has {count:buffer}, and `handle` was made for {needed}",
+                name=name,
+                count=count,
+                needed=len(specs),
+            )
+            raise Refusal(CONSTANTS[f"ACL_ERROR_OP_{side}_NOT_MATCH"], message)
+    buffers = _handles(emulator, inputs, input_count, "aclDataBuffer", "inputs")
+    buffers += _handles(emulator, outputs, output_count, "aclDataBuffer", "outputs")
+    _execute_loaded(emulator, call, buffers, stream)
+
+
+def aclopDestroyHandle(emulator: Emulator, handle: int) -> None:
+    if handle:
+        emulator.objects.get(handle, "aclopHandle", "handle")
+        emulator.remove(handle)
+
+
+def aclopCast(emulator: Emulator, *arguments: int) -> None:
+    """It runs a loaded model of `Cast`, with `truncate` if that has the attribute."""
+    source, source_data, target, target_data, truncates, stream = arguments
+    get = emulator.objects.get
+    x, y = get(source, "aclTensorDesc", "srcDesc").spec, get(target, "aclTensorDesc", "dstDesc").spec
+    attributes = {"truncate": Attribute("bool", bool(truncates)), "dst_type": Attribute("int", y.dtype)}
+    buffers = [get(source_data, "aclDataBuffer", "srcBuffer"), get(target_data, "aclDataBuffer", "dstBuffer")]
+    _check_sizes_known([x], "srcDesc")
+    _check_sizes_known([y], "dstDesc")
+    call = Model("Cast", emulator.chip.name, (x,), (y,), attributes)
+    plain = replace(call, attributes={"dst_type": attributes["dst_type"]})
+    _execute_loaded(emulator, plain if emulator.part(Models).match(plain) else call, buffers, stream)
 
 
 def _check_compile_flag(flag: int) -> None:
@@ -248,13 +311,11 @@ def aclopCompileAndExecuteV2(emulator: Emulator, *arguments: int) -> None:
     aclopCompileAndExecute(emulator, *arguments, infers=True)
 
 
-def aclopCompile(emulator: Emulator, op: int, *arguments: int) -> None:
+def aclopCompile(emulator: Emulator, *arguments: int) -> None:
     """Makes a model and loads it, for `aclopExecuteV2` to find."""
-    input_count, input_descs, output_count, output_descs, attr, _, flag, _ = arguments
+    *described, _, flag, _ = arguments
     _check_compile_flag(flag)
-    inputs = _handles(emulator, input_descs, input_count, "aclTensorDesc", "inputDesc")
-    outputs = _handles(emulator, output_descs, output_count, "aclTensorDesc", "outputDesc")
-    model = _described(emulator, op, inputs, outputs, attr)
+    model = _read_description(emulator, *described)
     with _as_ge_failure():
         checked_operator(model)
     emulator.part(Models).add(model)

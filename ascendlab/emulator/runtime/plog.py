@@ -106,6 +106,10 @@ class ProcessLog:
         elif not name.startswith("ascendlab"):
             self._write(level, "ASCENDCL", place, f"{name} {outcome}")
 
+    def write_for_program(self, level: int, place: Place | None, text: str) -> None:
+        if level < len(_LEVELS) and self._wants(level):
+            self._write(level, "APP", place, text)
+
     def _wants(self, level: int) -> bool:
         return level >= self._level and (self._prints() or _folder(self._compiled) is not None)
 

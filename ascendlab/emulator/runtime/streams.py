@@ -133,7 +133,7 @@ class Streams:
         self._busy[stream] = None
         self._recorder.touched = (stream.number, task.number)
         if len(stream.tasks) > DEPTH:
-            self._run(stream, stream.tasks[0])
+            self.run(stream, stream.tasks[0])
             stream.tasks.popleft()
 
     def run_until(self, stream: Stream, number: int) -> None:
@@ -141,7 +141,7 @@ class Streams:
         for task in list(stream.tasks):
             if task.number > number:
                 break
-            self._run(stream, task)
+            self.run(stream, task)
 
     def wait(self, stream: Stream, clock: Clock | None = None) -> None:
         """The host waits for all of `stream`, or for the point in it that `clock` was taken at."""
@@ -149,7 +149,7 @@ class Streams:
         self.run_until(stream, clock.get(stream, 0))
         for other in list(self._busy):
             while other.tasks and other.tasks[0].number <= clock.get(other, 0):
-                self._run(other, other.tasks[0])
+                self.run(other, other.tasks[0])
                 other.tasks.popleft()
             if not other.tasks:
                 del self._busy[other]
@@ -188,7 +188,8 @@ class Streams:
                 help=tr("call `aclrtSynchronizeStream` first"),
             )
 
-    def _run(self, stream: Stream, task: Task) -> None:
+    def run(self, stream: Stream, task: Task) -> None:
+        """The tasks before it must be done."""
         if task.done:
             return
         task.done = True

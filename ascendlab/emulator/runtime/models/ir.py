@@ -267,6 +267,28 @@ def _reduce_sum(
     return plan.whole("ReduceSum", total, plan.read(x), plan.read(axes), dtype=out.dtype, shape=out.shape)
 
 
+def _slice(
+    plan: Plan, out: TensorDescription, x: TensorDescription, offsets: TensorDescription, size: TensorDescription
+) -> Value:
+    for tensor in (offsets, size):
+        rules.check_type(tensor, dt.INT64 if offsets.dtype is dt.INT64 else dt.INT32)
+        rules.check_shape(tensor, (len(x.shape),))
+
+    def part(values: Array, starts: Array, counts: Array) -> Any:
+        pairs = zip(starts.tolist(), counts.tolist(), strict=True)
+        result = values[tuple(slice(start, None if count == -1 else start + count) for start, count in pairs)]
+        if (starts < 0).any() or result.shape != out.shape:
+            message = tr(
+                "`offsets` {offsets} and `size` {size} do not turn `x` into the shape of `y`",
+                offsets=starts.tolist(),
+                size=counts.tolist(),
+            )
+            raise KernelFault(_AI_CPU_EXCEPTION, message)
+        return result
+
+    return plan.whole("Slice", part, *map(plan.read, (x, offsets, size)), dtype=out.dtype, shape=out.shape)
+
+
 _SCALED = (*CUBE_TYPES, dt.INT32)
 _FUSED = ("input_data", "x1", "x2", "value")
 _TRANSPOSES = {"transpose_x1": ("bool", False), "transpose_x2": ("bool", False)}
@@ -310,6 +332,7 @@ BUILT_IN = {
             _TRANSPOSES,
             ("bias", "offset_w", "y"),
         ),
+        BuiltIn("Slice", ("x", "offsets", "size"), NUMBERS, _slice, mixed=("offsets", "size")),
         BuiltIn("Ger", ("x1", "x2"), (dt.FLOAT16, dt.FLOAT32), _ger),
         BuiltIn(
             "ReduceSum", ("x", "axes"), NUMBERS[1:], _reduce_sum, {"keep_dims": ("bool", False)}, ("axes",)

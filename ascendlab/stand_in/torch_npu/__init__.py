@@ -1,0 +1,1 @@
+"""torch_npu: the emulator as PyTorch's device `npu`. Importing any of these modules imports PyTorch."""
