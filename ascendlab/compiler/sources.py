@@ -97,8 +97,13 @@ def is_ours(file: str) -> bool:
     return file.startswith((_NATIVE, str(state_dir() / "cann"), str(cache_dir() / "headers")))
 
 
+def is_library(file: str) -> bool:
+    """Whether it is a header of ours, or one that an extension of PyTorch includes, by `-I` or otherwise."""
+    return is_ours(file) or bool(re.search(r"/(?:torch/include|include/pybind11|include/python3\.\d+)/", file))
+
+
 def is_learners(file: str) -> bool:
-    """False for the system's headers and ours."""
-    if is_ours(file) or file.startswith(("/usr/include/", "/usr/lib/", "<command", "<built-in>")):
+    """False for the system's headers and a library's."""
+    if is_library(file) or file.startswith(("/usr/include/", "/usr/lib/", "<command", "<built-in>")):
         return False
     return not re.search(r"/(?:include/c\+\+|sysroot|lib/gcc|lib/clang)/", file)

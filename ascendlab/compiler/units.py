@@ -17,7 +17,7 @@ from ascendlab.compiler.front_end.keywords import FOR_PREPROCESSING
 from ascendlab.compiler.machine import find_compiler
 from ascendlab.compiler.preprocessed import Origin, Preprocessed, split
 from ascendlab.compiler.settings import Settings, split_settings
-from ascendlab.compiler.sources import Source, SourceLines, is_learners, is_ours
+from ascendlab.compiler.sources import Source, SourceLines, is_learners, is_library
 from ascendlab.compiler.text import without_comments
 from ascendlab.compiler.vendor_headers import include_options
 from ascendlab.spec.chips import Chip, chip_defines
@@ -56,7 +56,7 @@ _lock = threading.Lock()
 
 
 def _origin(file: str) -> Origin:
-    return "learner" if is_learners(file) else "library" if is_ours(file) else "standard"
+    return "learner" if is_learners(file) else "library" if is_library(file) else "standard"
 
 
 def _swallowed(warnings: str, source: Source) -> Iterable[Refusal]:

@@ -46,20 +46,20 @@ EMPTY_LIBRARIES = (
 """What we emulate of these is in headers, or in another library. A call that we lack fails to link."""
 
 # Scripts that were written on a board name its processor, so the tree has the folder of each.
-_HOSTS = ("x86_64-linux", "aarch64-linux")
+HOSTS = ("x86_64-linux", "aarch64-linux")
 _SIMULATED = (*(chip.name for chip in CHIPS), *(f"dav_{chip.arch}" for chip in CHIPS))
 
 LINKS = {
     **{
         f"{part}/{name}": name
-        for part in (*_HOSTS, "runtime", "acllib", "atc", "compiler")
+        for part in (*HOSTS, "runtime", "acllib", "atc", "compiler")
         for name in ("include", "lib64")
     },
-    **{f"{host}/{name}": f"compiler/{name}" for host in _HOSTS for name in ("tikcpp", "data")},
-    **{f"{host}/devlib": "lib64" for host in _HOSTS},
-    **{f"{host}/{name}": name for host in _HOSTS for name in ("asc", "bin")},
-    **{f"{host}/simulator": "tools/simulator" for host in _HOSTS},
-    **{f"{part}/ccec_compiler/bin": "bin" for part in (*_HOSTS, "compiler", "tools")},
+    **{f"{host}/{name}": f"compiler/{name}" for host in HOSTS for name in ("tikcpp", "data")},
+    **{f"{host}/devlib": "lib64" for host in HOSTS},
+    **{f"{host}/{name}": name for host in HOSTS for name in ("asc", "bin")},
+    **{f"{host}/simulator": "tools/simulator" for host in HOSTS},
+    **{f"{part}/ccec_compiler/bin": "bin" for part in (*HOSTS, "compiler", "tools")},
     **{f"tools/simulator/{name}/lib": "lib64" for name in _SIMULATED},
     **{f"{CPU_DEBUG}/{chip.name}": "lib64" for chip in CHIPS},
     f"{CPU_DEBUG}/include": "include",
@@ -80,6 +80,6 @@ LINKS = {
 _BUILT_IN_API = "built-in/op_impl/ai_core/tbe/op_api"
 OPP_LINKS = {
     f"{_BUILT_IN_API}/include": "include",
-    **{f"{_BUILT_IN_API}/lib/linux/{host.removesuffix('-linux')}": "lib64" for host in _HOSTS},
+    **{f"{_BUILT_IN_API}/lib/linux/{host.removesuffix('-linux')}": "lib64" for host in HOSTS},
 }
 """From `opp`, which all trees share, to the tree that was used last."""

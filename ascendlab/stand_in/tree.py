@@ -21,6 +21,7 @@ from ascendlab.compiler.vendor_headers import write_forwarders
 from ascendlab.errors import AscendLabError, MachineError
 from ascendlab.files import state_dir, write_atomically, writing
 from ascendlab.language import tr
+from ascendlab.spec.abi import RELEASE
 from ascendlab.spec.chips import CHIPS
 from ascendlab.stand_in import site_packages
 from ascendlab.stand_in.chip_files import header_for_run_time, platform_config
@@ -30,6 +31,7 @@ from ascendlab.stand_in.layout import (
     CMAKE_MODULES,
     COMMANDS,
     EMPTY_LIBRARIES,
+    HOSTS,
     KERNEL_RUNTIME,
     LINKS,
     OPP_LINKS,
@@ -171,8 +173,16 @@ def _settings_for_cmake(tree: Tree) -> str:
     return "".join(f"set({name} [==[{value}]==])\n" for name, value in values.items())
 
 
+def _install_info(tree: Tree, host: str) -> str:
+    facts = {"package_name": "ascendlab, which emulates Ascend-cann-toolkit", "version": RELEASE}
+    facts |= {"arch": host.removesuffix("-linux"), "os": "linux", "path": str(tree.root)}
+    return "".join(f"{name}={value}\n" for name, value in facts.items())
+
+
 def _fill(tree: Tree) -> None:
     put(tree.root / MARKER, "This is ascendlab's emulated tree, and not CANN.\nformat=1\n")
+    for host in HOSTS:
+        put(tree.root / host / "ascend_toolkit_install.info", _install_info(tree, host))
     write_refusing_headers(tree.include)
     for path, text in generated_headers().items():
         put(tree.include / path, text)

@@ -14,10 +14,9 @@ from ascendlab.emulator.runtime.refusal import CONTEXT_NULL, INVALID_PARAM, RT_P
 from ascendlab.files import read_source
 from ascendlab.language import tr
 from ascendlab.spec import dtypes
-from ascendlab.spec.abi import CONSTANTS
+from ascendlab.spec.abi import CONSTANTS, RELEASE, RELEASE_NUMBER
 
 _VERSION = (1, 12, 0)
-_RELEASE, _RELEASE_NUMBER = "9.0.0-emulated", 90_000_000
 _LARGEST_CONFIG = 10 << 20
 
 
@@ -85,12 +84,12 @@ def aclFinalizeReference(emulator: Emulator, result: int) -> None:
 
 def aclsysGetVersionStr(emulator: Emulator, package: int, result: int) -> None:
     load_string(package, "pkgName")
-    store_string(result, CONSTANTS["ACL_PKG_VERSION_MAX_SIZE"], _RELEASE, "versionStr")
+    store_string(result, CONSTANTS["ACL_PKG_VERSION_MAX_SIZE"], RELEASE, "versionStr")
 
 
 def aclsysGetVersionNum(emulator: Emulator, package: int, result: int) -> None:
     load_string(package, "pkgName")
-    store(result, c_int32, _RELEASE_NUMBER, "versionNum")
+    store(result, c_int32, RELEASE_NUMBER, "versionNum")
 
 
 def aclnnInit(emulator: Emulator, config_path: int) -> None:

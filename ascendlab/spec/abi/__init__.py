@@ -17,6 +17,8 @@ _OPERATOR_SECTIONS = "".join(
 )
 HEADERS = parse(Path(__file__).with_name("table.txt").read_text(encoding="utf-8") + _OPERATOR_SECTIONS)
 EMULATOR_HEADER = "ascendlab/emulator.h"
+RELEASE, RELEASE_NUMBER = "9.0.0-emulated", 90_000_000
+"""The CANN that this table follows."""
 
 FUNCTIONS = {function.name: function for header in HEADERS.values() for function in header.functions}
 STRUCTS = {name for header in HEADERS.values() for name in header.structs}

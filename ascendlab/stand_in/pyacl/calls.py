@@ -34,7 +34,7 @@ def _is_result(parameter: abi.Parameter) -> bool:
 
 
 def _is_list(parameter: abi.Parameter) -> bool:
-    return parameter.name in _LENGTH_OF and abi.pointee(parameter.type) not in (None, "void", "void*")
+    return parameter.name in _LENGTH_OF and abi.pointee(parameter.type) not in (None, "void", "void*", *abi.STRUCTS)
 
 
 def _python_type(parameter: abi.Parameter) -> type | None:
