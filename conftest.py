@@ -8,10 +8,11 @@ from importlib.util import find_spec
 import pytest
 
 _NEEDS = {
-    ("32_pytorch", "test_pytorch"): ("torch", ["torch"]),
+    ("32_pytorch", "test_pytorch", "test_torch_npu", "test_torch_extensions"): ("torch", ["torch"]),
     ("33_onnx", "test_onnx"): ("onnx", ["onnx", "onnxruntime"]),
     ("34_tensorflow", "test_tensorflow"): ("tensorflow", ["tensorflow"]),
 }
+_TOOLS = {"32_pytorch": ["cmake"], "37_vendor_tools": ["cmake", "gdb"]}
 
 
 def pytest_configure(config):
@@ -30,9 +31,9 @@ def pytest_collectstart(collector):
 
 
 def pytest_collection_modifyitems(items):
-    if tools := [tool for tool in ("cmake", "gdb") if not shutil.which(tool)]:
-        for item in (item for item in items if item.path.stem == "37_vendor_tools"):
-            item.add_marker(pytest.mark.skip(reason=f"lesson 37 needs {' and '.join(tools)}"))
+    for item in items:
+        if tools := [tool for tool in _TOOLS.get(item.path.stem, ()) if not shutil.which(tool)]:
+            item.add_marker(pytest.mark.skip(reason=f"{item.path.stem} needs {' and '.join(tools)}"))
     for stems, (extra, modules) in _NEEDS.items():
         needing = [item for item in items if item.path.stem in stems]
         if needing and (missing := [module for module in modules if not find_spec(module)]):

@@ -1,11 +1,13 @@
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+import ascendlab
 from ascendlab.acl.backend import EmulatedBackend
 from ascendlab.acl.switch import use
 from ascendlab.files import cache_dir
@@ -57,6 +59,17 @@ def opp(tmp_path):
     yield folder
     os.environ.clear()
     os.environ.update(saved)
+
+
+@pytest.fixture(scope="module")
+def vendor_modules():
+    """`import acl` and `import torch_npu` work, and the environment is put back afterwards."""
+    variables, path = dict(os.environ), list(sys.path)
+    ascendlab.set_env()
+    yield
+    os.environ.clear()
+    os.environ.update(variables)
+    sys.path[:] = path
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""An operator as `torch.ops.<namespace>.<name>`, on CPU tensors."""
+"""An operator as `torch.ops.<namespace>.<name>`, on tensors of the CPU or of torch_npu."""
 
 import json
 import math
@@ -67,6 +67,15 @@ def _to_torch(array: Array) -> Any:
     return torch.from_numpy(array)
 
 
+def _device_of(tensors: list[Any]) -> Any:
+    first, *others = dict.fromkeys(tensor.device for tensor in flattened(tensors)[0])
+    if others:
+        raise ArgumentError(
+            tr("The tensors must be on one device, and these are on {one} and {other}.", one=first, other=others[0])
+        )
+    return first
+
+
 def register(
     name: str,
     operator: Operator,
@@ -91,11 +100,13 @@ def register(
 
     def forward(*inputs: Any, **named: Any) -> Any:
         tensors, attributes = bind(inputs, named)
-        return adapter.pack(list(map(_to_torch, adapter.run(each(_to_numpy, tensors), attributes))))
+        device = _device_of(tensors)
+        results = adapter.run(each(_to_numpy, tensors), attributes)
+        return adapter.pack([_to_torch(result).to(device) for result in results])
 
     def fake(*inputs: Any, **named: Any) -> Any:
         tensors, attributes = bind(inputs, named)
-        device = flattened(tensors)[0][0].device
+        device = _device_of(tensors)
         specs = each(lambda tensor: TensorSpec(tuple(tensor.shape), _numpy_dtype(tensor)), tensors)
         return adapter.pack(
             [
@@ -116,9 +127,7 @@ def register(
         found = adapter.gradients(backward, grads, inputs, saved[-adapter.outputs :], ctx.attributes)
         return tuple(found[: len(ctx.needs_input_grad)])  # PyTorch drops optional inputs that were left out.
 
-    defined = torch.library.custom_op(
-        name, forward, mutates_args=(), device_types="cpu", schema=_schema(adapter)
-    )
+    defined = torch.library.custom_op(name, forward, mutates_args=(), schema=_schema(adapter))
     defined.register_fake(fake)
     if backward:
         defined.register_autograd(differentiate, setup_context=remember)

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from ascendlab.language import tr
-from ascendlab.stand_in.torch_npu import aclnn, on_host
+from ascendlab.stand_in.torch_npu import aclnn, on_host, recurrent
 from ascendlab.stand_in.torch_npu.copies import copy_from
 from ascendlab.stand_in.torch_npu.device import NpuError
 from ascendlab.stand_in.torch_npu.tensors import NPU, Tensor, is_on_device, reach, tensors_in
@@ -112,8 +112,10 @@ def register() -> None:
     for_all, for_aten = torch.library.Library("_", "IMPL"), torch.library.Library("aten", "IMPL")
     for_all.fallback(_fall_back, "PrivateUse1")
     whole = {name: partial(_run, getattr(_aten, name).default) for name in aclnn.WHOLE}
-    for name, kernel in (_KERNELS | whole).items():
+    for name, kernel in (_KERNELS | whole | recurrent.KERNELS).items():
         for_aten.impl(name, kernel, "PrivateUse1")
+    for name, kernel in recurrent.KERNELS.items():
+        for_aten.impl(name, kernel, "AutogradPrivateUse1")
     for lazy_view in ("Conjugate", "Negative"):  # They resolve a view by copying it, which would never end.
         for_aten.impl("_copy_from", torch.library.fallthrough_kernel, lazy_view)
     _libraries.extend([for_all, for_aten])  # A library that is collected takes its kernels away.

@@ -7,7 +7,9 @@ from typing import Any
 
 import torch
 
+from ascendlab.language import tr
 from ascendlab.stand_in.torch_npu import requests
+from ascendlab.stand_in.torch_npu.device import NpuError
 from ascendlab.stand_in.torch_npu.library import library
 from ascendlab.stand_in.torch_npu.npu import set_device
 from ascendlab.stand_in.torch_npu.tensors import NPU
@@ -33,6 +35,9 @@ class Stream(torch.Stream):
     def synchronize(self) -> None:
         requests.synchronize_stream(self.stream_id)  # From Python, an interrupt and a failure keep their types.
 
+    def wait_event(self, event: Any) -> None:
+        event.wait(self)
+
     def record_event(self, event: Any = None) -> Any:
         event = event or Event()
         event.record(self)
@@ -44,7 +49,15 @@ class Stream(torch.Stream):
 
 class Event(torch.Event):
     def __new__(cls, enable_timing: bool = False, blocking: bool = False, interprocess: bool = False) -> Any:
-        return super().__new__(cls, NPU, enable_timing=enable_timing)
+        event = super().__new__(cls, NPU, enable_timing=enable_timing)
+        event.enable_timing = enable_timing
+        return event
+
+    def elapsed_time(self, end_event: Any) -> float:
+        """In milliseconds. PyTorch's own takes no subclass."""
+        if not all(one.enable_timing and one.event_id for one in (self, end_event)):
+            raise NpuError(tr("Both events must be made with `enable_timing=True`, and recorded."))
+        return requests.elapsed_nanoseconds(self.event_id, end_event.event_id) / 1e6
 
     def record(self, stream: Stream | None = None) -> None:
         super().record(stream or current_stream())
