@@ -27,7 +27,12 @@ __all__ = [
 
 # Loaded on first use, so that a command or an embedded emulator pays only for what it needs.
 _MODULES = ("acl", "course", "kernels", "ops", "projects", "trace", "viz", "workbook")
-_NAMES = {"compare": "comparing", "set_env": "stand_in.lab_environment", "use": "acl.switch", "verify": "verifying.api"}
+_NAMES = {
+    "compare": "comparing",
+    "set_env": "stand_in.lab_environment",
+    "use": "acl.switch",
+    "verify": "verifying.api",
+}
 
 
 def __getattr__(name: str) -> Any:

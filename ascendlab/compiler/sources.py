@@ -99,7 +99,9 @@ def is_ours(file: str) -> bool:
 
 def is_library(file: str) -> bool:
     """Whether it is a header of ours, or one that an extension of PyTorch includes, by `-I` or otherwise."""
-    return is_ours(file) or bool(re.search(r"/(?:torch/include|include/pybind11|include/python3\.\d+)/", file))
+    return is_ours(file) or bool(
+        re.search(r"/(?:torch/include|include/pybind11|include/python3\.\d+)/", file)
+    )
 
 
 def is_learners(file: str) -> bool:

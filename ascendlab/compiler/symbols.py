@@ -43,7 +43,15 @@ def _nm(compiler: Compiler) -> str:
 def listing(compiler: Compiler, file: str | Path, dynamic: bool = False) -> str:
     """For `Symbols.parse`. It is empty for a file that is not object code, which the linker will explain."""
     # With no target, nm first loads every plugin of the linker, which takes ten times as long as its work.
-    command = [_nm(compiler), "--target=default", "--extern-only", "--demangle", *["-D"] * dynamic, "--", file]
+    command = [
+        _nm(compiler),
+        "--target=default",
+        "--extern-only",
+        "--demangle",
+        *["-D"] * dynamic,
+        "--",
+        file,
+    ]
     result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
     return result.stdout.decode(errors="replace")
 

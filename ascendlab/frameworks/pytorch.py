@@ -71,7 +71,11 @@ def _device_of(tensors: list[Any]) -> Any:
     first, *others = dict.fromkeys(tensor.device for tensor in flattened(tensors)[0])
     if others:
         raise ArgumentError(
-            tr("The tensors must be on one device, and these are on {one} and {other}.", one=first, other=others[0])
+            tr(
+                "The tensors must be on one device, and these are on {one} and {other}.",
+                one=first,
+                other=others[0],
+            )
         )
     return first
 

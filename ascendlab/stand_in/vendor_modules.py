@@ -28,7 +28,9 @@ def _refusal(name: str) -> str:
     parent, _, last = name.rpartition(".")
     known = [one for one in vars(sys.modules.get(parent, ModuleType(""))) if not one.startswith("_")]
     if name not in _ADVICE and (close := difflib.get_close_matches(last[:100], known, n=1, cutoff=0.85)):
-        return tr("There is no `{name}` here. Did you mean `{other}`?", name=name, other=f"{parent}.{close[0]}")
+        return tr(
+            "There is no `{name}` here. Did you mean `{other}`?", name=name, other=f"{parent}.{close[0]}"
+        )
     return sentences(tr("`{name}` is not emulated.", name=name), tr(_ADVICE[name]) if name in _ADVICE else "")
 
 

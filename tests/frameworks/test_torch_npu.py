@@ -157,7 +157,11 @@ def test_a_model_trains_as_on_the_cpu(found):
 
 def test_recurrent_and_attention_layers_agree_with_the_cpu(found):
     x = torch.randn(5, 2, 8)
-    for layer in (torch.nn.LSTM(8, 4), torch.nn.GRU(8, 4), torch.nn.TransformerEncoderLayer(8, 2, 16, dropout=0)):
+    for layer in (
+        torch.nn.LSTM(8, 4),
+        torch.nn.GRU(8, 4),
+        torch.nn.TransformerEncoderLayer(8, 2, 16, dropout=0),
+    ):
         there = copy.deepcopy(layer).npu()
         for one, given in ((layer, x), (there, x.npu())):
             one(given)[0].square().sum().backward()
@@ -210,7 +214,11 @@ def test_the_comparison_of_torch_npu_testing():
     nearly = x.half()
     nearly[7] = 9  # One in a thousand of float16 may be wrong.
     case.assertRtolEqual(x.half(), nearly)
-    for other, reason in ((nearly.float(), "result error"), (x.half(), "dtype error"), (x[1:], "shape error")):
+    for other, reason in (
+        (nearly.float(), "result error"),
+        (x.half(), "dtype error"),
+        (x[1:], "shape error"),
+    ):
         with pytest.raises(AssertionError, match=reason):
             case.assertRtolEqual(x, other)
 

@@ -15,7 +15,9 @@ _OF_THE_HOST = ("Py", "_Py", "at::", "c10::", "torch::")
 
 
 def _load_address(name: str) -> int:
-    handle = ctypes.CDLL(name, os.RTLD_NOLOAD)._handle  # It leads to a `link_map`, which starts with the address.
+    handle = ctypes.CDLL(
+        name, os.RTLD_NOLOAD
+    )._handle  # It leads to a `link_map`, which starts with the address.
     return ctypes.c_size_t.from_address(handle).value
 
 

@@ -65,8 +65,6 @@ def _is_pytorchs(frame: FrameType) -> bool:
 def python_site(function: str) -> Site:
     """The innermost line of Python that is neither ascendlab's own nor PyTorch's."""
     frame: FrameType | None = sys._getframe(1)
-    while frame and (
-        frame.f_code.co_filename.startswith(_PACKAGE) or _is_pytorchs(frame)
-    ):
+    while frame and (frame.f_code.co_filename.startswith(_PACKAGE) or _is_pytorchs(frame)):
         frame = frame.f_back
     return Site(function, frame.f_code.co_filename, frame.f_lineno) if frame else Site(function)

@@ -121,7 +121,9 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
     void block(void* event, const c10::Stream& stream) const {
         if (event != nullptr) ask_device("wait_event", number(event), stream.id());
     }
-    bool queryEvent(void* event) const { return event == nullptr || ask_device("query_event", number(event)); }
+    bool queryEvent(void* event) const {
+        return event == nullptr || ask_device("query_event", number(event));
+    }
     void synchronizeEvent(void* event) const {
         if (event != nullptr) ask_device("synchronize_event", number(event));
     }
@@ -201,7 +203,8 @@ void on_fault(int, siginfo_t* info, void*) {
         backtrace(frames, kMostFrames);
         // The others are return addresses, which lie one past their instruction.
         frames[kHandlerFrames] = static_cast<char*>(frames[kHandlerFrames]) + 1;
-        serve("host_touched", address, number(frames + kHandlerFrames), kMostFrames - kHandlerFrames, &goes_on);
+        serve("host_touched", address, number(frames + kHandlerFrames), kMostFrames - kHandlerFrames,
+              &goes_on);
     }
     if (goes_on) return;
     sigaction(SIGSEGV, &earlier_action, nullptr);

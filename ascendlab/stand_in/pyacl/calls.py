@@ -34,7 +34,12 @@ def _is_result(parameter: abi.Parameter) -> bool:
 
 
 def _is_list(parameter: abi.Parameter) -> bool:
-    return parameter.name in _LENGTH_OF and abi.pointee(parameter.type) not in (None, "void", "void*", *abi.STRUCTS)
+    return parameter.name in _LENGTH_OF and abi.pointee(parameter.type) not in (
+        None,
+        "void",
+        "void*",
+        *abi.STRUCTS,
+    )
 
 
 def _python_type(parameter: abi.Parameter) -> type | None:
@@ -83,10 +88,19 @@ def from_prototype(name: str, function: abi.Function) -> Callable[..., Any]:
         if "dimsRange" in values:
             values["dimsRange"] = [limit for pair in values["dimsRange"] for limit in pair]
         for one in given:  # A list of buffers is counted by its list of descriptions, or the other way round.
-            if _is_list(one) and one.name != "dimsRange" and len(values[one.name]) != values[_LENGTH_OF[one.name]]:
+            if (
+                _is_list(one)
+                and one.name != "dimsRange"
+                and len(values[one.name]) != values[_LENGTH_OF[one.name]]
+            ):
                 other = lists[_LENGTH_OF[one.name]]
                 raise CallError(
-                    tr("{function} needs `{one}` and `{other}` of one length.", function=name, one=one.name, other=other)
+                    tr(
+                        "{function} needs `{one}` and `{other}` of one length.",
+                        function=name,
+                        one=one.name,
+                        other=other,
+                    )
                 )
         written = {one.name: abi.ctype(abi.pointee(one.type) or "")() for one in results}
         status = host_objects.check_call(name, values) or getattr(current().c, function.name)(
@@ -96,7 +110,11 @@ def from_prototype(name: str, function: abi.Function) -> Callable[..., Any]:
             return status or 0
         return (*(_number(one) for one in written.values()), status) if written else status
 
-    call.__name__, call.__qualname__, call.__doc__ = name.rpartition(".")[2], name, f"{usage}\n\nIn C: {function.prototype}"
+    call.__name__, call.__qualname__, call.__doc__ = (
+        name.rpartition(".")[2],
+        name,
+        f"{usage}\n\nIn C: {function.prototype}",
+    )
     return call
 
 

@@ -16,7 +16,14 @@ from ascendlab.emulator.runtime.sites import Site, python_site
 from ascendlab.language import tr
 
 _ORPHANS_KEPT = 16
-_SIZED_BY = {"dst": "count", "src": "count", "devPtr": "count", "model": "modelSize", "dataBuffer": "length", "ptr": "size"}
+_SIZED_BY = {
+    "dst": "count",
+    "src": "count",
+    "devPtr": "count",
+    "model": "modelSize",
+    "dataBuffer": "length",
+    "ptr": "size",
+}
 
 
 @dataclass

@@ -91,7 +91,9 @@ def _host_bytes(function: str, address: int, size: int) -> Any:
         finally:
             emulator.site = outer
     if host_objects.check_call(function, {"ptr": address, "size": size}):
-        raise ArgumentError(tr("`{name}` does not point at {size} bytes of this program's memory", name="ptr", size=size))
+        raise ArgumentError(
+            tr("`{name}` does not point at {size} bytes of this program's memory", name="ptr", size=size)
+        )
     return (ctypes.c_char * size).from_address(address)
 
 
@@ -104,7 +106,10 @@ def ptr_to_numpy(ptr: int, shape: tuple[int, ...], data_type: int, /) -> Array:
     check_type("acl.util.ptr_to_numpy", "shape", shape, tuple)
     if data_type not in _NUMPY_TYPES:
         raise ArgumentError(
-            tr("{number!r} is not NumPy's number for a type. `np.dtype(np.float32).num` gives one.", number=data_type)
+            tr(
+                "{number!r} is not NumPy's number for a type. `np.dtype(np.float32).num` gives one.",
+                number=data_type,
+            )
         )
     dtype = _NUMPY_TYPES[data_type]
     return np.ndarray(shape, dtype, _host_bytes("ptr_to_numpy", ptr, int(math.prod(shape)) * dtype.itemsize))

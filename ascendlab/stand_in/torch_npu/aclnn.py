@@ -60,7 +60,10 @@ def _fits(c_type: str, value: Any) -> bool:
     if abi.pointee(c_type) not in ("aclTensor", "aclTensorList"):
         return not isinstance(value, torch.Tensor)
     return all(
-        is_on_device(one) and one.numel() and one.dim() <= _MOST_DIMS and _dtype(one)
+        is_on_device(one)
+        and one.numel()
+        and one.dim() <= _MOST_DIMS
+        and _dtype(one)
         and not (one.is_conj() or one.is_neg())
         for one in (value if isinstance(value, list) else [value])
     )
@@ -71,14 +74,19 @@ def _run(call: Call) -> bool:
         return False
     name, *values = call
     first_phase = f"aclnn{name}GetWorkspaceSize"
-    pairs = [(one.type, value) for one, value in zip(abi.FUNCTIONS[first_phase].parameters[:-2], values, strict=True)]
+    pairs = [
+        (one.type, value)
+        for one, value in zip(abi.FUNCTIONS[first_phase].parameters[:-2], values, strict=True)
+    ]
     if not all(_fits(*pair) for pair in pairs):
         return False
     device = current_device()
     phases = [getattr(device.backend.c, one) for one in (first_phase, f"aclnn{name}")]
     with ExitStack() as made:
         try:
-            run_phases(device.backend, phases, [_argument(device, *pair, made) for pair in pairs], device.stream())
+            run_phases(
+                device.backend, phases, [_argument(device, *pair, made) for pair in pairs], device.stream()
+            )
         except AclError as error:
             raise NpuError(str(error)) from None
     return True
@@ -109,7 +117,9 @@ def _cube_math_type() -> int:
 
 
 def _reduction(name: str) -> Callable[..., Call]:
-    def route(x: Tensor, dim: Sequence[int] | None, keepdim: bool = False, *, dtype: Any = None, out: Tensor) -> Call:
+    def route(
+        x: Tensor, dim: Sequence[int] | None, keepdim: bool = False, *, dtype: Any = None, out: Tensor
+    ) -> Call:
         return (name, x, dim or range(x.dim()), keepdim, _dtype(out), out) if x.dim() else None
 
     return route
@@ -123,15 +133,31 @@ _ROUTES: dict[str, Callable[..., Call]] = {
     "div.out": _binary("Div"),
     "addcmul.out": lambda *tensors, value=1, out: ("Addcmul", *tensors, value, out),
     "addcdiv.out": lambda *tensors, value=1, out: ("Addcdiv", *tensors, value, out),
-    "addmm.out": lambda *tensors, beta=1, alpha=1, out: ("Addmm", *tensors, beta, alpha, out, _cube_math_type()),
-    "addmv.out": lambda *tensors, beta=1, alpha=1, out: ("Addmv", *tensors, alpha, beta, out, _cube_math_type()),
+    "addmm.out": lambda *tensors, beta=1, alpha=1, out: (
+        "Addmm",
+        *tensors,
+        beta,
+        alpha,
+        out,
+        _cube_math_type(),
+    ),
+    "addmv.out": lambda *tensors, beta=1, alpha=1, out: (
+        "Addmv",
+        *tensors,
+        alpha,
+        beta,
+        out,
+        _cube_math_type(),
+    ),
     "mm.out": lambda left, right, *, out: ("Matmul", left, right, out, _cube_math_type()),
     "bmm.out": lambda left, right, *, out: ("Matmul", left, right, out, _cube_math_type()),
     "gelu.out": lambda x, *, approximate="none", out: ("Gelu", x, out) if approximate == "tanh" else None,
     "pow.Tensor_Scalar_out": lambda x, exponent, *, out: ("PowTensorScalar", x, exponent, out),
     "sum.IntList_out": _reduction("ReduceSum"),
     "mean.out": _reduction("Mean"),
-    "argmax.out": lambda x, dim=None, keepdim=False, *, out: None if dim is None else ("ArgMax", x, dim, keepdim, out),
+    "argmax.out": lambda x, dim=None, keepdim=False, *, out: (
+        None if dim is None else ("ArgMax", x, dim, keepdim, out)
+    ),
     "_softmax.out": lambda x, dim, widens, *, out: None if widens else ("Softmax", x, dim, out),
     "cat.out": lambda tensors, dim=0, *, out: ("Cat", list(tensors), dim, out),
     # These make their own output.
@@ -140,7 +166,9 @@ _ROUTES: dict[str, Callable[..., Call]] = {
     "relu_": lambda x: ("InplaceRelu", x),
     "addr": lambda x, left, right, *, beta=1, alpha=1: (
         *("Addr", x, left, right, beta, alpha),
-        x.new_empty(left.numel(), right.numel(), dtype=torch.promote_types(x.dtype, torch.result_type(left, right))),
+        x.new_empty(
+            left.numel(), right.numel(), dtype=torch.promote_types(x.dtype, torch.result_type(left, right))
+        ),
     ),
 }
 WHOLE = ("abs", "addr")

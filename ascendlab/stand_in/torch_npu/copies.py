@@ -1,21 +1,26 @@
 """Copies to, from and within the device."""
 
+import torch
+
 from ascendlab.spec.abi import CONSTANTS
 from ascendlab.stand_in.torch_npu import aclnn, on_host, requests
 from ascendlab.stand_in.torch_npu.device import Device, current_device
 from ascendlab.stand_in.torch_npu.tensors import CPU, HostViews, Tensor, is_dense, is_on_device, span
 
-import torch
-
 
 def _has_layout_of(one: Tensor, other: Tensor) -> bool:
-    facts = [(tensor.dtype, tensor.shape, tensor.stride(), tensor.is_conj(), tensor.is_neg()) for tensor in (one, other)]
+    facts = [
+        (tensor.dtype, tensor.shape, tensor.stride(), tensor.is_conj(), tensor.is_neg())
+        for tensor in (one, other)
+    ]
     return facts[0] == facts[1]
 
 
 def _memcpy(device: Device, target: Tensor, source: Tensor) -> None:
     kind = CONSTANTS["ACL_MEMCPY_HOST_TO_DEVICE" if is_on_device(target) else "ACL_MEMCPY_DEVICE_TO_HOST"]
-    device.check(device.backend.c.aclrtMemcpy(target.data_ptr(), target.nbytes, source.data_ptr(), source.nbytes, kind))
+    device.check(
+        device.backend.c.aclrtMemcpy(target.data_ptr(), target.nbytes, source.data_ptr(), source.nbytes, kind)
+    )
 
 
 def _with_host(device: Device, source: Tensor, target: Tensor) -> None:
@@ -26,7 +31,9 @@ def _with_host(device: Device, source: Tensor, target: Tensor) -> None:
         view = HostViews(device)
         view(target).copy_(view(source))
         with device.call("copy_") as emulator:
-            emulator.streams.check_host_access(*(([], [span(there)]) if there is target else ([span(there)], [])))
+            emulator.streams.check_host_access(
+                *(([], [span(there)]) if there is target else ([span(there)], []))
+            )
         on_host.note_work(device, "copy_", [], [target])
     elif _has_layout_of(source, target):
         _memcpy(device, target, source)

@@ -36,7 +36,9 @@ def _resize(tensor: Tensor, shape: Sequence[int], **keywords: Any) -> Tensor:
     return tensor
 
 
-def _set_storage(tensor: Tensor, storage: Any, offset: int, shape: Sequence[int], strides: Sequence[int] = ()) -> Tensor:
+def _set_storage(
+    tensor: Tensor, storage: Any, offset: int, shape: Sequence[int], strides: Sequence[int] = ()
+) -> Tensor:
     if count := reach(shape, strides) if strides else torch.Size(shape).numel():
         _grow(storage, tensor, offset + count)
     _describe_only(_aten.set_.source_Storage_storage_offset, tensor, storage, offset, shape, strides)
@@ -57,7 +59,9 @@ _KERNELS = {
     "set_.source_Tensor": partial(_describe_only, _aten.set_.source_Tensor),
     "set_.source_Storage": partial(_describe_only, _aten.set_.source_Storage),
     "is_set_to": partial(_describe_only, _aten.is_set_to.default),
-    "record_stream": lambda tensor, stream: None,  # Memory is given out again only when no stream has work on it.
+    "record_stream": lambda tensor, stream: (
+        None
+    ),  # Memory is given out again only when no stream has work on it.
     "convolution_overrideable": lambda *arguments: _run(_aten.convolution.default, *arguments),
     "convolution_backward_overrideable": _convolution_backward,
 }
@@ -90,7 +94,9 @@ def _check_host_has(op: Any) -> None:
             )
         )
     if op.namespace != "aten":
-        message = tr("{name} is registered only for the CPU, so it runs there, as it would on a board.", name=name)
+        message = tr(
+            "{name} is registered only for the CPU, so it runs there, as it would on a board.", name=name
+        )
         warnings.warn(message, stacklevel=4)
 
 

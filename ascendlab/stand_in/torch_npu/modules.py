@@ -42,7 +42,9 @@ def NpuExtension(name: str, sources: list[str], *arguments: Any, **keywords: Any
 
 def npu_format_cast(tensor: Tensor, acl_format: int) -> Tensor:
     if acl_format not in (_ND, abi.CONSTANTS["ACL_FORMAT_NCHW"]):
-        raise NpuError(tr("`{name}` is not emulated.", name=f"npu_format_cast(x, {abi.format_name(acl_format)})"))
+        raise NpuError(
+            tr("`{name}` is not emulated.", name=f"npu_format_cast(x, {abi.format_name(acl_format)})")
+        )
     return tensor
 
 
@@ -57,7 +59,11 @@ def _finish() -> None:
 def _start() -> None:
     if torch.__version__ < _OLDEST_TORCH:
         raise UnavailableError(
-            tr("torch_npu needs PyTorch {oldest} or later, and this is {version}.", oldest=_OLDEST_TORCH, version=torch.__version__)
+            tr(
+                "torch_npu needs PyTorch {oldest} or later, and this is {version}.",
+                oldest=_OLDEST_TORCH,
+                version=torch.__version__,
+            )
         )
     try:
         library().ascendlab_start(requests.serve)

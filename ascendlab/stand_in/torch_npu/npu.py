@@ -8,11 +8,11 @@ from typing import Any
 
 import torch
 
+from ascendlab.language import tr
 from ascendlab.stand_in.torch_npu import requests
 from ascendlab.stand_in.torch_npu.device import current_device as _emulated
 from ascendlab.stand_in.torch_npu.on_host import GENERATOR
 from ascendlab.stand_in.torch_npu.tensors import NPU, Tensor
-from ascendlab.language import tr
 
 
 def set_device(device: Any) -> None:

@@ -62,7 +62,10 @@ def _as_operand(op: Any, declared: Any, value: Any, first: Tensor | None) -> Any
     """PyTorch gives a wrapped number as a Python number, and takes that back only for some operators."""
     if isinstance(value, torch.device) and value.type == NPU.type:
         return CPU
-    if not isinstance(value, (int, float, complex)) or str(declared.type) not in ("Tensor", "Optional[Tensor]"):
+    if not isinstance(value, (int, float, complex)) or str(declared.type) not in (
+        "Tensor",
+        "Optional[Tensor]",
+    ):
         return value
     if torch._C._should_allow_numbers_as_tensors(op._schema.name.partition("::")[2]):
         return value

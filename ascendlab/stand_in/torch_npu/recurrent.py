@@ -20,7 +20,11 @@ def _lstm(
 
 
 def _gru(
-    from_input: Tensor, from_state: Tensor, state: Tensor, input_bias: Tensor = None, state_bias: Tensor = None
+    from_input: Tensor,
+    from_state: Tensor,
+    state: Tensor,
+    input_bias: Tensor = None,
+    state_bias: Tensor = None,
 ) -> tuple[Tensor, ...]:
     new, old = _plus(from_input, input_bias).chunk(3, dim=1), _plus(from_state, state_bias).chunk(3, dim=1)
     reset, keep = (new[0] + old[0]).sigmoid(), (new[1] + old[1]).sigmoid()

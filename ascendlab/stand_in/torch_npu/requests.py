@@ -18,8 +18,19 @@ from ascendlab.stand_in.torch_npu.library import library
 _POOL_STREAMS = 32
 """As on a board, new streams come from a pool, and its first is given out again after its last."""
 _TYPES = {
-    **{"Half": dtypes.FLOAT16, "BFloat16": dtypes.BFLOAT16, "Float": dtypes.FLOAT32, "Double": dtypes.FLOAT64},
-    **{"Byte": dtypes.UINT8, "Char": dtypes.INT8, "Short": dtypes.INT16, "Int": dtypes.INT32, "Long": dtypes.INT64},
+    **{
+        "Half": dtypes.FLOAT16,
+        "BFloat16": dtypes.BFLOAT16,
+        "Float": dtypes.FLOAT32,
+        "Double": dtypes.FLOAT64,
+    },
+    **{
+        "Byte": dtypes.UINT8,
+        "Char": dtypes.INT8,
+        "Short": dtypes.INT16,
+        "Int": dtypes.INT32,
+        "Long": dtypes.INT64,
+    },
     **{"UInt16": dtypes.UINT16, "UInt32": dtypes.UINT32, "UInt64": dtypes.UINT64, "Bool": dtypes.BOOL},
     **{"ComplexFloat": dtypes.COMPLEX64, "ComplexDouble": dtypes.COMPLEX128},
 }
@@ -141,7 +152,9 @@ def host_touched(address: int, frames: int, count: int) -> bool:
         return False
     device.emulator.memory.reveal(block)
     python = python_site("")
-    compiled = python._replace(file="", return_addresses=tuple((ctypes.c_size_t * count).from_address(frames)))
+    compiled = python._replace(
+        file="", return_addresses=tuple((ctypes.c_size_t * count).from_address(frames))
+    )
     device.emulator.report(
         "host-reads-device",
         "error",
@@ -152,7 +165,9 @@ def host_touched(address: int, frames: int, count: int) -> bool:
         on_npu=tr("expect a crash"),
         help=tr("host code reads a tensor through `.cpu()` or `.item()`; `data_ptr` is only for a kernel"),
     )
-    device.failure = tr("Host code has touched the memory of a tensor on the NPU, which would end Python on a board.")
+    device.failure = tr(
+        "Host code has touched the memory of a tensor on the NPU, which would end Python on a board."
+    )
     return True
 
 
@@ -165,5 +180,7 @@ def serve(request: bytes, *arguments: Any) -> int:
         result[0] = function(*numbers[: function.__code__.co_argcount]) or 0
         return 0
     except BaseException as error:
-        text = _failures[threading.get_ident()] = ctypes.create_string_buffer(os.fsencode(str(error) or repr(error)))
+        text = _failures[threading.get_ident()] = ctypes.create_string_buffer(
+            os.fsencode(str(error) or repr(error))
+        )
         return ctypes.addressof(text)

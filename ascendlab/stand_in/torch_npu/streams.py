@@ -33,7 +33,9 @@ class Stream(torch.Stream):
         return ctypes.c_void_p(self.npu_stream)
 
     def synchronize(self) -> None:
-        requests.synchronize_stream(self.stream_id)  # From Python, an interrupt and a failure keep their types.
+        requests.synchronize_stream(
+            self.stream_id
+        )  # From Python, an interrupt and a failure keep their types.
 
     def wait_event(self, event: Any) -> None:
         event.wait(self)

@@ -27,7 +27,11 @@ def tensors_in(value: object) -> Iterator[Tensor]:
 def each_tensor(function: Callable[[Tensor], Any], value: Any) -> Any:
     if isinstance(value, torch.Tensor):
         return function(value)
-    return type(value)([each_tensor(function, item) for item in value]) if type(value) in (list, tuple) else value
+    return (
+        type(value)([each_tensor(function, item) for item in value])
+        if type(value) in (list, tuple)
+        else value
+    )
 
 
 def reach(shape: Any, strides: Any) -> int:
@@ -42,7 +46,9 @@ def span(tensor: Tensor) -> Span:
 def is_dense(tensor: Tensor) -> bool:
     """Whether its elements fill their span, in any order."""
     expected = 1
-    for step, size in sorted((step, size) for step, size in zip(tensor.stride(), tensor.shape, strict=True) if size > 1):
+    for step, size in sorted(
+        (step, size) for step, size in zip(tensor.stride(), tensor.shape, strict=True) if size > 1
+    ):
         if step != expected:
             return False
         expected *= size
@@ -64,7 +70,9 @@ class HostViews:
         if address not in self._storages:
             self._device.check_owns(address)
             reachable = self._device.emulator.memory.reachable(address)
-            self._storages[address] = torch._C._construct_storage_from_data_pointer(reachable, CPU, storage.nbytes())
+            self._storages[address] = torch._C._construct_storage_from_data_pointer(
+                reachable, CPU, storage.nbytes()
+            )
         view = torch.empty(0, dtype=tensor.dtype, device=CPU)
         view.set_(self._storages[address], tensor.storage_offset(), tensor.shape, tensor.stride())
         torch._C._set_conj(view, tensor.is_conj())

@@ -26,7 +26,9 @@ def get_npu_device() -> str:
     return f"npu:{os.environ.get('SET_NPU_DEVICE', 0)}"
 
 
-def create_common_tensor(item: Sequence[Any], minValue: float, maxValue: float, device: Any = None) -> tuple[Tensor, Tensor]:
+def create_common_tensor(
+    item: Sequence[Any], minValue: float, maxValue: float, device: Any = None
+) -> tuple[Tensor, Tensor]:
     """The same random values on the host and on the device. `item` is a NumPy type, a format and a shape."""
     dtype, _, shape = item[:3]
     on_host = torch.from_numpy(np.asarray(np.random.uniform(minValue, maxValue, shape), dtype))
@@ -90,7 +92,13 @@ class TestCase(unittest.TestCase):
             self.fail(f"{what} error: " + tr("{one} and {other}", one=one, other=other))
 
     def assertRtolEqual(
-        self, x: Any, y: Any, prec: float = 1e-4, prec16: float = 1e-3, auto_trans_dtype: bool = False, message: Any = None
+        self,
+        x: Any,
+        y: Any,
+        prec: float = 1e-4,
+        prec16: float = 1e-3,
+        auto_trans_dtype: bool = False,
+        message: Any = None,
     ) -> None:
         if isinstance(x, Sequence) and isinstance(y, Sequence):
             for pair in zip(x, y, strict=False):
@@ -102,7 +110,10 @@ class TestCase(unittest.TestCase):
         if auto_trans_dtype and isinstance(x, torch.Tensor):
             x = x.to(y.dtype)
         one, other = _array(x), _array(y)
-        names = [str(getattr(value, "dtype", array.dtype)).removeprefix("torch.") for value, array in ((x, one), (y, other))]
+        names = [
+            str(getattr(value, "dtype", array.dtype)).removeprefix("torch.")
+            for value, array in ((x, one), (y, other))
+        ]
         self._check_alike("shape", list(one.shape), list(other.shape))
         self._check_alike("dtype", *names)
         if names[0] == "bfloat16":
@@ -116,7 +127,13 @@ class TestCase(unittest.TestCase):
             self.fail(self._formatMessage(message, _summary(wrong, one, other)))
 
     def assertEqual(  # type: ignore[override]
-        self, x: Any, y: Any, prec: Any = None, message: str = "", allow_inf: bool = False, exact_dtype: bool | None = None
+        self,
+        x: Any,
+        y: Any,
+        prec: Any = None,
+        message: str = "",
+        allow_inf: bool = False,
+        exact_dtype: bool | None = None,
     ) -> None:
         """Numbers may differ by `prec`, and containers are compared item by item."""
         if isinstance(prec, str):

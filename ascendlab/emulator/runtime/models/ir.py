@@ -268,7 +268,11 @@ def _reduce_sum(
 
 
 def _slice(
-    plan: Plan, out: TensorDescription, x: TensorDescription, offsets: TensorDescription, size: TensorDescription
+    plan: Plan,
+    out: TensorDescription,
+    x: TensorDescription,
+    offsets: TensorDescription,
+    size: TensorDescription,
 ) -> Value:
     for tensor in (offsets, size):
         rules.check_type(tensor, dt.INT64 if offsets.dtype is dt.INT64 else dt.INT32)

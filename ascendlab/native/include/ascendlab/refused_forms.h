@@ -4,14 +4,14 @@
 
 #include "ascendlab/fractal_loads.h"
 
-#define ASCENDLAB_REFUSED_FORM(code, Name, ...)                          \
+#define ASCENDLAB_REFUSED_FORM(code, Name, ...)                     \
     template <typename T, typename U = T>                           \
     void Name(const LocalTensor<T>&, __VA_ARGS__, ASCENDLAB_SITE) { \
         ascendlab::refuse_cube_form({#Name, site}, code, "");       \
     }
-#define ASCENDLAB_950_SCALARS(Name)                                                                      \
-    ASCENDLAB_REFUSED_FORM("ascend950/tensor-for-scalar", Name, const LocalTensor<T>&, const LocalTensor<T>&, \
-                      int32_t)                                                                           \
+#define ASCENDLAB_950_SCALARS(Name)                                                    \
+    ASCENDLAB_REFUSED_FORM("ascend950/tensor-for-scalar", Name, const LocalTensor<T>&, \
+                           const LocalTensor<T>&, int32_t)                             \
     ASCENDLAB_REFUSED_FORM("ascend950/scalar-first", Name, const T&, const LocalTensor<T>&, int32_t)
 
 namespace AscendC {
@@ -22,13 +22,13 @@ ASCENDLAB_950_SCALARS(Maxs)
 ASCENDLAB_950_SCALARS(Mins)
 ASCENDLAB_REFUSED_FORM("ascend950/tensor-for-scalar", Duplicate, const LocalTensor<T>&, int32_t)
 ASCENDLAB_REFUSED_FORM("ascend950/tensor-for-scalar", ShiftLeft, const LocalTensor<T>&, const LocalTensor<U>&,
-                  int32_t)
-ASCENDLAB_REFUSED_FORM("ascend950/tensor-for-scalar", ShiftRight, const LocalTensor<T>&, const LocalTensor<U>&,
-                  int32_t)
+                       int32_t)
+ASCENDLAB_REFUSED_FORM("ascend950/tensor-for-scalar", ShiftRight, const LocalTensor<T>&,
+                       const LocalTensor<U>&, int32_t)
 ASCENDLAB_REFUSED_FORM("ascend950/counted-copy", Copy, const LocalTensor<T>&, uint32_t)
 ASCENDLAB_REFUSED_FORM("ascend950/counted-sort", Sort, const LocalTensor<T>&, uint32_t)
 ASCENDLAB_REFUSED_FORM("ascend950/counted-sort", Sort, const LocalTensor<T>&, const LocalTensor<uint8_t>&,
-                  uint32_t)
+                       uint32_t)
 
 template <typename T>
 void DataCopyPad(const LocalTensor<T>&, const LocalTensor<T>&, const DataCopyParams&, const Nd2NzParams&,

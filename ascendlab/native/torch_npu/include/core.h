@@ -1,4 +1,5 @@
-// The part of torch_npu's C++ interface that extensions use. This is ascendlab's, and not the vendor's header.
+// The part of torch_npu's C++ interface that extensions use. This is ascendlab's, and not the vendor's
+// header.
 #pragma once
 
 #include <ATen/ATen.h>
@@ -29,12 +30,25 @@ using std::vector;
 #define ASCEND_LOGW(...) static_cast<void>(0);
 #define ASCEND_LOGE(format, ...) std::fprintf(stderr, "[ERROR] " format "\n", ##__VA_ARGS__);
 
-enum class ErrCode { SUC, PARAM, TYPE, VALUE, PTR, INTERNAL, MEMORY, NOT_SUPPORT, NOT_FOUND, UNAVAIL, ACL = 100 };
+enum class ErrCode {
+    SUC,
+    PARAM,
+    TYPE,
+    VALUE,
+    PTR,
+    INTERNAL,
+    MEMORY,
+    NOT_SUPPORT,
+    NOT_FOUND,
+    UNAVAIL,
+    ACL = 100
+};
 #define PTA_ERROR(code) ::c10::str("\n[ERROR] PTA, code ", static_cast<int>(code))
 #define OPS_ERROR(code) ::c10::str("\n[ERROR] OPS, code ", static_cast<int>(code))
 #define NPU_CHECK_ERROR(call, ...) ::ascendlab::ask_device("check", (call))
 
-#define ASCENDLAB_LACKS(name) ASCENDLAB_REFUSED("not-emulated: ascendlab does not emulate " name " of torch_npu")
+#define ASCENDLAB_LACKS(name) \
+    ASCENDLAB_REFUSED("not-emulated: ascendlab does not emulate " name " of torch_npu")
 
 namespace torch_npu::utils {
 
@@ -61,9 +75,10 @@ inline c10::impl::VirtualGuardImpl guard_of(c10::DeviceIndex index = 0) {
 }
 
 class NPUStream {
-   public:
+public:
     explicit NPUStream(c10::Stream stream) : stream_(stream) {}
-    // The vendor's has a queue of calls on the host, which `true` empties first. Here every call is made at once.
+    // The vendor's has a queue of calls on the host, which `true` empties first. Here every call is made at
+    // once.
     aclrtStream stream(bool = true) const {
         return reinterpret_cast<aclrtStream>(ascendlab::ask_device("stream_handle", id()));
     }
@@ -79,7 +94,7 @@ class NPUStream {
     bool operator==(const NPUStream& other) const { return stream_ == other.stream_; }
     bool operator!=(const NPUStream& other) const { return stream_ != other.stream_; }
 
-   private:
+private:
     c10::Stream stream_;
 };
 
@@ -128,7 +143,7 @@ namespace at_npu::native {
 using PROC_FUNC = std::function<int()>;
 
 class OpCommand {
-   public:
+public:
     static void RunOpApi(const std::string& name, const PROC_FUNC& call, bool waits = false) {
         const c10_npu::NPUStream stream = c10_npu::getCurrentNPUStream();
         stream.stream();  // This gives the thread its context.
@@ -145,13 +160,16 @@ class OpCommand {
     void Run() { RunOpApi(name_, call_, waits_); }
 
     template <class... Any>
-    ASCENDLAB_LACKS("OpCommand::Input") OpCommand& Input(Any&&...);
+    ASCENDLAB_LACKS("OpCommand::Input")
+    OpCommand& Input(Any&&...);
     template <class... Any>
-    ASCENDLAB_LACKS("OpCommand::Output") OpCommand& Output(Any&&...);
+    ASCENDLAB_LACKS("OpCommand::Output")
+    OpCommand& Output(Any&&...);
     template <class... Any>
-    ASCENDLAB_LACKS("OpCommand::Attr") OpCommand& Attr(Any&&...);
+    ASCENDLAB_LACKS("OpCommand::Attr")
+    OpCommand& Attr(Any&&...);
 
-   private:
+private:
     std::string name_;
     PROC_FUNC call_;
     bool waits_ = false;
@@ -175,8 +193,10 @@ struct OpPreparation {
 inline int64_t get_npu_format(const at::Tensor&) { return ACL_FORMAT_ND; }
 
 template <class... Any>
-ASCENDLAB_LACKS("npu_format_cast") at::Tensor npu_format_cast(Any&&...);
+ASCENDLAB_LACKS("npu_format_cast")
+at::Tensor npu_format_cast(Any&&...);
 template <class... Any>
-ASCENDLAB_LACKS("empty_with_format") at::Tensor empty_with_format(Any&&...);
+ASCENDLAB_LACKS("empty_with_format")
+at::Tensor empty_with_format(Any&&...);
 
 }  // namespace at_npu::native

@@ -10,7 +10,7 @@ namespace ascendlab {
 
 // Makes the C argument for each of PyTorch's, and destroys them all when it goes.
 class AclnnArguments {
-   public:
+public:
     aclTensor* operator()(const at::Tensor& tensor) { return kept(describe(tensor), aclDestroyTensor); }
     aclTensorList* operator()(at::TensorList tensors) {
         std::vector<const aclTensor*> members;
@@ -47,7 +47,7 @@ class AclnnArguments {
         return value;
     }
 
-   private:
+private:
     template <class Handle>
     Handle* kept(Handle* handle, aclnnStatus (*destroy)(const Handle*)) {
         if (handle != nullptr) made_.emplace_back(handle, destroy);
@@ -59,8 +59,9 @@ class AclnnArguments {
         const at::Tensor& held = held_.emplace_back(is_number ? tensor.to(c10_npu::device_at(0)) : tensor);
         torch_npu::utils::torch_check_npu(held);
         const int64_t stored = held.storage().nbytes() / held.itemsize();
-        return aclCreateTensor(held.sizes().data(), held.dim(), (*this)(held.scalar_type()), held.strides().data(),
-                               held.storage_offset(), ACL_FORMAT_ND, &stored, 1, held.storage().mutable_data());
+        return aclCreateTensor(held.sizes().data(), held.dim(), (*this)(held.scalar_type()),
+                               held.strides().data(), held.storage_offset(), ACL_FORMAT_ND, &stored, 1,
+                               held.storage().mutable_data());
     }
 
     std::vector<at::Tensor> held_;
