@@ -42,7 +42,8 @@ test-frameworks: export ASCENDLAB_REQUIRE_FRAMEWORKS = 1
 test-frameworks: export ASCENDLAB_BACKEND = cpu
 test-frameworks: $(VENV)/.test
 	$(PYTEST) --dist loadscope tests/frameworks
-	$(PYTEST) $(NBVAL) notebooks/3[234]_*.ipynb notebooks/zh/3[234]_*.ipynb
+	$(PYTEST) $(NBVAL) notebooks/3[234]_*.ipynb
+	$(PYTEST) $(NBVAL) notebooks/zh/3[234]_*.ipynb
 
 test-all: test test-slow test-chinese
 

@@ -92,7 +92,7 @@ def build_shim(include: Path) -> Path:
         link(folder, BRIDGE, _settings(), bridge, "-ldl", "-pthread")
         for library, text in sources.items():
             # As in CANN, `dlsym` finds `aclCreateTensor` through a library of operators.
-            needed = ["-Wl,--no-as-needed", folder / "libnnopbase.so"] * library.startswith("libopapi")
+            needed = ["-Wl,--no-as-needed", str(folder / "libnnopbase.so")] * library.startswith("libopapi")
             link(folder, library, text, folder / BRIDGE, *needed, "-Wl,-rpath,$ORIGIN")
 
     key: list[str | bytes] = [compiler.identity, sys.version, _settings(), bridge.read_bytes()]

@@ -54,7 +54,7 @@ def provide(name: str, members: Mapping[str, Any], advice: Mapping[str, str] = {
         parent, _, last = name.rpartition(".")
         setattr(sys.modules[parent], last, module)
     if not _OURS:
-        sys.meta_path.append(_RefusingFinder)  # type: ignore[arg-type]
+        sys.meta_path.append(_RefusingFinder)
     _OURS.add(name)
     _ADVICE.update({f"{name}.{missing}": text for missing, text in advice.items()})
     return module

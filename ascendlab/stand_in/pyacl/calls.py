@@ -8,6 +8,8 @@ import ctypes
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from ascendlab.acl.arguments import COUNTED_BY
 from ascendlab.acl.switch import current
 from ascendlab.errors import AscendLabError
@@ -57,7 +59,7 @@ def check_type(function: str, name: str, value: object, wanted: type) -> None:
     hint = ""
     if isinstance(value, tuple) and wanted is int:
         hint = tr("Most calls return their status too: write `pointer, ret = ...`.")
-    elif hasattr(value, "tobytes") and wanted is int and getattr(value, "ndim", 0):
+    elif isinstance(value, np.ndarray) and wanted is int:
         hint = tr("`acl.util.bytes_to_ptr` gives the address of an array's bytes.")
     message = tr(
         "{function} takes `{name}` as {wanted}, not {given}.",

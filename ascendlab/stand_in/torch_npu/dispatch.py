@@ -16,6 +16,8 @@ from ascendlab.stand_in.torch_npu.tensors import NPU, Tensor, is_on_device, reac
 _aten = torch.ops.aten
 _CPU_KERNEL = torch._C.DispatchKeySet(torch._C.DispatchKey.CPU)
 _ON_HOST_ANYWAY = ("indices", "batch_sizes", "lengths", "input_lengths", "target_lengths")
+_TWO_DEVICES = "Expected all tensors to be on the same device, but found at least two devices"
+"""PyTorch's own words, which scripts and searches look for."""
 _libraries: list[Any] = []
 
 
@@ -74,10 +76,8 @@ def _check_one_device(op: Any, arguments: Sequence[Any], keywords: dict[str, Any
         writes = declared[name].alias_info and declared[name].alias_info.is_write
         for tensor in tensors_in(value) if name not in _ON_HOST_ANYWAY else ():
             if not is_on_device(tensor) and (tensor.dim() or writes):
-                # PyTorch's own sentence comes first, since scripts and searches look for it.
-                found = f"Expected all tensors to be on the same device, but found at least two devices, {NPU} and {tensor.device}!"
                 hint = tr("`{name}` of {operator} needs `.npu()`.", name=name, operator=op._schema.name)
-                raise NpuError(f"{found} {hint}")
+                raise NpuError(f"{_TWO_DEVICES}, {NPU} and {tensor.device}! {hint}")
 
 
 def _check_host_has(op: Any) -> None:

@@ -72,11 +72,11 @@ class Event(torch.Event):
             requests.synchronize_event(self.event_id)
 
 
-def current_stream(device: Any = None) -> Stream:
+def current_stream(device: Any = None) -> Any:
     return Stream(device, stream_id=library().ascendlab_current_stream())
 
 
-def default_stream(device: Any = None) -> Stream:
+def default_stream(device: Any = None) -> Any:
     return Stream(device, stream_id=0)
 
 

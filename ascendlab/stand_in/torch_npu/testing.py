@@ -126,7 +126,7 @@ class TestCase(unittest.TestCase):
         if wrong is not None:
             self.fail(self._formatMessage(message, _summary(wrong, one, other)))
 
-    def assertEqual(  # type: ignore[override]
+    def assertEqual(
         self,
         x: Any,
         y: Any,
@@ -155,6 +155,6 @@ class TestCase(unittest.TestCase):
         elif all(isinstance(one, (list, tuple, range, torch.Tensor, np.ndarray)) for one in (x, y)):
             super().assertEqual(len(x), len(y), message or None)
             for pair in zip(x, y, strict=True):
-                self.assertEqual(*pair, *options)
+                self.assertEqual(pair[0], pair[1], *options)
         else:
             super().assertEqual(x, y, message or None)
