@@ -9,6 +9,7 @@ from ascendlab.findings.finding import Finding, Place
 from ascendlab.findings.kinds import all_kinds
 from ascendlab.jupyter import NO_MATH, display, in_notebook, sentence_html
 from ascendlab.language import tr, width
+from ascendlab.workbook.projects import name_in_workbook
 
 _COLOURS = {"error": "#d1453b", "warning": "#c27c0e", "note": "#3b82c4"}
 _LONGEST_QUOTE = 200
@@ -113,6 +114,7 @@ def to_html(finding: Finding) -> str:
 def show(finding: Finding) -> None:
     """Put a finding in front of the user: in the running cell, or else on standard error."""
     if in_notebook():
+        finding = finding.relocated(name_in_workbook)
         display({"text/plain": to_text(finding), "text/html": to_html(finding)})
     else:
         print(to_text(finding), end="\n\n", file=sys.stderr, flush=True)

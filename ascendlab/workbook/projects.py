@@ -26,6 +26,12 @@ def _workbook() -> Path:
     return next((one.parent for one in (start, *start.parents[:1]) if one.name == "notebooks"), start)
 
 
+def name_in_workbook(file: str) -> str:
+    """A file of the learner's projects is named as JupyterLab's file browser shows it."""
+    root = _workbook().resolve()
+    return os.path.relpath(file, root) if Path(file).is_relative_to(root / PROJECTS) else file
+
+
 def _carry_over(lesson: str) -> None:
     if lesson in LESSONS:
         for message in carry_over(_workbook(), (lesson,)):

@@ -22,7 +22,7 @@ def _imports(vendor_modules):
 
 
 @pytest.fixture(autouse=True)
-def _seeded(found):
+def _seeded(backend):
     torch.manual_seed(0)
 
 
@@ -123,7 +123,7 @@ def test_another_stream_must_be_waited_for(waits, operator, found):
     assert any(finding.severity == "error" for finding in found) != waits
 
 
-def test_events_say_that_their_time_is_the_emulators(found):
+def test_events_order_streams_and_measure_time(found):
     start, end = torch.npu.Event(enable_timing=True), torch.npu.Event(enable_timing=True)
     start.record()
     torch.ones(1000).npu().exp()
@@ -132,7 +132,20 @@ def test_events_say_that_their_time_is_the_emulators(found):
     end.synchronize()
     with pytest.raises(RuntimeError, match="enable_timing"):
         start.elapsed_time(torch.npu.current_stream().record_event())
-    assert end.query() and start.elapsed_time(end) > 0 and kinds(found) == [("approximate", "note")]
+    assert end.query() and start.elapsed_time(end) > 0 and found == []
+
+
+def test_the_time_between_events_is_called_the_emulators(capsys):
+    start, end = (torch.npu.current_stream().record_event(torch.npu.Event(True)) for _ in range(2))
+    start.elapsed_time(end)
+    assert "says nothing of an NPU" in capsys.readouterr().err
+
+
+def test_compiling_needs_a_backend_that_makes_no_kernels(found):
+    x = torch.randn(4)
+    torch.testing.assert_close(torch.compile(torch.cos, backend="aot_eager")(x.npu()).cpu(), x.cos())
+    with pytest.raises(RuntimeError, match="aot_eager"):
+        torch.compile(torch.sin)(x.npu())
 
 
 def test_a_model_trains_as_on_the_cpu(found):

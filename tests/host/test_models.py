@@ -1,5 +1,6 @@
 """atc, the model file, and how a call finds its model."""
 
+import ctypes
 import json
 from pathlib import Path
 
@@ -282,3 +283,40 @@ def test_a_model_of_the_first_format_still_runs(backend):
     assert from_bytes(data).op == "Adds"
     assert acl.aclopLoad(data, len(data)) == 0
     assert (execute("Adds", X, value=0.5) == X + 0.5).all()
+
+
+def test_a_handle_runs_the_model_that_it_was_made_for(load, found):
+    load(entry())
+    desc = acl.aclCreateTensorDesc(acl.ACL_FLOAT, 2, [2, 3], acl.ACL_FORMAT_ND)
+    arrays = [DeviceArray.from_numpy(one) for one in (X, X * X, X * 0)]
+    *inputs, output = (acl.aclCreateDataBuffer(one, X.nbytes) for one in arrays)
+    handle = ctypes.c_void_p()
+    assert acl.aclopCreateHandle("Add", 2, [desc] * 2, 1, [desc], None, handle) == 0
+    assert acl.aclopExecWithHandle(handle, 2, inputs, 1, [output], None) == 0
+    acl.synchronize()
+    assert np.array_equal(arrays[2].numpy(), X + X * X) and found == []
+    assert acl.aclopExecWithHandle(handle, 1, inputs, 1, [output], None) == acl.ACL_ERROR_OP_INPUT_NOT_MATCH
+    acl.aclopDestroyHandle(handle)
+    assert acl.aclopExecWithHandle(handle, 2, inputs, 1, [output], None) != 0
+    assert acl.aclopCreateHandle("Sub", 2, [desc] * 2, 1, [desc], None, handle) != 0
+
+
+def test_aclop_cast_needs_a_loaded_model(load, found):
+    x, y = DeviceArray.from_numpy(X), DeviceArray(X.shape, np.float16)
+    arguments = []
+    for array, code in ((x, acl.ACL_FLOAT), (y, acl.ACL_FLOAT16)):
+        desc = acl.aclCreateTensorDesc(code, 2, [2, 3], acl.ACL_FORMAT_ND)
+        arguments += [desc, acl.aclCreateDataBuffer(array, array.nbytes)]
+    assert acl.aclopCast(*arguments, 0, None) != 0
+    load(cast("DT_FLOAT16"))
+    assert acl.aclopCast(*arguments, 0, None) == 0
+    acl.synchronize()
+    assert np.array_equal(y.numpy(), X.astype(np.float16))
+
+
+def test_slice_takes_its_bounds_from_tensors(load, found):
+    bounds = tensor([2], "int32")
+    load({"op": "Slice", "input_desc": [tensor(), bounds, bounds], "output_desc": [tensor([1, 2])]})
+    assert execute("Slice", X, *np.int32([[1, 1], [1, -1]]), shape=(1, 2)).tolist() == [[4, 5]]
+    with pytest.raises(acl.AclError, match="do not turn `x`"):
+        execute("Slice", X, *np.int32([[1, 2], [1, 2]]), shape=(1, 2))

@@ -141,7 +141,7 @@ WORDINGS = {
         "warning",
         "{buffer} holds {given}, and the kernel uses it as {used}",
         "takes it for {used}",
-        help="convert the array with `.astype`, or change the kernel's element type",
+        help="convert the data on the host, or change the kernel's element type",
     ),
     "copy/truncated": Wording(
         "copy-truncated",
