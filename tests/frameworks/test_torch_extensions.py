@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from ascendlab import projects, workbook
+from ascendlab import workbook
 from ascendlab.compiler.machine import find_compiler
 from ascendlab.stand_in.site_packages import TORCH_NPU, TORCH_NPU_SOURCES
 from ascendlab.stand_in.tree import ensure_tree
@@ -80,13 +80,14 @@ def test_cmake_and_torch_library_with_a_kernel(tmp_path):
     assert "warning[stale-package]: liblab_kernels.so was built again" in result.stderr
 
 
-def test_the_manuals_npu_extension_and_pybind_with_an_installed_operator(opp, tmp_path):
-    projects.install(projects.build(workbook.data("operator_project/AddCustom"), out=tmp_path / "built"))
+def test_the_manuals_npu_extension_and_pybind_with_an_installed_operator(tmp_path):
+    shutil.copytree(workbook.data("operator_project/AddCustom"), tmp_path / "AddCustom")
     for name, language in (("add.cpp", "cpp"), ("setup.py", "py")):
         (tmp_path / name).write_text(*blocks("docs/torch-npu.md", language))
     (tmp_path / "use.py").write_text(USING_AN_OPERATOR)
     run("CFLAGS=-O0 CXXFLAGS=-O0 python setup.py build_ext --inplace", tmp_path)
-    result = run("python use.py", tmp_path)
+    run("ascendlab build AddCustom --install-path ops", tmp_path)
+    result = run("source ops/vendors/customize/bin/set_env.bash; python use.py", tmp_path)
     on_host, wrong_type = result.stdout.split("raised:")[1:]
     assert "this one is on cpu" in on_host and "161002" in wrong_type
 

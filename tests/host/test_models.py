@@ -308,7 +308,7 @@ def test_aclop_cast_needs_a_loaded_model(load, found):
         desc = acl.aclCreateTensorDesc(code, 2, [2, 3], acl.ACL_FORMAT_ND)
         arguments += [desc, acl.aclCreateDataBuffer(array, array.nbytes)]
     assert acl.aclopCast(*arguments, 0, None) != 0
-    load(cast("DT_FLOAT16"))
+    load(cast(0) | {"attr": [{"name": "dst_type", "type": "int", "value": acl.ACL_FLOAT16}]})
     assert acl.aclopCast(*arguments, 0, None) == 0
     acl.synchronize()
     assert np.array_equal(y.numpy(), X.astype(np.float16))
@@ -318,5 +318,6 @@ def test_slice_takes_its_bounds_from_tensors(load, found):
     bounds = tensor([2], "int32")
     load({"op": "Slice", "input_desc": [tensor(), bounds, bounds], "output_desc": [tensor([1, 2])]})
     assert execute("Slice", X, *np.int32([[1, 1], [1, -1]]), shape=(1, 2)).tolist() == [[4, 5]]
-    with pytest.raises(acl.AclError, match="do not turn `x`"):
+    with pytest.raises(acl.AclError, match="507018"):
         execute("Slice", X, *np.int32([[1, 2], [1, 2]]), shape=(1, 2))
+    assert "do not turn `x`" in found[0].message

@@ -90,7 +90,7 @@ def test_a_finding_has_the_scripts_line(acl, found):
     device = upload(acl, X)
     acl.rt.free(device)
     assert acl.rt.free(device) != 0
-    assert (found[0].file, found[0].line) == (__file__, sys._getframe().f_lineno - 1)
+    assert found[0].line == sys._getframe().f_lineno - 1 and __file__.endswith(found[0].file)
 
 
 def test_a_wrong_argument_is_named(acl):

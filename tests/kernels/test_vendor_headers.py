@@ -56,6 +56,16 @@ def test_the_call_is_refused_and_not_its_header(header, call, name):
     ]
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_host_call_is_refused_beside_the_kernels_headers(step):
+    headers = includes(["acl/acl.h", "kernel_operator.h"][::step])
+    source = f"{headers}__global__ __aicore__ void k() {{}}\n"
+    kernels.compile(source)
+    with pytest.raises(kernels.CompileError) as error:
+        kernels.compile(source + "void host() { aclmdlUnload(0); }")
+    assert [(one.kind, one.line) for one in error.value.findings] == [("not-emulated", 4)]
+
+
 def test_a_plain_compiler_finds_the_tiling_headers_in_the_tree():
     paths = ["adv_api/activation/gelu_tiling.h", "tiling/matmul/matmul_tiling.h", "lib/tiling_api.h"]
     source = includes(paths) + "matmul_tiling::MatmulApiTiling tiler;"

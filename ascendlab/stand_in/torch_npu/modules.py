@@ -19,6 +19,7 @@ from ascendlab.stand_in.vendor_modules import defined_in, provide
 _OLDEST_TORCH = "2.6"
 _ND = abi.CONSTANTS["ACL_FORMAT_ND"]
 _NO_GRAPHS = translatable("Graph mode is not emulated, so call the model as it is.")
+_INDUCTOR_HOOKS = ("Scheduling", "PythonWrapperCodegen", "CppWrapperCodegen", "WrapperFxCodegen")
 _ADVICE = {
     "dynamo": _NO_GRAPHS,
     "profiler": translatable("Run the script under `msprof`."),
@@ -46,6 +47,19 @@ def npu_format_cast(tensor: Tensor, acl_format: int) -> Tensor:
             tr("`{name}` is not emulated.", name=f"npu_format_cast(x, {abi.format_name(acl_format)})")
         )
     return tensor
+
+
+class _NoCodeGenerator:
+    """What `torch.compile` finds when it asks the device for one."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        raise NpuError(
+            tr(
+                'The default backend of `torch.compile` is not emulated for the NPU. Pass `backend="aot_eager"`.'
+            )
+        )
 
 
 def _finish() -> None:
@@ -83,6 +97,7 @@ def install() -> None:
     provide("torch_npu", own, _ADVICE)
     switches = {"config": settings.config, "matmul": settings.matmul, "conv": settings.conv}
     members = defined_in(npu) | npu.OTHER_NAMES | defined_in(streams) | switches
+    members |= dict.fromkeys(_INDUCTOR_HOOKS, _NoCodeGenerator())
     graphs = dict.fromkeys(("NPUGraph", "graph", "make_graphed_callables"), _NO_GRAPHS)
     torch._register_device_module("npu", provide("torch_npu.npu", members, graphs))
     torch.utils.generate_methods_for_privateuse1_backend(for_storage=True)
