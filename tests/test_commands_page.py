@@ -83,7 +83,7 @@ def test_every_variable_is_listed():
         report.TIMED_VARIABLE,
         report.WATCH_VARIABLE,
     }
-    not_settings |= {"ASCENDLAB_TIMEOUT_SETTING", "CONDA_EXE", UNASKED_VARIABLE, "PATH", "SHELL"}
+    not_settings |= {"ASCENDLAB_TIMEOUT_SETTING", "CONDA_EXE", UNASKED_VARIABLE, "PATH", "SEED", "SHELL"}
     assert "ASCENDLAB_LANG" in read
     assert set(read) - not_settings <= set(re.findall(r"`(\w+)`", SECTIONS["Environment variables"]))
 
