@@ -40,12 +40,18 @@ def _cost(row: Instruction) -> str:
     cost = row.cost
     if cost.is_queue_call:
         return "`queue_call_cycles`"
-    if cost.lanes_per_cycle:
-        return f"{cost.lanes_per_cycle} elements a cycle"
+    parts = []
     if cost.passes > 1 or cost.half_passes:
-        for_half = f"; {cost.half_passes} for half" if cost.half_passes else ""
-        return f"{cost.passes} pass{'es' * (cost.passes > 1)}{for_half}"
-    return f"{cost.repeat_cycles} cycles a repeat" if cost.repeat_cycles > 1 else ""
+        for_half = f" ({cost.half_passes} for half)" if cost.half_passes else ""
+        parts.append(f"{cost.passes} pass{'es' * (cost.passes > 1)}{for_half}")
+    if cost.repeat_cycles > 1 or cost.half_cycles:
+        for_half = f" ({cost.half_cycles:.3g} for half)" if cost.half_cycles else ""
+        parts.append(f"{cost.repeat_cycles:.3g} cycle{'s' * (cost.repeat_cycles > 1)} a repeat{for_half}")
+    if cost.short_steps:
+        parts.append(f"{cost.short_steps} short step{'s' * (cost.short_steps > 1)}")
+    if cost.row_cycles:
+        parts.append(f"{cost.row_cycles} cycles a row")
+    return "; ".join(parts)
 
 
 def _instruction(row: Instruction) -> dict[str, str]:

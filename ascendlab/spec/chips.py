@@ -39,6 +39,21 @@ class Speeds:
     l2_bandwidth: float = 6300
     queue_call_cycles: float = 24.1
     """The scalar unit's time for `AllocTensor`, `EnQue`, `DeQue`, `FreeTensor` or `InitBuffer`."""
+    issue_cycles: float = 6
+    """Its time to send one instruction to a pipe."""
+    operation_cycles: float = 0.5
+    """Its time for one operator in the source of a loop."""
+    scalar_load_cycles: float = 20
+    """Its time to read an element of UB."""
+    scalar_store_cycles: float = 4
+    """Its time to write an element, or to read one that its cache holds."""
+    scalar_wait_cycles: float = 20
+    """From the end of work that it waits for, until it goes on."""
+    matmul_stage_cycles: float = 88
+    """Its time for one stage of the Matmul API's own code."""
+    line_read_ns: float = 35
+    """A core's turn at a line of GM that other cores read too."""
+    line_write_ns: float = 45
 
 
 @dataclass(frozen=True)

@@ -39,15 +39,22 @@ class Operand(NamedTuple):
 
 @dataclass(frozen=True)
 class Cost:
-    """A vector instruction's cycles, past its start-up. Copies and `Mmad` are priced by their sizes."""
+    """What a vector call takes, from the vendor's tables and source. Copies and `Mmad` are priced by their sizes."""
 
-    repeat_cycles: int = 1
-    lanes_per_cycle: int = 0
-    """If it is not 0, this sets the cycles of a repeat instead."""
+    repeat_cycles: float = 1
+    """For a routine, the mean over its passes."""
+    half_cycles: float = 0
+    """The same for types of 16 bits, if it differs."""
     passes: int = 1
     """For a routine, roughly how many vector instructions a device runs over the data."""
     half_passes: int = 0
     """The same for half, if it differs."""
+    short_steps: int = 0
+    """Further instructions, which work on a few results and cost only their start-up."""
+    strip_passes: int = 0
+    """The passes that take an instruction for each row or for each strip of 64 columns, whichever are fewer."""
+    row_cycles: int = 0
+    """What each row adds."""
     scalar_cycles: int = 0
     """For work of the scalar unit, if it takes longer than an access to one element."""
     is_queue_call: bool = False

@@ -38,8 +38,12 @@ _LOADED = on(_LOADABLE, a310p=f"half {_INTEGERS_16} {_BYTES} int4b_t")
 _SPARSE = on("int8_t", a310b=LACKS, a310p=LACKS)
 _FILLED = on(_WORDS, a310p=f"half {_INTEGERS_16}")
 
-_SLOW = Cost(lanes_per_cycle=32)
-_REDUCTION = Cost(repeat_cycles=7)
+_SLOW = Cost(repeat_cycles=2, half_cycles=4)
+_SUM, _EXTREME, _BY_BLOCKS = Cost(repeat_cycles=3, half_cycles=7), Cost(repeat_cycles=7), Cost(half_cycles=7)
+_BY_ELEMENTS = Cost(repeat_cycles=64 / 5, half_cycles=128 / 5)
+_SORTED = Cost(repeat_cycles=32, half_cycles=64)
+_MIXED_CYCLES = 1.5
+"""About half of a routine's instructions have two sources, which lie in the same banks."""
 _QUEUE = Cost(is_queue_call=True)
 
 _ONE, _TWO = "dst src count:elements", "dst src0 src1 count:elements"
@@ -71,28 +75,39 @@ def elementwise(
     return replace(row, **others)
 
 
-def _in_float(passes: int) -> Cost:
+def _in_float(passes: int, **others: Any) -> Cost:
     """Half is widened on the way in and narrowed on the way out, and a repeat holds half as many floats."""
-    return Cost(passes=passes, half_passes=2 * (passes + 2))
+    return Cost(_MIXED_CYCLES, passes=passes, half_passes=2 * (passes + 2), **others)
 
 
 def _maths(
-    name: str, passes: int, operands: str = _ONE, types: Types = FLOATS, *, in_place: bool = False
+    name: str, passes: int | Cost, operands: str = _ONE, types: Types = FLOATS, *, in_place: bool = False
 ) -> Instruction:
     overlap = Overlap.IN_PLACE if in_place else Overlap.DISCOURAGED
-    return Instruction(name, operands, types, _in_float(passes), overlap=overlap)
+    cost = passes if isinstance(passes, Cost) else _in_float(passes)
+    return Instruction(name, operands, types, cost, overlap=overlap)
 
 
-def _softmax(name: str, passes: int, operands: str) -> Instruction:
-    return Instruction(name, operands, FLOATS, Cost(passes=passes, half_passes=2 * passes))
+def _in_own_type(passes: int, cycles: int, half_cycles: int) -> Cost:
+    """The cycles are those of all passes over one repeat."""
+    return Cost(cycles / passes, half_cycles / passes, passes)
 
 
-def _norm(name: str, passes: int, operands: str = _NORM, types: Types = _FLOATS_BUT_310B) -> Instruction:
-    return Instruction(name, operands, types, _in_float(passes))
+def _softmax(name: str, passes: int, operands: str, reductions: int = 2) -> Instruction:
+    by_rows = {"short_steps": 3 * reductions, "strip_passes": 2 + reductions, "row_cycles": 4 * reductions}
+    return Instruction(name, operands, FLOATS, replace(_in_float(passes, **by_rows), repeat_cycles=1.7))
+
+
+def _norm(
+    name: str, passes: int, operands: str = _NORM, types: Types = _FLOATS_BUT_310B, *, row_cycles: int = 100
+) -> Instruction:
+    """Most of them reduce and scale one row at a time, with a few short instructions for each."""
+    return Instruction(name, operands, types, _in_float(passes, row_cycles=row_cycles))
 
 
 def _fold(kind: str, also: str = "", types: Types = FLOATS) -> Instruction:
-    return Instruction(f"Fold{kind}", _ROWS, types, Cost(passes=2), f"Reduce{kind} {also}", "with a shape")
+    cost = Cost(_MIXED_CYCLES, passes=2, short_steps=2, strip_passes=1, row_cycles=2)
+    return Instruction(f"Fold{kind}", _ROWS, types, cost, f"Reduce{kind} {also}", "with a shape")
 
 
 def _scalar(name: str, operands: str = "", types: Types | None = None, **others: Any) -> Instruction:
@@ -104,7 +119,7 @@ _ELEMENTWISE = (
     elementwise("Add", "BINARY", "a + b", on(_SIGNED)),
     elementwise("Sub", "BINARY", "a - b", on(_SIGNED)),
     elementwise("Mul", "BINARY", "a * b", on(_SIGNED)),
-    elementwise("Div", "BINARY", "quotient(a, b)", cost=_SLOW),
+    elementwise("Div", "BINARY", "quotient(a, b)", cost=Cost(repeat_cycles=4)),
     elementwise("Max", "BINARY", "larger(a, b)", on(_SIGNED)),
     elementwise("Min", "BINARY", "smaller(a, b)", on(_SIGNED)),
     elementwise("And", "BINARY", "a & b", on(_INTEGERS_16), on_bits=True,
@@ -164,15 +179,15 @@ _CHOICES = (
 )
 
 _REDUCTIONS = (
-    *(Instruction(f"Reduce{kind}", "dst src sharedTmpBuffer count:elements", FLOATS, _REDUCTION,
-                  form="with a count or a mask")
+    *(Instruction(f"Reduce{kind}", "dst src sharedTmpBuffer count:elements", FLOATS,
+                  _SUM if kind == "Sum" else replace(_EXTREME, short_steps=2), form="with a count or a mask")
       for kind in ("Sum", "Max", "Min")),
-    Instruction("RepeatSum", _GROUPS, FLOATS, _REDUCTION, "ReduceRepeat WholeReduceSum RepeatReduceSum", "sum"),
-    Instruction("RepeatMax", _GROUPS, FLOATS, _REDUCTION, "ReduceRepeat WholeReduceMax", "maximum"),
-    Instruction("RepeatMin", _GROUPS, FLOATS, _REDUCTION, "ReduceRepeat WholeReduceMin", "minimum"),
-    Instruction("BlockSum", _GROUPS, FLOATS, calls="ReduceDataBlock BlockReduceSum", form="sum"),
-    Instruction("BlockMax", _GROUPS, FLOATS, calls="ReduceDataBlock BlockReduceMax", form="maximum"),
-    Instruction("BlockMin", _GROUPS, FLOATS, calls="ReduceDataBlock BlockReduceMin", form="minimum"),
+    Instruction("RepeatSum", _GROUPS, FLOATS, _SUM, "ReduceRepeat WholeReduceSum RepeatReduceSum", "sum"),
+    Instruction("RepeatMax", _GROUPS, FLOATS, _EXTREME, "ReduceRepeat WholeReduceMax", "maximum"),
+    Instruction("RepeatMin", _GROUPS, FLOATS, _EXTREME, "ReduceRepeat WholeReduceMin", "minimum"),
+    Instruction("BlockSum", _GROUPS, FLOATS, _BY_BLOCKS, "ReduceDataBlock BlockReduceSum", "sum"),
+    Instruction("BlockMax", _GROUPS, FLOATS, _BY_BLOCKS, "ReduceDataBlock BlockReduceMax", "maximum"),
+    Instruction("BlockMin", _GROUPS, FLOATS, _BY_BLOCKS, "ReduceDataBlock BlockReduceMin", "minimum"),
     Instruction("PairSum", _GROUPS, FLOATS, calls="ReducePairElem PairReduceSum"),
     _scalar("GetAccVal", types=_ONLY_A2, calls="GetAccVal GetReduceRepeatSumSpr"),
     _scalar("GetReduceMaxMinCount", types=_NOT_310B, calls="GetReduceMaxMinCount GetReduceRepeatMaxMinSpr"),
@@ -186,13 +201,13 @@ _REARRANGING = (
                 # Its page leaves out the 310B, but the vendor's source has these.
                 on(_WORDS, a310b=f"{_FLOATS} uint16_t uint32_t")),
     Instruction("Gather", "dst src srcOffset:bytes srcBaseAddr:bytes count:elements",
-                on(_WORDS, a310b=f"{_WORDS} {_BYTES}")),
+                on(_WORDS, a310b=f"{_WORDS} {_BYTES}"), _BY_ELEMENTS),
     Instruction("Scatter", "dst src dstOffset:bytes dstBaseAddr:bytes count:elements",
-                on(LACKS, a310b=f"{_WORDS} {_BYTES}", a310p=_WORDS)),
+                on(LACKS, a310b=f"{_WORDS} {_BYTES}", a310p=_WORDS), _BY_ELEMENTS),
     Instruction("Gatherb", "dst src0 offset:bytes repeatTime:repeats repeatParams:blocks",
-                on(_WORDS, a310b=f"{_WORDS} {_BYTES}", a310p=LACKS)),
+                on(_WORDS, a310b=f"{_WORDS} {_BYTES}", a310p=LACKS), Cost(repeat_cycles=3)),
     Instruction("GatherMask", "dst src0 src1Pattern reduceMode mask:lanes gatherMaskParams rsvdCnt:elements",
-                on(_WORDS)),
+                on(_WORDS), Cost(repeat_cycles=2)),
     Instruction("TransposeSquare", "dst src", on(f"half {_INTEGERS_16}"), calls="Transpose", form="16 by 16"),
     Instruction("TransposeChannels", "dst src sharedTmpBuffer transposeParams",
                 on(f"{_WORDS} {_BYTES}", a310b=LACKS), Cost(passes=3), "Transpose", "between NCHW and NHWC"),
@@ -203,12 +218,12 @@ _REARRANGING = (
 )
 
 _SORTING = (
-    Instruction("Sort32", "dst src0 src1 repeatTime:groups_of_32", FLOATS, Cost(passes=8)),
-    Instruction("Sort", "dst concat index tmp repeatTime:groups_of_32", FLOATS, Cost(passes=32)),
-    Instruction("MrgSort", "dst src elementLengths:entries validBit repeatTimes", FLOATS, Cost(passes=8)),
+    Instruction("Sort32", "dst src0 src1 repeatTime:groups_of_32", FLOATS, _SORTED),
+    Instruction("Sort", "dst concat index tmp repeatTime:groups_of_32", FLOATS, replace(_SORTED, passes=4)),
+    Instruction("MrgSort", "dst src elementLengths:entries validBit repeatTimes", FLOATS, _SORTED),
     Instruction("Extract", "dstValue dstIndex sorted repeatTime:groups_of_32", FLOATS, Cost(passes=4)),
     Instruction("TopK", "dstValueLocal dstIndexLocal srcLocal srcIndexLocal finishLocal tmpLocal k:elements",
-                _FLOATS_BUT_310B, Cost(passes=16)),
+                _FLOATS_BUT_310B, replace(_SORTED, passes=3)),
 )
 
 MATHS = (
@@ -243,12 +258,12 @@ MATHS = (
     _maths("Power", 30, _TWO, on(f"{_FLOATS} int32_t")),
     _maths("Fmod", 4, _TWO),
     _maths("Xor", 4, _TWO, on(_INTEGERS_16)),
-    _maths("Sigmoid", 5),
-    _maths("Silu", 4),
-    _maths("Swish", 4, "dst src dataSize:elements scalarValue"),
-    _maths("Gelu", 14, in_place=True),
-    _maths("FasterGelu", 10, in_place=True),
-    _maths("FasterGeluV2", 14, in_place=True),
+    _maths("Sigmoid", _in_own_type(5, 9, 11)),
+    _maths("Silu", _in_own_type(4, 8, 10)),
+    _maths("Swish", _in_own_type(4, 8, 10), "dst src dataSize:elements scalarValue"),
+    _maths("Gelu", _in_own_type(13, 21, 25), in_place=True),
+    _maths("FasterGelu", _in_own_type(4, 8, 10), in_place=True),
+    _maths("FasterGeluV2", _in_own_type(13, 18, 18), in_place=True),
     _maths("GeGLU", 9, _TWO),
     _maths("ReGlu", 2, _TWO, on(f"{_FLOATS} bfloat16_t")),
     _maths("SwiGLU", 5, "dst src0 src1 scalarValue count:elements"),
@@ -256,33 +271,33 @@ MATHS = (
 
 _ROW_ROUTINES = (
     _softmax("SoftMax", 7, _SOFTMAX),
-    _softmax("SimpleSoftMax", 3, _SOFTMAX),
+    _softmax("SimpleSoftMax", 3, _SOFTMAX, reductions=0),
     _softmax("LogSoftMax", 7, _SOFTMAX),
     _softmax("SoftmaxFlashV2", 6, "dst expSumTensor maxTensor src expMaxTensor inExpSumTensor inMaxTensor tiling"),
     Instruction("SoftmaxFlashV3", "dst meanTensor expSumTensor maxTensor src expMaxTensor inMeanTensor inExpSumTensor "
                 "inMaxTensor tiling params", on("half", a310b=LACKS, a310p=LACKS), Cost(passes=20)),
-    _softmax("SoftmaxGrad", 5, "dst gradTensor src sharedTmpBuffer tiling"),
-    _softmax("SoftmaxGradFront", 3, "dst gradTensor src sharedTmpBuffer tiling"),
-    _softmax("AdjustSoftMaxRes", 1, "softMaxRes maxTensor from to softmaxShapeInfo:elements"),
+    _softmax("SoftmaxGrad", 5, "dst gradTensor src sharedTmpBuffer tiling", reductions=1),
+    _softmax("SoftmaxGradFront", 3, "dst gradTensor src sharedTmpBuffer tiling", reductions=1),
+    _softmax("AdjustSoftMaxRes", 1, "softMaxRes maxTensor from to softmaxShapeInfo:elements", reductions=0),
     _norm("LayerNorm", 13),
     _norm("Normalize", 6, "output outputRstd inputMean inputVariance inputX gamma beta epsilon para:elements"),
     _norm("RmsNorm", 5, "dst src gamma sharedTmpBuffer epsilon tiling"),
     _norm("DeepNorm", 13, "dst mean rstd src gx beta gamma sharedTmpBuffer alpha epsilon tiling"),
     _norm("GroupNorm", 10, types=on(_FLOATS, a310b=LACKS, a310p=LACKS)),
-    _norm("BatchNorm", 10),
+    _norm("BatchNorm", 10, row_cycles=0),
     _norm("LayerNormGrad", 24,
           "outputPdX resForGamma inputDy inputX inputVariance inputMean inputGamma epsilon tiling"),
     _norm("LayerNormGradBeta", 3, "outputPdGamma outputPdBeta resForGamma inputDy sharedTmpBuffer tiling"),
-    _norm("WelfordUpdate", 6, f"{_STATISTICS} inputX para"),
+    _norm("WelfordUpdate", 6, f"{_STATISTICS} inputX para", row_cycles=0),
     _norm("WelfordFinalize", 10, f"{_STATISTICS} para"),
     Instruction("AscendQuant", "dst src scale offset count:elements", _FLOATS_BUT_310B, Cost(passes=3)),
     Instruction("AscendDequant", "dst src deqScale count:elements",
-                on(f"{_FLOATS} bfloat16_t", a310b=LACKS, a310p=_FLOATS), Cost(passes=3)),
+                on(f"{_FLOATS} bfloat16_t", a310b=LACKS, a310p=_FLOATS), Cost(4 / 3, passes=3, short_steps=4)),
     Instruction("AscendAntiQuant", "dst src offset scale k:elements",
                 on("half bfloat16_t", a310b=LACKS, a310p="half"), Cost(passes=9, half_passes=3),
                 special_types=("For the source", on("int8_t int4b_t", a310b=LACKS, a310p="int8_t"))),
     Instruction("Broadcast", "dst src dstShape:elements srcShape:elements", on(f"{_WORDS} {_BYTES} bool"),
-                calls="Broadcast BroadCast"),
+                Cost(short_steps=1), "Broadcast BroadCast"),
     _fold("Sum", "Sum"),
     _fold("Mean", "Mean"),
     _fold("Max"),
@@ -416,7 +431,8 @@ _BY_TITLE = {
     "Queues, scalars and synchronisation": _CONTROL,
 }
 GROUPS = {title: tuple(map(_with_overlap, rows)) for title, rows in _BY_TITLE.items()}
-INSTRUCTIONS = (_scalar("None"), _scalar("ScalarCode"), *(row for rows in GROUPS.values() for row in rows))
-"""The first is for events that belong to no instruction, such as the barrier at the end of a kernel. The second
-is for plain C++."""
+_UNLISTED = (_scalar("None"), _scalar("ScalarCode"), _scalar("MatmulControl"))
+"""For events that belong to no instruction, such as the barrier at the end of a kernel; for plain C++; and for the
+Matmul API's own code."""
+INSTRUCTIONS = (*_UNLISTED, *(row for rows in GROUPS.values() for row in rows))
 OPCODES = {row.name: opcode for opcode, row in enumerate(INSTRUCTIONS)}

@@ -25,7 +25,7 @@ class Kind(IntEnum):
     WORK = 0
     """An instruction. For a copy, `count` is its bursts and `size` the bytes in each. For a vector instruction,
     `count` is its repeats, `size` its elements and `type` its widest type. A scalar access has `size` bytes,
-    and plain C++ has `count` operations.
+    plain C++ has `count` operations, and the Matmul API's own code has `count` stages.
 
     The cube unit's loads and stores are copies: a burst is a fractal for `LoadData`, a source row for an ND-to-NZ
     copy, and an output row (for NZ output, a column group) for `Fixpipe`. For `Mmad`, on pipe M, `type` is the
@@ -50,6 +50,8 @@ class Flags(IntFlag):
     """A copy that converts between rows and fractals, or that transposes."""
     CACHED = 32
     """A scalar access to a line of GM that the core's data cache held."""
+    UNIT_FLAG = 64
+    """A wait between `Mmad` and `Fixpipe` that passes a tile fractal by fractal, so that the two overlap."""
 
 
 RANGE = np.dtype([("address", "u8"), ("extent", "u4"), ("pitch", "u4")])
@@ -64,7 +66,7 @@ EVENT = np.dtype(
         ("type", "u1"),
         ("flags", "u1"),
         ("memories", "u1", 3),
-        ("unused", "u1"),
+        ("operations", "u1"),
         ("opcode", "u2"),
         ("count", "u4"),
         ("size", "u4"),
@@ -72,7 +74,9 @@ EVENT = np.dtype(
     ]
 )
 """`opcode` indexes `spec.instructions.INSTRUCTIONS`; a wait that an instruction causes has its opcode too.
-`memories` and `ranges` hold the destination, then up to two sources.
+`memories` and `ranges` hold the destination, then up to two sources. A routine on rows that has no second source
+gives its rows as that range's pitch. `operations` is the plain C++ since the core's last event, unless that is
+long enough to be an event itself.
 
 The events of `InitBuffer` and of a queue's calls give the buffer in the first range, and in `size` the number
 of its queue or TBuf, counted in the order of the `InitBuffer` calls.

@@ -10,7 +10,8 @@ constexpr uint64_t kFewOperations = 32;
 
 void check_block_end() {
     if (has_pending_store) finish_pending_store();
-    core->pay_for_scalar_code(kFewOperations);
+    if (loop_progress.operations >= kFewOperations) trace_scalar_code();
+    loop_progress.operations = 0;
     check_early_waits(true);
     settle_undefined_scalar();
     for (const auto& [key, pending] : core->flags) {

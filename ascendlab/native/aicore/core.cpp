@@ -18,10 +18,6 @@ namespace ascendlab {
 Core* core = nullptr;
 LoopProgress loop_progress;
 
-// The cost of each call was fitted to real kernels, so it includes the few operations that lead up to it.
-constexpr uint64_t kOperationsInACall = 12;
-constexpr uint64_t kOperationsInAnEvent = 256;
-
 Core& running_core(const Call& call) {
     if (has_pending_store) finish_pending_store();
     if (core != nullptr) return *core;
@@ -55,19 +51,8 @@ bool Core::has_pipe(pipe_t wanted) const {
     return kind == CoreKind::Both || wanted != PIPE_V;
 }
 
-void Core::pay_for_scalar_code(uint64_t least) {
-    unpaid_operations += std::exchange(loop_progress.operations, 0);
-    unpaid_operations -= std::min(unpaid_operations, kOperationsInACall);
-    while (unpaid_operations >= least) {
-        Event& event = new_event(site_id({"C++", loop_progress.latest}), PIPE_S, EventKind::Work);
-        event.opcode = Op::ScalarCode;
-        unpaid_operations -= event.count = std::min<uint64_t>(unpaid_operations, UINT32_MAX);
-    }
-}
-
 uint32_t Core::issue(SiteId site, pipe_t on) {
     watch(site);
-    pay_for_scalar_code(kOperationsInAnEvent);
     ++instructions;
     if (recent_sites_.size() < kRemembered)
         recent_sites_.push_back(site);
@@ -84,7 +69,6 @@ SiteId Core::site_of(uint32_t instruction) const {
 
 Signal Core::signal(SiteId site, pipe_t on, uint8_t event_flags, uint32_t token) {
     watch(site);
-    pay_for_scalar_code(kOperationsInAnEvent);
     Signal result{clocks[on], token != 0 ? token : new_token()};
     result.clock.join(clocks[PIPE_S]);
     result.clock.own.at[on] = instructions;

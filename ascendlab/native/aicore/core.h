@@ -113,7 +113,6 @@ struct BlockState {
     uint64_t pad_value = 0;
     UndefinedScalar undefined_scalar;
     std::vector<Local> exposed;  // The tensors in UB whose address the kernel has taken.
-    uint64_t unpaid_operations = 0;
     ScalarCache cache;
     bool cache_is_dirty = false;
     bool cache_is_fresh = false;
@@ -142,8 +141,6 @@ public:
         wait(site, PIPE_S, signal(site, pipe, kAutomatic), kAutomatic);
     }
     void drain(SiteId);
-    // Gives the plain C++ since the last call its place in the trace, if that is at least `least` operations.
-    void pay_for_scalar_code(uint64_t least);
 
     uint32_t instructions = 0;
     uint32_t published = 0;  // The value of `instructions` at the last publish.

@@ -29,7 +29,9 @@ Instruction::~Instruction() {
     event.site = site;
     event.pipe = pipe;
     event.opcode = op;
-    new_event(site, pipe, EventKind::Work) = event;
+    Event& traced = new_event(site, pipe, EventKind::Work);
+    event.operations = traced.operations;
+    traced = event;
 }
 
 void Instruction::trace(const Use& use, Hardware memory, uint64_t address) {

@@ -82,6 +82,7 @@ void fold(const Call& call, Fold op, const Local& to, const Local& from, Rows sh
           const Local* scratch, bool to_any_element) {
     if (skips(call, CoreKind::Vector)) return;
     RoutineInstruction instruction(call, opcode_of(op), to.type, uint64_t{shape.rows} * shape.columns);
+    if (along_rows) instruction.describe_rows(shape.rows);
     instruction.require_type(to.type);
     if (instruction.elements == 0) return;
     if (shape.rows > 1) instruction.require_whole_blocks(1, shape.pitch, to.type);

@@ -29,6 +29,7 @@ public:
           shape(shape),
           type(at[source]->type),
           source_(source) {
+        describe_rows(shape.rows);
         require_type(type);
         require_whole_blocks(source, shape.pitch, type);
         if (records_flows &&

@@ -198,9 +198,9 @@ void reduce_all(const Call& call, ReduceType op, const Lanes& given, const Local
     const bool in_register = architecture().scalar_unit_stores_reductions;
     // Such a chip sums a count in the vector unit's accumulator.
     const bool accumulates = op == ReduceType::SUM && given.form == Lanes::Form::Count && in_register;
+    const Op opcode = choose(op, Op::ReduceSum, Op::ReduceMax, Op::ReduceMin);
     {
-        VectorInstruction instruction(call, choose(op, Op::ReduceSum, Op::ReduceMax, Op::ReduceMin), given,
-                                      type, INT32_MAX);
+        VectorInstruction instruction(call, opcode, given, type, INT32_MAX);
         instruction.require_type(type);
         if (instruction.elements == 0) return;
         const uint64_t size = bits_in(type) / 8;
@@ -235,7 +235,9 @@ void reduce_all(const Call& call, ReduceType op, const Lanes& given, const Local
     }
     // The scalar unit stores the result, except after a sum of several repeats.
     const bool stays_on_vector = op == ReduceType::SUM && !accumulates && given.repeats > 1;
-    if (in_register && !stays_on_vector) core->scalar_waits_for(site_id(call), PIPE_V);
+    if (!in_register || stays_on_vector) return;
+    const Issuing issuing(call, opcode);
+    core->scalar_waits_for(site_id(call), PIPE_V);
 }
 
 uint64_t reduction_register(const Call& call, Op op, bool index) {

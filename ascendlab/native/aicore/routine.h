@@ -46,8 +46,8 @@ public:
         const uint32_t passes = type == DType::Half ? row_of(op).half_passes : row_of(op).passes;
         describe(type, repeats * passes * rounds, elements);
     }
-
     ~RoutineInstruction();
+    void describe_rows(uint32_t rows) { event.ranges[2].pitch = rows; }
 
     // A checked operand of `count` elements, recorded as read, or as written, from end to end.
     Operand source(const Local&, Role, int argument, uint64_t count, uint32_t alignment = kBlock);

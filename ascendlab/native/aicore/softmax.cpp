@@ -71,7 +71,9 @@ public:
 
 private:
     RowRoutine(const Call& call, Op op, Rows shape, DType type)
-        : RoutineInstruction(call, op, type, uint64_t{shape.rows} * shape.columns), shape(shape) {}
+        : RoutineInstruction(call, op, type, uint64_t{shape.rows} * shape.columns), shape(shape) {
+        describe_rows(shape.rows);
+    }
     uint32_t lanes_of(const Local& tensor) const { return packed ? 1 : kBlock * 8 / bits_in(tensor.type); }
 };
 

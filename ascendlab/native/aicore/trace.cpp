@@ -26,7 +26,16 @@ void open_trace(uint64_t cores) {
     share = request.trace_events / cores;
 }
 
+void trace_scalar_code() {
+    for (uint64_t left = std::exchange(loop_progress.operations, 0); left > 0;) {
+        Event& event = new_event(site_id({"C++", loop_progress.latest}), PIPE_S, EventKind::Work);
+        event.opcode = Op::ScalarCode;
+        left -= event.count = std::min<uint64_t>(left, UINT32_MAX);
+    }
+}
+
 Event& new_event(SiteId site, int pipe, EventKind kind) {
+    if (loop_progress.operations > UINT8_MAX) trace_scalar_code();
     ++seen;
     Event& event = *new (core->events++ < share ? &events[kept++] : &scratch) Event;
     event.core = core->index;
@@ -34,6 +43,7 @@ Event& new_event(SiteId site, int pipe, EventKind kind) {
     event.pipe = pipe;
     event.kind = kind;
     event.opcode = core->issuing;
+    event.operations = std::exchange(loop_progress.operations, 0);
     return *(last = &event);
 }
 

@@ -12,6 +12,8 @@ void open_trace(uint64_t cores);
 
 // The next record of the current core, or a scratch one once that core has used its share of the trace.
 Event& new_event(SiteId, int pipe, EventKind);
+// Makes an event of the plain C++ since the last one.
+void trace_scalar_code();
 Event& last_event();
 uint32_t new_token();
 uint64_t events_kept();

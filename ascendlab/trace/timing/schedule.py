@@ -1,5 +1,6 @@
 """Plays the events: each core's scalar unit issues them in order, and each pipe works through its own."""
 
+from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,9 +8,12 @@ import numpy as np
 from ascendlab.spec.chips import Speeds
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.timing.costs import Costs
-from ascendlab.trace.timing.workload import Array, Run, S
+from ascendlab.trace.timing.workload import Array, Run, S, V
 
-_WORK, _SIGNAL, _WAIT, _QUEUED_WORK = int(Kind.WORK), int(Kind.SIGNAL), int(Kind.WAIT), len(Kind)
+_WORK, _SIGNAL, _WAIT, _MARK = map(int, (Kind.WORK, Kind.SIGNAL, Kind.WAIT, Kind.MARK))
+_QUEUED_WORK, _AFTER_VECTOR = len(Kind), len(Kind) + 1
+_QUEUE_DEPTH = 32
+"""The instructions and flags that a pipe holds before they start. With more, the scalar unit stops."""
 _LONGEST_TURN = 1 << 14
 """A turn is played from lists, which take several times the room of arrays."""
 
@@ -38,32 +42,43 @@ class _Core:
         """The earliest that each pipe could have asked for a queued copy's data."""
         self.cause = [-1] * len(PIPES)
         """The instruction whose end is `done`."""
+        self.queues = [deque([start] * _QUEUE_DEPTH, _QUEUE_DEPTH) for _ in PIPES]
+        """When each pipe's latest entries left its queue."""
+        self.next_turns: dict[int, float] = {}
+        """By the line of GM."""
 
 
 class _Player:
-    def __init__(self, run: Run, costs: Costs) -> None:
+    """A stretch of the scalar unit's own work waits for nothing, so only its last event is played."""
+
+    def __init__(self, run: Run, costs: Costs, turn_ends: Array) -> None:
         step = np.where((run.kind == _WORK) & costs.queued & (costs.latency > 0), _QUEUED_WORK, run.kind)
-        self._columns = (
-            step,
-            run.pipe,
-            run.trace.events["count"],
-            costs.issue,
-            costs.latency,
-            costs.duration,
-        )
+        step[costs.after_vector] = _AFTER_VECTOR
+        plain = (run.pipe == S) & ((step == _WORK) | (step == Kind.MARK))
+        skipped = plain & np.roll(plain, -1)
+        skipped[turn_ends - 1] = False
+        self._costs, self._played, self._skipped = costs, np.flatnonzero(~skipped), np.flatnonzero(skipped)
+        self._spent = np.cumsum((costs.issue + costs.duration) * skipped)
+        issue = costs.issue[self._played] + np.diff(self._spent[self._played], prepend=0)
+        others = (step, run.pipe, run.trace.events["count"], costs.latency, costs.duration)
+        self._columns = (self._played, issue, *(column[self._played] for column in others))
         self.start, self.end = np.zeros(len(step)), np.zeros(len(step))
         self.waited_for = np.full(len(step), -1, np.int32)
         self._signals: dict[int, tuple[float, int]] = {}
 
     def play(self, core: _Core, first: int, last: int) -> None:
         """The inner loop, written out flat because it runs a million times."""
-        done, opened, cause, signals = core.done, core.open, core.cause, self._signals
+        done, opened, cause, queues, signals = core.done, core.open, core.cause, core.queues, self._signals
+        turns_at_lines = self._costs.turns_at_lines
         starts, ends, causes = [], [], []
-        rows = zip(
-            range(first, last), *(column[first:last].tolist() for column in self._columns), strict=True
-        )
-        for index, step, pipe, token, issue, latency, duration in rows:
-            done[S] = issued = done[S] + issue
+        part = slice(*self._played.searchsorted((first, last)))
+        for index, issue, step, pipe, token, latency, duration in zip(
+            *(column[part].tolist() for column in self._columns), strict=True
+        ):
+            issued, queue = done[S] + issue, queues[pipe]
+            if queue[0] > issued:
+                issued = queue[0]
+            done[S] = issued
             begin = done[pipe]
             if begin > issued:
                 behind = cause[pipe]
@@ -72,6 +87,7 @@ class _Player:
             end = begin
             if step == _WAIT:
                 fired, source = signals.get(token, (0.0, -1))
+                fired += latency
                 if fired > begin:
                     end, behind = fired, source
                     done[pipe] = opened[pipe] = fired
@@ -81,17 +97,33 @@ class _Player:
             elif step == _SIGNAL:
                 if token not in signals or begin > signals[token][0]:
                     signals[token] = (begin, cause[pipe])
-            elif step == _WORK:
-                done[pipe] = end = begin + latency + duration
-                opened[pipe], cause[pipe] = begin, index
-            elif step == _QUEUED_WORK:
-                arrives = (issued if issued > opened[pipe] else opened[pipe]) + latency
-                done[pipe] = end = (arrives if arrives > begin else begin) + duration
-                cause[pipe] = index
+            elif step != _MARK:
+                if step == _WORK:
+                    end, opened[pipe] = begin + latency + duration, begin
+                elif step == _QUEUED_WORK:
+                    arrives = (issued if issued > opened[pipe] else opened[pipe]) + latency
+                    end = (arrives if arrives > begin else begin) + duration
+                else:
+                    if done[V] + latency > begin:
+                        begin, behind = done[V] + latency, cause[V]
+                    end = begin + duration
+                if index in turns_at_lines:
+                    line, turn = turns_at_lines[index]
+                    end = max(end, core.next_turns.get(line, 0))
+                    core.next_turns[line] = end + turn
+                done[pipe], cause[pipe] = end, index
+            queue.append(begin)
             starts.append(begin)
             ends.append(end)
             causes.append(behind)
-        self.start[first:last], self.end[first:last], self.waited_for[first:last] = starts, ends, causes
+        played = self._played[part]
+        self.start[played], self.end[played], self.waited_for[played] = starts, ends, causes
+
+    def time_skipped_events(self) -> None:
+        skipped, costs = self._skipped, self._costs
+        last = self._played[self._played.searchsorted(skipped)]
+        self.end[skipped] = self.start[last] - costs.issue[last] - (self._spent[last] - self._spent[skipped])
+        self.start[skipped] = self.end[skipped] - costs.duration[skipped]
 
 
 def _turns(run: Run) -> dict[int, list[list[int]]]:
@@ -107,8 +139,8 @@ def _turns(run: Run) -> dict[int, list[list[int]]]:
 
 
 def schedule(run: Run, costs: Costs, speeds: Speeds) -> Schedule:
-    player, per_block, resident = _Player(run, costs), run.layout.per_block, run.resident_blocks
-    turns = _turns(run)
+    turns, per_block, resident = _turns(run), run.layout.per_block, run.resident_blocks
+    player = _Player(run, costs, np.array([end for wave in turns.values() for *_, end in wave], np.intp))
     core_start, core_end, start_up = np.zeros((3, run.cores))
     free = speeds.launch_ns + np.arange(min(resident, run.blocks)) * speeds.dispatch_ns
     for wave, first in enumerate(range(0, run.cores, resident * per_block)):
@@ -123,6 +155,7 @@ def schedule(run: Run, costs: Costs, speeds: Speeds) -> Schedule:
         core_end[members] = ready + (traced_end - ready) * run.scale[members]
         free = core_end[members].reshape(-1, per_block).max(axis=1) + speeds.dispatch_ns
 
+    player.time_skipped_events()
     working = np.where(run.kind == _WORK, player.end - player.start, 0)
     lanes = len(PIPES)
     busy = (

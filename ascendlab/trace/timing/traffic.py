@@ -28,6 +28,10 @@ class Traffic:
     hbm_load: Array
     """The bytes that HBM must move, for this core and those in step with it, before the copy ends."""
     l2_load: Array
+    line: Array
+    """The line of GM at which it starts."""
+    rivals: Array
+    """How many cores, with its own, use that line at once. They must take turns."""
     cold: bool
     """Whether none of the launch's data was in L2."""
 
@@ -78,17 +82,21 @@ def _sharers(run: Run, core: Array, load: Array) -> Array:
     return sharers[core]
 
 
-def _sharing_in_l2(run: Run, core: Array, address: Array, asked: Array, cached: Array) -> tuple[Array, Array]:
+def _parties(step: Array, place: Array) -> tuple[Array, Array]:
+    """Groups the copies that go to one place at one step: the first of each party, in time, and each copy's party."""
+    in_time = np.lexsort((place, step))
+    leads, party = np.ones(len(step), bool), np.empty(len(step), np.intp)
+    leads[1:] = (np.diff(step[in_time]) != 0) | (np.diff(place[in_time]) != 0)
+    party[in_time] = np.cumsum(leads) - 1
+    return in_time[leads], party
+
+
+def _sharing_in_l2(run: Run, step: Array, address: Array, asked: Array, cached: Array) -> tuple[Array, Array]:
     """For each copy: whether an earlier one left its data in L2, and how many cores ask for that data at once."""
-    # Cores are taken to move in step: the n-th copies of a wave's cores happen together.
-    step = np.arange(len(core)) - np.searchsorted(core, core) + run.wave[core] * len(core)
-    in_time = np.flatnonzero(cached)[np.lexsort((address[cached], step[cached]))]
-    leads = np.ones(len(in_time), bool)
-    leads[1:] = (np.diff(step[in_time]) != 0) | (np.diff(address[in_time]) != 0)
-    leaders, party = in_time[leads], np.cumsum(leads) - 1
-    hit, together = np.zeros(len(core), bool), np.ones(len(core))
-    hit[in_time] = _seen_recently(address[leaders], asked[leaders], run.chip.l2_bytes)[party]
-    together[in_time] = np.bincount(party)[party]
+    leaders, party = _parties(step[cached], address[cached])
+    hit, together = np.zeros(len(step), bool), np.ones(len(step))
+    hit[cached] = _seen_recently(address[cached][leaders], asked[cached][leaders], run.chip.l2_bytes)[party]
+    together[cached] = np.bincount(party)[party]
     return hit, together
 
 
@@ -120,7 +128,10 @@ def measure_traffic(run: Run, copies: Array) -> Traffic:
     # The share of written bytes that must leave L2: 0 while all that the launch touches fits, then soon near 1.
     overflow = 1 - min(run.chip.l2_bytes / max(np.minimum(through_l2, sizes).sum(), 1), 1) ** 2
 
-    hit, together = _sharing_in_l2(run, core, address, asked, cached)
+    # Cores are taken to move in step: the n-th copies of a wave's cores happen together.
+    step = np.arange(len(core)) - np.searchsorted(core, core) + run.wave[core] * len(core)
+    hit, together = _sharing_in_l2(run, step, address, asked, cached)
+    _, at_line = _parties(step, address // LINE)
     missed = (~writes & ~(cached & (hit | warm))).astype(float)
     if not overflow:
         # Data that is cut up in a second way is missed only once, too.
@@ -132,7 +143,7 @@ def measure_traffic(run: Run, copies: Array) -> Traffic:
 
     evicted = asked * (writes & cached) * overflow
     hbm = from_hbm + moved * (writes & ~cached) + _write_backs(run, core, evicted, from_hbm * cached)
-    l2 = moved * (1 - missed)
+    l2 = moved * (1 - missed) * np.where(events["flags"] & Flags.ATOMIC, 2, 1)  # An atomic copy reads too.
     return Traffic(
         index=index,
         writes=writes,
@@ -141,5 +152,7 @@ def measure_traffic(run: Run, copies: Array) -> Traffic:
         missed=missed,
         hbm_load=hbm * _sharers(run, core, hbm),
         l2_load=l2 * _sharers(run, core, l2),
+        line=address // LINE,
+        rivals=np.bincount(at_line)[at_line],
         cold=not any(each.in_l2 for each in buffers),
     )

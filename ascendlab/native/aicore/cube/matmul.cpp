@@ -25,6 +25,7 @@ struct Session {
 };
 
 std::map<const MatmulObject*, Session> sessions;
+constexpr uint32_t kStagesOfSetUp = 4, kStagesOfAMessage = 2;
 
 Session& session_of(const Call& call, MatmulObject& object) {
     running_core(call);
@@ -44,9 +45,11 @@ void on_cube(const Call& call, Session& session, Work work) {
         session.reply = caller->kind == CoreKind::Both ? caller->signal(site, PIPE_FIX) : Signal{};
         return;
     }
+    spend_stages(call, session.engine.kind, kStagesOfAMessage);
     const Signal message = caller->publish(site, PIPE_MTE3);
     switch_to(session.cube);
     core->receive(site, PIPE_S, message);
+    spend_stages(call, session.engine.kind, kStagesOfAMessage);
     work();
     session.reply = core->publish(site, PIPE_FIX);
     switch_to(caller);
@@ -389,6 +392,7 @@ void matmul_register(const Call& call, MatmulObject& object, const MatmulKind& k
     session.registered_at = site_id(call);
     session.cube = !on_vector ? core : kind.serves_vectors ? block_cores()[0] : nullptr;
     session.engine.kind = kind;
+    spend_stages(call, kind, kStagesOfSetUp);
     cube::TCubeTiling& t = session.engine.tiling;
     if (given != nullptr) t = *given;
 #define ASCENDLAB_FIELD(name) t.name = kind.fixed.name > 0 ? kind.fixed.name : t.name;

@@ -31,7 +31,8 @@ Workshop& workshop() {
 
 // Runs `work` on `pipe`, with the flags that order it against other pipes' uses of these buffers.
 template <typename Work>
-void ordered(const Call& call, pipe_t pipe, std::initializer_list<Local> buffers, Work work) {
+void ordered(const Call& call, pipe_t pipe, std::initializer_list<Local> buffers, Work work,
+             bool has_unit_flag = false) {
     std::vector<Workshop::LastUse>& uses = workshop().last_uses;
     const SiteId site = site_id(call);
     for (const Local& buffer : buffers) {
@@ -41,7 +42,9 @@ void ordered(const Call& call, pipe_t pipe, std::initializer_list<Local> buffers
             if (other.position != buffer.position || other.begin >= buffer.end || buffer.begin >= other.end)
                 continue;
             const bool known = core->clocks[pipe].own.at[use.pipe] >= use.signal.clock.own.at[use.pipe];
-            if (!known && (use.pipe != pipe || pipe == PIPE_MTE2)) core->wait(site, pipe, use.signal);
+            if (!known && (use.pipe != pipe || pipe == PIPE_MTE2))
+                core->wait(site, pipe, use.signal,
+                           has_unit_flag && buffer.position == TPosition::CO1 ? kUnitFlag : 0);
             if (other.begin >= buffer.begin && other.end <= buffer.end) uses.erase(uses.begin() + i--);
         }
     }
@@ -81,7 +84,19 @@ bool fetches_in_bulk(const MatmulKind& kind) {
     return kind.config.doMultiDataLoad || kind.config.doSpecialMDL;
 }
 
+// The scalar unit's work in the vendor's library, in stages of about equal length. With a constant tiling,
+// the compiler has done the work of one stage in each step and each fetch.
+constexpr uint32_t kStagesOfAStep = 3, kStagesOfAFetch = 1, kStagesOfATile = 2;
+
 }  // namespace
+
+void spend_stages(const Call& call, const MatmulKind& kind, uint32_t stages) {
+    if (kind.fixed.baseM > 0) --stages;
+    if (stages == 0) return;
+    Event& event = new_event(site_id(call), PIPE_S, EventKind::Work);
+    event.opcode = Op::MatmulControl;
+    event.count = stages;
+}
 
 void check_tiling(const Call& call, const cube::TCubeTiling& t, const MatmulKind& kind,
                   const cube::Operands& operands) {
@@ -201,10 +216,20 @@ MatmulEngine::Piece MatmulEngine::fetch(const Call& call, MatmulInput input, int
     const Piece piece{
         buffer(call, TPosition::A1, kind.a.type, cache.address + slot * cache.slot_bytes, cache.slot_bytes),
         padded(k_down ? depth : count, unit), k - start, k_down, is_sparse ? cache.slot_bytes / 2 : 0};
-    if (missing)
-        ordered(call, PIPE_MTE2, {piece.tensor},
-                [&] { copy_in(call, input, piece, first, count, start, depth); });
+    if (!missing) return piece;
+    spend_stages(call, kind, kStagesOfAFetch);
+    ordered(call, PIPE_MTE2, {piece.tensor},
+            [&] { copy_in(call, input, piece, first, count, start, depth); });
     return piece;
+}
+
+// As it begins on one piece, the MDL template asks for the next, if that does not evict the one in use.
+void MatmulEngine::fetch_ahead(const Call& call, MatmulInput input, int64_t first, int64_t count, int64_t k,
+                               int64_t k_end) {
+    const Cache& cache = caches_[input != MatmulInput::A];
+    if (fetches_in_bulk(kind) && k % cache.depth == 0 && k + cache.depth < k_end && cache.held.size() > 1 &&
+        cache.held[cache.next % cache.held.size()] != std::pair(first, k))
+        fetch(call, input, first, count, k + cache.depth);
 }
 
 void MatmulEngine::copy_in(const Call& call, MatmulInput input, const Piece& piece, int64_t first,
@@ -254,42 +279,40 @@ void MatmulEngine::load(const Call& call, const Local& dst, const Piece& piece, 
     const int64_t lanes = row_lanes(dst.type), k1 = pieces(depth, lanes), groups = pieces(count, lanes);
     const Local from =
         shifted(piece.tensor, piece.k_down ? 0 : piece.k_offset / lanes * piece.height * kBlock);
-    ordered(call, PIPE_MTE1, {dst, piece.tensor}, [&] {
-        const int64_t across = pieces(count, kSide);
-        if (piece.indices != 0) {
-            const uint16_t start = piece.k_offset / lanes / 2 * across;
-            return load_sparse(call, dst, piece.tensor, shifted(piece.tensor, piece.indices),
-                               {start, pieces(k1, 2) * across, 1, 0, 0, false, 0});
+    const int64_t across = pieces(count, kSide);
+    if (piece.indices != 0) {
+        const uint16_t start = piece.k_offset / lanes / 2 * across;
+        return load_sparse(call, dst, piece.tensor, shifted(piece.tensor, piece.indices),
+                           {start, pieces(k1, 2) * across, 1, 0, 0, false, 0});
+    }
+    if (!is_a && !piece.k_down) {
+        // One load does it, unless the piece has other tiles' columns too.
+        const int64_t bands = piece.height == across * kSide ? k1 : 1;
+        for (int64_t i = 0; i < k1; i += bands)
+            load_2d(call, shifted(dst, i * across * kFractal), shifted(from, i * piece.height * kBlock),
+                    {0, bands * across, 1, 0, 0, false, 0});
+        return;
+    }
+    if (piece.k_down && lanes > kSide) {
+        const uint16_t down = piece.height / lanes, start = piece.k_offset / lanes, parts = lanes / kSide;
+        for (int64_t i = 0; i < (is_a ? groups : k1); ++i) {
+            if (is_a)
+                load_squares(call, shifted(dst, i * parts * k1 * kFractal), from,
+                             {uint16_t(i * down + start), k1, 1, 0, uint16_t(k1 - 1)});
+            else
+                load_squares(call, shifted(dst, i * parts * groups * kFractal), from,
+                             {uint16_t(start + i), groups, down, uint16_t(parts - 1), 0});
         }
-        if (!is_a && !piece.k_down) {
-            // One load does it, unless the piece has other tiles' columns too.
-            const int64_t bands = piece.height == across * kSide ? k1 : 1;
-            for (int64_t i = 0; i < k1; i += bands)
-                load_2d(call, shifted(dst, i * across * kFractal), shifted(from, i * piece.height * kBlock),
-                        {0, bands * across, 1, 0, 0, false, 0});
-            return;
-        }
-        if (piece.k_down && lanes > kSide) {
-            const uint16_t down = piece.height / lanes, start = piece.k_offset / lanes, parts = lanes / kSide;
-            for (int64_t i = 0; i < (is_a ? groups : k1); ++i) {
-                if (is_a)
-                    load_squares(call, shifted(dst, i * parts * k1 * kFractal), from,
-                                 {uint16_t(i * down + start), k1, 1, 0, uint16_t(k1 - 1)});
-                else
-                    load_squares(call, shifted(dst, i * parts * groups * kFractal), from,
-                                 {uint16_t(start + i), groups, down, uint16_t(parts - 1), 0});
-            }
-            return;
-        }
-        ImageWindow window;
-        window.channelSize = window.kExtension = (piece.k_down ? groups : k1) * lanes;
-        window.mExtension = piece.k_down ? depth : count;
-        window.mStartPt = piece.k_down ? piece.k_offset : 0;
-        window.enTranspose = piece.k_down;
-        set_image(call, 1, piece.height, window.padList, false);
-        set_image_repeat(call, {});
-        load_3d(call, dst, from, window);
-    });
+        return;
+    }
+    ImageWindow window;
+    window.channelSize = window.kExtension = (piece.k_down ? groups : k1) * lanes;
+    window.mExtension = piece.k_down ? depth : count;
+    window.mStartPt = piece.k_down ? piece.k_offset : 0;
+    window.enTranspose = piece.k_down;
+    set_image(call, 1, piece.height, window.padList, false);
+    set_image_repeat(call, {});
+    load_3d(call, dst, from, window);
 }
 
 // Brings the bias, or the scales, of the tile's columns to L1.
@@ -356,21 +379,29 @@ void MatmulEngine::multiply(const Call& call, const Tile& tile, bool accumulate,
             buffer(call, TPosition::B2, kind.b.type, shop.input_turn % tiling.dbL0B * bytes.b, bytes.b);
         const Piece left = fetch(call, MatmulInput::A, tile.row, tile.rows, k);
         const Piece right = fetch(call, MatmulInput::B, tile.column, tile.columns, k);
-        load(call, a, left, tile.rows, depth);
-        load(call, b, right, tile.columns, depth);
+        fetch_ahead(call, MatmulInput::A, tile.row, tile.rows, k, tile.k_end);
+        fetch_ahead(call, MatmulInput::B, tile.column, tile.columns, k, tile.k_end);
+        spend_stages(call, kind, kStagesOfAStep);
+        ordered(call, PIPE_MTE1, {a, b, left.tensor, right.tensor}, [&] {
+            load(call, a, left, tile.rows, depth);
+            load(call, b, right, tile.columns, depth);
+        });
         // With m = 1 the cube unit would read A as a plain row.
         const int64_t columns =
             right.k_down && bits_in(type) < 16 ? padded(tile.columns, row_lanes(type)) : tile.columns;
         AscendC::MmadParams params(std::max<int64_t>(tile.rows, 2), columns, depth, 0, biased && k == 0,
                                    k == tile.k_begin && !biased && !accumulate);
         params.kDirectionAlign = left.k_down;
-        ordered(call, PIPE_M, {a, b, own ? Local{} : result_, k == 0 ? table : Local{}}, [&] {
-            if (kind.b.is_sparse)
-                sparse_mmad(call, result_, a, b, params);
-            else
-                mmad(call, result_, a, b, nullptr, params);
-            if (pieces(params.m, kSide) * pieces(params.n, kSide) < 10) barrier(call, PIPE_M);
-        });
+        ordered(
+            call, PIPE_M, {a, b, own ? Local{} : result_, k == 0 ? table : Local{}},
+            [&] {
+                if (kind.b.is_sparse)
+                    sparse_mmad(call, result_, a, b, params);
+                else
+                    mmad(call, result_, a, b, nullptr, params);
+                if (pieces(params.m, kSide) * pieces(params.n, kSide) < 10) barrier(call, PIPE_M);
+            },
+            kind.config.enUnitFlag);
     }
 }
 
@@ -399,6 +430,7 @@ void MatmulEngine::call_writer(const Tile& tile, const TileTarget& target,
 }
 
 void MatmulEngine::copy_out(const Call& call, const Tile& tile, const TileTarget& target) {
+    spend_stages(call, kind, kStagesOfATile);
     take_l0c();
     const bool as_nz = kind.c.format == CubeFormat::NZ, splits = as_nz && kind.config.isEnableChannelSplit;
     const int64_t bits = bits_in(kind.c.type), group = splits || bits == 8 ? kBlock : kSide * bits / 8;
@@ -413,11 +445,14 @@ void MatmulEngine::copy_out(const Call& call, const Tile& tile, const TileTarget
     const auto before = std::tuple(core->atomic, core->atomic_type, core->atomic_set_at);
     std::tie(core->atomic, core->atomic_type, core->atomic_set_at) =
         std::tuple(target.atomic, kind.c.type, site_id(call));
-    ordered(call, PIPE_FIX, {result_, scales}, [&] {
-        if (kind.write_c != nullptr) return call_writer(tile, target, params, scales);
-        fixpipe(call, target.tensor, result_, settings.has_scales ? &scales : nullptr, params,
-                as_nz ? AscendC::CO2Layout::NZ : AscendC::CO2Layout::ROW_MAJOR);
-    });
+    ordered(
+        call, PIPE_FIX, {result_, scales},
+        [&] {
+            if (kind.write_c != nullptr) return call_writer(tile, target, params, scales);
+            fixpipe(call, target.tensor, result_, settings.has_scales ? &scales : nullptr, params,
+                    as_nz ? AscendC::CO2Layout::NZ : AscendC::CO2Layout::ROW_MAJOR);
+        },
+        kind.config.enUnitFlag);
     std::tie(core->atomic, core->atomic_type, core->atomic_set_at) = before;
 }
 

@@ -25,6 +25,9 @@ struct MatmulSource {
     std::vector<uint8_t> staged;  // Its data, if it came from UB.
 };
 
+// Traces the time that the vendor's library takes on the scalar unit.
+void spend_stages(const Call&, const MatmulKind&, uint32_t stages);
+
 // Stops at the first rule that the tiling breaks.
 void check_tiling(const Call&, const cube::TCubeTiling&, const MatmulKind&, const cube::Operands&);
 
@@ -62,6 +65,7 @@ private:
 
     cube::Operands operands() const;
     Piece fetch(const Call&, MatmulInput, int64_t first, int64_t count, int64_t k);
+    void fetch_ahead(const Call&, MatmulInput, int64_t first, int64_t count, int64_t k, int64_t k_end);
     void copy_in(const Call&, MatmulInput, const Piece&, int64_t first, int64_t count, int64_t k,
                  int64_t depth);
     void call_writer(const Tile&, const TileTarget&, const AscendC::FixpipeParamsV220&, const Local& scales);

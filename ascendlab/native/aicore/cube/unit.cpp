@@ -55,7 +55,7 @@ void await_unit_flags(const Call& call, pipe_t pipe, uint8_t mode, const ResultS
         }
         if (flag.signal.token == 0 || flag.signal.token == awaited) return;
         awaited = flag.signal.token;
-        core->wait(site_id(call), pipe, flag.signal);
+        core->wait(site_id(call), pipe, flag.signal, kUnitFlag);
     });
 }
 

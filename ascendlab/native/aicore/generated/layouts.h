@@ -10,7 +10,7 @@
 namespace ascendlab {
 
 enum class EventKind : uint8_t {Work = 0, Signal = 1, Wait = 2, Mark = 3};
-enum EventFlags : uint8_t {kBypassesL2 = 1, kAtomic = 2, kAutomatic = 4, kHf32 = 8, kReformats = 16, kCached = 32};
+enum EventFlags : uint8_t {kBypassesL2 = 1, kAtomic = 2, kAutomatic = 4, kHf32 = 8, kReformats = 16, kCached = 32, kUnitFlag = 64};
 struct EventRange {
     uint64_t address = {};
     uint32_t extent = {};
@@ -28,7 +28,7 @@ struct Event {
     DType type = {};
     uint8_t flags = {};
     AscendC::Hardware memories[3] = {AscendC::Hardware::MAX, AscendC::Hardware::MAX, AscendC::Hardware::MAX};
-    uint8_t unused = {};
+    uint8_t operations = {};
     Op opcode = {};
     uint32_t count = {};
     uint32_t size = {};
@@ -42,7 +42,7 @@ static_assert(offsetof(Event, kind) == 7);
 static_assert(offsetof(Event, type) == 8);
 static_assert(offsetof(Event, flags) == 9);
 static_assert(offsetof(Event, memories) == 10);
-static_assert(offsetof(Event, unused) == 13);
+static_assert(offsetof(Event, operations) == 13);
 static_assert(offsetof(Event, opcode) == 14);
 static_assert(offsetof(Event, count) == 16);
 static_assert(offsetof(Event, size) == 20);

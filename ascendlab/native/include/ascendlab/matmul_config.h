@@ -60,18 +60,20 @@ struct MatmulFuncParams {
 constexpr MatmulConfig GetNormalConfig(bool = false, bool inBatches = false, bool = false,
                                        BatchMode = BatchMode::BATCH_LESS_THAN_L1, bool = true,
                                        IterateOrder order = IterateOrder::UNDEF,
-                                       ScheduleType = ScheduleType::INNER_PRODUCT, bool = true,
-                                       bool dualMaster = false) {
+                                       ScheduleType = ScheduleType::INNER_PRODUCT, bool unitFlag = true,
+ bool dualMaster = false) {
     MatmulConfig config;
+    config.enUnitFlag = unitFlag;
     config.isNBatch = inBatches;
     config.iterateOrder = order;
     config.enableMixDualMaster = dualMaster;
     return config;
 }
 constexpr MatmulConfig GetMDLConfig(bool = false, bool = false, uint32_t = 0, bool = false, bool = false,
-                                    bool = false, bool = false, bool = true, bool = true, bool = false,
-                                    bool dualMaster = false, bool = false, bool = false) {
+                                    bool = false, bool unitFlag = false, bool = true, bool = true, bool = false,
+ bool dualMaster = false, bool = false, bool = false) {
     MatmulConfig config;
+    config.enUnitFlag = unitFlag;
     config.doNorm = false;
     config.doMultiDataLoad = true;
     config.enableMixDualMaster = dualMaster;
