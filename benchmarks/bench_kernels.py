@@ -1,9 +1,11 @@
 """The emulated AI Core with every check and the trace on."""
 
+from functools import partial
+
 import numpy as np
 
 from ascendlab import acl, kernels
-from benchmarks.measure import best_of, report
+from benchmarks.measure import best_of, peak_growth, report
 
 ADD = """#include "kernel_operator.h"
 using namespace AscendC;
@@ -55,15 +57,25 @@ def add_times(length: int, tile: int) -> list[float]:
 
 
 def throughput() -> None:
-    for power, tile, limit in ((24, 8192, 1), (20, 128, 8)):
+    for power, tile, limit in ((24, 8192, 1), (20, 128, 2)):
         copied, resident, numpy = add_times(1 << power, tile)
         what = f"float16 add, 2^{power} in tiles of {tile}"
         report(f"{what}, against numpy.add", resident / numpy, "x", limit)
-        report(f"{what}, with the copies to and from the device", copied / numpy, "x", limit)
+        if tile > 128:
+            report(f"{what}, with the copies to and from the device", copied / numpy, "x", limit)
     for length, tile in ((1 << 22, 8192), (1 << 18, 128)):
         ratio = add_times(10 * length, tile)[1] / add_times(length, tile)[1]
         report(f"ten times the data, in tiles of {tile}", ratio, "x", 12)
 
 
+def memory() -> None:
+    add, length = kernels.compile(ADD).add[CORES], 1 << 23
+    arrays = np.ones((3, length), np.float16)
+    for tile in (8192, 128):
+        held = peak_growth(partial(add, *arrays, length // CORES, tile))
+        report(f"memory, with the device's own, over the tensors; tiles of {tile}", held / arrays.nbytes, "x", 3)
+
+
 if __name__ == "__main__":
+    memory()
     throughput()

@@ -30,15 +30,15 @@ _FLAGS = (
 )
 # With no soname, whatever links a library keeps its whole path, even a build that strips the search paths.
 # Every launch loads it, and binding its own calls now saves doing it then.
-_LINK_FLAGS = ("-shared", "-Wl,-Bsymbolic-functions")
+_LINK_FLAGS = ("-shared", "-pthread", "-Wl,-Bsymbolic-functions")
 # The core's files are compiled in two batches, since each alone would spend most of its time on headers.
 # Files of one batch cannot use the same name, even in anonymous namespaces. Any other file that these
 # need joins the core too.
 _BATCHES = {
     "-O2": "arithmetic clock copies core elementwise global_history instruction instruction_global "
-    "local_memory outputs overlap raw_access scalar_access scalar_cache sites stalled_sums trace values vector",
+    "local_memory outputs overlap queues raw_access scalar_access scalar_cache sites stalled_sums trace values vector",
     "-O1": "block_end conversion debugger fault flags flows global_memory handshakes launcher loads pipe "
-    "queues recording relay request scheduler tensors undefined unit watchdog",
+    "recording relay request scheduler tensors undefined unit watchdog",
 }
 _OUR_NAME = re.compile(r"[^(]*?\b(?:ascendlab|AscendC)::(?:\w+::)*~?(\w+)")
 

@@ -145,7 +145,7 @@ _ELEMENTWISE = (
                 operands="dst src scalarValue mask:lanes repeatTime:repeats repeatParams:blocks roundEn"),
     elementwise("Relu", "UNARY", "relu(a)", on(f"{_FLOATS} int32_t")),
     elementwise("Abs", "UNARY", "std::abs(a)", on(_FLOATS, a310b=f"{_FLOATS} int16_t")),
-    elementwise("Exp", "UNARY", "std::exp(a)", cost=_SLOW),
+    elementwise("Exp", "UNARY", "exponential(a)", cost=_SLOW),
     elementwise("Ln", "UNARY", "std::log(a)", cost=_SLOW),
     elementwise("Sqrt", "UNARY", "std::sqrt(a)", cost=_SLOW),
     elementwise("Rsqrt", "UNARY", "1.0F / std::sqrt(a)", approximate=True),

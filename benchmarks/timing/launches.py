@@ -122,7 +122,11 @@ def _matmul(row: Row) -> Parts:
 
     @cache
     def launch(count: int) -> Launch:
-        arrays = (_zeros(count * base_m, depth), _zeros(count * base_n, depth), _zeros(count * base_m, 3 * base_n))
+        arrays = (
+            _zeros(count * base_m, depth),
+            _zeros(count * base_n, depth),
+            _zeros(count * base_m, 3 * base_n),
+        )
         return _with_cold(kernel(*arrays, blocks | {"count": count}))
 
     down, across = _tiles(row)
@@ -138,14 +142,18 @@ def mean_core_share(row: Row, parts: Parts) -> float:
     if parts[0][1].blocks == row["cores"]:
         return 1
     if len(row["tile"]) == 3:
-        return float(math.prod(row["shape"][:2]) / math.prod(row["tile"][:2]) / row["cores"] / math.prod(_tiles(row)))
+        return float(
+            math.prod(row["shape"][:2]) / math.prod(row["tile"][:2]) / row["cores"] / math.prod(_tiles(row))
+        )
     per_core = math.prod(row["shape"]) / math.prod(row["tile"]) / row["cores"]
     return float(per_core / math.ceil(per_core))
 
 
 def parts_of(row: Row) -> Parts:
     others = {"add_loop": _add_loop, "nd2nz": _nd2nz, "copy_gm_ub": _copies, "copy_gm_l1": _copies}
-    usual = _matmul if len(row["tile"]) == 3 else _flagged if row["params"].get("sync") == "flags" else _queued
+    usual = (
+        _matmul if len(row["tile"]) == 3 else _flagged if row["params"].get("sync") == "flags" else _queued
+    )
     # These kernels leave results unused and copies unordered, as the published ones do.
     with ascendlab.use("cpu", soc=row["chip"]), acl.capture_findings():
         parts = others.get(row["kernel"], usual)(row)

@@ -35,7 +35,9 @@ class Case:
         for weight, demand in self._parts:
             times = schedule(demand.run, demand.costs(speeds), speeds)
             busy = times.busy.sum(axis=0) / np.maximum(np.count_nonzero(times.busy, axis=0), 1)
-            total += weight * np.array([times.core_end.max(), (times.core_end - times.core_start).mean(), *busy])
+            total += weight * np.array(
+                [times.core_end.max(), (times.core_end - times.core_start).mean(), *busy]
+            )
         total[1:] *= self._share
         return dict(zip(("task", "core", *PIPES), (total / 1000).tolist(), strict=True))
 

@@ -15,6 +15,7 @@ import struct
 import subprocess
 import sys
 import time
+import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -42,6 +43,7 @@ _SECONDS_TO_STOP = 1.0
 _REPLAY_SLOWDOWN = 10
 _SECONDS_BETWEEN_LOOKS = 0.25
 _LONG_MILLISECONDS = 3000
+_LONG_TRACE = 1 << 13
 _PROGRESS = struct.Struct("=2Q")
 """As native/aicore/watchdog.cpp writes it: the processor time so far, and the blocks that have ended."""
 
@@ -208,6 +210,18 @@ def _reported(result: BinaryIO) -> dict[str, Any] | None:
         return None
 
 
+def _events(trace: BinaryIO, count: int, *, can_map: bool) -> NDArray[Any]:
+    """A long trace is mapped and not copied. Python's own `mmap` would keep a descriptor open for each."""
+    size = count * EVENT.itemsize
+    if can_map and count >= _LONG_TRACE:
+        address = libc.mmap(None, size, mmap.PROT_READ | mmap.PROT_WRITE, mmap.MAP_PRIVATE, trace.fileno(), 0)
+        if address != libc.MAP_FAILED:
+            memory = (ctypes.c_char * size).from_address(address)
+            weakref.finalize(memory, libc.munmap, address, size).atexit = False
+            return np.frombuffer(memory, EVENT)
+    return np.fromfile(trace, EVENT, count)
+
+
 def run_process(request: Request, before_fd: int) -> Outcome:
     with ExitStack() as files:
         asked, result, trace, progress_file = (files.enter_context(memory_file(request)) for _ in range(4))
@@ -227,7 +241,7 @@ def run_process(request: Request, before_fd: int) -> Outcome:
                     raise Stopped(Outcome(_reported(result), np.empty(0, EVENT), "", False)) from None
         if not (reported := _reported(result)):
             return Outcome(None, np.empty(0, EVENT), output, timed_out)
-        events = np.fromfile(trace, EVENT, 0 if request.flows_fd else reported["events_kept"])
+        events = _events(trace, 0 if request.flows_fd else reported["events_kept"], can_map=not runs_here)
         ran_out = any(fault["code"].startswith("timeout") for fault in reported["faults"])
         return Outcome(reported, events, output, timed_out, can_be_replayed=not (runs_here or ran_out))
 

@@ -33,6 +33,7 @@ Core::Core() : recent_sites_(1) {
 }
 
 void Core::begin_block(uint32_t new_index, uint32_t new_block, uint32_t new_sub_block, CoreKind new_kind) {
+    settle_l0c();
     static_cast<BlockState&>(*this) = {};
     index = new_index;
     block = new_block;

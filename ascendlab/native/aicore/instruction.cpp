@@ -59,6 +59,7 @@ Operand Instruction::operand(const Local& tensor, const Use& use, Hardware expec
             about("tensor/freed").place("freed", buffer.changed_at).report();
         }
     }
+    if (kind == Hardware::L0C && pipe != PIPE_M) settle_l0c();
     LocalMemory& memory = core.memory(kind);
     const int64_t offset = static_cast<int32_t>(tensor.address - tensor.begin);
     if (offset < 0 || tensor.address + use.extent > tensor.end) {
@@ -138,7 +139,8 @@ void Instruction::access(const Operand& operand, uint64_t offset, uint64_t bytes
         uint32_t latest = 0;
         int rival = 0;
         bool wrote = false;
-        for (int other = PIPE_V; other < kPipes; ++other) {
+        for (uint32_t users = memory.users; users != 0; users &= users - 1) {
+            const int other = __builtin_ctz(users);
             if (other == pipe && !(writes && pipe == PIPE_MTE2)) continue;
             const uint32_t write = memory.writes[other].later_than(known.at[other], first, end);
             const uint32_t read =
@@ -162,7 +164,9 @@ void Instruction::access(const Operand& operand, uint64_t offset, uint64_t bytes
         known.join(core.clocks[rival].own);
         known.at[rival] = std::max(known.at[rival], latest);
     }
-    if (pipe != PIPE_S) (writes ? memory.writes : memory.reads)[pipe].stamp(first, end, number);
+    if (pipe == PIPE_S) return;
+    memory.users |= 1U << pipe;
+    (writes ? memory.writes : memory.reads)[pipe].stamp(first, end, number);
 }
 
 void Instruction::require_type(DType type, TypeSet allowed) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "ascendlab/tensors.h"
@@ -47,6 +48,12 @@ private:
     uint32_t newest_ = 0;
 };
 
+// Call it before touching L0C's data, unless to add another product.
+inline void (*pending_products)() = nullptr;
+inline void settle_l0c() {
+    if (pending_products != nullptr) std::exchange(pending_products, nullptr)();
+}
+
 class LocalMemory {
 public:
     void open(Hardware);
@@ -62,6 +69,7 @@ public:
     uint32_t claimed = 0;  // By TPipe, from address 0.
     uint8_t* data = nullptr;
     UndefinedTag* undefined_tags = nullptr;
+    uint32_t users = 0;  // A bit for each pipe that has stamps.
     Stamps reads[kPipes];
     Stamps writes[kPipes];
 

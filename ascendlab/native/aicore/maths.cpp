@@ -10,7 +10,7 @@
 namespace ascendlab {
 namespace {
 
-double logistic(double x) { return 1 / (1 + std::exp(-x)); }
+[[gnu::always_inline]] inline double logistic(double x) { return 1 / (1 + exponential(-x)); }
 
 // 1 + e^-z, as a device makes it for half: three instructions, each of which rounds.
 double divisor_in_half(double z) {
@@ -18,7 +18,9 @@ double divisor_in_half(double z) {
     return in_half(1 + in_half(std::exp(-in_half(z))));
 }
 
-double gelu(double x) { return x * logistic(1.59576912 * (x + 0.044715 * x * x * x)); }
+[[gnu::always_inline]] inline double gelu(double x) {
+    return x * logistic(1.59576912 * (x + 0.044715 * x * x * x));
+}
 
 double quadratic_gelu(double x) {
     const double distance = std::min(std::abs(0.7071 * x), 1.769) - 1.769;
@@ -44,10 +46,16 @@ int64_t integer_power(int64_t base, int64_t exponent) {
 
 struct Recipe {
     bool needs_scratch;  // For float. Most routines widen half into scratch space in any case.
-    double (*formula)(double x, double y, double beta);
+    void (*formula)(double* xs, const double* ys, double beta, size_t count);  // In place.
 };
 
-#define FORMULA(value) [](double x, [[maybe_unused]] double y, [[maybe_unused]] double beta) { return value; }
+#define FORMULA(value)                                                             \
+    [](double* xs, const double* ys, [[maybe_unused]] double beta, size_t count) { \
+        for (size_t i = 0; i < count; ++i) {                                       \
+            [[maybe_unused]] const double x = xs[i], y = ys[i];                    \
+            xs[i] = value;                                                         \
+        }                                                                          \
+    }
 
 Recipe recipe_of(Routine routine, DType type) {
     using R = Routine;
@@ -71,7 +79,7 @@ Recipe recipe_of(Routine routine, DType type) {
         case R::Erfc: return {true, FORMULA(std::erfc(x))};
         case R::Lgamma: return {true, FORMULA(std::lgamma(x))};
         case R::Digamma: return {true, FORMULA(digamma(x))};
-        case R::Exp: return {false, FORMULA(std::exp(x))};
+        case R::Exp: return {false, FORMULA(exponential(x))};
         case R::Log: return {false, FORMULA(std::log(x))};
         case R::Log2: return {false, FORMULA(std::log2(x))};
         case R::Log10: return {false, FORMULA(std::log10(x))};
@@ -98,6 +106,13 @@ Recipe recipe_of(Routine routine, DType type) {
     }
 }
 
+template <typename Formula>
+auto for_each(Formula formula) {
+    return [formula](auto* x, const auto* y, size_t count) {
+        for (size_t i = 0; i < count; ++i) x[i] = formula(x[i], y[i]);
+    };
+}
+
 template <typename T, typename Formula>
 void evaluate(const VectorOperand& dst, const VectorOperand* const (&tensors)[2],
               const uint64_t (&scalars)[2], uint64_t count, Formula formula) {
@@ -110,7 +125,7 @@ void evaluate(const VectorOperand& dst, const VectorOperand* const (&tensors)[2]
             else
                 std::fill_n(values[i], run, load_scalar<T>(dst.type, scalars[i]));
         }
-        for (uint64_t i = 0; i < run; ++i) values[0][i] = formula(values[0][i], values[1][i]);
+        formula(values[0], values[1], run);
         store(dst.type, values[0], dst.data(at), run);
     }
 }
@@ -148,25 +163,32 @@ void maths(const Call& call, Routine routine, const Local& to, const Term& first
     instruction.write(dst, all);
     // An integer power has read all of its exponent before it writes.
     if (routine == Routine::Power && to.type == DType::Int32) is_overwritten[1] = false;
+    const auto in_double = [&](auto* x, const auto* y, size_t run) {
+        double xs[kChunk], ys[kChunk];
+        std::copy_n(x, run, xs), std::copy_n(y, run, ys);
+        recipe.formula(xs, ys, beta, run);
+        std::copy_n(xs, run, x);
+    };
     if ((is_overwritten[0] || is_overwritten[1]) && rereads_source(routine, to.type)) {
-        const auto in_place = [&](double x, double y) {
+        const auto in_place = for_each([&](double x, double y) {
             double result = is_overwritten[0] ? x : y;
             compute_in_place(routine, to.type, result, is_overwritten[0] ? result : x,
                              is_overwritten[1] ? result : y, beta);
             return result;
-        };
+        });
         if (is_floating(to.type))
             evaluate<float>(dst, tensors, {first.bits, second.bits}, all.count, in_place);
         else
             evaluate<int64_t>(dst, tensors, {first.bits, second.bits}, all.count, in_place);
     } else if (is_floating(to.type) && recipe.formula != nullptr) {
-        evaluate<float>(dst, tensors, {first.bits, second.bits}, all.count,
-                        [&](float x, float y) { return recipe.formula(x, y, beta); });
+        evaluate<float>(dst, tensors, {first.bits, second.bits}, all.count, in_double);
+    } else if (routine == Routine::Xor || routine == Routine::Power) {
+        evaluate<int64_t>(dst, tensors, {first.bits, second.bits}, all.count,
+                          for_each([&](int64_t x, int64_t y) {
+                              return routine == Routine::Xor ? x ^ y : integer_power(x, y);
+                          }));
     } else {
-        evaluate<int64_t>(dst, tensors, {first.bits, second.bits}, all.count, [&](int64_t x, int64_t y) {
-            if (routine == Routine::Xor) return x ^ y;
-            return routine == Routine::Power ? integer_power(x, y) : int64_t(recipe.formula(x, y, beta));
-        });
+        evaluate<int64_t>(dst, tensors, {first.bits, second.bits}, all.count, in_double);
     }
     instruction.propagate_tags(all, dst, {tensors[0], tensors[1]});
 }

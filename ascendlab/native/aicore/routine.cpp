@@ -50,20 +50,47 @@ void RoutineInstruction::put(const Operand& to, uint64_t index, Tagged element) 
     std::memset(to.undefined_tags(index * size), computed_from(element.tag, site), size);
 }
 
+void RoutineInstruction::put(const Operand& to, uint64_t first, const Tagged* values, uint64_t count) const {
+    const uint64_t size = size_of(to);
+    for (uint64_t done = 0; done < count; done += kChunk) {
+        const uint64_t run = std::min(kChunk, count - done), at = first + done;
+        float reals[kChunk];
+        UndefinedTag any = 0;
+        for (uint64_t i = 0; i < run; ++i) reals[i] = values[done + i].value, any |= values[done + i].tag;
+        if (any == 0 && is_floating(to.tensor->type)) {
+            ascendlab::store(to.tensor->type, reals, to.data(at * size), run);
+            std::memset(to.undefined_tags(at * size), 0, run * size);
+        } else {
+            for (uint64_t i = 0; i < run; ++i) put(to, at + i, values[done + i]);
+        }
+    }
+}
+
 Values RoutineInstruction::read_values(const Local& tensor, Role role, int argument, uint64_t count) {
     const Operand from = source(tensor, role, argument, count);
     const uint64_t bits = bits_in(tensor.type);
-    std::vector<float> numbers(count);
-    load(tensor.type, from.data(), numbers.data(), count);
     Values values(count);
-    for (uint64_t i = 0; i < count; ++i) values[i] = {numbers[i], *from.undefined_tags(i * bits / 8)};
+    const UndefinedTag* tags = from.undefined_tags();
+    for (uint64_t done = 0; done < count; done += kChunk) {
+        const uint64_t run = std::min(kChunk, count - done);
+        float numbers[kChunk];
+        load(tensor.type, from.data(done * bits / 8), numbers, run);
+        for (uint64_t i = 0; i < run; ++i) values[done + i].value = numbers[i];
+    }
+    if (highest_tag(tags, ceil_div(count * bits, 8)) != 0)
+        for (uint64_t i = 0; i < count; ++i) values[i].tag = tags[i * bits / 8];
     return values;
 }
 
 void RoutineInstruction::write_values(const Local& tensor, int argument, const Values& values,
                                       uint32_t alignment) {
-    const Operand to = result(tensor, argument, values.size(), alignment);
-    for (uint64_t i = 0; i < values.size(); ++i) put(to, i, values[i]);
+    put(result(tensor, argument, values.size(), alignment), 0, values.data(), values.size());
+}
+
+void RoutineInstruction::write_rows(const Local& tensor, int argument, Rows shape, const Values& values) {
+    const Operand to = result(tensor, argument, span(shape));
+    for (uint64_t at = 0, row = 0; row < shape.rows; ++row, at += shape.pitch)
+        put(to, at, &values[at], shape.columns);
 }
 
 void RoutineInstruction::use_scratch(const Local* shared, int argument, uint64_t least, const char* code) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ascendlab/matrix_routines.h"
+#include "arithmetic.h"
 #include "vector.h"
 
 namespace ascendlab {
@@ -23,7 +24,7 @@ inline Tagged operator+(Tagged a, Tagged b) { return derived(a.value + b.value, 
 inline Tagged operator-(Tagged a, Tagged b) { return derived(a.value - b.value, a, b); }
 inline Tagged operator*(Tagged a, Tagged b) { return derived(a.value * b.value, a, b); }
 inline Tagged operator/(Tagged a, Tagged b) { return derived(a.value / b.value, a, b); }
-inline Tagged exp_of(Tagged a) { return {std::exp(a.value), a.tag}; }
+inline Tagged exp_of(Tagged a) { return {exponential(a.value), a.tag}; }
 Tagged rounded(DType, Tagged);
 
 // The sum of `term(i)` for each i below `count`.
@@ -53,16 +54,22 @@ public:
     Operand source(const Local&, Role, int argument, uint64_t count, uint32_t alignment = kBlock);
     Operand result(const Local&, int argument, uint64_t count, uint32_t alignment = kBlock);
     void put(const Operand&, uint64_t index, Tagged) const;
+    void put(const Operand&, uint64_t first, const Tagged* values, uint64_t count) const;
 
     // The same with the elements. A routine that reads all before it writes any can work in place.
     Values read_values(const Local&, Role, int argument, uint64_t count);
     void write_values(const Local&, int argument, const Values&, uint32_t alignment = kBlock);
+    // From elements that are laid out as the shape is.
+    void write_rows(const Local&, int argument, Rows shape, const Values&);
     // `element(row, column)` gives each of a shape's elements; the padding is left alone.
     template <typename Element>
     void write_values(const Local& tensor, int argument, Rows shape, Element element) {
         const Operand to = result(tensor, argument, span(shape));
-        for (uint64_t row = 0; row < shape.rows; ++row)
-            for (uint64_t i = 0; i < shape.columns; ++i) put(to, row * shape.pitch + i, element(row, i));
+        Values line(shape.columns);
+        for (uint64_t row = 0; row < shape.rows; ++row) {
+            for (uint64_t i = 0; i < shape.columns; ++i) line[i] = element(row, i);
+            put(to, row * shape.pitch, line.data(), line.size());
+        }
     }
 
     // Call it first, so that a source which shares the scratch space is overwritten as on a device.

@@ -49,19 +49,25 @@ public:
                      [&](uint64_t row, uint64_t) { return each[row]; });
     }
     Values maxima_of(const Values& x) const {
-        Values maxima(shape.rows, -INFINITY);
-        for (uint64_t row = 0; row < shape.rows; ++row)
+        Values maxima(shape.rows);
+        for (uint64_t row = 0; row < shape.rows; ++row) {
+            Tagged most = -INFINITY;
             for (uint64_t i = 0, at = row * shape.pitch; i < shape.columns; ++i, ++at)
-                maxima[row] = derived(larger(maxima[row].value, x[at].value), maxima[row], x[at]);
+                most = derived(larger(most.value, x[at].value), most, x[at]);
+            maxima[row] = most;
+        }
         return maxima;
     }
     // Replaces each element by its power of e, less its row's maximum, and gives each row's sum.
     Values exponentiate(Values& x, const Values& maxima) const {
         Values sums(shape.rows);
+        std::vector<double> powers(shape.columns);
         for (uint64_t row = 0; row < shape.rows; ++row) {
-            Tagged* line = &x[row * shape.pitch];
-            sums[row] =
-                sum_of(shape.columns, [&](uint64_t i) { return line[i] = exp_of(line[i] - maxima[row]); });
+            Tagged *line = &x[row * shape.pitch], most = maxima[row];
+            for (uint64_t i = 0; i < powers.size(); ++i) powers[i] = line[i].value - most.value;
+            for (double& power : powers) power = exponential(power);
+            sums[row] = sum_of(shape.columns,
+                               [&](uint64_t i) { return line[i] = derived(powers[i], line[i], most); });
         }
         return sums;
     }
@@ -92,11 +98,14 @@ void softmax(const Call& call, Softmax kind, const Local& to, const Local* sums_
     const Values maxima = is_simple ? routine.read_statistics(*maxima_tensor, 2) : routine.maxima_of(x);
     Values sums = routine.exponentiate(x, maxima);
     if (is_simple) sums = routine.read_statistics(*sums_tensor, 1);
-    routine.write_values(to, 0, routine.shape, [&](uint64_t row, uint64_t i) {
-        const Tagged share = x[row * routine.shape.pitch + i] / sums[row];
-        // The vendor's LogSoftMax takes the logarithm to base 10.
-        return kind == Softmax::Log ? Tagged(std::log10(share.value), share.tag) : share;
-    });
+    for (uint64_t row = 0; row < sums.size(); ++row) {
+        const Tagged inverse = 1 / sums[row];
+        Tagged* line = &x[row * routine.shape.pitch];
+        for (uint64_t i = 0; i < routine.shape.columns; ++i) line[i] = line[i] * inverse;
+    }
+    if (kind == Softmax::Log)  // The vendor's takes the logarithm to base 10.
+        for (Tagged& share : x) share.value = std::log10(share.value);
+    routine.write_rows(to, 0, routine.shape, x);
     if (is_simple || sums_tensor == nullptr) return;
     routine.write_statistics(*sums_tensor, 1, sums);
     routine.write_statistics(*maxima_tensor, 2, maxima);
@@ -127,8 +136,7 @@ void running_softmax(const Call& call, const Tensors& tensors, const SoftmaxForm
     }
     Values sums = routine.exponentiate(x, maxima);
     for (size_t row = 0; row < sums.size(); ++row) sums[row] = sums[row] + shrink[row] * old_sums[row];
-    routine.write_values(*at[kResult], kResult, routine.shape,
-                         [&](uint64_t row, uint64_t i) { return x[row * routine.shape.pitch + i]; });
+    routine.write_rows(*at[kResult], kResult, routine.shape, x);
     routine.write_statistics(*at[kSums], kSums - absent, sums);
     routine.write_statistics(*at[kMaxima], kMaxima - absent, maxima);
 }

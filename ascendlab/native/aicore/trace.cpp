@@ -16,6 +16,17 @@ Event* last = &scratch;
 uint64_t kept = 0, seen = 0, share = 0;
 uint32_t tokens = 0;
 
+// A long trace asks for its pages many at a time, which is quicker than a fault for each.
+constexpr uint64_t kEventsAtOnce = 2048;
+constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which older headers lack. Older kernels ignore it.
+uint64_t prepared = kEventsAtOnce;
+
+[[gnu::noinline]] void prepare_more() {
+    madvise(events + prepared, std::min(kEventsAtOnce, request.trace_events - kept) * sizeof(Event),
+            kPopulateWrite);
+    prepared += kEventsAtOnce;
+}
+
 }  // namespace
 
 void open_trace(uint64_t cores) {
@@ -37,6 +48,7 @@ void trace_scalar_code() {
 Event& new_event(SiteId site, int pipe, EventKind kind) {
     if (loop_progress.operations > UINT8_MAX) trace_scalar_code();
     ++seen;
+    if (kept == prepared) prepare_more();
     Event& event = *new (core->events++ < share ? &events[kept++] : &scratch) Event;
     event.core = core->index;
     event.site = site;

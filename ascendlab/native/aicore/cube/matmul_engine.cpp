@@ -335,6 +335,7 @@ Local MatmulEngine::fetch_row(const Call& call, MatmulInput input, const Tile& t
 void MatmulEngine::take_l0c() {
     MatmulEngine*& last = workshop().last_in_l0c;
     if (last == this) return;
+    settle_l0c();
     LocalMemory& l0c = core->memory(Hardware::L0C);
     if (last != nullptr) {
         const Local& theirs = last->result_;

@@ -1,11 +1,7 @@
 // Mmad: C (Nz, in L0C) = A (Zz, in L0A) times B (Zn, in L0B), on top of zero, a bias or C itself.
 #include <cstring>
 
-#include "unit.h"
-
-#if defined(__FMA__) || defined(__AVX512F__)
-#include <immintrin.h>
-#endif
+#include "products.h"
 
 namespace ascendlab {
 namespace {
@@ -14,124 +10,6 @@ using AscendC::MmadParams;
 
 // Below this many result fractals, an Mmad can start before the last one has written its sums.
 constexpr uint64_t kSelfOrderingFractals = 10;
-
-// Where the elements of the three matrices lie, counted in elements.
-struct Shape {
-    Shape(const MmadParams& params, DType type)
-        : m(params.m),
-          n(params.n),
-          k(params.k),
-          lanes(row_lanes(type)),
-          bits(bits_in(type)),
-          m1(ceil_div(m, kSide)),
-          n1(ceil_div(n, kSide)),
-          k1(ceil_div(k, lanes)),
-          a_pitch(params.kDirectionAlign && type == DType::Float ? round_up(k1, 2) : k1) {}
-    uint64_t a(uint64_t row, uint64_t depth) const {
-        return m == 1
-                   ? depth
-                   : ((row / kSide * a_pitch + depth / lanes) * kSide + row % kSide) * lanes + depth % lanes;
-    }
-    uint64_t b(uint64_t depth, uint64_t column) const {
-        return (depth / lanes * n1 * kSide + column) * lanes + depth % lanes;
-    }
-    uint64_t c(uint64_t row, uint64_t group) const { return (group * m1 * kSide + row) * kSide; }
-    uint64_t a_bytes() const { return m == 1 ? k1 * kBlock : ((m1 - 1) * a_pitch + k1) * kFractal; }
-    uint64_t b_bytes() const { return k1 * n1 * kFractal; }
-    uint64_t c_bytes() const { return m1 * n1 * kResultFractal; }
-    // Whole fractals are computed, but a lone row is read as a plain vector.
-    uint64_t rows() const { return m == 1 ? 1 : m1 * kSide; }
-
-    uint64_t m, n, k, lanes, bits, m1, n1, k1, a_pitch;
-};
-
-// The rows that are summed together are as many as the host's registers hold.
-#if defined(__AVX512F__)
-constexpr size_t kHostVector = 64, kRowsAtOnce = 8;
-#elif defined(__AVX__)
-constexpr size_t kHostVector = 32, kRowsAtOnce = 4;
-#else
-constexpr size_t kHostVector = 16, kRowsAtOnce = 4;
-#endif
-using Floats [[gnu::vector_size(kHostVector)]] = float;
-using Integers [[gnu::vector_size(kHostVector)]] = int32_t;
-
-inline Integers multiply_add(int32_t a, Integers b, Integers sum) { return sum + a * b; }
-inline Floats multiply_add(float a, Floats b, Floats sum) {
-#if defined(__AVX512F__)
-    return _mm512_fmadd_ps(_mm512_set1_ps(a), b, sum);
-#elif defined(__FMA__)
-    return _mm256_fmadd_ps(_mm256_set1_ps(a), b, sum);
-#else
-    return sum + a * b;
-#endif
-}
-
-// Adds to `Rows` rows of one result fractal, whose sums stay in the host's registers. `panel` is k by 16.
-template <typename Vector, size_t Rows, typename Number>
-void accumulate(const Shape& shape, const Number* a, const Number* panel, uint8_t* c) {
-    constexpr size_t kVectors = kResultRow / kHostVector;
-    Vector sums[Rows][kVectors];
-#pragma GCC unroll 16
-    for (size_t i = 0; i < Rows * kVectors; ++i)
-        std::memcpy(&sums[i / kVectors][i % kVectors], c + i * kHostVector, kHostVector);
-    const size_t lanes = shape.lanes, step = Rows == 1 ? lanes : kSide * lanes;
-    for (size_t done = 0; done < shape.k; done += lanes, a += step) {
-        for (size_t depth = 0, count = std::min<size_t>(lanes, shape.k - done); depth < count;
-             ++depth, panel += kSide) {
-#pragma GCC unroll 16
-            for (size_t i = 0; i < Rows * kVectors; ++i) {
-                Vector b;
-                std::memcpy(&b, panel + i % kVectors * (kSide / kVectors), sizeof b);
-                Vector& sum = sums[i / kVectors][i % kVectors];
-                sum = multiply_add(a[i / kVectors * lanes + depth], b, sum);
-            }
-        }
-    }
-#pragma GCC unroll 16
-    for (size_t i = 0; i < Rows * kVectors; ++i)
-        std::memcpy(c + i * kHostVector, &sums[i / kVectors][i % kVectors], kHostVector);
-}
-
-void widen(DType type, const uint8_t* from, float* to, size_t count, const CubeRegisters& registers) {
-    load(type, from, to, count);
-    if (type != DType::Float || !registers.hf32) return;
-    for (size_t i = 0; i < count; ++i) {  // HF32 keeps 11 of the 23 fraction bits.
-        const auto bits = __builtin_bit_cast(uint32_t, to[i]);
-        const uint32_t nudge = 0x7FF + (registers.hf32_ties_away | (bits >> 12 & 1));
-        to[i] = to[i] != to[i] ? to[i] : __builtin_bit_cast(float, (bits + nudge) & ~0xFFFU);
-    }
-}
-
-void widen(DType type, const uint8_t* from, int32_t* to, size_t count, const CubeRegisters& registers) {
-    float run[kChunk];
-    for (size_t done = 0; done < count; done += kChunk) {
-        const size_t size = std::min(kChunk, count - done);
-        widen(type, from + done * bits_in(type) / 8, run, size, registers);
-        std::copy(run, run + size, to + done);
-    }
-}
-
-template <typename Vector, typename Number>
-void multiply(const Shape& shape, const Operand& c, const Operand& a, const Operand& b,
-              const CubeRegisters& registers) {
-    static std::vector<Number> space;
-    const size_t a_count = shape.a_bytes() * 8 / shape.bits, fractal = kSide * shape.lanes;
-    space.resize(std::max(space.size(), a_count + (shape.k1 + 1) * fractal));
-    Number *left = space.data(), *unpacked = left + a_count, *panel = unpacked + fractal;
-    widen(a.tensor->type, a.data(), left, a_count, registers);
-    for (size_t group = 0; group < shape.n1; ++group) {
-        for (size_t band = 0; band < shape.k1; ++band) {
-            widen(b.tensor->type, b.data((band * shape.n1 + group) * kFractal), unpacked, fractal, registers);
-            transpose(32, reinterpret_cast<uint8_t*>(unpacked), shape.lanes * 4,
-                      reinterpret_cast<uint8_t*>(panel + band * fractal), kResultRow, kSide, shape.lanes);
-        }
-        if (shape.m == 1) accumulate<Vector, 1>(shape, left, panel, c.data(shape.c(0, group) * 4));
-        for (size_t row = 0; shape.m > 1 && row < shape.rows(); row += kRowsAtOnce)
-            accumulate<Vector, kRowsAtOnce>(shape, left + shape.a(row, 0), panel,
-                                            c.data(shape.c(row, group) * 4));
-    }
-}
 
 // A sum is undefined if anything in its row of A or its column of B is. Lanes beyond k play no part.
 void propagate_tags(const Instruction& instruction, const Shape& shape, const Operand& c, const Operand& a,
@@ -322,15 +200,13 @@ void issue(const Call& call, Op op, const Shape& shape, const Local& result, con
     instruction.read(stored, 0, b_bytes);
     const Operand b = is_sparse ? with_zeros(call, shape, stored) : stored;
     instruction.write(c, 0, shape.c_bytes());
+    if (from_zero || from_bias) settle_l0c();
     const uint8_t* bias_row = from_bias ? start_from_bias(instruction, shape, c, bias) : nullptr;
     if (from_zero) {
         std::memset(c.data(), 0, shape.c_bytes());
         std::memset(c.undefined_tags(), 0, shape.c_bytes());
     }
-    if (result.type == DType::Float)
-        multiply<Floats, float>(shape, c, a, b, registers);
-    else
-        multiply<Integers, int32_t>(shape, c, a, b, registers);
+    add_product(shape, c, a, b, registers);
     propagate_tags(instruction, shape, c, a, b);
     if (records_flows && !is_sparse) record_products(shape, c, a, b, bias_row, !from_zero && !from_bias);
 }

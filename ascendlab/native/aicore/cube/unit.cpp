@@ -2,6 +2,10 @@
 
 #include <cstring>
 
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
 namespace ascendlab {
 namespace {
 
@@ -22,9 +26,47 @@ void each_unit_flag(const Call& call, const ResultSpan& span, Visit visit) {
     }
 }
 
+#if defined(__SSE2__)
+// A square of 16 bytes a side. Each round interleaves its upper half with its lower.
+template <typename Element>
+void transpose_square(const uint8_t* from, size_t from_pitch, uint8_t* to, size_t to_pitch) {
+    constexpr size_t kLines = 16 / sizeof(Element), kHalf = kLines / 2;
+    __m128i lines[kLines], mixed[kLines];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kLines; ++i) std::memcpy(&lines[i], from + i * from_pitch, 16);
+#pragma GCC unroll 4
+    for (size_t left = kLines; left > 1; left /= 2) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < kHalf; ++i) {
+            const __m128i a = lines[i], b = lines[i + kHalf];
+            mixed[2 * i] = kLines == 16  ? _mm_unpacklo_epi8(a, b)
+                           : kLines == 8 ? _mm_unpacklo_epi16(a, b)
+                                         : _mm_unpacklo_epi32(a, b);
+            mixed[2 * i + 1] = kLines == 16  ? _mm_unpackhi_epi8(a, b)
+                               : kLines == 8 ? _mm_unpackhi_epi16(a, b)
+                                             : _mm_unpackhi_epi32(a, b);
+        }
+#pragma GCC unroll 16
+        for (size_t i = 0; i < kLines; ++i) lines[i] = mixed[i];
+    }
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kLines; ++i) std::memcpy(to + i * to_pitch, &lines[i], 16);
+}
+#endif
+
 template <typename Element>
 void transpose_as(const uint8_t* from, size_t from_pitch, uint8_t* to, size_t to_pitch, size_t rows,
                   size_t columns) {
+#if defined(__SSE2__)
+    if (constexpr size_t kSize = sizeof(Element), kLines = 16 / kSize;
+        rows % kLines == 0 && columns % kLines == 0) {
+        for (size_t row = 0; row < rows; row += kLines)
+            for (size_t column = 0; column < columns; column += kLines)
+                transpose_square<Element>(from + row * from_pitch + column * kSize, from_pitch,
+                                          to + column * to_pitch + row * kSize, to_pitch);
+        return;
+    }
+#endif
     for (size_t column = 0; column < columns; ++column, from += sizeof(Element), to += to_pitch) {
 #pragma GCC unroll 8
         for (size_t row = 0; row < rows; ++row)

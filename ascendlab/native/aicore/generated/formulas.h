@@ -29,7 +29,7 @@ void apply_to_numbers(Op op, Run<T>& run) {
         case Op::Axpy: return run.each([](T a, [[maybe_unused]] T b, T d) { return a * b + d; });
         case Op::Relu: return run.each([](T a, [[maybe_unused]] T b, T) { return relu(a); });
         case Op::Abs: return run.each([](T a, [[maybe_unused]] T b, T) { return std::abs(a); });
-        case Op::Exp: return run.each([](T a, [[maybe_unused]] T b, T) { return std::exp(a); });
+        case Op::Exp: return run.each([](T a, [[maybe_unused]] T b, T) { return exponential(a); });
         case Op::Ln: return run.each([](T a, [[maybe_unused]] T b, T) { return std::log(a); });
         case Op::Sqrt: return run.each([](T a, [[maybe_unused]] T b, T) { return std::sqrt(a); });
         case Op::Rsqrt: return run.each([](T a, [[maybe_unused]] T b, T) { return 1.0F / std::sqrt(a); });

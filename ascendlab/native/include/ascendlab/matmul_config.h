@@ -61,7 +61,7 @@ constexpr MatmulConfig GetNormalConfig(bool = false, bool inBatches = false, boo
                                        BatchMode = BatchMode::BATCH_LESS_THAN_L1, bool = true,
                                        IterateOrder order = IterateOrder::UNDEF,
                                        ScheduleType = ScheduleType::INNER_PRODUCT, bool unitFlag = true,
- bool dualMaster = false) {
+                                       bool dualMaster = false) {
     MatmulConfig config;
     config.enUnitFlag = unitFlag;
     config.isNBatch = inBatches;
@@ -70,8 +70,8 @@ constexpr MatmulConfig GetNormalConfig(bool = false, bool inBatches = false, boo
     return config;
 }
 constexpr MatmulConfig GetMDLConfig(bool = false, bool = false, uint32_t = 0, bool = false, bool = false,
-                                    bool = false, bool unitFlag = false, bool = true, bool = true, bool = false,
- bool dualMaster = false, bool = false, bool = false) {
+                                    bool = false, bool unitFlag = false, bool = true, bool = true,
+                                    bool = false, bool dualMaster = false, bool = false, bool = false) {
     MatmulConfig config;
     config.enUnitFlag = unitFlag;
     config.doNorm = false;
