@@ -73,7 +73,9 @@ def memory() -> None:
     arrays = np.ones((3, length), np.float16)
     for tile in (8192, 128):
         held = peak_growth(partial(add, *arrays, length // CORES, tile))
-        report(f"memory, with the device's own, over the tensors; tiles of {tile}", held / arrays.nbytes, "x", 3)
+        report(
+            f"memory, with the device's own, over the tensors; tiles of {tile}", held / arrays.nbytes, "x", 3
+        )
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ def main() -> None:
 
     c, a, b = rng.standard_normal((3, 1024, 1024), np.float32).astype(np.float16)
     wide_a, wide_b = a.astype(np.float32), b.astype(np.float32)
-    ours, numpys = best_of(9, lambda: ops.addmm(c, a, b, via="kernel"), lambda: wide_a @ wide_b)
+    [numpys] = best_of(9, lambda: wide_a @ wide_b)  # Apart, because NumPy's threads spin on after it returns.
+    [ours] = best_of(9, lambda: ops.addmm(c, a, b, via="kernel"))
     report("ops.addmm of 1024^3 float16, against NumPy's float32 matmul", ours / numpys, "x", 4)
 
 

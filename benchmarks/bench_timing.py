@@ -1,103 +1,111 @@
 """The timing model's error on each published row, and its speed: `python -m benchmarks.bench_timing`."""
 
-import hashlib
-import json
+import math
+from collections.abc import Iterable
 from dataclasses import asdict, replace
-from pathlib import Path
+from itertools import combinations
 from statistics import median
 
 import click
 
-from ascendlab.spec.chips import DEFAULT_CHIP, Speeds
-from ascendlab.trace.launch import Launch
+from ascendlab.spec.chips import Speeds
+from ascendlab.trace.timing.accuracy import FAMILIES
 from benchmarks.measure import best_of, report
-from benchmarks.timing.fit import fit, leave_one_out
-from benchmarks.timing.rows import GROUPS, Case, Row, published_rows, trace
+from benchmarks.timing.fit import problems
+from benchmarks.timing.launches import parts_of
+from benchmarks.timing.rows import Case, published_rows
 
-_FITTED_GROUPS = ("elementwise", "copy")
-
-
-def _kept_trace(folder: Path, row: Row, slices: int) -> Launch:
-    path = folder / f"{row['id']}-{slices}-{hashlib.sha256(json.dumps(row).encode()).hexdigest()[:8]}.launch"
-    if not path.exists():
-        trace(row, slices).save(path)
-    return Launch.load(path)
+NOISE = 0.02
+"""Published times of one kernel differ by this much between revisions of their page."""
 
 
-def _print_rows(cases: list[Case], speeds: Speeds, left_out: dict[Case, float]) -> None:
-    print(
-        f"{'row':<44}{'slice':>8}{'time':>6}{'published':>14}{'model':>14}{'error':>8}{'left out':>9}  pipes"
+def versions(cases: Iterable[Case]) -> list[tuple[Case, Case]]:
+    """Pairs of rows that time one program on one job in two ways, and differ by more than noise."""
+    return [
+        (one, other)
+        for one, other in combinations(cases, 2)
+        if all(one.row[key] == other.row[key] for key in ("program", "shape"))
+        and abs(math.log(one.published[one.headline] / other.published[other.headline])) > NOISE
+    ]
+
+
+def is_in_order(pair: tuple[Case, Case]) -> bool:
+    (one, ours), (other, theirs) = (
+        (case.published[case.headline], case.estimate()[case.headline]) for case in pair
     )
+    return (one < other) == (ours < theirs)
+
+
+def _print_rows(cases: list[Case], left_out: dict[Case, float]) -> None:
+    print(f"{'row':<44}{'run':>6}{'time':>6}{'published':>14}{'model':>14}{'error':>8}{'left out':>9}  pipes")
     for case in cases:
-        estimate, name = case.estimate(speeds), case.headline
-        pipes = [f"{pipe} {estimate[pipe] / time - 1:+.0%}" for pipe, time in case.row["pipe_us"].items()]
+        estimate, name = case.estimate(), case.headline
+        pipes = [
+            f"{pipe} {estimate[pipe] / time - 1:+.0%}"
+            for pipe, time in case.published.items()
+            if pipe.isupper()
+        ]
         print(
-            f"{case.row['id']:<44}{'whole' if case.slices == 1 else f'2/{case.slices:.0f}':>8}{name:>6}"
-            f"{case.published[name]:>14,.2f}{estimate[name]:>14,.2f}{case.error(speeds):>+8.1%}"
+            f"{case.row['id']:<44}{'whole' if case.is_whole else 'parts':>6}{name:>6}"
+            f"{case.published[name]:>14,.2f}{estimate[name]:>14,.2f}{case.error():>+8.1%}"
             f"{f'{left_out[case]:+.1%}' if case in left_out else '':>9}  {', '.join(pipes)}"
         )
 
 
-def _print_scores(cases: list[Case], speeds: Speeds, left_out: dict[Case, float]) -> None:
-    errors = {
-        group: [100 * abs(case.error(speeds)) for case in cases if case.group == group] for group in GROUPS
-    }
-    for group, found in errors.items():
-        if found:
-            print(f"{group}: {len(found)} rows, median error {median(found):.1f}%, worst {max(found):.1f}%")
-    if elementwise := errors["elementwise"]:
-        report("elementwise rows, median error", median(elementwise), "%", 5)
-        report("elementwise rows, worst error", max(elementwise), "%", 25)
-    if left_out:
-        unseen = [100 * abs(error) for error in left_out.values()]
-        report(
-            f"elementwise rows left out of the fit, median (worst {max(unseen):.1f}%)",
-            median(unseen),
-            "%",
-            10,
+def _print_families(left_out: dict[Case, float]) -> None:
+    sizes = {case: 100 * abs(error) for case, error in left_out.items() if case.row["chip"] != "Ascend310B4"}
+    for name, quoted in FAMILIES.items():
+        found = {case: size for case, size in sizes.items() if case.row["family"] == name}
+        print(
+            f"{name}, left out: {len({case.row['program'] for case in found})} kernels, {len(found)} rows, "
+            f"median {median(found.values()):.1f}%, worst {max(found.values()):.1f}% "
+            f"(quoted: {quoted.count}, {quoted.median}%, {quoted.worst}%)"
         )
-    if others := errors["copy"] + errors["matmul"]:
-        report("copy and matmul rows, median error", median(others), "%", 20)
+    report(f"{len(sizes)} rows of the Atlas A2, left out, median error", median(sizes.values()), "%", 15)
+    report("the same, worst error", max(sizes.values()), "%", 40)
+    report(
+        "matmul rows alone, median",
+        median(v for k, v in sizes.items() if k.row["family"] == "matmul"),
+        "%",
+        10,
+    )
+
+
+def _refit(cases: list[Case]) -> dict[Case, float]:
+    left_out: dict[Case, float] = {}
+    for problem in problems(cases):
+        fitted: Speeds = problem.fit()
+        print(problem.cases[0].row["chip"])
+        for name in problem.nominal:
+            print(
+                f"  {name:<22}{asdict(fitted)[name]:>8g}   stored {asdict(problem.base)[name]:g}", flush=True
+            )
+        left_out |= problem.left_out(fitted)
+    return left_out
 
 
 def _print_speed() -> None:
     row = next(row for row in published_rows() if row["kernel"] == "mul")
     tiles = 62_500  # Of 16 events each.
-    launch = trace(
-        row | {"shape": [tiles * 128], "tile": [128], "cores": 20, "params": {"sync": "queues"}}, 1
-    )
+    [(_, launch)] = parts_of(row | {"shape": [tiles * 128], "tile": [128], "cores": 20, "cache": "cold"})
     (taken,) = best_of(3, lambda: replace(launch).timeline().tile)
     report(f"timing {len(launch.trace.events):,} events, tile numbers included", taken, "s", 3)
 
 
 @click.command()
-@click.option(
-    "--fit", "refit", is_flag=True, help="Fit the speeds afresh, and again without each elementwise row."
-)
-@click.option("--only", default="", help="Only the rows whose id contains this.")
-@click.option(
-    "--traces", type=click.Path(file_okay=False, path_type=Path), help="Keep the traces here, for next time."
-)
-@click.option("--clock-mhz", type=click.IntRange(1), help="Time every row at this clock.")
-@click.option("--cores", type=click.IntRange(1), help="Time every row as if the chip had this many cores.")
-def main(refit: bool, only: str, traces: Path | None, clock_mhz: int | None, cores: int | None) -> None:
-    rows = [
-        row | {"clock_mhz": clock_mhz or row["clock_mhz"]} for row in published_rows() if only in row["id"]
-    ]
-    tracer = (lambda row, slices: _kept_trace(traces, row, slices)) if traces else trace
-    cases = [Case(row, tracer, cores) for row in rows]
-    speeds, left_out = DEFAULT_CHIP.speeds, {}
-    if refit:
-        fitted = [case for case in cases if case.group in _FITTED_GROUPS]
-        scored = [case for case in cases if case.group == "elementwise"]
-        speeds = fit(fitted)
-        for name, value in asdict(speeds).items():
-            print(f"{name:<20}{value:>8g}   stored {getattr(DEFAULT_CHIP.speeds, name):g}", flush=True)
-        left_out = dict(zip(scored, leave_one_out(fitted, scored, speeds), strict=True))
-    _print_rows(cases, speeds, left_out)
-    _print_scores(cases, speeds, left_out)
-    if not only:
-        _print_speed()
+@click.option("--fit", "refit", is_flag=True, help="Fit the speeds afresh, and again without each kernel.")
+def main(refit: bool) -> None:
+    cases = [Case(row) for row in published_rows()]
+    left_out = _refit(cases) if refit else {}
+    _print_rows(cases, left_out)
+    if left_out:
+        _print_families(left_out)
+    pairs = versions(cases)
+    wrong = [pair for pair in pairs if not is_in_order(pair)]
+    for one, other in wrong:
+        print(f"in the wrong order: {one.row['id']} and {other.row['id']}")
+    report(f"pairs of versions in the wrong order, of {len(pairs)}", len(wrong), "", 0)
+    _print_speed()
 
 
 if __name__ == "__main__":

@@ -24,10 +24,13 @@ def peak_growth(work: Callable[[], object]) -> int:
     """The most bytes that this process and its children hold during `work`, beyond those before it."""
 
     def held() -> int:
-        total = 0
-        for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
+        ours, total = psutil.Process(), 0
+        for process in (ours, *ours.children(recursive=True)):
             with suppress(psutil.Error):  # It has just ended.
-                total += process.memory_full_info().pss
+                if (
+                    process is ours or process.exe() != ours.exe()
+                ):  # A child that is starting shares all of ours.
+                    total += process.memory_full_info().pss
         return total
 
     before = peak = held()

@@ -107,6 +107,19 @@ _910B1 = Chip(
     memory_bytes=64 * GIB,
 )
 _910B3 = replace(_910B1, name="Ascend910B3", cube_cores=20, vector_cores=40, clock_mhz=1800)
+_310B_SPEEDS = Speeds(
+    launch_ns=1400,
+    cold_start_ns=5000,
+    read_latency_ns=1000,
+    write_latency_ns=300,
+    operation_cycles=3,
+    # The rest are not fitted: the nominal rate of its LPDDR4X, and as many cycles as the Atlas A2 takes.
+    hbm_bandwidth=51.2,
+    warm_start_ns=1700,
+    l2_read_rate=45,
+    hbm_read_rate=17,
+    write_rate=45,
+)
 _310B4 = replace(
     _910B1,
     name="Ascend310B4",
@@ -120,7 +133,7 @@ _310B4 = replace(
     l2_bytes=4 * MIB,
     memory_bytes=8 * GIB,  # The platform file gives none; this is the smaller Orange Pi AIpro.
     shares_host_memory=True,
-    speeds=Speeds(hbm_bandwidth=51.2),  # The nominal rate of its LPDDR4X.
+    speeds=_310B_SPEEDS,
 )
 _310P3 = replace(
     _310B4,
@@ -146,7 +159,7 @@ CHIPS = (
     replace(_910B3, calibrated=True),
     replace(_910B3, name="Ascend910B4", clock_mhz=1500, l2_bytes=96 * MIB, memory_bytes=32 * GIB),
     _A3,
-    _310B4,
+    replace(_310B4, calibrated=True),
     replace(_310B4, name="Ascend310B1", clock_mhz=1224),
     _310P3,
     replace(_310P3, name="Ascend310P1", cube_cores=10, vector_cores=10, extra_vector_cores=8),

@@ -100,6 +100,8 @@ class Trace:
     sites: tuple[CallSite, ...]
     total_events: int
     """How many there were, counting those past the cap."""
+    lost_by_core: tuple[int, ...] = ()
+    """Those past the cap, as far as the last core that has any. Version 1 of a saved launch does not say."""
 
     @property
     def partial(self) -> bool:

@@ -109,6 +109,7 @@ class Launch:
             "core_us": round(timeline.core_us, 4),
             "bottleneck": timeline.bottleneck.name,
             "advice": timeline.bottleneck.advice,
+            "roofline_us": round(timeline.roofline.us, 4),
             "calibrated": timeline.calibrated,
             "partial": timeline.partial,
         }

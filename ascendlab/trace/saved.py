@@ -47,6 +47,7 @@ class _Record(BaseModel):
     buffers: tuple[Buffer, ...]
     sites: tuple[CallSite, ...]
     total_events: Annotated[int, Field(ge=0, lt=1 << 63)]
+    lost_by_core: tuple[Annotated[int, Field(ge=0, lt=1 << 63)], ...] = ()
     sources: dict[str, str]
     opcodes: tuple[str, ...]
     """The name of each opcode, as the ascendlab that wrote the file numbered them."""
@@ -67,7 +68,7 @@ def save(fields: dict[str, Any], path: Path) -> None:
     record |= {name: fields[name] for name in ("kernel", "blocks", "finished", "output", "buffers")}
     record["findings"] = [one.to_json() | {"moments": one.moments} for one in fields["findings"]]
     record |= {"sites": trace.sites, "total_events": trace.total_events, "sources": dict(fields["sources"])}
-    record["opcodes"] = list(OPCODES)
+    record |= {"lost_by_core": trace.lost_by_core, "opcodes": list(OPCODES)}
     members = {
         _RECORD: json.dumps(record, default=asdict, indent=1).encode(),
         _EVENTS: trace.events.astype(_STORED_EVENT).tobytes(),
@@ -112,7 +113,7 @@ def _check(record: _Record, events: Any) -> None:
     for name, limit in limits.items():
         if events[name].max(initial=0) >= limit:
             raise ValueError(tr("an event's {name} is out of range", name=name))
-    if record.total_events < len(events):
+    if record.total_events < len(events) or len(record.lost_by_core) > cores:
         raise ValueError(tr("it has more events than it says"))
     if any(buffer.type and buffer.type not in dtypes.BY_CPP for buffer in record.buffers):
         raise ValueError(tr("a buffer's element type is unknown"))
@@ -187,5 +188,5 @@ def load(path: Path) -> dict[str, Any]:
     return {name: getattr(record, name) for name in kept} | {
         "chip": chip,
         "cores": CoreLayout(record.cubes_per_block, record.vectors_per_block),
-        "trace": Trace(events, record.sites, record.total_events),
+        "trace": Trace(events, record.sites, record.total_events, record.lost_by_core),
     }

@@ -4,19 +4,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ascendlab.language import clauses, tr, translatable
+from ascendlab.language import clauses, tr
 from ascendlab.trace.events import PIPES
-from ascendlab.trace.timing.bottleneck import Bottleneck, find_bottleneck
+from ascendlab.trace.timing.accuracy import accuracy
+from ascendlab.trace.timing.bottleneck import Bottleneck, SlowestCore
 from ascendlab.trace.timing.costs import Demand
+from ascendlab.trace.timing.lines import LineTime
+from ascendlab.trace.timing.roofline import Roofline, find_roofline
 from ascendlab.trace.timing.schedule import schedule
 from ascendlab.trace.timing.tiles import number_tiles
 from ascendlab.trace.timing.workload import Array, Run, S
-
-_UNSEEN_ERROR = translatable(
-    "median error about 40%, worst 71%, on 7 real kernels that the model had not seen"
-)
-"""From docs/timing.md. The error on the rows of the fit says nothing of a learner's kernel, and is never quoted."""
-"""Rounded up from `python -m benchmarks.bench_timing`; a test keeps the two in step."""
 
 
 class Timeline:
@@ -43,7 +40,11 @@ class Timeline:
         """By core and pipe, in the order of `PIPES`. S includes the core's start-up."""
         self.estimated_us = float(self.core_end.max())
         """The whole task with its launch overhead, which a profiler calls Task Duration."""
-        self.bottleneck: Bottleneck = find_bottleneck(demand, costs, times)
+        slowest = SlowestCore(demand, costs, times)
+        self.lines: list[LineTime] = slowest.lines
+        """How long each line of source keeps each pipe of the slowest core busy, the longest first."""
+        self.roofline: Roofline = find_roofline(demand)
+        self.bottleneck: Bottleneck = slowest.judge(self.roofline)
         traffic, scale = demand.traffic, run.scale[run.core[demand.traffic.index]]
         self.bytes_read = round(float((traffic.asked * scale)[~traffic.writes].sum()))
         self.bytes_written = round(float((traffic.asked * scale)[traffic.writes].sum()))
@@ -90,11 +91,7 @@ class Timeline:
     def caveat(self) -> str:
         """How far to trust it, in words to show beside any of its times."""
         run = self.run
-        notes = [
-            tr("an estimate: {accuracy}", accuracy=tr(_UNSEEN_ERROR))
-            if self.calibrated
-            else tr("an uncalibrated estimate: no timings are published for the {chip}", chip=run.chip.name)
-        ]
+        notes = [accuracy(run)]
         if self.partial:
             notes.append(
                 tr(

@@ -1,7 +1,8 @@
 """Fits `Speeds` to the rows, by robust least squares on the logarithms of the times."""
 
-from collections.abc import Sequence
-from dataclasses import astuple
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
@@ -9,75 +10,121 @@ from ascendlab.spec.chips import Speeds
 from ascendlab.trace.timing.workload import Array
 from benchmarks.timing.rows import Case
 
-NOMINAL = Speeds(
-    launch_ns=700,
-    dispatch_ns=20,
-    warm_start_ns=1000,
-    cold_start_ns=1000,
-    read_latency_ns=100,
-    l2_read_rate=227,
-    hbm_read_rate=91,
-    write_latency_ns=67,
-    write_rate=143,
-    hbm_bandwidth=1800,
-    l2_bandwidth=5200,
-    queue_call_cycles=20,
-)
-"""The vendor's figures, and round guesses for the dispatch and a queue call. What no row pins stays here."""
+NOMINAL = {
+    # The vendor's figures.
+    **{
+        "launch_ns": 700,
+        "warm_start_ns": 1000,
+        "cold_start_ns": 1000,
+        "hbm_bandwidth": 1800,
+        "l2_bandwidth": 5200,
+    },
+    **{"read_latency_ns": 100, "l2_read_rate": 227, "hbm_read_rate": 91},
+    **{"write_latency_ns": 67, "write_rate": 143},
+    # Round guesses.
+    **{"dispatch_ns": 20, "line_read_ns": 20, "line_write_ns": 20},
+    **{"queue_call_cycles": 20, "issue_cycles": 5, "matmul_stage_cycles": 50},
+    **{"scalar_load_cycles": 10, "scalar_store_cycles": 2, "scalar_wait_cycles": 10},
+}
+"""What no row pins stays here."""
+NOMINAL_310B = {
+    **{
+        name: NOMINAL[name] * 1850 / 500
+        for name in ("launch_ns", "cold_start_ns", "read_latency_ns", "write_latency_ns")
+    },
+    "operation_cycles": 1,
+}
+"""All that its four rows can pin. The times are the Atlas A2's, at the 310B's clock."""
 
+_ALIKE = ("line_read_ns", "line_write_ns")
+"""If no row pins one of these, it follows the other."""
 _WEIGHTS = {"task": 1.0, "core": 0.5, "MTE2": 0.25, "MTE3": 0.15, "S": 0.15}
-_PULL_TO_NOMINAL = 0.02
+_PULL_TO_NOMINAL, _PULL_TOGETHER = 0.01, 0.03
 _OUTLIER = 0.04
 """A weighted error beyond this pulls no harder for being larger."""
-_PROBE, _LONGEST_STEP = 0.02, 0.3
+_PROBE, _LONGEST_STEP, _SETTLED = 0.02, 0.4, 0.005
+_ROWS_THAT_COUNT = 4
+"""A longer sweep of one program weighs no more than this."""
 
 
-def _speeds(logs: Array) -> Speeds:
-    return Speeds(*np.exp(logs).tolist())
+@dataclass(frozen=True)
+class Problem:
+    cases: Sequence[Case]
+    base: Speeds
+    """It supplies what is not fitted."""
+    nominal: dict[str, float]
+    """What is."""
 
+    def _speeds(self, logs: Array) -> Speeds:
+        return replace(self.base, **dict(zip(self.nominal, np.exp(logs).tolist(), strict=True)))
 
-def _residuals(case: Case, logs: Array) -> Array:
-    estimate = case.estimate(_speeds(logs))
-    names = [name for name in _WEIGHTS if name in case.published]
-    return np.array([_WEIGHTS[name] * np.log(estimate[name] / case.published[name]) for name in names])
+    def _logs(self, speeds: Speeds) -> Array:
+        return np.log([asdict(speeds)[name] for name in self.nominal])
 
+    def _residuals(self, case: Case, logs: Array) -> Array:
+        estimate = case.estimate(self._speeds(logs))
+        names = [name for name in _WEIGHTS if name in case.published]
+        return np.array([_WEIGHTS[name] * np.log(estimate[name] / case.published[name]) for name in names])
 
-def _slopes(case: Case, logs: Array) -> Array:
-    here = _residuals(case, logs)
-    return np.column_stack(
-        [(_residuals(case, logs + probe) - here) / _PROBE for probe in np.eye(len(logs)) * _PROBE]
-    )
+    def _slopes(self, logs: Array) -> dict[Case, Array]:
+        probes = np.eye(len(logs)) * _PROBE
+        here = {case: self._residuals(case, logs) for case in self.cases}
+        return {
+            case: np.column_stack(
+                [(self._residuals(case, logs + probe) - here[case]) / _PROBE for probe in probes]
+            )
+            for case in self.cases
+        }
 
+    def _step(self, logs: Array, slopes: dict[Case, Array]) -> Array:
+        """One Gauss-Newton step under Huber's loss."""
+        sweeps = Counter(case.row["program"] for case in self.cases)
+        together = _PULL_TOGETHER * np.array(
+            [(name == _ALIKE[0]) - (name == _ALIKE[1]) for name in self.nominal]
+        )
+        matrix = [_PULL_TO_NOMINAL * np.eye(len(logs)), together[None]]
+        target = [_PULL_TO_NOMINAL * (logs - np.log(list(self.nominal.values()))), [together @ logs]]
+        for case in self.cases:
+            residuals, share = (
+                self._residuals(case, logs),
+                min(1, _ROWS_THAT_COUNT / sweeps[case.row["program"]]),
+            )
+            trust = np.sqrt(share * _OUTLIER / np.maximum(np.abs(residuals), _OUTLIER))
+            matrix.append(slopes[case] * trust[:, None])
+            target.append(residuals * trust)
+        step = np.linalg.lstsq(np.vstack(matrix), np.concatenate(target), rcond=None)[0]
+        return logs - step / max(1, np.abs(step).max() / _LONGEST_STEP)
 
-def _step(cases: Sequence[Case], logs: Array, slopes: Sequence[Array]) -> Array:
-    """One Gauss-Newton step under Huber's loss."""
-    residuals = np.concatenate([_residuals(case, logs) for case in cases])
-    trust = np.sqrt(_OUTLIER / np.maximum(np.abs(residuals), _OUTLIER))
-    matrix = np.vstack([np.vstack(slopes) * trust[:, None], _PULL_TO_NOMINAL * np.eye(len(logs))])
-    target = np.concatenate([residuals * trust, _PULL_TO_NOMINAL * (logs - np.log(astuple(NOMINAL)))])
-    return logs - np.clip(np.linalg.lstsq(matrix, target, rcond=None)[0], -_LONGEST_STEP, _LONGEST_STEP)
-
-
-def fit(cases: Sequence[Case], rounds: int = 10) -> Speeds:
-    logs = np.log(astuple(NOMINAL))
-    for _ in range(rounds):
-        logs = _step(cases, logs, [_slopes(case, logs) for case in cases])
-    return Speeds(*(float(f"{value:.3g}") for value in np.exp(logs)))
-
-
-def leave_one_out(cases: Sequence[Case], scored: Sequence[Case], fitted: Speeds) -> list[float]:
-    """Each scored row's error when the others are fitted without it.
-
-    A refit starts from the full fit and keeps its slopes, which change little, but runs the model at every step.
-    """
-    start = np.log(astuple(fitted))
-    slopes = {case: _slopes(case, start) for case in cases}
-    errors = []
-    for left_out in scored:
-        others, logs = [case for case in cases if case is not left_out], start
-        for _ in range(12):
-            logs, before = _step(others, logs, [slopes[case] for case in others]), logs
-            if np.abs(logs - before).max() < 0.002:
+    def _settle(self, logs: Array, slopes: dict[Case, Array], steps: int) -> Array:
+        for _ in range(steps):
+            logs, before = self._step(logs, slopes), logs
+            if np.abs(logs - before).max() < _SETTLED:
                 break
-        errors.append(left_out.error(_speeds(logs)))
-    return errors
+        return logs
+
+    def fit(self, start: Speeds | None = None, rounds: int = 6, steps: int = 4) -> Speeds:
+        """Slopes are dear, so each round takes several steps with one set of them."""
+        logs = self._logs(start or replace(self.base, **self.nominal))
+        for _ in range(rounds):
+            logs = self._settle(logs, self._slopes(logs), steps)
+        rounded = (float(f"{value:.3g}") for value in np.exp(logs))
+        return replace(self.base, **dict(zip(self.nominal, rounded, strict=True)))
+
+    def left_out(self, fitted: Speeds) -> Iterator[tuple[Case, float]]:
+        """Each row's error when no row of its program is in the fit.
+
+        A refit starts from the full fit and keeps its slopes, but runs the model at every step.
+        """
+        start = self._logs(fitted)
+        slopes = self._slopes(start)
+        for program in dict.fromkeys(case.row["program"] for case in self.cases):
+            others = replace(self, cases=[case for case in self.cases if case.row["program"] != program])
+            speeds = self._speeds(others._settle(start, slopes, 15))
+            yield from ((case, case.error(speeds)) for case in self.cases if case.row["program"] == program)
+
+
+def problems(cases: Sequence[Case]) -> list[Problem]:
+    """The Atlas A2's and the 310B's. The rows on UB banks depend on no speed."""
+    small = [case for case in cases if case.row["chip"] == "Ascend310B4"]
+    large = [case for case in cases if case not in small and case.row["family"] != "UB banks"]
+    return [Problem(large, large[0].stored, NOMINAL), Problem(small, small[0].stored, NOMINAL_310B)]

@@ -19,7 +19,6 @@ Parts = list[tuple[float, Launch]]
 _KERNELS = {"add": "mul", "not": "logical_not", "div": "divide_rows"}
 _MOST_PIECES = {"div": 200, "expand": 2048, "reduce_sum": 2048, "layernorm": 2, "equal": 0, "transpose": 0}
 """With more, cores no longer meet in memory, so one of them is run for all."""
-_READS_THAT_COUNT_AS_WARM = 32
 
 
 @cache
@@ -131,8 +130,9 @@ def _matmul(row: Row) -> Parts:
 
     down, across = _tiles(row)
     parts = _extrapolated(launch, down * across)
-    for operand, bands, reads in (("a", down, across), ("b", across, down)):
-        if row["cache"] == "cold" and reads < _READS_THAT_COUNT_AS_WARM and "per_core_mn" in params:
+    if row["cache"] == "cold" and "per_core_mn" in params:  # The cores that share a band share its cost.
+        sharers = math.ceil(row["shape"][1] / params["per_core_mn"][1])
+        for operand, bands in (("a", down / sharers), ("b", across * sharers / row["cores"])):
             parts += [(bands, _with_cold(launch(1), operand)), (-bands, launch(1))]
     return parts
 

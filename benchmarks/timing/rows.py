@@ -24,8 +24,9 @@ class Case:
         self._parts = [
             (weight, Demand(launch.timeline(clock_mhz=row["clock_mhz"]).run)) for weight, launch in parts
         ]
-        pipes = {"V": row["vector_pipe_us"]["V"]} if "vector_pipe_us" in row else row["pipe_us"]
-        times = {"task": row["task_us"], "core": row["core_us"]} | pipes
+        times = {"task": row["task_us"], "core": row["core_us"]} | row["pipe_us"]
+        if "vector_pipe_us" in row:  # The model's means are over both kinds of core.
+            times = {"task": row["task_us"], "M": row["pipe_us"]["M"], "V": row["vector_pipe_us"]["V"]}
         self.published = {name: time for name, time in times.items() if time}
         self.headline = next(iter(self.published))
         """The task's time, or where that is not published, the core's or the vector pipe's."""

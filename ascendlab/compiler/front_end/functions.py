@@ -34,6 +34,8 @@ _OPERATIONS = {
     *("BINARY_OPERATOR", "COMPOUND_ASSIGNMENT_OPERATOR", "UNARY_OPERATOR", "CONDITIONAL_OPERATOR"),
     *("ARRAY_SUBSCRIPT_EXPR", "IF_STMT", "SWITCH_STMT"),
 }
+_FLOAT_OPERATIONS = 4
+"""What an operator on floats counts as: the next must wait for it, where those on integers overlap."""
 _READ_THROUGH_POINTERS = {"GetDataPtr", "GetDesc"}
 
 
@@ -129,6 +131,11 @@ def _stands_for_host_code(built_in: str, call: Cursor) -> bool:
     return bool(name in _HEAP or _LIBRARY_MATHS.fullmatch(name)) and not syntax.is_constant(call)
 
 
+def _weight(node: Cursor, node_kind: str) -> int:
+    computes = node_kind in ("BINARY_OPERATOR", "COMPOUND_ASSIGNMENT_OPERATOR")
+    return _FLOAT_OPERATIONS if computes and syntax.number(node.type) == "float" else 1
+
+
 def _follows_pointer(node: Cursor, inner: list[Cursor]) -> bool:
     """Whether it may load or store through a pointer, or a reference that a tensor gives. In doubt, it does."""
     node_kind = kind(node)
@@ -217,7 +224,7 @@ class Functions:
         if not context.runs:
             return
         if node_kind in _OPERATIONS and context.is_live:
-            (context.loop or function).operations += 1
+            (context.loop or function).operations += _weight(node, node_kind)
         if function.on_device and narrowing.narrowed(self._tree, node, inner):
             function.narrows = True
         if function.on_device and not function.follows_pointers:

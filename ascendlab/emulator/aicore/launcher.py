@@ -51,7 +51,8 @@ def _silent_result(outcome: Outcome) -> dict[str, Any]:
         "kernel": None,
         "cubes_per_block": 0,
         "vectors_per_block": 1,
-        "events_seen": 0,
+        "events_kept": 0,
+        "events_lost": [],
         "meeting": 0,
         "sites": [{"name": "", "file": "", "line": 0, "frames": []}],
         "faults": [outputs.fault("timeout" if outcome.timed_out else "crash/vanished")],
@@ -134,6 +135,7 @@ def _record(request: Request, outcome: Outcome, before_fd: int) -> Launched:
     )
     kernel_place = lines.place(defined_at[0], defined_at[1], request.code.name) if defined_at else None
     explainer = Explainer(request, lines, calls, layout, kernel_place)
+    lost = tuple(result["events_lost"])
     record = Launch(
         kernel=request.code.name,
         chip=request.chip,
@@ -143,7 +145,9 @@ def _record(request: Request, outcome: Outcome, before_fd: int) -> Launched:
         findings=explainer.findings(result["faults"]),
         output=outcome.output,
         buffers=tuple(_buffers(request, result)),
-        trace=Trace(outcome.events, tuple(_call_sites(calls, outcome.events)), result["events_seen"]),
+        trace=Trace(
+            outcome.events, tuple(_call_sites(calls, outcome.events)), result["events_kept"] + sum(lost), lost
+        ),
         sources={
             shown_name(file): "\n".join(lines.lines(file)) for file in {call.file for call in calls} if file
         },

@@ -91,7 +91,7 @@ bool serve(int request_fd) {
                                    .number("meeting", meeting_of_all())
                                    .number("blocks_interact", blocks_interact())
                                    .number("events_kept", events_kept())
-                                   .number("events_seen", events_seen())
+                                   .raw("events_lost", json_integers(events_lost()))
                                    .raw("sites", sites_json())
                                    .raw("faults", faults_json())
                                    .raw("allocations", allocations_json())

@@ -13,7 +13,8 @@ namespace {
 Event* events = nullptr;
 Event scratch;
 Event* last = &scratch;
-uint64_t kept = 0, seen = 0, share = 0;
+uint64_t kept = 0, share = 0;
+std::vector<uint64_t> lost;
 uint32_t tokens = 0;
 
 // A long trace asks for its pages many at a time, which is quicker than a fault for each.
@@ -25,6 +26,12 @@ uint64_t prepared = kEventsAtOnce;
     madvise(events + prepared, std::min(kEventsAtOnce, request.trace_events - kept) * sizeof(Event),
             kPopulateWrite);
     prepared += kEventsAtOnce;
+}
+
+Event* lose_one() {
+    if (lost.size() <= core->index) lost.resize(core->index + 1);
+    ++lost[core->index];
+    return &scratch;
 }
 
 }  // namespace
@@ -47,9 +54,8 @@ void trace_scalar_code() {
 
 Event& new_event(SiteId site, int pipe, EventKind kind) {
     if (loop_progress.operations > UINT8_MAX) trace_scalar_code();
-    ++seen;
     if (kept == prepared) prepare_more();
-    Event& event = *new (core->events++ < share ? &events[kept++] : &scratch) Event;
+    Event& event = *new (core->events++ < share ? &events[kept++] : lose_one()) Event;
     event.core = core->index;
     event.site = site;
     event.pipe = pipe;
@@ -62,6 +68,6 @@ Event& new_event(SiteId site, int pipe, EventKind kind) {
 Event& last_event() { return *last; }
 uint32_t new_token() { return ++tokens; }
 uint64_t events_kept() { return kept; }
-uint64_t events_seen() { return seen; }
+const std::vector<uint64_t>& events_lost() { return lost; }
 
 }  // namespace ascendlab

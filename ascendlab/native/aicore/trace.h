@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "generated/layouts.h"
 #include "sites.h"
@@ -17,6 +18,7 @@ void trace_scalar_code();
 Event& last_event();
 uint32_t new_token();
 uint64_t events_kept();
-uint64_t events_seen();
+// By core, as far as the last that lost any.
+const std::vector<uint64_t>& events_lost();
 
 }  // namespace ascendlab

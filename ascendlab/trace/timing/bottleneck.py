@@ -1,14 +1,17 @@
-"""What holds a launch back, and one sentence on what to try."""
+"""What holds a launch back, what to try, and where its time goes."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ascendlab.language import tr, translatable
+from ascendlab.language import listed, sentences, tr, translatable
 from ascendlab.spec.instructions import OPCODES
 from ascendlab.trace.events import PIPES, Flags, Kind
 from ascendlab.trace.timing.costs import Costs, Demand
 from ascendlab.trace.timing.instructions import VECTOR_START_CYCLES
+from ascendlab.trace.timing.lines import LineTime, time_by_line
+from ascendlab.trace.timing.roofline import Roofline
 from ascendlab.trace.timing.schedule import Schedule
 from ascendlab.trace.timing.workload import MTE1, Array, M, S, V
 
@@ -16,6 +19,7 @@ _MOSTLY = 0.8
 _SMALL_COPY, _LARGE_COPY = 2048, 8192
 _WASTEFUL = 1.2
 _FEW_STOPS = 3
+_LINES_NAMED = 2
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ class Bottleneck:
     advice: str
 
 
-class _SlowestCore:
+class SlowestCore:
     def __init__(self, demand: Demand, costs: Costs, schedule: Schedule) -> None:
         self._demand, self._costs, self._schedule, self._run = demand, costs, schedule, demand.run
         run = demand.run
@@ -36,6 +40,7 @@ class _SlowestCore:
         self._start_up = run.chip.speeds.warm_start_ns if run.wave[self._index] else costs.start_up
         self._span = schedule.core_end[self._index] - schedule.core_start[self._index] - self._start_up
         self._busy = schedule.busy[self._index] - np.eye(len(PIPES))[S] * self._start_up
+        self.lines = time_by_line(run, costs, schedule, self._index)
 
     def _time(self, chosen: Array) -> float:
         spent = (self._schedule.end - self._schedule.start)[self._work & chosen].sum()
@@ -54,6 +59,16 @@ class _SlowestCore:
     def _scalar_advice(self) -> str:
         if self._time(self._run.trace.events["opcode"] == OPCODES["Printf"]) > self._busy[S] / 2:
             return tr("most of that is `printf`, so remove it or define `ASCENDC_DUMP` as 0")
+        if self._schedule.stalled[self._index] > self._busy[S] / 4:
+            return tr(
+                "it stops {stops:,} times for the vector unit before it touches UB, so keep results in tensors, "
+                "and spread them with `Brcb` or `Broadcast`",
+                stops=np.count_nonzero(self._work & self._costs.after_vector),
+            )
+        if self._time(self._run.trace.events["opcode"] == OPCODES["MatmulControl"]) > self._busy[S] / 2:
+            return tr(
+                "most of that is the Matmul API's own code, so use larger base blocks or a constant tiling"
+            )
         if self._time(self._run.pipe == S) > self._busy[S] / 2:
             return tr("replace the loop over `GetValue` and `SetValue` with vector instructions")
         return tr("its time goes on issuing calls, so use fewer, larger tiles")
@@ -61,7 +76,7 @@ class _SlowestCore:
     def _vector_advice(self) -> str:
         cycles, mine = self._demand.cycles, self._work & (self._run.pipe == V)
         total = cycles.work[mine].sum()
-        if mine.sum() * VECTOR_START_CYCLES > total / 2:
+        if cycles.instructions[mine].sum() * VECTOR_START_CYCLES > total / 2:
             return tr("most of that is the start-up of short instructions, so give each one more elements")
         if (conflicts := cycles.conflicts[mine].sum() / total) > 0.2:
             return tr(
@@ -70,11 +85,22 @@ class _SlowestCore:
             )
         return self._more_cores(tr("only fewer or cheaper vector instructions will help"))
 
+    def _takes_turns(self, copies: Array) -> bool:
+        """Whether these copies spend most of the core's time on lines that it has used before, and shares."""
+        traffic, turns = self._demand.traffic, self._costs.turns_at_lines
+        shared = [turns[index] for index in traffic.index[copies & (traffic.rivals > 1)].tolist()]
+        return bool(sum(turn for _, turn in shared) - sum(dict(shared).values()) > _MOSTLY * self._span)
+
     def _copy_advice(self, pipe: int) -> str:
         traffic, run = self._demand.traffic, self._run
         mine = self._work[traffic.index] & (run.pipe[traffic.index] == pipe)
         if not mine.any():
             return self._more_cores(tr("move less data within the core"))
+        if self._takes_turns(mine):
+            return tr(
+                "{cores:.0f} cores take turns at each 512-byte line, so gather each core's values and copy them once",
+                cores=traffic.rivals[mine].mean(),
+            )
         if (typical := traffic.asked[mine].mean()) < _LARGE_COPY:
             return tr(
                 "its copies average {typical:,.0f} bytes, so use larger tiles (16 KiB comes near the peak rate)",
@@ -106,7 +132,32 @@ class _SlowestCore:
         loads = np.bincount(np.arange(run.blocks) % run.resident_blocks, blocks)
         return float(1 - loads.mean() / loads.max())
 
-    def judge(self) -> Bottleneck:
+    def _where(self, pipe: str) -> str:
+        lines = [one for one in self.lines if one.pipe == pipe or pipe not in PIPES][:_LINES_NAMED]
+        one_file = len({one.file for one in self.lines}) == 1
+
+        def share(one: LineTime) -> str:
+            place = (
+                tr("line {line}", line=one.line) if one_file else f"{os.path.basename(one.file)}:{one.line}"
+            )
+            part = one.us * 1000 / self._span
+            return tr("{place} (`{call}`, {part:.0%})", place=place, call=one.call, part=part)
+
+        named = [share(one) for one in lines if one.us > lines[0].us / 4]
+        return tr("Most time goes to {lines}.", lines=listed(named)) if named else ""
+
+    def judge(self, roofline: Roofline) -> Bottleneck:
+        found = self._verdict()
+        if found.name == "launch":
+            return found
+        distance = roofline.us and tr(
+            "It takes {ratio:,.1f} times its roofline, which is set by {limit}.",
+            ratio=self._schedule.core_end.max() / 1000 / roofline.us,
+            limit=tr(roofline.set_by),
+        )
+        return replace(found, advice=sentences(found.advice, self._where(found.name), distance or ""))
+
+    def _verdict(self) -> Bottleneck:
         run, total = self._run, float(self._schedule.core_end.max())
         waves = int(run.wave[-1]) + 1
         if (fixed := 1 - self._span * waves / total) > 0.5:
@@ -194,7 +245,3 @@ class _SlowestCore:
             )
         )
         return Bottleneck(name, tr(verdict, pipe=name, share=share, advice=self._pipe_advice(pipe)))
-
-
-def find_bottleneck(demand: Demand, costs: Costs, schedule: Schedule) -> Bottleneck:
-    return _SlowestCore(demand, costs, schedule).judge()

@@ -10,6 +10,8 @@ from ascendlab.trace.timing.workload import GM, UB, Array, Run, S, V
 
 _CACHE_LINE = 64
 _FLAG_CYCLES = 1
+_OPERATIONS_IN_A_CALL = 12
+"""The cost of each call was fitted to real kernels, so it includes the few operations that lead up to it."""
 _REDUCTIONS = [OPCODES[f"Reduce{kind}"] for kind in ("Sum", "Max", "Min")]
 _FIXED_CYCLES, _IS_QUEUE_CALL = cost_column("scalar_cycles"), cost_column("is_queue_call")
 
@@ -35,6 +37,15 @@ def _right_after(run: Run, earlier: Array, later: Array) -> Array:
     return found
 
 
+def _extra_operations(run: Run) -> Array:
+    """A loop's pass counts all of its operations at its first event. Each of its calls takes some off."""
+    counted = run.trace.events["operations"].astype(float)
+    firsts = np.flatnonzero(counted)
+    calls = np.diff(firsts, append=len(counted))
+    counted[firsts] = np.maximum(counted[firsts] - _OPERATIONS_IN_A_CALL * calls, 0)
+    return counted
+
+
 class ScalarWork:
     """Each array has an entry for each event. The methods give cycles."""
 
@@ -45,7 +56,7 @@ class ScalarWork:
             events["memories"],
             is_work & (run.pipe == S),
         )
-        self._instructions, self._operations = instructions, events["operations"].astype(float)
+        self._instructions, self._operations = instructions, _extra_operations(run)
         self._queue_calls = _IS_QUEUE_CALL[opcode]
         self._flags = _FLAG_CYCLES * (~is_work & ~self._queue_calls)
 
@@ -56,7 +67,7 @@ class ScalarWork:
         self._fixed = _FIXED_CYCLES[opcode] * own
         loads = own & (memories[:, 1] == UB)
         overlaps = np.zeros(len(own), bool)  # Two loads of one expression are under way together.
-        overlaps[1:] = loads[:-1] & (self._operations[1:] == 0)
+        overlaps[1:] = loads[:-1] & (events["operations"][1:] == 0)
         self._slow = loads & ~overlaps
         self._quick = own & ~self._slow & (self._plain + self._stages + self._fixed == 0)
         self._waits = (run.kind == Kind.WAIT) & (run.pipe == S)

@@ -19,6 +19,8 @@ class Traffic:
     index: Array
     """Its event."""
     writes: Array
+    buffer: Array
+    """Which of the launch's, from 1; 0 for none."""
     asked: Array
     """The bytes that the kernel asked for."""
     moved: Array
@@ -139,7 +141,8 @@ def measure_traffic(run: Run, copies: Array) -> Traffic:
         stored = np.bincount(buffer, asked * cached * (writes & ~hit), len(sizes))
         needed = np.clip((sizes - stored) / np.maximum(fetched - stored, 1), 0, 1)
         missed *= np.where(cached, needed[buffer], 1)
-    from_hbm = missed * moved / together
+    missed /= together  # Cores that want the same data take turns to be first, and the others find it in L2.
+    from_hbm = missed * moved
 
     evicted = asked * (writes & cached) * overflow
     hbm = from_hbm + moved * (writes & ~cached) + _write_backs(run, core, evicted, from_hbm * cached)
@@ -147,6 +150,7 @@ def measure_traffic(run: Run, copies: Array) -> Traffic:
     return Traffic(
         index=index,
         writes=writes,
+        buffer=buffer,
         asked=asked,
         moved=moved,
         missed=missed,

@@ -77,8 +77,11 @@ class Run:
 
     @cached_property
     def scale(self) -> Array:
-        """For each core, its events over those that the trace kept. Capped cores share the lost ones equally."""
+        """For each core, its events over those that the trace kept."""
         kept = np.bincount(self.core, minlength=self.cores)
+        if by_core := self.trace.lost_by_core:
+            return 1 + np.pad(np.array(by_core, float), (0, self.cores - len(by_core))) / np.maximum(kept, 1)
+        # Otherwise, the capped cores share the lost ones equally.
         capped = kept >= min(MOST_EVENTS // self.cores, kept.max(initial=0))
         lost = self.trace.total_events - len(self.trace.events)
         return np.where(capped, 1 + lost / max(kept[capped].sum(), 1), 1.0)

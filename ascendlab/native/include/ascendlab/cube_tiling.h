@@ -76,7 +76,9 @@ ASCENDLAB_CONSTEXPR_14 void choose_buffers(TCubeTiling& t, const Operands& opera
     t.stepM = t.stepN = 1;
     const int64_t pairs = (room.l1 - tile.bias - tile.scales) / (tile.a + tile.b);
     const int64_t steps = t.singleCoreK > 0 ? pieces(t.singleCoreK, t.baseK) : pairs + 1;
-    t.stepKa = t.stepKb = steps <= pairs ? steps : pairs < 2 ? 1 : pairs / 2;
+    int64_t step = 1;  // A power of two, so that rows stay whole lines of GM.
+    while (4 * step <= pairs) step *= 2;
+    t.stepKa = t.stepKb = steps <= pairs ? steps : step;
     t.depthA1 = t.depthB1 = t.stepKa * (2 * t.stepKa <= pairs ? 2 : 1);
 }
 

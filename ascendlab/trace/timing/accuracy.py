@@ -1,0 +1,63 @@
+"""How far the model was off, for kernels like a given one that were left out of its fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ascendlab.language import tr, translatable
+from ascendlab.spec.instructions import GROUPS, INSTRUCTIONS, OPCODES
+from ascendlab.trace.events import Kind
+from ascendlab.trace.timing.workload import Array, M, Run, S, V
+
+_REDUCES = np.array([row in GROUPS["Reductions"] or row.cost.row_cycles > 0 for row in INSTRUCTIONS])
+_BY_ELEMENT = [OPCODES[name] for name in ("GetValue", "SetValue")]
+_ELEMENTS_FOR_AN_INSTRUCTION = 4
+
+
+@dataclass(frozen=True)
+class Family:
+    kernels: str
+    """Untranslated, with a field for their count."""
+    count: int
+    median: int
+    worst: int
+    """Errors, in per cent."""
+
+
+FAMILIES = {
+    "elementwise": Family(translatable("{count} elementwise kernels"), 8, 0, 0),
+    "reduction": Family(translatable("{count} kernels that reduce"), 2, 0, 0),
+    "scalar": Family(translatable("{count} kernels with scalar loops"), 3, 0, 0),
+    "copy": Family(translatable("{count} kernels that only move data"), 2, 0, 0),
+    "matmul": Family(translatable("{count} matrix products"), 3, 0, 0),
+    "mixed": Family(translatable("{count} mixed kernels"), 2, 0, 0),
+}
+"""From `python -m benchmarks.bench_timing --fit`. The error on rows that are in the fit is never quoted."""
+
+
+def family_of(run: Run) -> str:
+    work: Array = run.kind == Kind.WORK
+    opcodes, counts = run.trace.events["opcode"][work], np.bincount(run.pipe[work], minlength=max(M, V) + 1)
+    if counts[M]:
+        return "mixed" if counts[V] else "matmul"
+    by_element = np.isin(opcodes, _BY_ELEMENT).sum()
+    if by_element > _ELEMENTS_FOR_AN_INSTRUCTION * (counts.sum() - counts[S]):
+        return "scalar"
+    if _REDUCES[opcodes].any():
+        return "reduction"
+    return "elementwise" if counts[V] or not counts.any() else "copy"
+
+
+def accuracy(run: Run) -> str:
+    """In words that follow "about 5 µs"."""
+    if not run.chip.calibrated:
+        return tr("an uncalibrated estimate: no timings are published for the {chip}", chip=run.chip.name)
+    if not run.chip.split_cores:
+        return tr("a rough estimate: only four timings are published for the {chip}", chip=run.chip.name)
+    family = FAMILIES[family_of(run)]
+    return tr(
+        "an estimate: median error {median}%, worst {worst}%, on {kernels} left out of the fit",
+        median=family.median,
+        worst=family.worst,
+        kernels=tr(family.kernels, count=family.count),
+    )
