@@ -1,5 +1,7 @@
 """Exp, Sigmoid and SoftMax on 2^24 floats, with every check on, against the NumPy expression."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ascendlab import acl, kernels
@@ -50,7 +52,11 @@ def softmax(x: np.ndarray) -> np.ndarray:
     return np.asarray(powers / powers.sum(axis=1, keepdims=True))
 
 
-EXPRESSIONS = {"exp": np.exp, "sigmoid": lambda x: 1 / (1 + np.exp(-x)), "softmax": softmax}
+EXPRESSIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "exp": np.exp,
+    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
+    "softmax": softmax,
+}
 
 
 def times(name: str, length: int, repeats: int = 5) -> list[float]:

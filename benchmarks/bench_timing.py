@@ -33,7 +33,7 @@ def is_in_order(pair: tuple[Case, Case]) -> bool:
     (one, ours), (other, theirs) = (
         (case.published[case.headline], case.estimate()[case.headline]) for case in pair
     )
-    return (one < other) == (ours < theirs)
+    return bool((one < other) == (ours < theirs))
 
 
 def _print_rows(cases: list[Case], left_out: dict[Case, float]) -> None:

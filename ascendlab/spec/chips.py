@@ -19,41 +19,41 @@ class Speeds:
     The defaults were fitted to published Atlas A2 timings by `python -m benchmarks.bench_timing --fit`.
     """
 
-    launch_ns: float = 592
+    launch_ns: float = 629
     """Scheduling a task, and reporting its end."""
-    dispatch_ns: float = 25.5
+    dispatch_ns: float = 24
     """From the start of one block to the start of the next."""
-    warm_start_ns: float = 585
+    warm_start_ns: float = 472
     """A core's set-up, before the kernel's first call."""
-    cold_start_ns: float = 1660
+    cold_start_ns: float = 1460
     """The same when nothing that the kernel uses is in L2, so that its code and arguments are not either."""
-    read_latency_ns: float = 75.3
-    l2_read_rate: float = 163
+    read_latency_ns: float = 84.7
+    l2_read_rate: float = 164
     """One core's rate for data in L2."""
     hbm_read_rate: float = 56.8
     """One core's rate for data that is not."""
-    write_latency_ns: float = 83.3
-    write_rate: float = 139
-    hbm_bandwidth: float = 1390
+    write_latency_ns: float = 96.4
+    write_rate: float = 159
+    hbm_bandwidth: float = 1410
     """Shared by all cores, for reads and writes together."""
-    l2_bandwidth: float = 6300
-    queue_call_cycles: float = 24.1
+    l2_bandwidth: float = 6170
+    queue_call_cycles: float = 22.8
     """The scalar unit's time for `AllocTensor`, `EnQue`, `DeQue`, `FreeTensor` or `InitBuffer`."""
-    issue_cycles: float = 6
+    issue_cycles: float = 6.49
     """Its time to send one instruction to a pipe."""
     operation_cycles: float = 0.5
     """Its time for one operator in the source of a loop."""
-    scalar_load_cycles: float = 20
+    scalar_load_cycles: float = 24.2
     """Its time to read an element of UB."""
-    scalar_store_cycles: float = 4
+    scalar_store_cycles: float = 4.66
     """Its time to write an element, or to read one that its cache holds."""
-    scalar_wait_cycles: float = 20
+    scalar_wait_cycles: float = 16.8
     """From the end of work that it waits for, until it goes on."""
-    matmul_stage_cycles: float = 88
+    matmul_stage_cycles: float = 79.5
     """Its time for one stage of the Matmul API's own code."""
-    line_read_ns: float = 35
+    line_read_ns: float = 35.7
     """A core's turn at a line of GM that other cores read too."""
-    line_write_ns: float = 45
+    line_write_ns: float = 51.6
 
 
 @dataclass(frozen=True)
@@ -108,11 +108,11 @@ _910B1 = Chip(
 )
 _910B3 = replace(_910B1, name="Ascend910B3", cube_cores=20, vector_cores=40, clock_mhz=1800)
 _310B_SPEEDS = Speeds(
-    launch_ns=1400,
-    cold_start_ns=5000,
-    read_latency_ns=1000,
-    write_latency_ns=300,
-    operation_cycles=3,
+    launch_ns=1830,
+    cold_start_ns=6030,
+    read_latency_ns=919,
+    write_latency_ns=326,
+    operation_cycles=2.27,
     # The rest are not fitted: the nominal rate of its LPDDR4X, and as many cycles as the Atlas A2 takes.
     hbm_bandwidth=51.2,
     warm_start_ns=1700,

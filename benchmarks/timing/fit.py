@@ -1,5 +1,6 @@
 """Fits `Speeds` to the rows, by robust least squares on the logarithms of the times."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -10,36 +11,40 @@ from ascendlab.spec.chips import Speeds
 from ascendlab.trace.timing.workload import Array
 from benchmarks.timing.rows import Case
 
-NOMINAL = {
-    # The vendor's figures.
-    **{
-        "launch_ns": 700,
-        "warm_start_ns": 1000,
-        "cold_start_ns": 1000,
-        "hbm_bandwidth": 1800,
-        "l2_bandwidth": 5200,
-    },
-    **{"read_latency_ns": 100, "l2_read_rate": 227, "hbm_read_rate": 91},
-    **{"write_latency_ns": 67, "write_rate": 143},
-    # Round guesses.
-    **{"dispatch_ns": 20, "line_read_ns": 20, "line_write_ns": 20},
-    **{"queue_call_cycles": 20, "issue_cycles": 5, "matmul_stage_cycles": 50},
-    **{"scalar_load_cycles": 10, "scalar_store_cycles": 2, "scalar_wait_cycles": 10},
+PUBLISHED: dict[str, float] = {
+    "launch_ns": 700,
+    "warm_start_ns": 1000,
+    "cold_start_ns": 1000,
+    "read_latency_ns": 100,
+    "l2_read_rate": 227,
+    "hbm_read_rate": 91,
+    "write_latency_ns": 67,
+    "write_rate": 143,
+    "hbm_bandwidth": 1800,
+    "l2_bandwidth": 5200,
 }
-"""What no row pins stays here."""
-NOMINAL_310B = {
-    **{
-        name: NOMINAL[name] * 1850 / 500
-        for name in ("launch_ns", "cold_start_ns", "read_latency_ns", "write_latency_ns")
-    },
-    "operation_cycles": 1,
+"""The vendor's figures. What no row pins stays at one of these, or at one of the round guesses."""
+GUESSED: dict[str, float] = {
+    "dispatch_ns": 20,
+    "line_read_ns": 20,
+    "line_write_ns": 20,
+    "queue_call_cycles": 20,
+    "issue_cycles": 5,
+    "matmul_stage_cycles": 50,
+    "scalar_load_cycles": 10,
+    "scalar_store_cycles": 2,
+    "scalar_wait_cycles": 10,
 }
+_TIMES_OF_THE_310B = ("launch_ns", "cold_start_ns", "read_latency_ns", "write_latency_ns")
+NOMINAL_310B = {name: PUBLISHED[name] * 1850 / 500 for name in _TIMES_OF_THE_310B} | {"operation_cycles": 1}
 """All that its four rows can pin. The times are the Atlas A2's, at the 310B's clock."""
 
 _ALIKE = ("line_read_ns", "line_write_ns")
 """If no row pins one of these, it follows the other."""
 _WEIGHTS = {"task": 1.0, "core": 0.5, "MTE2": 0.25, "MTE3": 0.15, "S": 0.15}
-_PULL_TO_NOMINAL, _PULL_TOGETHER = 0.01, 0.03
+_PULL_TO_PUBLISHED, _PULL_TO_GUESSED, _PULL_TOGETHER = 0.02, 0.01, 0.03
+_IDLE = 0.1
+"""A scalar unit that works less than this shows the details of its loops, which our kernels do not copy."""
 _OUTLIER = 0.04
 """A weighted error beyond this pulls no harder for being larger."""
 _PROBE, _LONGEST_STEP, _SETTLED = 0.02, 0.4, 0.005
@@ -51,9 +56,9 @@ _ROWS_THAT_COUNT = 4
 class Problem:
     cases: Sequence[Case]
     base: Speeds
-    """It supplies what is not fitted."""
+    """The fit starts from it, and it supplies what is not fitted."""
     nominal: dict[str, float]
-    """What is."""
+    """What is fitted, and where each is pulled."""
 
     def _speeds(self, logs: Array) -> Speeds:
         return replace(self.base, **dict(zip(self.nominal, np.exp(logs).tolist(), strict=True)))
@@ -64,6 +69,8 @@ class Problem:
     def _residuals(self, case: Case, logs: Array) -> Array:
         estimate = case.estimate(self._speeds(logs))
         names = [name for name in _WEIGHTS if name in case.published]
+        if case.published.get("S", math.inf) < _IDLE * case.published[case.headline]:
+            names.remove("S")
         return np.array([_WEIGHTS[name] * np.log(estimate[name] / case.published[name]) for name in names])
 
     def _slopes(self, logs: Array) -> dict[Case, Array]:
@@ -82,8 +89,11 @@ class Problem:
         together = _PULL_TOGETHER * np.array(
             [(name == _ALIKE[0]) - (name == _ALIKE[1]) for name in self.nominal]
         )
-        matrix = [_PULL_TO_NOMINAL * np.eye(len(logs)), together[None]]
-        target = [_PULL_TO_NOMINAL * (logs - np.log(list(self.nominal.values()))), [together @ logs]]
+        pull = np.array(
+            [_PULL_TO_PUBLISHED if name in PUBLISHED else _PULL_TO_GUESSED for name in self.nominal]
+        )
+        matrix = [np.diag(pull), together[None]]
+        target = [pull * (logs - np.log(list(self.nominal.values()))), [together @ logs]]
         for case in self.cases:
             residuals, share = (
                 self._residuals(case, logs),
@@ -102,9 +112,9 @@ class Problem:
                 break
         return logs
 
-    def fit(self, start: Speeds | None = None, rounds: int = 6, steps: int = 4) -> Speeds:
+    def fit(self, rounds: int = 3, steps: int = 4) -> Speeds:
         """Slopes are dear, so each round takes several steps with one set of them."""
-        logs = self._logs(start or replace(self.base, **self.nominal))
+        logs = self._logs(self.base)
         for _ in range(rounds):
             logs = self._settle(logs, self._slopes(logs), steps)
         rounded = (float(f"{value:.3g}") for value in np.exp(logs))
@@ -127,4 +137,7 @@ def problems(cases: Sequence[Case]) -> list[Problem]:
     """The Atlas A2's and the 310B's. The rows on UB banks depend on no speed."""
     small = [case for case in cases if case.row["chip"] == "Ascend310B4"]
     large = [case for case in cases if case not in small and case.row["family"] != "UB banks"]
-    return [Problem(large, large[0].stored, NOMINAL), Problem(small, small[0].stored, NOMINAL_310B)]
+    return [
+        Problem(large, large[0].stored, PUBLISHED | GUESSED),
+        Problem(small, small[0].stored, NOMINAL_310B),
+    ]

@@ -60,10 +60,10 @@ def _queued(row: Row) -> Parts:
 
     def launch(pieces: int, most: int, cores: int) -> Launch:
         longer = (pieces - 1) % cores + 1 if name in ("expand", "reduce_sum") else cores
-        share = np.uint32([pieces, most, longer, length, row["buffers"]])
+        share = np.array([pieces, most, longer, length, row["buffers"]], np.uint32)
         size = pieces * length * {"add4": 2, "transpose": 384}.get(name, 1)
         arguments = [*(_zeros(size) for _ in "abz"), acl.DeviceArray.from_numpy(share)]
-        kernel = _module("queues")[_KERNELS.get(name, name)][cores]
+        kernel = _module("queues")[_KERNELS.get(name) or name][cores]
         return [kernel(*arguments) for _ in range(1 + (row["cache"] == "warm"))][-1]
 
     if pieces <= _MOST_PIECES.get(name, pieces):

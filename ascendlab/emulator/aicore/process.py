@@ -218,7 +218,7 @@ def _events(trace: BinaryIO, count: int, *, can_map: bool) -> NDArray[Any]:
         if address != libc.MAP_FAILED:
             memory = (ctypes.c_char * size).from_address(address)
             weakref.finalize(memory, libc.munmap, address, size).atexit = False
-            return np.frombuffer(memory, EVENT)
+            return np.frombuffer(memoryview(memory), EVENT)
     return np.fromfile(trace, EVENT, count)
 
 

@@ -25,12 +25,12 @@ class Family:
 
 
 FAMILIES = {
-    "elementwise": Family(translatable("{count} elementwise kernels"), 8, 0, 0),
-    "reduction": Family(translatable("{count} kernels that reduce"), 2, 0, 0),
-    "scalar": Family(translatable("{count} kernels with scalar loops"), 3, 0, 0),
-    "copy": Family(translatable("{count} kernels that only move data"), 2, 0, 0),
-    "matmul": Family(translatable("{count} matrix products"), 3, 0, 0),
-    "mixed": Family(translatable("{count} mixed kernels"), 2, 0, 0),
+    "elementwise": Family(translatable("{count} elementwise kernels"), 8, 4, 19),
+    "reduction": Family(translatable("{count} kernels that reduce"), 2, 6, 30),
+    "scalar": Family(translatable("{count} kernels with scalar loops"), 3, 6, 8),
+    "copy": Family(translatable("{count} kernels that only move data"), 2, 3, 15),
+    "matmul": Family(translatable("{count} matrix products"), 3, 3, 22),
+    "mixed": Family(translatable("{count} mixed kernels"), 2, 8, 12),
 }
 """From `python -m benchmarks.bench_timing --fit`. The error on rows that are in the fit is never quoted."""
 

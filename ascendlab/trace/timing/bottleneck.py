@@ -10,7 +10,7 @@ from ascendlab.spec.instructions import OPCODES
 from ascendlab.trace.events import PIPES, Flags, Kind
 from ascendlab.trace.timing.costs import Costs, Demand
 from ascendlab.trace.timing.instructions import VECTOR_START_CYCLES
-from ascendlab.trace.timing.lines import LineTime, time_by_line
+from ascendlab.trace.timing.lines import time_by_line
 from ascendlab.trace.timing.roofline import Roofline
 from ascendlab.trace.timing.schedule import Schedule
 from ascendlab.trace.timing.workload import MTE1, Array, M, S, V
@@ -59,7 +59,7 @@ class SlowestCore:
     def _scalar_advice(self) -> str:
         if self._time(self._run.trace.events["opcode"] == OPCODES["Printf"]) > self._busy[S] / 2:
             return tr("most of that is `printf`, so remove it or define `ASCENDC_DUMP` as 0")
-        if self._schedule.stalled[self._index] > self._busy[S] / 4:
+        if self._schedule.stalled[self._work].sum() * self._run.scale[self._index] > self._busy[S] / 4:
             return tr(
                 "it stops {stops:,} times for the vector unit before it touches UB, so keep results in tensors, "
                 "and spread them with `Brcb` or `Broadcast`",
@@ -133,29 +133,38 @@ class SlowestCore:
         return float(1 - loads.mean() / loads.max())
 
     def _where(self, pipe: str) -> str:
-        lines = [one for one in self.lines if one.pipe == pipe or pipe not in PIPES][:_LINES_NAMED]
-        one_file = len({one.file for one in self.lines}) == 1
-
-        def share(one: LineTime) -> str:
+        one_file, named = len({one.file for one in self.lines}) == 1, dict[str, str]()
+        lines = [one for one in self.lines if one.pipe == pipe or pipe not in PIPES]
+        for one in (one for one in lines if one.us > lines[0].us / 4):
             place = (
                 tr("line {line}", line=one.line) if one_file else f"{os.path.basename(one.file)}:{one.line}"
             )
-            part = one.us * 1000 / self._span
-            return tr("{place} (`{call}`, {part:.0%})", place=place, call=one.call, part=part)
-
-        named = [share(one) for one in lines if one.us > lines[0].us / 4]
-        return tr("Most time goes to {lines}.", lines=listed(named)) if named else ""
+            share = min(one.us * 1000 / self._span, 1)
+            text = tr(
+                "{place} (`{call}`, {share:.0%} on {pipe})",
+                place=place,
+                call=one.call,
+                share=share,
+                pipe=one.pipe,
+            )
+            named.setdefault(place, text)
+        return (
+            tr("Look first at {lines}.", lines=listed(list(named.values())[:_LINES_NAMED])) if named else ""
+        )
 
     def judge(self, roofline: Roofline) -> Bottleneck:
         found = self._verdict()
         if found.name == "launch":
             return found
-        distance = roofline.us and tr(
-            "It takes {ratio:,.1f} times its roofline, which is set by {limit}.",
-            ratio=self._schedule.core_end.max() / 1000 / roofline.us,
-            limit=tr(roofline.set_by),
-        )
-        return replace(found, advice=sentences(found.advice, self._where(found.name), distance or ""))
+        distance = ""
+        if roofline.us:
+            ratio = float(f"{self._schedule.core_end.max() / 1000 / roofline.us:.2g}")
+            distance = tr(
+                "It takes {ratio} times its roofline, which is set by {limit}.",
+                ratio=f"{ratio:,.{int(ratio < 10)}f}",
+                limit=tr(roofline.set_by),
+            )
+        return replace(found, advice=sentences(found.advice, self._where(found.name), distance))
 
     def _verdict(self) -> Bottleneck:
         run, total = self._run, float(self._schedule.core_end.max())
@@ -192,6 +201,10 @@ class SlowestCore:
 
     def _waiting_advice(self) -> str:
         traffic = self._demand.traffic
+        if self._run.layout.per_block == 1 and self._time(
+            self._run.trace.events["opcode"] == OPCODES["MatmulControl"]
+        ):
+            return tr("let L1 hold more of K, with the MDL template and depths of twice its steps")
         sizes = traffic.asked[self._work[traffic.index]]
         if len(sizes) and sizes.mean() < _SMALL_COPY:
             return tr(

@@ -28,7 +28,7 @@ def time_by_line(run: Run, costs: Costs, schedule: Schedule, core: int) -> list[
     spent = (
         np.bincount(site * len(PIPES) + pipe, working, len(sites) * len(PIPES)).reshape(-1, len(PIPES)) * 1.0
     )
-    spent[:, S] += np.bincount(site, costs.issue[mine], len(sites))
+    spent[:, S] += np.bincount(site, costs.issue[mine] + schedule.stalled[mine], len(sites))
     spent[0] = 0  # It stands for no call.
     merged: dict[tuple[str, int, str], tuple[str, float]] = {}
     for number, lane in sorted(np.argwhere(spent > 0).tolist(), key=lambda at: -spent[at[0], at[1]]):

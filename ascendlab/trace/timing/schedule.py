@@ -33,7 +33,7 @@ class Schedule:
     busy: Array
     """By core and pipe; extrapolated too."""
     stalled: Array
-    """By core: the part of S's busy time in which it waits for V to leave UB. A profiler counts that as busy too."""
+    """For each event, how long S waits for V to leave UB. A profiler counts that as busy time, and so does `busy`."""
 
 
 class _Core:
@@ -48,7 +48,6 @@ class _Core:
         """When each pipe's latest entries left its queue."""
         self.next_turns: dict[int, float] = {}
         """By the line of GM."""
-        self.stalled = 0.0
 
 
 class _Player:
@@ -65,7 +64,7 @@ class _Player:
         issue = costs.issue[self._played] + np.diff(self._spent[self._played], prepend=0)
         others = (step, run.pipe, run.trace.events["count"], costs.latency, costs.duration)
         self._columns = (self._played, issue, *(column[self._played] for column in others))
-        self.start, self.end = np.zeros(len(step)), np.zeros(len(step))
+        self.start, self.end, self.stalled = np.zeros((3, len(step)))
         self.waited_for = np.full(len(step), -1, np.int32)
         self._signals: dict[int, tuple[float, int]] = {}
 
@@ -108,7 +107,7 @@ class _Player:
                     end = (arrives if arrives > begin else begin) + duration
                 else:
                     if done[V] + latency > begin:
-                        core.stalled += done[V] + latency - begin
+                        self.stalled[index] = done[V] + latency - begin
                         begin, behind = done[V] + latency, cause[V]
                     end = begin + duration
                 if index in turns_at_lines:
@@ -145,7 +144,7 @@ def _turns(run: Run) -> dict[int, list[list[int]]]:
 def schedule(run: Run, costs: Costs, speeds: Speeds) -> Schedule:
     turns, per_block, resident = _turns(run), run.layout.per_block, run.resident_blocks
     player = _Player(run, costs, np.array([end for wave in turns.values() for *_, end in wave], np.intp))
-    core_start, core_end, start_up, stalled = np.zeros((4, run.cores))
+    core_start, core_end, start_up = np.zeros((3, run.cores))
     free = speeds.launch_ns + np.arange(min(resident, run.blocks)) * speeds.dispatch_ns
     for wave, first in enumerate(range(0, run.cores, resident * per_block)):
         members = slice(first, min(first + resident * per_block, run.cores))
@@ -155,7 +154,6 @@ def schedule(run: Run, costs: Costs, speeds: Speeds) -> Schedule:
         cores = [_Core(time) for time in ready.tolist()]
         for core, begin, end in turns.get(wave, ()):
             player.play(cores[core - first], begin, end)
-        stalled[members] = [core.stalled for core in cores]
         traced_end = np.array([max(core.done) for core in cores])
         core_end[members] = ready + (traced_end - ready) * run.scale[members]
         free = core_end[members].reshape(-1, per_block).max(axis=1) + speeds.dispatch_ns
@@ -166,10 +164,10 @@ def schedule(run: Run, costs: Costs, speeds: Speeds) -> Schedule:
     busy = (
         np.bincount(run.core * lanes + run.pipe, working, run.cores * lanes).reshape(-1, lanes).astype(float)
     )
-    busy[:, S] += np.bincount(run.core, costs.issue, run.cores) + stalled
+    busy[:, S] += np.bincount(run.core, costs.issue + player.stalled, run.cores)
     busy *= run.scale[:, None]
     busy[:, S] += start_up
     ready = core_start + start_up
     return Schedule(
-        player.start, player.end, player.waited_for, core_start, ready, core_end, busy, stalled * run.scale
+        player.start, player.end, player.waited_for, core_start, ready, core_end, busy, player.stalled
     )
