@@ -21,9 +21,9 @@ class Case:
         parts = parts_of(row)
         self.row, self.stored = row, find_chip(row["chip"]).speeds
         self.is_whole, self._share = len(parts) == 1, mean_core_share(row, parts)
-        self._parts = [
-            (weight, Demand(launch.timeline(clock_mhz=row["clock_mhz"]).run)) for weight, launch in parts
-        ]
+        timelines = [(weight, launch.timeline(clock_mhz=row["clock_mhz"])) for weight, launch in parts]
+        self._parts = [(weight, Demand(timeline.run)) for weight, timeline in timelines]
+        self.caveat = timelines[0][1].caveat
         times = {"task": row["task_us"], "core": row["core_us"]} | row["pipe_us"]
         if "vector_pipe_us" in row:  # The model's means are over both kinds of core.
             times = {"task": row["task_us"], "M": row["pipe_us"]["M"], "V": row["vector_pipe_us"]["V"]}

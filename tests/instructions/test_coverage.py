@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ascendlab.compiler.diagnostics import CompileError
-from ascendlab.spec.instructions import INSTRUCTIONS
+from ascendlab.spec.instructions import GROUPS
 from tests.kernels.harness import compiled, in_cpu_debug_mode, run
 
 pytestmark = pytest.mark.usefixtures("backend")
@@ -24,7 +24,7 @@ def names_under(heading):
 def test_every_covered_name_is_declared():
     names = names_under("What is covered")
     assert {"TPipe", "GetBlockIdx"} <= set(names)  # Or else the page has changed its form.
-    calls = (name for row in INSTRUCTIONS[2:] for name in row.call_names)
+    calls = (name for rows in GROUPS.values() for row in rows for name in row.call_names)
     names += [name for name in calls if "::" not in name and not name.isupper()]  # Nor methods, nor macros.
     uses = "".join(f"#ifndef {name}\nusing AscendC::{name};\n#endif\n" for name in names)
     compiled(f'#include "kernel_operator_list_tensor_intf.h"\n{uses}')

@@ -17,18 +17,18 @@ pytestmark = pytest.mark.usefixtures("backend")
 
 # The cycles that docs/timing.md and the vendor's throughputs give for 16 repeats of float, past the start-up.
 CYCLES = {
-    "WholeReduceSum(d, a, 64, 16, 1, 1, 8)": ("RepeatSum", 7 * 16),
-    "ReduceRepeat<ReduceType::SUM>(d, a, 64, 16, 1, 1, 8)": ("RepeatSum", 7 * 16),
-    "RepeatReduceSum(d, a, 16, 64, 0, 1, 1, 8)": ("RepeatSum", 7 * 16),
+    "WholeReduceSum(d, a, 64, 16, 1, 1, 8)": ("RepeatSum", 3 * 16),
+    "ReduceRepeat<ReduceType::SUM>(d, a, 64, 16, 1, 1, 8)": ("RepeatSum", 3 * 16),
+    "RepeatReduceSum(d, a, 16, 64, 0, 1, 1, 8)": ("RepeatSum", 3 * 16),
     "ReduceRepeat<ReduceType::MAX>(d, a, 64, 16, 1, 1, 8)": ("RepeatMax", 7 * 16),
     "BlockReduceMin(d, a, 16, 64, 1, 1, 8)": ("BlockMin", 16),
     "ReduceDataBlock<ReduceType::MIN>(d, a, 64, 16, 1, 1, 8)": ("BlockMin", 16),
-    "ReduceSum(d, a, b, 1024)": ("ReduceSum", 7 * 16),
-    "ReduceSum(d, a, b, 10, 16, 8)": ("ReduceSum", 7 * 16),
+    "ReduceSum(d, a, b, 1024)": ("ReduceSum", 3 * 16),
+    "ReduceSum(d, a, b, 10, 16, 8)": ("ReduceSum", 3 * 16),
     "Exp(d, a, 1024)": ("Exp", 1024 // 32),
-    "(Exp<float, 8>(d, a, 1024))": ("TaylorExp", 30 * 16),
-    "Div(d, a, b, 1024)": ("Div", 1024 // 32),
-    "d = a / b": ("Div", 1024 // 32),
+    "(Exp<float, 8>(d, a, 1024))": ("TaylorExp", 29 * 22 + 30 * 1.5 * 16),
+    "Div(d, a, b, 1024)": ("Div", 4 * 16),
+    "d = a / b": ("Div", 4 * 16),
     "MulAddDst(d, a, b, 1024)": ("MulAddDst", 2 * 16),
     "FusedMulAddRelu(d, a, b, 1024)": ("MulAddRelu", 16),
 }

@@ -101,8 +101,8 @@ def test_plain_code_takes_time_in_proportion():
     much, little = (
         TWINS.launch(f"right_{name}_arithmetic").timeline().pipes_us["S"] for name in ("plain", "little")
     )
-    # A pass has a comparison, two products, a sum, an assignment, a step and a branch, at 1,850 MHz.
-    assert much - little == pytest.approx(90_000 * 7 / 1850, rel=0.05)
+    # A pass has a comparison, a product, a step and a branch, and three operators on floats, at 1,850 MHz.
+    assert much - little == pytest.approx(90_000 * (4 * 0.5 + 3 * 2) / 1850, rel=0.05)
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ from ascendlab.reference.entries import entries, last_name, lookup
 from ascendlab.reference.examples import example_of
 from ascendlab.reference.forms import forms_of
 from ascendlab.spec.chips import DEFAULT_CHIP
-from ascendlab.spec.instructions import INSTRUCTIONS
+from ascendlab.spec.instructions import GROUPS
 from tests.commands import invoke
 
 CALLS = {name: entry for name, entry in entries().items() if entry.code}
@@ -19,7 +19,7 @@ INTERNAL = r"AscendCUtils::|.*::(view|pool|Register|operator.*|tuple)$|operator|
 
 
 def test_every_emulated_call_has_an_entry():
-    in_table = {name for row in INSTRUCTIONS[2:] for name in row.call_names}
+    in_table = {name for rows in GROUPS.values() for row in rows for name in row.call_names}
     in_headers = {
         name
         for name, forms in declarations(DEFAULT_CHIP).items()

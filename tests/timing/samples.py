@@ -62,6 +62,31 @@ extern "C" __global__ __aicore__ void rows(GM_ADDR x, uint32_t offset, uint16_t 
     }
 }
 
+extern "C" __global__ __aicore__ void row_by_row(uint32_t rows) {
+    LocalTensor<float> factors(TPosition::VECCALC, 0, 8), row(TPosition::VECCALC, 256, 64);
+    factors.SetValue(0, 2);
+    for (uint32_t i = 0; i < rows; ++i) Muls(row, row, factors.GetValue(0), 64);
+}
+
+extern "C" __global__ __aicore__ void in_pairs(uint32_t count) {
+    LocalTensor<int32_t> a(TPosition::VECCALC, 0, 64);
+    Duplicate(a, 1, 64);
+    for (uint32_t i = 0; i < count; ++i) a.SetValue(i, a.GetValue(i) + a.GetValue(i + 1));
+}
+
+extern "C" __global__ __aicore__ void long_then_copy(GM_ADDR x, uint32_t calls) {
+    LocalTensor<float> a(TPosition::VECCALC, 0, 8192), b(TPosition::VECIN, 32768, 8);
+    for (uint32_t i = 0; i < calls; ++i) Duplicate(a, 1.0f, 8192);
+    DataCopy(b, At(x), 8);
+}
+
+extern "C" __global__ __aicore__ void crumbs(GM_ADDR z, uint32_t apart, uint32_t count) {
+    LocalTensor<float> a(TPosition::VECOUT, 0, 8);
+    a.SetValue(0, 1);
+    for (uint32_t i = 0; i < count; ++i)
+        DataCopyPad(At(z, GetBlockIdx() * apart / 4 + i % 4), a, DataCopyExtParams(1, 4, 0, 0, 0));
+}
+
 extern "C" __global__ __aicore__ void meet() {
     LocalTensor<float> a(TPosition::VECCALC, 0, 8192);
     for (int i = 0; i < (GetBlockIdx() == 1 ? 50 : 1); ++i) Duplicate(a, 1.0f, 8192);

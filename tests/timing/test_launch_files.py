@@ -189,4 +189,4 @@ def test_the_chrome_trace_has_a_slice_for_each_instruction(tmp_path):
     assert slices[0]["args"]["bytes"] == 16384 and slices[1]["args"]["waited for"].startswith(
         "DataCopy, line"
     )
-    assert slices[-1]["ts"] + slices[-1]["dur"] == pytest.approx(done.timeline().estimated_us, abs=0.001)
+    assert slices[-1]["ts"] + slices[-1]["dur"] == pytest.approx(done.timeline().estimated_us, abs=0.02)

@@ -28,7 +28,16 @@ ROUND = Speeds(
     hbm_bandwidth=512,
     l2_bandwidth=1e9,
     queue_call_cycles=0,
+    issue_cycles=4,
+    operation_cycles=0,
+    scalar_load_cycles=20,
+    scalar_store_cycles=5,
+    scalar_wait_cycles=10,
+    line_read_ns=30,
+    line_write_ns=60,
 )
+A_MESSAGE = (50 + 100 + 10) / 1000
+"""From core to core: a write, a read, and the scalar unit's return to work."""
 
 
 def by_hand(done, **changes):
@@ -45,7 +54,7 @@ def test_one_tile_passes_through_three_pipes_in_turn():
     timeline, (load, store), (exp,) = by_hand(done), events_of(done, "DataCopy"), events_of(done, "Exp")
     assert lengths(timeline, [load, exp, store]) == pytest.approx([100 + 256, 22 + 128, 50 + 64])
     assert timeline.waited_for[[load, exp, store]].tolist() == [-1, load, exp]
-    assert timeline.estimated_us == pytest.approx((1000 + 1000 + 4 + 356 + 150 + 114) / 1000)
+    assert timeline.estimated_us == pytest.approx((1000 + 1000 + 4 + 356 + 150 + 114 + 10) / 1000)
 
 
 @pytest.mark.parametrize(("buffers", "period"), [(1, 356 + 300), (2, 356)])
@@ -159,20 +168,74 @@ def test_blocks_beyond_the_cores_wait_for_a_free_one():
 
 def test_a_barrier_holds_every_core_for_the_slowest():
     done = launch("meet", blocks=3)
-    timeline, last = done.timeline(), events_of(done, "Duplicate", core=1)[-1]
+    timeline, last = by_hand(done), events_of(done, "Duplicate", core=1)[-1]
     for core in range(3):
-        assert timeline.start[events_of(done, "Abs", core)] == pytest.approx(timeline.end[last], abs=0.01)
+        delay = timeline.start[events_of(done, "Abs", core)] - timeline.end[last]
+        assert delay == pytest.approx(A_MESSAGE, abs=0.02)
     assert timeline.waited_for[events_of(done, "SyncAll", core=0)[-1]] == last
 
 
 def test_vector_cores_wait_for_their_cube_core():
     done = launch("mixed", np.zeros(32768, np.float32), blocks=30)
-    timeline = done.timeline()
+    timeline = by_hand(done)
     for block in (0, 29):
         (copy,) = events_of(done, "DataCopy", 3 * block)
         (fill,) = events_of(done, "Duplicate", 3 * block + 2)
-        assert timeline.start[fill] == pytest.approx(timeline.end[copy], abs=0.01)
+        assert timeline.start[fill] - timeline.end[copy] == pytest.approx(A_MESSAGE, abs=0.02)
     assert timeline.core_start[3 * 24] > timeline.core_end[2]
+
+
+def test_the_scalar_unit_waits_for_every_vector_instruction_before_it_touches_ub():
+    done = launch("row_by_row", 8)
+    starts = by_hand(done).start[events_of(done, "Muls")]
+    assert 1000 * np.diff(starts) == pytest.approx(23 + 10 + 20 + 4)
+
+
+def test_two_loads_of_one_expression_overlap():
+    done = launch("in_pairs", 8)
+    starts = by_hand(done).start[events_of(done, "SetValue")]
+    assert 1000 * np.diff(starts) == pytest.approx(20 + 5 + 5)
+
+
+@pytest.mark.parametrize(("calls", "held_back"), [(30, 0), (100, 100 - 32 - 1)])
+def test_a_full_queue_holds_back_the_next_copy(calls, held_back):
+    done = launch("long_then_copy", np.zeros(8, np.float32), calls)
+    timeline, first = by_hand(done), events_of(done, "Duplicate")[0]
+    delay = 1000 * (timeline.start[events_of(done, "DataCopy")] - timeline.start[first])
+    assert delay == pytest.approx(held_back * (22 + 128) + 4 if held_back else calls * 4)
+
+
+@pytest.mark.parametrize(("apart", "period"), [(16, 8 * 60), (512, 1)])
+def test_cores_take_turns_at_a_line_that_they_share(apart, period):
+    done = launch("crumbs", np.zeros(1024, np.float32), apart, 4, blocks=8)
+    ends = by_hand(done).end[events_of(done, "DataCopyPad")]
+    assert 1000 * np.diff(ends) == pytest.approx(max(period, 21))
+
+
+def test_time_is_given_by_line_and_against_the_roofline():
+    done = stream(tiles=8, passes=4)
+    timeline = by_hand(done)
+    first, second = timeline.lines[:2]
+    assert "Exp(" in done.sources[first.file].splitlines()[first.line - 1]
+    assert (first.call, first.pipe, first.us) == ("Exp", "V", pytest.approx(32 * 0.150))
+    assert (second.call, second.pipe, second.us) == ("DataCopy", "MTE2", pytest.approx(8 * 0.356))
+    assert (timeline.roofline.set_by, timeline.roofline.us) == (
+        "memory",
+        pytest.approx(8 * 16384 / 512 / 1000),
+    )
+    assert f"Look first at line {first.line} (`Exp`" in timeline.bottleneck.advice
+    assert f"takes {timeline.estimated_us / 0.256:.0f} times its roofline" in timeline.bottleneck.advice
+    heavy = by_hand(stream(tiles=1, passes=96)).roofline
+    assert (heavy.set_by, heavy.us) == ("the vector units", pytest.approx(96 * 128 / 48 / 1000))
+
+
+def test_each_capped_core_is_extrapolated_by_its_own_losses():
+    done = stream(blocks=2, tiles=100, tile=1024, extra=200)
+    events = done.trace.events
+    kept = [events[events["core"] == core] for core in range(2)]
+    lost = tuple(len(one) - 500 for one in kept)
+    cut = replace(done.trace, events=np.concatenate([one[:500] for one in kept]), lost_by_core=lost)
+    assert replace(done, trace=cut).timeline().core_end == pytest.approx(done.timeline().core_end, rel=0.03)
 
 
 def test_the_clock_changes_arithmetic_and_not_memory():
@@ -215,6 +278,12 @@ def test_a_capped_trace_is_extrapolated_and_says_so():
             "V",
             "43% of that is lost to UB bank conflicts",
         ),
+        (lambda: launch("row_by_row", 1000), "S", "stops 999 times for the vector unit"),
+        (
+            lambda: launch("crumbs", np.zeros(1024, np.float32), 16, 50, blocks=20),
+            "MTE3",
+            "20 cores take turns",
+        ),
         (lambda: launch("scalar_loop", np.zeros(4096, np.float32), 4096), "S", "GetValue"),
         (lambda: launch("rows", np.zeros(1 << 16, np.float32), 8, 64, 512, 512, 50, 0), "MTE2", "misaligned"),
     ],
@@ -225,9 +294,10 @@ def test_the_bottleneck_is_named(make, name, words):
 
 
 def test_what_the_model_cannot_know_is_said():
-    with ascendlab.use("cpu", soc="Ascend310B4"):
-        timeline = stream(blocks=2).timeline()
-    assert not timeline.calibrated and "uncalibrated" in timeline.caveat
+    for soc, calibrated, words in (("Ascend310P3", False, "uncalibrated"), ("Ascend310B4", True, "rough")):
+        with ascendlab.use("cpu", soc=soc):
+            timeline = stream(blocks=2).timeline()
+        assert timeline.calibrated == calibrated and words in timeline.caveat
 
 
 @settings(max_examples=30)
@@ -244,6 +314,7 @@ def test_what_holds_for_any_launch(blocks, tiles, tile, buffers, passes, ahead):
     timeline, events = done.timeline(), done.trace.events
     work, waited = events["kind"] == Kind.WORK, timeline.waited_for >= 0
     assert (timeline.end[timeline.waited_for[waited]] <= timeline.end[waited]).all()
+    assert timeline.roofline.us < timeline.estimated_us
     assert timeline.end.max() == pytest.approx(timeline.estimated_us)
     assert timeline.estimated_us * 1000 > timeline.bytes_read / done.chip.speeds.hbm_bandwidth
     assert timeline.bytes_read == timeline.bytes_written == blocks * tiles * tile * 4

@@ -8,10 +8,11 @@ from statistics import median
 
 import pytest
 
-from ascendlab.spec.chips import DEFAULT_CHIP
 from ascendlab.trace import Launch
-from benchmarks.timing.fit import fit
-from benchmarks.timing.rows import GROUPS, Case, published_rows
+from ascendlab.trace.timing.accuracy import FAMILIES
+from benchmarks.bench_timing import is_in_order, versions
+from benchmarks.timing.fit import problems
+from benchmarks.timing.rows import Case, published_rows
 from tests.commands import output_of
 
 ROWS = {row["id"]: row for row in published_rows()}
@@ -65,13 +66,15 @@ int main() {
 """
 
 
-def errors(cases, *groups):
-    return [abs(case.error(DEFAULT_CHIP.speeds)) for case in cases if not groups or case.group in groups]
+def errors(cases):
+    return [abs(case.error()) for case in cases]
 
 
 def test_elementwise_rows_are_within_the_targets():
-    found = errors([Case(row) for row in ROWS.values() if row["kernel"] in GROUPS["elementwise"]])
-    assert len(found) == 20 and median(found) <= 0.05 and max(found) <= 0.25
+    found = errors(
+        Case(row) for row in ROWS.values() if row["kernel"] in ("add", "add_scalar", "mul", "add4", "relu")
+    )
+    assert len(found) == 20 and median(found) <= 0.02 and max(found) <= 0.1
 
 
 def test_a_programs_report_and_saved_launches(tmp_path):
@@ -87,23 +90,38 @@ def test_a_programs_report_and_saved_launches(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_stored_speeds_come_from_the_rows():
+def test_the_model_agrees_with_every_family_and_its_fit():
     cases = [Case(row) for row in ROWS.values()]
-    assert median(errors(cases, "copy", "matmul")) <= 0.2
-    fitted = fit([case for case in cases if case.group in ("elementwise", "copy")])
-    assert astuple(fitted) == pytest.approx(astuple(DEFAULT_CHIP.speeds), rel=0.02)
+    for family in FAMILIES:
+        found = errors(case for case in cases if case.row["family"] == family)
+        assert median(found) <= 0.1 and max(found) <= 0.25, family
+    assert len(versions(cases)) > 50 and all(map(is_in_order, versions(cases)))
+    for problem in problems(cases):
+        assert astuple(problem.fit(rounds=1)) == pytest.approx(astuple(problem.base), rel=0.05)
+    for case in cases:
+        if case.row["chip"] != "Ascend310B4" and case.row["family"] in FAMILIES:
+            assert FAMILIES[case.row["family"]].kernels.format(count="") in case.caveat, case.row["id"]
 
 
 def test_the_copied_figures_are_the_published_ones(shared):
-    rows = json.loads((shared / "reference/npu-timings.json").read_text())["rows"]
+    files = (shared / "reference" / name for name in ("npu-timings.json", "npu-timings-2.json"))
+    rows = [row for file in files for row in json.loads(file.read_text())["rows"]]
     times = ("task_us", "core_us", "pipe_us")
-    assert {name: [row[time] for time in times] for name, row in ROWS.items()} == {
-        row["id"]: [row[time] for time in times] for row in rows if row["soc"] != "950"
+    assert {name: [row[time] or None for time in times] for name, row in ROWS.items()} == {
+        row["id"]: [row[time] or None for time in times]
+        for row in rows
+        if row.get("soc", row.get("chip"))[:3] != "950"
     }
 
 
 def test_a_timeline_quotes_only_the_error_on_unseen_kernels():
     caveat = Launch.load(Path(__file__).with_name("format_1.launch")).timeline().caveat
-    manual = " ".join((Path(__file__).parents[2] / "docs/timing.md").read_text("utf-8").split())
-    figures = re.search(r"median error about (\d+%), worst (\d+%), on 7 real kernels", caveat)
-    assert f"| Seven real operators | 7 | about {figures[1]} | {figures[2]} |" in manual
+    manual = (Path(__file__).parents[2] / "docs/timing.md").read_text("utf-8")
+    quoted = re.findall(r"(?m)^\| (\w+)[^|]* \| (\d+) \| \d+ \| (\d+)% \| (\d+)% \|$", manual)
+    figures = {name: (one.count, one.median, one.worst) for name, one in FAMILIES.items()}
+    assert {name.lower(): tuple(map(int, numbers)) for name, *numbers in quoted if name != "All"} == figures
+    count, middle, worst = figures["elementwise"]
+    assert (
+        f"median error {middle}%, worst {worst}%, on {count} elementwise kernels left out of the fit"
+        in caveat
+    )

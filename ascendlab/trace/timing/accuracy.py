@@ -11,6 +11,7 @@ from ascendlab.trace.timing.workload import Array, M, Run, S, V
 
 _REDUCES = np.array([row in GROUPS["Reductions"] or row.cost.row_cycles > 0 for row in INSTRUCTIONS])
 _BY_ELEMENT = [OPCODES[name] for name in ("GetValue", "SetValue")]
+_MOVES = [OPCODES[name] for name in ("Copy", "DataCopyInUb")]
 _ELEMENTS_FOR_AN_INSTRUCTION = 4
 
 
@@ -45,7 +46,8 @@ def family_of(run: Run) -> str:
         return "scalar"
     if _REDUCES[opcodes].any():
         return "reduction"
-    return "elementwise" if counts[V] or not counts.any() else "copy"
+    computes = counts[V] > np.isin(opcodes, _MOVES).sum()
+    return "copy" if counts.sum() > counts[S] and not computes else "elementwise"
 
 
 def accuracy(run: Run) -> str:
