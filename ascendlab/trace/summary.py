@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from html import escape
 
 from ascendlab.findings import Finding, Severity
-from ascendlab.jupyter import NO_MATH
+from ascendlab.jupyter import NO_MATH, sentence_html
 from ascendlab.language import listed, padded, tr, translatable
 from ascendlab.spec import dtypes
 from ascendlab.trace.pipes import PIPE_COLOURS
@@ -106,7 +106,7 @@ class Summary:
                 '<div style="display:grid;grid-template-columns:3.2em minmax(4em,18em) auto;gap:0 .6em;'
                 f'align-items:center;font-size:90%;margin:.2em 0" title="{title}">',
                 *(self._bar(pipe, time) for pipe, time in self._pipes.items()),
-                f"</div><div>{escape(timeline.bottleneck.advice)}</div>",
+                f"</div><div>{sentence_html(timeline.bottleneck.advice)}</div>",
             ]
         style = "border-left:3px solid #8888;padding:.2em .8em;line-height:1.5"
         return f'<div {NO_MATH} style="{style}">{"".join(parts)}</div>'

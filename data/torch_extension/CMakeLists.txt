@@ -16,6 +16,7 @@ target_compile_options(lab_kernels PRIVATE --npu-arch=${CMAKE_ASC_ARCHITECTURES}
 
 add_library(lab_ops SHARED adapter.cpp)
 target_compile_features(lab_ops PRIVATE cxx_std_20)
+target_compile_options(lab_ops PRIVATE -g1)  # Line numbers, for reports of a mistake.
 target_compile_definitions(lab_ops PRIVATE _GLIBCXX_USE_CXX11_ABI=${CXX11_ABI})
 target_include_directories(lab_ops SYSTEM PRIVATE ${TORCH}/include ${TORCH_NPU}/include)
 target_link_directories(lab_ops PRIVATE ${TORCH}/lib ${TORCH_NPU}/lib)

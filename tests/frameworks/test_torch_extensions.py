@@ -72,7 +72,7 @@ def test_cmake_and_torch_library_with_a_kernel(tmp_path):
     for name, more in (("tanh.asc", MISTAKES), ("adapter.cpp", THEIR_ADAPTERS)):
         (project / name).write_text((project / name).read_text() + more)
     (project / "use.py").write_text(USING_KERNELS)
-    run("cmake -B build -DCMAKE_CXX_FLAGS=-g1 && cmake --build build", project)
+    run("cmake -B build && cmake --build build", project)
     result = run("python use.py", project)
     assert result.stdout.splitlines() == ["host tensor raised", "peek raised", "wild raised", "alive"]
     assert "error[host-reads-device]" in result.stderr and 'm.def("peek"' in result.stderr

@@ -103,6 +103,7 @@ def test_the_host_cannot_read_a_tensors_memory(found):
     x = torch.ones(3).npu()
     ctypes.c_float.from_address(x.data_ptr()).value  # noqa: B018
     assert kinds(found) == [("host-reads-device", "error")]
+    assert found[0].related[0].text.strip() == "x = torch.ones(3).npu()"
     with pytest.raises(RuntimeError, match="Host code has touched"):
         x + x
 

@@ -58,13 +58,13 @@ class Site(NamedTuple):
         return None
 
 
-def _is_pytorchs(frame: FrameType) -> bool:
-    return str(frame.f_globals.get("__name__")).partition(".")[0] == "torch"
+def _is_a_librarys(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).partition(".")[0] in ("torch", "contextlib")
 
 
 def python_site(function: str) -> Site:
-    """The innermost line of Python that is neither ascendlab's own nor PyTorch's."""
+    """The innermost line of Python that is neither ascendlab's own, nor PyTorch's, nor a `with` block's."""
     frame: FrameType | None = sys._getframe(1)
-    while frame and (frame.f_code.co_filename.startswith(_PACKAGE) or _is_pytorchs(frame)):
+    while frame and (frame.f_code.co_filename.startswith(_PACKAGE) or _is_a_librarys(frame)):
         frame = frame.f_back
     return Site(function, frame.f_code.co_filename, frame.f_lineno) if frame else Site(function)
