@@ -11,7 +11,7 @@ export PATH := $(BIN):$(PATH)
 # The tests start Python thousands of times, and it should not compile the package each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: lab test test-slow test-chinese test-frameworks test-all lint notebooks bench wheelhouse
+.PHONY: lab test test-slow test-chinese test-frameworks test-all lint notebooks book bench wheelhouse
 
 lab: $(VENV)/.test
 	$(FRESH) ascendlab lab workbook $(LAB_ARGS)
@@ -57,6 +57,9 @@ lint: $(VENV)/.dev
 
 notebooks: $(VENV)/.test
 	python -m tools.store_notebooks $(ONLY)
+
+book: $(VENV)/.book
+	python -m tools.book
 
 bench: $(VENV)/.test
 	@for name in benchmarks/bench_*.py; do python -m benchmarks.$$(basename $$name .py) || exit; done

@@ -13,7 +13,10 @@ from ascendlab.jupyter import CELL, Cell, running_cell
 from ascendlab.language import tr
 
 LARGEST_SOURCE = 8 << 20
-_NATIVE = str(Path(__file__).parent.parent / "native")
+TILE_HEADERS = ("tiles.h", "float_tiles.h")
+"""The helpers that the example kernels, the lessons and the exercises share."""
+_PACKAGE = Path(__file__).parent.parent
+_NATIVE = str(_PACKAGE / "native")
 
 
 @dataclass(frozen=True)
@@ -86,9 +89,11 @@ class SourceLines:
 
 
 def shown_name(file: str) -> str:
-    """A path below the working folder is shown from there."""
+    """A path below the working folder is shown from there, and our copy of a tile header by its name."""
     if not os.path.isabs(file):
         return file
+    if (path := Path(file)).name in TILE_HEADERS and _PACKAGE in path.parents:
+        return path.name
     return os.path.normpath(file).removeprefix(os.path.join(working_folder() or "", ""))
 
 

@@ -8,8 +8,10 @@ from typing import Literal, NamedTuple
 import tomli
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from ascendlab.compiler.sources import TILE_HEADERS
 from ascendlab.errors import ArgumentError
 from ascendlab.language import listed, tr
+from ascendlab.ops.example_kernels import KERNEL_FOLDER
 from ascendlab.spec.chips import DEFAULT_CHIP
 
 SETTINGS, STATEMENT, HINTS = "exercise.toml", "statement.md", "hints.md"
@@ -39,6 +41,7 @@ class Settings(BaseModel):
     on_device: bool = False
     reads: list[str] = []
     as_given: list[str] = []
+    tile_headers: bool = False
 
 
 class Answer(NamedTuple):
@@ -141,7 +144,11 @@ class Exercise:
         """The sources that an answer is built with, and cannot replace."""
         folder = self.folder / GIVEN
         sources = (path for path in visible_files(folder) if path.suffix.lower() in _SOURCE_SUFFIXES)
-        return {path.relative_to(folder).as_posix(): f"{read_text(path)}\n" for path in sources}
+        named = {path.relative_to(folder).as_posix(): path for path in sources}
+        if self.settings.tile_headers:
+            beside_kernel = "op_kernel/" if self.kind == "operator" else ""
+            named = {beside_kernel + name: KERNEL_FOLDER / name for name in TILE_HEADERS} | named
+        return {name: f"{read_text(path)}\n" for name, path in named.items()}
 
 
 def check_name(name: str) -> None:

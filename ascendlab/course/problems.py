@@ -18,6 +18,7 @@ from ascendlab.verifying.expected import Expected
 from ascendlab.verifying.functions import Function, blaming, parameters_of, run_file
 from ascendlab.verifying.outcome import Outcome
 from ascendlab.verifying.reference import Answers, Tensor, arrays_in, check_dtype
+from ascendlab.verifying.running import is_workspace
 from ascendlab.verifying.sources import inputs_of_element
 from ascendlab.verifying.tester import describe
 from ascendlab.verifying.trial import Trial
@@ -74,6 +75,8 @@ def is_input(value: Any) -> bool:
 
 
 def _short(value: Any) -> str:
+    if isinstance(value, Mapping):  # A tiling may have a hundred fields.
+        return "{…}"
     if isinstance(value, (list, tuple)):
         return f"[{', '.join(map(_short, value))}]"
     return f"{value:.5g}" if isinstance(value, (float, np.floating)) else str(value)
@@ -112,8 +115,10 @@ def _problem(exercise: Exercise, case: Case, names: Mapping[str, Any]) -> Proble
     if returns and reference and not any(isinstance(one, Output) for one in arguments.values()):
         arguments["result"] = Output()
     outputs = {name: one for name, one in arguments.items() if isinstance(one, Output)}
-    inputs = {name: one for name, one in arguments.items() if is_input(one)}
-    numbers = {name: one for name, one in arguments.items() if name not in outputs and name not in inputs}
+    is_kernel = exercise.kind == "kernel"
+    operands = {name: one for name, one in arguments.items() if not (is_kernel and is_workspace(name))}
+    inputs = {name: one for name, one in operands.items() if is_input(one)}
+    numbers = {name: one for name, one in operands.items() if name not in outputs and name not in inputs}
     defaults = [
         one.name for one in (parameters_of(reference) if reference else ()) if one.default is not one.empty
     ]

@@ -19,7 +19,7 @@ from ascendlab.spec.dtypes import DType
 from ascendlab.verifying.direct_call import DirectCall, input_names
 from ascendlab.verifying.functions import parameters_of, required_names
 from ascendlab.verifying.reference import Inputs
-from ascendlab.verifying.running import Run, run_kernel
+from ascendlab.verifying.running import Run, is_workspace, run_kernel
 from ascendlab.verifying.shapes import by_name
 from ascendlab.verifying.subject import Call, Combination, read_literal
 from ascendlab.verifying.trial import ANY_AXES, Shape
@@ -61,7 +61,7 @@ class KernelSubject(DirectCall):
         pointers = [
             name for name, one in own.items() if one.pointer and not one.fields and name not in attributes
         ]
-        self._workspaces = [name for name in pointers if "workspace" in name.lower()]
+        self._workspaces = [name for name in pointers if is_workspace(name)]
         arrays = [name for name in pointers if name not in self._workspaces and "tiling" not in name.lower()]
         self.attribute_names = [name for name in self._names if name not in (*arrays, *self._workspaces)]
         open_ones = [name for name in self.attribute_names if name not in (*attributes, *size_names)]

@@ -73,6 +73,10 @@ class Run:
         )
 
 
+def is_workspace(parameter: str) -> bool:
+    return "workspace" in parameter.lower()
+
+
 def run_kernel(launch: Callable[..., Any], names: Sequence[str], arguments: Sequence[Any]) -> Run:
     """Calls `launch` with copies of `arguments`, in which an `Expected` stands for an output."""
     values = [

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout, suppress
+from dataclasses import replace
 
 from ascendlab import acl, kernels
 from ascendlab.acl.switch import use
@@ -17,7 +18,7 @@ from ascendlab.kernels.kernel import Recipe
 from ascendlab.language import tr
 from ascendlab.system.time_limit import TimeLimit
 from ascendlab.verifying.outcome import MOST_PRINTED, Outcome, first_problem
-from ascendlab.verifying.running import run_kernel
+from ascendlab.verifying.running import is_workspace, run_kernel
 
 LAUNCH_SECONDS = 2.0
 
@@ -41,6 +42,7 @@ def _run(kernel: kernels.Kernel, problem: Problem, rules: DeviceRules) -> Outcom
             "interface", tr("The kernel must keep the signature that it was given. {error}", error=error)
         )
     assert run.launch
+    run = replace(run, changed_inputs=[name for name in run.changed_inputs if not is_workspace(name)])
     if banned := rules.banned(run.launch, problem):
         return banned
     outcome = run.first_fault(run.launch.findings, problem.label) or rules.unmet(run.launch, problem)

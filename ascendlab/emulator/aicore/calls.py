@@ -3,17 +3,20 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import dropwhile
 from typing import Any
 
 from ascendlab.compiler.addresses import look_up, source_lines
-from ascendlab.compiler.sources import SourceLines, is_learners
+from ascendlab.compiler.sources import TILE_HEADERS, SourceLines, is_learners
 from ascendlab.compiler.text import closing, mask, split_commas
 
 POINTER, PLAIN_CODE = "pointer", "C++"
 """What stands for the name of a call, at an access through a pointer and at a loop."""
+_STACK = "stack"
+"""The name of a site that stands for the learner's call of a helper from the tile headers."""
 _LONGEST_CALL = 12  # In lines.
 _LONGEST_NAME = 48
 
@@ -38,13 +41,21 @@ def _program(binary: str) -> str:
     return binary or f"/proc/{os.getpid()}/exe"
 
 
-def _line_of_frames(frames: list[tuple[str, int]], lines: SourceLines) -> tuple[str, int]:
+def _lines_of_frames(frames: list[tuple[str, int]], lines: SourceLines) -> Iterator[tuple[str, int]]:
     for binary, offset in frames:
         for file, line in source_lines(_program(binary), offset):
             file = lines.resolve(file)
             if is_learners(os.path.normpath(file)) and len(lines.lines(file)) > 1:
-                return file, line
-    return "", 0
+                yield file, line
+
+
+def _above_tile_headers(found: Iterator[tuple[str, int]]) -> Iterator[tuple[str, int]]:
+    """Nothing if none of them is running: some faults are found after their call has returned."""
+
+    def is_helper(place: tuple[str, int]) -> bool:
+        return os.path.basename(place[0]) in TILE_HEADERS
+
+    return dropwhile(is_helper, dropwhile(lambda place: not is_helper(place), found))
 
 
 @lru_cache(maxsize=4096)
@@ -66,8 +77,8 @@ def _parse_call(api: str, file: str, line: int, first: int, nearby: tuple[str, .
 def read_calls(sites: Sequence[dict[str, Any]], lines: SourceLines) -> list[SourceCall]:
     offsets = defaultdict[str, list[int]](list)
     for site in sites:
-        if site["name"] == POINTER:
-            offsets[site["frames"][0][0]].append(site["frames"][0][1])
+        for binary, offset in site["frames"][: {POINTER: 1, _STACK: None}.get(site["name"], 0)]:
+            offsets[binary].append(offset)
     for binary, some in offsets.items():
         look_up(_program(binary), some)
     return [_read_call(site, lines) for site in sites]
@@ -76,7 +87,8 @@ def read_calls(sites: Sequence[dict[str, Any]], lines: SourceLines) -> list[Sour
 def _read_call(site: dict[str, Any], lines: SourceLines) -> SourceCall:
     api, file, line = site["name"].rpartition("::")[2], site["file"], site["line"]
     if site["frames"] or not api:
-        return SourceCall(api, *_line_of_frames(site["frames"], lines))
+        found = _lines_of_frames(site["frames"], lines)
+        return SourceCall(api, *next(_above_tile_headers(found) if api == _STACK else found, ("", 0)))
     # Compilers differ in which line of a long call they give, so its start is looked for around that line.
     first = max(0, line - _LONGEST_CALL)
     return _parse_call(api, file, line, first, tuple(lines.lines(file)[first : line + _LONGEST_CALL]))

@@ -1,10 +1,11 @@
 """Turns the faults that the AI Core reports into findings, in the learner's own names and numbers."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ascendlab.compiler.sources import SourceLines
+from ascendlab.compiler.sources import TILE_HEADERS, SourceLines
 from ascendlab.emulator.aicore.calls import PLAIN_CODE, POINTER, SourceCall
 from ascendlab.emulator.aicore.phrases import translated_fact
 from ascendlab.emulator.aicore.request import Request
@@ -90,6 +91,7 @@ class Explainer:
         kept: list[Finding] = []
         seen: set[object] = set()
         slips: dict[object, int] = {}
+        stacks: list[int] = []
         for fault in faults:
             finding = self._finding(fault)
             slip = (fault["code"], *(one for one in fault["facts"].items() if one[0] not in _OF_ONE_TENSOR))
@@ -113,11 +115,27 @@ class Explainer:
                 if fault["code"] in _ONCE_FOR_ALL_TENSORS:
                     slips[slip] = len(kept)
                 kept.append(finding)
+                stacks.append(fault.get("stack", 0))
                 seen |= keys
         errors = {(one.kind, one.file, one.line) for one in kept if one.severity == "error"}
-        kept = [one for one in kept if not _is_outdone(one, errors)]
+        kept = [
+            self._at_caller(one, stack)
+            for one, stack in zip(kept, stacks, strict=True)
+            if not _is_outdone(one, errors)
+        ]
         ranked = sorted(kept, key=lambda finding: ("error", "warning", "note").index(finding.severity))
         return tuple(ranked[:MOST_FINDINGS])
+
+    def _at_caller(self, finding: Finding, stack: int) -> Finding:
+        """The mistake is in how a helper of the tile headers was called, so it is shown at that call."""
+        call, inside = self.calls[stack], finding.place
+        if not (call.line and inside and os.path.basename(inside.file) in TILE_HEADERS):
+            return finding
+        return replace(
+            finding,
+            place=self.lines.place(call.file, call.line, "", inside.label),
+            related=(replace(inside, label=tr("through this line of the header")), *finding.related),
+        )
 
     def _fields(self, fault: dict[str, Any], call: SourceCall) -> dict[str, Any]:
         request, queue = self.request, call.argument(-1)

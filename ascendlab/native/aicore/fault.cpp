@@ -45,6 +45,7 @@ void Fault::report() const {
         records.emplace_back()
             .first.text("code", code_)
             .number("site", site_)
+            .number("stack", stack_above(site_))
             .number("core", core ? core->index : -1LL)
             .raw("facts", facts.object())
             .raw("places", places.object());

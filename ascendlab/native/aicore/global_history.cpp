@@ -64,7 +64,9 @@ void GlobalHistory::report_race(const Access& now, bool writes, const Access& ea
                                 uint64_t begin, uint64_t end) const {
     const bool one_core = earlier.core == now.core;
     // A copy that was rounded up reads a few of its neighbour's bytes, and as a rule discards them.
-    const bool fringe = !(writes && wrote) && end - begin < kBlock && (writes ? earlier : now).pipe != PIPE_S;
+    const Access& read = writes ? earlier : now;
+    const bool fringe = !(writes && wrote) && end - begin < kBlock && read.pipe != PIPE_S &&
+                        !is_call_of(read.site, "DataCopyPad");
     const bool overlap = writes && wrote && !earlier.atomic && !now.atomic;
     const char* code = fringe     ? "race/global-fringe"
                        : one_core ? (earlier.pipe == now.pipe ? "race/global-same-pipe" : "race/global-pipes")

@@ -1,9 +1,11 @@
 #include "sites.h"
 
 #include <dlfcn.h>
+#include <execinfo.h>
 #include <link.h>
 
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
 #include "../json.h"
@@ -18,6 +20,7 @@ struct Entry {
     std::vector<uintptr_t> frames;
 };
 
+constexpr int kDeepestStack = 24;
 constexpr size_t kSlots = 1 << 16;
 constexpr size_t kMostSites = kSlots * 3 / 4;
 
@@ -67,6 +70,17 @@ SiteId site_id(const char* name, const uintptr_t* frames, int count) {
         },
         [&] { return Entry{name, "", 0, {frames, frames + count}}; });
 }
+
+SiteId stack_above(SiteId site) {
+    if (std::strstr(entries[site].file, "tiles.h") == nullptr) return 0;
+    void* returns[kDeepestStack];
+    uintptr_t frames[kDeepestStack];
+    const int count = backtrace(returns, kDeepestStack);
+    for (int i = 0; i < count; ++i) frames[i] = reinterpret_cast<uintptr_t>(returns[i]) - 1;
+    return site_id("stack", frames, count);
+}
+
+bool is_call_of(SiteId site, const char* name) { return std::strcmp(entries[site].name, name) == 0; }
 
 std::string sites_json() {
     Json all;

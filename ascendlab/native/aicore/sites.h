@@ -18,6 +18,11 @@ inline Call call_at(SiteId site) { return {"", Site::here(nullptr, site)}; }
 // A place known only by code addresses, innermost first. Python finds its line in the debug information.
 SiteId site_id(const char* name, const uintptr_t* frames, int count);
 
+// The calls that have led to `site`, if it lies in one of the workbook's tile headers; else 0.
+SiteId stack_above(SiteId site);
+
+bool is_call_of(SiteId site, const char* name);
+
 std::string sites_json();
 
 }  // namespace ascendlab

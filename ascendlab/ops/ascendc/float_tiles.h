@@ -1,10 +1,13 @@
-// Tensors that are stored as T and computed on as float. For T = float nothing is converted or copied.
+// Tensors that are stored as T and computed on as Wide<T>. A 32-bit type is neither converted nor copied.
 #pragma once
 
 #include "tiles.h"
 
 template <typename T>
-constexpr bool IS_HALF = sizeof(T) == 2;
+constexpr bool IS_HALF = sizeof(T) == 2;  // half or bfloat16_t.
+
+template <typename T>
+using Wide = std::conditional_t<IS_HALF<T>, float, T>;
 
 template <typename T>
 class Input {
@@ -19,7 +22,7 @@ public:
     __aicore__ inline void CopyIn(const Window& window) { ::CopyIn(queue, gm, window); }
 
     // The tile is the caller's, to read or overwrite, until Free.
-    __aicore__ inline LocalTensor<float> Take(uint32_t count) {
+    __aicore__ inline LocalTensor<Wide<T>> Take(uint32_t count) {
         tile = queue.DeQue<T>();
         if constexpr (IS_HALF<T>) {
             Cast(wide.Get<float>(), tile, RoundMode::CAST_NONE, count);
@@ -47,7 +50,7 @@ public:
         if constexpr (IS_HALF<T>) pipe.InitBuffer(wide, tileLength * sizeof(float));
     }
 
-    __aicore__ inline LocalTensor<float> Alloc() {
+    __aicore__ inline LocalTensor<Wide<T>> Alloc() {
         tile = queue.AllocTensor<T>();
         if constexpr (IS_HALF<T>) {
             return wide.Get<float>();

@@ -38,7 +38,7 @@ class SlowestCore:
         self._index = first + int(schedule.busy[first : first + run.layout.per_block].max(axis=1).argmax())
         self._work = (run.core == self._index) & (run.kind == Kind.WORK)
         self._start_up = run.chip.speeds.warm_start_ns if run.wave[self._index] else costs.start_up
-        self._span = schedule.core_end[self._index] - schedule.core_start[self._index] - self._start_up
+        self._span = schedule.core_end.max() - schedule.core_start[self._index] - self._start_up
         self._busy = schedule.busy[self._index] - np.eye(len(PIPES))[S] * self._start_up
         self.lines = time_by_line(run, costs, schedule, self._index)
 

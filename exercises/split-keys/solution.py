@@ -1,0 +1,6 @@
+import numpy as np
+
+
+def merge(outs, largest, totals):
+    shrink = np.exp(largest - largest.max(axis=0))
+    return (outs * shrink[..., None]).sum(axis=0) / (totals * shrink).sum(axis=0)[:, None]

@@ -1,0 +1,5 @@
+import numpy as np
+
+
+def merge(outs, largest, totals):
+    return outs[0]
