@@ -15,8 +15,7 @@ from ascendlab.language import tr
 LARGEST_SOURCE = 8 << 20
 TILE_HEADERS = ("tiles.h", "float_tiles.h")
 """The helpers that the example kernels, the lessons and the exercises share."""
-_PACKAGE = Path(__file__).parent.parent
-_NATIVE = str(_PACKAGE / "native")
+_NATIVE = str(Path(__file__).parent.parent / "native")
 
 
 @dataclass(frozen=True)
@@ -89,12 +88,11 @@ class SourceLines:
 
 
 def shown_name(file: str) -> str:
-    """A path below the working folder is shown from there, and our copy of a tile header by its name."""
+    """A path below the working folder is shown from there, and a tile header elsewhere by its name."""
     if not os.path.isabs(file):
         return file
-    if (path := Path(file)).name in TILE_HEADERS and _PACKAGE in path.parents:
-        return path.name
-    return os.path.normpath(file).removeprefix(os.path.join(working_folder() or "", ""))
+    path = Path(os.path.normpath(file).removeprefix(os.path.join(working_folder() or "", "")))
+    return path.name if path.is_absolute() and path.name in TILE_HEADERS else str(path)
 
 
 def is_ours(file: str) -> bool:
