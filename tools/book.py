@@ -37,7 +37,9 @@ def broken_links(site: Path) -> Iterator[str]:
                 works = tag == "a" or url.scheme == "data"
             else:
                 target = (path.parent / unquote(url.path)).resolve() if url.path else path
-                works = unquote(url.fragment) in pages[target].anchors if target in pages else target.is_file()
+                works = (
+                    unquote(url.fragment) in pages[target].anchors if target in pages else target.is_file()
+                )
             if not works:
                 yield f"{path.relative_to(site.resolve())}: {link}"
 

@@ -7,10 +7,17 @@ from typing import Any
 from docutils import nodes
 from latex2mathml.converter import convert
 from sphinx.application import Sphinx
+from sphinx.search.zh import SearchChinese
 
 _CPP_CELL = re.compile(r"%%ascendc|%%check(?s:.*);$", re.MULTILINE)
 _PRINTED_CPP = re.compile(r"\s*(#include|extern \"C\"|constexpr |BEGIN_TILING|// )")
 _INTO_JUPYTER = re.compile(r' href="(?:#cell-id=|(?:\.\./)+projects/)[^"]*"')
+
+
+class _SearchBothEditions(SearchChinese):
+    """It indexes English words too. Sphinx 9 finds the browser's stemmer by this name, and has no Chinese one."""
+
+    language_name = "English"
 
 
 def _list_the_manual(app: Sphinx, page: str, source: list[str]) -> None:
@@ -46,6 +53,7 @@ def _write_formula(writer: Any, formula: nodes.Element) -> None:
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
+    app.add_search_language(_SearchBothEditions)
     app.connect("source-read", _list_the_manual)
     app.connect("doctree-read", _fit_cells)
     app.connect("html-page-context", _mark_language)
