@@ -10,7 +10,6 @@ highlight_language = "text"
 
 html_theme = "furo"
 html_math_renderer = "mathml"
-html_search_language = "zh"
 html_static_path = ["static"]
 html_css_files = ["book.css"]
 html_js_files = ["search.js"]

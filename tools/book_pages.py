@@ -7,17 +7,17 @@ from typing import Any
 from docutils import nodes
 from latex2mathml.converter import convert
 from sphinx.application import Sphinx
-from sphinx.search.zh import SearchChinese
+from sphinx.search.en import SearchEnglish
 
 _CPP_CELL = re.compile(r"%%ascendc|%%check(?s:.*);$", re.MULTILINE)
 _PRINTED_CPP = re.compile(r"\s*(#include|extern \"C\"|constexpr |BEGIN_TILING|// )")
 _INTO_JUPYTER = re.compile(r' href="(?:#cell-id=|(?:\.\./)+projects/)[^"]*"')
 
 
-class _SearchBothEditions(SearchChinese):
-    """It indexes English words too. Sphinx 9 finds the browser's stemmer by this name, and has no Chinese one."""
-
-    language_name = "English"
+class _SearchBothEditions(SearchEnglish):
+    def split(self, input: str) -> list[str]:
+        """Chinese has no spaces, so every two neighbouring characters count as a word. search.js does the same."""
+        return [*re.findall(r"[^\W一-鿿]+", input), *re.findall(r"(?=([一-鿿]{2}))", input)]
 
 
 def _list_the_manual(app: Sphinx, page: str, source: list[str]) -> None:

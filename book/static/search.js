@@ -1,5 +1,5 @@
-// Sphinx cuts a query only at spaces and punctuation, which Chinese does not put between words.
-globalThis.splitQuery = (query) =>
-  [...new Intl.Segmenter("zh", { granularity: "word" }).segment(query)]
-    .filter((part) => part.isWordLike)
-    .map((part) => part.segment);
+// Cuts a query as tools/book_pages.py cuts the pages: into words, and Chinese into pairs of characters.
+globalThis.splitQuery = (query) => [
+  ...(query.replace(/[一-鿿]/g, " ").match(/[\p{L}\p{N}_]+/gu) ?? []),
+  ...Array.from(query.matchAll(/(?=([一-鿿]{2}))/g), (match) => match[1]),
+];

@@ -41,8 +41,8 @@ def _run(kernel: kernels.Kernel, problem: Problem, rules: DeviceRules) -> Outcom
         return Outcome(
             "interface", tr("The kernel must keep the signature that it was given. {error}", error=error)
         )
-    assert run.launch
     run = replace(run, changed_inputs=[name for name in run.changed_inputs if not is_workspace(name)])
+    assert run.launch
     if banned := rules.banned(run.launch, problem):
         return banned
     outcome = run.first_fault(run.launch.findings, problem.label) or rules.unmet(run.launch, problem)

@@ -67,8 +67,8 @@ WORDINGS = {
         "{action} them",
         {"earlier": "{other_core} {other_action} them"},
         note=_WHERE,
-        help="put `SyncAll` between the two, or a flag (`CrossCoreSetFlag`) if one is a cube core; "
-        "or give each core bytes of its own",
+        help="put `SyncAll` between the two, or give each core bytes of its own; "
+        "with `CrossCoreSetFlag`, set the flag after the first of the two, and on its pipe",
     ),
     "race/global-fringe": Wording(
         "race",
