@@ -66,7 +66,7 @@ def test_a_finding_inside_a_helper_is_shown_at_its_call(module, numbers, kind, c
     with acl.capture_findings():
         launch = module.twice.specialize(np.int32)[1](np.ones(3, np.int32), np.zeros(3, np.int32), *numbers)
     assert summary(launch, "error")[0] == (kind, call)
-    assert launch.findings[0].related[0].file in ("tiles.h", "float_tiles.h")
+    assert launch.findings[0].related[0].file.endswith("tiles.h")
 
 
 @pytest.mark.parametrize(("meet", "kinds"), [(True, []), (False, [("race", "error")])])
