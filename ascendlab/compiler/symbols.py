@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ascendlab.compiler.machine import Compiler, ToolchainError
 from ascendlab.language import tr
+from ascendlab.system.debugger import popen
 
 
 @dataclass(frozen=True)
@@ -43,17 +44,11 @@ def _nm(compiler: Compiler) -> str:
 def listing(compiler: Compiler, file: str | Path, dynamic: bool = False) -> str:
     """For `Symbols.parse`. It is empty for a file that is not object code, which the linker will explain."""
     # With no target, nm first loads every plugin of the linker, which takes ten times as long as its work.
-    command = [
-        _nm(compiler),
-        "--target=default",
-        "--extern-only",
-        "--demangle",
-        *["-D"] * dynamic,
-        "--",
-        file,
-    ]
-    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
-    return result.stdout.decode(errors="replace")
+    options = ["--target=default", "--extern-only", "--demangle", *["-D"] * dynamic]
+    command = [_nm(compiler), *options, "--", file]
+    # A running program may ask, and gdb must stay with that program.
+    with popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as nm:
+        return nm.communicate()[0].decode(errors="replace")
 
 
 @lru_cache(maxsize=64)

@@ -75,7 +75,7 @@ def is_input(value: Any) -> bool:
 
 
 def _short(value: Any) -> str:
-    if isinstance(value, Mapping):  # A tiling may have a hundred fields.
+    if isinstance(value, Mapping) and len(value) > 8:  # A Matmul tiling has dozens of fields.
         return "{…}"
     if isinstance(value, (list, tuple)):
         return f"[{', '.join(map(_short, value))}]"
