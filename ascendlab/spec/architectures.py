@@ -56,6 +56,8 @@ class Architecture:
     image_repeat_stride_factor: int
     fills_single_fractals: bool
     """`Fill` writes one fractal in each repeat, whatever its block count and gap."""
+    runs_vector_functions: bool
+    """Its vector unit has registers and threads, for `__simd_vf__` and `__simt_vf__` functions."""
 
     def choose(self, columns: Mapping[str, T]) -> T:
         """Its own column of a row, or else that of the architecture that it is based on."""
@@ -92,6 +94,7 @@ A2 = Architecture(
     mmad_sums_in_half=False,
     image_repeat_stride_factor=1,
     fills_single_fractals=False,
+    runs_vector_functions=False,
 )
 _JOINED_CORES = replace(
     A2,
@@ -137,8 +140,26 @@ A310P = replace(
     mmad_sums_in_half=True,
     fills_single_fractals=True,
 )
+A950 = replace(
+    A2,
+    key="a950",
+    based_on="a2",
+    title="Ascend 950",
+    soc_version="ASCEND950",
+    number=3510,
+    core_version=310,
+    vector_local_bytes=248 << 10,
+    reserved_ub_bytes=0,  # Its 8 KiB lie beyond the chip's `ub_bytes`.
+    bias_table_bytes=4096,
+    bitwise_counts_halves=False,
+    compares_whole_repeats=False,
+    select_needs_scratch=False,
+    scalar_unit_stores_reductions=False,
+    fixpipe_reaches_ub=True,
+    runs_vector_functions=True,
+)
 
-ARCHITECTURES = (A2, A310B, A310P)
+ARCHITECTURES = (A2, A310B, A310P, A950)
 BY_KEY = {architecture.key: architecture for architecture in ARCHITECTURES}
 
 

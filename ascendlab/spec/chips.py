@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ascendlab.errors import ArgumentError
 from ascendlab.language import listed, tr
-from ascendlab.spec.architectures import A2, A310B, A310P, Architecture
+from ascendlab.spec.architectures import A2, A310B, A310P, A950, Architecture
 
 KIB = 1 << 10
 MIB = 1 << 20
@@ -152,6 +152,19 @@ _310P3 = replace(
     speeds=Speeds(hbm_bandwidth=204.8),
 )
 _A3 = replace(_910B1, name="Ascend910_9391", family="ascend910_93")
+_950 = replace(
+    _910B1,
+    name="Ascend950PR_9599",
+    family="ascend950",
+    architecture=A950,
+    cube_cores=36,
+    vector_cores=72,
+    clock_mhz=1800,
+    ub_bytes=248 * KIB,
+    l0c_bytes=256 * KIB,
+    l2_bytes=128 * MIB,
+    memory_bytes=128 * GIB,
+)
 
 CHIPS = (
     replace(_910B1, calibrated=True),
@@ -163,6 +176,7 @@ CHIPS = (
     replace(_310B4, name="Ascend310B1", clock_mhz=1224),
     _310P3,
     replace(_310P3, name="Ascend310P1", cube_cores=10, vector_cores=10, extra_vector_cores=8),
+    _950,
 )
 DEFAULT_CHIP = CHIPS[0]
 
@@ -170,6 +184,7 @@ _IN_HEADERS = (
     *("arch", "core_version", "split_cores", "cube_cores", "vector_cores", "extra_vector_cores"),
     *("ub_bytes", "l1_bytes", "l0a_bytes", "l0b_bytes", "l0c_bytes", "l2_bytes", "memory_bytes"),
     *("bias_table_bytes", "vector_local_bytes", "system_workspace_bytes", "bitwise_counts_halves"),
+    "runs_vector_functions",
 )
 _BY_NAME = {chip.name.lower(): chip for chip in CHIPS} | {"ascend910_93": _A3}
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ascendlab.spec.architectures import on
+from ascendlab.spec.cube_instructions import CUBE
 from ascendlab.spec.instruction_row import (
     ANY,
     LACKS,
@@ -17,26 +18,18 @@ from ascendlab.spec.instruction_row import (
     Signature,
     Types,
 )
+from ascendlab.spec.register_instructions import REGISTERS
+from ascendlab.spec.simt_instructions import SIMT
+from ascendlab.spec.type_lists import BYTE_TYPES, FLOAT_TYPES, INTEGERS, INTEGERS_16, SIGNED, WORDS
 
-_FLOATS = "half float"
-_BYTES = "int8_t uint8_t"
-_INTEGERS_16 = "int16_t uint16_t"
-_INTEGERS = f"{_INTEGERS_16} int32_t uint32_t"
-_SIGNED = f"{_FLOATS} int16_t int32_t"
-_WORDS = f"{_FLOATS} bfloat16_t {_INTEGERS}"
-_LOADABLE = f"{_WORDS} {_BYTES} int4b_t"
-
-FLOATS = on(_FLOATS)
-_FLOATS_BUT_310B = on(_FLOATS, a310b=LACKS)
+FLOATS = on(FLOAT_TYPES)
+_FLOATS_BUT_310B = on(FLOAT_TYPES, a310b=LACKS)
 _ONLY_A2 = on(ANY, a310b=LACKS, a310p=LACKS)
 _NOT_310B = on(ANY, a310b=LACKS)
-_SHIFTED = on(_INTEGERS, a310p=LACKS)
-_ATOMIC = f"{_SIGNED} int8_t bfloat16_t"
+_SHIFTED = on(INTEGERS, a310p=LACKS)
+_ATOMIC = f"{SIGNED} int8_t bfloat16_t"
 _ATOMIC_EXTREME = on(_ATOMIC, a310b=LACKS, a310p=LACKS)
-_SHARED_WORD = on(f"{_BYTES} {_INTEGERS} int64_t uint64_t", a310b=LACKS, a310p=LACKS)
-_LOADED = on(_LOADABLE, a310p=f"half {_INTEGERS_16} {_BYTES} int4b_t")
-_SPARSE = on("int8_t", a310b=LACKS, a310p=LACKS)
-_FILLED = on(_WORDS, a310p=f"half {_INTEGERS_16}")
+_SHARED_WORD = on(f"{BYTE_TYPES} {INTEGERS} int64_t uint64_t", a310b=LACKS, a310p=LACKS)
 
 _SLOW = Cost(repeat_cycles=2, half_cycles=4)
 _SUM, _EXTREME, _BY_BLOCKS = Cost(repeat_cycles=3, half_cycles=7), Cost(repeat_cycles=7), Cost(half_cycles=7)
@@ -52,7 +45,6 @@ _BURSTS = "dst src blockCount:bursts blockLen:blocks srcStride:blocks dstStride:
 _STRIDES = "dstRepStride:results_of_a_repeat srcBlkStride:blocks srcRepStride:blocks"
 _GROUPS = f"dst src mask:lanes repeatTime:repeats {_STRIDES}"
 _ROWS = "dst src sharedTmpBuffer srcShape:elements srcInnerPad"
-_FRACTALS = "dst src startIndex:fractals repeatTimes:fractals srcStride:fractals dstGap:fractals"
 _NORM = "output outputMean outputVariance inputX gamma beta sharedTmpBuffer epsilon tiling"
 _STATISTICS = "outputMean outputVariance inputMean inputVariance"
 _SOFTMAX = "dst sumTensor maxTensor src sharedTmpBuffer tiling"
@@ -116,26 +108,26 @@ def _scalar(name: str, operands: str = "", types: Types | None = None, **others:
 
 # fmt: off
 _ELEMENTWISE = (
-    elementwise("Add", "BINARY", "a + b", on(_SIGNED)),
-    elementwise("Sub", "BINARY", "a - b", on(_SIGNED)),
-    elementwise("Mul", "BINARY", "a * b", on(_SIGNED)),
+    elementwise("Add", "BINARY", "a + b", on(SIGNED)),
+    elementwise("Sub", "BINARY", "a - b", on(SIGNED)),
+    elementwise("Mul", "BINARY", "a * b", on(SIGNED)),
     elementwise("Div", "BINARY", "quotient(a, b)", cost=Cost(repeat_cycles=4)),
-    elementwise("Max", "BINARY", "larger(a, b)", on(_SIGNED)),
-    elementwise("Min", "BINARY", "smaller(a, b)", on(_SIGNED)),
-    elementwise("And", "BINARY", "a & b", on(_INTEGERS_16), on_bits=True,
-                special_types=("With a count", on(_INTEGERS))),
-    elementwise("Or", "BINARY", "a | b", on(_INTEGERS_16), on_bits=True,
-                special_types=("With a count", on(_INTEGERS))),
-    elementwise("AddRelu", "BINARY", "relu(a + b)", on(f"{_FLOATS} int16_t")),
-    elementwise("SubRelu", "BINARY", "relu(a - b)", on(f"{_FLOATS} int16_t")),
+    elementwise("Max", "BINARY", "larger(a, b)", on(SIGNED)),
+    elementwise("Min", "BINARY", "smaller(a, b)", on(SIGNED)),
+    elementwise("And", "BINARY", "a & b", on(INTEGERS_16), on_bits=True,
+                special_types=("With a count", on(INTEGERS))),
+    elementwise("Or", "BINARY", "a | b", on(INTEGERS_16), on_bits=True,
+                special_types=("With a count", on(INTEGERS))),
+    elementwise("AddRelu", "BINARY", "relu(a + b)", on(f"{FLOAT_TYPES} int16_t")),
+    elementwise("SubRelu", "BINARY", "relu(a - b)", on(f"{FLOAT_TYPES} int16_t")),
     elementwise("FusedMulAdd", "BINARY", "a * d + b", reads_destination=True),
     elementwise("MulAddRelu", "BINARY", "relu(a * d + b)", reads_destination=True,
                 calls="MulAddRelu FusedMulAddRelu"),
     elementwise("MulAddDst", "WIDENING_BINARY", "a * b + d", reads_destination=True, cost=Cost(repeat_cycles=2)),
-    elementwise("Adds", "SCALAR", "a + b", on(_SIGNED)),
-    elementwise("Muls", "SCALAR", "a * b", on(_SIGNED)),
-    elementwise("Maxs", "SCALAR", "larger(a, b)", on(_SIGNED)),
-    elementwise("Mins", "SCALAR", "smaller(a, b)", on(_SIGNED)),
+    elementwise("Adds", "SCALAR", "a + b", on(SIGNED)),
+    elementwise("Muls", "SCALAR", "a * b", on(SIGNED)),
+    elementwise("Maxs", "SCALAR", "larger(a, b)", on(SIGNED)),
+    elementwise("Mins", "SCALAR", "smaller(a, b)", on(SIGNED)),
     elementwise("LeakyRelu", "SCALAR", "a < 0 ? a * b : a"),
     elementwise("Axpy", "WIDENING_SCALAR", "a * b + d", reads_destination=True),
     elementwise("ShiftLeft", "SCALAR", "shifted_left(a, b)", _SHIFTED, on_bits=True),
@@ -143,14 +135,14 @@ _ELEMENTWISE = (
     elementwise("ShiftRightRounded", None, "shifted_right(a + shifted_left(1, b) / 2, b)", _SHIFTED, on_bits=True,
                 calls="ShiftRight", form="with `roundEn`",
                 operands="dst src scalarValue mask:lanes repeatTime:repeats repeatParams:blocks roundEn"),
-    elementwise("Relu", "UNARY", "relu(a)", on(f"{_FLOATS} int32_t")),
-    elementwise("Abs", "UNARY", "std::abs(a)", on(_FLOATS, a310b=f"{_FLOATS} int16_t")),
+    elementwise("Relu", "UNARY", "relu(a)", on(f"{FLOAT_TYPES} int32_t")),
+    elementwise("Abs", "UNARY", "std::abs(a)", on(FLOAT_TYPES, a310b=f"{FLOAT_TYPES} int16_t")),
     elementwise("Exp", "UNARY", "exponential(a)", cost=_SLOW),
     elementwise("Ln", "UNARY", "std::log(a)", cost=_SLOW),
     elementwise("Sqrt", "UNARY", "std::sqrt(a)", cost=_SLOW),
     elementwise("Rsqrt", "UNARY", "1.0F / std::sqrt(a)", approximate=True),
     elementwise("Reciprocal", "UNARY", "1.0F / a", approximate=True),
-    elementwise("Not", "UNARY", "~a", on(_INTEGERS_16), on_bits=True),
+    elementwise("Not", "UNARY", "~a", on(INTEGERS_16), on_bits=True),
 )
 
 _CONVERSION = (
@@ -167,11 +159,11 @@ _CONVERSION = (
 
 _CHOICES = (
     Instruction("Compare", "dst src0 src1 cmpMode count:elements", FLOATS,
-                special_types=("In mode `EQ`", on(f"{_FLOATS} int32_t", a310b=_FLOATS, a310p=_FLOATS))),
+                special_types=("In mode `EQ`", on(f"{FLOAT_TYPES} int32_t", a310b=FLOAT_TYPES, a310p=FLOAT_TYPES))),
     Instruction("Compares", "dst src0 src1Scalar cmpMode count:elements",
-                on(_FLOATS, a310b=f"{_FLOATS} {_INTEGERS}"), calls="Compares CompareScalar",
+                on(FLOAT_TYPES, a310b=f"{FLOAT_TYPES} {INTEGERS}"), calls="Compares CompareScalar",
                 special_types=("In mode `EQ`",
-                               on(f"{_FLOATS} int32_t", a310b=f"{_FLOATS} {_INTEGERS}", a310p=_FLOATS))),
+                               on(f"{FLOAT_TYPES} int32_t", a310b=f"{FLOAT_TYPES} {INTEGERS}", a310p=FLOAT_TYPES))),
     Instruction("Select", "dst selMask src0 src1 selMode count:elements", FLOATS, form="with a bit for each lane",
                 overlap=Overlap.LANES),
     Instruction("GetCmpMask", "dst", _NOT_310B),
@@ -194,26 +186,26 @@ _REDUCTIONS = (
 )
 
 _REARRANGING = (
-    Instruction("Duplicate", "dst scalarValue count:elements", on(_WORDS)),
-    Instruction("Copy", "dst src mask:lanes repeatTime:repeats repeatParams:blocks", on(_WORDS, a310p=LACKS),
+    Instruction("Duplicate", "dst scalarValue count:elements", on(WORDS)),
+    Instruction("Copy", "dst src mask:lanes repeatTime:repeats repeatParams:blocks", on(WORDS, a310p=LACKS),
                 overlap=Overlap.LANES),
     Instruction("Brcb", "dst src0 repeatTime:repeats repeatParams:blocks",
                 # Its page leaves out the 310B, but the vendor's source has these.
-                on(_WORDS, a310b=f"{_FLOATS} uint16_t uint32_t")),
+                on(WORDS, a310b=f"{FLOAT_TYPES} uint16_t uint32_t")),
     Instruction("Gather", "dst src srcOffset:bytes srcBaseAddr:bytes count:elements",
-                on(_WORDS, a310b=f"{_WORDS} {_BYTES}"), _BY_ELEMENTS),
+                on(WORDS, a310b=f"{WORDS} {BYTE_TYPES}"), _BY_ELEMENTS),
     Instruction("Scatter", "dst src dstOffset:bytes dstBaseAddr:bytes count:elements",
-                on(LACKS, a310b=f"{_WORDS} {_BYTES}", a310p=_WORDS), _BY_ELEMENTS),
+                on(LACKS, a310b=f"{WORDS} {BYTE_TYPES}", a310p=WORDS), _BY_ELEMENTS),
     Instruction("Gatherb", "dst src0 offset:bytes repeatTime:repeats repeatParams:blocks",
-                on(_WORDS, a310b=f"{_WORDS} {_BYTES}", a310p=LACKS), Cost(repeat_cycles=3)),
+                on(WORDS, a310b=f"{WORDS} {BYTE_TYPES}", a310p=LACKS), Cost(repeat_cycles=3)),
     Instruction("GatherMask", "dst src0 src1Pattern reduceMode mask:lanes gatherMaskParams rsvdCnt:elements",
-                on(_WORDS), Cost(repeat_cycles=2)),
-    Instruction("TransposeSquare", "dst src", on(f"half {_INTEGERS_16}"), calls="Transpose", form="16 by 16"),
+                on(WORDS), Cost(repeat_cycles=2)),
+    Instruction("TransposeSquare", "dst src", on(f"half {INTEGERS_16}"), calls="Transpose", form="16 by 16"),
     Instruction("TransposeChannels", "dst src sharedTmpBuffer transposeParams",
-                on(f"{_WORDS} {_BYTES}", a310b=LACKS), Cost(passes=3), "Transpose", "between NCHW and NHWC"),
+                on(f"{WORDS} {BYTE_TYPES}", a310b=LACKS), Cost(passes=3), "Transpose", "between NCHW and NHWC"),
     Instruction("TransDataTo5HD", "dstList srcList repeatTimes:repeats dstRepStride:blocks srcRepStride:blocks",
-                on(f"{_WORDS} {_BYTES}")),
-    Instruction("CreateVecIndex", "dst firstValue count:elements", on(_SIGNED),
+                on(f"{WORDS} {BYTE_TYPES}")),
+    Instruction("CreateVecIndex", "dst firstValue count:elements", on(SIGNED),
                 calls="CreateVecIndex Arange ArithProgression"),
 )
 
@@ -255,9 +247,9 @@ MATHS = (
     _maths("Sign", 6),
     _maths("ClampMax", 2, "dst src scalar count:elements"),
     _maths("ClampMin", 2, "dst src scalar count:elements"),
-    _maths("Power", 30, _TWO, on(f"{_FLOATS} int32_t")),
+    _maths("Power", 30, _TWO, on(f"{FLOAT_TYPES} int32_t")),
     _maths("Fmod", 4, _TWO),
-    _maths("Xor", 4, _TWO, on(_INTEGERS_16)),
+    _maths("Xor", 4, _TWO, on(INTEGERS_16)),
     _maths("Sigmoid", _in_own_type(5, 9, 11)),
     _maths("Silu", _in_own_type(4, 8, 10)),
     _maths("Swish", _in_own_type(4, 8, 10), "dst src dataSize:elements scalarValue"),
@@ -265,7 +257,7 @@ MATHS = (
     _maths("FasterGelu", _in_own_type(4, 8, 10), in_place=True),
     _maths("FasterGeluV2", _in_own_type(13, 18, 18), in_place=True),
     _maths("GeGLU", 9, _TWO),
-    _maths("ReGlu", 2, _TWO, on(f"{_FLOATS} bfloat16_t")),
+    _maths("ReGlu", 2, _TWO, on(f"{FLOAT_TYPES} bfloat16_t")),
     _maths("SwiGLU", 5, "dst src0 src1 scalarValue count:elements"),
 )
 
@@ -283,7 +275,7 @@ _ROW_ROUTINES = (
     _norm("Normalize", 6, "output outputRstd inputMean inputVariance inputX gamma beta epsilon para:elements"),
     _norm("RmsNorm", 5, "dst src gamma sharedTmpBuffer epsilon tiling"),
     _norm("DeepNorm", 13, "dst mean rstd src gx beta gamma sharedTmpBuffer alpha epsilon tiling"),
-    _norm("GroupNorm", 10, types=on(_FLOATS, a310b=LACKS, a310p=LACKS)),
+    _norm("GroupNorm", 10, types=on(FLOAT_TYPES, a310b=LACKS, a310p=LACKS)),
     _norm("BatchNorm", 10, row_cycles=0),
     _norm("LayerNormGrad", 24,
           "outputPdX resForGamma inputDy inputX inputVariance inputMean inputGamma epsilon tiling"),
@@ -292,11 +284,11 @@ _ROW_ROUTINES = (
     _norm("WelfordFinalize", 10, f"{_STATISTICS} para"),
     Instruction("AscendQuant", "dst src scale offset count:elements", _FLOATS_BUT_310B, Cost(passes=3)),
     Instruction("AscendDequant", "dst src deqScale count:elements",
-                on(f"{_FLOATS} bfloat16_t", a310b=LACKS, a310p=_FLOATS), Cost(4 / 3, passes=3, short_steps=4)),
+                on(f"{FLOAT_TYPES} bfloat16_t", a310b=LACKS, a310p=FLOAT_TYPES), Cost(4 / 3, passes=3, short_steps=4)),
     Instruction("AscendAntiQuant", "dst src offset scale k:elements",
                 on("half bfloat16_t", a310b=LACKS, a310p="half"), Cost(passes=9, half_passes=3),
                 special_types=("For the source", on("int8_t int4b_t", a310b=LACKS, a310p="int8_t"))),
-    Instruction("Broadcast", "dst src dstShape:elements srcShape:elements", on(f"{_WORDS} {_BYTES} bool"),
+    Instruction("Broadcast", "dst src dstShape:elements srcShape:elements", on(f"{WORDS} {BYTE_TYPES} bool"),
                 Cost(short_steps=1), "Broadcast BroadCast"),
     _fold("Sum", "Sum"),
     _fold("Mean", "Mean"),
@@ -306,12 +298,12 @@ _ROW_ROUTINES = (
     _fold("Any", types=on("float uint8_t")),
     _fold("All", types=on("float uint8_t")),
     Instruction("CumSum", "dst lastRow src cumSumInfo:elements", FLOATS),
-    Instruction("PadRows", "dst src padParams:elements tiling", on(f"{_FLOATS} {_INTEGERS}"), Cost(passes=4),
+    Instruction("PadRows", "dst src padParams:elements tiling", on(f"{FLOAT_TYPES} {INTEGERS}"), Cost(passes=4),
                 "Pad UnPad"),
     Instruction("TransData", "dst src sharedTmpBuffer params:elements",
-                on(f"half bfloat16_t {_INTEGERS_16}", a310b=LACKS, a310p=LACKS), Cost(passes=4)),
+                on(f"half bfloat16_t {INTEGERS_16}", a310b=LACKS, a310p=LACKS), Cost(passes=4)),
     Instruction("TransposeAxes", "dst src sharedTmpBuffer transposeType tiling",
-                on(f"{_FLOATS} {_INTEGERS}", a310b=LACKS), Cost(passes=2), "Transpose ConfusionTranspose",
+                on(f"{FLOAT_TYPES} {INTEGERS}", a310b=LACKS), Cost(passes=2), "Transpose ConfusionTranspose",
                 "with a tiling"),
     Instruction("DropOut", "dst src mask keepProb info:elements", _FLOATS_BUT_310B, Cost(passes=3)),
     Instruction("SelectByBytes", "dst src0 src1 mask sharedTmpBuffer info:elements", _FLOATS_BUT_310B,
@@ -334,40 +326,10 @@ _COPIES = (
                 form="in GM", pipe="MTE3"),
     _scalar("SetPadValue", "paddingValue", _ONLY_A2),
     _scalar("SetAtomicType", types=_ONLY_A2),
-    _scalar("SetAtomicAdd", types=on(_ATOMIC, a310b=_SIGNED, a310p=f"{_FLOATS} int16_t")),
+    _scalar("SetAtomicAdd", types=on(_ATOMIC, a310b=SIGNED, a310p=f"{FLOAT_TYPES} int16_t")),
     _scalar("SetAtomicMax", types=_ATOMIC_EXTREME),
     _scalar("SetAtomicMin", types=_ATOMIC_EXTREME),
     _scalar("SetAtomicNone", calls="DisableDmaAtomic SetAtomicNone"),
-)
-
-_CUBE = (
-    Instruction("NdToNz", "dst src ndNum:matrices nValue:rows dValue:elements srcDValue:elements "
-                "dstNzC0Stride:blocks dstNzNStride:blocks", calls="DataCopy", form="from ND to NZ", pipe="MTE2"),
-    Instruction("NzToNd", "dst src ndNum:matrices nValue:rows dValue:elements dstDStride:elements",
-                on(_WORDS, a310b=LACKS, a310p=f"{_FLOATS} {_INTEGERS}"), calls="DataCopy", form="from NZ to ND",
-                pipe="MTE3"),
-    Instruction("Load2d", _FRACTALS, _LOADED, calls="LoadData", form="2D, from L1", pipe="MTE1"),
-    Instruction("Load2dFromGlobal", _FRACTALS, calls="LoadData", form="2D, from GM", pipe="MTE2"),
-    Instruction("Load3d", "dst src kExtension:elements mExtension:elements kStartPt:elements mStartPt:elements",
-                _LOADED, calls="LoadData", form="3D", pipe="MTE1"),
-    Instruction("LoadDataWithTranspose", "dst src startIndex:squares repeatTimes:squares srcStride:squares "
-                "dstGap:fractals dstFracGap:fractals", on(_LOADABLE, a310p=LACKS), pipe="MTE1"),
-    Instruction("LoadDataWithSparse", "dst src idx startIndex:fractals repeatTimes:fractals", _SPARSE, pipe="MTE1"),
-    Instruction("FillL1", "dst repeatTimes blockNum:blocks dstGap:blocks initValue", _FILLED,
-                calls="Fill InitConstValue", form="in L1", pipe="MTE2"),
-    Instruction("FillL0", "dst repeatTimes blockNum:fractals dstGap:fractals initValue", _FILLED,
-                calls="Fill InitConstValue", form="in L0A or L0B", pipe="MTE1"),
-    Instruction("LoadBiasTable", "dst src blockCount:bursts blockLen:64_bytes", calls="DataCopy",
-                form="to the bias table", pipe="MTE1"),
-    Instruction("LoadScaleTable", "dst src blockCount:bursts blockLen:128_bytes", calls="DataCopy",
-                form="to the Fixpipe buffer", pipe="FIX"),
-    Instruction("Mmad", "dst fm filter m:elements n:elements k:elements",
-                on("half bfloat16_t float int8_t int4b_t", a310p="half int8_t uint8_t int4b_t"), pipe="M"),
-    Instruction("MmadWithSparse", "dst fm filter m:elements n:elements k:elements", _SPARSE, pipe="M"),
-    Instruction("Fixpipe", "dst src nSize:elements mSize:elements srcStride:rows", on(ANY, a310p=LACKS), pipe="FIX"),
-    Instruction("DataCopyFromL0c", "dst src intriParams enhancedParams", on(LACKS, a310p=ANY), calls="DataCopy",
-                form="from L0C to UB, with `DataCopyEnhancedParams`"),
-    _scalar("SetHF32Mode", types=on(ANY, a310p=LACKS)),
 )
 
 _CONTROL = (
@@ -427,8 +389,10 @@ _BY_TITLE = {
     "High-level maths and activations": MATHS,
     "High-level routines on rows": _ROW_ROUTINES,
     "Copies": _COPIES,
-    "The cube unit": _CUBE,
+    "The cube unit": CUBE,
     "Queues, scalars and synchronisation": _CONTROL,
+    "Registers": REGISTERS,
+    "SIMT": SIMT,
 }
 GROUPS = {title: tuple(map(_with_overlap, rows)) for title, rows in _BY_TITLE.items()}
 _UNLISTED = (_scalar("None"), _scalar("ScalarCode"), _scalar("MatmulControl"))

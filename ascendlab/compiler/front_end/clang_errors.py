@@ -8,15 +8,15 @@ from clang.cindex import Cursor, Diagnostic
 
 from ascendlab.compiler.front_end import syntax
 from ascendlab.compiler.front_end.facts import Argument, CompilerError, Form, Parameter, Refusal, Spot
+from ascendlab.compiler.front_end.keywords import ADDRESS_SPACES
 from ascendlab.compiler.front_end.syntax import Tree, children, in_our_words, kind
 
 _MOST_ERRORS = 50
 _NO_EFFECT = ("-Wunused-value", "-Wunused-comparison")
 _NO_RETURN = "-Wreturn-type"
-_SPACE = re.compile(r"address space|__(?:gm|ubuf|cbuf|ca|cb|cc|fbuf)__")
-_POINTER_SPACE = re.compile(
-    r"__(?:gm|ubuf|cbuf|ca|cb|cc|fbuf)__[^']*\*|pointer to (?:generic address space|'__)"
-)
+_KEYWORD = "|".join(ADDRESS_SPACES)
+_SPACE = re.compile(f"address space|{_KEYWORD}")
+_POINTER_SPACE = re.compile(rf"(?:{_KEYWORD})[^']*\*|pointer to (?:generic address space|'__)")
 _STRUCT_COPY = re.compile(r"no matching constructor|no viable overloaded '='")
 # On a device a string literal is in global memory.
 _STRING = re.compile(r"'const char ?\[\d+\]'")

@@ -14,6 +14,7 @@ from ascendlab.compiler.front_end.syntax import Tree, children, kind
 
 _SCALAR_BUILT_INS = {"sqrt", "abs", "min", "max"}
 _FREE_OF_CODE = {"printf", "move", "forward", "addressof", "declval"}
+_STARTING = {"asc_vf_call", "VF_CALL"}
 _PRINTING = {"printf", "PRINTF"}
 _ONLY_ON_A_CORE = {"GetBlockIdx", "GetBlockNum", "GetSubBlockIdx", "GetSubBlockNum"}
 _HOST_NAMESPACES = {"ge", "gert", "matmul_tiling", "platform_ascendc"}
@@ -76,6 +77,8 @@ class Function:
     api_calls: list[Cursor] = field(default_factory=list)
     formats: list[Cursor] = field(default_factory=list)
     """The first argument of each `printf` in device code."""
+    arrays: list[Cursor] = field(default_factory=list)
+    """The variables in a core's own memories that it declares or uses."""
     loops: list[Loop] = field(default_factory=list)
     operations: int = 0
     """Outside its loops."""
@@ -148,6 +151,14 @@ def _follows_pointer(node: Cursor, inner: list[Cursor]) -> bool:
         return False
     operands = map(syntax.unwrapped, inner)
     return any(kind(one) != "CXX_THIS_EXPR" and syntax.is_of_kind(one.type, "POINTER") for one in operands)
+
+
+def _vector_function(node: Cursor, inner: list[Cursor]) -> Cursor | None:
+    """What `asc_vf_call<function>(...)` starts."""
+    if kind(node) != "CALL_EXPR" or node.spelling not in _STARTING or not inner:
+        return None
+    names = (one.referenced for one in list(syntax.descendants(syntax.unwrapped(inner[0])))[1:])
+    return next((one for one in names if one is not None and kind(one) in syntax.FUNCTIONS), None)
 
 
 def _destructor(variable: Cursor) -> Cursor | None:
@@ -223,6 +234,8 @@ class Functions:
             self._refer(function, node, context)
         if not context.runs:
             return
+        if function.on_device and syntax.is_in_core(node):
+            function.arrays.append(node)
         if node_kind in _OPERATIONS and context.is_live:
             (context.loop or function).operations += _weight(node, node_kind)
         if function.on_device and narrowing.narrowed(self._tree, node, inner):
@@ -231,6 +244,8 @@ class Functions:
             function.follows_pointers = _follows_pointer(node, inner)
         if function.on_device and (target := self._function_taken(node, inner)) is not None:
             self._call(function, node, [node], target, context)
+        elif (started := _vector_function(node, inner)) is not None:
+            function.calls.append(Call(self.get(started), node, context.is_live, context.loop))
         elif node_kind == "CALL_EXPR" and (callee := node.referenced) is not None:
             if kind(callee) in syntax.FUNCTIONS:
                 self._call(function, node, inner, callee, context)
@@ -269,6 +284,8 @@ class Functions:
         for target in targets:
             if not self._tree.is_own(target):
                 function.library_names.add(target.spelling)
+            elif function.on_device and context.runs and syntax.is_in_core(target):
+                function.arrays += [target] * (kind(target.semantic_parent) not in syntax.FUNCTIONS)
             elif kind(target) == "FUNCTION_DECL" and context.runs:
                 self.get(target)  # Its address may be taken, and it be called through that.
             elif function.on_device and context.runs and expressions.is_host_variable(target):

@@ -8,6 +8,7 @@ from pathlib import Path
 from clang.cindex import Cursor, TranslationUnit
 
 from ascendlab.compiler.front_end import (
+    arrays,
     clang_errors,
     kernels,
     loops,
@@ -105,9 +106,12 @@ class _Reading:
             reader.get(node) for node, _, marks in self.marked_functions if marks and "global" not in marks
         ]
 
+    def instances_of(self, kernel: Cursor) -> list[Function]:
+        return self._kernels_by_place.get(kernel.location.offset, [])
+
     def run_by(self, kernel: Cursor) -> list[Function]:
         """A template has one rewritten body, so all its instances count. If none is known, any code may be its."""
-        if instances := self._kernels_by_place.get(kernel.location.offset):
+        if instances := self.instances_of(kernel):
             return [function for one in instances for function in one.reached()]
         reader, helpers = self._all_device_code
         own = reader.get(kernel)
@@ -135,6 +139,7 @@ def _describe_kernels(
             address = rewrite.address_of(node, facts, instances.get(facts.name))
             edits.append(rewrite.after(tree, node, rewrite.python_entry(facts.symbol, address)))
         edits += rewrite.apply_marks(tree, node, body)
+        edits.append(rewrite.at_top(tree, body, arrays.reservation(tree, reading.instances_of(node))))
         if linkage.workspace_position:
             edits += rewrite.enter_workspace(tree, node, body, linkage.workspace_position)
         if linkage.launched_by_name and uses[facts.name] == 1 and not facts.is_template:
@@ -173,8 +178,11 @@ def read(
     for_clang += (edit for one in launches for edit in one.edits_for_clang)
     launched_at = {one.callee_end for one in launches}
     reading = _Reading(Tree(source, for_clang, arguments, header), launched_at)
-    if more := list(reading.instantiations(instances or {})):
-        reading = _Reading(Tree(source, [*for_clang, *more], arguments, header), launched_at)
+    more = list(reading.instantiations(instances or {}))
+    # An array that clang refuses can hide a template that has more of them.
+    while more := [*more, *(set(arrays.made_static(reading.tree)) - set(for_clang))]:
+        for_clang, more = [*for_clang, *more], []
+        reading = _Reading(Tree(source, for_clang, arguments, header), launched_at)
 
     tree, functions = reading.tree, reading.functions
     described, kernel_edits = _describe_kernels(reading, instances, linkage, build)
@@ -194,7 +202,9 @@ def read(
     # An error can cost a function its body.
     if (instances is not None or linkage.whole_program) and not errors:
         refusals += program_rules.undefined(tree, functions)
-    rewritten = edited(source.text, [*edits, *kernel_edits, *counters, *printing, *watched])
+    scopes = rewrite.enter_vector_functions(tree, reading.marked_functions)
+    edits += (*kernel_edits, *scopes, *arrays.edits(tree, functions.all))
+    rewritten = edited(source.text, [*edits, *counters, *printing, *watched])
     if described and instances is None:
         rewritten += rewrite.built_for_symbol(build)
     follows_pointers = bool(errors) or any(function.follows_pointers for function in functions.all)

@@ -25,6 +25,10 @@ def after(tree: Tree, kernel: Cursor, code: str) -> Edit:
     return _insert(tree.span(kernel)[1], f" {code} ")
 
 
+def at_top(tree: Tree, body: Cursor, code: str) -> Edit:
+    return _insert(tree.span(body)[0] + 1, code)
+
+
 def _own_call(tree: Tree, kernel: Cursor) -> str | None:
     """How the kernel calls itself with the same arguments. None if something has no name to pass on."""
 
@@ -86,6 +90,15 @@ def apply_marks(tree: Tree, kernel: Cursor, body: Cursor) -> Iterator[Edit]:
     for parameter in syntax.parameters_of(kernel):
         if parameter.spelling and "system workspace" in syntax.marks(parameter):
             yield _insert(start, f"::ascendlab::take_system_workspace((uint8_t*){parameter.spelling});")
+
+
+def enter_vector_functions(tree: Tree, functions: Iterable[tuple[Cursor, bool, set[str]]]) -> Iterator[Edit]:
+    """Such a function may be called plainly too, so `asc_vf_call` cannot do this."""
+    written = {node.location.offset: node for node, _, marks in functions if "simd vf" in marks}
+    for node in written.values():
+        if body := syntax.body_of(node):
+            call = f'{{"{node.spelling}", {site(tree.source, tree.offset(node.location) or 0)}}}'
+            yield at_top(tree, body, f"::ascendlab::VectorFunctionScope ascendlab_scope({call});")
 
 
 def watch_narrowing(tree: Tree, value: Cursor, bits: int) -> Iterator[Edit]:

@@ -164,6 +164,11 @@ def address_space(type_: Type) -> str:
     ]
 
 
+def is_in_core(node: Cursor) -> bool:
+    """Whether it declares a variable in one of a core's own memories."""
+    return kind(node) == "VAR_DECL" and address_space(node.type) in ADDRESS_SPACES[1:-1]
+
+
 def pointee_space(type_: Type) -> str | None:
     """None for what is no pointer."""
     return address_space(type_.get_canonical().get_pointee()) if is_of_kind(type_, "POINTER") else None

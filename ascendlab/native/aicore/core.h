@@ -112,7 +112,7 @@ struct BlockState {
     bool has_pad_value = false;
     uint64_t pad_value = 0;
     UndefinedScalar undefined_scalar;
-    std::vector<Local> exposed;  // The tensors in UB whose address the kernel has taken.
+    std::vector<Local> exposed;  // The tensors whose address the kernel has taken.
     ScalarCache cache;
     bool cache_is_dirty = false;
     bool cache_is_fresh = false;

@@ -33,6 +33,12 @@ Hardware memory_of(TPosition position) {
     }
 }
 
+TPosition position_of(Hardware memory) {
+    using P = TPosition;
+    constexpr P kPositions[] = {P::GM, P::VECCALC, P::A1, P::A2, P::B2, P::CO1, P::C2, P::C2PIPE2GM};
+    return kPositions[static_cast<int>(memory)];
+}
+
 const char* memory_name(Hardware memory) {
     switch (memory) {
         case Hardware::BIAS: return translatable("the bias table");
@@ -44,8 +50,9 @@ const char* memory_name(Hardware memory) {
 
 uint32_t memory_size(Hardware memory) {
     const ChipFigures& chip = request.chip;
+    const uint64_t bias = std::max(1024U, architecture().bias_table_bytes);
     const uint64_t sizes[] = {
-        0, chip.ub_bytes, chip.l1_bytes, chip.l0a_bytes, chip.l0b_bytes, chip.l0c_bytes, 1024, 2048, 0};
+        0, chip.ub_bytes, chip.l1_bytes, chip.l0a_bytes, chip.l0b_bytes, chip.l0c_bytes, bias, 2048, 0};
     return sizes[static_cast<int>(memory)];
 }
 
@@ -56,7 +63,7 @@ void LocalMemory::open(Hardware memory) {
     undefined_tags = data + size;
 }
 
-void LocalMemory::wipe() { claimed = prepared_ = 0; }
+void LocalMemory::wipe() { arrays_end = claimed = prepared_ = 0; }
 
 void LocalMemory::extend(uint32_t end) {
     end = std::min<uint32_t>(round_up(end, 1024), size);

@@ -22,6 +22,7 @@ constexpr uint64_t ceil_div(uint64_t value, uint64_t unit) { return (value + uni
 constexpr uint64_t round_up(uint64_t value, uint64_t unit) { return ceil_div(value, unit) * unit; }
 
 Hardware memory_of(TPosition);
+TPosition position_of(Hardware);  // One of those in it.
 const char* memory_name(Hardware);
 uint32_t memory_size(Hardware);
 
@@ -66,7 +67,8 @@ public:
 
     Hardware kind = Hardware::MAX;
     uint32_t size = 0;
-    uint32_t claimed = 0;  // By TPipe, from address 0.
+    uint32_t arrays_end = 0;  // The kernel's arrays come first.
+    uint32_t claimed = 0;     // By those, and then by TPipe.
     uint8_t* data = nullptr;
     UndefinedTag* undefined_tags = nullptr;
     uint32_t users = 0;  // A bit for each pipe that has stamps.

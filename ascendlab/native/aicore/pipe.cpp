@@ -35,7 +35,10 @@ void forget_buffers(Core& core) {
     ++core.pipe_life;
     core.tscm_bytes = 0;
     std::memset(core.event_ids, 0, sizeof core.event_ids);
-    for (int kind = 0; kind < kMemories; ++kind) core.memory(static_cast<Hardware>(kind)).claimed = 0;
+    for (int kind = 0; kind < kMemories; ++kind) {
+        LocalMemory& memory = core.memory(static_cast<Hardware>(kind));
+        memory.claimed = memory.arrays_end;
+    }
 }
 
 // Reports it if the pool, or the core's whole memory, has no room.

@@ -72,20 +72,6 @@ void* refer(const Element& element) {
 // A pointer's type is not told, so it is taken to be the tensor's if the sizes agree.
 DType if_of_size(DType type, uint32_t size) { return bits_in(type) == 8 * size ? type : DType::Other; }
 
-Local in_ub(uint32_t offset, uint32_t size, SiteId site) {
-    Local nearest{0, 0, 0, ub().size, -1, site, 0, TPosition::VECCALC};
-    uint32_t least = ~0U;
-    for (const Local& tensor : core->exposed) {
-        const uint32_t distance = offset < tensor.begin ? 8 * (tensor.begin - offset)
-                                  : offset < tensor.end ? 0
-                                                        : offset - tensor.end + 1;
-        if (distance <= least) nearest = tensor, least = distance;
-    }
-    nearest.address = offset;
-    nearest.type = if_of_size(nearest.type, size);
-    return nearest;
-}
-
 Element element_at(uint8_t* address, uint32_t size, uintptr_t caller) {
     for (size_t age = 1; age <= std::min(references_made, std::size(references)); ++age) {
         const Element& reference = references[(references_made - age) % std::size(references)];
@@ -96,7 +82,8 @@ Element element_at(uint8_t* address, uint32_t size, uintptr_t caller) {
         element.global.address = element.global.origin = address;
         element.global.type = if_of_size(allocation->likely_type(), size);
     } else {
-        element.local = in_ub(address - ub().data, size, element.site);
+        element.local = exposed_near(ub(), address - ub().data, element.site);
+        element.local.type = if_of_size(element.local.type, size);
     }
     return element;
 }
@@ -149,13 +136,31 @@ void finish_pending_store() {
 }
 
 void expose(const Local& tensor) {
-    if (memory_of(tensor.position) != Hardware::UB) return;
     std::vector<Local>& all = core->exposed;
     const auto is_covered = [&](const Local& other) {
-        return other.begin >= tensor.begin && other.end <= tensor.end;
+        return other.begin >= tensor.begin && other.end <= tensor.end &&
+               memory_of(other.position) == memory_of(tensor.position);
     };
     all.erase(std::remove_if(all.begin(), all.end(), is_covered), all.end());
     all.push_back(tensor);
+}
+
+Local whole_memory(const LocalMemory& memory, uint32_t address, SiteId site) {
+    return {address, 0, 0, memory.size, -1, site, 0, position_of(memory.kind)};
+}
+
+Local exposed_near(const LocalMemory& memory, uint32_t offset, SiteId site) {
+    Local nearest = whole_memory(memory, offset, site);
+    uint32_t least = ~0U;
+    for (const Local& tensor : core->exposed) {
+        if (memory_of(tensor.position) != memory.kind) continue;
+        const uint32_t distance = offset < tensor.begin ? 8 * (tensor.begin - offset)
+                                  : offset < tensor.end ? 0
+                                                        : offset - tensor.end + 1;
+        if (distance <= least) nearest = tensor, least = distance;
+    }
+    nearest.address = offset;
+    return nearest;
 }
 
 void* element_address(const Call& call, Local tensor, uint64_t index, uint32_t size) {

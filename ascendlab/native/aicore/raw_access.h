@@ -1,7 +1,7 @@
 // Loads and stores through pointers. The machine's compiler announces each one; see compiler/objects.py.
 #pragma once
 
-#include "ascendlab/tensors.h"
+#include "local_memory.h"
 
 namespace ascendlab {
 
@@ -11,5 +11,10 @@ void finish_pending_store();
 
 // The kernel has taken the address of this tensor, so what it reaches from there is checked against it.
 void expose(const Local&);
+
+// A tensor at this address, with the bounds of the memory, or of the exposed tensor that it most likely
+// means.
+Local whole_memory(const LocalMemory&, uint32_t address, SiteId);
+Local exposed_near(const LocalMemory&, uint32_t address, SiteId);
 
 }  // namespace ascendlab

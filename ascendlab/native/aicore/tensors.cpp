@@ -34,6 +34,8 @@ Local static_tensor(const Call& call, TPosition position, uint64_t address, uint
     return {begin, static_cast<uint32_t>(bytes), begin, static_cast<uint32_t>(end), -1, site, 0, position};
 }
 
+uint32_t first_free_address(Hardware memory) { return core != nullptr ? core->memory(memory).arrays_end : 0; }
+
 uint64_t host_address(const Call& call, const Local& tensor) {
     if (tensor.made_at == 0) Fault("tensor/unset", call).number("argument", -1).stop();
     LocalMemory& memory = running_core(call).memory(memory_of(tensor.position));
@@ -45,12 +47,12 @@ uint64_t host_address(const Call& call, const Local& tensor) {
 }
 
 Optional<Local> local_at(const Call& call, uint64_t address, DType type) {
-    using P = TPosition;
-    for (const P position : {P::VECCALC, P::A1, P::A2, P::B2, P::CO1, P::C2, P::C2PIPE2GM}) {
-        const LocalMemory& memory = running_core(call).memory(memory_of(position));
+    for (int kind = 1; kind < kMemories; ++kind) {
+        const LocalMemory& memory = running_core(call).memory(static_cast<Hardware>(kind));
         if (const uint64_t offset = address - reinterpret_cast<uint64_t>(memory.data); offset < memory.size) {
             const uint32_t begin = offset;
-            return {{begin, memory.size - begin, begin, memory.size, -1, site_id(call), 0, position, type},
+            return {{begin, memory.size - begin, begin, memory.size, -1, site_id(call), 0,
+                     position_of(memory.kind), type},
                     true};
         }
     }

@@ -190,6 +190,21 @@ WORDINGS = {
         help="use a smaller tile, or let tensors that are not needed together share addresses",
         derive=lambda f: {"end": f["address"] + f["bytes"]},
     ),
+    "memory/array-overflow": Wording(
+        "ub-overflow",
+        "error",
+        "{memory} holds {capacity:byte}, and the array `{api}` ends at byte {end}",
+        "{bytes:byte} from address {address}",
+        note="a kernel's arrays lie one after another, with those of every function that it calls",
+        help="use a smaller tile, and a loop over the tiles",
+        derive=lambda f: {"end": f["address"] + f["bytes"]},
+    ),
+    "memory/stray-pointer": Wording(
+        "out-of-bounds",
+        "error",
+        "`{api}` needs a pointer into {memory}, and this one points into none of the core's memories",
+        help="declare the array with its address space, as in `__ubuf__ float tile[256];`",
+    ),
     "memory/no-scratch": Wording(
         "ub-overflow",
         "error",

@@ -208,6 +208,8 @@ enum class Op : uint16_t {
     TakeTurn,
     ReadGmByPassDCache,
     WriteGmByPassDCache,
+    VectorFunction,
+    Threads,
 };
 
 // The high-level maths, by the name of the call. Each has the value of its Op.

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ascendlab/arrays.h"
 #include "ascendlab/entry.h"
 #include "ascendlab/launch.h"
 #include "ascendlab/numbers.h"
@@ -30,7 +31,16 @@
 #define __ca__
 #define __cb__
 #define __cc__
+#define __biasbuf__
 #define __fbuf__
+#define __ssbuf__
+#define __simd_vf__
+#define __simd_callee__
+#define __simt_vf__
+#define __simt_callee__
+#define __callee__
+#define __launch_bounds__(...)
+#define __maxnreg__(count)
 #endif
 #define __local_mem__ __ubuf__
 #define __host_aicore__ __host__ __aicore__
@@ -38,6 +48,7 @@
 #define __out_pipe__(...)
 #define __inout_pipe__(...)
 #define __forceinline__ inline
+#define __align__(bytes) __attribute__((aligned(bytes)))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define GM_ADDR __gm__ uint8_t*
@@ -49,6 +60,8 @@
 #define __DAV_M200__ 1
 #elif __CCE_AICORE__ == 300
 #define __DAV_M300__ 1
+#elif __CCE_AICORE__ == 310
+#define __DAV_C310__ 1
 #endif
 
 // Nothing here may open the namespace AscendC, whose absence shows that an #include is missing.
@@ -79,3 +92,13 @@ enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5,
 extern int64_t block_idx;
 extern int64_t block_num;
 extern int32_t g_coreType;
+
+#ifdef ASCENDLAB_ARCH
+constexpr uint64_t ASC_UB_SIZE = ASCENDLAB_UB_BYTES, ASC_L1_SIZE = ASCENDLAB_L1_BYTES;
+constexpr uint64_t ASC_L0A_SIZE = ASCENDLAB_L0A_BYTES, ASC_L0B_SIZE = ASCENDLAB_L0B_BYTES;
+constexpr uint64_t ASC_L0C_SIZE = ASCENDLAB_L0C_BYTES, ASC_BT_SIZE = ASCENDLAB_BIAS_TABLE_BYTES;
+#endif
+
+#if ASCENDLAB_RUNS_VECTOR_FUNCTIONS
+#include "ascendlab/registers/vector_function.h"
+#endif

@@ -120,6 +120,7 @@ T loaded(const Call& call, const View& tensor, uint64_t index) {
 
 constexpr uint64_t kRestOfMemory = ~0ULL;  // As a static tensor's `bytes`.
 Local static_tensor(const Call&, AscendC::TPosition, uint64_t address, uint64_t bytes);
+uint32_t first_free_address(AscendC::Hardware);  // After the kernel's arrays.
 uint64_t host_address(const Call&, const Local&);
 // From an address that GetPhyAddr gave to the end of its memory, if it is in one of the core's own.
 Optional<Local> local_at(const Call&, uint64_t address, DType);
@@ -297,7 +298,7 @@ public:
     }
 
 private:
-    uint32_t next_ = 0;
+    uint32_t next_ = ascendlab::first_free_address(Memory);
 };
 
 }  // namespace AscendC
