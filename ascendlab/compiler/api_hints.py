@@ -35,7 +35,8 @@ class CallAdvice(NamedTuple):
 
 def instead_of(name: str) -> str:
     """What to write for a name that only the Ascend 950 has."""
-    return tr(_INSTEAD[name]) if name in _INSTEAD else tr("docs/ascend-c.md says what to write instead")
+    advice = tr(_INSTEAD[name]) if name in _INSTEAD else tr("docs/ascend-c.md says what to write instead")
+    return tr("{advice}; or choose that chip, as docs/ascend-950.md shows", advice=advice)
 
 
 def _plain(type_: str) -> str:

@@ -82,7 +82,7 @@ def _for_the_npu(source: Source, chip: Chip, options: Sequence[str]) -> list[Fin
     with suppress(CompileError):
         facts, lines = read(job_for(source, chip, others, device=True)), SourceLines([source])
         refusals = [one for one in worded(facts.refusals, lines, chip) if one.severity == "error"]
-        found = explained([error for error in facts.errors if error.needs_device], lines, refusals)
+        found = explained([error for error in facts.errors if error.needs_device], lines, refusals, chip)
         context = tr("CPU debug mode allows this, and a build for the NPU does not")
         return [replace(one, severity="warning", context=context) for one in found]
     return []

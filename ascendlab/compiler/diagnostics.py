@@ -20,6 +20,7 @@ from ascendlab.findings.error import FindingsError
 from ascendlab.language import tr, translatable
 from ascendlab.spec import abi
 from ascendlab.spec.abi import not_emulated
+from ascendlab.spec.chips import Chip
 
 MOST_ERRORS = 3
 """Later errors often follow from the first. Refusals do not, so more of them are shown."""
@@ -212,7 +213,7 @@ def _may_be_canns(name: str, place: Place | None) -> bool:
     return bool(_HOST_NAME.match(name)) and not is_own
 
 
-def _missing_api(error: CompilerError, name: str, place: Place | None) -> Finding | None:
+def _missing_api(error: CompilerError, name: str, place: Place | None, chip: Chip | None) -> Finding | None:
     """The finding, if the error is about a header or a name that would be the vendor's."""
     if header := _MISSING_HEADER.match(error.text):
         if installed := header_of_a_package(path := header[1] or header[2], place):
@@ -231,11 +232,13 @@ def _missing_api(error: CompilerError, name: str, place: Place | None) -> Findin
             place,
             help=tr("did you mean `{suggestion}`?", suggestion=close_name),
         )
+    if name in _ascend950_names() and chip and chip.architecture.runs_vector_functions:
+        return None if _is_declared(name) else _not_emulated(name, place)
     if name in _ascend950_names():
         return Finding(
             "unsupported",
             "error",
-            tr("`{name}` exists only on the Ascend 950, which ascendlab does not emulate", name=name),
+            tr("`{name}` exists only on the Ascend 950", name=name),
             place,
             on_npu=tr("it does not compile for an Atlas A2, a 310B or a 310P"),
             help=instead_of(name),
@@ -300,11 +303,11 @@ def _unknown_name(error: CompilerError) -> str:
     return (unknown["a"] or unknown["b"]) if unknown else ""
 
 
-def _first_causes(errors: Sequence[CompilerError], lines: SourceLines) -> list[Finding]:
+def _first_causes(errors: Sequence[CompilerError], lines: SourceLines, chip: Chip | None) -> list[Finding]:
     """A line that does not compile declares nothing, so its names are unknown further on too."""
     findings, lost = [], set[str]()
     for error in errors:
-        finding = _finding(error, lines)
+        finding = _finding(error, lines, chip)
         if finding.kind != "compile-error" or _unknown_name(error) not in lost:
             findings.append(finding)
         lost.update(re.findall(r"\w+", finding.place.text if finding.place else ""))
@@ -313,10 +316,10 @@ def _first_causes(errors: Sequence[CompilerError], lines: SourceLines) -> list[F
     return findings
 
 
-def _finding(error: CompilerError, lines: SourceLines) -> Finding:
+def _finding(error: CompilerError, lines: SourceLines, chip: Chip | None) -> Finding:
     name = _unknown_name(error)
     message, place = _located(error, name, lines)
-    if missing := _missing_api(error, name, place):
+    if missing := _missing_api(error, name, place, chip):
         return missing
     suggested = (one.strip() for one in error.details if re.search(r"suggested.*'|did you forget", one))
     notes, help = list(islice(suggested, 1)), _hint(error, message, name)
@@ -378,10 +381,13 @@ def _link_findings(output: str) -> Iterator[Finding]:
 
 
 def explained(
-    errors: Sequence[CompilerError], lines: SourceLines, refusals: Sequence[Finding] = ()
+    errors: Sequence[CompilerError],
+    lines: SourceLines,
+    refusals: Sequence[Finding] = (),
+    chip: Chip | None = None,
 ) -> list[Finding]:
     """The first few findings, one to a line. On one line, a refusal says more than the error that it leads to."""
-    findings = _first_causes(errors, lines)
+    findings = _first_causes(errors, lines, chip)
     # A missing API sets off many other errors, which say nothing about the learner's code.
     if missing := {
         finding.message: finding for finding in reversed(findings) if finding.kind == "not-emulated"
@@ -395,9 +401,12 @@ def explained(
     return list(chosen.values())
 
 
-def compile_error(output: bytes, lines: SourceLines) -> CompileError:
+def compile_error(output: bytes, lines: SourceLines, chip: Chip | None = None) -> CompileError:
     """What a failed run of the machine's compiler or linker means."""
     text = output.decode(errors="replace")
-    findings = explained(list(islice(_errors(text), 50)), lines) or list(_link_findings(text))[:MOST_ERRORS]
+    findings = (
+        explained(list(islice(_errors(text), 50)), lines, chip=chip)
+        or list(_link_findings(text))[:MOST_ERRORS]
+    )
     fallback = Finding("compile-error", "error", tr("the build failed"), notes=tuple(text.splitlines()[:12]))
     return CompileError(findings or [fallback])

@@ -185,7 +185,7 @@ def _refuse(job: Job, facts: Facts) -> None:
     refusals = [one for one in worded(facts.refusals, lines, job.chip) if one.severity == "error"]
     errors = facts.errors if any(error.binding for error in facts.errors) else []
     if errors or refusals:
-        raise CompileError(explained(errors, lines, refusals))
+        raise CompileError(explained(errors, lines, refusals, job.chip))
 
 
 def _compile(job: Job, folder: Path) -> None:
@@ -216,7 +216,11 @@ def _compile(job: Job, folder: Path) -> None:
     if (result := find_compiler().run(arguments, stdin=stdin, cwd=folder)).returncode:
         # clang's errors have their exact places, and tell which overloads were tried.
         errors, lines = (facts or read(job)).errors, SourceLines([job.unit.source])
-        raise CompileError(explained(errors, lines)) if errors else compile_error(result.stderr, lines)
+        raise (
+            CompileError(explained(errors, lines, chip=job.chip))
+            if errors
+            else compile_error(result.stderr, lines, job.chip)
+        )
     if clangs_header and job.instances is not None:
         _check_types_were_read(clangs_header)
     kept = (facts.kernels, facts.refusals) if facts else ([], [])

@@ -16,8 +16,6 @@ class _Wording(NamedTuple):
     help: str
     related: str = ""
     severity: Severity = "error"
-    is_scalar_rule: bool = False
-    """A limit of the scalar unit, which is known for some chips only."""
 
 
 _DEFINED_HERE = translatable("declared here without `__aicore__`")
@@ -189,31 +187,26 @@ _WORDINGS = {
             "the call of `{name}` is ambiguous: one argument is `{first}`, and the other `{second}`"
         ),
         translatable("make the types agree, with a `static_cast` on one argument"),
-        is_scalar_rule=True,
     ),
     "narrow-arithmetic": _Wording(
         "unsupported",
         translatable("the scalar unit cannot compute or compare in `{type}`"),
         translatable("convert to float, compute, and convert back"),
-        is_scalar_rule=True,
     ),
     "double": _Wording(
         "unsupported",
         translatable("device code cannot use double"),
         translatable("use float"),
-        is_scalar_rule=True,
     ),
     "double-literal": _Wording(
         "unsupported",
         translatable("a constant here is a double, so this computes in double, which device code cannot"),
         translatable("make the constant a float: write `0.5f` for `0.5`"),
-        is_scalar_rule=True,
     ),
     "unsigned-cast": _Wording(
         "unsupported",
         translatable("device code cannot cast from `{from}` to `{to}`, because one is unsigned"),
         _THROUGH_SIGNED,
-        is_scalar_rule=True,
     ),
     # Every report of the refusal is about a written cast, and one of the vendor's samples converts without one.
     "unsigned-conversion": _Wording(
@@ -226,7 +219,6 @@ _WORDINGS = {
         "unsupported",
         translatable("device code cannot convert bfloat16_t with a C++ cast"),
         translatable("use `ToFloat` and `ToBfloat16`"),
-        is_scalar_rule=True,
     ),
     "not-inline": _Wording(
         "suspicious-code",
@@ -271,7 +263,7 @@ def _finding(refusal: Refusal, lines: SourceLines, chip: Chip) -> Finding:
     wording = _WORDINGS[refusal.code]
     fields = {"name": "", **refusal.fields}
     severity, on_npu = wording.severity, ""
-    if wording.is_scalar_rule and chip.architecture.limits_are_doubtful:
+    if refusal.code in chip.architecture.doubtful_rules.split():
         severity = "warning"
         on_npu = tr(
             "the compiler refuses it for other chips; nothing is published for an {chip}", chip=chip.name
@@ -287,7 +279,8 @@ def _finding(refusal: Refusal, lines: SourceLines, chip: Chip) -> Finding:
 
 def worded(refusals: Iterable[Refusal], lines: SourceLines, chip: Chip) -> list[Finding]:
     """In the order of the source. Each line has one finding, which is an error if it has any."""
-    findings = {(one.code, one.spot[:2]): one for one in reversed(list(refusals))}.values()
+    broken = [one for one in refusals if one.code not in chip.architecture.waived_rules.split()]
+    findings = {(one.code, one.spot[:2]): one for one in reversed(broken)}.values()
     by_line: dict[tuple[str | None, int | None], Finding] = {}
     for finding in sorted(
         (_finding(one, lines, chip) for one in reversed(findings)), key=lambda one: one.severity

@@ -56,6 +56,10 @@ class Architecture:
     image_repeat_stride_factor: int
     fills_single_fractals: bool
     """`Fill` writes one fractal in each repeat, whatever its block count and gap."""
+    waived_rules: str
+    """The codes of the rules in `compiler/refusals.py` that its compiler does not have."""
+    doubtful_rules: str
+    """The codes of those for which nothing is published, so that breaking one is only a warning."""
     runs_vector_functions: bool
     """Its vector unit has registers and threads, for `__simd_vf__` and `__simt_vf__` functions."""
 
@@ -94,6 +98,8 @@ A2 = Architecture(
     mmad_sums_in_half=False,
     image_repeat_stride_factor=1,
     fills_single_fractals=False,
+    waived_rules="",
+    doubtful_rules="",
     runs_vector_functions=False,
 )
 _JOINED_CORES = replace(
@@ -116,6 +122,7 @@ A310B = replace(
     core_version=300,
     reserved_ub_bytes=0,
     limits_are_doubtful=True,
+    doubtful_rules="mixed-min narrow-arithmetic double double-literal unsigned-cast bfloat16-cast",
     select_needs_scratch=False,
     cast_to_half_dequantises=False,
     reduces_empty_groups=True,
@@ -156,6 +163,8 @@ A950 = replace(
     select_needs_scratch=False,
     scalar_unit_stores_reductions=False,
     fixpipe_reaches_ub=True,
+    waived_rules="narrow-arithmetic bfloat16-cast unsigned-conversion",
+    doubtful_rules="double double-literal unsigned-cast",
     runs_vector_functions=True,
 )
 

@@ -25,6 +25,7 @@ from ascendlab.spec.type_lists import BYTE_TYPES, FLOAT_TYPES, INTEGERS, INTEGER
 FLOATS = on(FLOAT_TYPES)
 _FLOATS_BUT_310B = on(FLOAT_TYPES, a310b=LACKS)
 _ONLY_A2 = on(ANY, a310b=LACKS, a310p=LACKS)
+_ONLY_950 = on(LACKS, a950=ANY)
 _NOT_310B = on(ANY, a310b=LACKS)
 _SHIFTED = on(INTEGERS, a310p=LACKS)
 _ATOMIC = f"{SIGNED} int8_t bfloat16_t"
@@ -345,6 +346,8 @@ _CONTROL = (
     _scalar("DumpTensor", "tensor desc dumpSize:elements", calls="DumpTensor DumpAccChkPoint"),
     _scalar("SetFlag", "eventID", calls="SetFlag TQueSync::SetFlag ::set_flag"),
     _scalar("WaitFlag", "eventID", calls="WaitFlag TQueSync::WaitFlag ::wait_flag"),
+    _scalar("MutexLock", "id", _ONLY_950, calls="Mutex::Lock"),
+    _scalar("MutexUnlock", "id", _ONLY_950, calls="Mutex::Unlock"),
     _scalar("PipeBarrier", calls="PipeBarrier DataSyncBarrier ::pipe_barrier"),
     _scalar("HardwareSyncAll", types=_ONLY_A2, calls="SyncAll", form="with no workspace"),
     _scalar("SoftwareSyncAll", "gmWorkspace ubWorkspace usedCores:cores", on(ANY, a310b=LACKS), calls="SyncAll",

@@ -17,6 +17,9 @@ void check_block_end() {
     for (const auto& [key, pending] : core->flags) {
         if (!pending.empty()) Fault("flag/never-awaited", pending.front().site).report();
     }
+    for (const auto& [id, mutex] : core->mutexes) {
+        if (mutex.locked_at != 0) Fault("mutex/left-locked", mutex.locked_at).number("id", id).report();
+    }
     if (core->atomic != Atomic::None) Fault("atomic/left-on", core->atomic_set_at).report();
     if (core->mask_counts && core->kind != CoreKind::Cube)
         Fault("mask/left-counting", core->mask_counts_since).report();

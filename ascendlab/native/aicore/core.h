@@ -61,6 +61,20 @@ struct EarlyWait {
     uint32_t instruction;
 };
 
+struct MutexState {
+    SiteId locked_at = 0;  // 0 while it is free.
+    pipe_t holder = PIPE_S;
+    bool blocks = true;
+    std::map<pipe_t, Signal> unlocks;  // Those that the next lock waits for.
+};
+
+// Two loops around each copy between global memory and UB, the inner one first. Strides are in bytes.
+struct CopyLoops {
+    uint32_t sizes[2] = {1, 1};
+    uint64_t src_strides[2] = {}, dst_strides[2] = {};
+    SiteId set_at = 0;
+};
+
 struct UndefinedScalar {
     uint64_t bits = 0;
     SiteId site = 0;
@@ -89,6 +103,8 @@ struct BlockState {
     // For a flag whose waits have all been early since some call: that call, which is where a SetFlag is
     // missing.
     std::map<const void*, SiteId> early_since;
+    std::map<uint8_t, MutexState> mutexes;
+    uint32_t allocated_mutexes = 0;  // A bit for each id.
 
     uint64_t mask[2] = {~0ULL, ~0ULL};
     bool mask_counts = false;
@@ -104,6 +120,7 @@ struct BlockState {
     std::pair<float, int16_t> quantisers[16] = {};  // A scale and an offset for each lane of a block.
     bool keeps_infinities = true;
     bool casts_wrap = false;
+    uint64_t control_changes = 0;  // The bits of the register CTRL that differ from their first value.
     uint16_t merged_counts[4] = {};
 
     Atomic atomic = Atomic::None;
@@ -111,6 +128,7 @@ struct BlockState {
     SiteId atomic_set_at = 0;
     bool has_pad_value = false;
     uint64_t pad_value = 0;
+    CopyLoops loops_in, loops_out;
     UndefinedScalar undefined_scalar;
     std::vector<Local> exposed;  // The tensors whose address the kernel has taken.
     ScalarCache cache;

@@ -40,6 +40,9 @@
 #include "ascendlab/scalar.h"
 #include "ascendlab/internals.h"
 #include "ascendlab/refused_forms.h"
+#if ASCENDLAB_RUNS_VECTOR_FUNCTIONS
+#include "ascendlab/vector950/all.h"
+#endif
 #include "ascendlab/debug.h"
 #include "ascendlab/intrinsics.h"
 #include "ascendlab/tiling_macros.h"

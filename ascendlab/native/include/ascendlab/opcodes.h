@@ -199,6 +199,8 @@ enum class Op : uint16_t {
     DumpTensor,
     SetFlag,
     WaitFlag,
+    MutexLock,
+    MutexUnlock,
     PipeBarrier,
     HardwareSyncAll,
     SoftwareSyncAll,

@@ -1,0 +1,37 @@
+// What a kernel can ask of an Ascend 950's core, and its mutexes.
+#pragma once
+
+#include "ascendlab/constants.h"
+#include "ascendlab/mutex.h"
+
+namespace AscendC {
+
+constexpr uint32_t VECTOR_REG_WIDTH = 256;
+constexpr uint32_t VECTOR_REG_WIDTH_2XVL = 512;
+constexpr uint32_t ONE_BLOCK_SIZE = 32;
+constexpr uint32_t CACHE_LINE_SIZE = 64;
+constexpr uint32_t B64_DATA_NUM_PER_REPEAT = 32;
+
+constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
+
+using MutexID = uint8_t;
+
+class Mutex {
+public:
+    template <pipe_t pipe>
+    static void Lock(MutexID id, ASCENDLAB_SITE) {
+        ascendlab::check_mutex_is_own({"Mutex::Lock", site}, id);
+        ascendlab::lock_mutex({"Mutex::Lock", site}, pipe, id);
+    }
+    template <pipe_t pipe>
+    static void Unlock(MutexID id, ASCENDLAB_SITE) {
+        ascendlab::unlock_mutex({"Mutex::Unlock", site}, pipe, id);
+    }
+};
+
+inline MutexID AllocMutexID(ASCENDLAB_SITE) { return ascendlab::allocate_mutex({"AllocMutexID", site}); }
+inline void ReleaseMutexID(MutexID id, ASCENDLAB_SITE) {
+    ascendlab::release_mutex({"ReleaseMutexID", site}, id);
+}
+
+}  // namespace AscendC
