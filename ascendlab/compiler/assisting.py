@@ -14,7 +14,7 @@ from ascendlab.compiler.units import preprocess
 from ascendlab.spec.chips import Chip
 
 _MARKER = "ascendlab_cursor_"
-_WHOLE_API = '#include "kernel_operator.h"\n#include "lib/matmul_intf.h"\n'
+_TENSOR_API = ("kernel_operator.h",)
 
 
 def candidates(source: Source, start: int, end: int, chip: Chip, options: Sequence[str]) -> list[Candidate]:
@@ -33,6 +33,9 @@ def candidates(source: Source, start: int, end: int, chip: Chip, options: Sequen
 
 
 @cache
-def declarations(chip: Chip) -> dict[str, list[Declaration]]:
-    unit = preprocess(Source.from_text(_WHOLE_API), chip, [], device=True)
+def declarations(chip: Chip, headers: tuple[str, ...] = _TENSOR_API) -> dict[str, list[Declaration]]:
+    text = "".join(
+        f'#include "{one}"\n' for one in (*headers, *["lib/matmul_intf.h"] * (headers == _TENSOR_API))
+    )
+    unit = preprocess(Source.from_text(text), chip, [], device=True)
     return dict(process.ask("assisting.declarations", str(headers_for_clang(unit)), clang_options(unit)))

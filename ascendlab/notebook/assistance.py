@@ -18,7 +18,7 @@ from ascendlab.jupyter import split_magic
 from ascendlab.kernels.kernel import Recipe
 from ascendlab.notebook.magics import recipe_of
 from ascendlab.reference.describing import describe, describe_all
-from ascendlab.reference.entries import entries, last_name, lookup
+from ascendlab.reference.entries import entries, last_name, lookup, struct_named
 
 _AFTER_AN_OBJECT = re.compile(r"(?:\.|->)\s*(?:template\s+)?$")
 _NAME = r"(\w+)\s*(?:<(?:[^<>;=]|<[^<>;=]*>)*>\s*)?"
@@ -87,8 +87,8 @@ def _is_offered(candidate: Candidate, written: set[str], is_of_object: bool) -> 
     if candidate.parent.startswith(("AscendC", "ascendlab")) and name in _NOT_PUBLIC:
         return False
     if role == "function" and not candidate.parent and "main" not in written:  # A device has no C library.
-        return name in written or name in entries() or name in ("min", "max")
-    is_hidden = name.startswith(("_", "operator", "ascendlab")) or (
+        return name in written or name in entries() or name in ("min", "max") or name.startswith("asc_")
+    is_hidden = (name.startswith(("_", "operator", "ascendlab")) and name not in entries()) or (
         is_of_object and role in ("class", "keyword")
     )
     return bool(role) and not is_hidden and name.isidentifier()
@@ -158,13 +158,13 @@ def _about(request: _Request, start: int, end: int) -> tuple[str, bool]:
         one for one in request.candidates(start, end) if one.name == word and one.kind != "NOT_IMPLEMENTED"
     ]
     ours = [one for one in declared if one.parent.startswith(("AscendC", "ascendlab"))]
-    scope = last_name(ours[0].parent) if ours else ""
-    names = [name for name in lookup(f"{scope}::{word}") if last_name(name) == word]
-    if names and (ours or not declared or names[0].islower()):
-        return describe_all(names, chip), True
+    scopes = dict.fromkeys(last_name(one.parent) for one in ours) or [""]
+    names = [name for scope in scopes for name in lookup(f"{scope}::{word}") if last_name(name) == word]
+    if names and (ours or not declared or not names[0][0].isupper()):
+        return describe_all(names, chip, text), True
     signatures = list(dict.fromkeys(one.signature for one in declared))
     struct = re.split("[ <]", signatures[0])[0] if signatures else ""
-    if struct in entries() and not entries()[struct].code:
+    if struct_named(struct):
         return f"{signatures[0]}\n\n{describe(struct, chip)}", True
     return "\n".join(signatures), False
 

@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Iterable, Iterator
 
 from ascendlab.language import listed, tr
-from ascendlab.reference.entries import Entry, entries, last_name
+from ascendlab.reference.entries import Entry, entries, last_name, struct_named
 from ascendlab.reference.examples import example_of
 from ascendlab.reference.forms import forms_of, spelled
-from ascendlab.spec.chips import Chip
+from ascendlab.spec.chips import DEFAULT_CHIP, Chip, chosen_chip
 from ascendlab.spec.conversions import CONVERSIONS
 from ascendlab.spec.instruction_row import ANY, LACKS
 from ascendlab.spec.instructions import INSTRUCTIONS
@@ -60,25 +60,48 @@ def _example(name: str, entry: Entry) -> Iterator[str]:
     yield _section(tr("Run it in the next cell:"), [*imports, example.launch])
 
 
-def describe(name: str, chip: Chip) -> str:
-    """`name` is one of `entries()`."""
-    entry = entries()[name]
+def _chip_for(entry: Entry, name: str, chip: Chip) -> Chip:
+    """The given chip if it has the call, and otherwise the entry's."""
+    own = chosen_chip(entry.chip) if entry.chip else DEFAULT_CHIP
+    if own.architecture == chip.architecture or not entry.code or entry.forms:
+        return chip
+    return chip if forms_of(name, chip, entry.headers) or not forms_of(name, own, entry.headers) else own
+
+
+def _chosen(name: str, chip: Chip, source: str) -> list[Entry]:
+    """Of the entries with one name, those for this chip, and for the headers that `source` includes."""
+    found = entries()[name]
+    found = [one for one in found if any(header in source for header in one.headers)] or found
+    for_chip = [one for one in found if one.chip and chosen_chip(one.chip).architecture == chip.architecture]
+    return for_chip or [one for one in found if not one.chip] or found
+
+
+def _describe(name: str, entry: Entry, asked: Chip) -> str:
     parts = [f"{name}\n{tr(entry.summary)}"]
     if not entry.code:
         return "\n\n".join([*parts, _struct(name, entry)])
-    forms = forms_of(name, chip)
+    if (chip := _chip_for(entry, name, asked)) != asked:
+        parts.append(
+            tr("The {chip} lacks it. What follows is for the {other}.", chip=asked.name, other=chip.name)
+        )
+    forms = forms_of(name, chip, entry.headers)
     written = [form for form in entry.forms if re.search(rf"\b{last_name(name)}\b", form)]
     parts.append(_section(tr("Forms:"), dict.fromkeys(written or (spelled(name, form) for form in forms))))
     parameters = [one for form in forms for one in form.parameters or ()]
     names = [one.name for one in parameters] + re.findall(r"(\w+)[,)]", " ".join(written))
     parts.append(_section(tr("Parameters:"), _meanings({one: entry.meaning_of(one) for one in names})))
     structs = dict.fromkeys(re.split("[<&*]", one.type)[0] for one in parameters)
-    shown = {entries()[one]: one for one in reversed(structs) if one in entries() and not entries()[one].code}
+    shown = {struct: one for one in reversed(structs) if (struct := struct_named(one))}
     parts += (_struct(one, struct) for struct, one in reversed(shown.items()))
     parts.append(_section(tr("Element types on the {chip}:", chip=chip.name), _on_chip(name, chip)))
     return "\n\n".join(filter(None, [*parts, *_example(name, entry)]))
 
 
-def describe_all(names: Iterable[str], chip: Chip) -> str:
-    """Names that share an entry are described once."""
-    return "\n\n".join(describe(name, chip) for name in {entries()[one]: one for one in names}.values())
+def describe_all(names: Iterable[str], chip: Chip, source: str = "") -> str:
+    """Each name is one of `entries()`. Those that share an entry are described once."""
+    named = {entry: name for name in names for entry in _chosen(name, chip, source)}
+    return "\n\n".join(_describe(name, entry, chip) for entry, name in named.items())
+
+
+def describe(name: str, chip: Chip) -> str:
+    return describe_all([name], chip)

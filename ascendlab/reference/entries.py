@@ -1,4 +1,4 @@
-"""The entries of the Markdown pages in `pages/`. docs/extending.md gives their format."""
+"""The entries of the Markdown pages in `pages/`. docs/explanations.md gives their format."""
 
 import re
 from collections.abc import Iterator
@@ -8,9 +8,16 @@ from pathlib import Path
 
 _PAGES = Path(__file__).with_name("pages")
 _SHARED = "parameters"
-_MARKED = ("- ", "    ", "Form: ", "Launch: ")
-SAME_CALLS = {"TQueBind": "TQue", "TSCM": "TQue", "MatmulImpl": "Matmul", "MatmulFront": "Matmul"}
-"""Classes whose calls are described under another's name."""
+_MARKED = ("- ", "    ", "Form: ", "Launch: ", "Header: ", "Also: ", "Given ", "Parameter: ")
+MAIN_HEADER = "kernel_operator.h"
+SAME_CALLS = {
+    "TQueBind": "TQue",
+    "TSCM": "TQue",
+    "MatmulImpl": "Matmul",
+    "MatmulFront": "Matmul",
+    "MicroAPI": "Reg",
+}
+"""Classes and namespaces whose calls are described under another's name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,30 +26,69 @@ class Entry:
     summary: str
     meanings: dict[str, str]
     """Of parameters or fields. A key may be several names, with commas between them."""
+    page_meanings: dict[str, str]
     forms: tuple[str, ...]
     """Those that the headers do not declare, such as a macro's."""
     launch: tuple[str, ...]
     code: tuple[str, ...]
     """Empty for a struct."""
+    others: tuple[str, ...]
+    """More calls that it describes. The example need not use them."""
+    headers: tuple[str, ...]
+    givens: dict[str, str]
+    """What its page declares for the examples that name it."""
+    parameters: tuple[str, ...]
+    """The same for a kernel's parameters: a declaration, ` = `, and the argument in Python."""
+
+    @property
+    def chip(self) -> str:
+        """Empty if the default one has the call."""
+        return next((one for one in self.launch if one.startswith("Ascend")), "")
 
     def meaning_of(self, parameter: str) -> str:
-        return _by_name(self.meanings).get(parameter) or shared_meanings().get(parameter, "")
+        return (shared_meanings() | _by_name(self.page_meanings) | _by_name(self.meanings)).get(parameter, "")
 
 
 def _by_name(meanings: dict[str, str]) -> dict[str, str]:
     return {name: meaning for names, meaning in meanings.items() for name in names.split(", ")}
 
 
-def _entry(section: str) -> Entry:
+def _expanded(word: str) -> list[str]:
+    """As a shell expands `asc_{add,sub}{,_sync}`."""
+    if not (choice := re.search(r"\{(.*?)\}", word)):
+        return [word]
+    return [name for one in choice[1].split(",") for name in _expanded(word.replace(choice[0], one, 1))]
+
+
+def _entry(section: str, preamble: str = "") -> Entry:
+    """The lines of `preamble` hold for each entry of a page, unless it has its own."""
     heading, *lines = section.splitlines()
+    summary = " ".join(line for line in lines if line and not line.startswith(_MARKED))
+    meanings, page_meanings = (
+        dict(line[2:].split(": ", 1) for line in text.splitlines() if line.startswith("- "))
+        for text in (section, preamble)
+    )
+    lines += preamble.splitlines()
 
     def marked(mark: str) -> tuple[str, ...]:
         return tuple(line.removeprefix(mark) for line in lines if line.startswith(mark))
 
-    summary = " ".join(line for line in lines if line and not line.startswith(_MARKED))
-    meanings = dict(line.split(": ", 1) for line in marked("- "))
-    launch = tuple(re.findall(r"\w+(?:\(.*?\))?", " ".join(marked("Launch: "))))
-    return Entry(tuple(heading.split()), summary, meanings, marked("Form: "), launch, marked("    "))
+    givens: dict[str, str] = {}
+    for name, code in (line.split(": ", 1) for line in marked("Given ")):
+        givens[name] = f"{givens.get(name, '')}\n{code}".strip()
+    return Entry(
+        names=tuple(heading.split()),
+        summary=summary,
+        meanings=meanings,
+        page_meanings=page_meanings,
+        forms=marked("Form: "),
+        launch=tuple(re.findall(r"\w+(?:\(.*?\))?", " ".join(marked("Launch: ")))),
+        code=marked("    "),
+        others=tuple(name for word in " ".join(marked("Also: ")).split() for name in _expanded(word)),
+        headers=tuple(next(iter(marked("Header: ")), MAIN_HEADER).split()),
+        givens=givens,
+        parameters=marked("Parameter: "),
+    )
 
 
 @cache
@@ -55,15 +101,24 @@ def pages() -> dict[str, list[Entry]]:
     """By their titles."""
     found = {}
     for page in sorted(one for one in _PAGES.glob("*.md") if one.stem != _SHARED):
-        title, *sections = re.split(r"(?m)^## ", page.read_text(encoding="utf-8"))
-        found[title.strip("# \n")] = list(map(_entry, sections))
+        top, *sections = re.split(r"(?m)^## ", page.read_text(encoding="utf-8"))
+        title, _, preamble = top.partition("\n")
+        found[title.strip("# ")] = [_entry(section, preamble) for section in sections]
     return found
 
 
 @cache
-def entries() -> dict[str, Entry]:
-    """By names such as `Add` and `TQue::EnQue`."""
-    return {name: entry for page in pages().values() for entry in page for name in entry.names}
+def entries() -> dict[str, list[Entry]]:
+    """By names such as `Add` and `TQue::EnQue`. A name has several if its meaning depends on the chip or header."""
+    found: dict[str, list[Entry]] = {}
+    for entry in (entry for page in pages().values() for entry in page):
+        for name in dict.fromkeys((*entry.names, *entry.others)):
+            found.setdefault(name, []).append(entry)
+    return found
+
+
+def struct_named(name: str) -> Entry | None:
+    return next((entry for entry in entries().get(name, ()) if not entry.code), None)
 
 
 def last_name(name: str) -> str:
@@ -87,6 +142,7 @@ def texts() -> Iterator[tuple[str, str]]:
     yield from ((meaning, name) for name, meaning in shared_meanings().items())
     for title, page in pages().items():
         yield title, "title"
+        yield from ((text, title) for entry in page[:1] for text in entry.page_meanings.values())
         yield from (
             (text, entry.names[0]) for entry in page for text in (entry.summary, *entry.meanings.values())
         )

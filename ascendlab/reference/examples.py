@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 from ascendlab.compiler.text import mask
-from ascendlab.reference.entries import Entry, last_name
+from ascendlab.reference.entries import MAIN_HEADER, Entry, last_name
 
 _BARRIER = "PipeBarrier<PIPE_ALL>();"
+_MARKS = ("top| ", "host| ", "vf| ")
 _UB_BYTES = 1024  # Of each tensor but the scratch space.
 _MATMUL = '#include "lib/matmul_intf.h"'
 
@@ -20,6 +22,11 @@ class Given(NamedTuple):
     argument: str = ""
     """In Python."""
     is_for_cube: bool = False
+
+    def passed_as(self, name: str) -> str:
+        """A vector function gets pointers and the kernel's parameters from the kernel, and declares all else."""
+        pointer = re.match(rf"(__ubuf__ \w+)\*? {name}\b", self.code)
+        return f"{pointer[1]}* {name}" if pointer else self.parameter
 
 
 def _in_ub(name: str, element: str, filling: str = "", shown: str = "") -> Given:
@@ -109,6 +116,11 @@ _GIVENS = {
         "made", "float", "CO1", 0, "Mmad(made, left, right, MmadParams(16, 16, 16, 0, false, true));"
     ),
 }
+_GIVENS |= {
+    f"p{name}": Given(f"__ubuf__ {tensor[1]}* p{name} = (__ubuf__ {tensor[1]}*){name}.GetPhyAddr();")
+    for name, given in _GIVENS.items()
+    if (tensor := re.search(r"GetWithOffset<(\w+)>", given.code))
+}
 
 
 @dataclass(frozen=True)
@@ -120,25 +132,36 @@ class Example:
     """Python; empty for a program."""
     chip: str
     """Empty if the default one has the call."""
+    is_simt: bool
 
     @property
     def cell(self) -> str:
         return f"%%ascendc{f' --backend cpu --soc {self.chip}' * bool(self.chip)}\n{self.headers}\n\n{self.kernel}"
 
 
-def _needed(code: str) -> list[str]:
+def _givens_of(entry: Entry) -> dict[str, Given]:
+    parameters = (line.split(" = ", 1) for line in entry.parameters)
+    return {
+        **(_GIVENS if MAIN_HEADER in entry.headers else {}),
+        **{re.findall(r"\w+", one)[-1]: Given(parameter=one, argument=value) for one, value in parameters},
+        **{name: Given(code) for name, code in entry.givens.items()},
+    }
+
+
+def _needed(code: str, givens: dict[str, Given]) -> list[str]:
     """In the order in which they must be declared."""
     found, pending = set[str](), [code]
     while pending:
-        named = set(re.findall(r"(?<![\w.])\w+", mask(pending.pop()))) & _GIVENS.keys()
-        pending += (_GIVENS[name].code for name in named - found)
+        named = set(re.findall(r"(?<![\w.])\w+", mask(pending.pop()))) & givens.keys()
+        pending += (givens[name].code for name in named - found)
         found |= named
-    return [name for name in _GIVENS if name in found and _GIVENS[name].code not in code.splitlines()]
+    written = set(filter(None, code.splitlines()))
+    return [name for name in givens if name in found and givens[name].code not in written]
 
 
-def _set_up(needed: list[str]) -> list[str]:
+def _set_up(needed: list[Given]) -> list[str]:
     lines, offset = [], 0
-    for code in (_GIVENS[name].code for name in needed):
+    for code in (given.code for given in needed):
         lines += code.replace("OFFSET", str(offset)).splitlines()
         offset += _UB_BYTES * ("OFFSET" in code)
     return [
@@ -157,30 +180,57 @@ def _main(host: list[str]) -> str:
     return _block("int main()", [*host, "aclInit(nullptr);", "aclrtSetDevice(0);", *launch, "aclFinalize();"])
 
 
+def _setting(entry: Entry, name: str) -> str:
+    """What `Launch:` has in the brackets after this word."""
+    return next((one[len(name) + 1 : -1] for one in entry.launch if one.startswith(f"{name}(")), "")
+
+
+def _vector_function(entry: Entry, inner: list[str], givens: dict[str, Given]) -> tuple[str, str]:
+    """The function around these lines, and the kernel's call of it."""
+    passed = {name: one.passed_as(name) for name, one in givens.items() if one.passed_as(name)}
+    inside = {name: Given() if name in passed else one for name, one in givens.items()}
+    needed = _needed("\n".join(inner), inside)
+    arguments = [name for name in needed if name in passed]
+    threads = _setting(entry, "threads")
+    keyword = "__simt_vf__" if threads else "__simd_vf__"
+    head = f"{keyword} inline void compute({', '.join(passed[name] for name in arguments)})"
+    function = _block(head, [*_set_up([inside[name] for name in needed]), *inner])
+    return function, f"asc_vf_call<compute>({', '.join([f'dim3({threads})'] * bool(threads) + arguments)});"
+
+
 def example_of(entry: Entry, name: str) -> Example:
+    name = name if name in entry.names else entry.names[0]
     lines = [line.replace("$", name if name.startswith("Std::") else last_name(name)) for line in entry.code]
-    top, host = (
-        [line.removeprefix(mark) for line in lines if line.startswith(mark)] for mark in ("top| ", "host| ")
+    top, host, inner = (
+        [line.removeprefix(mark) for line in lines if line.startswith(mark)] for mark in _MARKS
     )
-    body = [line for line in lines if not line.startswith(("top| ", "host| "))]
-    needed = _needed("\n".join(body))
-    givens = [_GIVENS[one] for one in needed if _GIVENS[one].parameter]
+    body = [line for line in lines if not line.startswith(_MARKS)]
+    known, function, has_tensors = _givens_of(entry), "", MAIN_HEADER in entry.headers
+    if inner:
+        function, call = _vector_function(entry, inner, known)
+        before = takewhile(lambda line: not line.startswith("vf| "), lines)
+        at = sum(not line.startswith(_MARKS) for line in before)
+        body[at:at] = [call, _BARRIER if has_tensors else "asc_sync();"]
+    needed = [known[one] for one in _needed("\n".join(body), known)]
+    givens = [given for given in needed if given.parameter]
     uses_matmul = any("TCubeTiling" in given.parameter for given in givens)
-    on_cube = uses_matmul or any(_GIVENS[one].is_for_cube for one in needed)
-    cores = next(
-        (one for one in entry.launch if one.startswith("__")), "__cube__" if on_cube else "__aicore__"
-    )
-    headers = ['#include "kernel_operator.h"', *(line for line in top if line.startswith("#"))]
+    on_cube = uses_matmul or any(given.is_for_cube for given in needed)
+    grid = "" if inner else _setting(entry, "simt")
+    usual = "" if grid else "__cube__" if on_cube else "__vector__" if inner else "__aicore__"
+    cores = next((one for one in entry.launch if one.startswith("__")), usual)
+    headers = [*(f'#include "{one}"' for one in entry.headers), *(one for one in top if one.startswith("#"))]
     headers += ["#define ASCENDC_CUBE_ONLY"] * (uses_matmul and cores == "__cube__") + [_MATMUL] * uses_matmul
     headers += ['#include "acl/acl.h"', '#include "tiling/tiling_api.h"'] * bool(host)
     parameters = [given.parameter for given in givens] + [line.removesuffix(";") for line in host[:1]]
-    kernel = _block(f"__global__ {cores} void example({', '.join(parameters)})", [*_set_up(needed), *body])
-    parts = ["\n".join(line for line in top if not line.startswith("#")), kernel, _main(host) if host else ""]
+    head = f"{f'__global__ {cores}'.strip()} void example({', '.join(parameters)})"
+    above = "\n".join(line for line in top if not line.startswith("#"))
+    parts = [above, function, _block(head, [*_set_up(needed), *body]), _main(host) if host else ""]
     arguments = ", ".join(given.argument for given in givens)
     arguments = arguments.replace(", bias=BIAS", ", bias=True" * any("SetBias" in line for line in body))
     return Example(
-        "\n".join([*headers, "using namespace AscendC;"]),
+        "\n".join([*headers, *["using namespace AscendC;"] * has_tensors]),
         "\n\n".join(filter(None, parts)),
-        "" if host else f"example[{next(filter(str.isdigit, entry.launch), 1)}]({arguments})",
-        next((one for one in entry.launch if one.startswith("Ascend")), ""),
+        "" if host else f"example[{grid or next(filter(str.isdigit, entry.launch), 1)}]({arguments})",
+        entry.chip,
+        bool(grid),
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ascendlab.compiler.assisting import declarations
 from ascendlab.compiler.front_end.facts import Declaration, Parameter
+from ascendlab.reference.entries import MAIN_HEADER, last_name
 from ascendlab.spec.chips import Chip
 
 _SHORT_NAMES = {"p": "params", "t": "tiling"}
@@ -22,11 +23,13 @@ def _named(parameters: list[Parameter]) -> Iterator[Parameter]:
         yield Parameter(name or by_type, type_, one.optional)
 
 
-def forms_of(name: str, chip: Chip) -> list[Declaration]:
+def forms_of(name: str, chip: Chip, headers: tuple[str, ...] = (MAIN_HEADER,)) -> list[Declaration]:
     """For a class, its constructors."""
-    declared = declarations(chip)
+    declared = declarations(chip, headers)
     forms = [
-        one for one in declared.get(name) or declared.get(f"{name}::{name}", []) if one.parameters is not None
+        one
+        for one in declared.get(name) or declared.get(f"{name}::{last_name(name)}", [])
+        if one.parameters is not None
     ]
     # Those that are declared only to be refused have no names.
     forms = [one for one in forms if not one.parameters or any(each.name for each in one.parameters)] or forms

@@ -6,58 +6,82 @@ import pytest
 
 from ascendlab.compiler.assisting import declarations
 from ascendlab.reference.describing import describe
-from ascendlab.reference.entries import entries, last_name, lookup
+from ascendlab.reference.entries import MAIN_HEADER, entries, last_name, lookup
 from ascendlab.reference.examples import example_of
 from ascendlab.reference.forms import forms_of
-from ascendlab.spec.chips import DEFAULT_CHIP
+from ascendlab.spec.chips import DEFAULT_CHIP, chosen_chip
 from ascendlab.spec.instructions import GROUPS
 from tests.commands import invoke
 
-CALLS = {name: entry for name, entry in entries().items() if entry.code}
+NAMED = [(name, entry) for name, found in entries().items() for entry in found]
+CALLS = [(name, entry) for name, entry in NAMED if entry.code]
+USUAL = "", (MAIN_HEADER,)
+# Each but the usual one has headers of its own to precompile.
+each_setting = pytest.mark.parametrize(
+    ("chip", "headers"),
+    [
+        pytest.param(*one, id="-".join([one[0], *one[1]]), marks=[pytest.mark.slow] * (one != USUAL))
+        for one in sorted({(entry.chip, entry.headers) for _, entry in NAMED})
+    ],
+)
 # What only the vendor's own library calls, and what our headers need for themselves.
-INTERNAL = r"AscendCUtils::|.*::(view|pool|Register|operator.*|tuple)$|operator|.*Impl$|Get\w*Norm\w*Config$"
+INTERNAL = r"AscendCUtils::|.*::(view|pool|Register|operator.*|tuple)$|operator|.*Impl$|convert_from_bytes|Get\w*Norm\w*Config$"
 
 
-def test_every_emulated_call_has_an_entry():
-    in_table = {name for rows in GROUPS.values() for row in rows for name in row.call_names}
-    in_headers = {
+def chip_called(name):
+    return chosen_chip(name) if name else DEFAULT_CHIP
+
+
+def without_entry(names):
+    calls = {name for name, _ in CALLS}
+    return sorted(name for name in names if name not in calls and not set(lookup(name)) & calls)
+
+
+def test_every_instruction_has_an_entry():
+    assert without_entry({name for rows in GROUPS.values() for row in rows for name in row.call_names}) == []
+
+
+@each_setting
+def test_every_emulated_call_has_an_entry(chip, headers):
+    declared = {
         name
-        for name, forms in declarations(DEFAULT_CHIP).items()
+        for name, forms in declarations(chip_called(chip), headers).items()
         if forms[0].parameters is not None and forms[0].type and not re.match(INTERNAL, name)
     }
-    assert len(in_headers) > 350
-    assert sorted(name for name in in_table | in_headers if not set(lookup(name)) & CALLS.keys()) == []
+    assert len(declared) > (350 if MAIN_HEADER in headers else 10)
+    assert without_entry(declared) == []
 
 
 def test_each_example_uses_its_call():
     unused = [
         name
-        for name, entry in CALLS.items()
-        if not re.search(rf"\b{last_name(name)}\b", example_of(entry, name).kernel)
+        for name, entry in CALLS
+        if name in entry.names and not re.search(rf"\b{last_name(name)}\b", example_of(entry, name).kernel)
     ]
     assert unused == []
 
 
-def test_every_parameter_has_a_meaning():
+@each_setting
+def test_the_entries_agree_with_the_headers(chip, headers):
+    declared = declarations(chip_called(chip), headers)
+    named = [(name, entry) for name, entry in NAMED if (entry.chip, entry.headers) == (chip, headers)]
     unexplained = {
         (name, one.name)
-        for name, entry in CALLS.items()
-        for form in forms_of(name, DEFAULT_CHIP)
+        for name, entry in named
+        for form in forms_of(name, chip_called(chip), headers)
         for one in form.parameters
-        if one.name and not entry.meaning_of(one.name)
+        if one.name and entry.code and not entry.forms and not entry.meaning_of(one.name)
     }
     assert sorted(unexplained) == []
-
-
-def test_the_fields_of_a_struct_are_those_of_the_header():
     fields = {
         f"{name}::{field}"
-        for name, entry in entries().items()
+        for name, entry in named
         for names in entry.meanings
         for field in names.split(", ")
         if not entry.code
     }
-    assert len(fields) > 150 and sorted(fields - declarations(DEFAULT_CHIP).keys()) == []
+    others = {name for name, entry in named if name in entry.others and not entry.forms}
+    assert named and sorted((fields | others) - declared.keys()) == []
 
 
 def test_a_call_is_shown_with_its_forms_units_and_types():

@@ -1,7 +1,7 @@
 """Every example that `ascendlab explain` prints is run. It must print the numbers that stand after its `=>`."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cache
 
 import numpy as np
@@ -9,7 +9,7 @@ import pytest
 
 import ascendlab
 from ascendlab import acl, kernels
-from ascendlab.reference.entries import entries
+from ascendlab.reference.entries import pages
 from ascendlab.reference.examples import example_of
 from tests.commands import execute
 
@@ -19,18 +19,25 @@ pytestmark = pytest.mark.slow
 EXAMPLES = {
     name: example
     for example, name in {
-        example_of(entry, name): name for name, entry in entries().items() if entry.code
+        example_of(entry, name): f"{name}-{entry.headers[0]}-{entry.chip}".removesuffix("-kernel_operator.h-")
+        for page in pages().values()
+        for entry in page
+        for name in entry.names
+        if entry.code
     }.items()
 }
 KERNELS = [name for name, example in EXAMPLES.items() if example.launch]
 BATCHES = defaultdict(list)
-for number, name in enumerate(KERNELS):
-    BATCHES[EXAMPLES[name].headers, EXAMPLES[name].chip, number // 60].append(name)
+COUNTS = Counter()
+for name in KERNELS:
+    setting = EXAMPLES[name].headers, EXAMPLES[name].chip, EXAMPLES[name].is_simt
+    BATCHES[(*setting, COUNTS[setting] // 60)].append(name)
+    COUNTS[setting] += 1
 
 
 @cache
 def built(batch):
-    headers, chip, _ = batch
+    headers, chip, *_ = batch
     sources = (
         f"namespace of_{KERNELS.index(name)} {{\n"
         f"{EXAMPLES[name].kernel.replace('void example(', f'void example_{KERNELS.index(name)}(')}\n}}"

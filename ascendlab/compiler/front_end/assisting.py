@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from clang import cindex
 from clang.cindex import Cursor
@@ -128,11 +128,13 @@ def _members(node: Cursor) -> Iterator[Declaration]:
             yield from _members(child)
 
 
-def _declared(namespace: Cursor, scope: str) -> Iterator[tuple[str, Declaration]]:
-    for node in syntax.children(namespace):
+def _declared(nodes: Iterable[Cursor], scope: str) -> Iterator[tuple[str, Declaration]]:
+    for node in nodes:
         name = scope + node.spelling
         if kind(node) == "NAMESPACE":
-            yield from _declared(node, f"{name}::")
+            if node.spelling not in ("ascendlab", "std"):
+                is_unsaid = name == "AscendC" or name.startswith("__")
+                yield from _declared(syntax.children(node), "" if is_unsaid else f"{name}::")
         elif kind(node) in _CALLABLE:
             yield name, _function(node)
         elif kind(node) in (*_CLASSES, "TYPE_ALIAS_TEMPLATE_DECL", "TYPE_ALIAS_DECL"):
@@ -143,12 +145,10 @@ def _declared(namespace: Cursor, scope: str) -> Iterator[tuple[str, Declaration]
 
 
 def declarations(header: str, options: Sequence[str]) -> dict[str, list[Declaration]]:
-    """What the namespace AscendC has, by names such as `Add` and `TQue::EnQue`."""
+    """What our headers declare for a learner, by names such as `Add`, `TQue::EnQue` and `asc_add`."""
     unit = cindex.Index.create().parse(syntax.MAIN, _arguments(header, options), [(syntax.MAIN, "")])
+    ours = (one for one in syntax.children(unit.cursor) if str(one.location.file) == header)
     found = defaultdict[str, list[Declaration]](list)
-    for node in syntax.children(unit.cursor):
-        for name, declaration in (
-            _declared(node, "") if kind(node) == "NAMESPACE" and node.spelling == "AscendC" else ()
-        ):
-            found[name] += [declaration] * (declaration not in found[name])
+    for name, declaration in _declared(ours, ""):
+        found[name] += [declaration] * (declaration not in found[name])
     return dict(found)

@@ -4,7 +4,9 @@ const KEYWORDS = words(`alignas alignof auto break case catch class const const_
   delete do dynamic_cast else enum explicit extern false final for friend goto if inline mutable namespace new noexcept
   nullptr operator override private protected public reinterpret_cast return sizeof static static_assert static_cast
   struct switch template this throw true try typedef typename union using virtual volatile while`);
-const TYPES = words("bool char double float half int long short signed unsigned void GM_ADDR");
+const TYPES = words("bool char double float half int long short signed unsigned void GM_ADDR dim3");
+const VECTOR_TYPES = /^(?:vector_(?:bool|float|half|(?:load|store)_unalign)|(?:u?(?:char|short|int|long|longlong)|float|half)[1-4])$/;
+const BUILT_INS = words("threadIdx blockIdx blockDim gridDim warpSize block_idx block_num");
 const CONTROLS = words("if for while");
 const MAGIC = /^\s*%%\w+.*/;
 
@@ -18,8 +20,8 @@ function word(stream, state, name) {
   state.afterControl = CONTROLS.has(name) || (state.afterControl && name === "constexpr");
   state.awaitsBody = name === "else";
   if (KEYWORDS.has(name)) return "keyword";
-  if (/^__\w+__$/.test(name)) return "atom";
-  if (TYPES.has(name) || name.endsWith("_t")) return "builtin";
+  if (/^__\w+__$/.test(name) || BUILT_INS.has(name)) return "atom";
+  if (TYPES.has(name) || name.endsWith("_t") || VECTOR_TYPES.test(name)) return "builtin";
   return stream.match(/^(?:<[\w:, ]*>)?\s*\(|^<<</, false) ? "def" : "variable";
 }
 
