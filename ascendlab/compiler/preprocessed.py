@@ -20,6 +20,8 @@ _NOT_BLANK = re.compile(r"\S")
 # In place of these headers of ours, clang reads what the device's compiler has.
 _AS_ON_A_DEVICE = {
     "narrow_floats.h": "using half = _Float16; using bfloat16_t = __bf16;\n",
+    "simt/short_vector_class.h": "namespace ascendlab { template <typename T, int N> "
+    "using ShortVector = T __attribute__((ext_vector_type(N))); }\n",
     "wide.h": "namespace ascendlab { template <typename Field> using Wide = Field; }\n",
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ascendlab/elementwise.h"
+#include "ascendlab/min_max.h"
 
 using std::abs;
 using std::sqrt;
@@ -77,13 +78,3 @@ inline void MetricsProfStop() {}
 inline void PrintTimeStamp(uint32_t) {}
 
 }  // namespace AscendC
-
-// The device's compiler has these built in. They take a pack so that any other `min` or `max` wins over them.
-template <typename A, typename... B, typename Result = decltype((A() + ... + B()))>
-constexpr Result min(A a, B... b) {
-    return (b < ... < a) ? Result(b...) : Result(a);
-}
-template <typename A, typename... B, typename Result = decltype((A() + ... + B()))>
-constexpr Result max(A a, B... b) {
-    return (a < ... < b) ? Result(b...) : Result(a);
-}

@@ -1,0 +1,106 @@
+"""The functions of SIMT's library that have the names of the C library's, which other device code may not call."""
+
+from collections.abc import Iterable, Iterator
+
+from clang.cindex import Cursor
+
+from ascendlab.compiler.front_end import syntax
+from ascendlab.compiler.front_end.syntax import Tree, kind
+from ascendlab.compiler.preprocessed import Edit
+
+_UNLIKE_C = frozenset(
+    [
+        "copysignf",
+        "exp10f",
+        "exp2f",
+        "expf",
+        "fmaxf",
+        "fminf",
+        "frexpf",
+        "ilogbf",
+        "jnf",
+        "llrintf",
+        "llroundf",
+        "lrintf",
+        "lroundf",
+        "modff",
+        "powf",
+        "remquof",
+        "rsqrtf",
+        "sincosf",
+        "sqrtf",
+        "ynf",
+    ]
+)
+"""They have other special values, or store through a pointer. `ascendlab/simt/float_functions.h` has them."""
+
+LIBRARY_FUNCTIONS = _UNLIKE_C | frozenset(
+    [
+        "acosf",
+        "acoshf",
+        "asinf",
+        "asinhf",
+        "atan2f",
+        "atanf",
+        "atanhf",
+        "cbrtf",
+        "ceilf",
+        "cosf",
+        "coshf",
+        "cospif",
+        "erfcf",
+        "erff",
+        "expm1f",
+        "fabsf",
+        "fdimf",
+        "floorf",
+        "fmaf",
+        "fmodf",
+        "hypotf",
+        "isfinite",
+        "isinf",
+        "isnan",
+        "j0f",
+        "j1f",
+        "labs",
+        "ldexpf",
+        "lgammaf",
+        "llabs",
+        "log10f",
+        "log1pf",
+        "log2f",
+        "logbf",
+        "logf",
+        "nearbyintf",
+        "nextafterf",
+        "remainderf",
+        "rintf",
+        "roundf",
+        "scalblnf",
+        "scalbnf",
+        "signbit",
+        "sinf",
+        "sinhf",
+        "sinpif",
+        "tanf",
+        "tanhf",
+        "tanpif",
+        "tgammaf",
+        "truncf",
+        "y0f",
+        "y1f",
+    ]
+)
+
+
+def _is_global_name(tree: Tree, node: Cursor) -> bool:
+    if kind(node) != "DECL_REF_EXPR" or tree.text(node).removeprefix("::").strip() not in _UNLIKE_C:
+        return False
+    return not any(map(tree.is_own, syntax.overloads(node)))
+
+
+def to_device_functions(tree: Tree, functions: Iterable[Cursor]) -> Iterator[Edit]:
+    """Makes these SIMT functions call the device's `expf` and its like, while the host keeps the C library's."""
+    names = (one for body in functions for one in syntax.descendants(body) if _is_global_name(tree, one))
+    for start, is_qualified in {(tree.span(one)[0], tree.text(one).startswith("::")) for one in names}:
+        yield Edit(start, start, " ::ascendlab::simt" + "::" * (not is_qualified))
