@@ -8,7 +8,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from ascendlab.compiler import dialects
+from ascendlab.compiler import c_api_names, dialects
 from ascendlab.compiler.api_hints import call_advice, instead_of
 from ascendlab.compiler.front_end.facts import CompilerError, Spot
 from ascendlab.compiler.native import INCLUDE
@@ -118,7 +118,8 @@ def why_absent(name: str) -> str:
     """Empty unless it is a name of the vendor's that the emulator lacks."""
     if name in _ascend950_names():
         return tr("Only the Ascend 950 has `{name}`: {advice}.", name=name, advice=instead_of(name))
-    return tr("`{name}` is part of CANN, but is not emulated.", name=name) if name in _vendor_names() else ""
+    is_missing = name in _vendor_names() or c_api_names.is_missing(name)
+    return tr("`{name}` is part of CANN, but is not emulated.", name=name) if is_missing else ""
 
 
 def _errors(output: str) -> Iterator[CompilerError]:
@@ -224,7 +225,10 @@ def _missing_api(error: CompilerError, name: str, place: Place | None, chip: Chi
             return _not_emulated(path, place)
     if _REFUSED_CALL.search(error.text) or name in not_emulated.functions():
         return _not_emulated(name, place)
-    if _HOST_NAME.match(name) and not _is_declared(name) and (close_name := _host_suggestion(name)):
+    close_name = _host_suggestion(name) if _HOST_NAME.match(name) else ""
+    if chip and name not in _vendor_names():
+        close_name = close_name or c_api_names.closest(name, chip)
+    if close_name and not _is_declared(name):
         return Finding(
             "compile-error",
             "error",
@@ -232,6 +236,8 @@ def _missing_api(error: CompilerError, name: str, place: Place | None, chip: Chi
             place,
             help=tr("did you mean `{suggestion}`?", suggestion=close_name),
         )
+    if chip and (of_c_api := c_api_names.about_unknown(name, place, chip)):
+        return of_c_api
     if name in _ascend950_names() and chip and chip.architecture.runs_vector_functions:
         return None if _is_declared(name) else _not_emulated(name, place)
     if name in _ascend950_names():
@@ -247,6 +253,7 @@ def _missing_api(error: CompilerError, name: str, place: Place | None, chip: Chi
         name
         and (
             name in _vendor_names()
+            or c_api_names.is_missing(name)
             or _may_be_canns(name, place)
             or re.match(r"OP_LOG|asc_|vconv_|[A-Z]\w+Impl$", name)
         )
@@ -324,6 +331,8 @@ def _finding(error: CompilerError, lines: SourceLines, chip: Chip | None) -> Fin
     suggested = (one.strip() for one in error.details if re.search(r"suggested.*'|did you forget", one))
     notes, help = list(islice(suggested, 1)), _hint(error, message, name)
     if call := _NO_MATCH.match(message):
+        if chip and (of_c_api := c_api_names.about_form(call["name"], error, place, chip)):
+            return of_c_api
         advice = call_advice(call["name"], error)
         notes, help = advice.notes, advice.help or help
         place = place and replace(

@@ -29,6 +29,10 @@ class SourceCall:
     receiver: str = ""
     arguments: tuple[str, ...] = ()
 
+    @property
+    def is_of_c_api(self) -> bool:
+        return self.api.startswith("asc_") and self.api != "asc_vf_call"
+
     def argument(self, index: int) -> str:
         """As the learner wrote it, or "" if that is unknown. -1 is the object of a method."""
         text = (

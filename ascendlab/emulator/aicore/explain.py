@@ -9,7 +9,7 @@ from ascendlab.compiler.sources import TILE_HEADERS, SourceLines
 from ascendlab.emulator.aicore.calls import PLAIN_CODE, POINTER, SourceCall
 from ascendlab.emulator.aicore.phrases import translated_fact
 from ascendlab.emulator.aicore.request import Request
-from ascendlab.emulator.aicore.wording import all_wordings
+from ascendlab.emulator.aicore.wording import Wording, all_wordings, c_api
 from ascendlab.findings import Finding, Place
 from ascendlab.language import clauses, tr
 from ascendlab.trace.layout import CoreLayout
@@ -198,8 +198,12 @@ class Explainer:
             parts.append(tr("{count} times in all", count=fault["count"]))
         return clauses(parts)
 
+    def _wording(self, fault: dict[str, Any]) -> Wording:
+        is_in_c = any(self.calls[site].is_of_c_api for site in (fault["site"], *fault["places"].values()))
+        return all_wordings().get(fault["code"] + c_api.SUFFIX * is_in_c, all_wordings()[fault["code"]])
+
     def _finding(self, fault: dict[str, Any]) -> Finding:
-        wording, call = all_wordings()[fault["code"]], self.calls[fault["site"]]
+        wording, call = self._wording(fault), self.calls[fault["site"]]
         fields = self._fields(fault, call)
         fields |= wording.derive(fields) if wording.derive else {}
 

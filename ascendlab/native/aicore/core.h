@@ -8,6 +8,7 @@
 
 #include "ascendlab/copies.h"
 #include "ascendlab/queues.h"
+#include "c_api/state.h"
 #include "clock.h"
 #include "local_memory.h"
 #include "scalar_cache.h"
@@ -122,6 +123,7 @@ struct BlockState {
     bool casts_wrap = false;
     uint64_t control_changes = 0;  // The bits of the register CTRL that differ from their first value.
     uint16_t merged_counts[4] = {};
+    CApiState c_api;
 
     Atomic atomic = Atomic::None;
     DType atomic_type = DType::Float;

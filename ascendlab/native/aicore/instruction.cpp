@@ -97,7 +97,9 @@ Operand Instruction::operand(const Local& tensor, const Use& use, Hardware expec
 void Instruction::report_race(const Operand& operand, uint32_t earlier, int other_pipe, bool writes,
                               bool wrote) {
     const Local& tensor = *operand.tensor;
-    const char* code = other_pipe == pipe ? "race/same-pipe" : "race/no-queue";
+    const char* code = other_pipe != pipe ? "race/no-queue"
+                       : pipe == PIPE_V   ? "race/vector-calls"
+                                          : "race/same-pipe";
     if (is_behind_early_wait(static_cast<pipe_t>(other_pipe), earlier)) {
         fault("not-emulated/form")
             .text("form",
@@ -124,8 +126,8 @@ void Instruction::report_race(const Operand& operand, uint32_t earlier, int othe
         .report();
 }
 
-// The compiler orders V against V, and the scalar unit against every pipe. A scalar access needs no stamp:
-// whatever comes later in the program is issued after it.
+// The compiler orders V against V, and the scalar unit against every pipe, except in the C API. A scalar
+// access needs no stamp: whatever comes later in the program is issued after it.
 void Instruction::access(const Operand& operand, uint64_t offset, uint64_t bytes, bool writes,
                          const uint8_t* incoming) {
     if (bytes == 0) return;
@@ -134,6 +136,10 @@ void Instruction::access(const Operand& operand, uint64_t offset, uint64_t bytes
     const uint32_t first = (operand.address + offset) / kBlock,
                    end = ceil_div(operand.address + offset + bytes, kBlock);
     PipeTimes& known = core.clocks[pipe].own;
+    const bool passes_itself = pipe == PIPE_MTE2 ? writes
+                                                 : pipe == PIPE_V && core.c_api.is_running &&
+                                                       !architecture().runs_vector_functions &&
+                                                       (!writes || row_of(op).reads_destination);
     for (;;) {
         // The latest rival is the one to wait for: that wait usually covers the earlier ones too.
         uint32_t latest = 0;
@@ -141,7 +147,7 @@ void Instruction::access(const Operand& operand, uint64_t offset, uint64_t bytes
         bool wrote = false;
         for (uint32_t users = memory.users; users != 0; users &= users - 1) {
             const int other = __builtin_ctz(users);
-            if (other == pipe && !(writes && pipe == PIPE_MTE2)) continue;
+            if (other == pipe && !passes_itself) continue;
             const uint32_t write = memory.writes[other].later_than(known.at[other], first, end);
             const uint32_t read =
                 writes && other != pipe ? memory.reads[other].later_than(known.at[other], first, end) : 0;
@@ -155,7 +161,7 @@ void Instruction::access(const Operand& operand, uint64_t offset, uint64_t bytes
             wrote = write >= read;
         }
         if (latest == 0) break;
-        if (pipe == PIPE_S) {
+        if (pipe == PIPE_S && !(core.c_api.is_used && is_call_of(site, "pointer"))) {
             core.scalar_waits_for(site, static_cast<pipe_t>(rival));
             continue;
         }
