@@ -31,7 +31,8 @@ An Inplace form has no `out` and writes to `selfRef`, which must therefore pass 
 - A null argument gives 161001, and any other broken rule 161002.
 - Inputs and outputs may be strided views of rank 8 at most. One that leaves its storage gives 561103.
 - Empty tensors are checked like any others; the call then succeeds and does nothing.
-- bfloat16 needs an Atlas A2 or A3 (Ascend910B, Ascend910_93).
+- bfloat16 needs an Atlas A2 or A3 (Ascend910B, Ascend910_93) or an Ascend 950.
+- The Ascend 950's own rules are followed for the first eight, Subs and Muls. The others behave there as on an Atlas A2.
 - The vendor's pages list most operators as not supported on the 310B, so a call there gets a warning.
   That chip is assumed to have no bfloat16, and the 310P's cube unit.
 """
@@ -44,15 +45,16 @@ such as float64 to float16, is allowed. uint16, uint32 and uint64 are accepted o
 
 The precision in which Addmm, Addmv and Matmul multiply when either matrix is float32. Sums are kept in float32.
 
-| Value | Name | Atlas A2 and A3 | 310P, and assumed for the 310B |
+| Value | Name | Atlas A2, A3 and Ascend 950 | 310P, and assumed for the 310B |
 |---|---|---|---|
 | 0 | `KEEP_DTYPE` | float32 | 161002 |
 | 1 | `ALLOW_FP32_DOWN_PRECISION` | HF32 | float16 |
 | 2 | `USE_FP16` | float16 | float16 |
 | 3 | `USE_HF32` | HF32 | 161002 |
 
-HF32 is float32 with its mantissa rounded to 11 bits, ties away from zero. Two float16 or two bfloat16
-matrices are multiplied as they are; one of each counts as float32. On A2 and A3, -1 and 4 multiply like 0.
+HF32 is float32 with its mantissa rounded to 11 bits (10 on the Ascend 950), ties away from zero. Two float16 or two bfloat16
+matrices are multiplied as they are; one of each counts as float32. On A2 and A3, -1 and 4 multiply like 0. The Ascend 950
+takes 4, and gives 161002 for -1.
 
 ## Differences from PyTorch
 

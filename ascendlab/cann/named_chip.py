@@ -16,6 +16,8 @@ _RELATIVES = {
     **{f"Ascend910B{n}": f"Ascend910B{n}" for n in range(1, 5)},  # A bare Ascend910B is the first generation.
     "Ascend310B": "Ascend310B4",
     "Ascend310P": "Ascend310P3",
+    "Ascend950": "Ascend950PR_9599",
+    "Ascend910_95": "Ascend950PR_9599",  # Its name before CANN 9.
 }
 _FIGURES = {
     "cube_cores": ("SoCInfo", "ai_core_cnt"),
@@ -34,7 +36,7 @@ def chip_named(name: str, cann: Cann) -> Chip:
             translatable("identify the chip"),
             tr(
                 "the device is an {chip}, and ascendlab knows only Atlas A2 and A3 (910B1 to 910B4, "
-                "910_93), 310B and 310P. Use CANN's own commands for it.",
+                "910_93), 310B, 310P and 950. Use CANN's own commands for it.",
                 chip=name or tr("unnamed chip"),
             ),
         )

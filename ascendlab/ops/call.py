@@ -110,7 +110,7 @@ def _check(
     call = CheckedCall(name, arrays, values, mode, shape, dtype, current())
     arguments = call.in_aclnn_order(tensors, scalars, TensorDescription.dense(shape, dtype, 0, "out"))
     if own_kernel and mode == cube.KEEP_DTYPE:
-        # CANN's operator keeps float32 only on Atlas A2 and A3. The 310B's instructions can, so our kernels do.
+        # CANN's operator keeps float32 only where cores are split. The 310B's instructions can, so our kernels do.
         arguments["cubeMathType"] = cube.ALLOW_FP32_DOWN_PRECISION
     OPERATORS[name.capitalize()].plan(call.backend.chip, arguments)
     if not arrays["x"].size and 0 not in shape:  # aclnnAddmm accepts this, and writes nothing.

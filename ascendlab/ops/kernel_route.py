@@ -20,7 +20,7 @@ from ascendlab.spec import dtypes as dt
 from ascendlab.spec.dtypes import Array, DType
 
 _TYPES = (dt.FLOAT16, dt.FLOAT32)
-_FAMILIES = ("ascend910b", "ascend910_93", "ascend310b")
+_FAMILIES = ("ascend910b", "ascend910_93", "ascend310b", "ascend950")
 _MOST_BYTES = 2**32  # The kernels count in uint32_t, as a copy's strides do.
 _LONG_BURST, _GROWTH = 2048, 16
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ascendlab.compiler.front_end.facts import KernelFacts
@@ -167,8 +167,12 @@ class AiCoreProject:
     def _operator(self, declared: Event) -> Operator:
         name, configs = declared["name"], declared["ai_core"]
         _check_declaration(declared)
-        stem = configs[0].get("opFile.value", snake_case(name))
-        function = configs[0].get("opInterface.value", stem if is_identifier(stem) else snake_case(name))
+        # A chip may have a kernel file of its own, as the Ascend 950 often does.
+        by_family = dict.fromkeys(self._also_for, configs[0]) | {config["name"]: config for config in configs}
+        stems = {family: config.get("opFile.value", snake_case(name)) for family, config in by_family.items()}
+        family = self._chip_of([config["name"] for config in configs] + list(self._also_for)).family
+        stem = stems.get(family) or stems[configs[0]["name"]]
+        function = by_family.get(family, configs[0]).get("opInterface.value", snake_case(name))
         if not is_identifier(function):
             raise _no_kernel(declared, function, stem, ())
         layout, layouts_by_key = self._layouts(name)
@@ -195,17 +199,19 @@ class AiCoreProject:
                 options=options,
             ),
         )
-        draft = self._with_one_kernel_file(declared, draft, stem)
+        draft = self._with_one_kernel_file(declared, draft, stem, stems)
         return draft.model_copy(update={"kernel": self._kernel(declared, draft, stem)})
 
-    def _chip_of(self, draft: Operator) -> Chip:
-        wanted = [family for family in draft.combinations if family in self._also_for]
-        return chip_for(wanted or list(draft.combinations), self._chip) or self._chip
+    def _chip_of(self, families: Collection[str]) -> Chip:
+        wanted = [family for family in families if family in self._also_for]
+        return chip_for(wanted or list(families), self._chip) or self._chip
 
-    def _with_one_kernel_file(self, declared: Event, draft: Operator, stem: str) -> Operator:
+    def _with_one_kernel_file(
+        self, declared: Event, draft: Operator, stem: str, stems: Mapping[str, str]
+    ) -> Operator:
         """A package holds one file for an operator, so it leaves out the families that have another."""
-        files = {one: self.layout.kernel_file(draft.name, stem, one) for one in draft.combinations}
-        file = self.layout.kernel_file(draft.name, stem, self._chip_of(draft).family)
+        files = {one: self.layout.kernel_file(draft.name, stems[one], one) for one in draft.combinations}
+        file = self.layout.kernel_file(draft.name, stem, self._chip_of(draft.combinations).family)
         if file and file not in self.layout.kernel_units:
             message = tr(
                 "The kernel of `{name}` must be in {file}, and there is no such file.",
@@ -216,14 +222,18 @@ class AiCoreProject:
                 "rename the kernel's file, or name it with OP_TYPE and KERNEL_FILE in npu_op_kernel_sources"
             )
             raise refusal(declared, message, help, "host-kernel-mismatch")
-        kept = {family: rows for family, rows in draft.combinations.items() if files[family] == file}
+        kept = {
+            family: rows
+            for family, rows in draft.combinations.items()
+            if files[family] == file and (file or stems[family] == stem)
+        }
         return draft.model_copy(
             update={"combinations": kept, "unbuilt_families": tuple(one for one in files if one not in kept)}
         )
 
     def _read_kernel_files(self, draft: Operator, stem: str) -> dict[Path, KernelFile]:
         """Those that may hold the operator's kernel, or else all."""
-        chip = self._chip_of(draft)
+        chip = self._chip_of(draft.combinations)
         chosen = self.layout.kernel_file(draft.name, stem, chip.family)
         units = [chosen] if chosen else self.layout.kernel_units
         included = {unit: self.layout.sources_of([unit]) for unit in units}

@@ -76,6 +76,8 @@ class Chip:
     """Vector cores besides those of its AI Cores."""
     shares_host_memory: bool = False
     """True on a board whose programs run on the chip's own CPU (run mode ACL_DEVICE)."""
+    allocation_padding: int = 32
+    """The bytes that `aclrtMalloc` adds, after rounding the size up to 32."""
     speeds: Speeds = Speeds()
     calibrated: bool = False
     """Whether `speeds` were fitted to timings published for a chip like this one."""
@@ -164,6 +166,7 @@ _950 = replace(
     l0c_bytes=256 * KIB,
     l2_bytes=128 * MIB,
     memory_bytes=128 * GIB,
+    allocation_padding=0,
 )
 
 CHIPS = (
@@ -177,6 +180,7 @@ CHIPS = (
     _310P3,
     replace(_310P3, name="Ascend310P1", cube_cores=10, vector_cores=10, extra_vector_cores=8),
     _950,
+    replace(_950, name="Ascend950PR_9589", cube_cores=32, vector_cores=64, clock_mhz=1650),
 )
 DEFAULT_CHIP = CHIPS[0]
 
@@ -205,11 +209,22 @@ def chosen_chip(soc: str | None = None) -> Chip:
     return find_chip(soc or os.environ.get("ASCENDLAB_SOC") or DEFAULT_CHIP.name)
 
 
+def _smaller_variants(chip: Chip) -> list[Chip]:
+    """The other chips of its family whose tilings fit it: they have its memories, and no more cores."""
+    figures = {
+        name: vars(chip)[name] for name in ("name", "cube_cores", "vector_cores", "clock_mhz", "calibrated")
+    }
+    alike = (other for other in CHIPS if other.name != chip.name and replace(other, **figures) == chip)
+    return [other for other in alike if other.cube_cores <= chip.cube_cores]
+
+
 def chip_defines(chip: Chip) -> list[str]:
     """The macros from which the public headers learn the chip: its figures, and those of its architecture."""
     figures = {"arch": chip.arch} | vars(chip) | vars(chip.architecture)
+    variants = "".join(f"{other.name}:{other.cube_cores}/" for other in _smaller_variants(chip))
     return [
         f'ASCENDLAB_SOC_NAME="{chip.name}"',
+        f'ASCENDLAB_SMALLER_VARIANTS="{variants}"',
         f"ASCENDLAB_NPU_ARCH={chip.arch}",  # For the host. ASCENDLAB_ARCH also says that the compiler is ours.
         f"ASCENDLAB_SOC_VERSION=SocVersion::{chip.architecture.soc_version}",
         *(f"ASCENDLAB_{name.upper()}={int(figures[name])}" for name in _IN_HEADERS),

@@ -11,6 +11,7 @@ from ascendlab import acl, ops
 from ascendlab.acl import DeviceArray, Scalar, Tensor
 from ascendlab.emulator.builtin_ops.cube import round_to_hf32
 from ascendlab.errors import ArgumentError
+from ascendlab.spec.chips import DEFAULT_CHIP
 from tests.host.helpers import kinds
 
 X = np.arange(6, dtype=np.float32).reshape(2, 3)
@@ -197,8 +198,8 @@ def test_int32_axpy_goes_through_float32(backend):
 
 def test_hf32_keeps_eleven_bits_and_rounds_ties_away():
     values = np.array([1 + 2**-11, 1 + 2**-12, -1 - 2**-12, 1 + 2**-13, np.inf, -0.0], np.float32)
-    assert round_to_hf32(values).tolist() == [1 + 2**-11, 1 + 2**-11, -1 - 2**-11, 1, np.inf, 0]
-    assert np.isnan(round_to_hf32(np.array([0x7FFFFFFF], np.uint32).view(np.float32))).all()
+    assert round_to_hf32(values, DEFAULT_CHIP).tolist() == [1 + 2**-11, 1 + 2**-11, -1 - 2**-11, 1, np.inf, 0]
+    assert np.isnan(round_to_hf32(np.array([0x7FFFFFFF], np.uint32).view(np.float32), DEFAULT_CHIP)).all()
 
 
 def test_cube_math_type_sets_the_precision(backend):

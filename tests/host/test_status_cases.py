@@ -9,7 +9,12 @@ from ascendlab.acl.backend import EmulatedBackend
 from ascendlab.spec import abi, dtypes
 from ascendlab.spec.chips import find_chip
 
-CHIP_FOR = {None: "Ascend910B1", "Ascend910B": "Ascend910B1", "Ascend310": "Ascend310P3"}
+CHIP_FOR = {
+    None: "Ascend910B1",
+    "Ascend910B": "Ascend910B1",
+    "Ascend310": "Ascend310P3",
+    "Ascend950": "Ascend950PR_9599",
+}
 
 
 def first_phase(c, case):
@@ -34,9 +39,8 @@ def first_phase(c, case):
     return getattr(c, function.name)(*arguments, ctypes.c_uint64(), ctypes.c_void_p())
 
 
-def test_every_case_for_a_modelled_chip(shared):
+def test_every_case_gives_the_vendors_status(shared):
     cases = json.loads((shared / "reference/aclnn-status-cases.json").read_text())["cases"]
-    cases = [case for case in cases if case["soc"] in CHIP_FOR]
     backends = {soc: EmulatedBackend(find_chip(name)) for soc, name in CHIP_FOR.items()}
     wrong = []
     for case in cases:

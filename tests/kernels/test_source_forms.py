@@ -198,7 +198,7 @@ def test_bisheng_builds_a_library_that_cpp_and_python_can_call(folder, backend):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("single.asc --npu-arch=dav-3510", "dav-3510 is not emulated"),
+        ("single.asc --npu-arch=dav-1001", "dav-1001 is not emulated"),
         ("missing.asc", "no source file missing.asc"),
         ("single.asc -o single.asc", "one of the source files"),
         ("ramp.cpp", "has no `main`"),

@@ -63,7 +63,7 @@ def test_each_failure_names_its_step_and_auto_takes_the_emulator(mock):
     cases = [
         ("MOCK_INIT", "500000", "start the runtime"),
         ("MOCK_DEVICES", "0", "find a device"),
-        ("MOCK_SOC", "Ascend950", "identify the chip"),
+        ("MOCK_SOC", "Ascend310", "identify the chip"),
         ("ASCENDLAB_SOC", "Ascend310B4", "match the chip"),
     ]
     code = f"""

@@ -6,7 +6,7 @@ import numpy as np
 
 from ascendlab.emulator.builtin_ops import rules
 from ascendlab.emulator.builtin_ops.declaration import ON_BOTH_310S, operator
-from ascendlab.emulator.builtin_ops.elementwise import check_alpha, promote_with_scalar
+from ascendlab.emulator.builtin_ops.elementwise import check_alpha, promote_by_kind, promote_with_scalar
 from ascendlab.emulator.builtin_ops.plan import Plan, Value
 from ascendlab.emulator.builtin_ops.rules import CUBE_TYPES, INEXACT_TYPES, NUMBERS, Invalid
 from ascendlab.emulator.builtin_ops.values import Scalar, TensorDescription
@@ -75,7 +75,7 @@ def subs(
     """
     - Shapes and types follow the rules of Adds.
     """
-    common = promote_with_scalar(self, other, out)
+    common = promote_with_scalar(plan, self, other, out, alpha)
     check_alpha(alpha, common)
     rules.check_result_fits(common, out)
     rules.check_rank(self)
@@ -116,7 +116,7 @@ def muls(plan: Plan, self: TensorDescription, other: Scalar, out: TensorDescript
     rules.check_shape(out, self.shape)
     if out.empty:
         return None
-    common = promote_with_scalar(self, other, out)
+    common = promote_with_scalar(plan, self, other, out)
     if common is dt.BFLOAT16 or (self.dtype, other.dtype) == (dt.BOOL, dt.FLOAT64):
         common = dt.FLOAT32
     return plan.kernel("Mul", np.multiply, plan.read(self, common), plan.constant(other, common))
@@ -159,7 +159,7 @@ def div(
 def divs(plan: Plan, self: TensorDescription, other: Scalar, out: TensorDescription) -> Value | None:
     """
     - `out` has the shape of `self`, whose type must cast to `out`'s. Neither has a private format.
-    - Integers and bool are divided as float32. On an Atlas A2 or A3, a float32 `other` is not rounded to 16 bits.
+    - Integers and bool are divided as float32. On an Atlas A2, A3 or Ascend 950, a float32 `other` is not rounded to 16 bits.
     """
     rules.check_plain_formats(self, out)
     rules.check_rank(self)
@@ -198,10 +198,10 @@ def _power(x: Array, exponent: Array, out: Array | None) -> Any:
 def power(plan: Plan, self: TensorDescription, exponent: Scalar, out: TensorDescription) -> Value | None:
     """
     - `out` has the shape of `self`. The common type of `self` and `exponent` must cast to `out`'s, and is not bool.
-    - The power's type is chosen as for Adds. An integer to a negative power is truncated.
+    - The power's type is chosen as for Adds on an Atlas A2. An integer to a negative power is truncated.
     """
     rules.check_result_fits(rules.promote(self, exponent), out)
-    common = promote_with_scalar(self, exponent, out)
+    common = promote_by_kind(self, exponent, out)
     if common is dt.BOOL:
         raise Invalid(tr("`{name}` and `exponent` are both bool", name=self.name))
     rules.check_rank(self)

@@ -5,7 +5,13 @@ from typing import Any
 import numpy as np
 
 from ascendlab.emulator.builtin_ops.plan import Plan, Value
-from ascendlab.emulator.builtin_ops.rules import Invalid, assumed_for, broadcast_shapes, promote_types
+from ascendlab.emulator.builtin_ops.rules import (
+    Invalid,
+    assumed_for,
+    broadcast_shapes,
+    has_fused_kernels,
+    promote_types,
+)
 from ascendlab.emulator.builtin_ops.values import Shape, TensorDescription
 from ascendlab.language import tr
 from ascendlab.spec import dtypes as dt
@@ -21,16 +27,19 @@ def multiplies_float32(chip: Chip) -> bool:
     return chip.split_cores
 
 
-def round_to_hf32(values: Array) -> Array:
-    """float32 with 11 bits of mantissa: to nearest, ties away from zero."""
-    rounded = ((values.view(np.uint32) + np.uint32(0x800)) & np.uint32(0xFFFFF000)).view(np.float32)
+def round_to_hf32(values: Array, chip: Chip) -> Array:
+    """float32 with a shorter mantissa: to nearest, ties away from zero."""
+    last_bit = np.uint32(1 << 23 - chip.architecture.choose({"a2": 11, "a950": 10}))
+    rounded = ((values.view(np.uint32) + last_bit // 2) & ~(last_bit - 1)).view(np.float32)
     return np.where(np.isfinite(values), rounded, values)
 
 
 def check_math_type(chip: Chip, mode: int, left: TensorDescription, right: TensorDescription) -> None:
-    if not FP32_OUT <= mode <= USE_FP32_ADD:
+    if not (KEEP_DTYPE if has_fused_kernels(chip) else FP32_OUT) <= mode <= USE_FP32_ADD:
         raise Invalid(
-            tr("`cubeMathType` is {mode}, which is not a mode", mode=mode),
+            tr("`cubeMathType` is -1, which an {chip} does not take", chip=chip.name)
+            if mode == FP32_OUT
+            else tr("`cubeMathType` is {mode}, which is not a mode", mode=mode),
             tr("0 keeps the precision, 1 lets float32 drop, 2 uses float16, and 3 uses HF32"),
         )
     wide = next((tensor for tensor in (left, right) if tensor.dtype is dt.FLOAT32), None)
@@ -67,7 +76,7 @@ def multiply(plan: Plan, mode: int, left: Value, right: Value, dtype: DType | No
 
     def product(a: Array, b: Array, *added: Array) -> Any:
         a, b = cast(a, dt.FLOAT32), cast(b, dt.FLOAT32)
-        result = round_to_hf32(a) @ round_to_hf32(b) if hf32 else a @ b
+        result = round_to_hf32(a, plan.chip) @ round_to_hf32(b, plan.chip) if hf32 else a @ b
         for row in added:
             result += cast(row, dt.FLOAT32)
         return result

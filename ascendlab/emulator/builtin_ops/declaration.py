@@ -110,7 +110,7 @@ class Operator:
         if allowed and dtype is BFLOAT16 and not has_bfloat16(chip):
             raise Invalid(
                 tr(
-                    "`{name}` is bfloat16, which needs an Atlas A2 or A3, not an {chip}{if_assumed}",
+                    "`{name}` is bfloat16, which needs an Atlas A2, A3 or Ascend 950, not an {chip}{if_assumed}",
                     name=name,
                     chip=chip.name,
                     if_assumed=assumed_for(chip),

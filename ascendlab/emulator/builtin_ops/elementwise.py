@@ -14,6 +14,8 @@ from ascendlab.spec import dtypes as dt
 from ascendlab.spec.dtypes import Array, DType
 
 _AXPY_TYPES = (dt.FLOAT16, dt.FLOAT32, dt.INT32)
+_FUSED_AXPY_TYPES = (dt.BOOL, dt.UINT8, dt.INT8, dt.INT32, dt.INT64, *CUBE_TYPES)
+_SHORT_FLOATS = (dt.FLOAT16, dt.BFLOAT16)
 _ADDED_WITHOUT_CAST = ({dt.FLOAT32, dt.FLOAT16}, {dt.FLOAT32, dt.BFLOAT16})
 _AI_CPU_EXCEPTION = 507018
 
@@ -49,6 +51,11 @@ def check_alpha(alpha: Scalar, common: DType) -> None:
 def _add_scaled(plan: Plan, left: Value, right: Value, alpha: Scalar) -> Value:
     if alpha.value.dtype != dt.COMPLEX32.numpy and alpha.value == 1:
         return plan.kernel("Add", np.add, left, right)
+    if rules.has_fused_kernels(plan.chip) and left.dtype in _FUSED_AXPY_TYPES:
+        wide = dt.FLOAT32 if left.dtype in _SHORT_FLOATS else None
+        return plan.kernel(
+            "Axpy", axpy, left, right, plan.constant(alpha, wide or left.dtype), computes_in=wide
+        )
     if left.dtype in _AXPY_TYPES:
         wide = dt.FLOAT32 if left.dtype is dt.INT32 else None
         return plan.kernel(
@@ -73,7 +80,8 @@ def add(
     """
     - `self` and `other` broadcast, and `out` has exactly that shape.
     - Their common type must cast to `out`'s, and `alpha` must cast to it: a floating `alpha` fails with integers.
-    - With an `alpha` other than 1, int32 is computed in float32, and loses digits above 2^24.
+    - With an `alpha` other than 1, int32 is computed in float32, and loses digits above 2^24. On the
+      Ascend 950 it is exact, and 16-bit floats are computed in float32, with an `alpha` that is not rounded.
     - For bool, addition is OR.
     """
     common = rules.promote(self, other)
@@ -87,7 +95,31 @@ def add(
     return _add_scaled(plan, plan.read(self, common), plan.read(other, common), alpha)
 
 
-def promote_with_scalar(self: TensorDescription, other: Scalar, out: TensorDescription) -> DType:
+def _promote_by_value(self: TensorDescription, other: Scalar, *factors: Scalar) -> DType:
+    """The Ascend 950's rule. A scalar's width never counts, but a value that 16 bits would round does."""
+    kind = other.dtype.category
+    scalar = {"floating": dt.FLOAT32, "complex": dt.COMPLEX64}.get(kind, other.dtype)
+    common = (
+        self.dtype
+        if rules.can_cast(scalar, self.dtype)
+        else rules.promote(self, other._replace(dtype=scalar))
+    )
+    if common in _SHORT_FLOATS and not all(one.fits(common) for one in (other, *factors)):
+        return dt.FLOAT32
+    return common
+
+
+def promote_with_scalar(
+    plan: Plan, self: TensorDescription, other: Scalar, out: TensorDescription, *factors: Scalar
+) -> DType:
+    return (
+        _promote_by_value(self, other, *factors)
+        if rules.has_fused_kernels(plan.chip)
+        else promote_by_kind(self, other, out)
+    )
+
+
+def promote_by_kind(self: TensorDescription, other: Scalar, out: TensorDescription) -> DType:
     categories = (self.dtype.category, other.dtype.category)
     if "complex" in categories:
         return rules.promote(self, other)
@@ -113,9 +145,11 @@ def adds(
     - `out` has the shape of `self`.
     - The sum is computed in the type of `self`, unless `other` is of a higher kind (integer above bool,
       floating above integer, complex above floating). `other` is converted to that type first.
+    - On the Ascend 950, a floating `other` counts as float32 and a complex one as complex64. A 16-bit float is
+      computed in float32 if its type would round `other` or `alpha`.
     - `alpha` and `out` follow the rules of Add.
     """
-    common = promote_with_scalar(self, other, out)
+    common = promote_with_scalar(plan, self, other, out, alpha)
     check_alpha(alpha, common)
     rules.check_result_fits(common, out)
     rules.check_rank(self)
@@ -161,9 +195,12 @@ def _three_tensors(
     rules.check_shape(out, rules.broadcast(*tensors))
     if out.empty:
         return None
-    return plan.kernel(
-        name, function, *(plan.read(tensor, common) for tensor in tensors), plan.constant(value, common)
-    )
+    fused = rules.has_fused_kernels(plan.chip)
+    keeps_value = fused and tensors[0].dtype in _SHORT_FLOATS and value.dtype.category == "floating"
+    inputs = [plan.read(tensor, common) for tensor in tensors]
+    wide = dt.FLOAT32 if fused and common in _SHORT_FLOATS else None
+    factor = plan.constant(value, wide if wide and keeps_value else common)
+    return plan.kernel(name, function, *inputs, factor, computes_in=wide)
 
 
 @operator(
@@ -187,6 +224,7 @@ def addcmul(
     - The three tensors broadcast, and `out` has exactly that shape. None has a private format.
     - Their common type must cast to `out`'s. It may not be int16, which uint8 with int8 would give.
     - `value` is converted to the common type first: 1.2 is rounded for float16, and is 1 for integers.
+    - On the Ascend 950, 16-bit floats are computed in float32, and a floating `value` is not rounded for them.
     """
     if rules.promote(self, tensor1, tensor2) is dt.INT16:
         raise Invalid(
@@ -218,7 +256,7 @@ def addcdiv(
 ) -> Value | None:
     """
     - The three tensors broadcast, and `out` has exactly that shape.
-    - Their common type must cast to `out`'s, and `value` is converted to it first.
+    - Their common type must cast to `out`'s, and `value` is converted to it first. The Ascend 950 differs as in Addcmul.
     - If all three are int64, the quotient is truncated before it is scaled, and a divisor of 0 fails at the
       next synchronisation with 507018. Floating types give infinity or NaN.
     """

@@ -16,6 +16,8 @@ from ascendlab.spec import dtypes as dt
 from ascendlab.spec.dtypes import Array, DType
 
 _NZ = ("FRACTAL_NZ",)
+_FUSED_ADDR_TYPES = (dt.BOOL, dt.UINT8, dt.INT8, *CUBE_TYPES)
+_ONE = Scalar.of(np.ones((), np.int32), dt.INT32)
 
 
 def _common(left: DType, right: DType) -> DType:
@@ -79,11 +81,16 @@ def addmm(
     - The types mix freely. The scalars are read as float32, and `cubeMathType` sets the product's precision.
     - If `beta` is 0, `self` is not read, so a NaN in it does not spread.
     - If `alpha` or K is 0, the result is `beta * self`, really multiplied.
+    - An Atlas A2 or A3 adds a 16-bit product to `self` in float32, except in modes 1 and 2. The Ascend 950 does
+      so in mode 4. In other modes it rounds the product first, unless `self` is one row and both scalars are 1.
     """
     cube.check_math_type(plan.chip, mode, mat1, mat2)
     if mode == cube.USE_FP32_ADD and not plan.chip.split_cores:
         raise Invalid(
-            tr("`cubeMathType` is 4, which needs an Atlas A2 or A3, not an {chip}", chip=plan.chip.name)
+            tr(
+                "`cubeMathType` is 4, which needs an Atlas A2, A3 or Ascend 950, not an {chip}",
+                chip=plan.chip.name,
+            )
         )
     rules.check_rank(mat1, [2])
     rules.check_rank(mat2, [2])
@@ -103,13 +110,18 @@ def addmm(
     if mat1.empty or alpha.near(0):
         return _muls(plan, plan.read(self), beta)
 
-    left, right, on_a2 = plan.read(mat1), plan.read(mat2), plan.chip.split_cores
-    wide = dt.FLOAT32 if on_a2 and dt.FLOAT32 in (mat1.dtype, mat2.dtype, out.dtype) else None
+    left, right, can_widen = plan.read(mat1), plan.read(mat2), cube.multiplies_float32(plan.chip)
+    wide = dt.FLOAT32 if can_widen and dt.FLOAT32 in (mat1.dtype, mat2.dtype, out.dtype) else None
     if beta.near(0) and mode != cube.USE_FP32_ADD:
         return _muls(plan, cube.multiply(plan, mode, left, right, wide), alpha)
     if alpha.near(1) and beta.near(1) and self.shape in (shape[1:], (1, shape[1])):
         return cube.multiply(plan, mode, left, right, wide, plan.read(self))
-    if on_a2 and mode not in (cube.ALLOW_FP32_DOWN_PRECISION, cube.USE_FP16):
+    widens_unasked = can_widen and not rules.has_fused_kernels(plan.chip)
+    if (
+        mode == cube.USE_FP32_ADD
+        or widens_unasked
+        and mode not in (cube.ALLOW_FP32_DOWN_PRECISION, cube.USE_FP16)
+    ):
         wide = dt.FLOAT32
     scaled = _muls(plan, plan.read(self, wide), beta)
     product = cube.multiply(plan, mode, left, right, wide)
@@ -197,6 +209,28 @@ def addmv(
     return plan.kernel("Add", np.add, plan.cast(product, common), plan.cast(scaled, common))
 
 
+def _outer(column: Array, row: Array, alpha: Array, *scaled: Array, out: Array | None) -> Any:
+    if not scaled:
+        return np.multiply(column * alpha, row, out=out)
+    return np.add(np.multiply(*scaled), column * alpha * row, out=out)
+
+
+def _fused_addr(
+    plan: Plan,
+    common: DType,
+    self: TensorDescription,
+    vec1: TensorDescription,
+    vec2: TensorDescription,
+    beta: Scalar,
+    alpha: Scalar,
+) -> Value:
+    column = plan.reshape(plan.read(vec1, common), (*vec1.shape, 1))
+    inputs = [column, plan.read(vec2, common), plan.constant(alpha, common)]
+    if beta.as_float != 0:
+        inputs += [plan.read(self, common), plan.constant(beta, common)]
+    return plan.kernel("Addr", _outer, *inputs, computes_in=dt.FLOAT32 if common in CUBE_TYPES else None)
+
+
 @operator(
     "Addr",
     "const aclTensor* self, const aclTensor* vec1, const aclTensor* vec2, const aclScalar* betaOptional, "
@@ -221,6 +255,7 @@ def addr(
       tensors, and a floating one needs a floating tensor.
     - The result is cast to `out`'s type without a check. bool uses AND and OR.
     - If `beta` is exactly 0, `self` is not read.
+    - Each step is rounded to the common type. The Ascend 950 computes 16-bit floats in float32, and rounds once.
     """
     common = rules.promote(self, vec1, vec2)
     for scalar in filter(None, (beta, alpha)):
@@ -248,6 +283,9 @@ def addr(
     if 0 in shape:
         return None
     rules.check_shape(out, shape)
+
+    if rules.has_fused_kernels(plan.chip) and common in _FUSED_ADDR_TYPES:
+        return _fused_addr(plan, common, self, vec1, vec2, beta or _ONE, alpha or _ONE)
 
     def scale(value: Value, factor: Scalar | None) -> Value:
         if factor is None or factor.as_float == 1:

@@ -37,6 +37,11 @@ def has_bfloat16(chip: Chip) -> bool:
     return chip.split_cores
 
 
+def has_fused_kernels(chip: Chip) -> bool:
+    """For a chip with registers, CANN has other kernels, which keep 16-bit floats in float32 between their steps."""
+    return chip.architecture.runs_vector_functions
+
+
 def assumed_for(chip: Chip) -> str:
     """The vendor's pages give no types for the 310B, so a message about a limit says that it is assumed."""
     return tr(" (assumed for this chip)") if chip.family == "ascend310b" else ""

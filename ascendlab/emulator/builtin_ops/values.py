@@ -91,5 +91,10 @@ class Scalar(NamedTuple):
         with np.errstate(all="ignore"):
             return cls(value, dtype, float(cast(value, FLOAT32)) if dtype.size else math.nan)
 
+    def fits(self, dtype: DType) -> bool:
+        """Whether a floating `dtype` keeps its value, as closely as the operators look."""
+        with np.errstate(all="ignore"):
+            return abs(float(cast(cast(self.value, dtype), FLOAT32)) - self.as_float) <= _EPSILON
+
     def near(self, number: int) -> bool:
         return abs(self.as_float - number) <= _EPSILON

@@ -148,6 +148,15 @@ def aclrtGetDeviceCount(emulator: Emulator, count: int) -> None:
     store(count, c_uint32, 1, "count")
 
 
+_SIMT_LIMITS = {
+    "WARP_SIZE": 32,
+    **dict.fromkeys(["MAX_THREAD_PER_VECTOR_CORE", "MAX_THREADS_PER_BLOCK"], 2048),
+    **dict.fromkeys((f"MAX_BLOCK_DIM_{axis}" for axis in "XYZ"), 2048),
+    **dict.fromkeys(["MAX_BLOCK_PER_GRID", *(f"MAX_GRID_DIM_{axis}" for axis in "XYZ")], 65535),
+}
+"""A chip without threads answers 0."""
+
+
 def aclrtGetDeviceInfo(emulator: Emulator, device: int, attribute: int, value: int) -> None:
     _check_device(device)
     chip = emulator.chip
@@ -160,6 +169,7 @@ def aclrtGetDeviceInfo(emulator: Emulator, device: int, attribute: int, value: i
         "L2_CACHE_SIZE": chip.l2_bytes,
         "NPU_ARCH": chip.arch,
     }
+    figures |= {name: limit * chip.architecture.runs_vector_functions for name, limit in _SIMT_LIMITS.items()}
     for name, figure in figures.items():
         if attribute == CONSTANTS[f"ACL_DEV_ATTR_{name}"]:
             return store(value, c_int64, figure, "value")

@@ -30,7 +30,9 @@ class Launcher:
 
 def temporary(emulator: Emulator, values: Array, name: str, cleanup: ExitStack) -> TensorDescription:
     """`values` in device memory, until `cleanup` closes."""
-    block = emulator.memory.allocate(max(values.nbytes, 1), name=name)
+    block = emulator.memory.allocate(
+        max(values.nbytes, 1), name=name, padding=emulator.chip.allocation_padding
+    )
     cleanup.callback(emulator.memory.free, block)
     block.fill()
     tensor = TensorDescription.dense(values.shape, dtypes.from_numpy(values.dtype), block.address, name)

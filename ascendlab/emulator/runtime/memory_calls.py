@@ -37,7 +37,7 @@ def _allocate(emulator: Emulator, result: int, name: str, size: int, kind: Kind,
 
 
 def aclrtMalloc(emulator: Emulator, result: int, size: int, policy: int) -> None:
-    _allocate(emulator, result, "devPtr", size, "device", padding=32)
+    _allocate(emulator, result, "devPtr", size, "device", padding=emulator.chip.allocation_padding)
 
 
 aclrtMallocCached = aclrtMalloc

@@ -25,6 +25,7 @@ _GENERATIONS = {
     "ascend910_93": ("arch22", "arch32"),
     "ascend310p": ("arch20",),
     "ascend310b": ("arch30",),
+    "ascend950": ("arch35",),
 }
 
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 #include "faked_chip.h"
 
@@ -45,8 +46,10 @@ public:
     explicit PlatformAscendC(fe::PlatFormInfos* infos) : faked_(infos ? ascendlab::faked_chip() : nullptr) {}
 
     uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
-    uint32_t GetCoreNumAic() const { return faked_ ? faked_->cores : ASCENDLAB_CUBE_CORES; }
-    uint32_t GetCoreNumAiv() const { return faked_ ? faked_->cores : ASCENDLAB_VECTOR_CORES; }
+    uint32_t GetCoreNumAic() const { return faked_ ? faked_->cores : cubeCores_; }
+    uint32_t GetCoreNumAiv() const {
+        return faked_ ? faked_->cores : cubeCores_ * ASCENDLAB_VECTOR_CORES / ASCENDLAB_CUBE_CORES;
+    }
     // Only the 310P has vector cores besides its AI Cores.
     uint32_t GetCoreNumVector() const { return ASCENDLAB_EXTRA_VECTOR_CORES; }
 
@@ -62,11 +65,11 @@ public:
     }
 
     uint32_t GetLibApiWorkSpaceSize() const { return ASCENDLAB_SYSTEM_WORKSPACE_BYTES; }
-    uint32_t GetResCubeGroupWorkSpaceSize() const { return ASCENDLAB_SPLIT_CORES ? 1U << 20 : UINT32_MAX; }
+    uint32_t GetResCubeGroupWorkSpaceSize() const { return IsAtlasA2() ? 1U << 20 : UINT32_MAX; }
     uint32_t GetResGroupBarrierWorkSpaceSize() const { return GetResCubeGroupWorkSpaceSize(); }
 
     void GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const {
-        const uint64_t keptBySystem = ASCENDLAB_SPLIT_CORES ? 256 : 0;
+        const uint64_t keptBySystem = IsAtlasA2() ? 256 : 0;
         const uint64_t ubBytes = faked_ ? faked_->ubBytes : ASCENDLAB_UB_BYTES;
         switch (memory) {
             case CoreMemType::L0_A: bytes = ASCENDLAB_L0A_BYTES; break;
@@ -84,8 +87,13 @@ public:
 
     SocVersion GetSocVersion() const { return ASCENDLAB_SOC_VERSION; }
     NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(ASCENDLAB_NPU_ARCH); }
+    uint32_t GetVecRegLen() const { return ASCENDLAB_RUNS_VECTOR_FUNCTIONS ? 256 : 0; }
 
 private:
+    friend class PlatformAscendCManager;
+    bool IsAtlasA2() const { return GetSocVersion() == SocVersion::ASCEND910B; }
+
+    uint32_t cubeCores_ = ASCENDLAB_CUBE_CORES;
     const ascendlab::FakedChip* faked_;
     uint32_t reservedUb_ = 0;
 };
@@ -97,11 +105,14 @@ public:
         return &platform;
     }
 
-    // There is one chip in a program, so a tiling made for another would not fit the cores that run it.
+    // There is one chip in a program, so a tiling made for another fits it only if that is a smaller variant.
     static PlatformAscendC* GetInstance(const char* soc) {
         static bool told = false;
-        if (soc != nullptr && !told && !IsThisChip(soc)) {
-            told = true;
+        if (soc == nullptr || told || After(soc, ASCENDLAB_SOC_NAME, '\0')) return GetInstance();
+        told = true;
+        if (const uint32_t cores = CoresOfSmallerVariant(soc)) {
+            GetInstance()->cubeCores_ = cores;
+        } else {
             std::fprintf(stderr,
                          "ascendlab: PlatformAscendCManager::GetInstance(\"%s\") answers for %s, the chip "
                          "that runs this program. Choose another with --soc or ASCENDLAB_SOC.\n",
@@ -111,10 +122,19 @@ public:
     }
 
 private:
-    static bool IsThisChip(const char* soc) {
-        const char* ours = ASCENDLAB_SOC_NAME;
-        while (*soc != '\0' && (*soc | 0x20) == (*ours | 0x20)) ++soc, ++ours;
-        return *soc == '\0' && *ours == '\0';
+    // Where `text` goes on with `end`, if it starts with `soc` in any letter case.
+    static const char* After(const char* soc, const char* text, char end) {
+        while (*soc != '\0' && *text != '\0' && (*soc | 0x20) == (*text | 0x20)) ++soc, ++text;
+        return *soc == '\0' && *text == end ? text : nullptr;
+    }
+
+    // The list is "name:cores/name:cores/".
+    static uint32_t CoresOfSmallerVariant(const char* soc) {
+        for (const char* entry = ASCENDLAB_SMALLER_VARIANTS; *entry != '\0';
+             entry = std::strchr(entry, '/') + 1)
+            if (const char* colon = After(soc, entry, ':'))
+                return static_cast<uint32_t>(std::atoi(colon + 1));
+        return 0;
     }
 };
 
