@@ -13,6 +13,7 @@ from ascendlab.cann.toolkit import API_HEADERS, API_LIBRARY, Cann, ToolError
 from ascendlab.compiler.build import has_device_code
 from ascendlab.compiler.cache import cached
 from ascendlab.compiler.machine import find_compiler, rpath
+from ascendlab.compiler.settings import ENABLE_SIMT
 from ascendlab.compiler.sources import Source
 from ascendlab.files import read_source, write_atomically
 from ascendlab.language import tr
@@ -46,6 +47,7 @@ extern "C" void launch_probe(void* stream, uint8_t* x) { probe<<<1, nullptr, str
 class Options:
     include_dirs: Sequence[Path] = ()
     defines: Sequence[str] = ()
+    simt: bool = False
 
     @property
     def flags(self) -> list[str]:
@@ -58,7 +60,7 @@ class Options:
 def _bisheng_library(cann: Cann, chip: Chip, text: bytes, options: Options, folder: Path) -> None:
     write_atomically(folder / "kernels.asc", text)
     command = ["-shared", "kernels.asc", "-o", "libkernels.so", "-fPIC", f"--npu-arch=dav-{chip.arch}"]
-    cann.run([cann.tool("bisheng"), *command, *options.flags], folder)
+    cann.run([cann.tool("bisheng"), *command, *[ENABLE_SIMT] * options.simt, *options.flags], folder)
     if not (folder / "libkernels.so").is_file():
         raise ToolError(tr("`bisheng` ended without an error, and wrote no library."))
 

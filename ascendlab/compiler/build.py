@@ -21,8 +21,9 @@ from ascendlab.compiler.diagnostics import CompileError, compile_error, explaine
 from ascendlab.compiler.front_end.facts import KernelFacts, Linkage
 from ascendlab.compiler.launch_headers import draft_headers, launch_headers
 from ascendlab.compiler.machine import find_compiler
-from ascendlab.compiler.objects import Compiled, Job, compile_unit, read
+from ascendlab.compiler.objects import Compiled, Job, NeedsThreads, compile_unit, read
 from ascendlab.compiler.refusals import worded
+from ascendlab.compiler.settings import ENABLE_SIMT, WITHOUT_SIMT
 from ascendlab.compiler.sources import Source, SourceLines
 from ascendlab.compiler.units import preprocess
 from ascendlab.files import working_folder, write_atomically
@@ -127,6 +128,12 @@ def _compile(
 
     try:
         compiled, checking = compile_with()
+    except NeedsThreads:
+        if {WITHOUT_SIMT, ENABLE_SIMT} & set(options):
+            raise
+        return _compile(
+            source, chip, [*options, ENABLE_SIMT], device=device, instances=instances, linkage=linkage
+        )
     except CompileError as error:
         if not job().unit.is_united:
             raise

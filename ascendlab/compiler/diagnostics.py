@@ -13,6 +13,7 @@ from ascendlab.compiler.api_hints import call_advice, instead_of
 from ascendlab.compiler.front_end.facts import CompilerError, Spot
 from ascendlab.compiler.native import INCLUDE
 from ascendlab.compiler.package_headers import header_of_a_package
+from ascendlab.compiler.refusals import CHOOSE_950
 from ascendlab.compiler.sources import SourceLines, is_learners
 from ascendlab.compiler.text import without_comments
 from ascendlab.findings import Finding, Place
@@ -97,6 +98,9 @@ _HINTS = (
         r"use 'template' keyword",
         translatable("inside a template, write `object.template Method<T>(...)`"),
     ),
+)
+_OF_THREADS = re.compile(
+    r"threadIdx|gridDim|warpSize|dim3|laneid|Simt|cooperative_groups|asc_(?:syncthreads|threadfence|shfl|ballot)\w*"
 )
 
 
@@ -238,6 +242,11 @@ def _missing_api(error: CompilerError, name: str, place: Place | None, chip: Chi
         )
     if chip and (of_c_api := c_api_names.about_unknown(name, place, chip)):
         return of_c_api
+    if _OF_THREADS.fullmatch(name) and chip and not chip.architecture.runs_vector_functions:
+        message = tr("`{name}` belongs to SIMT threads, which only the Ascend 950 has", name=name)
+        return Finding(
+            "unsupported", "error", message, place, on_npu=tr("it does not compile"), help=tr(CHOOSE_950)
+        )
     if name in _ascend950_names() and chip and chip.architecture.runs_vector_functions:
         return None if _is_declared(name) else _not_emulated(name, place)
     if name in _ascend950_names():

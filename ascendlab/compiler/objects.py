@@ -12,7 +12,7 @@ from ascendlab.compiler.cache import cached, content_key, is_built
 from ascendlab.compiler.diagnostics import CompileError, compile_error, explained
 from ascendlab.compiler.front_end import process
 from ascendlab.compiler.front_end.facts import Build, Facts, KernelFacts, Linkage, Refusal
-from ascendlab.compiler.front_end.keywords import FOR_COMPILING
+from ascendlab.compiler.front_end.keywords import FOR_CLANG_WITH_THREADS, FOR_COMPILING
 from ascendlab.compiler.machine import ToolchainError, find_compiler
 from ascendlab.compiler.preprocessed import BYTES, edited
 from ascendlab.compiler.refusals import worded
@@ -27,6 +27,10 @@ from ascendlab.system.processes import both
 # The text is preprocessed already, so that no macro but Ascend C's keywords may be defined.
 _FLAGS = (*FLAGS, "-w", "-pipe", "-undef", "-nostdinc", *FOR_COMPILING)
 _MISREAD = "misread.json"
+
+
+class NeedsThreads(CompileError):
+    """The source is written for `--enable-simt`."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,14 @@ class Job:
     def build(self) -> Build:
         settings = self.unit.settings
         mode = "cpu" if self.cpu_debug else "sim" if settings.for_simulator else "npu"
-        return Build(settings.debuggable, settings.optimised, f"{self.chip.name} {mode}")
+        built_for, architecture = f"{self.chip.name} {mode}", self.chip.architecture
+        return Build(
+            settings.debuggable,
+            settings.optimised,
+            built_for,
+            architecture.runs_vector_functions,
+            settings.simt,
+        )
 
     @property
     def key(self) -> list[str]:
@@ -82,7 +93,11 @@ def _identity() -> str:
 
 def clang_options(unit: Unit) -> list[str]:
     folders = (option for folder in find_compiler().system_folders for option in ("-isystem", folder))
-    return [f"-std={unit.settings.standard}", *folders]
+    return [
+        f"-std={unit.settings.standard}",
+        *folders,
+        *(FOR_CLANG_WITH_THREADS if unit.settings.simt else ()),
+    ]
 
 
 def _clang_headers_key(unit: Unit) -> list[str]:
@@ -156,13 +171,14 @@ def _read(job: Job) -> tuple[Facts, Path]:
         facts.errors = []  # If clang cannot read the machine's headers, its errors say little of the source.
         facts.follows_pointers = True
     if job.cpu_debug:
-        facts.refusals, facts.errors = [], [error for error in facts.errors if not error.needs_device]
+        facts.refusals = [one for one in facts.refusals if one.code == "simt-option"]
+        facts.errors = [error for error in facts.errors if not error.needs_device]
         for error in facts.errors:
             error.binding = False
     return facts, header
 
 
-def _announcing_accesses() -> list[str]:
+def _announcing_accesses(job: Job) -> list[str]:
     """Each load and store then calls native/aicore/raw_access.cpp.
 
     The address sanitizer would do too, but it leaves out the store of `y[i] += 1`, having checked the load.
@@ -177,12 +193,17 @@ def _announcing_accesses() -> list[str]:
         ]  # It was precompiled without the sanitizer, and is the same.
     else:  # With the macro, the precompiled header would not be used.
         switch = ["--param=tsan-instrument-func-entry-exit=0", "-U__SANITIZE_THREAD__"]
+    if job.chip.architecture.runs_vector_functions:  # Threads may wait for a volatile word.
+        clangs, gccs = ["-mllvm", "-tsan-distinguish-volatile"], ["--param=tsan-distinguish-volatile=1"]
+        switch += clangs if find_compiler().is_clang else gccs
     return ["-fsanitize=thread", *switch]
 
 
 def _refuse(job: Job, facts: Facts) -> None:
     lines = SourceLines([job.unit.source])
     refusals = [one for one in worded(facts.refusals, lines, job.chip) if one.severity == "error"]
+    if lacking := [one for one in facts.refusals if one.code == "simt-option"]:
+        raise NeedsThreads(worded(lacking[:1], lines, job.chip))
     errors = facts.errors if any(error.binding for error in facts.errors) else []
     if errors or refusals:
         raise CompileError(explained(errors, lines, refusals, job.chip))
@@ -204,7 +225,7 @@ def _compile(job: Job, folder: Path) -> None:
         text = facts.rewritten
     arguments = [
         *job.flags,
-        *(_announcing_accesses() if facts and (facts.follows_pointers or job.cpu_debug) else []),
+        *(_announcing_accesses(job) if facts and (facts.follows_pointers or job.cpu_debug) else []),
         *(["-include", str(header)] if header else []),
         "-c",
         "-xc++",

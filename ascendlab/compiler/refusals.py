@@ -19,6 +19,11 @@ class _Wording(NamedTuple):
 
 
 _DEFINED_HERE = translatable("declared here without `__aicore__`")
+_DECLARED_HERE = translatable("declared here")
+CHOOSE_950 = translatable(
+    'choose that chip: `ascendlab.use("cpu", soc="Ascend950PR_9599")` in Python, `--soc Ascend950PR_9599` for our '
+    "commands, or `--npu-arch=dav-3510` for `bisheng`"
+)
 _ADD_KEYWORD = translatable("write `__aicore__ inline` in front of `{name}`")
 _THROUGH_SIGNED = translatable("go through `int32_t`, as in `static_cast<float>(static_cast<int32_t>(n))`")
 _WORDINGS = {
@@ -113,7 +118,7 @@ _WORDINGS = {
         "unsupported",
         translatable("device code cannot use the global variable `{name}`, which is in the host's memory"),
         translatable("make it `constexpr`, or pass its value as a parameter or in the tiling"),
-        translatable("declared here"),
+        _DECLARED_HERE,
     ),
     "standard-library": _Wording(
         "unsupported",
@@ -154,7 +159,7 @@ _WORDINGS = {
             "give it a body in this source, or in a header that it includes. "
             "To call device code in another source, compile each with `bisheng -dc`"
         ),
-        translatable("declared here"),
+        _DECLARED_HERE,
     ),
     "recursion": _Wording(
         "unsupported",
@@ -219,6 +224,101 @@ _WORDINGS = {
         "unsupported",
         translatable("device code cannot convert bfloat16_t with a C++ cast"),
         translatable("use `ToFloat` and `ToBfloat16`"),
+    ),
+    "only-950": _Wording(
+        "unsupported",
+        translatable("only the Ascend 950 has `{name}`, and this is built for another chip"),
+        CHOOSE_950,
+    ),
+    "launch-of-threads": _Wording(
+        "compile-error",
+        translatable(
+            "this launch gives a number of threads, which only a SIMT kernel on the Ascend 950 takes"
+        ),
+        translatable(
+            "write `<<<blocks, 0, stream>>>`. A kernel for the 950's cores starts its threads with `asc_vf_call`"
+        ),
+    ),
+    "simt-option": _Wording(
+        "compile-error",
+        translatable("`{name}` is used as in a SIMT kernel, but the source is built without `--enable-simt`"),
+        translatable("add `--enable-simt` to the options of `bisheng`, or to `target_compile_options`"),
+    ),
+    "only-in-threads": _Wording(
+        "compile-error",
+        translatable("`{name}` exists only in code that threads run"),
+        translatable(
+            "use it in a `__simt_vf__` or `__simt_callee__` function, and start that with "
+            "`asc_vf_call<function>(dim3(threads), ...)`. A core's own number is `GetBlockIdx()`"
+        ),
+    ),
+    "api-from-threads": _Wording(
+        "compile-error",
+        translatable("`{name}` is a call of a whole core, so a thread cannot make it"),
+        translatable(
+            "a thread works through pointers, and its block is `blockIdx.x`. To use both, call a `__simt_vf__` "
+            "function from a `__vector__` kernel, and build without `--enable-simt`"
+        ),
+    ),
+    "vf-returns": _Wording(
+        "compile-error",
+        translatable("the `{keyword}` function `{name}` must return `void`"),
+        translatable("store the result through a pointer"),
+    ),
+    "vf-reference": _Wording(
+        "compile-error",
+        translatable("a `{keyword}` function cannot take a `{type}`, which is a reference"),
+        translatable("pass numbers by value, and a tensor as `(__ubuf__ T*)tensor.GetPhyAddr()`"),
+    ),
+    "simd-pointer": _Wording(
+        "compile-error",
+        translatable("a `__simd_vf__` function cannot take a `{type}`: registers load only from UB"),
+        translatable("copy the data into UB first, and make the parameter a `__ubuf__` pointer"),
+    ),
+    "simt-pointer": _Wording(
+        "compile-error",
+        translatable("a `__simt_vf__` function cannot take a `{type}`"),
+        translatable("give each pointer its address space, which is `__gm__` or `__ubuf__`"),
+    ),
+    "not-a-vf": _Wording(
+        "compile-error",
+        translatable("`{name}` is started as a vector function, but it is not one"),
+        translatable("write `__simd_vf__` in front of `{name}` for registers, or `__simt_vf__` for threads"),
+        _DECLARED_HERE,
+    ),
+    "vf-from-vf": _Wording(
+        "compile-error",
+        translatable("`{caller}` runs on the vector unit, so it cannot start the vector function `{name}`"),
+        translatable(
+            "start one after the other from the kernel, or mark `{name}` as `{keyword}` and call it"
+        ),
+        _DECLARED_HERE,
+    ),
+    "vf-no-threads": _Wording(
+        "compile-error",
+        translatable("`{name}` is a `__simt_vf__` function, so it needs a number of threads"),
+        translatable("start it with `asc_vf_call<{name}>(dim3(threads), ...)`"),
+        _DECLARED_HERE,
+    ),
+    "vf-threads": _Wording(
+        "compile-error",
+        translatable("`{name}` is a `__simd_vf__` function, which has no threads"),
+        translatable("leave out the `dim3`"),
+        _DECLARED_HERE,
+    ),
+    "not-a-callee": _Wording(
+        "compile-error",
+        translatable(
+            "`{caller}` runs on the vector unit, and may call only `{keyword}` functions, which `{name}` is not"
+        ),
+        translatable("write `{keyword}` in front of `{name}`"),
+        _DECLARED_HERE,
+    ),
+    "callee-outside": _Wording(
+        "compile-error",
+        translatable("`{name}` is a `{keyword}` function, so only a vector function can call it"),
+        translatable("for the scalar unit, write an `__aicore__ inline` function"),
+        _DECLARED_HERE,
     ),
     "not-inline": _Wording(
         "suspicious-code",

@@ -1,4 +1,4 @@
-"""What a learner's `-g`, `-O`, `-std=` and `--run-mode=` options mean here."""
+"""What a learner's `-g`, `-O`, `-std=`, `--run-mode=` and `--enable-simt` options mean here."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,10 @@ from pathlib import Path
 
 from ascendlab.compiler.machine import LINE_TABLES
 
-_OURS_TO_READ = ("-g", "-O", "-std=", "--run-mode=")
+ENABLE_SIMT = "--enable-simt"
+WITHOUT_SIMT = f"{ENABLE_SIMT}=false"
+"""For `bisheng`. Our own commands add the option when a source needs it."""
+_OURS_TO_READ = ("-g", "-O", "-std=", "--run-mode=", ENABLE_SIMT)
 # Our headers need C++17, so an older standard gets that too.
 _STANDARDS = {"++20": "gnu++20", "++2a": "gnu++20", "++23": "gnu++2b", "++2b": "gnu++2b"}
 
@@ -18,6 +21,7 @@ class Settings:
     optimised: bool = True
     """Whether device code is. Host code never is, since it then compiles faster."""
     for_simulator: bool = False
+    simt: bool = False
 
     def flags(self, *, device: bool) -> tuple[str, ...]:
         # With a PLT, gdb's `break` on a template kernel in a library also stops at its stub, on the host.
@@ -34,6 +38,7 @@ def split_settings(options: Sequence[str | Path]) -> tuple[Settings, list[str | 
         debuggable,
         not debuggable or last.get("-O", "-O0") not in ("-O0", "-Og"),
         last.get("--run-mode=") == "--run-mode=sim",
+        last.get(ENABLE_SIMT) == ENABLE_SIMT,
     )
     return settings, [one for one in options if not str(one).startswith(_OURS_TO_READ)]
 

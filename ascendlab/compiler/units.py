@@ -144,4 +144,4 @@ def preprocess(source: Source, chip: Chip, options: Sequence[str | Path], *, dev
     else:
         make = partial(_whole, source, arguments)
     # An equal source may be of an earlier run of its cell.
-    return replace(_remember((source, *arguments), lambda: replace(make(), settings=settings)), source=source)
+    return replace(_remember((source, *arguments), make), source=source, settings=settings)

@@ -12,6 +12,7 @@ from ascendlab.emulator.runtime.log_entry import LogEntry
 from ascendlab.emulator.runtime.sites import python_site
 from ascendlab.errors import AscendLabError
 from ascendlab.kernels.arguments import Arguments
+from ascendlab.kernels.configuration import Configuration
 from ascendlab.language import tr
 from ascendlab.spec import dtypes
 from ascendlab.system.time_limit import TimeLimit
@@ -24,7 +25,7 @@ def start(
     entry: KernelFacts,
     parameters: Sequence[Value],
     arguments: Arguments,
-    blocks: int,
+    configured: Configuration,
     stream: Stream | None,
     limit: TimeLimit,
 ) -> Launch | None:
@@ -43,17 +44,18 @@ def start(
         entry.symbol,
         sources=[library.source],
         view_bytes=[arguments.host.view_bytes(p.name) for p in parameters],
+        shape=configured.shape,
     )
     types = {array.address: dtypes.from_numpy(array.dtype) for array in arguments.allocations}
     finished: list[Launch] = []
     backend.ready()
     with emulator.lock:
         target = emulator.contexts.stream(stream._as_parameter_ if stream else 0)
-        run = KernelRun(code, blocks, limit, element_types=types, on_finish=finished.append)
+        run = KernelRun(code, configured.blocks, limit, element_types=types, on_finish=finished.append)
         site = python_site(entry.name)
         queue_kernel(emulator, target, run, site)
         call = LogEntry(
-            "host", f"{entry.name}<<<{blocks}>>>", 0, target.number, emulator.streams.last_task, site
+            "host", f"{entry.name}<<<{configured}>>>", 0, target.number, emulator.streams.last_task, site
         )
         emulator.add_to_log(call)
         if stream:

@@ -2,8 +2,10 @@
 
 import ctypes
 import math
+import struct
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from ascendlab.acl.backend import AclError
@@ -16,6 +18,7 @@ from ascendlab.compiler.build import KernelLibrary
 from ascendlab.compiler.front_end.facts import KernelFacts
 from ascendlab.findings import Finding, first_error
 from ascendlab.kernels.arguments import Arguments
+from ascendlab.kernels.configuration import Configuration
 from ascendlab.kernels.launchers import launcher_name, source_with_launchers
 from ascendlab.language import tr, translatable
 from ascendlab.spec import abi
@@ -33,6 +36,7 @@ def load(
     """`library` is the emulator's build, of which only the signatures are used."""
     with_cmake = find_route(backend.cann, backend.chip) == "cmake"
     text = source_with_launchers(library, instances, with_cmake=with_cmake)
+    options = replace(options, simt=any(kernel.has_threads for kernel in library.kernels.values()))
     try:
         path = build_kernels(backend.cann, backend.chip, text, options, library.path.parent.name)
     except ToolError as error:
@@ -90,14 +94,16 @@ def start(
     library: ctypes.CDLL,
     entry: KernelFacts,
     arguments: Arguments,
-    blocks: int,
+    configured: Configuration,
     stream: Stream | None,
     limit: TimeLimit,
 ) -> UntracedLaunch | None:
     """Queue the kernel on `stream`; without one, run it after the default stream's work and wait for it."""
     prototype = ctypes.CFUNCTYPE(None, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_void_p)
     launcher: Callable[..., Any] = prototype((launcher_name(entry), library))
-    values = [ctypes.create_string_buffer(value, len(value)) for value in arguments.values]
+    blocks, (grid, threads, dynamic_ub_bytes) = configured
+    shape = [struct.pack("=7I", *grid, *threads, dynamic_ub_bytes)] if entry.has_threads else []
+    values = [ctypes.create_string_buffer(value, len(value)) for value in (*arguments.values, *shape)]
     addresses = (ctypes.c_void_p * len(values))(*map(ctypes.addressof, values))
     seconds, finished = limit.seconds, True
     backend.ready()

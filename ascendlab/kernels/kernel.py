@@ -1,7 +1,6 @@
 """A compiled source, and the kernels in it."""
 
 import ctypes
-import operator
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,10 +17,10 @@ from ascendlab.cann.builds import Options
 from ascendlab.compiler.build import KernelLibrary, build_library
 from ascendlab.compiler.cache import is_whole
 from ascendlab.compiler.sources import Source
-from ascendlab.emulator.aicore.request import MOST_BLOCKS
 from ascendlab.errors import ArgumentError, AscendLabError
 from ascendlab.kernels import emulated, hardware
 from ascendlab.kernels.arguments import Arguments, bind
+from ascendlab.kernels.configuration import Blocks, configuration
 from ascendlab.kernels.constants import with_constants
 from ascendlab.kernels.signature import parameters_of
 from ascendlab.language import listed, tr
@@ -86,7 +85,8 @@ class Kernel:
     """A `__global__` function. `kernel[8](x, y, z)` is `kernel<<<8, nullptr, stream>>>(x, y, z)`, and then a wait.
 
     A pointer takes a NumPy array, which is copied to the device and updated if the kernel writes to it, or an
-    `acl.DeviceArray`. A struct takes a dict, a dataclass or a named tuple.
+    `acl.DeviceArray`. A struct takes a dict, a dataclass or a named tuple. A SIMT kernel takes its threads too, as in
+    `kernel[8, 256](...)` or `kernel[(4, 2), (16, 16), dynamic_ub_bytes](...)`.
     """
 
     def __init__(self, recipe: Recipe, name: str) -> None:
@@ -140,16 +140,16 @@ class Kernel:
             tr("A launch needs a number of blocks: write {name}[8](...) for 8.", name=self.name)
         )
 
-    def __getitem__(self, blocks: int) -> Callable[..., Launch]:
+    def __getitem__(self, blocks: Blocks) -> Callable[..., Launch]:
         return lambda *arguments, **named: self.launch(blocks, *arguments, **named)
 
-    def launch(self, blocks: int, /, *arguments: Any, **named: Any) -> Launch:
+    def launch(self, blocks: Blocks, /, *arguments: Any, **named: Any) -> Launch:
         """Run it and wait. Findings are shown as they arise; a kernel's mistake raises nothing."""
         launch = self._start(blocks, None, arguments, named)
         assert launch
         return launch
 
-    def enqueue(self, blocks: int, stream: Stream, /, *arguments: Any, **named: Any) -> None:
+    def enqueue(self, blocks: Blocks, stream: Stream, /, *arguments: Any, **named: Any) -> None:
         """Queue it and return at once, as `<<<>>>` does. Its pointers must be `acl.DeviceArray`s."""
         if not isinstance(stream, Stream):
             raise ArgumentError(
@@ -161,18 +161,10 @@ class Kernel:
         self._start(blocks, stream, arguments, named)
 
     def _start(
-        self, blocks: int, stream: Stream | None, given: Sequence[Any], named: Mapping[str, Any]
+        self, blocks: Blocks, stream: Stream | None, given: Sequence[Any], named: Mapping[str, Any]
     ) -> Launch | None:
         if refusal := self._recipe.refusals.get(self.name):
             raise AscendLabError(refusal)
-        if not isinstance(blocks, (int, np.integer)) or not 1 <= blocks <= MOST_BLOCKS:
-            raise ArgumentError(
-                tr(
-                    "The number of blocks is a whole number from 1 to {most}, not {blocks!r}.",
-                    most=MOST_BLOCKS,
-                    blocks=blocks,
-                )
-            )
         backend = stream.backend if stream else self._recipe.target()
         if self._recipe.backend not in (None, backend):
             raise ArgumentError(
@@ -201,7 +193,7 @@ class Kernel:
                     name=self.name,
                 )
             )
-        parameters = parameters_of(entry)
+        parameters, configured = parameters_of(entry), configuration(entry, blocks)
         arguments = Arguments(backend, parameters, bind(self.name, parameters, given, named))
         try:
             if stream and arguments.host.copies:
@@ -211,7 +203,7 @@ class Kernel:
             if isinstance(backend, NpuBackend):
                 loaded = self._recipe.npu_library(backend)
                 return hardware.start(
-                    backend, loaded, entry, arguments, int(blocks), stream, self._recipe.limit
+                    backend, loaded, entry, arguments, configured, stream, self._recipe.limit
                 )
             return emulated.start(
                 backend,
@@ -219,7 +211,7 @@ class Kernel:
                 entry,
                 parameters,
                 arguments,
-                operator.index(blocks),
+                configured,
                 stream,
                 self._recipe.limit,
             )

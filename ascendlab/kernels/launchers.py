@@ -12,6 +12,9 @@ from ascendlab.compiler.front_end.facts import KernelFacts
 from ascendlab.compiler.text import split_commas
 from ascendlab.kernels.signature import parameters_of
 
+_WITH_THREADS = "dim3(shape[0], shape[1], shape[2]), dim3(shape[3], shape[4], shape[5]), shape[6]"
+"""`shape` follows the kernel's own arguments."""
+
 
 def launcher_name(entry: KernelFacts) -> str:
     return f"ascendlab_launch_on_npu_{entry.name}"
@@ -56,7 +59,11 @@ def _launcher(entry: KernelFacts, instance: str | None, with_cmake: bool) -> str
         f'extern "C" __attribute__((visibility("default"))) void {launcher_name(entry)}(',
         "    uint32_t blocks, void* stream, void** arguments) {",
         *(f"    {alias}" for alias in (_aliases(entry, instance or "") if uses_aliases else ())),
-        f"    {kernel}<<<blocks, nullptr, stream>>>({arguments});",
+        *(
+            [f"    const uint32_t* shape = static_cast<uint32_t*>(arguments[{len(entry.parameters)}]);"]
+            * entry.has_threads
+        ),
+        f"    {kernel}<<<{_WITH_THREADS if entry.has_threads else 'blocks, nullptr'}, stream>>>({arguments});",
         "}" * (1 + len(entry.namespaces)),
     ]
     return "\n".join(lines) + "\n"

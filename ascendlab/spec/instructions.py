@@ -19,7 +19,7 @@ from ascendlab.spec.instruction_row import (
     Types,
 )
 from ascendlab.spec.register_instructions import REGISTERS
-from ascendlab.spec.simt_instructions import SIMT
+from ascendlab.spec.simt_instructions import SIMT, THREAD_ACCESSES
 from ascendlab.spec.type_lists import BYTE_TYPES, FLOAT_TYPES, INTEGERS, INTEGERS_16, SIGNED, WORDS
 
 FLOATS = on(FLOAT_TYPES)
@@ -401,5 +401,5 @@ GROUPS = {title: tuple(map(_with_overlap, rows)) for title, rows in _BY_TITLE.it
 _UNLISTED = (_scalar("None"), _scalar("ScalarCode"), _scalar("MatmulControl"))
 """For events that belong to no instruction, such as the barrier at the end of a kernel; for plain C++; and for the
 Matmul API's own code."""
-INSTRUCTIONS = (*_UNLISTED, *(row for rows in GROUPS.values() for row in rows))
+INSTRUCTIONS = (*_UNLISTED, *THREAD_ACCESSES, *(row for rows in GROUPS.values() for row in rows))
 OPCODES = {row.name: opcode for opcode, row in enumerate(INSTRUCTIONS)}

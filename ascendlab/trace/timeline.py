@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ascendlab.language import clauses, tr
+from ascendlab.spec.instructions import OPCODES
 from ascendlab.trace.events import PIPES
 from ascendlab.trace.timing.accuracy import accuracy
 from ascendlab.trace.timing.bottleneck import Bottleneck, SlowestCore
@@ -85,13 +86,18 @@ class Timeline:
 
     @property
     def calibrated(self) -> bool:
-        return self.run.chip.calibrated
+        return self.run.chip.calibrated and not self._runs_threads
+
+    @property
+    def _runs_threads(self) -> bool:
+        return bool((self.run.trace.events["opcode"] == OPCODES["Threads"]).any())
 
     @property
     def caveat(self) -> str:
         """How far to trust it, in words to show beside any of its times."""
         run = self.run
-        notes = [accuracy(run)]
+        of_threads = tr("an uncalibrated estimate: the model of SIMT threads was fitted to no timings")
+        notes = [of_threads if self._runs_threads else accuracy(run)]
         if self.partial:
             notes.append(
                 tr(

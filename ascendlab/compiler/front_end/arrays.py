@@ -29,7 +29,7 @@ def made_static(tree: Tree) -> Iterator[Edit]:
 
 
 def _memory(array: Cursor) -> int:
-    return ADDRESS_SPACES.index(syntax.address_space(array.type))
+    return ADDRESS_SPACES.index(syntax.space_of(array))
 
 
 def _is_dynamic(array: Cursor) -> bool:
@@ -41,7 +41,7 @@ def _alignment(tree: Tree, array: Cursor) -> str:
     start, end = tree.span(array)
     stated = _ALIGNMENT.search(tree.source.own_code, start, tree.source.own_code.find(";", end))
     usual = {"__ca__": 512, "__cb__": 512, "__cc__": 1024, "__biasbuf__": 64, "__fbuf__": 128}
-    return stated[1] if stated else str(usual.get(syntax.address_space(array.type), _BLOCK))
+    return stated[1] if stated else str(usual.get(syntax.space_of(array), _BLOCK))
 
 
 def _binding(tree: Tree, array: Cursor) -> str:

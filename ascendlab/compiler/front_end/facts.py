@@ -41,6 +41,8 @@ class KernelFacts:
     symbol: str = ""
     """The C function that calls it. Empty for a template that was given no arguments, and for an overloaded name."""
     layout: list[Value] = field(default_factory=list)
+    has_threads: bool = False
+    """Its launch gives the threads of each block."""
     launch_prototype: str = ""
     """Of its `aclrtlaunch_` function, if it was given one."""
 
@@ -52,6 +54,10 @@ class Build(NamedTuple):
     optimised: bool
     built_for: str
     """The chip's name, a space, and `npu`, `cpu` or `sim`."""
+    has_vector_functions: bool
+    """Whether the chip has."""
+    simt: bool
+    """`--enable-simt`: every kernel is run by threads."""
 
 
 class Linkage(NamedTuple):

@@ -9,11 +9,23 @@ from typing import NamedTuple
 from clang.cindex import Cursor
 
 from ascendlab.compiler.front_end import expressions, narrowing, syntax
-from ascendlab.compiler.front_end.facts import Refusal
+from ascendlab.compiler.front_end.facts import Build, Refusal
+from ascendlab.compiler.front_end.simt_library import LIBRARY_FUNCTIONS
 from ascendlab.compiler.front_end.syntax import Tree, children, kind
 
 _SCALAR_BUILT_INS = {"sqrt", "abs", "min", "max"}
 _FREE_OF_CODE = {"printf", "move", "forward", "addressof", "declval"}
+_NOT_FOR_THREADS = {
+    *(
+        "narrow-arithmetic",
+        "bfloat16-cast",
+        "unsigned-cast",
+        "unsigned-conversion",
+        "mixed-min",
+        "double-literal",
+    )
+}
+"""These are limits of the scalar unit."""
 _STARTING = {"asc_vf_call", "VF_CALL"}
 _PRINTING = {"printf", "PRINTF"}
 _ONLY_ON_A_CORE = {"GetBlockIdx", "GetBlockNum", "GetSubBlockIdx", "GetSubBlockNum"}
@@ -63,6 +75,8 @@ class Call(NamedTuple):
     node: Cursor
     is_live: bool
     loop: Loop | None
+    starts: bool = False
+    """It is made by `asc_vf_call`."""
 
 
 @dataclass(eq=False)
@@ -75,6 +89,10 @@ class Function:
     library_names: set[str] = field(default_factory=set)
     """The functions, constants and enumerators of our headers that it refers to."""
     api_calls: list[Cursor] = field(default_factory=list)
+    thread_uses: list[tuple[Cursor, Cursor]] = field(default_factory=list)
+    """Each use of a function or a variable that only threads have, with its declaration."""
+    subscripts: list[Cursor] = field(default_factory=list)
+    """In code that threads run."""
     formats: list[Cursor] = field(default_factory=list)
     """The first argument of each `printf` in device code."""
     arrays: list[Cursor] = field(default_factory=list)
@@ -95,6 +113,10 @@ class Function:
     @property
     def on_device(self) -> bool:
         return bool(self.marks - {"host"})
+
+    @property
+    def in_threads(self) -> bool:
+        return bool(self.marks & {"simt vf", "simt callee"})
 
     @property
     def on_host(self) -> bool:
@@ -134,6 +156,11 @@ def _stands_for_host_code(built_in: str, call: Cursor) -> bool:
     return bool(name in _HEAP or _LIBRARY_MATHS.fullmatch(name)) and not syntax.is_constant(call)
 
 
+def _threads_have(function: Cursor, as_written: str) -> bool:
+    """Whether they have a function of their own by the name of this one of the C library's."""
+    return function.spelling in (*LIBRARY_FUNCTIONS, "clock") and not re.match(r"(::)?\s*std\b", as_written)
+
+
 def _weight(node: Cursor, node_kind: str) -> int:
     computes = node_kind in ("BINARY_OPERATOR", "COMPOUND_ASSIGNMENT_OPERATOR")
     return _FLOAT_OPERATIONS if computes and syntax.number(node.type) == "float" else 1
@@ -167,9 +194,9 @@ def _destructor(variable: Cursor) -> Cursor | None:
 
 
 class Functions:
-    def __init__(self, tree: Tree, launched_at: Collection[int]) -> None:
+    def __init__(self, tree: Tree, launched_at: Collection[int], build: Build) -> None:
         """`launched_at` has the offset at which the callee of each launch ends."""
-        self._tree, self._launched_at = tree, launched_at
+        self._tree, self._launched_at, self._build = tree, launched_at, build
         self._known: dict[int, list[Function]] = {}
         self._unread: deque[Function] = deque()
         self.all: list[Function] = []
@@ -181,6 +208,8 @@ class Functions:
         same_hash = self._known.setdefault(node.hash, [])
         if not (function := next((one for one in same_hash if one.node == node), None)):
             function = Function(node, syntax.marks(node))
+            if self._build.simt and function.on_device:
+                function.marks.add("simt callee")
             same_hash.append(function)
             self.all.append(function)
             self._unread.append(function)
@@ -240,12 +269,14 @@ class Functions:
             (context.loop or function).operations += _weight(node, node_kind)
         if function.on_device and narrowing.narrowed(self._tree, node, inner):
             function.narrows = True
+        if function.in_threads and node_kind == "ARRAY_SUBSCRIPT_EXPR":
+            function.subscripts.append(node)
         if function.on_device and not function.follows_pointers:
             function.follows_pointers = _follows_pointer(node, inner)
         if function.on_device and (target := self._function_taken(node, inner)) is not None:
             self._call(function, node, [node], target, context)
         elif (started := _vector_function(node, inner)) is not None:
-            function.calls.append(Call(self.get(started), node, context.is_live, context.loop))
+            function.calls.append(Call(self.get(started), node, context.is_live, context.loop, starts=True))
         elif node_kind == "CALL_EXPR" and (callee := node.referenced) is not None:
             if kind(callee) in syntax.FUNCTIONS:
                 self._call(function, node, inner, callee, context)
@@ -254,6 +285,8 @@ class Functions:
         elif node_kind == "VAR_DECL" and function.on_device and (destructor := _destructor(node)):
             self._call(function, node, [], destructor, context)
         for code, fields in expressions.broken_rules(self._tree, node, inner) if function.on_device else ():
+            if function.in_threads and code in _NOT_FOR_THREADS:
+                continue
             refusal = Refusal(code, self._tree.spot(node, self._tree.text(node)), fields)
             if code != "bfloat16-cast":
                 function.refusals.append(refusal)
@@ -284,12 +317,17 @@ class Functions:
         for target in targets:
             if not self._tree.is_own(target):
                 function.library_names.add(target.spelling)
+                if kind(target) == "VAR_DECL" and self._is_for_threads(target):
+                    function.thread_uses.append((node, target))
             elif function.on_device and context.runs and syntax.is_in_core(target):
                 function.arrays += [target] * (kind(target.semantic_parent) not in syntax.FUNCTIONS)
             elif kind(target) == "FUNCTION_DECL" and context.runs:
                 self.get(target)  # Its address may be taken, and it be called through that.
             elif function.on_device and context.runs and expressions.is_host_variable(target):
                 self._refuse(function, "global-variable", node, target)
+
+    def _is_for_threads(self, target: Cursor) -> bool:
+        return self._build.has_vector_functions and "simt callee" in syntax.marks(target)
 
     def _is_launched(self, callee: Cursor) -> bool:
         return self._tree.span(callee)[1] in self._launched_at
@@ -317,8 +355,18 @@ class Functions:
             callee = self.get(target)
             function.calls.append(Call(callee, node, context.is_live, context.loop))
             code = self._own_call_rule(function, callee, node, inner)
+        elif (
+            function.in_threads
+            and self._tree.is_standard(target)
+            and _threads_have(target, self._tree.text(inner[0]) if inner else "")
+        ):
+            function.thread_uses.append((node, target))
+            return
         elif self._tree.is_standard(target) or _is_host_api(target):
             code = self._standard_call_rule(node, inner, target) if function.on_device else ""
+        elif self._is_for_threads(target):
+            function.thread_uses.append((node, target))
+            code = "" if function.on_device else "api-from-host"
         else:
             function.library_names.add(target.spelling)
             is_api = _is_api(target) and "ascendlab" not in syntax.namespaces_of(target)[:1]

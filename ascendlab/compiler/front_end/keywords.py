@@ -46,3 +46,10 @@ FOR_CLANG = (
     '-D__maxnreg__(count)=__attribute__((annotate("most registers " #count)))',
     '-Dcce_aicore=annotate("aicore")',
 )
+FOR_CLANG_WITH_THREADS = (
+    "-U__gm__",
+    "-D__gm__=",
+    "-U__ubuf__",
+    '-D__ubuf__=__attribute__((annotate("shared")))',
+)
+"""These follow with `--enable-simt`, where any pointer may point into any memory."""

@@ -21,6 +21,8 @@ class Launch:
     """`k<<<a, b, c>>>(x)` becomes `k(x), submit(a, b, c)`; see `ascendlab/launch.h`."""
     edits_for_clang: tuple[Edit, ...]
     """The host's pointers become `__gm__`, as they do in a launch."""
+    values: int
+    """How many stand between its brackets."""
 
 
 def site(source: Preprocessed, offset: int) -> str:
@@ -34,7 +36,7 @@ def _as_global(code: str, opening: int, end: int) -> Iterator[Edit]:
             yield from (Edit(start, start, "::ascendlab::as_global("), Edit(stop, stop, ")"))
 
 
-def find_launches(source: Preprocessed) -> Iterator[Launch]:
+def find_launches(source: Preprocessed, *, simt: bool = False) -> Iterator[Launch]:
     """What is malformed is left to the compiler."""
     code, done, after = source.own_code, 0, 0
     for launch in _LAUNCH.finditer(code):
@@ -47,11 +49,12 @@ def find_launches(source: Preprocessed) -> Iterator[Launch]:
             done = part.end() if part and part[0] == ";" else len(code)
             continue
         configuration = source.one_line(launch.end(), part.start())
-        submit = f", static_cast<void>(::ascendlab::submit({site(source, launch.start())}, {configuration}))"
+        submit = f", static_cast<void>(::ascendlab::{'simt::' * simt}submit({site(source, launch.start())}, {configuration}))"
         yield Launch(
             after + len(code[after : launch.start()].rstrip()),
             (source.replacement(launch.start(), part.start() + 3), Edit(end + 1, end + 1, submit)),
-            tuple(_as_global(code, part.end(), end)),
+            () if simt else tuple(_as_global(code, part.end(), end)),
+            len(list(split_commas(code, launch.end(), part.start(), in_types=True))),
         )
         done = after = end
 

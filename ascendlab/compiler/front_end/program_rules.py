@@ -8,6 +8,7 @@ from ascendlab.compiler.front_end import syntax
 from ascendlab.compiler.front_end.facts import Refusal
 from ascendlab.compiler.front_end.functions import Function, Functions
 from ascendlab.compiler.front_end.syntax import Tree, children, kind
+from ascendlab.compiler.front_end.vector_function_rules import VECTOR_MARKS
 
 
 def _is_plain_data(tree: Tree, type_: Type) -> bool:
@@ -96,6 +97,8 @@ def _not_inline(tree: Tree, used: Iterable[Function]) -> Iterator[Refusal]:
         node = function.node
         if function.is_kernel or not function.on_device or not node.is_definition() or syntax.is_inline(node):
             continue
+        if function.marks & VECTOR_MARKS:
+            continue
         head = tree.source.own_code[tree.span(node)[0] : tree.offset(node.location)]
         if "always_inline" not in head and any(one.api_calls for one in function.reached()):
             yield Refusal("not-inline", tree.spot(node), {"name": node.spelling})
@@ -125,7 +128,7 @@ def undefined(tree: Tree, functions: Functions) -> Iterator[Refusal]:
     """For a source that is built alone, so that no other file can define a function."""
     kernels = (function for function in functions.all if function.is_kernel)
     for function in dict.fromkeys(one for kernel in kernels for one in kernel.reached(live_only=True)):
-        for callee, node, is_live, _ in function.calls:
+        for callee, node, is_live, *_ in function.calls:
             if is_live and callee.on_device and not callee.node.is_definition():
                 name = callee.node.spelling
                 yield Refusal("undefined", tree.spot(node, name), {"name": name}, tree.spot(callee.node))

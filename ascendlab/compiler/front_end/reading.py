@@ -18,6 +18,8 @@ from ascendlab.compiler.front_end import (
     program_rules,
     rewrite,
     syntax,
+    threads,
+    vector_function_rules,
 )
 from ascendlab.compiler.front_end.facts import Build, Facts, KernelFacts, Linkage
 from ascendlab.compiler.front_end.functions import Function, Functions, Loop
@@ -44,8 +46,8 @@ def precompile(header: str, options: Sequence[str]) -> list[str]:
 
 
 class _Reading:
-    def __init__(self, tree: Tree, launched_at: Collection[int]) -> None:
-        self.tree, self._launched_at = tree, launched_at
+    def __init__(self, tree: Tree, launched_at: Collection[int], build: Build) -> None:
+        self.tree, self._launched_at, self._build = tree, launched_at, build
         self.declarations = list(tree.declarations())
         self.marked_functions = [
             (node, in_template, syntax.marks(node))
@@ -82,7 +84,7 @@ class _Reading:
 
     @cached_property
     def functions(self) -> Functions:
-        functions = Functions(self.tree, self._launched_at)
+        functions = Functions(self.tree, self._launched_at, self._build)
         for node, in_template, _ in self.marked_functions:
             if not in_template and node.is_definition():
                 functions.get(node)
@@ -101,7 +103,7 @@ class _Reading:
     @cached_property
     def _all_device_code(self) -> tuple[Functions, list[Function]]:
         """With templates as they were written."""
-        reader = Functions(self.tree, ())
+        reader = Functions(self.tree, (), self._build)
         return reader, [
             reader.get(node) for node, _, marks in self.marked_functions if marks and "global" not in marks
         ]
@@ -129,6 +131,7 @@ def _describe_kernels(
     uses = Counter(node.spelling for node, _ in reading.kernels)
     for index, (node, body) in enumerate(reading.kernels):
         described.append(facts := kernels.facts_of(tree, node))
+        facts.has_threads = build.simt
         edits += rewrite.wrap_body(tree, node, body, kernels.cores(tree, node, reading.run_by(node)), build)
         if instances is not None and uses[facts.name] == 1 and facts.is_template == (facts.name in instances):
             called = reading.instances.get(index) if facts.is_template else node
@@ -172,17 +175,17 @@ def read(
 ) -> Facts:
     """`instances` is None for a program. For a library, it has the arguments of each template that is wanted."""
     source, arguments = Preprocessed(parts), ["-xc++", *ARGUMENTS, *options]
-    launches = list(preparing.find_launches(source))
+    launches = list(preparing.find_launches(source, simt=build.simt))
     edits = [*preparing.old_keywords(source), *(edit for one in launches for edit in one.edits)]
     for_clang = [*edits, *source.edits_for_clang, *preparing.without_c_linkage(source)]
     for_clang += (edit for one in launches for edit in one.edits_for_clang)
     launched_at = {one.callee_end for one in launches}
-    reading = _Reading(Tree(source, for_clang, arguments, header), launched_at)
+    reading = _Reading(Tree(source, for_clang, arguments, header), launched_at, build)
     more = list(reading.instantiations(instances or {}))
     # An array that clang refuses can hide a template that has more of them.
     while more := [*more, *(set(arrays.made_static(reading.tree)) - set(for_clang))]:
         for_clang, more = [*for_clang, *more], []
-        reading = _Reading(Tree(source, for_clang, arguments, header), launched_at)
+        reading = _Reading(Tree(source, for_clang, arguments, header), launched_at, build)
 
     tree, functions = reading.tree, reading.functions
     described, kernel_edits = _describe_kernels(reading, instances, linkage, build)
@@ -190,22 +193,26 @@ def read(
     formats = {tree.span(one): one for function in functions.all for one in function.formats}
     printing = (edit for one in formats.values() for edit in rewrite.trace_printing(tree, one))
     narrows = build.optimised and any(one.narrows for one in functions.all)
-    narrowed = narrowing.counts(tree, (one.node for one in functions.all if narrows and one.on_device))
+    narrowed = narrowing.counts(
+        tree, (one.node for one in functions.all if narrows and one.on_device and not one.in_threads)
+    )
     watched = (edit for one in narrowed for edit in rewrite.watch_narrowing(tree, *one))
     on_device = (node for node, _, marks in reading.marked_functions if marks - {"host"})
     device = clang_errors.DeviceCode(tree, on_device)
     refusals = [
         *program_rules.refusals(tree, (node for node, _ in reading.declarations), functions),
+        *vector_function_rules.refusals(tree, functions.all, launches, build),
         *clang_errors.warnings(tree, device),
     ]
     errors = clang_errors.errors(tree, device)
     # An error can cost a function its body.
     if (instances is not None or linkage.whole_program) and not errors:
         refusals += program_rules.undefined(tree, functions)
+    threaded = threads.edits(tree, functions.all, build) if build.has_vector_functions else []
     scopes = rewrite.enter_vector_functions(tree, reading.marked_functions)
     edits += (*kernel_edits, *scopes, *arrays.edits(tree, functions.all))
-    rewritten = edited(source.text, [*edits, *counters, *printing, *watched])
+    rewritten = edited(source.text, [*edits, *counters, *printing, *watched, *threaded])
     if described and instances is None:
         rewritten += rewrite.built_for_symbol(build)
-    follows_pointers = bool(errors) or any(function.follows_pointers for function in functions.all)
+    follows_pointers = bool(errors) or any(one.follows_pointers or one.in_threads for one in functions.all)
     return Facts(described, refusals, errors, rewritten, follows_pointers)

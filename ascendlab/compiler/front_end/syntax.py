@@ -121,7 +121,9 @@ def overloads(node: Cursor) -> list[Cursor]:
 
 def marks(declaration: Cursor) -> set[str]:
     """Which of `keywords` it has."""
-    return {child.spelling for child in children(declaration) if kind(child) == "ANNOTATE_ATTR"}
+    found = {child.spelling for child in children(declaration) if kind(child) == "ANNOTATE_ATTR"}
+    # In front of a function, `__ubuf__` is about its result.
+    return found if kind(declaration) == "VAR_DECL" else found - {"shared"}
 
 
 def body_of(function: Cursor) -> Cursor | None:
@@ -166,7 +168,20 @@ def address_space(type_: Type) -> str:
 
 def is_in_core(node: Cursor) -> bool:
     """Whether it declares a variable in one of a core's own memories."""
-    return kind(node) == "VAR_DECL" and address_space(node.type) in ADDRESS_SPACES[1:-1]
+    return kind(node) == "VAR_DECL" and space_of(node) in ADDRESS_SPACES[1:-1]
+
+
+def space_of(variable: Cursor) -> str:
+    if space := address_space(variable.type):
+        return space
+    if not _function("clang_Cursor_hasAttrs", ctypes.c_uint, Cursor)(variable) or "shared" not in marks(
+        variable
+    ):
+        return ""
+    element = variable.type.get_canonical()
+    while is_of_kind(element, "CONSTANTARRAY", "INCOMPLETEARRAY"):
+        element = element.element_type
+    return "" if is_of_kind(element, "POINTER", "LVALUEREFERENCE") else "__ubuf__"
 
 
 def pointee_space(type_: Type) -> str | None:

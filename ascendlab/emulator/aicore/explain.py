@@ -7,7 +7,7 @@ from typing import Any
 
 from ascendlab.compiler.sources import TILE_HEADERS, SourceLines
 from ascendlab.emulator.aicore.calls import PLAIN_CODE, POINTER, SourceCall
-from ascendlab.emulator.aicore.phrases import translated_fact
+from ascendlab.emulator.aicore.phrases import thread_names, translated_fact
 from ascendlab.emulator.aicore.request import Request
 from ascendlab.emulator.aicore.wording import Wording, all_wordings, c_api
 from ascendlab.findings import Finding, Place
@@ -163,6 +163,15 @@ class Explainer:
             fields["offset"] -= pointer - request.regions[fields["allocation"]].address
             fields["buffer"] = _named(name, tr("global memory"))
             fields["buffer_bytes"] = request.code.view_bytes[fields["view"]]
+        if threads := fault.get("threads"):
+            fields |= thread_names(threads, fields)
+        if "array" in fields:
+            array = self.calls[fields["array"]]
+            fields["buffer"] = (
+                f"`{array.api}`"
+                if array.api not in ("", POINTER) and not array.arguments and not array.receiver
+                else tr("a buffer in UB")
+            )
         if "other_core" in fields:
             fields["other_core"] = self.layout.name(fields["other_core"])
         if "parameter" in fields:
@@ -179,6 +188,10 @@ class Explainer:
         facts = dict(fault["facts"])
         if "allocation" in facts:
             facts["buffer"] = buffer_name(self.request, facts.pop("allocation"))
+        if "array" in facts:
+            facts["buffer"] = self.calls[facts.pop("array")].api
+        if threads := fault.get("threads"):
+            facts |= {"thread": threads["thread"], "block": threads["block"]}
         if "parameter" in facts:
             facts["parameter"] = self.request.code.parameters[facts["parameter"]][0]
         return facts
@@ -191,10 +204,11 @@ class Explainer:
     def _context(self, fault: dict[str, Any]) -> str:
         if fault["core"] < 0:
             return ""
-        parts = [self.layout.name(fault["core"])]
-        if fault["cores"] > 1:
+        threads = fault.get("threads")
+        parts = [thread_names(threads, {})["thread"] if threads else self.layout.name(fault["core"])]
+        if fault["cores"] > 1 and not threads:
             parts.append(tr("the same on {count:more core}", count=fault["cores"] - 1))
-        if fault["count"] > fault["cores"]:
+        if fault["count"] > (1 if threads else fault["cores"]):
             parts.append(tr("{count} times in all", count=fault["count"]))
         return clauses(parts)
 

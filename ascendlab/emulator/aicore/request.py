@@ -15,7 +15,7 @@ from ascendlab.spec.dtypes import DType
 from ascendlab.system.time_limit import TimeLimit
 from ascendlab.trace.events import MOST_EVENTS
 
-MOST_BLOCKS = 65535
+MOST_BLOCKS, MOST_THREADS = 65535, 2048
 
 
 class RequestHead(NamedTuple):
@@ -40,6 +40,14 @@ class RequestHead(NamedTuple):
     first_block: int
     end_block: int
     """A replay may run only some."""
+    grid_x: int
+    grid_y: int
+    grid_z: int
+    threads_x: int
+    threads_y: int
+    threads_z: int
+    """All 0 unless it is a kernel of threads."""
+    dynamic_ub_bytes: int
     tiling_key: int
     system_workspace: int
     allows_host_memory: int
@@ -74,6 +82,15 @@ class AllocationRecord(NamedTuple):
     """An index into `TYPES`; 0 if the host's type is not known."""
 
 
+class LaunchShape(NamedTuple):
+    """What `<<<>>>` says besides the number of blocks. Only a kernel of threads has the first two."""
+
+    grid: Sequence[int] = (0, 0, 0)
+    threads: Sequence[int] = (0, 0, 0)
+    dynamic_ub_bytes: int = -1
+    """Unless it is said, all that is free."""
+
+
 @dataclass(frozen=True)
 class Code:
     """A kernel and its arguments: an entry `symbol` with packed values, or the `body` of a recorded closure."""
@@ -96,6 +113,7 @@ class Code:
     defined_at: tuple[str, int] | None = None
     view_bytes: Sequence[int] = ()
     """For each parameter, the size of its array if that shares an allocation with another's, else 0."""
+    shape: LaunchShape = LaunchShape()
 
 
 @dataclass(frozen=True)
@@ -138,6 +156,7 @@ class Request:
 
     def pack(self, result_fd: int, trace_fd: int, progress_fd: int, before_fd: int) -> bytes:
         chip, code = self.chip, self.code
+        (grid_x, grid_y, grid_z), (threads_x, threads_y, threads_z), dynamic_ub_bytes = code.shape
         head = RequestHead(
             *self.memory,
             result_fd=result_fd,
@@ -153,6 +172,13 @@ class Request:
             blocks=self.blocks,
             first_block=self.only_block or 0,
             end_block=self.blocks if self.only_block is None else self.only_block + 1,
+            grid_x=grid_x,
+            grid_y=grid_y,
+            grid_z=grid_z,
+            threads_x=threads_x,
+            threads_y=threads_y,
+            threads_z=threads_z,
+            dynamic_ub_bytes=dynamic_ub_bytes,
             tiling_key=self.tiling_key,
             system_workspace=self.system_workspace,
             allows_host_memory=self.allows_host_memory,

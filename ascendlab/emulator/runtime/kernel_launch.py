@@ -3,6 +3,7 @@
 import ctypes
 import json
 import linecache
+import math
 import os
 import re
 from collections import deque
@@ -12,7 +13,7 @@ from dataclasses import dataclass, field, replace
 
 from ascendlab.emulator.aicore.launcher import Written, launch
 from ascendlab.emulator.aicore.replay import keep_inputs
-from ascendlab.emulator.aicore.request import MOST_BLOCKS, Code, Region, Request
+from ascendlab.emulator.aicore.request import MOST_BLOCKS, MOST_THREADS, Code, LaunchShape, Region, Request
 from ascendlab.emulator.runtime.asked_history import AskedHistory
 from ascendlab.emulator.runtime.built_for import check_runs_on
 from ascendlab.emulator.runtime.core import Emulator
@@ -151,6 +152,17 @@ def queue_kernel(emulator: Emulator, stream: Stream, run: KernelRun, site: Site 
             most=MOST_BLOCKS,
         )
         raise Refusal(RT_PARAM_INVALID, message)
+    grid, threads, _ = run.code.shape
+    if any(grid) and not 1 <= math.prod(threads) <= MOST_THREADS:
+        message = tr(
+            "`{kernel}` is launched with {threads} threads in each block, and needs from 1 to {most}",
+            kernel=run.code.name,
+            threads=math.prod(threads),
+            most=MOST_THREADS,
+        )
+        raise Refusal(
+            RT_PARAM_INVALID, message, help=tr("the blocks come first: `<<<blocks, threads, 0, stream>>>`")
+        )
     assert run.limit.seconds  # A wrong one is refused now, and not at the wait.
     blocks = filter(None, (emulator.memory.find(pointer) for _, pointer in run.code.parameters))
     spans = [(block.address, block.address + block.size) for block in blocks]
@@ -199,6 +211,7 @@ def ascendlabLaunchKernel(emulator: Emulator, description: int, stream: int) -> 
         launch_here=fields.get("launch_here", 0),
         cores=(fields["cubes_per_block"], fields["vectors_per_block"]),
         defined_at=(fields["file"], fields["line"]),
+        shape=LaunchShape(*(fields[name] for name in LaunchShape._fields if name in fields)),
     )
     debugging = bool(fields["cpu_debug"])
     run = KernelRun(code, fields["blocks"], tiling_key=fields["tiling_key"], allows_host_memory=debugging)

@@ -13,11 +13,23 @@ namespace {
 std::map<std::tuple<SiteId, int, uint64_t>, uint64_t> addresses;
 uint64_t placed_bytes[kMemories];
 
+[[noreturn]] void overflow(const Call& call, const LocalMemory& memory, uint64_t address, uint64_t bytes) {
+    Fault("memory/array-overflow", call)
+        .text("memory", memory_name(memory.kind))
+        .number("address", address)
+        .number("bytes", bytes)
+        .number("capacity", memory.size)
+        .stop();
+}
+
 void* open_array(const Call& call, LocalMemory& memory, uint64_t address, uint64_t bytes) {
     const SiteId site = site_id(call);
     const auto is_it = [&](const Local& one) { return one.made_at == site && one.begin == address; };
     if (std::none_of(core->exposed.begin(), core->exposed.end(), is_it)) {
-        expose(static_tensor(call, position_of(memory.kind), address, bytes));
+        Local array = static_tensor(call, position_of(memory.kind), address, bytes);
+        // A vector call works in whole blocks, and a thread's index should not.
+        if (core->threads != nullptr) array.end = array.begin + bytes;
+        expose(array);
     }
     return memory.data + address;
 }
@@ -35,20 +47,16 @@ void* place_array(const Call& call, int kind, int key, uint64_t bytes, uint32_t 
         addresses.try_emplace({site_id(call), key, bytes}, round_up(placed_bytes[kind], alignment));
     const uint64_t address = found->second;
     if (is_new) placed_bytes[kind] = address + bytes;
-    if (address + bytes > memory.size) {
-        Fault("memory/array-overflow", call)
-            .text("memory", memory_name(memory.kind))
-            .number("address", address)
-            .number("bytes", bytes)
-            .number("capacity", memory.size)
-            .stop();
-    }
+    if (address + bytes > memory.size) overflow(call, memory, address, bytes);
     return open_array(call, memory, address, bytes);
 }
 
 void* dynamic_array(const Call& call) {
     LocalMemory& ub = running_core(call).memory(Hardware::UB);
-    return open_array(call, ub, ub.arrays_end, ub.size - ub.arrays_end);
+    const uint64_t room = ub.size - ub.arrays_end;
+    if (request.dynamic_ub_bytes > room && request.dynamic_ub_bytes != kAnyDynamicSize)
+        overflow(call, ub, ub.arrays_end, request.dynamic_ub_bytes);
+    return open_array(call, ub, ub.arrays_end, std::min(room, request.dynamic_ub_bytes));
 }
 
 Local local_from(const Call& call, Hardware kind, uint64_t pointer, DType type) {

@@ -83,6 +83,14 @@ struct UndefinedScalar {
     bool followed = false;
 };
 
+// While threads run on a core, it checks their loads and stores in place of the scalar unit's.
+class PointerWatcher {
+public:
+    virtual void access(uint8_t* address, uint32_t size, bool stores, bool is_volatile, uintptr_t caller) = 0;
+    // Which thread is running, for a fault.
+    virtual std::string thread_json() const = 0;
+};
+
 // Everything that starts afresh with each block.
 struct BlockState {
     uint32_t index = 0;  // In the launch: a block's cube core comes before its vector cores.
@@ -133,6 +141,7 @@ struct BlockState {
     CopyLoops loops_in, loops_out;
     UndefinedScalar undefined_scalar;
     std::vector<Local> exposed;  // The tensors whose address the kernel has taken.
+    PointerWatcher* threads = nullptr;
     ScalarCache cache;
     bool cache_is_dirty = false;
     bool cache_is_fresh = false;

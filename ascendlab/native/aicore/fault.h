@@ -32,7 +32,7 @@ private:
         int64_t number;
         const char* text;
     };
-    static constexpr int kMostFacts = 12;
+    static constexpr int kMostFacts = 14;
 
     Fault& add(const Fact& fact) {
         if (count_ < kMostFacts) facts_[count_++] = fact;

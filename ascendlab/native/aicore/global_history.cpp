@@ -12,7 +12,7 @@ constexpr size_t kLongestLog = 1 << 20;
 
 // Whether `earlier` is sure to have finished before `now`, the running core's access, starts.
 bool ordered(const Access& earlier, const Access& now) {
-    if (earlier.instruction == 0) return true;
+    if (earlier.instruction == 0 || (earlier.by_threads && now.by_threads)) return true;
     const Clock& clock = core->clocks[now.pipe];
     if (earlier.core != now.core) {
         const PipeTimes* times = clock.of_core(earlier.core);
@@ -131,8 +131,8 @@ void GlobalHistory::write(const Access& access, uint64_t begin, uint64_t end, co
         const Access& writer = span.writer;
         if (!span.is_written()) note_new_output();
         if (!ordered(writer, access)) {
-            const bool same_data =
-                !access.atomic && std::memcmp(incoming + (at - begin), present + at, span.end - at) == 0;
+            const bool same_data = !access.atomic && !access.by_threads &&
+                                   std::memcmp(incoming + (at - begin), present + at, span.end - at) == 0;
             if (!same_data) {
                 report_race(access, true, writer, true, at, span.end);
             } else if (writer.core != access.core) {

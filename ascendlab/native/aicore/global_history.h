@@ -20,6 +20,7 @@ struct Access {
     SiteId site = 0;
     uint8_t pipe = 0;
     bool atomic = false;
+    bool by_threads = false;  // Races between those are found thread by thread.
 };
 
 class GlobalHistory {

@@ -77,7 +77,7 @@ Element element_at(uint8_t* address, uint32_t size, uintptr_t caller) {
         const Element& reference = references[(references_made - age) % std::size(references)];
         if (reference.address == address && reference.size == size) return reference;
     }
-    Element element{address, size, site_id(kThroughPointer, &caller, 1), {}, {}};
+    Element element{address, size, pointer_site(caller), {}, {}};
     if (const Allocation* allocation = allocation_near(reinterpret_cast<uint64_t>(address))) {
         element.global.address = element.global.origin = address;
         element.global.type = if_of_size(allocation->likely_type(), size);
@@ -88,7 +88,9 @@ Element element_at(uint8_t* address, uint32_t size, uintptr_t caller) {
     return element;
 }
 
-[[gnu::noinline]] void check(uint8_t* address, uint32_t size, bool stores, uintptr_t caller) {
+[[gnu::noinline]] void check(uint8_t* address, uint32_t size, bool stores, bool is_volatile,
+                             uintptr_t caller) {
+    if (core->threads != nullptr) return core->threads->access(address, size, stores, is_volatile, caller);
     // Copying a struct, such as a half, announces its store and then its load, and does both afterwards.
     const bool postpones = has_pending_store && !stores && size == pending.size &&
                            caller - pending_caller < kAdjacentCalls && address != pending.address &&
@@ -116,17 +118,20 @@ Element element_at(uint8_t* address, uint32_t size, uintptr_t caller) {
     if (!exists) stop_core();
 }
 
-[[gnu::always_inline]] inline void announce(void* pointer, uint64_t size, bool stores) {
+[[gnu::always_inline]] inline void announce(void* pointer, uint64_t size, bool stores,
+                                            bool is_volatile = false) {
     if (core == nullptr || size == 0) return;
     const auto address = reinterpret_cast<uint64_t>(pointer);
     // The tags lie behind a memory's data, and an overrun must not reach them.
     if (address - request.memory_base < request.memory_size ||
         address - reinterpret_cast<uint64_t>(ub().data) < 2 * ub().size)
-        check(static_cast<uint8_t*>(pointer), size, stores,
+        check(static_cast<uint8_t*>(pointer), size, stores, is_volatile,
               reinterpret_cast<uintptr_t>(__builtin_return_address(0)) - 1);
 }
 
 }  // namespace
+
+SiteId pointer_site(uintptr_t caller) { return site_id(kThroughPointer, &caller, 1); }
 
 void finish_pending_store() {
     has_pending_store = false;
@@ -182,10 +187,12 @@ void* element_address(const Call& call, Global tensor, uint64_t index, uint32_t 
 // What `-fsanitize=thread` makes a compiler call. No sanitizer's library is linked.
 extern "C" {
 
-#define ASCENDLAB_ACCESSES(size)                                                                   \
-    void __tsan_read##size(void* address) { ascendlab::announce(address, size, false); }           \
-    void __tsan_write##size(void* address) { ascendlab::announce(address, size, true); }           \
-    void __tsan_unaligned_read##size(void* address) { ascendlab::announce(address, size, false); } \
+#define ASCENDLAB_ACCESSES(size)                                                                        \
+    void __tsan_read##size(void* address) { ascendlab::announce(address, size, false); }                \
+    void __tsan_write##size(void* address) { ascendlab::announce(address, size, true); }                \
+    void __tsan_volatile_read##size(void* address) { ascendlab::announce(address, size, false, true); } \
+    void __tsan_volatile_write##size(void* address) { ascendlab::announce(address, size, true, true); } \
+    void __tsan_unaligned_read##size(void* address) { ascendlab::announce(address, size, false); }      \
     void __tsan_unaligned_write##size(void* address) { ascendlab::announce(address, size, true); }
 ASCENDLAB_ACCESSES(1)
 ASCENDLAB_ACCESSES(2)

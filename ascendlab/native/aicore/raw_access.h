@@ -9,6 +9,9 @@ namespace ascendlab {
 inline bool has_pending_store = false;
 void finish_pending_store();
 
+// The site of the access that this code address announces.
+SiteId pointer_site(uintptr_t caller);
+
 // The kernel has taken the address of this tensor, so what it reaches from there is checked against it.
 void expose(const Local&);
 

@@ -83,7 +83,7 @@ void set_debug_launch_cores(int cubes_per_block, int vectors_per_block) {
 
 void set_debug_launch_key(uint64_t key) { debug_key = key; }
 
-const char* describe_recorded(int64_t blocks, Site site, bool cpu_debug) {
+const char* describe_recorded(int64_t blocks, Site site, bool cpu_debug, const LaunchShape& shape) {
     thread_local std::string description;
     Recording& last = recording();
     if (last.submitted) return nullptr;
@@ -101,6 +101,9 @@ const char* describe_recorded(int64_t blocks, Site site, bool cpu_debug) {
             .number("launch_line", site.line)
             .text("built_for", last.built_for)
             .number("blocks", blocks)
+            .raw("grid", json_integers(shape.grid))
+            .raw("threads", json_integers(shape.threads))
+            .number("dynamic_ub_bytes", shape.dynamic_ub_bytes)
             .number("cpu_debug", cpu_debug)
             .number("tiling_key", cpu_debug ? debug_key : 0)
             .number("cubes_per_block", overridden ? debug_cubes : last.cubes_per_block)

@@ -17,6 +17,8 @@ struct Request : RequestHead {
     std::vector<AllocationRecord> allocations;
 };
 
+constexpr uint64_t kAnyDynamicSize = ~0ULL;  // As `dynamic_ub_bytes`.
+
 extern Request request;
 
 void read_request(int fd);

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from ascendlab.compiler.settings import would_change_results
+from ascendlab.compiler.settings import ENABLE_SIMT, WITHOUT_SIMT, would_change_results
 from ascendlab.compiler.sources import Source
 from ascendlab.errors import ArgumentError
 from ascendlab.language import listed, tr
@@ -128,7 +128,7 @@ def _take(call: Invocation, option: str, value: str) -> None:
         _take_macro(call, value)
     elif option in ("-MD", "-MMD", "-MP", "-MF", "-MT", "-MQ"):
         call.dependencies[option] = value
-    elif _FOR_COMPILER.match(option):
+    elif _FOR_COMPILER.match(option) or option == ENABLE_SIMT:
         call.compile_options.append(option)
     elif option.startswith("-Wl,"):
         call.link_inputs.append(
@@ -149,7 +149,7 @@ def _take(call: Invocation, option: str, value: str) -> None:
 
 
 def parse(arguments: Sequence[str]) -> Invocation:
-    call = Invocation()
+    call = Invocation(compile_options=[WITHOUT_SIMT])
     for option, value in _options(arguments):
         _take(call, option, value)
     if call.run_mode == "cpu":

@@ -9,6 +9,7 @@ A sentence is a format string. Its fields are the fault's facts, and these:
 | `seconds`, `time_advice` | A block's time limit, and how to get a longer one |
 | `tensor`, `queue`, `the_queue` | The argument at fault and the object of the call, in the learner's words |
 | `buffer`, `buffer_bytes` | The allocation in global memory that the fact `allocation` names |
+| `thread`, `other_thread` | In code that threads run: the one at fault, and the one that the facts name |
 | `other_core`, `PLACE_api` | The other core's name; the call at each related place |
 | `offset_elements`, `bytes_elements`, `size_elements`, `buffer_elements` | Sizes again, given `element_bits` |
 

@@ -127,6 +127,13 @@ struct RequestHead {
     uint64_t blocks;
     uint64_t first_block;
     uint64_t end_block;
+    uint64_t grid_x;
+    uint64_t grid_y;
+    uint64_t grid_z;
+    uint64_t threads_x;
+    uint64_t threads_y;
+    uint64_t threads_z;
+    uint64_t dynamic_ub_bytes;
     uint64_t tiling_key;
     uint64_t system_workspace;
     uint64_t allows_host_memory;

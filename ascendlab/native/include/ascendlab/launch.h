@@ -43,8 +43,14 @@ bool inside_kernel();
 void record_kernel(const KernelInfo&, std::initializer_list<Parameter>, Body, const void* closure,
                    size_t size, Runtime);
 
+// What `<<<>>>` says besides the number of blocks. Only a kernel of threads has the first two.
+struct LaunchShape {
+    uint32_t grid[3] = {}, threads[3] = {};
+    uint64_t dynamic_ub_bytes = ~0ULL;  // Unless it is said, all that is free.
+};
+
 // The recorded kernel as the runtime reads it: JSON, valid until this thread records another.
-const char* describe_recorded(int64_t blocks, Site, bool cpu_debug);
+const char* describe_recorded(int64_t blocks, Site, bool cpu_debug, const LaunchShape& = {});
 
 template <typename Closure>
 void run_closure(const void* closure) {
@@ -90,10 +96,12 @@ template <typename T>
     return value;
 }
 
-// The middle argument is a size of dynamic UB or a reserved pointer; neither changes a run here.
-template <typename Reserved = int>
-int submit(Site site, int64_t blocks, Reserved = 0, void* stream = nullptr) {
-    return ascendlabLaunchKernel(describe_recorded(blocks, site, false), stream);
+// The middle argument is a size of dynamic UB, or in older code a reserved pointer.
+template <typename Size = int>
+int submit(Site site, int64_t blocks, Size size = 0, void* stream = nullptr) {
+    LaunchShape shape{{}, {}, 0};
+    if constexpr (std::is_arithmetic_v<Size>) shape.dynamic_ub_bytes = size;
+    return ascendlabLaunchKernel(describe_recorded(blocks, site, false, shape), stream);
 }
 
 }  // namespace ascendlab

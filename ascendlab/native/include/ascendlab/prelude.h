@@ -101,4 +101,8 @@ constexpr uint64_t ASC_L0C_SIZE = ASCENDLAB_L0C_BYTES, ASC_BT_SIZE = ASCENDLAB_B
 
 #if ASCENDLAB_RUNS_VECTOR_FUNCTIONS
 #include "ascendlab/registers/vector_function.h"
+#include "ascendlab/simt/short_vectors.h"
+#include "ascendlab/simt/threads.h"
+// Each thread calls its function afresh, so to a compiler these are constants.
+__simt_callee__ extern const dim3 threadIdx, blockIdx, blockDim, gridDim;
 #endif

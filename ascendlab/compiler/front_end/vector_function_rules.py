@@ -1,0 +1,113 @@
+"""The rules on vector functions and threads: which chips have them, what they take, and who may call whom."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ascendlab.compiler.front_end import syntax
+from ascendlab.compiler.front_end.facts import Build, Refusal, Spot
+from ascendlab.compiler.front_end.functions import Call, Function
+from ascendlab.compiler.front_end.preparing import Launch
+from ascendlab.compiler.front_end.syntax import Tree
+
+VECTOR_MARKS = {"simd vf", "simd callee", "simt vf", "simt callee", "callee"}
+_STARTED = {"simd vf": ("__ubuf__",), "simt vf": ("__gm__", "__ubuf__")}
+"""With the memories that their pointers may point into."""
+_VALUES_WITH_THREADS = 4
+
+
+def _keyword(mark: str) -> str:
+    return f"__{mark.replace(' ', '_')}__"
+
+
+def _side(function: Function) -> str:
+    """`simd`, `simt` or `callee`; empty for code of the scalar unit."""
+    return max((mark.partition(" ")[0] for mark in function.marks & VECTOR_MARKS), default="")
+
+
+def _signature(tree: Tree, function: Function) -> Iterator[Refusal]:
+    node = function.node
+    for mark in function.marks & _STARTED.keys():
+        fields = {"name": node.spelling, "keyword": _keyword(mark)}
+        if not syntax.is_of_kind(node.result_type, "VOID"):
+            yield Refusal("vf-returns", tree.spot(node), fields)
+        for parameter in syntax.parameters_of(node):
+            type_ = syntax.in_our_words(parameter.type.spelling)
+            if syntax.pointee_space(parameter.type) not in (None, *_STARTED[mark]):
+                yield Refusal(f"{mark[:4]}-pointer", tree.spot(parameter), fields | {"type": type_})
+            elif syntax.is_of_kind(parameter.type, "LVALUEREFERENCE", "RVALUEREFERENCE"):
+                yield Refusal("vf-reference", tree.spot(parameter), fields | {"type": type_})
+
+
+def _call_rule(tree: Tree, caller: Function, call: Call) -> str:
+    callee, side = call.callee, _side(caller)
+    if not callee.on_device or callee.is_kernel:
+        return ""
+    if call.starts:
+        arguments = list(call.node.get_arguments())
+        has_threads = bool(arguments) and arguments[0].type.get_canonical().spelling.endswith("dim3")
+        if side or not callee.marks & _STARTED.keys():
+            return "vf-from-vf" if side else "not-a-vf"
+        return (
+            ""
+            if has_threads == ("simt vf" in callee.marks)
+            else "vf-threads"
+            if has_threads
+            else "vf-no-threads"
+        )
+    if "simt vf" in callee.marks:
+        return "vf-from-vf" if side else "vf-no-threads"
+    if not side:
+        return (
+            ""
+            if "aicore" in callee.marks or not callee.marks & {"simd callee", "simt callee"}
+            else "callee-outside"
+        )
+    # The vendor's own library calls one `__simd_vf__` function from another.
+    allowed = {f"{side} callee", f"{side} vf", "callee"}
+    head = tree.source.own_code[tree.span(callee.node)[0] : tree.offset(callee.node.location)]
+    return "" if callee.marks & allowed or "constexpr" in head.split() else "not-a-callee"
+
+
+def _calls(tree: Tree, function: Function) -> Iterator[Refusal]:
+    side = _side(function)
+    for call in function.calls:
+        if function.on_device and (code := _call_rule(tree, function, call)):
+            name = call.callee.node.spelling
+            keyword = _keyword("callee" if side == "callee" else f"{side or _side(call.callee)} callee")
+            fields = {"name": name, "caller": function.node.spelling, "keyword": keyword}
+            yield Refusal(code, tree.spot(call.node, name), fields, tree.spot(call.callee.node))
+    if function.in_threads:
+        for node in function.api_calls:
+            yield Refusal("api-from-threads", tree.spot(node), {"name": node.spelling})
+
+
+def refusals(
+    tree: Tree, functions: Sequence[Function], launches: Iterable[Launch], build: Build
+) -> Iterator[Refusal]:
+    with_threads = [
+        Spot(*tree.source.location(one.callee_end), "<<<")
+        for one in launches
+        if one.values == _VALUES_WITH_THREADS
+    ]
+    if not build.has_vector_functions:
+        for function in (one for one in functions if one.marks & VECTOR_MARKS):
+            name = "--enable-simt" if build.simt else _keyword(max(function.marks & VECTOR_MARKS))
+            yield Refusal("only-950", tree.spot(function.node), {"name": name})
+            return
+        yield from (Refusal("launch-of-threads", spot, {}) for spot in with_threads)
+        return
+    # A source that uses a core's own calls, or starts threads from a core, is not for `--enable-simt`.
+    is_for_cores = not build.simt and any(
+        one.api_calls or any(mark in VECTOR_MARKS or mark.startswith("cores") for mark in one.marks)
+        for one in functions
+    )
+    if not build.simt:
+        yield from (
+            Refusal("launch-of-threads" if is_for_cores else "simt-option", spot, {"name": "<<<>>>"})
+            for spot in with_threads
+        )
+    for function in functions:
+        yield from _signature(tree, function) if not build.simt else ()
+        yield from _calls(tree, function)
+        for node, target in function.thread_uses if function.on_device and not function.in_threads else ():
+            code = "only-in-threads" if is_for_cores else "simt-option"
+            yield Refusal(code, tree.spot(node, target.spelling), {"name": target.spelling})
