@@ -51,6 +51,16 @@ class Architecture:
     cube_results_pass_through_ub: bool
     """It has no Fixpipe: the vector unit empties L0C, and biases come by way of UB."""
     fixpipe_reaches_ub: bool
+    fixpipe_buffer_bytes: int
+    bias_table_unit: int
+    """The bytes that `blockLen` counts, in a copy to the bias table."""
+    left_matrix_is_nz: bool
+    """In L0A the fractals of A go down M first, as in L1. Otherwise they go along K first, which is Zz."""
+    hf32_fraction_bits: int
+    extends_cube_api: bool
+    """Its cube calls have the further forms of `ascendlab/cube950.h`, and wider and finer strides."""
+    cores_share_paths: bool
+    """A block's cube core writes its vector cores' UB, they write its L1, and each pair has flags of its own."""
     mmad_mixes_signs: bool
     mmad_sums_in_half: bool
     image_repeat_stride_factor: int
@@ -94,6 +104,12 @@ A2 = Architecture(
     sorts_region_proposals=False,
     cube_results_pass_through_ub=False,
     fixpipe_reaches_ub=False,
+    fixpipe_buffer_bytes=2048,
+    bias_table_unit=64,
+    left_matrix_is_nz=False,
+    hf32_fraction_bits=11,
+    extends_cube_api=False,
+    cores_share_paths=False,
     mmad_mixes_signs=False,
     mmad_sums_in_half=False,
     image_repeat_stride_factor=1,
@@ -158,6 +174,12 @@ A950 = replace(
     vector_local_bytes=248 << 10,
     reserved_ub_bytes=0,  # Its 8 KiB lie beyond the chip's `ub_bytes`.
     bias_table_bytes=4096,
+    bias_table_unit=32,
+    fixpipe_buffer_bytes=4096,
+    left_matrix_is_nz=True,
+    hf32_fraction_bits=10,
+    extends_cube_api=True,
+    cores_share_paths=True,
     bitwise_counts_halves=False,
     compares_whole_repeats=False,
     select_needs_scratch=False,

@@ -189,6 +189,7 @@ _IN_HEADERS = (
     *("ub_bytes", "l1_bytes", "l0a_bytes", "l0b_bytes", "l0c_bytes", "l2_bytes", "memory_bytes"),
     *("bias_table_bytes", "vector_local_bytes", "system_workspace_bytes", "bitwise_counts_halves"),
     "runs_vector_functions",
+    "extends_cube_api",
 )
 _BY_NAME = {chip.name.lower(): chip for chip in CHIPS} | {"ascend910_93": _A3}
 

@@ -81,7 +81,7 @@ void check_padded(const Call& call, Op op, const DataCopyExtParams& params, DTyp
 // The bias table and the Fixpipe buffer are filled in units of their own. 0 for other memories.
 uint32_t table_unit(const Local& tensor) {
     const Hardware memory = memory_of(tensor.position);
-    return memory == Hardware::BIAS ? 64 : memory == Hardware::FIXBUF ? 128 : 0;
+    return memory == Hardware::BIAS ? architecture().bias_table_unit : memory == Hardware::FIXBUF ? 128 : 0;
 }
 
 bool skips_copy(const Call& call, const Local& tensor) {
@@ -141,6 +141,8 @@ void copy(const Call& call, const Global& to, const Local& from, const Bursts& b
     instruction.describe(from.type, bursts.count, bursts.size);
     const Operand src = instruction.operand(from, bursts.source(), Hardware::MAX);
     require_path(instruction, src, reaches_gm(src), "GM");
+    if (src.memory->kind == Hardware::L1 && !chip_has(Op::DataCopyL1ToGlobal))
+        instruction.fault("cube/no-path-from-l1").stop();
     const Region dst = instruction.region(to, bursts.destination(bursts.size));
     for (uint64_t burst = 0; burst < bursts.count; ++burst) {
         const uint64_t in = burst * bursts.src_pitch;
@@ -176,13 +178,10 @@ void copy(const Call& call, const Local& to, const Local& from, const Bursts& bu
     const bool exists =
         source == Hardware::UB ? reaches_gm(dst) : source == Hardware::L1 && target == Hardware::UB;
     require_path(instruction, src, exists, memory_name(target));
-    for (uint64_t burst = 0; burst < bursts.count; ++burst) {
-        const uint64_t in = burst * bursts.src_pitch, out = burst * bursts.dst_pitch;
-        const uint8_t* data = instruction.read(src, in, bursts.size);
-        std::memmove(instruction.write(dst, out, bursts.size), data, bursts.size);
-        std::memmove(dst.undefined_tags(out), src.undefined_tags(in), bursts.size);
-        note_copy(dst.data(out), data, bursts.size);
-    }
+    Delivery delivery(instruction, dst, out_use.extent, 0);
+    for (uint64_t burst = 0, in = 0; burst < bursts.count; ++burst, in += bursts.src_pitch)
+        delivery.write(burst * bursts.dst_pitch, instruction.read(src, in, bursts.size),
+                       src.undefined_tags(in), bursts.size);
 }
 
 void fill(const Operand& dst, uint64_t offset, uint64_t bytes, uint64_t bits, uint64_t element,

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "cube/relay.h"
 #include "flags.h"
 #include "overlap.h"
 
@@ -97,9 +98,11 @@ Operand Instruction::operand(const Local& tensor, const Use& use, Hardware expec
 void Instruction::report_race(const Operand& operand, uint32_t earlier, int other_pipe, bool writes,
                               bool wrote) {
     const Local& tensor = *operand.tensor;
-    const char* code = other_pipe != pipe ? "race/no-queue"
-                       : pipe == PIPE_V   ? "race/vector-calls"
-                                          : "race/same-pipe";
+    const bool by_neighbour = is_neighbours_pipe(core, other_pipe);
+    const char* code = by_neighbour         ? "race/neighbour-wrote"
+                       : other_pipe != pipe ? "race/no-queue"
+                       : pipe == PIPE_V     ? "race/vector-calls"
+                                            : "race/same-pipe";
     if (is_behind_early_wait(static_cast<pipe_t>(other_pipe), earlier)) {
         fault("not-emulated/form")
             .text("form",
@@ -107,7 +110,7 @@ void Instruction::report_race(const Operand& operand, uint32_t earlier, int othe
             .stop();
     }
     Fault race = fault(code);
-    if (other_pipe != pipe && tensor.buffer >= 0 &&
+    if (!by_neighbour && other_pipe != pipe && tensor.buffer >= 0 &&
         static_cast<size_t>(tensor.buffer) < core.buffers.size()) {
         const Queue& queue = core.queues[core.buffers[tensor.buffer].queue];
         const bool its_pipes = (queue.producer == pipe && queue.consumer == other_pipe) ||
@@ -161,7 +164,8 @@ void Instruction::access(const Operand& operand, uint64_t offset, uint64_t bytes
             wrote = write >= read;
         }
         if (latest == 0) break;
-        if (pipe == PIPE_S && !(core.c_api.is_used && is_call_of(site, "pointer"))) {
+        if (pipe == PIPE_S && !is_neighbours_pipe(core, rival) &&
+            !(core.c_api.is_used && is_call_of(site, "pointer"))) {
             core.scalar_waits_for(site, static_cast<pipe_t>(rival));
             continue;
         }

@@ -51,8 +51,15 @@ const char* memory_name(Hardware memory) {
 uint32_t memory_size(Hardware memory) {
     const ChipFigures& chip = request.chip;
     const uint64_t bias = std::max(1024U, architecture().bias_table_bytes);
-    const uint64_t sizes[] = {
-        0, chip.ub_bytes, chip.l1_bytes, chip.l0a_bytes, chip.l0b_bytes, chip.l0c_bytes, bias, 2048, 0};
+    const uint64_t sizes[] = {0,
+                              chip.ub_bytes,
+                              chip.l1_bytes,
+                              chip.l0a_bytes,
+                              chip.l0b_bytes,
+                              chip.l0c_bytes,
+                              bias,
+                              architecture().fixpipe_buffer_bytes,
+                              0};
     return sizes[static_cast<int>(memory)];
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "cube/relay.h"
 #include "instruction.h"
 #include "queues.h"
 #include "scheduler.h"
@@ -146,8 +147,7 @@ QueueId init_buffer(const Call& call, Route route, int32_t depth, int64_t count,
     const uint32_t address = position == TPosition::TSCM && pool == nullptr
                                  ? claim_tscm(call, memory, count, size)
                                  : claim(call, memory, count, size, pool);
-    std::memset(memory.undefined_tags + address, undefined_tag(UndefinedOrigin::Unwritten, site),
-                pool ? 0 : count * size);
+    mark_unwritten(memory, address, pool ? 0 : count * size, undefined_tag(UndefinedOrigin::Unwritten, site));
 
     running.queues.push_back({position, producer, consumer, depth,
                               static_cast<int32_t>(running.buffers.size()), static_cast<int32_t>(count),

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "cube/relay.h"
 #include "request.h"
 #include "scheduler.h"
 
@@ -115,8 +116,8 @@ Local alloc_tensor(const Call& call, QueueId id) {
             mark_buffer(site, buffer);
         buffer.state = State::Allocated;
         buffer.allocated_at = buffer.changed_at = site;
-        std::memset(core->memory(memory_of(queue.position)).undefined_tags + buffer.address,
-                    undefined_tag(UndefinedOrigin::Unwritten, site), buffer.size);
+        mark_unwritten(core->memory(memory_of(queue.position)), buffer.address, buffer.size,
+                       undefined_tag(UndefinedOrigin::Unwritten, site));
         return tensor_of(queue, index, site);
     }
     const Buffer& oldest = core->buffers[queue.first + queue.cursor];

@@ -21,6 +21,9 @@
 #include "ascendlab/own_pools.h"
 #include "ascendlab/copies.h"
 #include "ascendlab/mmad.h"
+#if ASCENDLAB_EXTENDS_CUBE_API
+#include "ascendlab/cube950.h"
+#endif
 #include "ascendlab/elementwise.h"
 #include "ascendlab/compare_select.h"
 #include "ascendlab/reductions.h"

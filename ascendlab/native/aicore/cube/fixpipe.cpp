@@ -1,6 +1,9 @@
 // Fixpipe: takes sums out of L0C, and on the way converts them, applies ReLU and undoes the fractals.
 #include <cstring>
+#include <optional>
 
+#include "../scheduler.h"
+#include "relay.h"
 #include "unit.h"
 
 namespace ascendlab {
@@ -24,7 +27,15 @@ constexpr Mode kModes[] = {{"NoQuant", DType::Other, DType::Other, false, false}
                            {"QF322B8_PRE", DType::Float, DType::Int8, true, false},
                            {"VQF322B8_PRE", DType::Float, DType::Int8, true, true},
                            {"REQ8", DType::Int32, DType::Int8, true, false},
-                           {"VREQ8", DType::Int32, DType::Int8, true, true}};
+                           {"VREQ8", DType::Int32, DType::Int8, true, true},
+                           {"QS322BF16_PRE", DType::Int32, DType::BFloat16, true, false},
+                           {"VQS322BF16_PRE", DType::Int32, DType::BFloat16, true, true},
+                           {"QF322F16_PRE", DType::Float, DType::Half, true, false},
+                           {"VQF322F16_PRE", DType::Float, DType::Half, true, true},
+                           {"QF322BF16_PRE", DType::Float, DType::BFloat16, true, false},
+                           {"VQF322BF16_PRE", DType::Float, DType::BFloat16, true, true},
+                           {"QF322F32_PRE", DType::Float, DType::Float, true, false},
+                           {"VQF322F32_PRE", DType::Float, DType::Float, true, true}};
 
 bool converts(const Mode& mode, DType from, DType to) {
     if (mode.from == DType::Other) return from == to && (to == DType::Float || to == DType::Int32);
@@ -32,24 +43,28 @@ bool converts(const Mode& mode, DType from, DType to) {
 }
 
 const Mode& checked_mode(const Call& call, QuantMode_t given, DType from, DType to) {
+    const Mode* end = architecture().extends_cube_api ? std::end(kModes) : &kModes[VREQ8 + 1];
+    if (given > VQF322F32_PRE && given <= VQF322HIF8_PRE_HYBRID)
+        refuse_cube_form(call, "not-emulated/form", translatable("a result in an 8-bit float"));
     const Mode& mode = kModes[static_cast<size_t>(given) < std::size(kModes) ? given : 0];
+    if (&mode >= end) refuse_cube_form(call, "cube/ascend950-form", mode.name);
     if (converts(mode, from, to)) return mode;
-    const Mode* right =
-        std::find_if(kModes, std::end(kModes), [&](const Mode& each) { return converts(each, from, to); });
-    Fault(right == std::end(kModes) ? "cube/fixpipe-types" : "cube/quant-mode", call)
+    const Mode* right = std::find_if(kModes, end, [&](const Mode& each) { return converts(each, from, to); });
+    Fault(right == end ? "cube/fixpipe-types" : "cube/quant-mode", call)
         .text("source", type_name(from))
         .text("target", type_name(to))
         .text("given", mode.name)
-        .text("right", right == std::end(kModes) ? "" : right->name)
+        .text("right", right == end ? "" : right->name)
         .stop();
 }
 
-// A scale packs a float with 10 fraction bits, a shift that bit 36 turns on, and a 9-bit offset.
+// A scale packs a float with 10 fraction bits, a shift that bit 36 turns on before the 950, and a 9-bit
+// offset.
 float rescale(float sum, int32_t integer, bool is_integer, uint64_t scale, DType to) {
-    if (is_integer && (scale >> 36 & 1) != 0)
+    if (is_integer && (scale >> 36 & 1) != 0 && !architecture().extends_cube_api)
         sum = std::clamp(integer >> ((scale >> 32 & 15) + 1), -32768, 32767);
     const float value = sum * __builtin_bit_cast(float, static_cast<uint32_t>(scale) & 0xFFFFE000U);
-    if (to == DType::Half) return value;
+    if (bits_in(to) > 8) return value;
     const int offset = static_cast<int16_t>((scale >> 37) << 7) >> 7;
     const float rounded = value != value ? 0 : __builtin_rintf(std::clamp(value, -256.0F, 255.0F)) + offset;
     return to == DType::Int8 ? std::clamp(rounded, -128.0F, 127.0F) : std::clamp(rounded, 0.0F, 255.0F);
@@ -73,7 +88,7 @@ public:
         if (!records_flows) return;
         record_result(data.data(), to_, columns_,
                       {Origin(src.data(offset), from_).in_groups(kSide, group_pitch)},
-                      from_ == to_ && !relu_ ? Way::Moved : Way::Computed);
+                      from_ == to_ && !relu_ && !mode_.scaled ? Way::Moved : Way::Computed);
     }
 
     std::vector<uint64_t> scales;
@@ -90,11 +105,11 @@ private:
         for (uint64_t i = 0; relu_ && i < columns_; ++i) {
             if (from_ == DType::Float ? floats[i] < 0 : integers[i] < 0) integers[i] = 0;
         }
-        if (from_ == to_) return;
+        if (from_ == to_ && !mode_.scaled) return;
         const bool whole = from_ == DType::Int32;
         for (uint64_t i = 0; mode_.scaled && i < columns_; ++i)
             floats[i] = rescale(whole ? integers[i] : floats[i], integers[i], whole, scales[i], to_);
-        // Each result is narrower than its sum, so the row can shrink in place.
+        // No result is wider than its sum, so the row can shrink in place.
         const uint64_t size = bits_in(to_) / 8;
         if (size == 2) store(to_, floats, data.data(), columns_);
         for (uint64_t i = 0; size == 1 && i < columns_; ++i) data[i] = static_cast<int32_t>(floats[i]);
@@ -108,131 +123,235 @@ private:
     uint64_t columns_;
 };
 
-void check_layout(const Call& call, const FixpipeParamsV220& params, bool row_major, Hardware target) {
+DType type_of(Outlet outlet) { return outlet.global ? outlet.global->type : outlet.local->type; }
+
+void require_multiple(const Call& call, const char* field, uint64_t given, uint64_t unit) {
+    if (given % unit != 0)
+        Fault("cube/part-group", call)
+            .text("field", field)
+            .number("given", given)
+            .number("unit", unit)
+            .stop();
+}
+
+// NZ output has groups of 16 columns, but of 32 for bytes and of 8 for split floats.
+uint64_t group_width(const FixpipeJob& job, DType type) {
+    return bits_in(type) == 8 ? 32 : job.splits_channels && type == DType::Float ? 8 : kSide;
+}
+
+// What goes to each destination.
+FixpipeJob share_of(FixpipeJob job) {
+    if (job.halves == FixpipeJob::kByRows) job.rows /= 2;
+    if (job.halves == FixpipeJob::kByColumns) job.columns /= 2;
+    return job;
+}
+
+void check_layout(const Call& call, const FixpipeJob& job, DType type, Hardware target) {
     if (!chip_has(Op::Fixpipe)) Fault("unsupported/instruction", call).stop();
     if (target != Hardware::GM && target != Hardware::L1 &&
         !(target == Hardware::UB && architecture().fixpipe_reaches_ub))
         Fault("cube/fixpipe-path", call).number("argument", 0).text("memory", memory_name(target)).stop();
-    check_range(call, "nSize", params.nSize, 0, 4095);
-    if (row_major) check_range(call, "mSize", params.mSize, 0, 8192);
-    if (params.nSize > kSide && (params.srcStride < params.mSize || params.srcStride % kSide != 0)) {
+    const bool is_extended = architecture().extends_cube_api, by_rows = job.layout == CO2Layout::ROW_MAJOR,
+               by_columns = job.layout == CO2Layout::COLUMN_MAJOR;
+    check_range(call, "nSize", job.columns, 0, 4095);
+    if (by_rows && !is_extended) check_range(call, "mSize", job.rows, 0, 8192);
+    if (by_columns) check_range(call, "srcNzC0Stride", job.source_row_step, 1, 65535);
+    if (is_extended && target != Hardware::GM && job.layout != CO2Layout::NZ)
+        require_multiple(call, by_rows ? "nSize" : "mSize", by_rows ? job.columns : job.rows,
+                         row_lanes(type));
+    if (job.halves != FixpipeJob::kWhole) {
+        if (!check_range(call, "dualDstCtl", job.halves, 0, 2)) stop_core();
+        if (by_columns || job.quant != NoQuant || job.relu) Fault("cube/halves-convert", call).stop();
+        job.halves == FixpipeJob::kByRows ? require_multiple(call, "mSize", job.rows, 2)
+                                          : require_multiple(call, "nSize", job.columns, 32);
+    }
+    if (job.columns > kSide && (job.source_stride < job.rows || job.source_stride % kSide != 0)) {
         Fault("cube/source-stride", call)
-            .number("stride", params.srcStride)
-            .number("rows", params.mSize)
-            .number("padded", round_up(params.mSize, kSide))
+            .number("stride", job.source_stride)
+            .number("rows", job.rows)
+            .number("padded", round_up(job.rows, kSide))
             .report();
     }
-    if (row_major && params.mSize > 1 && params.dstStride < params.nSize)
+    const FixpipeJob share = share_of(job);
+    const uint64_t width = group_width(job, type);
+    if (by_rows && share.rows > 1 && job.stride < share.columns)
         Fault("cube/rows-overlap", call)
-            .number("stride", params.dstStride)
-            .number("columns", params.nSize)
+            .number("stride", job.stride)
+            .number("columns", share.columns)
+            .report();
+    if (by_columns && job.columns > 1 && job.stride < job.rows)
+        Fault("cube/columns-overlap", call).number("stride", job.stride).number("rows", job.rows).report();
+    if (is_extended && job.layout == CO2Layout::NZ && share.columns > width &&
+        job.stride < share.rows * width)
+        Fault("cube/stride-in-elements", call)
+            .number("stride", job.stride)
+            .number("group", share.rows * width)
             .report();
 }
 
+// A result leaves in pieces: its rows, its columns or its NZ groups. The last group may be narrower.
+struct Pieces {
+    Pieces(const FixpipeJob& job, DType type)
+        : size(bits_in(type) / 8), rows(job.rows), by_rows(job.layout == CO2Layout::ROW_MAJOR) {
+        const bool as_nz = job.layout == CO2Layout::NZ;
+        width = by_rows ? job.columns : as_nz ? group_width(job, type) : 1;
+        columns = as_nz ? round_up(job.columns, std::min<uint64_t>(width, kSide)) : job.columns;
+        count = by_rows ? rows : ceil_div(columns, width);
+    }
+    uint64_t row_bytes(uint64_t piece) const {
+        return by_rows ? columns * size : std::min(width, columns - piece * width) * size;
+    }
+    uint64_t bytes(uint64_t piece) const { return row_bytes(piece) * (by_rows ? 1 : rows); }
+
+    uint64_t size, rows, columns, width, count;
+    bool by_rows;
+};
+
+void load_scales(Instruction& instruction, const FixpipeJob& job, const Mode& mode, const Local* scales,
+                 Hardware scales_in, std::vector<uint64_t>& each) {
+    std::fill(each.begin(), each.end(), job.scale);
+    if (mode.by_column) {
+        if (scales == nullptr || scales->made_at == 0)
+            instruction.fault("cube/no-scales").text("given", mode.name).stop();
+        const uint64_t bytes = job.columns * sizeof(uint64_t);
+        const Operand table = instruction.operand(*scales, {Role::Second, 2, bytes}, scales_in);
+        std::memcpy(each.data(), instruction.read(table, 0, bytes), bytes);
+    } else if (mode.scaled && static_cast<uint32_t>(job.scale) >> 23 == 0) {
+        instruction.fault("cube/zero-scale").text("given", mode.name).number("scale", job.scale).report();
+    }
+}
+
 void issue(const Call& call, Outlet outlet, const Local& from, const Local* scales, Hardware scales_in,
-           const FixpipeParamsV220& params, bool row_major) {
-    const DType type = outlet.global ? outlet.global->type : outlet.local->type;
-    const Mode& mode = checked_mode(call, params.quantPre, from.type, type);
-    const uint64_t size = bits_in(type) / 8, rows = params.mSize, last = row_major ? params.ndNum - 1 : 0;
-    // NZ output has groups of 16 columns, but of 32 for bytes and of 8 for split floats.
-    const bool splits = params.isChannelSplit && type == DType::Float;
-    const uint64_t columns = row_major ? params.nSize : round_up(params.nSize, splits ? 8 : kSide);
-    const uint64_t width = row_major ? columns : size == 1 ? 32 : splits ? 8 : kSide;
-    const uint64_t pieces = ceil_div(columns, width), last_width = columns - (pieces - 1) * width;
-    const uint64_t pitch = row_major ? params.dstStride * size : uint64_t{params.dstStride} * kBlock;
-    const uint64_t matrix_pitch = params.dstNdStride * size;
-    const uint64_t extent = row_major ? last * matrix_pitch + (rows - 1) * pitch + columns * size
-                                      : (pieces - 1) * pitch + rows * last_width * size;
-    const uint64_t groups = ceil_div(columns, kSide), group_pitch = params.srcStride * kResultRow;
-    const uint64_t source_matrix_pitch = params.srcNdStride * kResultFractal;
+           const FixpipeJob& job) {
+    const DType type = type_of(outlet);
+    const Mode& mode = checked_mode(call, job.quant, from.type, type);
+    const Pieces pieces(share_of(job), type);
+    const uint64_t shares = job.halves == FixpipeJob::kWhole ? 1 : 2, size = pieces.size, rows = pieces.rows;
+    const uint64_t pitch = job.stride * size, matrix_pitch = job.matrix_stride * size,
+                   last = job.matrices - 1;
+    const uint64_t extent = last * matrix_pitch + (pieces.count - 1) * pitch + pieces.bytes(pieces.count - 1);
+    const uint64_t groups = ceil_div(pieces.columns, kSide), group_pitch = job.source_stride * kResultRow;
+    const uint64_t row_pitch = job.source_row_step * kResultRow, column = (rows - 1) * row_pitch + kResultRow;
+    const uint64_t source_matrix_pitch = job.source_matrix_stride * kResultRow;
+    const uint64_t share_pitch = job.halves == FixpipeJob::kByRows ? column : groups * group_pitch;
 
     Instruction instruction(call, Op::Fixpipe);
-    instruction.describe(type, row_major ? (last + 1) * rows : pieces,
-                         (row_major ? columns : rows * width) * size);
-    if (row_major) instruction.event.flags |= kReformats;
+    instruction.describe(type, shares * job.matrices * pieces.count,
+                         (pieces.by_rows ? 1 : rows) * pieces.width * size);
+    if (job.layout != CO2Layout::NZ) instruction.event.flags |= kReformats;
     const Operand src = l0_operand(
         instruction, from,
-        {Role::First, 1, last * source_matrix_pitch + (groups - 1) * group_pitch + rows * kResultRow,
+        {Role::First, 1,
+         (shares - 1) * share_pitch + last * source_matrix_pitch + (groups - 1) * group_pitch + column,
          uint32_t(group_pitch)},
         Hardware::L0C, kResultRow);
     const Use use{Role::Destination, 0, extent, static_cast<uint32_t>(pitch)};
     const Region region = outlet.global ? instruction.region(*outlet.global, use) : Region{};
     const Operand local = outlet.local ? instruction.operand(*outlet.local, use, Hardware::MAX) : Operand{};
+    std::optional<Delivery> delivery;
     const auto put = [&](uint64_t at, const uint8_t* data, const UndefinedTag* tags, uint64_t bytes) {
-        if (outlet.global) return instruction.store(region, at, bytes, data, tags);
-        std::memcpy(instruction.write(local, at, bytes), data, bytes);
-        std::memcpy(local.undefined_tags(at), tags, bytes);
-        note_copy(local.data(at), data, bytes);
+        delivery ? delivery->write(at, data, tags, bytes) : instruction.store(region, at, bytes, data, tags);
     };
 
-    RowConverter row(mode, from.type, type, params.reluEn, columns);
-    std::fill(row.scales.begin(), row.scales.end(), params.deqScalar);
-    if (mode.by_column) {
-        if (scales == nullptr || scales->made_at == 0)
-            instruction.fault("cube/no-scales").text("given", mode.name).stop();
-        const uint64_t bytes = params.nSize * sizeof(uint64_t);
-        const Operand table = instruction.operand(*scales, {Role::Second, 2, bytes}, scales_in);
-        std::memcpy(row.scales.data(), instruction.read(table, 0, bytes), bytes);
-    } else if (mode.scaled && static_cast<uint32_t>(params.deqScalar) >> 23 == 0) {
-        instruction.fault("cube/zero-scale")
-            .text("given", mode.name)
-            .number("scale", params.deqScalar)
-            .report();
-    }
-    // An NZ group is written in one piece, so that what is known about global memory stays small.
-    std::vector<uint8_t> nz(row_major ? 0 : pieces * rows * width * size), nz_tags(nz.size());
-    const auto piece_bytes = [&](uint64_t piece) {
-        return (piece + 1 == pieces ? last_width : width) * size;
-    };
-    for (uint64_t matrix = 0; matrix <= last; ++matrix) {
+    RowConverter row(mode, from.type, type, job.relu, pieces.columns);
+    load_scales(instruction, share_of(job), mode, scales, scales_in, row.scales);
+    // A column or a group is written at once, so that what is known about global memory stays small.
+    const uint64_t piece_pitch = pieces.by_rows ? 0 : rows * pieces.width * size;
+    std::vector<uint8_t> gathered(pieces.count * piece_pitch), gathered_tags(gathered.size());
+    for (uint64_t round = 0; round < shares * job.matrices; ++round) {
+        const uint64_t share = round / job.matrices, matrix = round % job.matrices;
+        const uint64_t start = share * share_pitch + matrix * source_matrix_pitch,
+                       target = matrix * matrix_pitch;
+        if (outlet.local && matrix == 0)
+            delivery.emplace(instruction, local, extent, shares > 1 ? share : job.sub_block);
         for (uint64_t group = 0; group < groups; ++group)
-            instruction.read(src, matrix * source_matrix_pitch + group * group_pitch, rows * kResultRow);
+            instruction.read(src, start + group * group_pitch, column);
         for (uint64_t i = 0; i < rows; ++i) {
-            row.convert(src, matrix * source_matrix_pitch + i * kResultRow, group_pitch);
-            if (row_major)
-                put(matrix * matrix_pitch + i * pitch, row.data.data(), row.tags.data(), columns * size);
-            for (uint64_t piece = 0; !row_major && piece < pieces; ++piece) {
-                const uint64_t in = piece * width * size, out = in * rows + i * piece_bytes(piece);
-                std::memcpy(&nz[out], &row.data[in], piece_bytes(piece));
-                std::memcpy(&nz_tags[out], &row.tags[in], piece_bytes(piece));
-                note_copy(&nz[out], &row.data[in], piece_bytes(piece));
+            row.convert(src, start + i * row_pitch, group_pitch);
+            if (pieces.by_rows) put(target + i * pitch, row.data.data(), row.tags.data(), pieces.bytes(i));
+            for (uint64_t piece = 0; !pieces.by_rows && piece < pieces.count; ++piece) {
+                const uint64_t bytes = pieces.row_bytes(piece), in = piece * pieces.width * size,
+                               out = piece * piece_pitch + i * bytes;
+                std::memcpy(&gathered[out], &row.data[in], bytes);
+                std::memcpy(&gathered_tags[out], &row.tags[in], bytes);
+                note_copy(&gathered[out], &row.data[in], bytes);
             }
         }
+        for (uint64_t piece = 0, at = 0; !pieces.by_rows && piece < pieces.count; ++piece, at += piece_pitch)
+            put(target + piece * pitch, &gathered[at], &gathered_tags[at], pieces.bytes(piece));
     }
-    for (uint64_t piece = 0, at = 0; !row_major && piece < pieces; ++piece, at += rows * width * size)
-        put(piece * pitch, &nz[at], &nz_tags[at], rows * piece_bytes(piece));
 }
 
 void run(const Call& call, Outlet outlet, const Local& from, const Local* scales, Hardware scales_in,
-         const FixpipeParamsV220& params, bool row_major) {
-    if (skips(call, CoreKind::Cube) || params.nSize == 0 || params.mSize == 0 ||
-        (row_major && params.ndNum == 0))
-        return;
+         FixpipeJob job) {
+    if (job.layout == CO2Layout::NZ) job.matrices = 1;
+    if (skips(call, CoreKind::Cube) || job.columns == 0 || job.rows == 0 || job.matrices == 0) return;
     if (outlet.local && outlet.local->made_at == 0) Fault("tensor/unset", call).number("argument", 0).stop();
-    check_layout(call, params, row_major, outlet.global ? Hardware::GM : memory_of(outlet.local->position));
+    const Hardware target = outlet.global ? Hardware::GM : memory_of(outlet.local->position);
+    if (target != Hardware::UB) job.halves = FixpipeJob::kWhole;
+    check_layout(call, job, type_of(outlet), target);
     const auto each_span = [&](auto visit) {
-        for (uint32_t matrix = 0; matrix < (row_major ? params.ndNum : 1U); ++matrix) {
-            visit(call, PIPE_FIX, params.unitFlag,
-                  ResultSpan{from.address + matrix * params.srcNdStride * kResultFractal,
-                             params.mSize * kResultRow, static_cast<uint32_t>(ceil_div(params.nSize, kSide)),
-                             params.srcStride * kResultRow});
+        for (uint64_t matrix = 0; matrix < job.matrices; ++matrix) {
+            visit(call, PIPE_FIX, job.unit_flag,
+                  ResultSpan{uint32_t(from.address + matrix * job.source_matrix_stride * kResultRow),
+                             uint32_t(job.rows * kResultRow), uint32_t(ceil_div(job.columns, kSide)),
+                             uint32_t(job.source_stride * kResultRow)});
         }
     };
     each_span(await_unit_flags);
-    issue(call, outlet, from, scales, scales_in, params, row_major);
+    issue(call, outlet, from, scales, scales_in, job);
     each_span(flip_unit_flags);
 }
 
+// The rows in the unit of a stride between matrices in L0C.
+uint64_t matrix_stride_unit() { return architecture().extends_cube_api ? 1 : kSide; }
+
 }  // namespace
+
+void check_fixpipe_target(const Call& call, Outlet outlet, bool to_ub) {
+    if (!outlet.local || outlet.local->made_at == 0 || skips(call, CoreKind::Cube)) return;
+    const Hardware memory = memory_of(outlet.local->position);
+    if (memory == (to_ub ? Hardware::L1 : Hardware::UB)) {
+        Fault("cube/is-to-ub", call)
+            .number("argument", 0)
+            .text("memory", memory_name(memory))
+            .text("right", to_ub ? "false" : "true")
+            .stop();
+    }
+}
+
+void fixpipe(const Call& call, Outlet outlet, const Local& from, const Local* scales, const FixpipeJob& job) {
+    // The vendor's Fixpipe fetches the scales itself, after waiting for the copy that brought them to L1.
+    if (scales != nullptr && running_core(call).has_pipe(PIPE_FIX))
+        core->wait(site_id(call), PIPE_FIX, core->signal(site_id(call), PIPE_MTE2, kAutomatic), kAutomatic);
+    run(call, outlet, from, scales, Hardware::L1, job);
+}
 
 void fixpipe(const Call& call, Outlet outlet, const Local& from, const Local* scales,
              const FixpipeParamsV220& params, CO2Layout layout) {
     if (layout == CO2Layout::COLUMN_MAJOR)
-        refuse_cube_form(call, "cube/ascend950-form", translatable("column-major output"));
-    // The vendor's Fixpipe fetches the scales itself, after waiting for the copy that brought them to L1.
-    if (scales != nullptr && running_core(call).has_pipe(PIPE_FIX))
-        core->wait(site_id(call), PIPE_FIX, core->signal(site_id(call), PIPE_MTE2, kAutomatic), kAutomatic);
-    run(call, outlet, from, scales, Hardware::L1, params, layout == CO2Layout::ROW_MAJOR);
+        refuse_cube_form(call,
+                         architecture().extends_cube_api ? "cube/columns-need-3510" : "cube/ascend950-form",
+                         translatable("column-major output"));
+    const uint64_t unit =
+        layout == CO2Layout::NZ && !architecture().extends_cube_api ? row_lanes(type_of(outlet)) : 1;
+    fixpipe(
+        call, outlet, from, scales,
+        FixpipeJob{layout, params.mSize, params.nSize, params.srcStride, params.dstStride * unit,
+                   params.quantPre, params.deqScalar, params.reluEn, params.unitFlag, params.isChannelSplit,
+                   params.ndNum, params.srcNdStride * matrix_stride_unit(), params.dstNdStride});
+}
+
+void fixpipe_by_registers(const Call& call, Outlet outlet, const Local& from, FixpipeJob job) {
+    if (skips(call, CoreKind::Cube)) return;
+    const CubeRegisters& registers = cube_registers(call);
+    if (job.layout != CO2Layout::NZ && registers.matrices == 0) Fault("cube/no-matrix-count", call).stop();
+    job.scale = registers.scale;
+    job.matrices = registers.matrices;
+    job.source_matrix_stride = registers.source_matrix_stride * matrix_stride_unit();
+    job.matrix_stride = registers.matrix_stride;
+    if (job.layout == CO2Layout::COLUMN_MAJOR) job.source_row_step = registers.source_row_step;
+    run(call, outlet, from, &registers.scales, Hardware::FIXBUF, job);
 }
 
 void fixpipe(const Call& call, Outlet outlet, const Local& from,
@@ -241,13 +360,11 @@ void fixpipe(const Call& call, Outlet outlet, const Local& from,
     if (params.clipReluPre != 0 || params.eltWiseOp != 0 || params.reluPre > 1)
         refuse_cube_form(call, "not-emulated/form",
                          translatable("`clipReluPre`, `eltWiseOp` or a leaky `reluPre`"));
-    const CubeRegisters& registers = cube_registers(call);
-    if (params.nz2ndEn && registers.matrices == 0) Fault("cube/no-matrix-count", call).stop();
-    run(call, outlet, from, &registers.scales, Hardware::FIXBUF,
-        {params.nSize, params.mSize, params.srcStride, params.dstStride, params.reluPre != 0, params.quantPre,
-         static_cast<int64_t>(registers.scale), registers.matrices, registers.source_matrix_stride,
-         registers.matrix_stride, params.unitFlag, params.channelSplit},
-        params.nz2ndEn);
+    const uint64_t unit = params.nz2ndEn ? 1 : row_lanes(type_of(outlet));
+    fixpipe_by_registers(call, outlet, from,
+                         {params.nz2ndEn ? CO2Layout::ROW_MAJOR : CO2Layout::NZ, params.mSize, params.nSize,
+                          params.srcStride, params.dstStride * unit, params.quantPre, 0, params.reluPre != 0,
+                          params.unitFlag, params.channelSplit});
 }
 
 void copy_enhanced(const Call& call, const Local& to, const Local& from,

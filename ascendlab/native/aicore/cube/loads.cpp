@@ -72,19 +72,122 @@ Operand destination(Instruction& instruction, const Local& to, uint64_t extent, 
                      : instruction.operand(to, use, Hardware::L1);
 }
 
-// The source units that a load visits, upwards or downwards from `start`.
-struct Walk {
-    Walk(const Call& call, int64_t start, int64_t stride, bool down, int64_t repeats, uint64_t unit)
-        : start(start), step(down ? -stride : stride), unit(unit) {
-        const int64_t last = start + step * (repeats - 1);
-        if (last < 0) Fault("cube/walks-backwards", call).number("last", last).stop();
-        use = {Role::First, 1, (std::max(start, last) + 1) * unit, static_cast<uint32_t>(stride * unit)};
+// How far a load reaches on each side, for units of `parts` fractals.
+std::pair<Use, uint64_t> reach_of(const Call& call, const FractalLoad& load, int64_t parts) {
+    int64_t first = load.start, last = first + (parts - 1) * load.source_part_step,
+            end = (parts - 1) * load.part_step + 1;
+    for (const FractalLoad::Axis& axis : {load.inner, load.outer}) {
+        (axis.source_step < 0 ? first : last) += (axis.count - 1) * axis.source_step;
+        end += (axis.count - 1) * axis.step;
     }
-    uint64_t at(int64_t repeat) const { return (start + step * repeat) * unit; }
-    int64_t start, step;
-    uint64_t unit;
-    Use use;
-};
+    if (first < 0) Fault("cube/walks-backwards", call).number("last", first).stop();
+    return {{Role::First, 1, uint64_t(last + 1) * kFractal,
+             uint32_t(std::abs(load.inner.source_step) * kFractal)},
+            uint64_t(end) * kFractal};
+}
+
+// Gives the offset of each fractal or square in the source and in the destination, in bytes.
+template <typename Visit>
+void each_unit(const FractalLoad& load, Visit visit) {
+    for (int64_t i = 0; i < load.outer.count; ++i) {
+        for (int64_t j = 0; j < load.inner.count; ++j)
+            visit((load.start + i * load.outer.source_step + j * load.inner.source_step) * kFractal,
+                  (i * load.outer.step + j * load.inner.step) * kFractal);
+    }
+}
+
+// Narrow types stack their fractals to make a square; 32-bit types put two side by side.
+uint64_t fractals_in_square(DType type) { return bits_in(type) == 32 ? 2 : row_lanes(type) / kSide; }
+
+void transpose_square(Instruction& instruction, const Operand& dst, uint64_t out, const Operand& src,
+                      uint64_t in, const FractalLoad& load) {
+    const DType type = dst.tensor->type;
+    const uint64_t lanes = row_lanes(type), parts = fractals_in_square(type), size = parts * kFractal;
+    const uint64_t line = lanes < kSide ? 2 * kBlock : kBlock, in_pitch = load.source_part_step * kFractal;
+    const bool is_joined = lanes >= kSide && in_pitch == kFractal;
+    const Bytes square = is_joined ? bytes_of(src) + in : scratch(size);
+    for (uint64_t part = 0; part < parts; ++part, in += in_pitch) {
+        instruction.read(src, in, kFractal);
+        for (uint64_t row = 0; !is_joined && row < kSide; ++row)
+            move(square + part * (lanes < kSide ? kBlock : kFractal) + row * line,
+                 bytes_of(src) + in + row * kBlock, kBlock);
+    }
+    const UndefinedTag worst = highest_tag(square.tags, size);
+    for (uint64_t part = 0; part < parts; ++part, out += load.part_step * kFractal) {
+        instruction.write(dst, out, kFractal);
+        gather_columns(bytes_of(dst) + out, square + part * (lanes < kSide ? lanes * line : line / parts),
+                       line, type, worst);
+    }
+}
+
+// Null unless these are worth keeping. Otherwise there is one for each fractal of the operand.
+LoadedFractal* left_fractals(const Call& call, const Operand& dst) {
+    if (!architecture().left_matrix_is_nz || dst.memory->kind != Hardware::L0A) return nullptr;
+    std::vector<LoadedFractal>& all = cube_registers(call).left_fractals;
+    all.resize(dst.memory->size / kFractal);
+    return &all[dst.address / kFractal];
+}
+
+void fetch_fractals(const Call& call, Op op, const Local& to, const Global& from, const FractalLoad& load) {
+    if (in_l0(to)) require_on_chip(call, op = Op::Load2dPastL1, "cube/no-path-past-l1");
+    const auto [use, extent] = reach_of(call, load, 1);
+    Instruction instruction(call, op);
+    instruction.describe(to.type, load.inner.count * load.outer.count, kFractal);
+    if (load.transposes) instruction.fault("cube/transpose-from-gm").report();
+    const Operand dst = destination(instruction, to, extent, load.inner.step * kFractal, true);
+    const Region src = instruction.region(from, use);
+    each_unit(load, [&](uint64_t in, uint64_t out) {
+        instruction.fetch(src, in, kFractal, instruction.write(dst, out, kFractal), dst.undefined_tags(out));
+    });
+}
+
+// A stride of 0 was never set. With another, the overlap may be meant to drop a band's padding.
+void check_band_stride(const Call& call, int64_t stride, int64_t fractals, int64_t bands) {
+    if (bands > 1 && stride < fractals) {
+        Fault("cube/bands-overlap", call)
+            .number("stride", stride)
+            .number("fractals", fractals)
+            .number("is_inferred", stride != 0)
+            .report();
+    }
+}
+
+FractalLoad grid_of(const Call& call, DType type, const AscendC::LoadData2DParamsV2& params,
+                    bool transposes) {
+    if (!chip_has(Op::LoadGrid)) refuse_cube_form(call, "cube/ascend950-form", "LoadData2DParamsV2");
+    const int64_t start = int64_t{params.kStartPosition} * std::abs(params.srcStride) + params.mStartPosition;
+    if (!transposes) {
+        check_band_stride(call, params.dstStride, params.mStep, params.kStep);
+        return {start, {params.mStep, 1, 1}, {params.kStep, params.srcStride, params.dstStride}};
+    }
+    const int64_t parts = fractals_in_square(type), across = bits_in(type) == 32 ? parts : 1,
+                  down = parts / across;
+    if (params.mStep % down != 0 || params.kStep % across != 0) {
+        Fault("cube/part-square", call)
+            .text("field", down > 1 ? "mStep" : "kStep")
+            .number("given", down > 1 ? params.mStep : params.kStep)
+            .number("unit", parts)
+            .text("type", type_name(type))
+            .stop();
+    }
+    check_band_stride(call, params.dstStride, params.kStep / across, params.mStep / down * across);
+    return {start,
+            {params.kStep / across, across * params.srcStride, down},
+            {params.mStep / down, down, across * params.dstStride},
+            true,
+            across > 1 ? params.srcStride : 1,
+            across > 1 ? params.dstStride : 1};
+}
+
+// The Ascend 950 has only the load of a grid, and the vendor's headers turn the older form into that.
+void note_changed_field(const Call& call, const char* field, int64_t meant, int64_t taken) {
+    if (meant != taken)
+        Fault("cube/changed-field", call)
+            .text("field", field)
+            .number("meant", meant)
+            .number("taken", taken)
+            .report();
+}
 
 }  // namespace
 
@@ -104,6 +207,8 @@ void copy_to_nz(const Call& call, const Local& to, const Global& from, const NzC
                                                  (copy.matrices - 1) * copy.source_matrix_pitch +
                                                      (copy.rows - 1) * copy.source_pitch + copy.row_bytes,
                                                  static_cast<uint32_t>(copy.source_pitch)});
+    if (architecture().left_matrix_is_nz && copy.matrices == 1 && copy.group_pitch >= column)
+        cube_registers(call).nz_matrices[dst.address] = dst.address + groups * copy.group_pitch;
     const Bytes line = scratch(padded);
     fill(line + copy.row_bytes, padded - copy.row_bytes, 0, DType::UInt8);
     const bool dense = copy.row_pitch == kBlock;
@@ -124,33 +229,41 @@ void copy_to_nz(const Call& call, const Local& to, const Global& from, const NzC
     }
 }
 
-void nd_to_nz(const Call& call, const Local& to, const Global& from, const AscendC::Nd2NzParams& params) {
+NzCopy checked_nz_copy(const Call& call, DType type, const NdMatrices& given) {
+    const uint64_t element = ceil_div(bits_in(type), 8), groups = ceil_div(given.columns * element, kBlock);
+    check_range(call, "ndNum", given.count, 0, 4095);
+    check_range(call, "nValue", given.rows, 0, 16384);
+    check_range(call, "srcDValue", given.source_stride, given.rows > 1,
+                architecture().extends_cube_api ? (1LL << 40) - 1 : 65535);
+    check_range(call, "dstNzNStride", given.row_stride, given.rows > 1, 16384);
+    const bool in_range = check_range(call, "dstNzC0Stride", given.group_stride, groups > 1, 16384);
+    if (in_range && groups > 1 && given.row_stride == 1 && given.group_stride < given.rows) {
+        Fault("cube/groups-overlap", call)
+            .number("stride", given.group_stride)
+            .number("rows", given.rows)
+            .number("padded", round_up(given.rows, kSide))
+            .report();
+    }
+    return {given.count,
+            given.rows,
+            given.columns * element,
+            given.source_matrix_stride * element,
+            given.source_stride * element,
+            given.group_stride * kBlock,
+            given.row_stride * kBlock,
+            given.matrix_stride * element};
+}
+
+void nd_to_nz(const Call& call, const Local& to, const Global& from, const NdMatrices& given) {
     if (is_relayed(call, to)) {
         const Relay relay(call);
-        return nd_to_nz(call, for_cube(to), from, params);
+        return nd_to_nz(call, for_cube(to), from, given);
     }
     const bool to_ub = to.made_at != 0 && memory_of(to.position) == Hardware::UB;
     if (skips(call, to_ub ? CoreKind::Vector : CoreKind::Cube)) return;
-    check_overflow(call, params.overflow);
-    if (params.ndNum == 0 || params.nValue == 0 || params.dValue == 0) return;
-    const uint64_t element = ceil_div(bits_in(to.type), 8),
-                   groups = ceil_div(params.dValue * element, kBlock);
-    check_range(call, "ndNum", params.ndNum, 0, 4095);
-    check_range(call, "nValue", params.nValue, 0, 16384);
-    check_range(call, "srcDValue", params.srcDValue, params.nValue > 1, 65535);
-    check_range(call, "dstNzNStride", params.dstNzNStride, params.nValue > 1, 16384);
-    const bool in_range = check_range(call, "dstNzC0Stride", params.dstNzC0Stride, groups > 1, 16384);
-    if (in_range && groups > 1 && params.dstNzNStride == 1 && params.dstNzC0Stride < params.nValue) {
-        Fault("cube/groups-overlap", call)
-            .number("stride", params.dstNzC0Stride)
-            .number("rows", params.nValue)
-            .number("padded", round_up(params.nValue, kSide))
-            .report();
-    }
-    copy_to_nz(call, to, from,
-               {params.ndNum, params.nValue, params.dValue * element, params.srcNdMatrixStride * element,
-                params.srcDValue * element, uint64_t{params.dstNzC0Stride} * kBlock,
-                uint64_t{params.dstNzNStride} * kBlock, params.dstNzMatrixStride * element});
+    check_overflow(call, given.overflow);
+    if (given.count != 0 && given.rows != 0 && given.columns != 0)
+        copy_to_nz(call, to, from, checked_nz_copy(call, to.type, given));
 }
 
 void nz_to_nd(const Call& call, const Global& to, const Local& from, const AscendC::Nz2NdParamsFull& params) {
@@ -190,86 +303,106 @@ void nz_to_nd(const Call& call, const Global& to, const Local& from, const Ascen
     }
 }
 
+void load_fractals(const Call& call, Op op, const Local& to, const Local& from, const FractalLoad& load) {
+    if (load.inner.count == 0 || load.outer.count == 0) return;
+    Instruction instruction(call, op);
+    require_cube_type(instruction, to.type);
+    if (load.transposes && !types_on_any_chip(op).has(to.type)) return;
+    const int64_t parts = load.transposes ? fractals_in_square(to.type) : 1;
+    const auto [use, extent] = reach_of(call, load, parts);
+    instruction.describe(to.type, load.inner.count * load.outer.count * parts, kFractal);
+    if (load.transposes) instruction.event.flags |= kReformats;
+    const Operand dst = destination(instruction, to, extent, load.inner.step * kFractal, false);
+    const Operand src = instruction.operand(from, use, Hardware::L1);
+    LoadedFractal* const loaded = left_fractals(call, dst);
+    each_unit(load, [&](uint64_t in, uint64_t out) {
+        for (int64_t part = 0; loaded != nullptr && part < parts; ++part)
+            loaded[out / kFractal + part * load.part_step] = {
+                int64_t(src.address + in), parts == 1 ? instruction.site : SiteId{}, load.transposes};
+        if (load.transposes) return transpose_square(instruction, dst, out, src, in, load);
+        instruction.read(src, in, kFractal);
+        instruction.write(dst, out, kFractal);
+        move(bytes_of(dst) + out, bytes_of(src) + in, kFractal);
+    });
+}
+
 void load_2d(const Call& call, const Local& to, const Local& from, const AscendC::LoadData2DParams& params) {
     if (skips(call, CoreKind::Cube)) return;
     check_overflow(call, params.overflow);
     if (params.repeatTimes == 0) return;
-    const Walk walk(call, params.startIndex, params.srcStride, false, params.repeatTimes, kFractal);
-    const uint64_t pitch = (params.dstGap + 1) * kFractal;
-    Instruction instruction(call, Op::Load2d);
-    instruction.require_type(to.type);
-    instruction.describe(to.type, params.repeatTimes, kFractal);
-    const bool transposes = params.ifTranspose && bits_in(to.type) == 16;
-    if (params.ifTranspose && !transposes)
-        instruction.fault("cube/transpose-type").text("type", type_name(to.type)).report();
-    if (transposes) instruction.event.flags |= kReformats;
-    const Operand dst =
-        destination(instruction, to, (params.repeatTimes - 1) * pitch + kFractal, pitch, false);
-    const Operand src = instruction.operand(from, walk.use, Hardware::L1);
-    for (uint64_t repeat = 0; repeat < params.repeatTimes; ++repeat) {
-        instruction.read(src, walk.at(repeat), kFractal);
-        instruction.write(dst, repeat * pitch, kFractal);
-        const Bytes in = bytes_of(src) + walk.at(repeat), out = bytes_of(dst) + repeat * pitch;
-        if (transposes)
-            gather_columns(out, in, kBlock, to.type, highest_tag(in.tags, kFractal));
-        else
-            move(out, in, kFractal);
+    FractalLoad load{params.startIndex, {params.repeatTimes, params.srcStride, params.dstGap + 1}};
+    load.transposes = params.ifTranspose && bits_in(to.type) == 16;
+    if (params.ifTranspose && !load.transposes)
+        Fault("cube/transpose-type", call).text("type", type_name(to.type)).report();
+    if (chip_has(Op::LoadGrid)) {
+        const bool for_b = memory_of(to.position) == Hardware::L0B;
+        load.start *= load.transposes && for_b ? 0 : params.srcStride;
+        if (load.transposes && !for_b && params.repeatTimes > 1) load.inner.step = 1;
+        note_changed_field(call, "startIndex", params.startIndex, load.start);
+        note_changed_field(call, "dstGap", params.dstGap, load.inner.step - 1);
     }
+    load_fractals(call, Op::Load2d, to, from, load);
 }
 
 void load_2d(const Call& call, const Local& to, const Global& from, const AscendC::LoadData2DParams& params) {
     if (skips(call, CoreKind::Cube)) return;
     check_overflow(call, params.overflow);
     if (params.repeatTimes == 0) return;
-    const Walk walk(call, params.startIndex, params.srcStride, params.addrMode != 0, params.repeatTimes,
-                    kFractal);
-    const uint64_t pitch = (params.dstGap + 1) * kFractal;
-    Instruction instruction(call, Op::Load2dFromGlobal);
-    instruction.describe(to.type, params.repeatTimes, kFractal);
-    if (params.ifTranspose) instruction.fault("cube/transpose-from-gm").report();
-    const Operand dst =
-        destination(instruction, to, (params.repeatTimes - 1) * pitch + kFractal, pitch, true);
-    const Region src = instruction.region(from, walk.use);
-    for (uint64_t repeat = 0, at = 0; repeat < params.repeatTimes; ++repeat, at += pitch)
-        instruction.fetch(src, walk.at(repeat), kFractal, instruction.write(dst, at, kFractal),
-                          dst.undefined_tags(at));
+    const int64_t stride = params.srcStride;
+    FractalLoad load{params.startIndex,
+                     {params.repeatTimes, params.addrMode != 0 ? -stride : stride, params.dstGap + 1},
+                     {},
+                     params.ifTranspose};
+    if (chip_has(Op::LoadGrid) && !in_l0(to)) {
+        // There the stride is also the height of the grid.
+        load = {params.startIndex * stride,
+                {stride, 1, 1},
+                {params.repeatTimes, stride, params.dstGap + 1},
+                params.ifTranspose};
+        note_changed_field(call, "startIndex", params.startIndex, load.start);
+        note_changed_field(call, "repeatTimes", params.repeatTimes, params.repeatTimes * stride);
+        if (stride == 0) return;
+    }
+    fetch_fractals(call, Op::Load2dFromGlobal, to, from, load);
+}
+
+void load_grid(const Call& call, const Local& to, const Local& from,
+               const AscendC::LoadData2DParamsV2& params) {
+    if (skips(call, CoreKind::Cube)) return;
+    const FractalLoad load = grid_of(call, to.type, params, params.ifTranspose && bits_in(to.type) <= 32);
+    check_range(call, "mStep", params.mStep, 0, 255);
+    check_range(call, "kStep", params.kStep, 0, 255);
+    load_fractals(call, Op::LoadGrid, to, from, load);
+}
+
+void load_grid(const Call& call, const Local& to, const Global& from,
+               const AscendC::LoadData2DParamsV2& params) {
+    if (skips(call, CoreKind::Cube)) return;
+    FractalLoad load = grid_of(call, to.type, params, false);
+    load.transposes = params.ifTranspose;
+    if (params.mStep != 0 && params.kStep != 0) fetch_fractals(call, Op::LoadGridFromGlobal, to, from, load);
+}
+
+void load_squares(const Call& call, const Local& to, const Local& from, const FractalLoad& load) {
+    if (skips(call, CoreKind::Cube)) return;
+    const bool for_a = memory_of(to.position) == Hardware::L0A;
+    if (for_a && chip_has(Op::LoadDataWithTranspose))
+        require_on_chip(call, Op::LoadSquaresToL0a, "cube/no-squares-to-l0a");
+    load_fractals(call, for_a ? Op::LoadSquaresToL0a : Op::LoadDataWithTranspose, to, from, load);
 }
 
 void load_squares(const Call& call, const Local& to, const Local& from,
                   const AscendC::LoadData2dTransposeParams& params) {
     if (skips(call, CoreKind::Cube)) return;
     check_overflow(call, params.overflow);
-    if (params.repeatTimes == 0) return;
-    Instruction instruction(call, Op::LoadDataWithTranspose);
-    instruction.require_type(to.type);
-    if (!types_on_any_chip(instruction.op).has(to.type)) return;
-    // Narrow types stack their fractals to make a square; 32-bit types put two side by side.
-    const uint64_t lanes = row_lanes(to.type), side = std::max<uint64_t>(lanes, kSide);
-    const uint64_t line = side * bits_in(to.type) / 8, size = side * line, parts = size / kFractal;
-    const Walk walk(call, params.startIndex, params.srcStride, false, params.repeatTimes, size);
-    const uint64_t pitch = (params.dstGap + 1) * kFractal, part_pitch = (params.dstFracGap + 1) * kFractal;
-    instruction.describe(to.type, params.repeatTimes * parts, kFractal);
-    instruction.event.flags |= kReformats;
-    const Operand dst =
-        destination(instruction, to, (params.repeatTimes - 1) * pitch + (parts - 1) * part_pitch + kFractal,
-                    pitch, false);
-    const Operand src = instruction.operand(from, walk.use, Hardware::L1);
-    for (uint64_t repeat = 0; repeat < params.repeatTimes; ++repeat) {
-        instruction.read(src, walk.at(repeat), size);
-        Bytes square = bytes_of(src) + walk.at(repeat);
-        if (lanes < kSide) {
-            const Bytes joined = scratch(size);
-            for (uint64_t piece = 0; piece < 2 * kSide; ++piece)
-                move(joined + piece % kSide * line + piece / kSide * kBlock, square + piece * kBlock, kBlock);
-            square = joined;
-        }
-        const UndefinedTag worst = highest_tag(square.tags, size);
-        for (uint64_t part = 0, at = repeat * pitch; part < parts; ++part, at += part_pitch) {
-            instruction.write(dst, at, kFractal);
-            gather_columns(bytes_of(dst) + at, square + part * (lanes < kSide ? lanes * line : line / parts),
-                           line, to.type, worst);
-        }
-    }
+    const int64_t parts = fractals_in_square(to.type);
+    load_squares(call, to, from,
+                 FractalLoad{params.startIndex * parts,
+                             {params.repeatTimes, params.srcStride * parts, params.dstGap + 1},
+                             {},
+                             true,
+                             1,
+                             params.dstFracGap + 1});
 }
 
 void load_sparse(const Call& call, const Local& to, const Local& from, const Local& indices,
@@ -277,6 +410,7 @@ void load_sparse(const Call& call, const Local& to, const Local& from, const Loc
     if (skips(call, CoreKind::Cube)) return;
     check_overflow(call, params.overflow);
     if (params.repeatTimes == 0) return;
+    require_on_chip(call, Op::LoadDataWithSparse, "cube/no-sparse");
     CubeRegisters& registers = sparse_registers(call);
     const uint64_t start = params.startIndex * kFractal, size = params.repeatTimes * kFractal;
     Instruction instruction(call, Op::LoadDataWithSparse);
@@ -297,22 +431,28 @@ void load_sparse(const Call& call, const Local& to, const Local& from, const Loc
 
 // Unrolls an image into a matrix: a row for each position of a window, and a column for each value under it.
 // With a window of one pixel, the image is simply an NZ matrix.
-void load_3d(const Call& call, const Local& to, const Local& from, const ImageWindow& window) {
+void load_3d(const Call& call, const Local& to, const Local& from, const ImageWindow& window,
+             bool keeps_stride) {
     if (skips(call, CoreKind::Cube)) return;
     const CubeRegisters& registers = cube_registers(call);
+    const bool has_stride = chip_has(Op::LoadDataWithStride);
+    if (has_stride && !keeps_stride)
+        set_image_stride(call, registers.image_repeat,
+                         ceil_div(window.enTranspose ? window.kExtension : window.mExtension, kSide));
     const Image& image = registers.images[window.fMatrixCtrl];
-    const AscendC::LoadDataRepeatParam& repeat = registers.image_repeat;
+    const AscendC::LoadDataRepeatParam& repeat =
+        has_stride ? registers.strided_repeat : registers.image_repeat;
     const int64_t window_w = window.filterW + 256 * window.filterSizeW,
                   window_h = window.filterH + 256 * window.filterSizeH;
     if (!(image.height && image.width && window.channelSize && window.kExtension && window.mExtension &&
           window_w && window_h && repeat.repeatTime))
         return;
-    Instruction instruction(call, Op::Load3d);
-    instruction.require_type(to.type);
+    Instruction instruction(call, has_stride && keeps_stride ? Op::LoadDataWithStride : Op::Load3d);
+    require_cube_type(instruction, to.type);
     if (!types_on_any_chip(instruction.op).has(to.type)) return;
     const uint64_t lanes = row_lanes(to.type), bits = bits_in(to.type);
     const bool for_b = memory_of(to.position) == Hardware::L0B, transposes = for_b || window.enTranspose;
-    if (transposes && bits < 16)
+    if (transposes && bits < 16 && !has_stride)
         instruction.fault("cube/transpose-type").text("type", type_name(to.type)).stop();
     if (window.channelSize % lanes != 0)
         refuse_cube_form(call, "not-emulated/form",
@@ -325,20 +465,39 @@ void load_3d(const Call& call, const Local& to, const Local& from, const ImageWi
             .stop();
 
     const bool along_k = repeat.repeatMode == 1;
-    const uint64_t rows_each = round_up(window.mExtension, transposes && bits == 32 && for_b ? lanes : kSide);
+    const bool in_bands = for_b || architecture().left_matrix_is_nz;  // All of M or N for one step of K.
+    const uint64_t rows_each = round_up(window.mExtension, transposes && in_bands ? lanes : kSide);
     const uint64_t groups_each = ceil_div(window.kExtension, lanes);
     const uint64_t rows = rows_each * (along_k ? 1 : repeat.repeatTime);
     const uint64_t groups = groups_each * (along_k ? repeat.repeatTime : 1);
     const uint64_t pitch = round_up(groups * lanes, transposes ? kSide : 1) * bits / 8, size = rows * pitch;
     instruction.describe(to.type, size / kFractal, kFractal);
     if (transposes) instruction.event.flags |= kReformats;
-    const Operand dst = destination(instruction, to, size, kFractal, false);
+    // The result is `across` fractals along M or N, by `bands` along K.
+    const uint64_t strip = kSide * bits / 8;
+    const uint64_t across = transposes ? pitch / strip : rows / kSide,
+                   bands = transposes ? rows / lanes : groups;
+    const uint64_t band_step = has_stride ? registers.image_stride
+                               : in_bands ? across
+                                          : 1,
+                   step = in_bands ? 1 : bands;
+    if (has_stride && !keeps_stride && for_b && !window.enTranspose && bands > 1 && band_step != across)
+        instruction.fault("cube/needs-en-transpose")
+            .number("stride", band_step)
+            .number("fractals", across)
+            .report();
+    else if (has_stride)
+        check_band_stride(call, band_step, across, bands);
+    const uint64_t extent = ((bands - 1) * band_step + (across - 1) * step + 1) * kFractal;
+    const Operand dst = destination(instruction, to, extent, kFractal, false);
+    if (LoadedFractal* loaded = left_fractals(call, dst))
+        std::fill_n(loaded, extent / kFractal, LoadedFractal{});
 
     const auto positions = [](int64_t length, int64_t span, int64_t dilation, int64_t stride) {
         return std::max<int64_t>(1, (length - dilation * (span - 1) - 1) / std::max<int64_t>(stride, 1) + 1);
     };
-    const int64_t across = positions(image.width + image.pads[0] + image.pads[1], window_w,
-                                     window.dilationFilterW, window.strideW);
+    const int64_t abreast = positions(image.width + image.pads[0] + image.pads[1], window_w,
+                                      window.dilationFilterW, window.strideW);
     std::vector<int64_t> sources(rows * groups, -1);  // The block that each block of the matrix comes from.
     int64_t end = 0;
     // Past a boundary, addresses start again at the bottom of L1.
@@ -356,7 +515,7 @@ void load_3d(const Call& call, const Local& to, const Local& from, const ImageWi
         for (uint64_t row = 0; row < rows; ++row) {
             const int64_t m =
                 window.mStartPt + row % rows_each + row / rows_each * repeat.repeatStride * kSide;
-            const int64_t x = m % across * window.strideW + left, y = m / across * window.strideH + top;
+            const int64_t x = m % abreast * window.strideW + left, y = m / abreast * window.strideH + top;
             if (row % rows_each >= window.mExtension || x < 0 || x >= image.width || y < 0 ||
                 y >= image.height)
                 continue;
@@ -387,22 +546,17 @@ void load_3d(const Call& call, const Local& to, const Local& from, const ImageWi
         }
     }
 
-    instruction.write(dst, 0, size);
-    const Bytes out = bytes_of(dst);
-    if (!transposes) {
-        for (uint64_t row = 0; row < rows; ++row) {
-            for (uint64_t group = 0; group < groups; ++group)
-                move(out + (row / kSide * groups + group) * kFractal + row % kSide * kBlock,
-                     matrix + row * pitch + group * kBlock, kBlock);
-        }
-        return;
-    }
-    const UndefinedTag worst = highest_tag(matrix.tags, size);
-    const uint64_t bands = rows / lanes, strip = kSide * bits / 8, strips = pitch / strip;
+    const UndefinedTag worst = transposes ? highest_tag(matrix.tags, size) : 0;
     for (uint64_t band = 0; band < bands; ++band) {
-        for (uint64_t i = 0; i < strips; ++i)
-            gather_columns(out + (for_b ? band * strips + i : i * bands + band) * kFractal,
-                           matrix + band * lanes * pitch + i * strip, pitch, to.type, worst);
+        for (uint64_t i = 0, at = band * band_step * kFractal; i < across; ++i, at += step * kFractal) {
+            instruction.write(dst, at, kFractal);
+            if (transposes)
+                gather_columns(bytes_of(dst) + at, matrix + band * lanes * pitch + i * strip, pitch, to.type,
+                               worst);
+            for (uint64_t row = 0; !transposes && row < kSide; ++row)
+                move(bytes_of(dst) + at + row * kBlock, matrix + (i * kSide + row) * pitch + band * kBlock,
+                     kBlock);
+        }
     }
 }
 
@@ -413,6 +567,7 @@ void fill_matrix(const Call& call, const Local& to, uint32_t repeats, uint32_t b
     const uint64_t size = architecture().fills_single_fractals ? kFractal : blocks * unit;
     const uint64_t pitch = architecture().fills_single_fractals ? size : size + gap * unit;
     if (repeats == 0 || size == 0) return;
+    if (in_l0(to)) require_on_chip(call, Op::FillL0, "cube/no-fill-l0");
     Instruction instruction(call, in_l0(to) ? Op::FillL0 : Op::FillL1);
     instruction.require_type(to.type);
     instruction.describe(to.type, repeats, size);
@@ -426,17 +581,24 @@ void fill_matrix(const Call& call, const Local& to, uint32_t repeats, uint32_t b
 }
 
 void load_table(const Call& call, const Local& to, const Local& from, const AscendC::DataCopyParams& params) {
-    if (skips(call, CoreKind::Cube) || params.blockCount == 0 || params.blockLen == 0) return;
+    if (skips(call, CoreKind::Cube)) return;
+    const uint64_t unit = memory_of(to.position) == Hardware::FIXBUF ? 128 : architecture().bias_table_unit;
+    load_table(call, to, from,
+               TableCopy{params.blockCount, params.blockLen * unit, uint64_t{params.srcStride} * kBlock,
+                         params.dstStride * unit});
+}
+
+void load_table(const Call& call, const Local& to, const Local& from, const TableCopy& copy) {
+    if (skips(call, CoreKind::Cube) || copy.bursts == 0 || copy.bytes == 0) return;
     const bool scales = memory_of(to.position) == Hardware::FIXBUF, widens = to.type != from.type;
-    const uint64_t unit = scales ? 128 : 64, size = params.blockLen * unit,
-                   written = widens ? 2 * size : size;
-    const uint64_t in_pitch = size + params.srcStride * kBlock, out_pitch = written + params.dstStride * unit;
-    const uint64_t last = params.blockCount - 1;
+    const uint64_t size = copy.bytes, written = widens ? 2 * size : size, last = copy.bursts - 1;
+    const uint64_t in_pitch = size + copy.source_gap, out_pitch = written + copy.gap;
+    if (written % kResultRow != 0) Fault("cube/part-bias", call).number("bytes", written).report();
     Instruction instruction(call, scales ? Op::LoadScaleTable : Op::LoadBiasTable);
-    instruction.describe(to.type, params.blockCount, size);
-    const Operand dst =
-        instruction.operand(to, {Role::Destination, 0, last * out_pitch + written, uint32_t(out_pitch)},
-                            scales ? Hardware::FIXBUF : Hardware::BIAS, unit);
+    instruction.describe(to.type, copy.bursts, size);
+    const Operand dst = instruction.operand(
+        to, {Role::Destination, 0, last * out_pitch + written, uint32_t(out_pitch)},
+        scales ? Hardware::FIXBUF : Hardware::BIAS, scales && !architecture().extends_cube_api ? 128 : 64);
     const Operand src =
         instruction.operand(from, {Role::First, 1, last * in_pitch + size, uint32_t(in_pitch)}, Hardware::L1);
     for (uint64_t burst = 0; burst <= last; ++burst) {

@@ -18,6 +18,7 @@ struct Session {
     SiteId registered_at = 0;
     uint32_t l1_bytes = 0;  // What the caller's TSCM leaves.
     int64_t next = 0, handed_over = 0;
+    uint32_t sub_block = 0;
     Tile tile{};
     bool has_tile = false, tile_taken = false, runs_ahead = false;
     Signal reply;
@@ -104,6 +105,18 @@ void check_ready(const Call& call, Session& session) {
     }
 }
 
+// Under a splitting policy both vector cores ask for each tile, and each gets one half of it.
+void keep_own_half(Session& session) {
+    const MatmulTiles policy = session.engine.kind.tiles;
+    if (policy != MatmulTiles::HalfOfRows && policy != MatmulTiles::HalfOfColumns) return;
+    Tile& tile = session.tile;
+    const bool by_rows = policy == MatmulTiles::HalfOfRows;
+    int64_t &start = by_rows ? tile.row : tile.column, &length = by_rows ? tile.rows : tile.columns;
+    const int64_t half = std::min(length, padded(pieces(length, 2), by_rows ? 1 : kSide));
+    if (session.sub_block != 0) start += half;
+    length = session.sub_block == 0 ? half : length - half;
+}
+
 // The tiles go along M first, `stepN` abreast, or else along N, `stepM` abreast.
 bool next_tile(Session& session) {
     const cube::TCubeTiling& t = session.engine.tiling;
@@ -128,12 +141,14 @@ bool next_tile(Session& session) {
                     std::min<int64_t>(t.baseN, shape.n - column),
                     k,
                     std::min(k + depth, shape.k)};
+    keep_own_half(session);
     return true;
 }
 
 // A triangular policy passes over the tiles on one side of the diagonal. They are still counted.
 bool is_passed_over(const Session& session) {
     const MatmulEngine& engine = session.engine;
+    if (session.tile.rows == 0 || session.tile.columns == 0) return true;
     const int64_t below = session.tile.row / engine.tiling.baseM - session.tile.column / engine.tiling.baseN;
     return engine.kind.tiles == MatmulTiles::Upper ? below > 0
                                                    : engine.kind.tiles == MatmulTiles::Lower && below < 0;
@@ -161,6 +176,8 @@ std::pair<int64_t, int64_t> place_of(const Session& session, int64_t rows, int64
         return packed ? std::pair(int64_t{0}, padded(tile.rows, kSide))
                       : std::pair(tile.column * rows + tile.row * width, rows);
     }
+    if (kind.c.format == CubeFormat::COLUMN_MAJOR)
+        return packed ? std::pair(int64_t{0}, tile.rows) : std::pair(tile.column * rows + tile.row, rows);
     pitch = padded(packed ? tile.columns : pitch,
                    kind.c.format == CubeFormat::ND_ALIGN ? row_lanes(kind.c.type) : 1);
     return {packed ? 0 : tile.row * pitch + tile.column, pitch};
@@ -216,7 +233,14 @@ void prepare_output(const Call& call, Session& session, const MatmulOutput& outp
     const MatmulEngine& engine = session.engine;
     require_position(call, engine.kind.c, output.tensor);
     if (!check_range(call, "enAtomic", output.atomic, 0, 3)) stop_core();
+    const bool is_split =
+        engine.kind.tiles == MatmulTiles::HalfOfRows || engine.kind.tiles == MatmulTiles::HalfOfColumns;
+    if (is_split && output.tensor.global) Fault("matmul/halves-to-gm", call).stop();
     if (output.tensor.global) return;
+    if (engine.kind.c.format == CubeFormat::COLUMN_MAJOR || (is_split && !output.packed))
+        refuse_cube_form(
+            call, "not-emulated/form",
+            translatable("a Matmul result in UB that is column-major, or split and not written in sequence"));
     const int64_t elements = output.packed
                                  ? result_elements(engine.kind, engine.tiling.baseM, engine.tiling.baseN)
                                  : result_elements(engine.kind, engine.settings.m, engine.settings.n);
@@ -286,7 +310,7 @@ UndefinedTag multiply_batches(const Call& call, Session& session, const MatmulOu
     const MatmulKind& kind = engine.kind;
     for (const MatmulOperand& operand : {kind.a, kind.b}) {
         if (operand.format != CubeFormat::ND || operand.position != TPosition::GM ||
-            kind.c.format == CubeFormat::NZ)
+            kind.c.format == CubeFormat::NZ || kind.c.format == CubeFormat::COLUMN_MAJOR)
             refuse_cube_form(call, "not-emulated/form",
                              translatable("`IterateBatch` on operands that are not ND and in GM"));
     }
@@ -373,11 +397,16 @@ void matmul_register(const Call& call, MatmulObject& object, const MatmulKind& k
     if (kind.tiles == MatmulTiles::Unknown)
         refuse_cube_form(call, "not-emulated/form", translatable("a Matmul policy of the kernel's own"));
     for (const MatmulOperand& operand : {kind.a, kind.b, kind.c}) {
-        if (operand.format > CubeFormat::NZ && operand.format != CubeFormat::ND_ALIGN &&
-            operand.format != CubeFormat::VECTOR)
+        if (operand.format == CubeFormat::COLUMN_MAJOR && !architecture().extends_cube_api)
+            refuse_cube_form(call, "cube/ascend950-form", "CubeFormat::COLUMN_MAJOR");
+        if (operand.format > CubeFormat::NZ && operand.format != CubeFormat::COLUMN_MAJOR &&
+            operand.format != CubeFormat::ND_ALIGN && operand.format != CubeFormat::VECTOR)
             refuse_cube_form(call, "not-emulated/form",
                              translatable("a Matmul operand in the format ZN, ZZ, NN or SCALAR"));
     }
+    if (kind.b.is_sparse) require_on_chip(call, Op::MmadWithSparse, "cube/no-sparse");
+    if (kind.a.type == DType::Int4 && !types_of(Op::Mmad).has(kind.a.type))
+        Fault("cube/no-int4", call).stop();
     const TypeSet inputs{DType::Half, DType::BFloat16, DType::Float, DType::Int8, DType::Int4};
     const DType sum = is_floating(kind.a.type) ? DType::Float : DType::Int32;
     if (kind.a.type != kind.b.type || !inputs.has(kind.a.type))
@@ -391,6 +420,7 @@ void matmul_register(const Call& call, MatmulObject& object, const MatmulKind& k
     object.registered = true;
     session.registered_at = site_id(call);
     session.cube = !on_vector ? core : kind.serves_vectors ? block_cores()[0] : nullptr;
+    session.sub_block = core->sub_block;
     session.engine.kind = kind;
     spend_stages(call, kind, kStagesOfSetUp);
     cube::TCubeTiling& t = session.engine.tiling;
@@ -452,7 +482,8 @@ void matmul_set_input(const Call& call, MatmulObject& object, MatmulInput input,
         if (!engine.tiling.isBias || !engine.kind.config.enableSetBias)
             return Fault("matmul/bias-disabled", call).place("registered", session.registered_at).report();
         const bool floating = is_floating(engine.kind.a.type);
-        if (!(floating ? kFloats : TypeSet{DType::Int32}).has(operand.type))
+        const bool widens = floating && operand.type == DType::BFloat16 && architecture().extends_cube_api;
+        if (!widens && !(floating ? kFloats : TypeSet{DType::Int32}).has(operand.type))
             Fault("cube/bias-type", call)
                 .number("argument", 0)
                 .text("type", type_name(operand.type))
@@ -463,7 +494,7 @@ void matmul_set_input(const Call& call, MatmulObject& object, MatmulInput input,
     if (input == MatmulInput::Scales) engine.settings.has_scales = true;
     if (is_matrix) session.next = session.handed_over = 0;
     MatmulSource& source = engine.sources[static_cast<int>(input)];
-    source.transposed = transposed;
+    source.transposed = transposed != (is_matrix && operand.format == CubeFormat::COLUMN_MAJOR);
     source.staged.clear();
     source.in_l1 = {};
     if (tensor.global)

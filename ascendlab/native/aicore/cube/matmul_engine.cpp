@@ -71,11 +71,18 @@ Global shifted(Global tensor, int64_t elements) {
 }
 
 QuantMode_t quant_mode(const Call& call, DType from, DType to, const MatmulSettings& settings) {
-    if (from == to) return NoQuant;
-    if (from == DType::Float && bits_in(to) == 16) return to == DType::Half ? F322F16 : F322BF16;
-    if (!settings.has_scale && !settings.has_scales)
+    const bool is_scaled = settings.has_scale || settings.has_scales;
+    const bool is_wide = from == to || (from == DType::Float && bits_in(to) == 16);
+    if (is_wide && !(is_scaled && from == DType::Float && architecture().extends_cube_api))
+        return from == to ? NoQuant : to == DType::Half ? F322F16 : F322BF16;
+    if (!is_scaled)
         Fault("matmul/no-scale", call).text("source", type_name(from)).text("target", type_name(to)).stop();
-    const QuantMode_t scalar = from == DType::Float ? QF322B8_PRE : to == DType::Half ? DEQF16 : REQ8;
+    const bool from_float = from == DType::Float;
+    const QuantMode_t scalar = to == DType::Float      ? QF322F32_PRE
+                               : to == DType::Half     ? (from_float ? QF322F16_PRE : DEQF16)
+                               : to == DType::BFloat16 ? (from_float ? QF322BF16_PRE : QS322BF16_PRE)
+                               : from_float            ? QF322B8_PRE
+                                                       : REQ8;
     return static_cast<QuantMode_t>(scalar + settings.has_scales);
 }
 
@@ -285,6 +292,17 @@ void MatmulEngine::load(const Call& call, const Local& dst, const Piece& piece, 
         return load_sparse(call, dst, piece.tensor, shifted(piece.tensor, piece.indices),
                            {start, pieces(k1, 2) * across, 1, 0, 0, false, 0});
     }
+    if (chip_has(Op::LoadGrid) && !(piece.k_down && lanes < kSide)) {
+        // Where int8_t rows end in the middle of a square, each band overwrites the padding of the one
+        // before.
+        const int64_t height = piece.height / kSide, parts = lanes / kSide;
+        return load_fractals(call, Op::LoadGrid, dst, from,
+                             piece.k_down ? FractalLoad{piece.k_offset / kSide,
+                                                        {groups, height, parts},
+                                                        {k1, parts, is_a ? across : groups * parts},
+                                                        true}
+                                          : FractalLoad{0, {across, 1, 1}, {k1, height, across}});
+    }
     if (!is_a && !piece.k_down) {
         // One load does it, unless the piece has other tiles' columns too.
         const int64_t bands = piece.height == across * kSide ? k1 : 1;
@@ -298,10 +316,12 @@ void MatmulEngine::load(const Call& call, const Local& dst, const Piece& piece, 
         for (int64_t i = 0; i < (is_a ? groups : k1); ++i) {
             if (is_a)
                 load_squares(call, shifted(dst, i * parts * k1 * kFractal), from,
-                             {uint16_t(i * down + start), k1, 1, 0, uint16_t(k1 - 1)});
+                             AscendC::LoadData2dTransposeParams{uint16_t(i * down + start), k1, 1, 0,
+                                                                uint16_t(k1 - 1)});
             else
                 load_squares(call, shifted(dst, i * parts * groups * kFractal), from,
-                             {uint16_t(start + i), groups, down, uint16_t(parts - 1), 0});
+                             AscendC::LoadData2dTransposeParams{uint16_t(start + i), groups, down,
+                                                                uint16_t(parts - 1), 0});
         }
         return;
     }
@@ -368,7 +388,8 @@ void MatmulEngine::multiply(const Call& call, const Tile& tile, bool accumulate,
     if (biased) {
         const Local row = fetch_row(call, MatmulInput::Bias, tile);
         ordered(call, PIPE_MTE1, {table, row}, [&] {
-            load_table(call, table, row, {1, pieces(tile.columns * bits_in(row.type) / 8, 64), 0, 0});
+            load_table(call, table, row,
+                       TableCopy{1, round_up(tile.columns * bits_in(row.type) / 8, 64), 0, 0});
         });
     }
     set_hf32(call, settings.hf32);
@@ -412,13 +433,14 @@ UndefinedTag MatmulEngine::result_tag(const Tile& tile) const {
     return (worst & kComputed) != 0 ? worst : 0;
 }
 
-void MatmulEngine::call_writer(const Tile& tile, const TileTarget& target,
-                               const AscendC::FixpipeParamsV220& usual, const Local& scales) {
+void MatmulEngine::call_writer(const Tile& tile, const TileTarget& target, const FixpipeJob& usual,
+                               const Local& scales) {
     AscendC::DataCopyOutParams params;
-    params.quantMode = usual.quantPre;
+    params.quantMode = usual.quant;
     params.cBurstNum = pieces(tile.columns, kSide);
     params.burstLen = tile.rows * kResultRow / kBlock;
-    params.dstStride = usual.dstStride;
+    const bool in_blocks = kind.c.format == CubeFormat::NZ && !architecture().extends_cube_api;
+    params.dstStride = usual.stride / (in_blocks ? row_lanes(kind.c.type) : 1);
     params.oriNSize = kind.c.format == CubeFormat::NZ ? 0 : tile.columns;
     params.quantScalar = settings.scale;
     params.curM = tile.row / tiling.baseM;
@@ -437,11 +459,18 @@ void MatmulEngine::copy_out(const Call& call, const Tile& tile, const TileTarget
     const int64_t bits = bits_in(kind.c.type), group = splits || bits == 8 ? kBlock : kSide * bits / 8;
     const int64_t columns =
         kind.c.format == CubeFormat::ND_ALIGN ? padded(tile.columns, row_lanes(kind.c.type)) : tile.columns;
-    AscendC::FixpipeParamsV220 params(
-        columns, tile.rows, padded(tile.rows, kSide), as_nz ? target.pitch * group / kBlock : target.pitch,
-        kind.config.enableRelu, quant_mode(call, result_.type, kind.c.type, settings), settings.scale, 1, 0,
-        0, 0);
-    params.isChannelSplit = splits;
+    const FixpipeJob job{as_nz                                       ? AscendC::CO2Layout::NZ
+                         : kind.c.format == CubeFormat::COLUMN_MAJOR ? AscendC::CO2Layout::COLUMN_MAJOR
+                                                                     : AscendC::CO2Layout::ROW_MAJOR,
+                         uint64_t(tile.rows),
+                         uint64_t(columns),
+                         round_up(tile.rows, kSide),
+                         uint64_t(target.pitch * (as_nz ? group * 8 / bits : 1)),
+                         quant_mode(call, result_.type, kind.c.type, settings),
+                         settings.scale,
+                         kind.config.enableRelu,
+                         0,
+                         splits};
     const Local scales = settings.has_scales ? fetch_row(call, MatmulInput::Scales, tile) : Local{};
     const auto before = std::tuple(core->atomic, core->atomic_type, core->atomic_set_at);
     std::tie(core->atomic, core->atomic_type, core->atomic_set_at) =
@@ -449,9 +478,8 @@ void MatmulEngine::copy_out(const Call& call, const Tile& tile, const TileTarget
     ordered(
         call, PIPE_FIX, {result_, scales},
         [&] {
-            if (kind.write_c != nullptr) return call_writer(tile, target, params, scales);
-            fixpipe(call, target.tensor, result_, settings.has_scales ? &scales : nullptr, params,
-                    as_nz ? AscendC::CO2Layout::NZ : AscendC::CO2Layout::ROW_MAJOR);
+            if (kind.write_c != nullptr) return call_writer(tile, target, job, scales);
+            fixpipe(call, target.tensor, result_, settings.has_scales ? &scales : nullptr, job);
         },
         kind.config.enUnitFlag);
     std::tie(core->atomic, core->atomic_type, core->atomic_set_at) = before;

@@ -68,7 +68,7 @@ private:
     void fetch_ahead(const Call&, MatmulInput, int64_t first, int64_t count, int64_t k, int64_t k_end);
     void copy_in(const Call&, MatmulInput, const Piece&, int64_t first, int64_t count, int64_t k,
                  int64_t depth);
-    void call_writer(const Tile&, const TileTarget&, const AscendC::FixpipeParamsV220&, const Local& scales);
+    void call_writer(const Tile&, const TileTarget&, const FixpipeJob&, const Local& scales);
     void load(const Call&, const Local& dst, const Piece&, int64_t count, int64_t depth);
     Local fetch_row(const Call&, MatmulInput, const Tile&);
     void take_l0c();

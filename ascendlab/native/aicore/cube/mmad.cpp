@@ -1,4 +1,4 @@
-// Mmad: C (Nz, in L0C) = A (Zz, in L0A) times B (Zn, in L0B), on top of zero, a bias or C itself.
+// Mmad: C (Nz, in L0C) = A (Zz or Nz, in L0A) times B (Zn, in L0B), on top of zero, a bias or C itself.
 #include <cstring>
 
 #include "products.h"
@@ -60,7 +60,7 @@ void propagate_tags(const Instruction& instruction, const Shape& shape, const Op
     }
     if (cancelled != 0 && is_floating(a.tensor->type))
         with_origin(instruction.fault("cube/undefined-times-zero"), cancelled).number("k", shape.k).report();
-    if (shape.m == 1 && sides[0].tags[0] != 0 && highest_tag(a.undefined_tags(), kBlock) == 0)
+    if (shape.is_row && sides[0].tags[0] != 0 && highest_tag(a.undefined_tags(), kBlock) == 0)
         instruction.fault("cube/lone-row")
             .number("argument", 1)
             .number("k", shape.k)
@@ -90,7 +90,34 @@ void check_types(Instruction& instruction, const Local& c, const Local& a, const
             .text("c", type_name(c.type))
             .stop();
     }
-    instruction.require_type(a.type);
+    require_cube_type(instruction, a.type);
+}
+
+// Finds an A whose fractals came out of an NZ matrix in the order of older chips: along K first.
+void check_not_zz(const Instruction& instruction, const Shape& shape, const Operand& a,
+                  const CubeRegisters& registers) {
+    if (registers.left_fractals.empty() || shape.m1 < 2 || shape.k1 < 2) return;
+    const LoadedFractal* loaded = &registers.left_fractals[a.address / kFractal];
+    const int64_t start = loaded->address, along_k = loaded[1].address - start,
+                  along_m = loaded[shape.k1].address - start;
+    const auto is_nz = [](int64_t down, int64_t across, int64_t height) {
+        return down == kFractal && across >= height * kFractal;
+    };
+    if (!(loaded->transposed ? is_nz(along_k, along_m, shape.k1) : is_nz(along_m, along_k, shape.m1))) return;
+    for (int64_t i = 0, k1 = shape.k1; i < int64_t(shape.m1) * k1; ++i) {
+        if (loaded[i].site == 0 || loaded[i].address != start + i / k1 * along_m + i % k1 * along_k) return;
+    }
+    // Unless a copy made it NZ, the matrix in L1 may be Zz, and this order the right one.
+    const bool is_known =
+        std::any_of(registers.nz_matrices.begin(), registers.nz_matrices.end(),
+                    [&](const auto& matrix) { return matrix.first <= start && start < matrix.second; });
+    instruction.fault("cube/left-is-zz")
+        .place("loaded", loaded->site)
+        .number("argument", 1)
+        .number("down", shape.m1)
+        .number("across", shape.k1)
+        .number("is_inferred", !is_known)
+        .report();
 }
 
 void check_barrier(const Instruction& instruction, const Shape& shape, const Operand& c) {
@@ -143,7 +170,10 @@ void record_products(const Shape& shape, const Operand& c, const Operand& a, con
             const uint8_t* sums = c.data(shape.c(row, group) * 4);
             Origins origins{{a.data(shape.a(row, 0) * shape.bits / 8), a.tensor->type, 0},
                             {b.data(shape.b(0, group * kSide) * shape.bits / 8), b.tensor->type, 1}};
-            origins[0].all(depth).in_groups(kSide, kBlock).in_runs(run, shape.m == 1 ? kBlock : kFractal);
+            origins[0]
+                .all(depth)
+                .in_groups(kSide, kBlock)
+                .in_runs(run, shape.is_row ? kBlock : shape.band_step * kFractal);
             origins[1].all(depth).lanes_apart(kBlock).in_groups(kSide, 0).in_runs(run, shape.n1 * kFractal);
             if (bias != nullptr) origins.emplace_back(bias + group * kResultRow, sum, 2).in_groups(kSide, 0);
             if (accumulates) origins.emplace_back(sums, sum, 2);
@@ -189,6 +219,7 @@ void issue(const Call& call, Op op, const Shape& shape, const Local& result, con
         l0_operand(instruction, left, {Role::First, 1, shape.a_bytes(), params.k}, Hardware::L0A, kFractal);
     const Operand stored =
         l0_operand(instruction, right, {Role::Second, 2, b_bytes, params.n}, Hardware::L0B, kFractal);
+    check_not_zz(instruction, shape, a, registers);
 
     const bool from_zero = params.cmatrixInitVal && (bias != nullptr || !params.isBias);
     const bool from_bias =
@@ -214,6 +245,7 @@ void issue(const Call& call, Op op, const Shape& shape, const Local& result, con
 void check_and_issue(const Call& call, Op op, const Local& c, const Local& a, const Local& b,
                      const Local* bias, const MmadParams& params) {
     if (skips(call, CoreKind::Cube) || params.m == 0 || params.n == 0 || params.k == 0) return;
+    if (op == Op::MmadWithSparse) require_on_chip(call, op, "cube/no-sparse");
     check_range(call, "m", params.m, 0, 4095);
     check_range(call, "n", params.n, 0, 4095);
     check_range(call, "k", params.k, 0, 4095);

@@ -22,7 +22,8 @@ constexpr size_t kMostWaiting = 16, kMostGroups = 256, kMostDepth = 4096, kHelpe
 constexpr uint64_t kWorthAThread = 1 << 22;  // Multiplications, which take several times a thread's start.
 
 struct Rounding {
-    bool hf32, ties_away;
+    uint32_t dropped_bits;  // Of a float's 23 fraction bits, by HF32.
+    bool ties_away;
 };
 
 // The rows that are summed together are as many as the host's registers hold.
@@ -49,7 +50,7 @@ inline Floats multiply_add(float a, Floats b, Floats sum) {
 
 // Adds to `Rows` rows of one result fractal, whose sums stay in the host's registers. `panel` is k by 16.
 template <typename Vector, size_t Rows, size_t Lanes, typename Number>
-void accumulate(size_t k, const Number* a, const Number* panel, uint8_t* c) {
+void accumulate(size_t k, const Number* a, size_t band_step, const Number* panel, uint8_t* c) {
     constexpr size_t kVectors = kResultRow / kHostVector;
     Vector sums[Rows][kVectors];
 #pragma GCC unroll 16
@@ -64,7 +65,7 @@ void accumulate(size_t k, const Number* a, const Number* panel, uint8_t* c) {
             sum = multiply_add(a[i / kVectors * Lanes + depth], b, sum);
         }
     };
-    for (; k >= Lanes; k -= Lanes, a += Rows == 1 ? Lanes : kSide * Lanes, panel += Lanes * kSide) {
+    for (; k >= Lanes; k -= Lanes, a += band_step, panel += Lanes * kSide) {
 #pragma GCC unroll 2
         for (size_t depth = 0; depth < Lanes; ++depth) add(depth);
     }
@@ -76,20 +77,22 @@ void accumulate(size_t k, const Number* a, const Number* panel, uint8_t* c) {
 
 // The rows that are left of one fractal, in the fewest parts of equal height.
 template <typename Vector, size_t Lanes, size_t Left = kSide, typename Number>
-void add_to_fractal(size_t k, const Number* a, const Number* panel, uint8_t* c) {
+void add_to_fractal(size_t k, const Number* a, size_t band_step, const Number* panel, uint8_t* c) {
     constexpr size_t kRows = ceil_div(Left, ceil_div(Left, kRowsAtOnce));
-    accumulate<Vector, kRows, Lanes>(k, a, panel, c);
+    accumulate<Vector, kRows, Lanes>(k, a, band_step, panel, c);
     if constexpr (Left > kRows)
-        add_to_fractal<Vector, Lanes, Left - kRows>(k, a + kRows * Lanes, panel, c + kRows * kResultRow);
+        add_to_fractal<Vector, Lanes, Left - kRows>(k, a + kRows * Lanes, band_step, panel,
+                                                    c + kRows * kResultRow);
 }
 
 void widen(DType type, const uint8_t* from, float* to, size_t count, Rounding rounding) {
     load(type, from, to, count);
-    if (type != DType::Float || !rounding.hf32) return;
-    for (size_t i = 0; i < count; ++i) {  // HF32 keeps 11 of the 23 fraction bits.
+    if (type != DType::Float || rounding.dropped_bits == 0) return;
+    const uint32_t dropped = (1U << rounding.dropped_bits) - 1;
+    for (size_t i = 0; i < count; ++i) {
         const auto bits = __builtin_bit_cast(uint32_t, to[i]);
-        const uint32_t nudge = 0x7FF + (rounding.ties_away | (bits >> 12 & 1));
-        to[i] = to[i] != to[i] ? to[i] : __builtin_bit_cast(float, (bits + nudge) & ~0xFFFU);
+        const uint32_t nudge = dropped / 2 + (rounding.ties_away | (bits >> rounding.dropped_bits & 1));
+        to[i] = to[i] != to[i] ? to[i] : __builtin_bit_cast(float, (bits + nudge) & ~dropped);
     }
 }
 
@@ -114,11 +117,11 @@ struct Product {
             transpose(32, reinterpret_cast<uint8_t*>(unpacked), Lanes * 4,
                       reinterpret_cast<uint8_t*>(panel + band * kElements), kResultRow, kSide, Lanes);
         }
-        if (shape.m == 1)
-            return accumulate<Vector, 1, Lanes>(shape.k, left, panel, c + shape.c(0, group) * 4);
+        if (shape.is_row)
+            return accumulate<Vector, 1, Lanes>(shape.k, left, Lanes, panel, c + shape.c(0, group) * 4);
         for (size_t top = 0; top < shape.rows(); top += kSide)
-            add_to_fractal<Vector, Lanes>(shape.k, left + top * shape.a_pitch * Lanes, panel,
-                                          c + shape.c(top, group) * 4);
+            add_to_fractal<Vector, Lanes>(shape.k, left + top * shape.row_step * Lanes,
+                                          shape.band_step * kElements, panel, c + shape.c(top, group) * 4);
     }
     void add_to_group(size_t group) const {
         switch (shape.lanes) {
@@ -129,7 +132,7 @@ struct Product {
         }
     }
 
-    Shape shape{{}, DType::Half};
+    Shape shape;
     uint8_t* c;
     std::vector<float> floats;  // A, in one of these two.
     std::vector<int32_t> integers;
@@ -218,7 +221,8 @@ void add_product(const Shape& shape, const Operand& c, const Operand& a, const O
                  const CubeRegisters& registers) {
     Product& product = backlog.next(shape, c.data());
     product.shape = shape, product.c = c.data(), product.b_type = b.tensor->type;
-    product.rounding = {registers.hf32, registers.hf32_ties_away};
+    product.rounding = {registers.hf32 ? 23 - architecture().hf32_fraction_bits : 0,
+                        registers.hf32_ties_away};
     product.b.assign(b.data(), b.data(shape.b_bytes()));
     const auto take_a = [&](auto& numbers) {
         numbers.resize(shape.a_bytes() * 8 / shape.bits);

@@ -150,6 +150,15 @@ void check_overflow(const Call& call, const Overflow& overflow) {
     if (overflow.field != nullptr) check_range(call, overflow.field, overflow.value, 0, overflow.most);
 }
 
+void require_on_chip(const Call& call, Op op, const char* code) {
+    if (!chip_has(op)) Fault(code, call).stop();
+}
+
+void require_cube_type(Instruction& instruction, DType type) {
+    if (type == DType::Int4 && !types_of(Op::Mmad).has(type)) instruction.fault("cube/no-int4").stop();
+    instruction.require_type(type);
+}
+
 void refuse_cube_form(const Call& call, const char* code, const char* form) {
     running_core(call);
     Fault(code, call).text("form", form).stop();
@@ -180,11 +189,18 @@ void set_image(const Call& call, uint16_t height, uint16_t width, const uint8_t 
 }
 void set_image_padding(const Call& call, uint64_t bits) { cube_registers(call).image_padding = bits; }
 void set_image_boundary(const Call& call, uint32_t bytes) {
+    if (running_core(call).kind != CoreKind::Vector)
+        require_on_chip(call, Op::SetLoadDataBoundary, "cube/no-boundary");
     if (bytes == 0 || check_range(call, "boundaryValue", bytes, 1024, UINT32_MAX))
         cube_registers(call).image_boundary = bytes;
 }
 void set_image_repeat(const Call& call, const AscendC::LoadDataRepeatParam& repeat) {
     cube_registers(call).image_repeat = repeat;
+}
+void set_image_stride(const Call& call, const AscendC::LoadDataRepeatParam& repeat, uint16_t fractals) {
+    CubeRegisters& registers = cube_registers(call);
+    registers.strided_repeat = repeat;
+    registers.image_stride = fractals;
 }
 
 void set_fixpipe_scale(const Call& call, uint64_t scale) { cube_registers(call).scale = scale; }
@@ -193,7 +209,7 @@ void set_fixpipe_scales(const Call& call, const Local* scales, bool clear_unit_f
     if (scales != nullptr) registers.scales = *scales;
     for (UnitFlag& flag : registers.unit_flags) flag.full &= !clear_unit_flags;
 }
-void set_fixpipe_matrices(const Call& call, uint16_t count, uint16_t source_stride, uint16_t stride) {
+void set_fixpipe_matrices(const Call& call, uint16_t count, uint16_t source_stride, uint32_t stride) {
     CubeRegisters& registers = cube_registers(call);
     registers.matrices = count;
     registers.source_matrix_stride = source_stride;

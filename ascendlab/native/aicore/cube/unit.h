@@ -3,7 +3,7 @@
 
 #include "../instruction.h"
 #include "../request.h"
-#include "ascendlab/mmad.h"
+#include "ascendlab/cube_jobs.h"
 
 namespace ascendlab {
 
@@ -28,6 +28,13 @@ struct UnitFlag {
     Signal signal;
 };
 
+// Where in L1 a fractal of L0A came from.
+struct LoadedFractal {
+    int64_t address = 0;
+    SiteId site = 0;
+    bool transposed = false;
+};
+
 struct CubeRegisters {
     uint32_t owner = ~0U;
     bool hf32 = false, hf32_ties_away = false;
@@ -37,10 +44,16 @@ struct CubeRegisters {
     // For each byte of L0B, two bits that say which element of A it meets in a sparse product.
     std::vector<uint8_t> sparse_indices;
     std::vector<UndefinedTag> sparse_tags;
-    AscendC::LoadDataRepeatParam image_repeat;
+    AscendC::LoadDataRepeatParam image_repeat, strided_repeat;
+    uint16_t image_stride = 0;
+    // Kept only where L0A is Nz, to recognise a kernel that fills it as Zz.
+    std::vector<LoadedFractal> left_fractals;
+    std::map<uint32_t, uint32_t> nz_matrices;   // In L1, from start to end.
+    uint64_t nz_copy = 0, source_row_step = 0;  // Only the C API sets these.
     uint64_t scale = 0;
     Local scales;
-    uint16_t matrices = 0, source_matrix_stride = 0, matrix_stride = 0;
+    uint16_t matrices = 0, source_matrix_stride = 0;
+    uint32_t matrix_stride = 0;
     std::vector<UnitFlag> unit_flags;
     std::map<std::pair<Hardware, uint32_t>, Local> stretched;  // By memory and start; see l0_operand.
 };
@@ -71,11 +84,13 @@ void check_overflow(const Call&, const Overflow&);
 void transpose(uint32_t bits, const uint8_t* from, size_t from_pitch, uint8_t* to, size_t to_pitch,
                size_t rows, size_t columns);
 
-// An ND-to-NZ copy without the limits of Nd2NzParams. All is in bytes, but for the two counts.
-struct NzCopy {
-    uint64_t matrices, rows, row_bytes, source_matrix_pitch, source_pitch, group_pitch, row_pitch,
-        matrix_pitch;
-};
-void copy_to_nz(const Call&, const Local& dst, const Global& src, const NzCopy&);
+// Stops at a path or a call that other chips have. `code` gives the way round.
+void require_on_chip(const Call&, Op, const char* code);
+
+// Also reports int4b_t where the cube unit has lost it.
+void require_cube_type(Instruction&, DType);
+
+// `op` is the load's form.
+void load_fractals(const Call&, Op, const Local& dst, const Local& src, const FractalLoad&);
 
 }  // namespace ascendlab

@@ -31,6 +31,12 @@ struct Architecture {
     bool sorts_region_proposals;
     bool cube_results_pass_through_ub;
     bool fixpipe_reaches_ub;
+    uint32_t fixpipe_buffer_bytes;
+    uint32_t bias_table_unit;
+    bool left_matrix_is_nz;
+    uint32_t hf32_fraction_bits;
+    bool extends_cube_api;
+    bool cores_share_paths;
     bool mmad_mixes_signs;
     bool mmad_sums_in_half;
     uint32_t image_repeat_stride_factor;
@@ -38,10 +44,10 @@ struct Architecture {
     bool runs_vector_functions;
 };
 inline constexpr Architecture kArchitectures[] = {
-    {2201, 220, true, 16777216, 188416, 128, 1024, 32768, false, true, true, true, true, false, true, false, 7, false, false, false, false, false, false, 1, false, false},
-    {3002, 300, false, 2097152, 188416, 0, 1024, 16384, true, false, false, false, false, true, false, true, 7, false, false, false, true, false, false, 2, false, false},
-    {2002, 200, false, 2097152, 253952, 8192, 0, 16384, false, false, false, true, true, true, false, false, 6, true, true, true, false, true, true, 1, true, false},
-    {3510, 310, true, 16777216, 253952, 0, 4096, 32768, false, false, false, false, true, false, false, false, 7, false, false, false, true, false, false, 1, false, true},
+    {2201, 220, true, 16777216, 188416, 128, 1024, 32768, false, true, true, true, true, false, true, false, 7, false, false, false, false, 2048, 64, false, 11, false, false, false, false, 1, false, false},
+    {3002, 300, false, 2097152, 188416, 0, 1024, 16384, true, false, false, false, false, true, false, true, 7, false, false, false, true, 2048, 64, false, 11, false, false, false, false, 2, false, false},
+    {2002, 200, false, 2097152, 253952, 8192, 0, 16384, false, false, false, true, true, true, false, false, 6, true, true, true, false, 2048, 64, false, 11, false, false, true, true, 1, true, false},
+    {3510, 310, true, 16777216, 253952, 0, 4096, 32768, false, false, false, false, true, false, false, false, 7, false, false, false, true, 4096, 32, true, 10, true, true, false, false, 1, false, true},
 };
 
 enum class Overlap : uint8_t {Unchecked, Lanes, InPlace, Undocumented, Discouraged, Apart};
@@ -226,19 +232,28 @@ inline constexpr InstructionRow kInstructions[] = {
     /* SetAtomicMin */ {PIPE_S, {0x38a8, 0x0, 0x0, 0x38a8}, {0x38a8, 0x0, 0x0, 0x38a8}, Overlap::Unchecked, 1, 1, false, false, false, false},
     /* SetAtomicNone */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false, false},
     /* NdToNz */ {PIPE_MTE2, {0x7fff, 0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false, false},
+    /* DnToNz */ {PIPE_MTE2, {0x0, 0x0, 0x0, 0x7fff}, {0x0, 0x0, 0x0, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false, false},
     /* NzToNd */ {PIPE_MTE3, {0x39e0, 0x0, 0x29e0, 0x39e0}, {0x39e0, 0x0, 0x29e0, 0x39e0}, Overlap::Unchecked, 1, 1, false, false, false, false},
-    /* Load2d */ {PIPE_MTE1, {0x39fc, 0x39fc, 0x87c, 0x39fc}, {0x39fc, 0x39fc, 0x87c, 0x39fc}, Overlap::Unchecked, 1, 1, false, false, false, false},
+    /* Load2d */ {PIPE_MTE1, {0x39fc, 0x39fc, 0x87c, 0x39f8}, {0x39fc, 0x39fc, 0x87c, 0x39f8}, Overlap::Unchecked, 1, 1, false, false, false, false},
     /* Load2dFromGlobal */ {PIPE_MTE2, {0x7fff, 0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false, false},
-    /* Load3d */ {PIPE_MTE1, {0x39fc, 0x39fc, 0x87c, 0x39fc}, {0x39fc, 0x39fc, 0x87c, 0x39fc}, Overlap::Unchecked, 1, 1, false, false, false, false},
-    /* LoadDataWithTranspose */ {PIPE_MTE1, {0x39fc, 0x39fc, 0x0, 0x39fc}, {0x39fc, 0x39fc, 0x0, 0x39fc}, Overlap::Unchecked, 1, 1, false, false, false, false},
-    /* LoadDataWithSparse */ {PIPE_MTE1, {0x8, 0x0, 0x0, 0x8}, {0x8, 0x0, 0x0, 0x8}, Overlap::Unchecked, 1, 1, false, false, false, false},
+    /* Load2dPastL1 */ {PIPE_MTE2, {0x7fff, 0x7fff, 0x7fff, 0x0}, {0x7fff, 0x7fff, 0x7fff, 0x0}, Overlap::Unchecked, 1, 1, false, false, false, false},
+    /* LoadGrid */ {PIPE_MTE1, {0x0, 0x0, 0x0, 0x39f8}, {0x0, 0x0, 0x0, 0x39f8}, Overlap::Unchecked, 1, 1, false, false, false, false},
+    /* LoadGridFromGlobal */ {PIPE_MTE2, {0x0, 0x0, 0x0, 0x39f8}, {0x0, 0x0, 0x0, 0x39f8}, Overlap::Unchecked, 1, 1, false, false, false, false},
+    /* Load3d */ {PIPE_MTE1, {0x39fc, 0x39fc, 0x87c, 0x39f8}, {0x39fc, 0x39fc, 0x87c, 0x39f8}, Overlap::Unchecked, 1, 1, false, false, false, false},
+    /* LoadDataWithStride */ {PIPE_MTE1, {0x0, 0x0, 0x0, 0x39f8}, {0x0, 0x0, 0x0, 0x39f8}, Overlap::Unchecked, 1, 1, false, false, false, false},
+    /* SetLoadDataBoundary */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff, 0x0}, {0x7fff, 0x7fff, 0x7fff, 0x0}, Overlap::Unchecked, 1, 1, false, false, false, false},
+    /* LoadDataWithTranspose */ {PIPE_MTE1, {0x39fc, 0x39fc, 0x0, 0x39f8}, {0x39fc, 0x39fc, 0x0, 0x39f8}, Overlap::Unchecked, 1, 1, false, false, false, false},
+    /* LoadSquaresToL0a */ {PIPE_MTE1, {0x39fc, 0x39fc, 0x0, 0x0}, {0x39fc, 0x39fc, 0x0, 0x0}, Overlap::Unchecked, 1, 1, false, false, false, false},
+    /* LoadDataWithSparse */ {PIPE_MTE1, {0x8, 0x0, 0x0, 0x0}, {0x8, 0x0, 0x0, 0x0}, Overlap::Unchecked, 1, 1, false, false, false, false},
     /* FillL1 */ {PIPE_MTE2, {0x39e0, 0x39e0, 0x860, 0x39e0}, {0x39e0, 0x39e0, 0x860, 0x39e0}, Overlap::Unchecked, 1, 1, false, false, false, false},
-    /* FillL0 */ {PIPE_MTE1, {0x39e0, 0x39e0, 0x860, 0x39e0}, {0x39e0, 0x39e0, 0x860, 0x39e0}, Overlap::Unchecked, 1, 1, false, false, false, false},
+    /* FillL0 */ {PIPE_MTE1, {0x39e0, 0x39e0, 0x860, 0x0}, {0x39e0, 0x39e0, 0x860, 0x0}, Overlap::Unchecked, 1, 1, false, false, false, false},
     /* LoadBiasTable */ {PIPE_MTE1, {0x7fff, 0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false, false},
     /* LoadScaleTable */ {PIPE_FIX, {0x7fff, 0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false, false},
-    /* Mmad */ {PIPE_M, {0x380c, 0x380c, 0x81c, 0x380c}, {0x380c, 0x380c, 0x81c, 0x380c}, Overlap::Unchecked, 1, 1, false, false, false, false},
-    /* MmadWithSparse */ {PIPE_M, {0x8, 0x0, 0x0, 0x8}, {0x8, 0x0, 0x0, 0x8}, Overlap::Unchecked, 1, 1, false, false, false, false},
+    /* Mmad */ {PIPE_M, {0x380c, 0x380c, 0x81c, 0x3808}, {0x380c, 0x380c, 0x81c, 0x3808}, Overlap::Unchecked, 1, 1, false, false, false, false},
+    /* MmadWithSparse */ {PIPE_M, {0x8, 0x0, 0x0, 0x0}, {0x8, 0x0, 0x0, 0x0}, Overlap::Unchecked, 1, 1, false, false, false, false},
     /* Fixpipe */ {PIPE_FIX, {0x7fff, 0x7fff, 0x0, 0x7fff}, {0x7fff, 0x7fff, 0x0, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false, false},
+    /* DataCopyL1ToGlobal */ {PIPE_MTE3, {0x7fff, 0x7fff, 0x7fff, 0x0}, {0x7fff, 0x7fff, 0x7fff, 0x0}, Overlap::Unchecked, 1, 1, false, false, false, false},
+    /* DataCopyL1ToUB */ {PIPE_MTE1, {0x0, 0x0, 0x0, 0x7fff}, {0x0, 0x0, 0x0, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false, false},
     /* DataCopyFromL0c */ {PIPE_V, {0x0, 0x0, 0x7fff, 0x0}, {0x0, 0x0, 0x7fff, 0x0}, Overlap::Unchecked, 1, 1, false, false, false, false},
     /* SetHF32Mode */ {PIPE_S, {0x7fff, 0x7fff, 0x0, 0x7fff}, {0x7fff, 0x7fff, 0x0, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false, false},
     /* InitBuffer */ {PIPE_S, {0x7fff, 0x7fff, 0x7fff, 0x7fff}, {0x7fff, 0x7fff, 0x7fff, 0x7fff}, Overlap::Unchecked, 1, 1, false, false, false, false},

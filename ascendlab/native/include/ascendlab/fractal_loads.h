@@ -3,27 +3,46 @@
 
 #include "ascendlab/copies.h"
 
+// For a field that the Ascend 950 has widened, and for one that only it names. The library is the same for
+// all chips, so it takes no struct of the first kind.
+#if ASCENDLAB_EXTENDS_CUBE_API
+#define ASCENDLAB_WIDENED(Type) Type
+#else
+#define ASCENDLAB_WIDENED(Type) uint16_t
+#endif
+#if ASCENDLAB_EXTENDS_CUBE_API || !defined(ASCENDLAB_ARCH)
+#define ASCENDLAB_ONLY_950(name) name
+#else
+#define ASCENDLAB_ONLY_950(name) reserved
+#endif
+
 namespace AscendC {
 
 // Source strides and dstNzMatrixStride are in elements; the other two are in 32-byte blocks.
 struct Nd2NzParams {
     Nd2NzParams() {}
     Nd2NzParams(ascendlab::Wide<uint16_t> matrices, ascendlab::Wide<uint16_t> rows,
-                ascendlab::Wide<uint16_t> columns, ascendlab::Wide<uint16_t> sourceMatrixStride,
-                ascendlab::Wide<uint16_t> sourcePitch, ascendlab::Wide<uint16_t> groupStride,
-                ascendlab::Wide<uint16_t> rowStride, ascendlab::Wide<uint16_t> matrixStride) {
+                ascendlab::Wide<ASCENDLAB_WIDENED(uint32_t)> columns,
+                ascendlab::Wide<ASCENDLAB_WIDENED(uint64_t)> sourceMatrixStride,
+                ascendlab::Wide<ASCENDLAB_WIDENED(uint64_t)> sourcePitch,
+                ascendlab::Wide<uint16_t> groupStride, ascendlab::Wide<uint16_t> rowStride,
+                ascendlab::Wide<ASCENDLAB_WIDENED(uint32_t)> matrixStride) {
         ndNum = overflow.keep<uint16_t>("ndNum", matrices);
         nValue = overflow.keep<uint16_t>("nValue", rows);
-        dValue = overflow.keep<uint16_t>("dValue", columns);
-        srcDValue = overflow.keep<uint16_t>("srcDValue", sourcePitch);
+        dValue = overflow.keep<ASCENDLAB_WIDENED(uint32_t)>("dValue", columns);
+        srcDValue = overflow.keep<ASCENDLAB_WIDENED(int64_t)>("srcDValue", sourcePitch);
         dstNzC0Stride = overflow.keep<uint16_t>("dstNzC0Stride", groupStride);
         dstNzNStride = overflow.keep<uint16_t>("dstNzNStride", rowStride);
         if (matrices < 2) return;
-        srcNdMatrixStride = overflow.keep<uint16_t>("srcNdMatrixStride", sourceMatrixStride);
-        dstNzMatrixStride = overflow.keep<uint16_t>("dstNzMatrixStride", matrixStride);
+        srcNdMatrixStride =
+            overflow.keep<ASCENDLAB_WIDENED(int64_t)>("srcNdMatrixStride", sourceMatrixStride);
+        dstNzMatrixStride = overflow.keep<ASCENDLAB_WIDENED(uint32_t)>("dstNzMatrixStride", matrixStride);
     }
-    uint16_t ndNum = 0, nValue = 0, dValue = 0, srcNdMatrixStride = 0, srcDValue = 0;
-    uint16_t dstNzC0Stride = 0, dstNzNStride = 0, dstNzMatrixStride = 0;
+    uint16_t ndNum = 0, nValue = 0;
+    ASCENDLAB_WIDENED(uint32_t) dValue = 0;
+    ASCENDLAB_WIDENED(uint64_t) srcNdMatrixStride = 0, srcDValue = 0;
+    uint16_t dstNzC0Stride = 0, dstNzNStride = 0;
+    ASCENDLAB_WIDENED(uint32_t) dstNzMatrixStride = 0;
     ascendlab::Overflow overflow;
 };
 
@@ -58,8 +77,19 @@ struct LoadData2DParams {
 };
 using LoadData2dParams = LoadData2DParams;
 
-// Declared so that its use can be explained: only later chips have this form.
+// A grid of fractals out of an NZ matrix. Every chip declares it, but only the Ascend 950 can load it.
 struct LoadData2DParamsV2 {
+    LoadData2DParamsV2() {}
+    LoadData2DParamsV2(uint32_t mStart, uint32_t kStart, uint16_t down, uint16_t across, int32_t sourceStride,
+                       uint16_t stride, bool transpose, uint8_t id)
+        : mStartPosition(mStart),
+          kStartPosition(kStart),
+          mStep(down),
+          kStep(across),
+          srcStride(sourceStride),
+          dstStride(stride),
+          ifTranspose(transpose),
+          sid(id) {}
     uint32_t mStartPosition = 0, kStartPosition = 0;
     uint16_t mStep = 0, kStep = 0;
     int32_t srcStride = 0;
@@ -111,19 +141,36 @@ struct ImageWindow {
     bool enTranspose = false, enSmallK = false, filterSizeW = false, filterSizeH = false, fMatrixCtrl = false;
 };
 
-void nd_to_nz(const Call&, const Local& dst, const Global& src, const AscendC::Nd2NzParams&);
-void nd_to_nz(const Call&, const Local& dst, const Local& src, const AscendC::Nd2NzParams&);
+// Nd2NzParams, with fields that are wide enough for every chip.
+struct NdMatrices {
+    uint64_t count, rows, columns, source_matrix_stride, source_stride, group_stride, row_stride,
+        matrix_stride;
+    Overflow overflow = {};
+};
+template <typename Params>
+NdMatrices matrices_of(const Params& given) {
+    return {given.ndNum,     given.nValue,        given.dValue,       given.srcNdMatrixStride,
+            given.srcDValue, given.dstNzC0Stride, given.dstNzNStride, given.dstNzMatrixStride,
+            given.overflow};
+}
+
+void nd_to_nz(const Call&, const Local& dst, const Global& src, const NdMatrices&);
+void nd_to_nz(const Call&, const Local& dst, const Local& src, const NdMatrices&);
 void nz_to_nd(const Call&, const Global& dst, const Local& src, const AscendC::Nz2NdParamsFull&);
 void load_2d(const Call&, const Local& dst, const Local& src, const AscendC::LoadData2DParams&);
 void load_2d(const Call&, const Local& dst, const Global& src, const AscendC::LoadData2DParams&);
+void load_grid(const Call&, const Local& dst, const Local& src, const AscendC::LoadData2DParamsV2&);
+void load_grid(const Call&, const Local& dst, const Global& src, const AscendC::LoadData2DParamsV2&);
 void load_squares(const Call&, const Local& dst, const Local& src, const AscendC::LoadData2dTransposeParams&);
 void load_sparse(const Call&, const Local& dst, const Local& src, const Local& indices,
                  const AscendC::LoadData2DParams&);
-void load_3d(const Call&, const Local& dst, const Local& src, const ImageWindow&);
+// With `keeps_stride`, an Ascend 950 takes its repeats and its stride from set_image_stride.
+void load_3d(const Call&, const Local& dst, const Local& src, const ImageWindow&, bool keeps_stride = false);
 void set_image(const Call&, uint16_t height, uint16_t width, const uint8_t pads[4], bool right);
 void set_image_padding(const Call&, uint64_t bits);
 void set_image_boundary(const Call&, uint32_t bytes);
 void set_image_repeat(const Call&, const AscendC::LoadDataRepeatParam&);
+void set_image_stride(const Call&, const AscendC::LoadDataRepeatParam&, uint16_t fractals);
 void fill_matrix(const Call&, const Local& dst, uint32_t repeats, uint32_t blocks, uint32_t gap,
                  uint64_t bits);
 // Into the bias table or the Fixpipe buffer, whose lengths have units of their own.
@@ -198,16 +245,18 @@ struct InitConstValueParams {
     T initValue{};
 };
 
+#if !ASCENDLAB_EXTENDS_CUBE_API
 template <typename T>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params,
               ASCENDLAB_SITE) {
-    ascendlab::nd_to_nz({"DataCopy", site}, dst.view(), src.view(), params);
+    ascendlab::nd_to_nz({"DataCopy", site}, dst.view(), src.view(), ascendlab::matrices_of(params));
 }
 template <typename T>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams& params,
               ASCENDLAB_SITE) {
-    ascendlab::nd_to_nz({"DataCopy", site}, dst.view(), src.view(), params);
+    ascendlab::nd_to_nz({"DataCopy", site}, dst.view(), src.view(), ascendlab::matrices_of(params));
 }
+#endif
 template <typename T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& params,
               ASCENDLAB_SITE) {
@@ -228,10 +277,15 @@ void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadD
               ASCENDLAB_SITE) {
     ascendlab::load_2d({"LoadData", site}, dst.view(), src.view(), params);
 }
-template <typename T, typename Source, typename Params,
-          std::enable_if_t<std::is_same_v<Params, LoadData2DParamsV2>, int> = 0>
-void LoadData(const LocalTensor<T>&, const Source&, const Params&, ASCENDLAB_SITE) {
-    ascendlab::refuse_cube_form({"LoadData", site}, "cube/ascend950-form", "LoadData2DParamsV2");
+template <typename T>
+void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParamsV2& params,
+              ASCENDLAB_SITE) {
+    ascendlab::load_grid({"LoadData", site}, dst.view(), src.view(), params);
+}
+template <typename T>
+void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadData2DParamsV2& params,
+              ASCENDLAB_SITE) {
+    ascendlab::load_grid({"LoadData", site}, dst.view(), src.view(), params);
 }
 template <typename T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
@@ -278,7 +332,8 @@ void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Params
                         params.enSmallK,
                         params.filterSizeW,
                         params.filterSizeH,
-                        params.fMatrixCtrl});
+                        params.fMatrixCtrl},
+                       true);
 }
 inline void SetFmatrix(uint16_t height, uint16_t width, const uint8_t pads[4], FmatrixMode mode,
                        ASCENDLAB_SITE) {

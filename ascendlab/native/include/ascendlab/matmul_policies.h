@@ -11,7 +11,7 @@ using TileWriter = void (*)(const __gm__ void*, const AscendC::LocalTensor<int8_
 using TileReader = void (*)(const AscendC::LocalTensor<int8_t>&, const __gm__ void*, int, int, int, int,
                             uint64_t, uint64_t);
 
-enum class MatmulTiles { All, Upper, Lower, Unknown };
+enum class MatmulTiles { All, Upper, Lower, HalfOfRows, HalfOfColumns, Unknown };
 
 }  // namespace ascendlab
 
@@ -52,6 +52,10 @@ ASCENDLAB_POLICY(MatmulPolicy, All)
 ASCENDLAB_POLICY(NBuffer33MatmulPolicy, All)  // It changes only what stays in L1.
 ASCENDLAB_POLICY(TrianUpperMatmulPolicy, Upper)
 ASCENDLAB_POLICY(TrianLowerMatmulPolicy, Lower)
+#if ASCENDLAB_EXTENDS_CUBE_API
+ASCENDLAB_POLICY(SplitMMatmulPolicy, HalfOfRows)
+ASCENDLAB_POLICY(SplitNMatmulPolicy, HalfOfColumns)
+#endif
 }  // namespace Detail
 
 }  // namespace Impl

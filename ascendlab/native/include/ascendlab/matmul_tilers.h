@@ -87,12 +87,12 @@ class MatmulApiTilingBase {
 public:
     MatmulApiTilingBase() {
         wishes_.room = {ASCENDLAB_L1_BYTES, ASCENDLAB_L0A_BYTES, ASCENDLAB_L0B_BYTES, ASCENDLAB_L0C_BYTES,
-                        1024};
+                        ASCENDLAB_BIAS_TABLE_BYTES};
     }
     explicit MatmulApiTilingBase(const platform_ascendc::PlatformAscendC&) : MatmulApiTilingBase() {}
     explicit MatmulApiTilingBase(const PlatformInfo& chip) : ub_(chip.ubSize) {
         wishes_.room = {int64_t(chip.l1Size), int64_t(chip.l0ASize), int64_t(chip.l0BSize),
-                        int64_t(chip.l0CSize), 1024};
+                        int64_t(chip.l0CSize), ASCENDLAB_BIAS_TABLE_BYTES};
     }
     virtual ~MatmulApiTilingBase() = default;
 

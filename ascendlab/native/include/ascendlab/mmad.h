@@ -3,7 +3,15 @@
 
 #include "ascendlab/fractal_loads.h"
 
-enum QuantMode_t { NoQuant, F322F16, F322BF16, DEQF16, VDEQF16, QF322B8_PRE, VQF322B8_PRE, REQ8, VREQ8 };
+// clang-format off
+enum QuantMode_t {
+    NoQuant, F322F16, F322BF16, DEQF16, VDEQF16, QF322B8_PRE, VQF322B8_PRE, REQ8, VREQ8,
+    // Only on the Ascend 950.
+    QS322BF16_PRE, VQS322BF16_PRE, QF322F16_PRE, VQF322F16_PRE, QF322BF16_PRE, VQF322BF16_PRE, QF322F32_PRE,
+    VQF322F32_PRE, QF322FP8_PRE, VQF322FP8_PRE, QF322HIF8_PRE, VQF322HIF8_PRE, QF322HIF8_PRE_HYBRID,
+    VQF322HIF8_PRE_HYBRID
+};
+// clang-format on
 enum pad_t { PAD_NONE };
 
 namespace AscendC {
@@ -20,6 +28,7 @@ struct MmadParams {
     uint8_t unitFlag = 0;
     bool cmatrixSource = false, cmatrixInitVal = true, kDirectionAlign = false;
     bool isBias = false;  // The old way to ask for accumulation.
+    bool ASCENDLAB_ONLY_950(disableGemv) = false;
     // These have no effect on the chips that ascendlab models.
     int32_t fmOffset = 0;
     bool enSsparse = false, enWinogradA = false, enWinogradB = false;
@@ -31,11 +40,11 @@ enum class HF32TransMode { NEAREST_EVEN, NEAREST_ZERO };
 enum class CO2Layout : uint8_t { NZ, ROW_MAJOR, COLUMN_MAJOR };
 struct FixpipeConfig {
     CO2Layout format;
-    bool reserved = false;  // Only a 950 names it, and heeds it.
+    bool ASCENDLAB_ONLY_950(isToUB) = false;
 };
 inline constexpr FixpipeConfig CFG_NZ{CO2Layout::NZ}, CFG_ROW_MAJOR{CO2Layout::ROW_MAJOR};
 
-// srcStride counts rows. dstStride counts elements for row-major output, and 32-byte blocks for NZ.
+// srcStride counts rows. dstStride counts elements, but 32-byte blocks for NZ on chips before the 950.
 struct FixpipeParamsV220 {
     FixpipeParamsV220() {}
     FixpipeParamsV220(uint16_t columns, uint16_t rows, uint16_t sourceStride, uint32_t stride, bool relu)
@@ -134,7 +143,7 @@ void fixpipe(const Call&, Outlet, const Local& src, const Local* scales, const A
 void fixpipe(const Call&, Outlet, const Local& src, const AscendC::DataCopyCO12DstParams&);
 void set_fixpipe_scale(const Call&, uint64_t);
 void set_fixpipe_scales(const Call&, const Local*, bool clear_unit_flags);
-void set_fixpipe_matrices(const Call&, uint16_t count, uint16_t source_stride, uint16_t stride);
+void set_fixpipe_matrices(const Call&, uint16_t count, uint16_t source_stride, uint32_t stride);
 void copy_enhanced(const Call&, const Local& dst, const Local& src, const AscendC::DataCopyParams&,
                    const AscendC::DataCopyEnhancedParams&);
 
@@ -219,7 +228,8 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataC
 inline void SetFixpipePreQuantFlag(uint64_t scale, ASCENDLAB_SITE) {
     ascendlab::set_fixpipe_scale({"SetFixpipePreQuantFlag", site}, scale);
 }
-inline void SetFixpipeNz2ndFlag(uint16_t matrices, uint16_t sourceStride, uint16_t stride, ASCENDLAB_SITE) {
+inline void SetFixpipeNz2ndFlag(uint16_t matrices, uint16_t sourceStride, ASCENDLAB_WIDENED(uint32_t) stride,
+                                ASCENDLAB_SITE) {
     ascendlab::set_fixpipe_matrices({"SetFixpipeNz2ndFlag", site}, matrices, sourceStride, stride);
 }
 template <typename T, bool ForRelu = false>

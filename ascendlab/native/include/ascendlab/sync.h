@@ -41,7 +41,7 @@ void barrier(const Call&, pipe_t);
 void hardware_sync_all(const Call&, bool vectors_only);
 void software_sync_all(const Call&, const Global&, const Local&, int32_t cores, bool vectors_only);
 void cross_core_set(const Call&, int mode, pipe_t, int64_t id);
-void cross_core_wait(const Call&, int64_t id);
+void cross_core_wait(const Call&, int64_t id, int mode = 0, pipe_t = PIPE_S);
 // Null for the whole cache. The next GetValue from that line is taken to be polling a flag.
 void refresh_cache(const Call&, const void* line);
 
@@ -99,7 +99,7 @@ void CrossCoreSetFlag(uint16_t id, ASCENDLAB_SITE) {
 }
 template <uint8_t Mode = 0, pipe_t Pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t id, ASCENDLAB_SITE) {
-    ascendlab::cross_core_wait({"CrossCoreWaitFlag", site}, id);
+    ascendlab::cross_core_wait({"CrossCoreWaitFlag", site}, id, Mode, Pipe);
 }
 
 template <typename T, CacheLine Extent, DcciDst = DcciDst::CACHELINE_ALL>
