@@ -25,7 +25,10 @@ each_setting = pytest.mark.parametrize(
     ],
 )
 # What only the vendor's own library calls, and what our headers need for themselves.
-INTERNAL = r"AscendCUtils::|.*::(view|pool|Register|operator.*|tuple)$|operator|.*Impl$|convert_from_bytes|Get\w*Norm\w*Config$"
+INTERNAL = (
+    r"AscendCUtils::|.*::(view|pool|Register|operator.*|tuple)$|operator"
+    r"|.*Impl$|convert_from_bytes|Get\w*Norm\w*Config$"
+)
 
 
 def chip_called(name):

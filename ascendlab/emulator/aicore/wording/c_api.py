@@ -63,13 +63,15 @@ _CHANGES: dict[str, dict[str, Any]] = {
     "race/global-same-pipe": {"help": _BARRIER},
     "race/global-fringe": {"help": _EXACT},
     "race/global-cores": {
-        "help": "give each core bytes of its own, or put `asc_sync_inter_arrive` and `asc_sync_inter_wait` between the two"
+        "help": "give each core bytes of its own, or put `asc_sync_inter_arrive` and "
+        "`asc_sync_inter_wait` between the two"
     },
     "overlap/writes": {"help": _OWN_RANGE},
     "overlap/same-data": {"help": _OWN_RANGE},
     "overlap/same-data-and-gap": {"help": _OWN_RANGE},
     "flag/never-set": {
-        "note": "each wait uses up one `asc_sync_notify` with the same pipes and id, which must not itself wait for {waiter}",
+        "note": "each wait uses up one `asc_sync_notify` with the same pipes and id, "
+        "which must not itself wait for {waiter}",
         "help": "notify first; for a wait at the top of a loop, notify once before the loop",
     },
     "flag/never-awaited": {
