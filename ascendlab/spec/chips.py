@@ -51,6 +51,12 @@ class Speeds:
     """From the end of work that it waits for, until it goes on."""
     matmul_stage_cycles: float = 79.5
     """Its time for one stage of the Matmul API's own code."""
+    function_start_cycles: float = 60
+    """What a `__simd_vf__` function takes to start and to drain."""
+    function_stall_share: float = 0.3
+    """What it loses by waiting for results, as a share of the time that full slots would take."""
+    function_barrier_cycles: float = 20
+    """For each `LocalMemBar` that it passes."""
     line_read_ns: float = 35.7
     """A core's turn at a line of GM that other cores read too."""
     line_write_ns: float = 51.6

@@ -30,7 +30,11 @@ class Kind(IntEnum):
     The cube unit's loads and stores are copies: a burst is a fractal for `LoadData`, a source row for an ND-to-NZ
     copy, and an output row (for NZ output, a column group) for `Fixpipe`. For `Mmad`, on pipe M, `type` is the
     inputs', `count` the products of one fractal by another, `size` is m * n * k, and the pitches of its three
-    ranges (C, A, B) hold m, k and n."""
+    ranges (C, A, B) hold m, k and n.
+
+    A call of a `__simd_vf__` function is one event. `count` is its instructions and `size` the elements that it
+    stores. Its pitches hold the cycles of one arithmetic slot, those of one port of UB, and its barriers. Buffers that
+    do not fit in its ranges follow in events that take no time."""
     SIGNAL = 1
     """A flag that fires when `pipe` has finished its earlier work. `count` is its token."""
     WAIT = 2

@@ -12,6 +12,7 @@ from ascendlab.spec import dtypes
 from ascendlab.spec.core import MEMORIES, PIPES, TYPES
 from ascendlab.spec.dtypes import Array
 from ascendlab.spec.instructions import INSTRUCTIONS
+from ascendlab.spec.register_instructions import REGISTERS
 from ascendlab.trace.elements import Ancestry, Element, Elements, Replay
 from ascendlab.trace.events import Kind, Trace
 from ascendlab.trace.flows import GM, NO_MEMORY, Read, Way
@@ -66,6 +67,11 @@ def _most_telling(values: Array, result: Any) -> int:
         return int(np.argmax(2 * ~np.isfinite(reals) + (reals == float(result or 0)) * (reals != 0)))
 
 
+def _is_in_register(write: Any) -> bool:
+    """For a write to no memory: whether it is to a register of a vector function, and not to a scalar."""
+    return INSTRUCTIONS[write["opcode"]] in REGISTERS and write["way"] < Way.SCALAR
+
+
 class _Teller:
     def __init__(self, record: Record, elements: Elements) -> None:
         self._record, self._elements = record, elements
@@ -75,6 +81,8 @@ class _Teller:
 
     def _inner_call(self, write: Any) -> str:
         """A call such as `IterateAll` issues other instructions, whose operands are not its arguments."""
+        if INSTRUCTIONS[write["opcode"]] in REGISTERS:
+            return ""
         names = [name.rpartition("::")[2] for name in INSTRUCTIONS[write["opcode"]].call_names]
         is_own = self._record.trace.sites[write["site"]].name in names
         return "" if is_own or INSTRUCTIONS[write["opcode"]].pipe == "S" else names[0]
@@ -88,13 +96,15 @@ class _Teller:
                 if buffer
                 else "GM"
             )
-        if write is None or memory == NO_MEMORY:
+        if write is None or (memory == NO_MEMORY and not _is_in_register(write)):
             return ""
         inside = element.address - int(write["address"])
         if not self._inner_call(write) and (
             tensor := record.replay.argument(int(write["site"]), int(write["argument"]))
         ):
             return f"{tensor}[{(int(write['into']) + inside) // element.size}]"
+        if memory == NO_MEMORY:
+            return ""
         return tr("{memory} byte {offset}", memory=MEMORIES[memory], offset=int(write["offset"]) + inside)
 
     def _bursts(self, write: Any) -> str:

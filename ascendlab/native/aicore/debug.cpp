@@ -4,11 +4,10 @@
 #include <cstdlib>
 
 #include "instruction.h"
+#include "printed_values.h"
 
 namespace ascendlab {
-namespace {
 
-// Unwritten elements print as `?`: a device would show whatever the memory held before.
 void print_values(const char* memory, DType type, uint32_t label, const uint8_t* data,
                   const UndefinedTag* tags, uint32_t count, const AscendC::ShapeInfo& shape) {
     std::printf("DumpTensor: desc=%u, data_type=%s, position=%s, dump_size=%u\n", label, type_name(type),
@@ -31,8 +30,6 @@ void print_values(const char* memory, DType type, uint32_t label, const uint8_t*
     }
     std::puts("]");
 }
-
-}  // namespace
 
 void assertion_failed(const Call& call, const char* condition, bool stops) {
     if (core == nullptr) {

@@ -26,6 +26,7 @@ Instruction::~Instruction() {
             check_whole_overlap(*this, event.ranges[0], event.ranges[source], arguments_[source]);
     }
     if (records_flows) end_flows(site, op, event.ranges[1]);
+    if (!is_traced) return;
     event.core = core.index;
     event.site = site;
     event.pipe = pipe;

@@ -91,6 +91,7 @@ public:
     const uint32_t number;
     Event event;
     bool interleaves = false;  // Its operands are strided, so that their extents say nothing of overlap.
+    bool is_traced = true;     // A vector function makes one event for all of its instructions.
 
 private:
     struct UndefinedStores {
@@ -112,6 +113,10 @@ private:
     UndefinedStores undefined_stores_;
     int arguments_[3] = {};  // Of the traced operands.
 };
+
+// While a vector function runs, this takes its scalar accesses to UB. False if that function has been
+// stopped.
+inline bool (*access_within_function)(const Call&, const Local&, uint32_t size, void* value, bool stores);
 
 // In a mixed kernel both kinds of core run the same code, and each passes over the other's instructions.
 bool skips(const Call&, CoreKind needed);

@@ -34,6 +34,12 @@ Region element(Instruction& instruction, Global tensor, uint64_t index, uint32_t
     return region;
 }
 
+bool is_within_function(const Call& call, Local tensor, uint64_t index, uint32_t size, void* value,
+                        bool stores) {
+    tensor.address += index * size;
+    return access_within_function != nullptr && access_within_function(call, tensor, size, value, stores);
+}
+
 void record_store(const void* to, DType type, uint32_t size, const void* value) {
     const Origin scalar = record_scalar_use(value, type, size, 1);
     record_result(to, DType::Other, size, {Origin(scalar).lanes_apart(size <= 8)}, Way::Moved);
@@ -42,6 +48,7 @@ void record_store(const void* to, DType type, uint32_t size, const void* value) 
 }  // namespace
 
 void load_element(const Call& call, Local tensor, uint64_t index, uint32_t size, void* value) {
+    if (is_within_function(call, tensor, index, size, value, false)) return;
     Instruction instruction(call, Op::GetValue);
     const Operand operand = element(instruction, tensor, index, size, Role::First);
     std::memcpy(value, instruction.read(operand, 0, size), size);
@@ -51,6 +58,7 @@ void load_element(const Call& call, Local tensor, uint64_t index, uint32_t size,
 }
 
 void store_element(const Call& call, Local tensor, uint64_t index, uint32_t size, const void* value) {
+    if (is_within_function(call, tensor, index, size, const_cast<void*>(value), true)) return;
     Instruction instruction(call, Op::SetValue);
     const Operand operand = element(instruction, tensor, index, size, Role::Destination);
     std::memcpy(instruction.write(operand, 0, size), value, size);

@@ -38,7 +38,8 @@ UndefinedTag computed_from(UndefinedTag tag, SiteId user) {
 
 Fault& with_origin(Fault&& fault, UndefinedTag tag) {
     static const char* const kPlaces[] = {"unwritten",      "copy_padding", "global_unwritten",
-                                          "global_overrun", "scratch",      "after_copy"};
+                                          "global_overrun", "scratch",      "after_copy",
+                                          "unset_register", "load_overrun", "early_load"};
     const Birth& origin = origins[tag & ~kComputed];
     return fault.place(kPlaces[static_cast<int>(origin.reason)], origin.site)
         .place("user", tag & kComputed ? origin.first_user : 0);

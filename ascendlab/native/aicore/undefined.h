@@ -19,7 +19,10 @@ enum class UndefinedOrigin : uint8_t {
     GlobalUnwritten,
     GlobalOverrun,
     Scratch,
-    AfterCopy
+    AfterCopy,
+    UnsetRegister,
+    LoadOverrun,
+    EarlyLoad
 };
 
 UndefinedTag undefined_tag(UndefinedOrigin, SiteId);

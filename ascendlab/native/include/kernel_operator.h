@@ -45,6 +45,7 @@
 #include "ascendlab/refused_forms.h"
 #if ASCENDLAB_RUNS_VECTOR_FUNCTIONS
 #include "ascendlab/vector950/all.h"
+#include "ascendlab/registers/calls.h"
 #include "ascendlab/simt/cpp_names.h"
 #endif
 #include "ascendlab/debug.h"

@@ -9,6 +9,7 @@ from ascendlab.trace.events import Flags, Kind
 from ascendlab.trace.timing.instructions import CUBE_LATENCY_CYCLES, count_cycles
 from ascendlab.trace.timing.scalar import ScalarWork
 from ascendlab.trace.timing.traffic import is_copy, measure_traffic
+from ascendlab.trace.timing.vector_functions import extra_cycles
 from ascendlab.trace.timing.workload import FIX, Array, M, Run, S
 
 _FIXPIPE_BYTES_A_CYCLE = 128
@@ -76,7 +77,7 @@ class Demand:
         through_hbm = traffic.hbm_load / speeds.hbm_bandwidth
         shared = np.maximum(through_hbm, traffic.l2_load / speeds.l2_bandwidth)
 
-        duration = run.nanoseconds(self.cycles.work + scalar.work(speeds))
+        duration = run.nanoseconds(self.cycles.work + scalar.work(speeds) + extra_cycles(run, speeds))
         unshared = np.maximum(duration[traffic.index], alone)
         latency, held = run.nanoseconds(scalar.restart(speeds)), np.zeros(len(duration), bool)
         latency[traffic.index] = np.where(traffic.writes, speeds.write_latency_ns, speeds.read_latency_ns)

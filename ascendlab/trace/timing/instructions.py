@@ -7,7 +7,7 @@ import numpy as np
 from ascendlab.spec.core import ELEMENT_TYPES, REPEAT_BITS
 from ascendlab.spec.instructions import INSTRUCTIONS
 from ascendlab.trace.events import Flags, Kind
-from ascendlab.trace.timing import banks
+from ascendlab.trace.timing import banks, vector_functions
 from ascendlab.trace.timing.workload import FIX, L0B, MTE1, MTE2, MTE3, Array, M, Run, S, V, ceil_div
 
 VECTOR_START_CYCLES = 22
@@ -79,6 +79,10 @@ def count_cycles(run: Run, touches_gm: Array) -> Cycles:
     instructions = (is_work & (pipe != S)).astype(float)
     if (vector := is_work & (pipe == V)).any():
         work[vector], conflicts[vector], instructions[vector], arithmetic[vector] = _vector(run, vector)
+    if (functions := vector_functions.is_vector_function(events)).any():
+        work[functions] = arithmetic[functions] = vector_functions.least_cycles(events[functions])
+        conflicts[functions] = 0
+        instructions[functions] = events["opcode"][functions] == vector_functions.FUNCTION
     cube = is_work & (pipe == M)
     work[cube], arithmetic[cube] = _cube(events[cube])
     copies = is_work & np.isin(pipe, (MTE1, MTE2, MTE3, FIX))

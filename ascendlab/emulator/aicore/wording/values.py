@@ -14,6 +14,9 @@ _ORIGINS = {
     "global_overrun": "this read past the end of an allocation",
     "scratch": "the junk is scratch space that this call left behind",
     "after_copy": "the junk lies beyond what this copy brought; its `blockLen` counts bytes, not elements",
+    "unset_register": "the junk is a lane of this register that nothing had written",
+    "load_overrun": "the junk is what this loaded from beyond its buffer, in lanes that no mask turned off",
+    "early_load": "this load may have overtaken a store to the same bytes: put a `LocalMemBar` between them",
     "user": "first computed with here",
 }
 _HELP = "write every element before it is used, or keep the count to the elements that hold data"

@@ -6,7 +6,8 @@
 namespace AscendC {
 
 enum class RoundMode : uint8_t {
-    CAST_NONE,
+    UNKNOWN = 0xFF,
+    CAST_NONE = 0,
     CAST_RINT,
     CAST_FLOOR,
     CAST_CEIL,
