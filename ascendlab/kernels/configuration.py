@@ -61,7 +61,8 @@ def _with_threads(name: str, given: object) -> Configuration:
     if not threads:
         raise ArgumentError(
             tr(
-                "A block's threads are a whole number, or up to three of them, and from 1 to {most} in all; not {threads!r}.",
+                "A block's threads are a whole number, or up to three of them, and from 1 to {most} in all; "
+                "not {threads!r}.",
                 most=MOST_THREADS,
                 threads=given[1],
             )

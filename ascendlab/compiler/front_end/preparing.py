@@ -49,7 +49,8 @@ def find_launches(source: Preprocessed, *, simt: bool = False) -> Iterator[Launc
             done = part.end() if part and part[0] == ";" else len(code)
             continue
         configuration = source.one_line(launch.end(), part.start())
-        submit = f", static_cast<void>(::ascendlab::{'simt::' * simt}submit({site(source, launch.start())}, {configuration}))"
+        function = "::ascendlab::simt::submit" if simt else "::ascendlab::submit"
+        submit = f", static_cast<void>({function}({site(source, launch.start())}, {configuration}))"
         yield Launch(
             after + len(code[after : launch.start()].rstrip()),
             (source.replacement(launch.start(), part.start() + 3), Edit(end + 1, end + 1, submit)),

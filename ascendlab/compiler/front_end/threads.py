@@ -1,5 +1,6 @@
 """Edits for code that threads run; see `ascendlab/simt/threads.h`."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from clang.cindex import Cursor
@@ -13,16 +14,8 @@ from ascendlab.compiler.preprocessed import Edit, as_bytes
 
 _OURS = "::ascendlab::simt::"
 _USUAL_MOST_THREADS = 1024
-_NOT_TOGETHER = (
-    "asc_atomic",
-    "Atomic",
-    "asc_syncthreads",
-    "ThreadBarrier",
-    "asc_threadfence",
-    "ThreadFence",
-    "asc_ldcg",
-)
-"""Any other call of threads that takes its caller's line may wait for other lanes."""
+_ALONE = re.compile(r"asc_(?:atomic|syncthreads|threadfence|ldcg|dcci)|Atomic|Thread(?:Barrier|Fence)|__trap")
+"""Any other call of threads that takes its caller's line may wait for the other lanes of its warp."""
 
 _Wrap = tuple[int, int, str, str]
 """The start and end of an expression, and what goes before and after it."""
@@ -47,7 +40,7 @@ def _limits(tree: Tree, function: Function) -> Iterator[Edit]:
 
 def _warp_calls(function: Function) -> Iterator[Cursor]:
     for node, target in function.thread_uses:
-        if "ascendlab::Site" in target.type.spelling and not target.spelling.startswith(_NOT_TOGETHER):
+        if "ascendlab::Site" in target.type.spelling and not _ALONE.match(target.spelling):
             yield node
 
 

@@ -76,7 +76,7 @@ def _calls(tree: Tree, function: Function) -> Iterator[Refusal]:
             fields = {"name": name, "caller": function.node.spelling, "keyword": keyword}
             yield Refusal(code, tree.spot(call.node, name), fields, tree.spot(call.callee.node))
     if function.in_threads:
-        for node in function.api_calls:
+        for node in (one for one in function.api_calls if one.spelling != "asc_dcci_single"):  # Both have it.
             yield Refusal("api-from-threads", tree.spot(node), {"name": node.spelling})
 
 

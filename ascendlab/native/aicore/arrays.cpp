@@ -22,13 +22,14 @@ uint64_t placed_bytes[kMemories];
         .stop();
 }
 
-void* open_array(const Call& call, LocalMemory& memory, uint64_t address, uint64_t bytes) {
+void* open_array(const Call& call, LocalMemory& memory, uint64_t address, uint64_t bytes, DType type) {
     const SiteId site = site_id(call);
     const auto is_it = [&](const Local& one) { return one.made_at == site && one.begin == address; };
     if (std::none_of(core->exposed.begin(), core->exposed.end(), is_it)) {
         Local array = static_tensor(call, position_of(memory.kind), address, bytes);
         // A vector call works in whole blocks, and a thread's index should not.
         if (core->threads != nullptr) array.end = array.begin + bytes;
+        array.type = type;
         expose(array);
     }
     return memory.data + address;
@@ -41,22 +42,22 @@ void reserve_for_arrays(int kind, uint64_t bytes) {
     memory.claimed = memory.arrays_end = std::min<uint64_t>(round_up(bytes, kBlock), memory.size);
 }
 
-void* place_array(const Call& call, int kind, int key, uint64_t bytes, uint32_t alignment) {
+void* place_array(const Call& call, int kind, int key, uint64_t bytes, uint32_t alignment, DType type) {
     LocalMemory& memory = running_core(call).memory(static_cast<Hardware>(kind));
     const auto [found, is_new] =
         addresses.try_emplace({site_id(call), key, bytes}, round_up(placed_bytes[kind], alignment));
     const uint64_t address = found->second;
     if (is_new) placed_bytes[kind] = address + bytes;
     if (address + bytes > memory.size) overflow(call, memory, address, bytes);
-    return open_array(call, memory, address, bytes);
+    return open_array(call, memory, address, bytes, type);
 }
 
-void* dynamic_array(const Call& call) {
+void* dynamic_array(const Call& call, DType type) {
     LocalMemory& ub = running_core(call).memory(Hardware::UB);
     const uint64_t room = ub.size - ub.arrays_end;
     if (request.dynamic_ub_bytes > room && request.dynamic_ub_bytes != kAnyDynamicSize)
         overflow(call, ub, ub.arrays_end, request.dynamic_ub_bytes);
-    return open_array(call, ub, ub.arrays_end, std::min(room, request.dynamic_ub_bytes));
+    return open_array(call, ub, ub.arrays_end, std::min(room, request.dynamic_ub_bytes), type);
 }
 
 Local local_from(const Call& call, Hardware kind, uint64_t pointer, DType type) {

@@ -141,12 +141,13 @@ void record_copy(const void* to, const void* from, uint64_t bytes, Way way) {
     record_result(to, DType::Other, bytes, {{from, DType::Other}}, way);
 }
 
-void record_scalar_read(const void* from, DType type, uint32_t bytes) {
+const void* record_scalar_read(const void* from, DType type, uint32_t bytes) {
     Registers& own = registers[core->index];
     if (std::exchange(own.was_used, false)) own.first_read = own.next, own.reads = 0;
     own.reads = ++own.next - own.first_read;
     add(register_at(own.next - 1), from, std::min<uint64_t>(bytes, kRegisterBytes), type, {{from, type}},
         Way::Moved);
+    return register_at(own.next - 1);
 }
 
 Origin record_scalar_use(const void* value, DType type, uint32_t bytes, int argument) {

@@ -37,7 +37,8 @@ inline void note_copy(const void* to, const void* from, uint64_t bytes, Way way 
 }
 
 // The scalar unit reads an element, or hands a value to the running instruction as the call's `argument`.
-void record_scalar_read(const void* from, DType, uint32_t bytes);
+// Each gives the register that then holds it.
+const void* record_scalar_read(const void* from, DType, uint32_t bytes);
 Origin record_scalar_use(const void* value, DType, uint32_t bytes, int argument);
 
 // What class Instruction tells. A write that no result covers is put down to all that was read.

@@ -29,7 +29,7 @@ struct Allocation : AllocationRecord {
     GlobalHistory history;
     bool opened = false;
     bool written_unseen = false;  // Or so it must be assumed.
-    bool written_by_threads = false;
+    bool read_by_threads = false, written_by_threads = false;
     Output output;
     SiteId unwritten_read = 0;                    // The first read of bytes that nothing had written.
     std::map<uint64_t, StoredLine> stored_lines;  // By offset.

@@ -16,8 +16,8 @@ _NOW, _EARLIER = "{thread} {action} it", {"earlier": "{other_thread} {other_acti
 _BY_LUCK = "no error: the result depends on which warp is first, and may be right on most runs"
 _ALL_THREADS = "every thread of a block must reach the same barrier, equally often"
 _HANGS = "the threads at the barrier may wait for ever"
-_FROM_A_LANE = "reads junk"
 _ONLY_IF_USED = "no error: it gets whatever that lane's register holds, which does harm only if it is used"
+_CHECK_THE_SIZE = "check the index against the array's size, and that size against the number of threads"
 _OUTSIDE = "no error unless it leaves the whole memory: it reaches whatever lies there"
 
 WORDINGS = {
@@ -101,9 +101,18 @@ WORDINGS = {
         "error",
         "{thread} {action} element {index} of {buffer}, which has {length:element}",
         "outside {buffer}",
-        note="{buffer} has {size:byte}. An `extern __ubuf__` array has as many as its launch gave it",
         help="the last block often has more threads than there are elements, so test the index first, "
         "as in `if (i < n)`",
+        on_npu=_OUTSIDE,
+        derive=_elements,
+    ),
+    "threads/overrun-in-ub": Wording(
+        "out-of-bounds",
+        "error",
+        "{thread} {action} element {index} of {buffer}, which has {length:element}",
+        "outside {buffer}",
+        note="{buffer} has {size:byte}. The size of an `extern __ubuf__` array is given by the launch, in bytes",
+        help=_CHECK_THE_SIZE,
         on_npu=_OUTSIDE,
         derive=_elements,
     ),
@@ -112,7 +121,7 @@ WORDINGS = {
         "error",
         "{thread} reaches element {index} of `{api}`, which has {length:element}",
         "outside the array",
-        help="check the index against the array's size, and that size against the number of threads",
+        help=_CHECK_THE_SIZE,
         on_npu=_OUTSIDE,
         derive=_elements,
     ),
@@ -139,7 +148,7 @@ WORDINGS = {
         "uninitialized",
         "warning",
         "`{api}` in {thread} asks for the value of {other_thread}, which does not make this call",
-        _FROM_A_LANE,
+        "reads junk",
         note="that thread has ended, or has taken another branch",
         help="let all 32 lanes make the call, and give a neutral value to those that have no element",
         on_npu=_ONLY_IF_USED,
@@ -148,7 +157,7 @@ WORDINGS = {
         "uninitialized",
         "warning",
         "`{api}` in {thread} asks for the value of lane {lane}, which its warp lacks",
-        _FROM_A_LANE,
+        "reads junk",
         note="the block has {threads} threads, so its last warp has fewer than 32",
         help="launch a multiple of 32 threads",
         on_npu=_ONLY_IF_USED,

@@ -1,14 +1,13 @@
 #include "footprint.h"
 
-#include <cstring>
-
 #include "../raw_access.h"
+#include "../scheduler.h"
 
 namespace ascendlab::simt {
 namespace {
 
 constexpr uint64_t kLine = 128;  // What the cache of threads fetches from GM at once.
-constexpr size_t kMostPasses = 1 << 14, kMostEvents = 16;
+constexpr size_t kMostPasses = 1 << 14, kMostEvents = 16, kMostApart = 64;
 
 void merge(std::vector<Stream::Range>& ranges) {
     const auto earlier = [](const Stream::Range& one, const Stream::Range& other) {
@@ -49,26 +48,29 @@ void trace_ranges(const Stream& stream, const Stream::Range* first, const Stream
     for (const Stream::Range* range = first; range != end; ++range) bytes += range->end - range->begin;
     const Use use{stream.stores ? Role::Destination : Role::First, -2, end[-1].end - start,
                   uint32_t(count > 1 ? (end[-1].begin - start) / (count - 1) : bytes)};
-    DType type = stream.allocation != nullptr ? stream.allocation->likely_type() : stream.tensor.type;
-    if (bits_in(type) > 8 * stream.element_bytes) type = DType::Other;
+    const DType type = stream.type();
     instruction.describe(type, count, bytes / count);
     instruction.interleaves = true;
     if (Allocation* allocation = stream.allocation) {
         instruction.region({stream.origin + start, stream.origin + start, 0, 0, type}, use);
-        // Races between threads have been judged already, and the whole of a launch of threads is one writer.
-        const bool is_alone = request.threads_x != 0;
-        const Access access{is_alone ? 0 : core->index,
-                            is_alone ? 1 : instruction.number,
+        // Races between threads have been judged already. Where there is nothing else, scattered stores count
+        // as one writer's, so that the history can join them.
+        const bool is_alone = request.threads_x != 0, joins = is_alone && count > kMostApart;
+        const Access access{joins ? 0 : core->index,
+                            joins ? 1 : instruction.number,
                             stream.site,
                             PIPE_V,
                             stream.is_atomic && !is_alone,
                             true};
+        if (joins && stream.stores) note_blocks_interact();
         for (const Stream::Range* range = first; range != end; ++range) {
-            if (stream.stores)
-                allocation->history.write(access, range->begin, range->end, stream.origin + range->begin,
-                                          stream.origin);
-            else if (!is_alone)
+            const uint8_t* data = stream.origin + range->begin;
+            if (stream.stores) {
+                allocation->history.write(access, range->begin, range->end, data, stream.origin);
+                note_store(*allocation, range->begin, range->end - range->begin, type, data);
+            } else if (!is_alone) {
                 allocation->history.read(access, range->begin, range->end);
+            }
         }
         return;
     }
@@ -84,6 +86,11 @@ void trace_ranges(const Stream& stream, const Stream::Range* first, const Stream
 }
 
 }  // namespace
+
+DType Stream::type() const {
+    const DType likely = allocation != nullptr ? allocation->likely_type() : tensor.type;
+    return bits_in(likely) > 8 * element_bytes ? DType::Other : likely;
+}
 
 void Stream::close(const Range& range) {
     if (!ranges.empty() && range.begin >= ranges.back().begin && range.begin <= ranges.back().end)
@@ -116,9 +123,11 @@ Stream* Footprint::stream_for(SiteId site, const uint8_t* address, uint32_t size
     }
     if (Allocation* allocation = found.allocation; allocation != nullptr && !allocation->freed) {
         allocation->open();
-        // So that a replay has what the allocation held.
+        // Before the first store, so that a replay has what the allocation held.
+        const bool needs_it = is_atomic || allocation->read_by_threads;
         if (stores && !std::exchange(allocation->written_by_threads, true))
-            note_store(*allocation, 0, 0, DType::Other, is_atomic ? nullptr : address);
+            note_store(*allocation, 0, 0, found.type(), needs_it ? nullptr : address);
+        allocation->read_by_threads |= !stores;
     }
     return &streams_.emplace_back(std::move(found));
 }

@@ -26,6 +26,7 @@ struct Stream {
     bool holds(const uint8_t* address, uint64_t bytes) const {
         return address >= begin && address + bytes <= end;
     }
+    DType type() const;
     void close(const Range&);
 
     SiteId site;

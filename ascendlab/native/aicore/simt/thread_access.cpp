@@ -92,21 +92,26 @@ void ThreadBlock::access(uint8_t* address, uint32_t size, bool stores, bool is_v
 }
 
 void ThreadBlock::check_access(Stream& stream, uint8_t* address, uint32_t size, AccessKind kind) {
-    const char* action = writes(kind) ? "writes" : "reads";
+    const auto overrun = [&](const Stream& of) {
+        return Fault(
+            about(of.allocation != nullptr ? "threads/overrun" : "threads/overrun-in-ub", of, address, size)
+                .text("action", writes(kind) ? "writes" : "reads"));
+    };
     // An index may be so far out that it reaches another array. A pointer to the start of one is also a
     // pointer to the end of the one before it.
     if (address == indexed && (base < stream.begin || base > stream.end)) {
         const Stream* meant = footprint.stream_for(stream.site, base, size, false, false);
-        if (meant != nullptr && meant->holds(base, 1))
-            fail(about("threads/overrun", *meant, address, size).text("action", action));
+        if (meant != nullptr && meant->holds(base, 1)) fail(overrun(*meant));
     }
     if (!stream.holds(address, size)) {
         if (stream.allocation != nullptr && stream.allocation->freed)
             fail(stray_access(stream.site, reinterpret_cast<uint64_t>(address)));
-        fail(about("threads/overrun", stream, address, size).text("action", action));
+        fail(overrun(stream));
     }
     Thread& running = thread();
     running.operations += kOperationsOfAnAccess;
+    if (records_flows)
+        flows_.access(rank, stream, address, size, !writes(kind) || stream.is_atomic, writes(kind));
     footprint.add(stream, address - stream.origin, size);
     const bool was_written = races.touch(stream, address, size, rank, running.clock, kind);
     if (stream.allocation == nullptr || !(was_written || stream.allocation->written))
@@ -179,6 +184,12 @@ void load_afresh(const Call& call, const volatile void* pointer, void* value, ui
                        AccessKind::FreshRead);
     std::memcpy(value, plain(pointer), size);
     block.note_idle_read();
+}
+
+void refresh(const Call& call) {
+    ThreadBlock& block = running_block(call);
+    block.note_idle_read();
+    block.thread().clock.has_just_refreshed = true;
 }
 
 Space space_of(const volatile void* pointer) {

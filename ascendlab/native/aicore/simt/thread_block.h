@@ -7,6 +7,7 @@
 #include "../instruction.h"
 #include "../raw_access.h"
 #include "footprint.h"
+#include "thread_flows.h"
 #include "thread_races.h"
 
 namespace ascendlab::simt {
@@ -85,6 +86,7 @@ private:
     const Body body_;
     const void* const closure_;
     std::unique_ptr<Thread[]> threads_;
+    ThreadFlows flows_{records_flows ? count : 0};
     uint64_t warp_operations_ = 0;
     std::vector<std::pair<uint32_t, Fault>> unwritten_;  // With their threads. A race would explain them.
 };

@@ -170,6 +170,8 @@ bool RaceFinder::touch(Stream& stream, uint8_t* address, uint32_t size, uint32_t
         was_only_a_look ? doubt_.reset() : settle_doubt();
     }
     if (kind == AccessKind::Write && clock.has_just_fenced) kind = AccessKind::Signal;
+    if (kind == AccessKind::Read && std::exchange(clock.has_just_refreshed, false))
+        kind = AccessKind::FreshRead;
     if (writes(kind)) clock.has_just_fenced = false;
     if (kind > AccessKind::Signal) clock.acquired = run_of_tick.size();
     if (stream.shadow == nullptr) stream.shadow = &shadows[stream.origin];

@@ -24,7 +24,7 @@ constexpr bool writes(AccessKind kind) { return kind != AccessKind::Read && kind
 struct ThreadClock {
     uint32_t met_warp = 0;  // When it last made a call together with other lanes.
     uint32_t acquired = 0;  // When it last looked at what others had published.
-    bool has_just_fenced = false;
+    bool has_just_fenced = false, has_just_refreshed = false;
 };
 
 struct Touch {

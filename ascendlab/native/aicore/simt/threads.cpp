@@ -138,6 +138,7 @@ void ThreadBlock::resume(uint32_t next) {
     footprint.begin_turn(rank / kWarp);
     switch_context(here, running.fiber->context);
     races.settle();
+    if (records_flows) flows_.settle(rank);
     running.operations += std::exchange(loop_progress.operations, 0);
     if (running.state == Thread::State::Ended) idle_fibers.push_back(running.fiber);
 }
@@ -175,6 +176,7 @@ bool ThreadBlock::release_warp_call(uint32_t first, uint32_t end) {
         acquired = std::max(acquired, lane.clock.acquired);
     }
     if (earliest == nullptr) return false;
+    if (records_flows) flows_.share(first, active_lanes);
     const uint32_t now = races.tick();
     for (uint32_t lanes = active_lanes; lanes != 0; lanes &= lanes - 1) {
         Thread& lane = threads_[first + __builtin_ctz(lanes)];

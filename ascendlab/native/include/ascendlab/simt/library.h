@@ -27,6 +27,8 @@ uint64_t update(const Call&, Update, DType, uint32_t size, const volatile void* 
                 uint64_t expected);
 // A load that does not go through the core's cache, and so sees what other threads publish.
 void load_afresh(const Call&, const volatile void* address, void* value, uint32_t size);
+// Makes the thread's next plain load such a one.
+void refresh(const Call&);
 
 Space space_of(const volatile void*);
 void* address_in(Space, uint64_t bits);

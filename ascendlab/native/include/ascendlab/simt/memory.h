@@ -1,6 +1,7 @@
 // A thread's own ways to memory: atomic operations, accesses with a hint for the cache, and address spaces.
 #pragma once
 
+#include "ascendlab/debug.h"
 #include "ascendlab/simt/together.h"
 
 namespace ascendlab::simt {
@@ -67,6 +68,17 @@ ASCENDLAB_INLINE __simt_callee__ void asc_stcg(T* address, ascendlab::simt::Poin
 template <typename T>
 ASCENDLAB_INLINE __simt_callee__ void asc_stwt(T* address, ascendlab::simt::Pointee<T*> val) {
     *address = val;
+}
+
+__simt_callee__ inline void asc_dcci_single(__gm__ void* dst, ASCENDLAB_SITE) {
+    ascendlab::simt::refresh({"asc_dcci_single", site});
+}
+__simt_callee__ inline void asc_dcci_entire(__gm__ void* dst, ASCENDLAB_SITE) {
+    ascendlab::simt::refresh({"asc_dcci_entire", site});
+}
+__simt_callee__ inline void asc_nop() {}
+__simt_callee__ inline void __trap(ASCENDLAB_SITE) {
+    ascendlab::assertion_failed({"__trap", site}, "false", true);
 }
 
 #define ASCENDLAB_SPACE(Is, name, Kind)                                            \

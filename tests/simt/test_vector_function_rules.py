@@ -1,0 +1,68 @@
+"""What the compiler refuses of vector functions and threads."""
+
+import pytest
+
+from ascendlab import kernels, use
+from ascendlab.compiler.build import compile_objects
+from ascendlab.compiler.diagnostics import CompileError
+from ascendlab.compiler.sources import Source
+from ascendlab.stand_in.commands.bisheng_options import parse
+
+LINES = {
+    "__simt_vf__ inline void good(__gm__ int* x) { x[threadIdx.x] = 1; }": "",
+    "__simd_vf__ inline void lanes(__ubuf__ int* x) {}": "",
+    "__simt_callee__ inline int of_threads() { return laneid(); }": "",
+    "__aicore__ inline int of_cores() { return 1; }": "",
+    "__aicore__ constexpr int constant(int n) { return n; }": "",
+    "__callee__ inline int of_both() { return 1; }": "",
+    "__simt_vf__ inline void a(__gm__ int* x) { *x = of_threads() + of_both() + constant(*x); }": "",
+    "__simt_vf__ inline int b() { return 1; }": "must return `void`",
+    "__simt_vf__ inline void c(int* x) {}": "cannot take a `int *`",
+    "__simd_vf__ inline void d(__gm__ int* x) {}": "registers load only from UB",
+    "__simd_vf__ inline void e(int& x) {}": "which is a reference",
+    "__simt_vf__ inline void f(__gm__ int* x) { *x = of_cores(); }": "only `__simt_callee__` functions",
+    "__simd_vf__ inline void g(__ubuf__ int* x) { of_threads(); }": "only `__simd_callee__` functions",
+    "__simt_vf__ inline void h(__gm__ int* x) { *x = AscendC::GetBlockIdx(); }": "a thread cannot make it",
+    "__simt_vf__ inline void i(__gm__ int* x) { good(x); }": "cannot start the vector function",
+    "__simt_vf__ inline void j(__gm__ float* x) { *x = std::exp(*x); }": "host's libraries",
+    "__global__ __vector__ void k(__gm__ int* x) { *x = threadIdx.x; }": "only in code that threads run",
+    "__global__ __vector__ void l(__gm__ int* x) { asc_syncthreads(); }": "only in code that threads run",
+    "__global__ __vector__ void m(__gm__ int* x) { good(x); }": "needs a number of threads",
+    "__global__ __vector__ void n(__gm__ int* x) { asc_vf_call<good>(x); }": "needs a number of threads",
+    "__global__ __vector__ void o(__gm__ int* x) { asc_vf_call<of_cores>(); }": "it is not one",
+    "__global__ __vector__ void p(__gm__ int* x) { *x = of_threads(); }": "only a vector function can call it",
+    "__global__ __vector__ void q(__gm__ float* x) { *x = expf(*x); }": "host's libraries",
+}
+HEADERS = ["#include <cmath>", '#include "kernel_operator.h"', '#include "simt_api/asc_simt.h"']
+HELLO = "__global__ void hello(int* x) { x[threadIdx.x] = 1; }"
+
+
+def errors_of(source):
+    with pytest.raises(CompileError) as raised:
+        kernels.compile(source)
+    return raised.value.findings
+
+
+def test_each_rule_is_refused_at_its_line(monkeypatch):
+    monkeypatch.setattr("ascendlab.compiler.diagnostics.MOST_REFUSALS", len(LINES))
+    found = {finding.place.text: finding.message for finding in errors_of("\n".join([*HEADERS, *LINES]))}
+    assert found.keys() == {line for line, words in LINES.items() if words}
+    assert [line for line, message in found.items() if LINES[line] not in message] == []
+
+
+@pytest.mark.parametrize("source", [HELLO, "__simd_vf__ inline void lanes(__ubuf__ int* x) {}"])
+def test_another_chip_has_neither(source):
+    with use("cpu", soc="Ascend910B1"):
+        finding = errors_of(source)[0]
+    assert "only the Ascend 950 has" in finding.message
+    assert "Ascend950PR_9599" in finding.help
+
+
+def test_bisheng_needs_its_option():
+    def build(*options):
+        call = parse(["--npu-arch=dav-3510", *options])
+        return compile_objects([Source.from_text(HELLO, "hello.asc")], call.chip, call.compile_options)[0][0]
+
+    with pytest.raises(CompileError, match="add `--enable-simt`"):
+        build()
+    assert build("--enable-simt").kernels[0].has_threads
