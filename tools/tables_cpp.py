@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from enum import Enum
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -80,15 +81,18 @@ def _elementwise_calls() -> str:
 
 
 def _formulas() -> str:
+    """Those of the Ascend 950 have functions of their own, which the library's core never instantiates."""
     lines = []
-    for function, on_bits in (("apply_to_numbers", False), ("apply_to_bits", True)):
+    for is_950, on_bits in product((False, True), repeat=2):
+        usual = "apply_to_bits" if on_bits else "apply_to_numbers"
+        function, others = (f"{usual}_of_950", f"{usual}(op, run)") if is_950 else (usual, "std::abort()")
         lines += ["template <typename T>", f"void {function}(Op op, Run<T>& run) {{", "    switch (op) {"]
         for row, arithmetic in _WITH_ARITHMETIC:
-            if arithmetic.on_bits == on_bits:
-                parameters = "T a, [[maybe_unused]] T b, T" + " d" * arithmetic.reads_destination
+            if (row.needs_vector_functions, arithmetic.on_bits) == (is_950, on_bits):
+                parameters = "T a, [[maybe_unused]] T b, [[maybe_unused]] T d"
                 formula = f"[]({parameters}) {{ return {arithmetic.formula}; }}"
                 lines.append(f"        case Op::{row.name}: return run.each({formula});")
-        lines += ["        default: std::abort();", "    }", "}"]
+        lines += [f"        default: {others};", "    }", "}"]
     return _header("The arithmetic of the elementwise instructions.", ['"../formula_terms.h"'], lines)
 
 

@@ -123,11 +123,13 @@ def _limits() -> str:
 
 
 def _lacking() -> str:
+    """What only the Ascend 950 has is left out, since it would fill every other row."""
+    rows = [row for row in INSTRUCTIONS if not row.needs_vector_functions]
     return _table(
         [
             {
                 "Chips": each.title,
-                "Lack": "; ".join(_calls(row) for row in INSTRUCTIONS if each.choose(row.types) == LACKS),
+                "Lack": "; ".join(_calls(row) for row in rows if each.choose(row.types) == LACKS),
             }
             for each in ARCHITECTURES
         ]

@@ -2,7 +2,7 @@
 
 from ascendlab.spec.architectures import on
 
-ROUND_MODES = ("NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD")
+ROUND_MODES = ("NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID")
 """In the order of the enum `RoundMode`, without their prefix `CAST_`."""
 
 _FIVE = "RINT FLOOR CEIL ROUND TRUNC"
@@ -36,3 +36,24 @@ CONVERSIONS = {
     ("int64_t", "float"): on(_FIVE, a310p=""),
     ("int64_t", "int32_t"): on("NONE", a310p=""),
 }
+
+_WIDENED_OR_SATURATED = {
+    "int4b_t": "int16_t bfloat16_t",
+    "int8_t": "int16_t int32_t",
+    "uint8_t": "uint16_t uint32_t",
+    "int16_t": "int4b_t uint8_t int32_t uint32_t",
+    "uint16_t": "uint8_t uint32_t",
+    "int32_t": "uint8_t uint16_t",
+    "uint32_t": "uint8_t int16_t uint16_t",
+}
+_ONLY_950 = {
+    **{(source, target): "NONE" for source, all_ in _WIDENED_OR_SATURATED.items() for target in all_.split()},
+    ("half", "bfloat16_t"): _FIVE,
+    ("bfloat16_t", "half"): _FIVE,
+    ("int64_t", "double"): _FIVE,
+    ("double", "float"): _FIVE,
+    ("double", "bfloat16_t"): _FIVE,
+    ("double", "int32_t"): "TRUNC",
+    ("double", "int64_t"): "TRUNC",
+}
+CONVERSIONS |= {pair: on("", a950=modes) for pair, modes in _ONLY_950.items()}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Literal, NamedTuple
 
-from ascendlab.spec.architectures import on
+from ascendlab.spec.architectures import ARCHITECTURES, on
 
 ANY = "*"
 """As a list of types: the table sets no limit."""
@@ -66,7 +66,8 @@ class Arithmetic:
     """All that an elementwise instruction computes."""
 
     formula: str
-    """In C++: `a` is the first source, `b` the second or the scalar, and `d` what the destination held."""
+    """In C++: `a` is the first source, `b` the second or the scalar, and `d` the third source or what the
+    destination held."""
     signature: Signature | None
     """None if its overloads are written by hand."""
     reads_destination: bool = False
@@ -101,6 +102,11 @@ class Instruction:
     def operand_list(self) -> list[Operand]:
         parts = (operand.partition(":") for operand in self.operands.split())
         return [Operand(name, unit.replace("_", " ")) for name, _, unit in parts]
+
+    @property
+    def needs_vector_functions(self) -> bool:
+        """Only the chips that run them have it."""
+        return all(each.runs_vector_functions or each.choose(self.types) == LACKS for each in ARCHITECTURES)
 
     def passes(self, element_type: str) -> int:
         return (element_type == "half" and self.cost.half_passes) or self.cost.passes

@@ -6,7 +6,7 @@ An opcode is a position in `INSTRUCTIONS`. A saved launch stores the names too, 
 from dataclasses import replace
 from typing import Any
 
-from ascendlab.spec.architectures import on
+from ascendlab.spec.architectures import A950, on
 from ascendlab.spec.cube_instructions import CUBE
 from ascendlab.spec.instruction_row import (
     ANY,
@@ -20,7 +20,19 @@ from ascendlab.spec.instruction_row import (
 )
 from ascendlab.spec.register_instructions import REGISTERS
 from ascendlab.spec.simt_instructions import SIMT, THREAD_ACCESSES
-from ascendlab.spec.type_lists import BYTE_TYPES, FLOAT_TYPES, INTEGERS, INTEGERS_16, SIGNED, WORDS
+from ascendlab.spec.type_lists import (
+    ALL_FLOATS,
+    ALL_INTEGERS,
+    BYTE_TYPES,
+    FLOAT_TYPES,
+    INTEGERS,
+    INTEGERS_16,
+    LONGS,
+    NUMBERS,
+    SIGNED,
+    WORDS,
+)
+from ascendlab.spec.vector950_instructions import VECTOR_950
 
 FLOATS = on(FLOAT_TYPES)
 _FLOATS_BUT_310B = on(FLOAT_TYPES, a310b=LACKS)
@@ -49,6 +61,13 @@ _ROWS = "dst src sharedTmpBuffer srcShape:elements srcInnerPad"
 _NORM = "output outputMean outputVariance inputX gamma beta sharedTmpBuffer epsilon tiling"
 _STATISTICS = "outputMean outputVariance inputMean inputVariance"
 _SOFTMAX = "dst sumTensor maxTensor src sharedTmpBuffer tiling"
+
+
+def _on_950(types: Types, more: str, with_count: str = "") -> dict[str, Any]:
+    """The fields of a row to which the Ascend 950 adds types, some of them only in the form with a count."""
+    usual = {**types, A950.key: f"{A950.choose(types)} {more}".strip()}
+    counted = {**usual, A950.key: f"{usual[A950.key]} {with_count}"}
+    return {"types": usual, "special_types": ("With a count", counted) if with_count else None}
 
 
 def elementwise(
@@ -107,43 +126,54 @@ def _scalar(name: str, operands: str = "", types: Types | None = None, **others:
     return Instruction(name, operands, types or on(ANY), pipe="S", **others)
 
 
+_UNSIGNED = "uint16_t uint32_t"
+_ODD_SIZES = f"{BYTE_TYPES} {LONGS}"
+_OF_TWO = _on_950(on(SIGNED), f"{_UNSIGNED} bfloat16_t", _ODD_SIZES)
+_WITH_A_SCALAR = _on_950(on(SIGNED), "bfloat16_t", _ODD_SIZES)
+_COMPARED_950 = f"{NUMBERS} double"
+_REPEAT_TYPES = on(FLOAT_TYPES, a950=f"{FLOAT_TYPES} {INTEGERS}")
+_BFLOAT_ON_950 = on(FLOAT_TYPES, a310b=LACKS, a950=ALL_FLOATS)
+
 # fmt: off
 _ELEMENTWISE = (
-    elementwise("Add", "BINARY", "a + b", on(SIGNED)),
-    elementwise("Sub", "BINARY", "a - b", on(SIGNED)),
-    elementwise("Mul", "BINARY", "a * b", on(SIGNED)),
-    elementwise("Div", "BINARY", "quotient(a, b)", cost=Cost(repeat_cycles=4)),
-    elementwise("Max", "BINARY", "larger(a, b)", on(SIGNED)),
-    elementwise("Min", "BINARY", "smaller(a, b)", on(SIGNED)),
-    elementwise("And", "BINARY", "a & b", on(INTEGERS_16), on_bits=True,
-                special_types=("With a count", on(INTEGERS))),
-    elementwise("Or", "BINARY", "a | b", on(INTEGERS_16), on_bits=True,
-                special_types=("With a count", on(INTEGERS))),
-    elementwise("AddRelu", "BINARY", "relu(a + b)", on(f"{FLOAT_TYPES} int16_t")),
-    elementwise("SubRelu", "BINARY", "relu(a - b)", on(f"{FLOAT_TYPES} int16_t")),
-    elementwise("FusedMulAdd", "BINARY", "a * d + b", reads_destination=True),
-    elementwise("MulAddRelu", "BINARY", "relu(a * d + b)", reads_destination=True,
+    elementwise("Add", "BINARY", "a + b", **_OF_TWO),
+    elementwise("Sub", "BINARY", "a - b", **_OF_TWO),
+    elementwise("Mul", "BINARY", "a * b", **_on_950(on(SIGNED), f"{_UNSIGNED} bfloat16_t", LONGS)),
+    elementwise("Div", "BINARY", "quotient(a, b)", **_on_950(FLOATS, INTEGERS, LONGS), cost=Cost(repeat_cycles=4)),
+    elementwise("Max", "BINARY", "larger(a, b)", **_OF_TWO),
+    elementwise("Min", "BINARY", "smaller(a, b)", **_OF_TWO),
+    elementwise("And", "BINARY", "a & b", on(INTEGERS_16, a950=INTEGERS), on_bits=True,
+                special_types=("With a count", on(INTEGERS, a950=ALL_INTEGERS))),
+    elementwise("Or", "BINARY", "a | b", on(INTEGERS_16, a950=INTEGERS), on_bits=True,
+                special_types=("With a count", on(INTEGERS, a950=ALL_INTEGERS))),
+    elementwise("AddRelu", "BINARY", "relu(a + b)", **_on_950(on(f"{FLOAT_TYPES} int16_t"), "", LONGS)),
+    elementwise("SubRelu", "BINARY", "relu(a - b)", **_on_950(on(f"{FLOAT_TYPES} int16_t"), "", LONGS)),
+    elementwise("FusedMulAdd", "BINARY", "a * d + b", **_on_950(FLOATS, "bfloat16_t", LONGS), reads_destination=True),
+    elementwise("MulAddRelu", "BINARY", "relu(a * d + b)", **_on_950(FLOATS, "", LONGS), reads_destination=True,
                 calls="MulAddRelu FusedMulAddRelu"),
-    elementwise("MulAddDst", "WIDENING_BINARY", "a * b + d", reads_destination=True, cost=Cost(repeat_cycles=2)),
-    elementwise("Adds", "SCALAR", "a + b", on(SIGNED)),
-    elementwise("Muls", "SCALAR", "a * b", on(SIGNED)),
-    elementwise("Maxs", "SCALAR", "larger(a, b)", on(SIGNED)),
-    elementwise("Mins", "SCALAR", "smaller(a, b)", on(SIGNED)),
+    elementwise("MulAddDst", "WIDENING_BINARY", "a * b + d", **_on_950(FLOATS, "", LONGS), reads_destination=True,
+                cost=Cost(repeat_cycles=2)),
+    elementwise("Adds", "SCALAR", "a + b", **_WITH_A_SCALAR),
+    elementwise("Muls", "SCALAR", "a * b", **_on_950(on(SIGNED), "bfloat16_t", LONGS)),
+    elementwise("Maxs", "SCALAR", "larger(a, b)", **_WITH_A_SCALAR),
+    elementwise("Mins", "SCALAR", "smaller(a, b)", **_WITH_A_SCALAR),
     elementwise("LeakyRelu", "SCALAR", "a < 0 ? a * b : a"),
-    elementwise("Axpy", "WIDENING_SCALAR", "a * b + d", reads_destination=True),
-    elementwise("ShiftLeft", "SCALAR", "shifted_left(a, b)", _SHIFTED, on_bits=True),
-    elementwise("ShiftRight", "SCALAR", "shifted_right(a, b)", _SHIFTED, on_bits=True),
+    elementwise("Axpy", "WIDENING_SCALAR", "a * b + d", **_on_950(FLOATS, "bfloat16_t", LONGS), reads_destination=True),
+    elementwise("ShiftLeft", "SCALAR", "shifted_left(a, b)", **_on_950(_SHIFTED, "", _ODD_SIZES), on_bits=True),
+    elementwise("ShiftRight", "SCALAR", "shifted_right(a, b)", **_on_950(_SHIFTED, "", _ODD_SIZES), on_bits=True),
     elementwise("ShiftRightRounded", None, "shifted_right(a + shifted_left(1, b) / 2, b)", _SHIFTED, on_bits=True,
                 calls="ShiftRight", form="with `roundEn`",
                 operands="dst src scalarValue mask:lanes repeatTime:repeats repeatParams:blocks roundEn"),
-    elementwise("Relu", "UNARY", "relu(a)", on(f"{FLOAT_TYPES} int32_t")),
-    elementwise("Abs", "UNARY", "std::abs(a)", on(FLOAT_TYPES, a310b=f"{FLOAT_TYPES} int16_t")),
+    elementwise("Relu", "UNARY", "relu(a)", **_on_950(on(f"{FLOAT_TYPES} int32_t"), "", "int64_t")),
+    elementwise("Abs", "UNARY", "absolute(a)",
+                **_on_950(on(FLOAT_TYPES, a310b=f"{FLOAT_TYPES} int16_t"), "int16_t int32_t", "int8_t int64_t")),
     elementwise("Exp", "UNARY", "exponential(a)", cost=_SLOW),
     elementwise("Ln", "UNARY", "std::log(a)", cost=_SLOW),
     elementwise("Sqrt", "UNARY", "std::sqrt(a)", cost=_SLOW),
     elementwise("Rsqrt", "UNARY", "1.0F / std::sqrt(a)", approximate=True),
-    elementwise("Reciprocal", "UNARY", "1.0F / a", approximate=True),
-    elementwise("Not", "UNARY", "~a", on(INTEGERS_16), on_bits=True),
+    elementwise("Reciprocal", "UNARY", "quotient(T(1), a)", **_on_950(FLOATS, "", LONGS), approximate=True),
+    elementwise("Not", "UNARY", "~a", **_on_950(on(INTEGERS_16), f"int32_t uint32_t {FLOAT_TYPES}", _ODD_SIZES),
+                on_bits=True),
 )
 
 _CONVERSION = (
@@ -159,54 +189,59 @@ _CONVERSION = (
 )
 
 _CHOICES = (
-    Instruction("Compare", "dst src0 src1 cmpMode count:elements", FLOATS,
-                special_types=("In mode `EQ`", on(f"{FLOAT_TYPES} int32_t", a310b=FLOAT_TYPES, a310p=FLOAT_TYPES))),
+    Instruction("Compare", "dst src0 src1 cmpMode count:elements", on(FLOAT_TYPES, a950=_COMPARED_950),
+                special_types=("In mode `EQ`", on(f"{FLOAT_TYPES} int32_t", a310b=FLOAT_TYPES, a310p=FLOAT_TYPES,
+                                                  a950=_COMPARED_950))),
     Instruction("Compares", "dst src0 src1Scalar cmpMode count:elements",
-                on(FLOAT_TYPES, a310b=f"{FLOAT_TYPES} {INTEGERS}"), calls="Compares CompareScalar",
+                on(FLOAT_TYPES, a310b=f"{FLOAT_TYPES} {INTEGERS}", a950=NUMBERS), calls="Compares CompareScalar",
                 special_types=("In mode `EQ`",
-                               on(f"{FLOAT_TYPES} int32_t", a310b=f"{FLOAT_TYPES} {INTEGERS}", a310p=FLOAT_TYPES))),
-    Instruction("Select", "dst selMask src0 src1 selMode count:elements", FLOATS, form="with a bit for each lane",
-                overlap=Overlap.LANES),
+                               on(f"{FLOAT_TYPES} int32_t", a310b=f"{FLOAT_TYPES} {INTEGERS}", a310p=FLOAT_TYPES,
+                                  a950=_COMPARED_950))),
+    Instruction("Select", "dst selMask src0 src1 selMode count:elements", form="with a bit for each lane",
+                **_on_950(FLOATS, f"bfloat16_t {INTEGERS}", _ODD_SIZES), overlap=Overlap.LANES),
     Instruction("GetCmpMask", "dst", _NOT_310B),
     Instruction("SetCmpMask", "src", _NOT_310B),
 )
 
 _REDUCTIONS = (
-    *(Instruction(f"Reduce{kind}", "dst src sharedTmpBuffer count:elements", FLOATS,
-                  _SUM if kind == "Sum" else replace(_EXTREME, short_steps=2), form="with a count or a mask")
+    *(Instruction(f"Reduce{kind}", "dst src sharedTmpBuffer count:elements", form="with a count or a mask",
+                  cost=_SUM if kind == "Sum" else replace(_EXTREME, short_steps=2),
+                  **_on_950(FLOATS, "" if kind == "Sum" else INTEGERS, LONGS))
       for kind in ("Sum", "Max", "Min")),
-    Instruction("RepeatSum", _GROUPS, FLOATS, _SUM, "ReduceRepeat WholeReduceSum RepeatReduceSum", "sum"),
-    Instruction("RepeatMax", _GROUPS, FLOATS, _EXTREME, "ReduceRepeat WholeReduceMax", "maximum"),
-    Instruction("RepeatMin", _GROUPS, FLOATS, _EXTREME, "ReduceRepeat WholeReduceMin", "minimum"),
+    Instruction("RepeatSum", _GROUPS, _REPEAT_TYPES, _SUM, "ReduceRepeat WholeReduceSum RepeatReduceSum", "sum"),
+    Instruction("RepeatMax", _GROUPS, _REPEAT_TYPES, _EXTREME, "ReduceRepeat WholeReduceMax", "maximum"),
+    Instruction("RepeatMin", _GROUPS, _REPEAT_TYPES, _EXTREME, "ReduceRepeat WholeReduceMin", "minimum"),
     Instruction("BlockSum", _GROUPS, FLOATS, _BY_BLOCKS, "ReduceDataBlock BlockReduceSum", "sum"),
     Instruction("BlockMax", _GROUPS, FLOATS, _BY_BLOCKS, "ReduceDataBlock BlockReduceMax", "maximum"),
     Instruction("BlockMin", _GROUPS, FLOATS, _BY_BLOCKS, "ReduceDataBlock BlockReduceMin", "minimum"),
     Instruction("PairSum", _GROUPS, FLOATS, calls="ReducePairElem PairReduceSum"),
     _scalar("GetAccVal", types=_ONLY_A2, calls="GetAccVal GetReduceRepeatSumSpr"),
-    _scalar("GetReduceMaxMinCount", types=_NOT_310B, calls="GetReduceMaxMinCount GetReduceRepeatMaxMinSpr"),
+    _scalar("GetReduceMaxMinCount", types=on(ANY, a310b=LACKS, a950=LACKS),
+            calls="GetReduceMaxMinCount GetReduceRepeatMaxMinSpr"),
 )
 
 _REARRANGING = (
-    Instruction("Duplicate", "dst scalarValue count:elements", on(WORDS)),
-    Instruction("Copy", "dst src mask:lanes repeatTime:repeats repeatParams:blocks", on(WORDS, a310p=LACKS),
-                overlap=Overlap.LANES),
+    Instruction("Duplicate", "dst scalarValue count:elements", **_on_950(on(WORDS), "", f"{_ODD_SIZES} bool")),
+    Instruction("Copy", "dst src mask:lanes repeatTime:repeats repeatParams:blocks",
+                **_on_950(on(WORDS, a310p=LACKS), "", f"{_ODD_SIZES} bool"), overlap=Overlap.LANES),
     Instruction("Brcb", "dst src0 repeatTime:repeats repeatParams:blocks",
                 # Its page leaves out the 310B, but the vendor's source has these.
-                on(WORDS, a310b=f"{FLOAT_TYPES} uint16_t uint32_t")),
+                on(WORDS, a310b=f"{FLOAT_TYPES} uint16_t uint32_t", a950=NUMBERS)),
     Instruction("Gather", "dst src srcOffset:bytes srcBaseAddr:bytes count:elements",
-                on(WORDS, a310b=f"{WORDS} {BYTE_TYPES}"), _BY_ELEMENTS),
+                **_on_950(on(WORDS, a310b=f"{WORDS} {BYTE_TYPES}"), LONGS, BYTE_TYPES), cost=_BY_ELEMENTS),
     Instruction("Scatter", "dst src dstOffset:bytes dstBaseAddr:bytes count:elements",
-                on(LACKS, a310b=f"{WORDS} {BYTE_TYPES}", a310p=WORDS), _BY_ELEMENTS),
+                **_on_950(on(LACKS, a310b=f"{WORDS} {BYTE_TYPES}", a310p=WORDS), f"{WORDS} {LONGS}", BYTE_TYPES),
+                cost=_BY_ELEMENTS),
     Instruction("Gatherb", "dst src0 offset:bytes repeatTime:repeats repeatParams:blocks",
-                on(WORDS, a310b=f"{WORDS} {BYTE_TYPES}", a310p=LACKS), Cost(repeat_cycles=3)),
+                on(WORDS, a310b=f"{WORDS} {BYTE_TYPES}", a310p=LACKS, a950=NUMBERS), Cost(repeat_cycles=3)),
     Instruction("GatherMask", "dst src0 src1Pattern reduceMode mask:lanes gatherMaskParams rsvdCnt:elements",
-                on(WORDS), Cost(repeat_cycles=2)),
+                on(WORDS, a950=f"{WORDS} {BYTE_TYPES}"), Cost(repeat_cycles=2)),
     Instruction("TransposeSquare", "dst src", on(f"half {INTEGERS_16}"), calls="Transpose", form="16 by 16"),
     Instruction("TransposeChannels", "dst src sharedTmpBuffer transposeParams",
                 on(f"{WORDS} {BYTE_TYPES}", a310b=LACKS), Cost(passes=3), "Transpose", "between NCHW and NHWC"),
     Instruction("TransDataTo5HD", "dstList srcList repeatTimes:repeats dstRepStride:blocks srcRepStride:blocks",
                 on(f"{WORDS} {BYTE_TYPES}")),
-    Instruction("CreateVecIndex", "dst firstValue count:elements", on(SIGNED),
+    Instruction("CreateVecIndex", "dst firstValue count:elements", **_on_950(on(SIGNED), "", "int8_t int64_t"),
                 calls="CreateVecIndex Arange ArithProgression"),
 )
 
@@ -245,10 +280,10 @@ MATHS = (
     _maths("Round", 1, in_place=True),
     _maths("Trunc", 1, in_place=True),
     _maths("Frac", 2),
-    _maths("Sign", 6),
+    _maths("Sign", 6, types=on(FLOAT_TYPES, a950=f"{FLOAT_TYPES} int64_t")),
     _maths("ClampMax", 2, "dst src scalar count:elements"),
     _maths("ClampMin", 2, "dst src scalar count:elements"),
-    _maths("Power", 30, _TWO, on(f"{FLOAT_TYPES} int32_t")),
+    _maths("Power", 30, _TWO, on(f"{FLOAT_TYPES} int32_t", a950=f"{WORDS} {BYTE_TYPES}")),
     _maths("Fmod", 4, _TWO),
     _maths("Xor", 4, _TWO, on(INTEGERS_16)),
     _maths("Sigmoid", _in_own_type(5, 9, 11)),
@@ -272,8 +307,9 @@ _ROW_ROUTINES = (
     _softmax("SoftmaxGrad", 5, "dst gradTensor src sharedTmpBuffer tiling", reductions=1),
     _softmax("SoftmaxGradFront", 3, "dst gradTensor src sharedTmpBuffer tiling", reductions=1),
     _softmax("AdjustSoftMaxRes", 1, "softMaxRes maxTensor from to softmaxShapeInfo:elements", reductions=0),
-    _norm("LayerNorm", 13),
-    _norm("Normalize", 6, "output outputRstd inputMean inputVariance inputX gamma beta epsilon para:elements"),
+    _norm("LayerNorm", 13, types=_BFLOAT_ON_950),
+    _norm("Normalize", 6, "output outputRstd inputMean inputVariance inputX gamma beta epsilon para:elements",
+          _BFLOAT_ON_950),
     _norm("RmsNorm", 5, "dst src gamma sharedTmpBuffer epsilon tiling"),
     _norm("DeepNorm", 13, "dst mean rstd src gx beta gamma sharedTmpBuffer alpha epsilon tiling"),
     _norm("GroupNorm", 10, types=on(FLOAT_TYPES, a310b=LACKS, a310p=LACKS)),
@@ -281,20 +317,21 @@ _ROW_ROUTINES = (
     _norm("LayerNormGrad", 24,
           "outputPdX resForGamma inputDy inputX inputVariance inputMean inputGamma epsilon tiling"),
     _norm("LayerNormGradBeta", 3, "outputPdGamma outputPdBeta resForGamma inputDy sharedTmpBuffer tiling"),
-    _norm("WelfordUpdate", 6, f"{_STATISTICS} inputX para", row_cycles=0),
+    _norm("WelfordUpdate", 6, f"{_STATISTICS} inputX para", _BFLOAT_ON_950, row_cycles=0),
     _norm("WelfordFinalize", 10, f"{_STATISTICS} para"),
-    Instruction("AscendQuant", "dst src scale offset count:elements", _FLOATS_BUT_310B, Cost(passes=3)),
+    Instruction("AscendQuant", "dst src scale offset count:elements", _BFLOAT_ON_950, Cost(passes=3)),
     Instruction("AscendDequant", "dst src deqScale count:elements",
                 on(f"{FLOAT_TYPES} bfloat16_t", a310b=LACKS, a310p=FLOAT_TYPES), Cost(4 / 3, passes=3, short_steps=4)),
     Instruction("AscendAntiQuant", "dst src offset scale k:elements",
                 on("half bfloat16_t", a310b=LACKS, a310p="half"), Cost(passes=9, half_passes=3),
                 special_types=("For the source", on("int8_t int4b_t", a310b=LACKS, a310p="int8_t"))),
-    Instruction("Broadcast", "dst src dstShape:elements srcShape:elements", on(f"{WORDS} {BYTE_TYPES} bool"),
+    Instruction("Broadcast", "dst src dstShape:elements srcShape:elements",
+                on(f"{WORDS} {BYTE_TYPES} bool", a950=f"{NUMBERS} bool"),
                 Cost(short_steps=1), "Broadcast BroadCast"),
-    _fold("Sum", "Sum"),
+    _fold("Sum", "Sum", on(FLOAT_TYPES, a950=f"{FLOAT_TYPES} int32_t uint32_t {LONGS}")),
     _fold("Mean", "Mean"),
-    _fold("Max"),
-    _fold("Min"),
+    _fold("Max", types=on(FLOAT_TYPES, a950=NUMBERS)),
+    _fold("Min", types=on(FLOAT_TYPES, a950=NUMBERS)),
     _fold("Prod"),
     _fold("Any", types=on("float uint8_t")),
     _fold("All", types=on("float uint8_t")),
@@ -306,7 +343,7 @@ _ROW_ROUTINES = (
     Instruction("TransposeAxes", "dst src sharedTmpBuffer transposeType tiling",
                 on(f"{FLOAT_TYPES} {INTEGERS}", a310b=LACKS), Cost(passes=2), "Transpose ConfusionTranspose",
                 "with a tiling"),
-    Instruction("DropOut", "dst src mask keepProb info:elements", _FLOATS_BUT_310B, Cost(passes=3)),
+    Instruction("DropOut", "dst src mask keepProb info:elements", _BFLOAT_ON_950, Cost(passes=3)),
     Instruction("SelectByBytes", "dst src0 src1 mask sharedTmpBuffer info:elements", _FLOATS_BUT_310B,
                 Cost(passes=3), "Select SelectWithBytesMask", "with a byte for each element"),
 )
@@ -394,12 +431,13 @@ _BY_TITLE = {
     "Copies": _COPIES,
     "The cube unit": CUBE,
     "Queues, scalars and synchronisation": _CONTROL,
+    "Only on the Ascend 950": VECTOR_950,
     "Registers": REGISTERS,
     "SIMT": SIMT,
 }
 GROUPS = {title: tuple(map(_with_overlap, rows)) for title, rows in _BY_TITLE.items()}
-_UNLISTED = (_scalar("None"), _scalar("ScalarCode"), _scalar("MatmulControl"))
-"""For events that belong to no instruction, such as the barrier at the end of a kernel; for plain C++; and for the
-Matmul API's own code."""
+_UNLISTED = (_scalar("None"), _scalar("ScalarCode"), _scalar("MatmulControl"), Instruction("LoadScalar"))
+"""For events that belong to no instruction, such as the barrier at the end of a kernel; for plain C++; for the
+Matmul API's own code; and for the vector unit's load of a scalar operand that is given as a tensor."""
 INSTRUCTIONS = (*_UNLISTED, *THREAD_ACCESSES, *(row for rows in GROUPS.values() for row in rows))
 OPCODES = {row.name: opcode for opcode, row in enumerate(INSTRUCTIONS)}

@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import ascendlab
 from ascendlab.compiler.diagnostics import CompileError
+from ascendlab.spec.chips import find_chip
 from ascendlab.spec.instructions import GROUPS
 from tests.kernels.harness import compiled, in_cpu_debug_mode, run
 
@@ -21,13 +23,17 @@ def names_under(heading):
     return names
 
 
-def test_every_covered_name_is_declared():
+@pytest.mark.parametrize("soc", ["Ascend910B1", "Ascend950PR_9599"])
+def test_every_covered_name_is_declared(soc):
     names = names_under("What is covered")
     assert {"TPipe", "GetBlockIdx"} <= set(names)  # Or else the page has changed its form.
-    calls = (name for rows in GROUPS.values() for row in rows for name in row.call_names)
+    has_all = find_chip(soc).architecture.runs_vector_functions
+    rows = (row for rows in GROUPS.values() for row in rows if has_all or not row.needs_vector_functions)
+    calls = (name for row in rows for name in row.call_names)
     names += [name for name in calls if "::" not in name and not name.isupper()]  # Nor methods, nor macros.
     uses = "".join(f"#ifndef {name}\nusing AscendC::{name};\n#endif\n" for name in names)
-    compiled(f'#include "kernel_operator_list_tensor_intf.h"\n{uses}')
+    with ascendlab.use("cpu", soc=soc):
+        compiled(f'#include "kernel_operator_list_tensor_intf.h"\n{uses}')
 
 
 def refusals(names):

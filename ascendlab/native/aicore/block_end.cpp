@@ -20,6 +20,9 @@ void check_block_end() {
     for (const auto& [id, mutex] : core->mutexes) {
         if (mutex.locked_at != 0) Fault("mutex/left-locked", mutex.locked_at).number("id", id).report();
     }
+    for (const SiteId site : {core->loops_in.set_at, core->loops_out.set_at}) {
+        if (site != 0) Fault("copy/loops-left-on", site).report();
+    }
     if (core->atomic != Atomic::None) Fault("atomic/left-on", core->atomic_set_at).report();
     if (core->mask_counts && core->kind != CoreKind::Cube)
         Fault("mask/left-counting", core->mask_counts_since).report();

@@ -1,5 +1,9 @@
 // The Cast instruction, and which conversions each chip has.
+#include <cmath>
+#include <cstring>
+
 #include "conversion.h"
+#include "lane_types.h"
 #include "overlap.h"
 
 namespace ascendlab {
@@ -36,6 +40,45 @@ void check_conversion(const Instruction& instruction, RoundMode mode, DType to, 
         .report();
 }
 
+// For a result that is float or double, from a value that may be more exact.
+template <typename To>
+To rounded_to(RoundMode mode, long double exact) {
+    const To nearest = exact;
+    if (nearest == exact || exact != exact) return nearest;
+    const To other = std::nextafter(nearest, nearest < exact ? To(INFINITY) : -To(INFINITY));
+    const bool nearest_is_smaller = std::abs(nearest) < std::abs(other);
+    uint64_t bits = 0;
+    std::memcpy(&bits, &nearest, sizeof nearest);
+    switch (mode) {
+        case RoundMode::CAST_FLOOR: return std::min(nearest, other);
+        case RoundMode::CAST_CEIL: return std::max(nearest, other);
+        case RoundMode::CAST_TRUNC: return nearest_is_smaller ? nearest : other;
+        case RoundMode::CAST_ROUND:
+            return nearest_is_smaller && exact - nearest == other - exact ? other : nearest;
+        case RoundMode::CAST_ODD: return bits % 2 != 0 ? nearest : other;
+        default: return nearest;
+    }
+}
+
+// `convert` works in float, which cannot hold a double.
+void convert_with_double(RoundMode mode, DType to_type, DType from_type, uint8_t* to, const uint8_t* from) {
+    int64_t whole;
+    double real;
+    std::memcpy(&whole, from, 8), std::memcpy(&real, from, 8);
+    if (from_type != DType::Double) {
+        real = rounded_to<double>(mode, whole);
+        std::memcpy(to, &real, bits_in(to_type) / 8);
+    } else if (is_floating(to_type)) {
+        // Rounding to odd first keeps what a second rounding needs to know.
+        const float narrow = rounded_to<float>(to_type == DType::Float ? mode : RoundMode::CAST_ODD, real);
+        if (to_type == DType::Float) return static_cast<void>(std::memcpy(to, &narrow, 4));
+        convert(mode, to_type, DType::Float, to, reinterpret_cast<const uint8_t*>(&narrow), 1);
+    } else {
+        whole = real != real ? 0 : real >= 0x1p63 ? INT64_MAX : real < -0x1p63 ? INT64_MIN : int64_t(real);
+        convert(mode, to_type, DType::Int64, to, reinterpret_cast<const uint8_t*>(&whole), 1);
+    }
+}
+
 }  // namespace
 
 void set_dequant_scale(const Call& call, float scale) {
@@ -60,11 +103,20 @@ void cast(const Call& call, RoundMode mode, const Lanes& lanes, const Strided& t
     const VectorOperand dst = instruction.operand(to, Role::Destination, 0);
     const VectorOperand src = instruction.operand(from, Role::First, 1);
     check_lane_overlap(instruction, dst, src);
+    const bool with_double =
+        bits_in(from_type) == 64 && (from_type == DType::Double || to_type == DType::Double);
+    if (with_double && lanes.form != Lanes::Form::Count) report_needs_count(instruction, DType::Double);
+    // With bit 60 of CTRL cleared each instruction has its own mode, and that of Cast saturates.
+    const bool obeys_ctrl = (instruction.core.control_changes >> 60 & 1) == 0;
     instruction.each_run([&](const LaneRun& run) {
         const uint8_t* in = instruction.read(src, run);
         uint8_t* out = instruction.write(dst, run);
-        convert(mode, to_type, from_type, out, in, run.count, scale, instruction.core.casts_wrap);
-        if (!instruction.core.keeps_infinities) saturate(to_type, out, run.count);
+        for (uint64_t i = 0; with_double && i < run.count; ++i)
+            convert_with_double(mode, to_type, from_type, out + i * dst.bits / 8, in + 8 * i);
+        if (!with_double)
+            convert(mode, to_type, from_type, out, in, run.count, scale,
+                    obeys_ctrl && instruction.core.casts_wrap);
+        if (!obeys_ctrl || !instruction.core.keeps_infinities) saturate(to_type, out, run.count);
         instruction.propagate_tags(run, dst, {&src});
     });
 }

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "ascendlab/rearrange.h"
+#include "lane_types.h"
 #include "overlap.h"
 
 namespace ascendlab {
@@ -17,11 +18,15 @@ template <typename T>
 void compare_run(CMPMODE mode, DType type, const uint8_t* first, const uint8_t* second, uint64_t scalar,
                  uint8_t* bits, uint64_t bit, size_t count) {
     T a[kRepeatBytes], b[kRepeatBytes];
-    load(type, first, a, count);
-    if (second != nullptr)
-        load(type, second, b, count);
-    else
-        std::fill_n(b, count, load_scalar<T>(type, scalar));
+    const auto load_lanes = [type](const void* from, T* to, size_t lanes) {
+        if constexpr (std::is_same_v<T, double> || std::is_unsigned_v<T>)
+            std::memcpy(to, from, lanes * sizeof(T));
+        else
+            load(type, static_cast<const uint8_t*>(from), to, lanes);
+    };
+    load_lanes(first, a, count);
+    second != nullptr ? load_lanes(second, b, count) : load_lanes(&scalar, b, 1);
+    if (second == nullptr) std::fill_n(b + 1, count - 1, b[0]);
     for (size_t i = 0; i < count; ++i, ++bit) {
         const bool outcomes[] = {a[i]<b[i], a[i]> b[i], a[i] == b[i], a[i] <= b[i], a[i] >= b[i],
                                  a[i] != b[i]};
@@ -47,7 +52,10 @@ void compare(const Call& call, CMPMODE mode, const Lanes& lanes, const Local* bi
     const uint64_t mask[] = {running_core(call).mask[0], core->mask[1]};
     VectorInstruction instruction(call, second != nullptr ? Op::Compare : Op::Compares, whole, type);
     if (architecture().compares_whole_repeats && bits != nullptr) set_mask_registers(mask[1], mask[0]);
-    instruction.require_type(type, types_of(instruction.op, mode == CMPMODE::EQ));
+    const TypeSet types = types_of(instruction.op, mode == CMPMODE::EQ);
+    instruction.require_type(type, types);
+    if (types.has(type) && !counted && bits_in(type) != 16 && bits_in(type) != 32)
+        report_needs_count(instruction, type);
     if (bits == nullptr && !chip_has(Op::GetCmpMask))
         instruction.fault("unsupported/compare-register").report();
     if (counted && lanes.mask.low % per_repeat != 0) {
@@ -69,12 +77,15 @@ void compare(const Call& call, CMPMODE mode, const Lanes& lanes, const Local* bi
     // The result is built aside, because it may replace a source.
     std::vector<uint8_t> result(bytes);
     std::vector<UndefinedTag> tags(bytes);
+    const auto compare_lanes = type == DType::Double   ? compare_run<double>
+                               : type == DType::UInt64 ? compare_run<uint64_t>
+                               : is_floating(type)     ? compare_run<float>
+                                                       : compare_run<int64_t>;
     instruction.each_run_by_repeat([&](const LaneRun& run) {
         const uint8_t* left = instruction.read(a, run);
         const uint8_t* right = second ? instruction.read(b, run) : nullptr;
         const uint64_t bit = instruction.index_of(run);
-        (is_floating(type) ? compare_run<float> : compare_run<int64_t>)(mode, type, left, right, scalar,
-                                                                        result.data(), bit, run.count);
+        compare_lanes(mode, type, left, right, scalar, result.data(), bit, run.count);
         // A byte of the result stands for eight lanes. It counts as undefined when its first lane is.
         for (uint64_t lane = (8 - bit % 8) % 8; lane < run.count; lane += 8) {
             const uint64_t at = lane * a.bits / 8;
@@ -102,10 +113,10 @@ void compare(const Call& call, CMPMODE mode, const Lanes& lanes, const Local* bi
 }
 
 void select(const Call& call, SELMODE mode, const Lanes& lanes, const Strided& to, const Local* bits,
-            const Strided& first, const Strided* second, uint64_t scalar) {
+            const Strided& first, const Strided* second, uint64_t scalar, bool scalar_is_first) {
     if (skips(call, CoreKind::Vector)) return;
     VectorInstruction instruction(call, Op::Select, lanes, to.tensor.type);
-    instruction.require_type(to.tensor.type);
+    require_lane_type(instruction, lanes, to.tensor.type);
     const bool reuses_bits = mode == SELMODE::VSEL_CMPMASK_SPR;
     // The prepared forms need no scratch space: the kernel has put the address of
     // the bits, or the scalar, in the compare register.
@@ -123,7 +134,7 @@ void select(const Call& call, SELMODE mode, const Lanes& lanes, const Strided& t
     if (instruction.elements == 0) return;
 
     const VectorOperand dst = instruction.operand(to, Role::Destination, 0);
-    const VectorOperand a = instruction.operand(first, Role::First, 1 + shift);
+    const VectorOperand a = instruction.operand(first, Role::First, 1 + shift + scalar_is_first);
     const VectorOperand b = second ? instruction.operand(*second, Role::Second, 2 + shift) : a;
     check_lane_overlap(instruction, dst, a);
     if (second) check_lane_overlap(instruction, dst, b);
@@ -150,7 +161,7 @@ void select(const Call& call, SELMODE mode, const Lanes& lanes, const Strided& t
         UndefinedTag* tags = dst.tags(run);
         uint64_t bit = reuses_bits ? run.lane : instruction.index_of(run);
         for (uint64_t at = 0; at < run.count * size; at += size, ++bit) {
-            const bool takes_first = (choices[bit / 8] >> bit % 8 & 1) != 0;
+            const bool takes_first = (choices[bit / 8] >> bit % 8 & 1) != scalar_is_first;
             const uint8_t* from = takes_first ? left + at
                                   : right     ? right + at
                                               : reinterpret_cast<const uint8_t*>(&scalar);

@@ -17,17 +17,33 @@ constexpr int64_t kLongestPaddedBurst = 2097151;
 
 // A copy in bytes: `count` bursts of `size`, whose starts are a pitch apart on each side.
 struct Bursts {
-    bool empty() const { return count == 0 || size == 0; }
+    bool empty() const { return all() == 0 || size == 0; }
+    uint64_t all() const { return count * loops.sizes[0] * loops.sizes[1]; }
+    uint64_t from(uint64_t burst) const { return start(burst, src_pitch, loops.src_strides); }
+    uint64_t to(uint64_t burst) const { return start(burst, dst_pitch, loops.dst_strides); }
+    uint64_t start(uint64_t burst, uint64_t pitch, const uint64_t* strides) const {
+        if (burst < count) return burst * pitch;
+        const uint64_t pass = burst / count;
+        return burst % count * pitch + pass % loops.sizes[0] * strides[0] +
+               pass / loops.sizes[0] * strides[1];
+    }
+    // In loop mode, a copy between global memory and UB is made many times.
+    Bursts looped(const Local& tensor, const CopyLoops& mode) const {
+        return memory_of(tensor.position) == Hardware::UB
+                   ? Bursts{count, size, dst_pitch, src_pitch, counts_blocks, mode}
+                   : *this;
+    }
     Use destination(uint64_t footprint) const {
-        return {Role::Destination, 0, (count - 1) * dst_pitch + footprint, static_cast<uint32_t>(dst_pitch),
+        return {Role::Destination, 0, to(all() - 1) + footprint, static_cast<uint32_t>(dst_pitch),
                 counts_blocks ? size / kBlock : 0};
     }
     Use source() const {
-        return {Role::First, 1, (count - 1) * src_pitch + size, static_cast<uint32_t>(src_pitch),
+        return {Role::First, 1, from(all() - 1) + size, static_cast<uint32_t>(src_pitch),
                 counts_blocks ? size / kBlock : 0};
     }
     uint64_t count, size, dst_pitch, src_pitch;
     bool counts_blocks = false;  // Its length was given in 32-byte blocks.
+    CopyLoops loops = {};
 };
 
 void check_field(const Call& call, const char* field, int64_t value, int64_t most,
@@ -73,6 +89,15 @@ void check_padded(const Call& call, Op op, const DataCopyExtParams& params, DTyp
     check_field(call, params.overflow.field, params.overflow.value, params.overflow.most);
     check_field(call, "blockCount", params.blockCount, kMostBursts);
     check_field(call, "blockLen", params.blockLen, kLongestPaddedBurst);
+    const bool reads_gm = op == Op::DataCopyPadIn;
+    if (params.srcStride < (reads_gm ? -int64_t{params.blockLen} : 0) || params.dstStride < 0) {
+        const bool is_source = params.dstStride >= 0;
+        Fault("copy/negative-gap", call)
+            .text("field", is_source ? "srcStride" : "dstStride")
+            .number("given", is_source ? params.srcStride : params.dstStride)
+            .number("least", is_source && reads_gm ? -int64_t{params.blockLen} : 0)
+            .stop();
+    }
     const uint32_t element = std::max(1U, bits_in(type) / 8);
     if (params.blockLen % element != 0)
         Fault("copy/part-element", call).number("bytes", params.blockLen).number("element", element).report();
@@ -85,6 +110,7 @@ uint32_t table_unit(const Local& tensor) {
 }
 
 bool skips_copy(const Call& call, const Local& tensor) {
+    running_core(call);
     return tensor.made_at != 0 && !is_relayed(call, tensor) &&
            skips(call, memory_of(tensor.position) == Hardware::UB ? CoreKind::Vector : CoreKind::Cube);
 }
@@ -113,40 +139,42 @@ void note_short_copy(const Instruction& instruction, const Operand& dst, uint64_
                      undefined_tag(UndefinedOrigin::AfterCopy, instruction.site));
 }
 
-void copy(const Call& call, const Local& to, const Global& from, const Bursts& bursts) {
+void copy(const Call& call, const Local& to, const Global& from, const Bursts& once) {
+    const Bursts bursts = once.looped(to, core->loops_in);
     if (bursts.empty()) return;
     if (is_relayed(call, to)) {
         const Relay relay(call);
         return copy(call, for_cube(to), from, bursts);
     }
     Instruction instruction(call, Op::DataCopyIn);
-    instruction.describe(to.type, bursts.count, bursts.size);
+    instruction.describe(to.type, bursts.all(), bursts.size);
     const Operand dst = instruction.operand(to, bursts.destination(bursts.size), Hardware::MAX);
     require_path(instruction, dst, reaches_gm(dst), "GM");
     const Region src = instruction.region(from, bursts.source());
-    for (uint64_t burst = 0; burst < bursts.count; ++burst) {
-        const uint64_t in = burst * bursts.src_pitch, out = burst * bursts.dst_pitch;
+    for (uint64_t burst = 0; burst < bursts.all(); ++burst) {
+        const uint64_t in = bursts.from(burst), out = bursts.to(burst);
         const uint8_t* incoming = in + bursts.size <= src.available ? src.data + in : nullptr;
         instruction.fetch(src, in, bursts.size, instruction.write(dst, out, bursts.size, incoming),
                           dst.undefined_tags(out));
     }
 }
 
-void copy(const Call& call, const Global& to, const Local& from, const Bursts& bursts,
+void copy(const Call& call, const Global& to, const Local& from, const Bursts& once,
           Op op = Op::DataCopyOut) {
+    const Bursts bursts = once.looped(from, core->loops_out);
     if (bursts.empty()) return;
     if (is_relayed(call, from))
         refuse_cube_form(call, "not-emulated/form", translatable("a vector core's copy out of TSCM"));
     Instruction instruction(call, op);
-    instruction.describe(from.type, bursts.count, bursts.size);
+    instruction.describe(from.type, bursts.all(), bursts.size);
     const Operand src = instruction.operand(from, bursts.source(), Hardware::MAX);
     require_path(instruction, src, reaches_gm(src), "GM");
     if (src.memory->kind == Hardware::L1 && !chip_has(Op::DataCopyL1ToGlobal))
         instruction.fault("cube/no-path-from-l1").stop();
     const Region dst = instruction.region(to, bursts.destination(bursts.size));
-    for (uint64_t burst = 0; burst < bursts.count; ++burst) {
-        const uint64_t in = burst * bursts.src_pitch;
-        instruction.store(dst, burst * bursts.dst_pitch, bursts.size, instruction.read(src, in, bursts.size),
+    for (uint64_t burst = 0; burst < bursts.all(); ++burst) {
+        const uint64_t in = bursts.from(burst);
+        instruction.store(dst, bursts.to(burst), bursts.size, instruction.read(src, in, bursts.size),
                           src.undefined_tags(in));
     }
 }
@@ -219,13 +247,14 @@ void copy_blocks(const Call& call, const Local& dst, const Local& src, const Dat
     if (!skips_copy(call, src)) copy(call, dst, src, bursts_of(call, params));
 }
 
-void copy_padded(const Call& call, const Global& dst, const Local& src, const DataCopyExtParams& params) {
+void copy_padded(const Call& call, const Global& dst, const Local& src, const DataCopyExtParams& params,
+                 bool compact) {
     if (skips_copy(call, src)) return;
     check_padded(call, Op::DataCopyPadOut, params, src.type);
     const uint64_t size = params.blockLen;
     copy(call, dst, src,
          {params.blockCount, size, size + params.dstStride,
-          round_up(size, kBlock) + uint64_t{params.srcStride} * kBlock},
+          compact ? size : round_up(size, kBlock) + params.srcStride * kBlock},
          Op::DataCopyPadOut);
 }
 
@@ -240,33 +269,38 @@ void copy_padded(const Call& call, const Local& to, const Global& from, const Da
     const uint64_t element = std::max(1U, bits_in(to.type) / 8), size = params.blockLen;
     check_field(call, "leftPadding", padding.left, kBlock / element, "field/padding");
     check_field(call, "rightPadding", padding.right, kBlock / element, "field/padding");
-    const uint64_t left = padding.left * element,
-                   footprint = round_up(left + size + padding.right * element, kBlock);
-    const Bursts bursts{params.blockCount, size, footprint + uint64_t{params.dstStride} * kBlock,
-                        size + params.srcStride};
+    const uint64_t left = padding.compact ? 0 : padding.left * element, packed = params.blockCount * size;
+    // Of each burst, or of the last one if they are compact.
+    const uint64_t footprint = padding.compact ? round_up(packed, kBlock) - packed + size
+                                               : round_up(left + size + padding.right * element, kBlock);
+    const uint64_t pitch = padding.compact ? size : footprint + params.dstStride * kBlock;
+    const Bursts bursts =
+        Bursts{params.blockCount, size, pitch, size + params.srcStride}.looped(to, core->loops_in);
     if (bursts.empty()) return;
 
     Instruction instruction(call, Op::DataCopyPadIn);
-    instruction.describe(to.type, bursts.count, size);
+    instruction.describe(to.type, bursts.all(), size);
     const Operand dst = instruction.operand(to, bursts.destination(footprint), Hardware::MAX);
     require_path(instruction, dst, reaches_gm(dst), "GM");
     const Region src = instruction.region(from, bursts.source());
     const Core& core = instruction.core;
-    const bool asked = padding.left != 0 || padding.right != 0;
+    const bool asked = padding.left != 0 || padding.right != 0 || padding.compact;
     const bool chosen = asked && (padding.is_pad || core.has_pad_value);
     const UndefinedTag tag =
         chosen || footprint == size ? 0 : undefined_tag(UndefinedOrigin::CopyPadding, instruction.site);
-    for (uint64_t burst = 0; burst < bursts.count; ++burst) {
-        const uint64_t in = burst * bursts.src_pitch, out = burst * bursts.dst_pitch;
-        instruction.write(dst, out, footprint);
+    for (uint64_t burst = 0; burst < bursts.all(); ++burst) {
+        const uint64_t in = bursts.from(burst), out = bursts.to(burst);
+        const bool is_padded = !padding.compact || (burst + 1) % bursts.count == 0;
+        instruction.write(dst, out, is_padded ? footprint : size);
         instruction.fetch(src, in, size, dst.data(out + left), dst.undefined_tags(out + left));
+        if (!is_padded) continue;
         // Unless a value was chosen, the device repeats the burst's first element.
         uint64_t filler = padding.is_pad ? padding.value : core.pad_value;
         if (!chosen) std::memcpy(&filler, dst.data(out + left), element);
         fill(dst, out, left, filler, element, tag);
         fill(dst, out + left + size, footprint - left - size, filler, element, tag);
     }
-    if (bursts.count == 1 && !asked) note_short_copy(instruction, dst, footprint, size * element);
+    if (bursts.all() == 1 && !asked) note_short_copy(instruction, dst, footprint, size * element);
 }
 
 void set_pad_value(const Call& call, uint64_t bits) {

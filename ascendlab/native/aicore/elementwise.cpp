@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "conversion.h"
+#include "lane_types.h"
 #include "overlap.h"
 #include "stalled_sums.h"
 #include "vector.h"
@@ -20,7 +21,7 @@ void elementwise(const Call& call, Op op, const Lanes& lanes, const Strided& to,
     }
     VectorInstruction instruction(call, op, lanes, to.tensor.type);
     const InstructionRow& row = row_of(op);
-    instruction.require_type(first.tensor.type, types_of(op, is_bitwise_count));
+    require_lane_type(instruction, lanes, first.tensor.type);
     if (instruction.elements == 0) return;
     if (row.approximate) instruction.fault("vector/approximate").report();
 
@@ -29,9 +30,13 @@ void elementwise(const Call& call, Op op, const Lanes& lanes, const Strided& to,
     const VectorOperand b = second ? instruction.operand(*second, Role::Second, 2) : a;
     check_lane_overlap(instruction, dst, a);
     if (second) check_lane_overlap(instruction, dst, b);
-    if (op == Op::ShiftLeft || op == Op::ShiftRight || op == Op::ShiftRightRounded)
-        instruction.require(a.bits == 16 ? kShiftOf16Bits : kShiftOf32Bits,
+    if (op == Op::ShiftLeft || op == Op::ShiftRight || op == Op::ShiftRightRounded) {
+        const Limit by_width{kShiftOf16Bits.parameter, 0, a.bits, 0};
+        instruction.require(a.bits == 16   ? kShiftOf16Bits
+                            : a.bits == 32 ? kShiftOf32Bits
+                                           : by_width,
                             load_scalar<int64_t>(a.type, scalar));
+    }
     if (op == Op::Copy) instruction.require(kCopyRepeatSize, std::max(to.repeat, first.repeat));
     const UndefinedTag scalar_tag = second ? 0 : tag_of_scalar(scalar);
     if (row.takes_scalar) instruction.use_scalar(a.type, scalar, 2);
@@ -67,7 +72,7 @@ void copy_lanes(const Call& call, const Lanes& lanes, Strided dst, Strided src) 
 void duplicate(const Call& call, const Lanes& lanes, const Strided& to, uint64_t scalar) {
     if (skips(call, CoreKind::Vector)) return;
     VectorInstruction instruction(call, Op::Duplicate, lanes, to.tensor.type);
-    instruction.require_type(to.tensor.type);
+    require_lane_type(instruction, lanes, to.tensor.type);
     if (instruction.elements == 0) return;
     const VectorOperand dst = instruction.operand(to, Role::Destination, 0);
     const UndefinedTag tag = tag_of_scalar(scalar);

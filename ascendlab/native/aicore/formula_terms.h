@@ -1,4 +1,4 @@
-// What the formulas in the table of instructions are written with. T is float or int64_t.
+// What the formulas in the table of instructions are written with. T is float, int64_t or uint64_t.
 #pragma once
 
 #include <algorithm>
@@ -27,9 +27,29 @@ T relu(T a) {
 
 inline float quotient(float a, float b) { return a / b; }
 inline int64_t quotient(int64_t a, int64_t b) { return b == 0 ? 0 : b == -1 ? -a : a / b; }
+inline uint64_t quotient(uint64_t a, uint64_t b) { return b == 0 ? 0 : a / b; }
 
-// Lanes are at most 32 bits wide on these chips, so a shift by 62 or more already gives the final answer.
-inline int64_t shifted_left(uint64_t a, uint64_t b) { return a << std::min<uint64_t>(b, 62); }
-inline int64_t shifted_right(int64_t a, uint64_t b) { return a >> std::min<uint64_t>(b, 62); }
+template <typename T>
+T absolute(T a) {
+    if constexpr (std::is_unsigned_v<T>)
+        return a;
+    else
+        return std::abs(a);
+}
+
+// Rounded only once.
+template <typename T>
+T fused(T a, T b, T c) {
+    if constexpr (std::is_integral_v<T>)
+        return a * b + c;
+    else
+        return std::fma(a, b, c);
+}
+
+inline int64_t shifted_left(uint64_t a, uint64_t b) { return b < 64 ? a << b : 0; }
+template <typename T>
+T shifted_right(T a, uint64_t b) {
+    return b < 64 ? a >> b : a >> 63 >> 1;
+}
 
 }  // namespace ascendlab

@@ -12,20 +12,44 @@ namespace {
 using AscendC::RoundMode;
 
 TypeSet sources_for(Op op, DType result) {
+    if (architecture().runs_vector_functions && (result == DType::Float || result == DType::Int32))
+        return {DType::Int64};
     if (result == DType::Half) return op == Op::Mul ? TypeSet{} : TypeSet{DType::Float, DType::Int32};
     if (result == DType::Int8 && op != Op::Mul) return {DType::Half, DType::Int16};
     return result == DType::Int8 || (result == DType::UInt8 && op == Op::Mul) ? TypeSet{DType::Half}
                                                                               : TypeSet{};
 }
 
-bool& control_bit(const Call& call, int first, int last) {
-    Core& running = running_core(call);
+constexpr uint64_t kFirstControl = 1ULL << 60 | 8;
+constexpr DType kAtomicTypes[] = {DType::Other, DType::Float, DType::Half,    DType::Int16,
+                                  DType::Int32, DType::Int8,  DType::BFloat16};
+
+constexpr uint64_t bits_from(int first, int last) { return ~0ULL >> (63 - last) >> first << first; }
+
+void check_control_bits(const Call& call, int first, int last, bool writes) {
     require_instruction(call, Op::ControlRegister);
-    if (first != last || (first != 48 && first != 59))
+    const auto is_one_of = [&](std::initializer_list<int> bits) {
+        return first == last && std::find(bits.begin(), bits.end(), first) != bits.end();
+    };
+    if (is_one_of({48, 59})) return;
+    if (!architecture().runs_vector_functions)
         Fault("not-emulated/form", call)
             .text("form", translatable("bits of the control register other than 48 and 59"))
             .stop();
-    return first == 48 ? running.keeps_infinities : running.casts_wrap;
+    const bool can_be_set = (first >= 6 && last <= 10) || is_one_of({45, 50, 53, 60});
+    if (first < 0 || first > last || last > 63 || (writes && !can_be_set))
+        Fault("unsupported/control-bits", call).number("first", first).number("last", last).stop();
+}
+
+// Other calls change some of its bits too, so those are kept apart.
+uint64_t control_register() {
+    uint64_t bits = (core->control_changes ^ kFirstControl) & ~(bits_from(6, 8) | 1ULL << 48 | 1ULL << 59);
+    if (core->atomic != Atomic::None) {
+        const uint64_t type =
+            std::find(kAtomicTypes, std::end(kAtomicTypes), core->atomic_type) - kAtomicTypes;
+        bits = (bits & ~bits_from(9, 10)) | type << 6 | (static_cast<uint64_t>(core->atomic) - 1) << 9;
+    }
+    return bits | uint64_t{core->keeps_infinities} << 48 | uint64_t{core->casts_wrap} << 59;
 }
 
 }  // namespace
@@ -103,8 +127,23 @@ void quantise(const Call& call, const Lanes& lanes, const Strided& to, const Str
 }
 
 void set_control_bits(const Call& call, int first, int last, uint64_t value) {
-    control_bit(call, first, last) = value & 1;
+    check_control_bits(call, first, last, /*writes=*/true);
+    const uint64_t mask = bits_from(first, last),
+                   bits = (control_register() & ~mask) | (value << first & mask);
+    core->keeps_infinities = bits >> 48 & 1;
+    core->casts_wrap = bits >> 59 & 1;
+    core->control_changes = bits ^ kFirstControl;
+    if (first > 10) return;
+    const uint64_t type = bits >> 6 & 7, combination = bits >> 9 & 3;
+    if (type == 7 || combination == 3) Fault("vector/atomic-bits", call).stop();
+    core->atomic = type == 0 ? Atomic::None : static_cast<Atomic>(combination + 1);
+    if (type != 0) core->atomic_type = kAtomicTypes[type];
+    core->atomic_set_at = site_id(call);
 }
-uint64_t control_bits(const Call& call, int first, int last) { return control_bit(call, first, last); }
+
+uint64_t control_bits(const Call& call, int first, int last) {
+    check_control_bits(call, first, last, /*writes=*/false);
+    return (control_register() & bits_from(first, last)) >> first;
+}
 
 }  // namespace ascendlab

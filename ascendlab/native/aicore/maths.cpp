@@ -143,7 +143,10 @@ void maths(const Call& call, Routine routine, const Local& to, const Term& first
     const int scratch_argument = routine == Routine::SwiGLU                   ? 4
                                  : routine == Routine::Power || second.tensor ? 3
                                                                               : 2;
-    instruction.use_scratch(scratch, scratch_argument, recipe.needs_scratch ? 4 * kBlock : 0);
+    // A routine that works in registers needs no scratch space, and reads each lane once.
+    const bool in_registers = architecture().runs_vector_functions;
+    instruction.use_scratch(scratch, scratch_argument,
+                            recipe.needs_scratch && !in_registers ? 4 * kBlock : 0);
 
     const LaneRun all{0, 0, instruction.elements};
     const VectorOperand dst = instruction.operand({to}, Role::Destination, 0);
@@ -169,7 +172,7 @@ void maths(const Call& call, Routine routine, const Local& to, const Term& first
         recipe.formula(xs, ys, beta, run);
         std::copy_n(xs, run, x);
     };
-    if ((is_overwritten[0] || is_overwritten[1]) && rereads_source(routine, to.type)) {
+    if ((is_overwritten[0] || is_overwritten[1]) && !in_registers && rereads_source(routine, to.type)) {
         const auto in_place = for_each([&](double x, double y) {
             double result = is_overwritten[0] ? x : y;
             compute_in_place(routine, to.type, result, is_overwritten[0] ? result : x,

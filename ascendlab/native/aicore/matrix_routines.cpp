@@ -39,6 +39,26 @@ Tagged fold_line(Fold op, const Operand& src, uint64_t first, uint64_t step, uin
     return total;
 }
 
+// Wide integers do not survive a passage through float.
+void fold_integers(const Instruction& instruction, Fold op, const Operand& dst, uint64_t at,
+                   const Operand& src, uint64_t first, uint64_t step, uint64_t count) {
+    const DType type = src.tensor->type;
+    const uint64_t size = size_of(src);
+    const int64_t flip = type == DType::UInt64 ? INT64_MIN : 0;  // So that they compare as signed numbers.
+    int64_t total = 0, next;
+    UndefinedTag tag = 0;
+    for (uint64_t i = 0, byte = first * size; i < count; ++i, byte += step * size) {
+        load(type, src.data(byte), &next, 1);
+        tag = std::max(tag, *src.undefined_tags(byte));
+        if (op == Fold::Sum)
+            total += next;
+        else if (i == 0 || ((next ^ flip) > (total ^ flip)) == (op == Fold::Max))
+            total = next;
+    }
+    store(type, &total, dst.data(at * size), 1);
+    std::memset(dst.undefined_tags(at * size), computed_from(tag, instruction.site), size);
+}
+
 }  // namespace
 
 void broadcast(const Call& call, const Local& to, const Local& from, const uint32_t* dst_shape,
@@ -92,10 +112,13 @@ void fold(const Call& call, Fold op, const Local& to, const Local& from, Rows sh
     const uint64_t results = along_rows ? shape.rows : shape.columns;
     // The vendor's `Sum` ends each row with a reduction of a repeat, whose result needs no whole block.
     const Operand dst = instruction.result(to, 0, results, to_any_element ? bits_in(to.type) / 8 : kBlock);
+    const uint64_t step = along_rows ? 1 : shape.pitch, length = along_rows ? shape.columns : shape.rows;
     for (uint64_t i = 0; i < results; ++i) {
-        instruction.put(dst, i,
-                        along_rows ? fold_line(op, src, i * shape.pitch, 1, shape.columns)
-                                   : fold_line(op, src, i, shape.pitch, shape.rows));
+        const uint64_t first = along_rows ? i * shape.pitch : i;
+        if (is_floating(from.type) || bits_in(from.type) < 32)
+            instruction.put(dst, i, fold_line(op, src, first, step, length));
+        else
+            fold_integers(instruction, op, dst, i, src, first, step, length);
     }
     if (!records_flows) return;
     const uint32_t size = size_of(src), pitch = shape.pitch * size;

@@ -291,7 +291,8 @@ void welford_update(const Call& call, const Tensors& tensors, AscendC::WelfordUp
     norm.write_values(*tensors.at[1], 1, squares);
 }
 
-void welford_finalize(const Call& call, const Tensors& tensors, AscendC::WelfordFinalizePara para) {
+void welford_finalize(const Call& call, const Tensors& tensors, AscendC::WelfordFinalizePara para,
+                      bool corrects) {
     if (skips(call, CoreKind::Vector)) return;
     Norm norm(call, Op::WelfordFinalize, tensors, 2, {1, para.abLength, para.abLength});
     if (norm.elements == 0) return;
@@ -311,7 +312,7 @@ void welford_finalize(const Call& call, const Tensors& tensors, AscendC::Welford
     Values block(kBlock / sizeof(float));  // The rest of each result's block is cleared.
     block[0] = mean;
     norm.write_values(*tensors.at[0], 0, block);
-    block[0] = spread * para.rRec;
+    block[0] = spread * (corrects ? para.rRecWithCorrection : para.rRec);
     norm.write_values(*tensors.at[1], 1, block);
 }
 

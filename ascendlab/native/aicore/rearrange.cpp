@@ -1,5 +1,6 @@
 #include "ascendlab/rearrange.h"
 
+#include "lane_types.h"
 #include "overlap.h"
 #include "routine.h"
 
@@ -105,7 +106,7 @@ void move_by_offsets(const Call& call, bool scatters, const Lanes& lanes, const 
                      const Local& by_offset, const Local& offset_tensor, uint32_t base) {
     if (skips(call, CoreKind::Vector)) return;
     VectorInstruction instruction(call, scatters ? Op::Scatter : Op::Gather, lanes, by_offset.type);
-    instruction.require_type(by_offset.type);
+    require_lane_type(instruction, lanes, by_offset.type);
     if (instruction.elements == 0) return;
     const auto role = [](bool written) { return written ? Role::Destination : Role::First; };
     const VectorOperand ordered = instruction.operand(in_order, role(!scatters), scatters);
@@ -268,7 +269,7 @@ void count_up(const Call& call, const Lanes& lanes, const Strided& to, uint64_t 
     if (skips(call, CoreKind::Vector)) return;
     const DType type = to.tensor.type;
     VectorInstruction instruction(call, Op::CreateVecIndex, lanes, type);
-    instruction.require_type(type);
+    require_lane_type(instruction, lanes, type);
     if (instruction.elements == 0) return;
     const VectorOperand dst = instruction.operand(to, Role::Destination, 0);
     instruction.each_run_by_repeat([&](const LaneRun& run) {

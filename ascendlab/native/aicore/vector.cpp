@@ -51,7 +51,9 @@ VectorInstruction::VectorInstruction(const Call& call, Op op, const Lanes& given
       lanes(kRepeatBytes * 8 / bits_in(widest)),
       counted_(given.form == Lanes::Form::Count),
       granule_(lanes) {
-    if (counted_ && given.sets_mask) {
+    if (counted_ && !architecture().counts_reset_mask) {
+        elements = static_cast<uint32_t>(given.mask.low);
+    } else if (counted_ && given.sets_mask) {
         elements = static_cast<uint32_t>(given.mask.low);
         set_mask_registers(~0ULL, ~0ULL);
         core.mask_counts = false;

@@ -11,7 +11,7 @@ inline constexpr uint8_t kTypeBits[] = {8, 8, 4, 8, 8, 16, 16, 32, 32, 64, 64, 1
 inline constexpr const char* kTypeNames[] = {"", "bool", "int4b_t", "int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t", "uint64_t", "half", "bfloat16_t", "float", "double"};
 inline constexpr const char* kPipeNames[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX", "ALL"};
 inline constexpr const char* kMemoryNames[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "BIAS", "FIXBUF", ""};
-inline constexpr const char* kRoundModeNames[] = {"CAST_NONE", "CAST_RINT", "CAST_FLOOR", "CAST_CEIL", "CAST_ROUND", "CAST_TRUNC", "CAST_ODD"};
+inline constexpr const char* kRoundModeNames[] = {"CAST_NONE", "CAST_RINT", "CAST_FLOOR", "CAST_CEIL", "CAST_ROUND", "CAST_TRUNC", "CAST_ODD", "CAST_HYBRID"};
 
 static_assert(static_cast<int>(DType::Other) == 0);
 static_assert(static_cast<int>(DType::Bool) == 1);
@@ -52,5 +52,6 @@ static_assert(static_cast<int>(AscendC::RoundMode::CAST_CEIL) == 3);
 static_assert(static_cast<int>(AscendC::RoundMode::CAST_ROUND) == 4);
 static_assert(static_cast<int>(AscendC::RoundMode::CAST_TRUNC) == 5);
 static_assert(static_cast<int>(AscendC::RoundMode::CAST_ODD) == 6);
+static_assert(static_cast<int>(AscendC::RoundMode::CAST_HYBRID) == 7);
 
 }  // namespace ascendlab

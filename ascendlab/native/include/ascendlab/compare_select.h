@@ -14,7 +14,7 @@ namespace ascendlab {
 void compare(const Call&, AscendC::CMPMODE, const Lanes&, const Local* bits, const Strided& first,
              const Strided* second, uint64_t scalar);
 void select(const Call&, AscendC::SELMODE, const Lanes&, const Strided& dst, const Local* bits,
-            const Strided& first, const Strided* second, uint64_t scalar);
+            const Strided& first, const Strided* second, uint64_t scalar, bool scalar_is_first = false);
 void move_compare_register(const Call&, const Local&, bool to_tensor);
 
 }  // namespace ascendlab

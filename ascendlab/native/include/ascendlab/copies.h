@@ -19,6 +19,17 @@ struct Overflow {
     int64_t most = 0;
 };
 
+// A gap has 64 bits and a sign on the Ascend 950, and so in the library. Elsewhere its high half stays 0.
+#if ASCENDLAB_RUNS_VECTOR_FUNCTIONS || !defined(ASCENDLAB_ARCH)
+using CopyGap = int64_t;
+#define ASCENDLAB_COPY_GAP(name) int64_t name = 0
+#else
+using CopyGap = uint32_t;
+#define ASCENDLAB_COPY_GAP(name)  \
+    alignas(8) uint32_t name = 0; \
+    uint32_t name##High = 0
+#endif
+
 }  // namespace ascendlab
 
 namespace AscendC {
@@ -49,15 +60,15 @@ struct DataCopyParams {
 // blockLen is in bytes. A stride is a gap: in bytes on the GM side, and in blocks on the UB side.
 struct DataCopyExtParams {
     DataCopyExtParams() {}
-    DataCopyExtParams(ascendlab::Wide<uint16_t> count, uint32_t length, uint32_t sourceGap,
-                      uint32_t destinationGap, uint32_t reserved)
+    DataCopyExtParams(ascendlab::Wide<uint16_t> count, uint32_t length, ascendlab::CopyGap sourceGap,
+                      ascendlab::CopyGap destinationGap, uint32_t reserved)
         : blockLen(length), srcStride(sourceGap), dstStride(destinationGap), rsv(reserved) {
         blockCount = overflow.keep<uint16_t>("blockCount", count);
     }
     uint16_t blockCount = 1;
     uint32_t blockLen = 0;
-    uint32_t srcStride = 0;
-    uint32_t dstStride = 0;
+    ASCENDLAB_COPY_GAP(srcStride);
+    ASCENDLAB_COPY_GAP(dstStride);
     uint32_t rsv = 0;
     ascendlab::Overflow overflow;
 };
@@ -87,6 +98,7 @@ struct Padding {
     uint8_t left;
     uint8_t right;
     uint64_t value;
+    bool compact = false;  // The bursts follow each other in UB, and only the last is padded.
 };
 
 enum class Atomic : uint8_t { None, Add, Max, Min };
@@ -100,7 +112,8 @@ void copy_blocks(const Call&, const Global& dst, const Local& src, const AscendC
 void copy_blocks(const Call&, const Local& dst, const Local& src, const AscendC::DataCopyParams&);
 void copy_padded(const Call&, const Local& dst, const Global& src, const AscendC::DataCopyExtParams&,
                  const Padding&);
-void copy_padded(const Call&, const Global& dst, const Local& src, const AscendC::DataCopyExtParams&);
+void copy_padded(const Call&, const Global& dst, const Local& src, const AscendC::DataCopyExtParams&,
+                 bool compact = false);
 void set_pad_value(const Call&, uint64_t bits);
 void set_atomic(const Call&, Atomic, DType);
 void set_atomic_type(const Call&, DType);

@@ -13,18 +13,26 @@ using Stated = std::enable_if_t<std::is_same_v<T, U>, U>;
 // `second` is null for one source; `scalar` then holds the scalar operand, if the Op has one.
 void elementwise(const Call&, Op, const Lanes&, const Strided& dst, const Strided& first,
                  const Strided* second, uint64_t scalar);
+// The same with the Ascend 950's arithmetic, which the other chips' kernels need not build.
+void elementwise_in_registers(const Call&, Op, const Lanes&, const Strided& dst, const Strided& first,
+                              const Strided* second, uint64_t scalar);
+#if ASCENDLAB_RUNS_VECTOR_FUNCTIONS
+#define ASCENDLAB_ELEMENTWISE elementwise_in_registers
+#else
+#define ASCENDLAB_ELEMENTWISE elementwise
+#endif
 
 inline void binary(const Call& call, Op op, const Lanes& lanes, const Local& dst, const Local& first,
                    const Local& second, const AscendC::BinaryRepeatParams& p) {
     const Strided other{second, p.src1BlkStride, p.src1RepStride};
-    elementwise(call, op, lanes, {dst, p.dstBlkStride, p.dstRepStride},
-                {first, p.src0BlkStride, p.src0RepStride}, &other, 0);
+    ASCENDLAB_ELEMENTWISE(call, op, lanes, {dst, p.dstBlkStride, p.dstRepStride},
+                          {first, p.src0BlkStride, p.src0RepStride}, &other, 0);
 }
 
 inline void unary(const Call& call, Op op, const Lanes& lanes, const Local& dst, const Local& src,
                   const AscendC::UnaryRepeatParams& p, uint64_t scalar = 0) {
-    elementwise(call, op, lanes, {dst, p.dstBlkStride, p.dstRepStride}, {src, p.srcBlkStride, p.srcRepStride},
-                nullptr, scalar);
+    ASCENDLAB_ELEMENTWISE(call, op, lanes, {dst, p.dstBlkStride, p.dstRepStride},
+                          {src, p.srcBlkStride, p.srcRepStride}, nullptr, scalar);
 }
 
 }  // namespace ascendlab

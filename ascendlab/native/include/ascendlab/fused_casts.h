@@ -6,7 +6,7 @@
 
 namespace AscendC {
 
-enum class SaturationMode : uint8_t { FLOAT = 48, CAST = 59 };  // Their bits in the control register.
+enum class SaturationMode : uint8_t { FLOAT = 48, FLOAT8 = 50, INT = 53, CAST = 59 };  // Their bits in CTRL.
 
 struct VdeqInfo {
     VdeqInfo(const float* scales, const int16_t* offsets, const bool* signs) {
@@ -90,11 +90,13 @@ void SetDeqScale(const LocalTensor<T>&, const VdeqInfo& info, ASCENDLAB_SITE) {
 
 template <SaturationMode Mode>
 void SetSaturationFlag(bool saturates, ASCENDLAB_SITE) {
-    ascendlab::set_control_bits({"SetSaturationFlag", site}, int(Mode), int(Mode), !saturates);
+    ascendlab::set_control_bits({"SetSaturationFlag", site}, int(Mode), int(Mode),
+                                saturates == (Mode == SaturationMode::INT));
 }
 template <SaturationMode Mode>
 bool GetSaturationFlag(ASCENDLAB_SITE) {
-    return ascendlab::control_bits({"GetSaturationFlag", site}, int(Mode), int(Mode)) == 0;
+    return ascendlab::control_bits({"GetSaturationFlag", site}, int(Mode), int(Mode)) ==
+           (Mode == SaturationMode::INT);
 }
 template <int8_t First, int8_t Last>
 void SetCtrlSpr(int64_t value, ASCENDLAB_SITE) {
@@ -106,7 +108,7 @@ int64_t GetCtrlSpr(ASCENDLAB_SITE) {
 }
 template <int8_t First, int8_t Last>
 void ResetCtrlSpr(ASCENDLAB_SITE) {
-    ascendlab::set_control_bits({"ResetCtrlSpr", site}, First, Last, 0);
+    ascendlab::set_control_bits({"ResetCtrlSpr", site}, First, Last, First == 60);
 }
 
 }  // namespace AscendC

@@ -50,6 +50,7 @@ struct WelfordUpdateParam {
 struct WelfordFinalizePara {
     uint32_t rnLength, abLength, headCount, headCountLength, tailCount, tailCountLength;
     float abRec, rRec;
+    float rRecWithCorrection;  // Only the Ascend 950 uses it.
 };
 
 }  // namespace AscendC
@@ -71,7 +72,7 @@ void batch_norm(const Call&, const Tensors&, uint64_t epsilon, const BatchNormTi
 void layer_norm_grad(const Call&, const Tensors&, uint64_t epsilon, const LayerNormGradTiling&);
 void layer_norm_grad_beta(const Call&, const Tensors&, const LayerNormGradBetaTiling&);
 void welford_update(const Call&, const Tensors&, AscendC::WelfordUpdateParam, bool copies_rest);
-void welford_finalize(const Call&, const Tensors&, AscendC::WelfordFinalizePara);
+void welford_finalize(const Call&, const Tensors&, AscendC::WelfordFinalizePara, bool corrects = false);
 
 }  // namespace ascendlab
 

@@ -16,6 +16,7 @@
 
 namespace AscendC {
 
+#if !ASCENDLAB_RUNS_VECTOR_FUNCTIONS
 ASCENDLAB_950_SCALARS(Adds)
 ASCENDLAB_950_SCALARS(Muls)
 ASCENDLAB_950_SCALARS(Maxs)
@@ -29,6 +30,7 @@ ASCENDLAB_REFUSED_FORM("ascend950/counted-copy", Copy, const LocalTensor<T>&, ui
 ASCENDLAB_REFUSED_FORM("ascend950/counted-sort", Sort, const LocalTensor<T>&, uint32_t)
 ASCENDLAB_REFUSED_FORM("ascend950/counted-sort", Sort, const LocalTensor<T>&, const LocalTensor<uint8_t>&,
                        uint32_t)
+#endif
 
 template <typename T>
 void DataCopyPad(const LocalTensor<T>&, const LocalTensor<T>&, const DataCopyParams&, const Nd2NzParams&,

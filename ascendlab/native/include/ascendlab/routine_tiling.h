@@ -8,6 +8,7 @@
 #include <cstdio>
 
 #include "ascendlab/host_structs.h"
+#include "ascendlab/sort_config.h"
 #include "securec.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -286,14 +287,14 @@ inline bool GetTransDataMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, 
     return true;
 }
 
-enum class SortType { RADIX_SORT, MERGE_SORT };
-struct SortConfig {
-    SortType type = SortType::RADIX_SORT;
-    bool isDescend = false, hasSrcIndex = false, hasDstIndex = false;
-};
-// CANN logs an error too, and leaves the two sizes as they were.
-inline void GetSortMaxMinTmpSize(const TensorShape&, TensorDataType, TensorDataType, bool, const SortConfig&,
-                                 uint32_t& most, uint32_t& least) {
+inline void GetSortMaxMinTmpSize(const TensorShape& shape, TensorDataType values, TensorDataType, bool,
+                                 const SortConfig&, uint32_t& most, uint32_t& least) {
+    if (ASCENDLAB_RUNS_VECTOR_FUNCTIONS) {
+        ascendlab::scratch_range(shape, ge::GetSizeByDataType(values) + 4, 2, most, least);
+        least = most;
+        return;
+    }
+    // CANN logs an error too, and leaves the two sizes as they were.
     std::fputs(
         "ascendlab: GetSortMaxMinTmpSize works only for the Ascend 950. Both sizes are 0; use "
         "GetSortTmpSize.\n",

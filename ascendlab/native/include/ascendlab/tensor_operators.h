@@ -13,7 +13,8 @@ struct TensorExpression {
         if (compares) return compare(call, mode, counted(first.size / sizeof(T)), &dst, {first}, &other, 0);
         const bool in_halves =
             ASCENDLAB_BITWISE_COUNTS_HALVES && sizeof(T) == 4 && (op == Op::And || op == Op::Or);
-        elementwise(call, op, counted(dst.size / (in_halves ? 2 : sizeof(T))), {dst}, {first}, &other, 0);
+        ASCENDLAB_ELEMENTWISE(call, op, counted(dst.size / (in_halves ? 2 : sizeof(T))), {dst}, {first},
+                              &other, 0);
     }
     Call call;
     Local first;

@@ -251,6 +251,16 @@ public:
         return reinterpret_cast<T*>((*this)[offset].bytes_.address);
     }
     uint64_t GetSize() const { return bytes_.elements; }
+#if ASCENDLAB_RUNS_VECTOR_FUNCTIONS
+    template <typename U>
+    GlobalTensor<U> ReinterpretCast() const {
+        GlobalTensor<U> other = *reinterpret_cast<const GlobalTensor<U>*>(this);
+        other.bytes_.elements = bytes_.elements * ascendlab::kBits<T> / ascendlab::kBits<U>;
+        return other;
+    }
+    template <typename>
+    friend class GlobalTensor;
+#endif
     void SetShapeInfo(const ShapeInfo& shape) { bytes_.shape = ascendlab::keep_shape(shape); }
     ShapeInfo GetShapeInfo() const { return ascendlab::kept_shape(bytes_.shape); }
     template <CacheRwMode = CacheRwMode::RW>

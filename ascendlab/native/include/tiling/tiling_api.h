@@ -5,3 +5,4 @@
 #include "ascendlab/matmul_tilers.h"
 #include "ascendlab/routine_tiling.h"
 #include "ascendlab/norm_tiling.h"
+#include "ascendlab/vector950/scratch_sizes.h"

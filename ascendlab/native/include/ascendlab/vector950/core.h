@@ -4,6 +4,10 @@
 #include "ascendlab/constants.h"
 #include "ascendlab/mutex.h"
 
+namespace ascendlab {
+uint32_t usable_ub_bytes(const Call&);
+}
+
 namespace AscendC {
 
 constexpr uint32_t VECTOR_REG_WIDTH = 256;
@@ -13,6 +17,18 @@ constexpr uint32_t CACHE_LINE_SIZE = 64;
 constexpr uint32_t B64_DATA_NUM_PER_REPEAT = 32;
 
 constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
+constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
+inline uint32_t GetRuntimeUBSize(ASCENDLAB_SITE) {
+    return ascendlab::usable_ub_bytes({"GetRuntimeUBSize", site});
+}
+
+// A delay, and marks for the profiler. They change no result on a device either.
+template <int count = 1>
+void Nop() {}
+template <pipe_t pipe, uint16_t index>
+void MarkStamp() {}
+template <pipe_t pipe>
+void MarkStamp(uint16_t) {}
 
 using MutexID = uint8_t;
 
