@@ -45,6 +45,14 @@ class KernelSubject(DirectCall):
         size_names: Sequence[str],
     ) -> None:
         self._kernel, self.blocks = kernel, blocks
+        if _facts(kernel).has_threads:
+            raise ArgumentError(
+                tr(
+                    "`{name}` is a SIMT kernel, and only you know which threads it needs. Pass a function that "
+                    "launches it and returns its outputs.",
+                    name=kernel.name,
+                )
+            )
         self._is_template = not _facts(kernel).symbol
         if self._is_template and not chosen:
             raise ArgumentError(

@@ -76,9 +76,10 @@ def findings_of(name, blocks=1):
         ("own_array", 1, "out-of-bounds", "thread 40 of block 0 reaches element 4 of `recent`"),
         ("no_dynamic_size", 1, "out-of-bounds", "element 0 of `tile`, which has 0 elements"),
         ("lane_has_ended", 1, "uninitialized", "in thread 16 of block 0 asks for the value of thread 20"),
-        ("too_many", 1, "invalid-argument", "started with 64 threads, and was compiled for at most 32"),
+        ("too_many", 1, "thread-count", "started with 64 threads, and was compiled for at most 32"),
         ("no_room_for_the_cache", 1, "ub-overflow", "takes 225280 bytes of UB"),
         ("long_in_ub", 1, "unsupported", "int64_t in UB"),
+        ("vector_astride", 1, "misaligned", "takes 16 bytes at once from byte 8 of `x`"),
         ("never_set", 1, "timeout", ""),
     ],
 )

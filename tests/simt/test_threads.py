@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ascendlab import kernels
+from ascendlab import acl, kernels, verify
 from ascendlab.errors import ArgumentError
+from tests.manual import ROOT, run_examples
 
 RANDOM = np.random.default_rng(52)
 LANES = np.arange(32)
@@ -142,3 +143,31 @@ def test_the_time_is_called_uncalibrated():
     launch = run("add", (4, 256), x, x, x.copy(), x.size)
     assert "uncalibrated" in str(launch)
     assert launch.report_entry()["calibrated"] is False
+
+
+def test_a_history_follows_a_value_through_ub():
+    x = np.arange(32 * 32, dtype=np.float16).reshape(32, 32)
+    history = run("transpose", ((2, 2), (16, 16)), x, np.zeros_like(x), 32, 32).history("y", 3 * 32 + 20)
+    assert f"It comes from `x[{20 * 32 + 3}]`" in str(history)
+
+
+def test_an_overflow_is_traced_to_its_inputs():
+    x = np.float32([1, 2, 3e38, 4])
+    with acl.capture_findings():
+        (finding,) = module().add[1, 32](x, x.copy(), np.zeros_like(x), 4).findings
+    assert (finding.kind, finding.facts["index"]) == ("non-finite", 2)
+
+
+def test_verify_takes_a_function_that_launches_threads():
+    def launches(x, y):
+        z = np.empty_like(x)
+        module().add[2, 64](x, y, z, x.size)
+        return z
+
+    assert verify(launches, lambda x, y: x + y, dtypes="float32", max_size=300).passed
+    with pytest.raises(ArgumentError, match="Pass a function"):
+        verify(module().add, lambda x, y: x + y)
+
+
+def test_the_manuals_example():
+    run_examples(ROOT / "docs/simt.md")

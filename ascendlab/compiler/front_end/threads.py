@@ -9,6 +9,7 @@ from ascendlab.compiler.front_end import syntax
 from ascendlab.compiler.front_end.facts import Build
 from ascendlab.compiler.front_end.functions import Function
 from ascendlab.compiler.front_end.preparing import site
+from ascendlab.compiler.front_end.simt_library import to_device_functions
 from ascendlab.compiler.front_end.syntax import Tree, children, kind
 from ascendlab.compiler.preprocessed import Edit, as_bytes
 
@@ -108,6 +109,7 @@ def edits(tree: Tree, functions: Sequence[Function], build: Build) -> list[Edit]
             found += _limits(tree, function)
         for node in (node for node, target in function.thread_uses if target.spelling == "clock"):
             found.append(Edit(*tree.span(children(node)[0]), "::AscendC::GetSystemCycle"))
+    found += to_device_functions(tree, (function.node for function in threaded))
     for function, calls in _ways_to_warp_calls(threaded):
         found += _passes(tree, function, calls)
         # A call comes after its arguments, so its place is its end.

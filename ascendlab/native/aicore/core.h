@@ -83,10 +83,13 @@ struct UndefinedScalar {
     bool followed = false;
 };
 
+// What the compiler knows of an access through a pointer. A volatile one is aligned too.
+enum class Promise : uint8_t { None, Aligned, Volatile };
+
 // While threads run on a core, it checks their loads and stores in place of the scalar unit's.
 class PointerWatcher {
 public:
-    virtual void access(uint8_t* address, uint32_t size, bool stores, bool is_volatile, uintptr_t caller) = 0;
+    virtual void access(uint8_t* address, uint32_t size, bool stores, Promise promise, uintptr_t caller) = 0;
     // Which thread is running, for a fault.
     virtual std::string thread_json() const = 0;
 };

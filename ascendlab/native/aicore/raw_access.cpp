@@ -88,9 +88,9 @@ Element element_at(uint8_t* address, uint32_t size, uintptr_t caller) {
     return element;
 }
 
-[[gnu::noinline]] void check(uint8_t* address, uint32_t size, bool stores, bool is_volatile,
+[[gnu::noinline]] void check(uint8_t* address, uint32_t size, bool stores, Promise promise,
                              uintptr_t caller) {
-    if (core->threads != nullptr) return core->threads->access(address, size, stores, is_volatile, caller);
+    if (core->threads != nullptr) return core->threads->access(address, size, stores, promise, caller);
     // Copying a struct, such as a half, announces its store and then its load, and does both afterwards.
     const bool postpones = has_pending_store && !stores && size == pending.size &&
                            caller - pending_caller < kAdjacentCalls && address != pending.address &&
@@ -119,13 +119,13 @@ Element element_at(uint8_t* address, uint32_t size, uintptr_t caller) {
 }
 
 [[gnu::always_inline]] inline void announce(void* pointer, uint64_t size, bool stores,
-                                            bool is_volatile = false) {
+                                            Promise promise = Promise::None) {
     if (core == nullptr || size == 0) return;
     const auto address = reinterpret_cast<uint64_t>(pointer);
     // The tags lie behind a memory's data, and an overrun must not reach them.
     if (address - request.memory_base < request.memory_size ||
         address - reinterpret_cast<uint64_t>(ub().data) < 2 * ub().size)
-        check(static_cast<uint8_t*>(pointer), size, stores, is_volatile,
+        check(static_cast<uint8_t*>(pointer), size, stores, promise,
               reinterpret_cast<uintptr_t>(__builtin_return_address(0)) - 1);
 }
 
@@ -187,13 +187,16 @@ void* element_address(const Call& call, Global tensor, uint64_t index, uint32_t 
 // What `-fsanitize=thread` makes a compiler call. No sanitizer's library is linked.
 extern "C" {
 
-#define ASCENDLAB_ACCESSES(size)                                                                        \
-    void __tsan_read##size(void* address) { ascendlab::announce(address, size, false); }                \
-    void __tsan_write##size(void* address) { ascendlab::announce(address, size, true); }                \
-    void __tsan_volatile_read##size(void* address) { ascendlab::announce(address, size, false, true); } \
-    void __tsan_volatile_write##size(void* address) { ascendlab::announce(address, size, true, true); } \
-    void __tsan_unaligned_read##size(void* address) { ascendlab::announce(address, size, false); }      \
-    void __tsan_unaligned_write##size(void* address) { ascendlab::announce(address, size, true); }
+#define ASCENDLAB_ACCESS(name, size, Kind)                                   \
+    void __tsan_##name##read##size(void* address) {                          \
+        ascendlab::announce(address, size, false, ascendlab::Promise::Kind); \
+    }                                                                        \
+    void __tsan_##name##write##size(void* address) {                         \
+        ascendlab::announce(address, size, true, ascendlab::Promise::Kind);  \
+    }
+#define ASCENDLAB_ACCESSES(size)      \
+    ASCENDLAB_ACCESS(, size, Aligned) \
+    ASCENDLAB_ACCESS(unaligned_, size, None) ASCENDLAB_ACCESS(volatile_, size, Volatile)
 ASCENDLAB_ACCESSES(1)
 ASCENDLAB_ACCESSES(2)
 ASCENDLAB_ACCESSES(4)

@@ -163,7 +163,7 @@ WORDINGS = {
         on_npu=_ONLY_IF_USED,
     ),
     "threads/width": Wording(
-        "invalid-argument",
+        "thread-count",
         "error",
         "`{api}` is given a width of {width}, and needs 1, 2, 4, 8, 16 or 32",
         "a warp cannot be cut into such groups",
@@ -179,11 +179,12 @@ WORDINGS = {
     "threads/misaligned": Wording(
         "misaligned",
         "error",
-        "`{api}` is given byte {offset} of {buffer}, in the middle of an element",
+        "{thread} takes {bytes:byte} at once from byte {offset} of {buffer}",
         "needs an address that is a multiple of {bytes}",
+        help="start a short vector such as `float4` at a multiple of its size, and take the rest element by element",
     ),
     "threads/own-variable": Wording(
-        "invalid-argument",
+        "unsupported",
         "error",
         "`{api}` is given a variable of the thread's own, and needs one in GM or in UB",
         "no other thread can see it",
@@ -197,14 +198,14 @@ WORDINGS = {
         help="start the function with `asc_vf_call<function>(dim3(threads), ...)`",
     ),
     "threads/count": Wording(
-        "invalid-argument",
+        "thread-count",
         "error",
         "`{api}` is given {threads} threads, and needs from 1 to {most}",
         "x * y * z of the `dim3`",
         help="start fewer threads, and let each loop over several elements",
     ),
     "threads/launch-bounds": Wording(
-        "invalid-argument",
+        "thread-count",
         "error",
         "`{api}` is started with {threads} threads, and was compiled for at most {most}",
         "allows {most}",

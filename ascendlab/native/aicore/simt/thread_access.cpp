@@ -83,12 +83,16 @@ uint64_t combine(Update kind, DType type, uint32_t size, uint64_t old, uint64_t 
     return combine_as<int64_t>(kind, type, 1, old, value);
 }
 
-void ThreadBlock::access(uint8_t* address, uint32_t size, bool stores, bool is_volatile, uintptr_t caller) {
+void ThreadBlock::access(uint8_t* address, uint32_t size, bool stores, Promise promise, uintptr_t caller) {
+    const bool is_volatile = promise == Promise::Volatile;
     // The lanes of a warp take a step together. Volatile accesses may rely on that, so they take turns.
     if (is_volatile) wait(Thread::State::Paused);
     const AccessKind kind = is_volatile ? (stores ? AccessKind::FreshWrite : AccessKind::FreshRead)
                                         : (stores ? AccessKind::Write : AccessKind::Read);
-    check_access(footprint.stream_at(caller, address, size, stores), address, size, kind);
+    Stream& stream = footprint.stream_at(caller, address, size, stores);
+    if (promise != Promise::None && (reinterpret_cast<uint64_t>(address) & (size - 1)) != 0)
+        fail(about("threads/misaligned", stream, address, size));
+    check_access(stream, address, size, kind);
 }
 
 void ThreadBlock::check_access(Stream& stream, uint8_t* address, uint32_t size, AccessKind kind) {

@@ -49,7 +49,7 @@ public:
                 const void* closure);
     void run();
 
-    void access(uint8_t* address, uint32_t size, bool stores, bool is_volatile, uintptr_t caller) override;
+    void access(uint8_t* address, uint32_t size, bool stores, Promise promise, uintptr_t caller) override;
     std::string thread_json() const override;
 
     // For the running thread.

@@ -9,8 +9,9 @@
 #pragma clang force_cuda_host_device begin
 #define __global__ __attribute__((global))
 // Which of these a launch calls depends on clang's version.
-#define ASCENDLAB_CONFIGURE(name) \
-    extern "C" int name(long blocks, const ::ascendlab::Anything& reserved = {}, void* stream = nullptr)
+#define ASCENDLAB_CONFIGURE(name)                                                               \
+    extern "C" int name(const ::ascendlab::Anything& blocks, const ::ascendlab::Anything& = {}, \
+                        const ::ascendlab::Anything& = {}, void* stream = nullptr)
 namespace ascendlab {
 struct Anything {
     template <typename... T>
