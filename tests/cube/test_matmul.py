@@ -13,6 +13,7 @@ from ascendlab.errors import ArgumentError
 from ascendlab.kernels import matmul_tiling
 from ascendlab.trace.events import PIPES, Kind
 
+A950 = "Ascend950PR_9599"
 TYPES = {"float16": np.float16, "bfloat16": ml_dtypes.bfloat16, "float32": np.float32, "int8": np.int8}
 
 
@@ -35,7 +36,7 @@ def messages(ran):
     return [f"{finding.kind}: {finding.message}" for finding in ran.findings]
 
 
-@pytest.mark.parametrize("soc", ["Ascend910B1", "Ascend310B4"])
+@pytest.mark.parametrize("soc", ["Ascend910B1", "Ascend310B4", pytest.param(A950, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", TYPES)
 def test_products_of_any_shape_and_orientation(name, soc):
     rng = np.random.default_rng(5)
@@ -150,6 +151,29 @@ def test_each_column_has_its_own_scale(backend):
     assert messages(launch("scaled", *arguments, 1)) == []
     np.testing.assert_array_equal(c, (a.astype(float) @ b * scales).astype(np.float16))
     assert "no scale was set" in messages(launch("scaled", *arguments, 0))[0]
+
+
+@pytest.mark.slow
+def test_the_950s_column_major_matrices_and_split_tiles():
+    rng = np.random.default_rng(10)
+    a, b = whole_numbers(rng, (64, 40), np.int8), whole_numbers(rng, (40, 96), np.int8)
+    product = a.astype(np.float32) @ b
+    with ascendlab.use("cpu", soc=A950):
+        only_950 = kernels.load(Path(__file__).with_name("matmul_950.asc"))
+        c = np.zeros((96, 64), ml_dtypes.bfloat16)
+        tiling = matmul_tiling(m=64, n=96, k=40, dtype="int8", base_m=32, base_n=32, transpose_a=True)
+        assert messages(only_950.column_major[1](a.T.copy(), b.T.copy(), c, tiling)) == []
+        np.testing.assert_array_equal(
+            c.T.astype(np.float32), (product / 4).astype(c.dtype).astype(np.float32)
+        )
+        tiles = product.reshape(2, 32, 3, 32).transpose(2, 0, 1, 3).reshape(6, 32, 32)
+        for kernel, axis in ((only_950.by_rows, 1), (only_950.by_columns, 2)):
+            halves, tiling = (
+                np.zeros(64 * 96, np.float32),
+                matmul_tiling(m=64, n=96, k=40, base_m=32, base_n=32),
+            )
+            assert messages(kernel[1](a.astype(np.float16), b.astype(np.float16), halves, tiling)) == []
+            np.testing.assert_array_equal(halves, np.stack(np.split(tiles, 2, axis), 1).ravel())
 
 
 def faulty(name, *mistake, **changes):

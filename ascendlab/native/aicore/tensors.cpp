@@ -14,6 +14,10 @@ std::deque<AscendC::ShapeInfo> shapes(1);
 Local static_tensor(const Call& call, TPosition position, uint64_t address, uint64_t bytes) {
     const SiteId site = site_id(call);
     LocalMemory& memory = running_core(call).memory(memory_of(position));
+    // On a device GetPhyAddr gives such an address. Here it gives a pointer, which was cut to 32 bits.
+    if (const uint32_t offset = address - reinterpret_cast<uint64_t>(memory.data);
+        address >= memory.size && offset < memory.size)
+        address = offset;
     if (bytes == kRestOfMemory)
         bytes = address < memory.size ? (memory.size - address) / kBlock * kBlock : kBlock;
     const uint64_t end = address + round_up(bytes, kBlock);

@@ -204,4 +204,10 @@ WORDINGS = {
         "`nz2ndEn` takes its number of matrices from a register that was never set",
         help="call `SetFixpipeNz2ndFlag(1, 0, 0)` first",
     ),
+    "c-api/register-not-set": Wording(
+        "cube-parameter",
+        "error",
+        "`{api}` takes its number of matrices from a register that was never set",
+        help="call `{setter}` first",
+    ),
 }

@@ -96,13 +96,11 @@ void each_unit(const FractalLoad& load, Visit visit) {
     }
 }
 
-// Narrow types stack their fractals to make a square; 32-bit types put two side by side.
-uint64_t fractals_in_square(DType type) { return bits_in(type) == 32 ? 2 : row_lanes(type) / kSide; }
-
 void transpose_square(Instruction& instruction, const Operand& dst, uint64_t out, const Operand& src,
                       uint64_t in, const FractalLoad& load) {
     const DType type = dst.tensor->type;
-    const uint64_t lanes = row_lanes(type), parts = fractals_in_square(type), size = parts * kFractal;
+    const uint64_t lanes = row_lanes(type), parts = fractals_in_square(bits_in(type)),
+                   size = parts * kFractal;
     const uint64_t line = lanes < kSide ? 2 * kBlock : kBlock, in_pitch = load.source_part_step * kFractal;
     const bool is_joined = lanes >= kSide && in_pitch == kFractal;
     const Bytes square = is_joined ? bytes_of(src) + in : scratch(size);
@@ -160,7 +158,7 @@ FractalLoad grid_of(const Call& call, DType type, const AscendC::LoadData2DParam
         check_band_stride(call, params.dstStride, params.mStep, params.kStep);
         return {start, {params.mStep, 1, 1}, {params.kStep, params.srcStride, params.dstStride}};
     }
-    const int64_t parts = fractals_in_square(type), across = bits_in(type) == 32 ? parts : 1,
+    const int64_t parts = fractals_in_square(bits_in(type)), across = bits_in(type) == 32 ? parts : 1,
                   down = parts / across;
     if (params.mStep % down != 0 || params.kStep % across != 0) {
         Fault("cube/part-square", call)
@@ -308,7 +306,7 @@ void load_fractals(const Call& call, Op op, const Local& to, const Local& from, 
     Instruction instruction(call, op);
     require_cube_type(instruction, to.type);
     if (load.transposes && !types_on_any_chip(op).has(to.type)) return;
-    const int64_t parts = load.transposes ? fractals_in_square(to.type) : 1;
+    const int64_t parts = load.transposes ? fractals_in_square(bits_in(to.type)) : 1;
     const auto [use, extent] = reach_of(call, load, parts);
     instruction.describe(to.type, load.inner.count * load.outer.count * parts, kFractal);
     if (load.transposes) instruction.event.flags |= kReformats;
@@ -395,7 +393,7 @@ void load_squares(const Call& call, const Local& to, const Local& from,
                   const AscendC::LoadData2dTransposeParams& params) {
     if (skips(call, CoreKind::Cube)) return;
     check_overflow(call, params.overflow);
-    const int64_t parts = fractals_in_square(to.type);
+    const int64_t parts = fractals_in_square(bits_in(to.type));
     load_squares(call, to, from,
                  FractalLoad{params.startIndex * parts,
                              {params.repeatTimes, params.srcStride * parts, params.dstGap + 1},

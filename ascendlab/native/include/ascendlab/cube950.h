@@ -126,10 +126,6 @@ FixpipeJob job_of(const AscendC::FixpipeParamsArch3510<Layout>& given) {
     return job;
 }
 
-inline void refuse_small_c0(const Call& call, bool is_asked) {
-    if (is_asked) refuse_cube_form(call, "not-emulated/form", translatable("a copy into NZ with a small C0"));
-}
-
 }  // namespace ascendlab
 
 namespace AscendC {

@@ -12,6 +12,9 @@ struct NzCopy {
 };
 NzCopy checked_nz_copy(const Call&, DType, const NdMatrices&);
 void copy_to_nz(const Call&, const Local& dst, const Global& src, const NzCopy&);
+inline void refuse_small_c0(const Call& call, bool is_asked) {
+    if (is_asked) refuse_cube_form(call, "not-emulated/form", translatable("a copy into NZ with a small C0"));
+}
 // The source holds each column of the matrix as a row.
 void dn_to_nz(const Call&, const Local& dst, const Global& src, const NdMatrices&);
 // From a vector core's UB to its cube core's L1, and back.
@@ -29,6 +32,8 @@ struct FractalLoad {
     bool transposes = false;
     int64_t source_part_step = 1, part_step = 1;  // Within a square.
 };
+// Narrow types stack their fractals to make a square; 32-bit types put two side by side.
+constexpr int64_t fractals_in_square(uint32_t bits) { return bits == 32 ? 2 : 16 / bits; }
 void load_squares(const Call&, const Local& dst, const Local& src, const FractalLoad&);
 
 // Into the bias table or the Fixpipe buffer, in bytes.

@@ -13,6 +13,7 @@
 // The C API came with separate cube and vector cores. For an older chip, CANN's header declares nothing.
 #if ASCENDLAB_SPLIT_CORES
 #include "ascendlab/c_api/copies.h"
+#include "ascendlab/c_api/cube.h"
 #include "ascendlab/c_api/ordering.h"
 #include "ascendlab/c_api/rearranging.h"
 #include "ascendlab/c_api/scalar_unit.h"
