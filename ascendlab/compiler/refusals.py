@@ -225,6 +225,11 @@ _WORDINGS = {
         translatable("device code cannot convert bfloat16_t with a C++ cast"),
         translatable("use `ToFloat` and `ToBfloat16`"),
     ),
+    "array-initialiser": _Wording(
+        "not-emulated",
+        translatable("`{name}` is `{space}` and has an initial value, which ascendlab does not emulate"),
+        translatable("declare it without one, and fill it in code. Threads need a barrier after that"),
+    ),
     "only-950": _Wording(
         "unsupported",
         translatable("only the Ascend 950 has `{name}`, and this is built for another chip"),
@@ -238,6 +243,11 @@ _WORDINGS = {
         translatable(
             "write `<<<blocks, 0, stream>>>`. A kernel for the 950's cores starts its threads with `asc_vf_call`"
         ),
+    ),
+    "launch-of-cores": _Wording(
+        "compile-error",
+        translatable("this launch gives no number of threads, and a SIMT kernel needs one"),
+        translatable("the blocks come first: `<<<blocks, threads, 0, stream>>>`"),
     ),
     "simt-option": _Wording(
         "compile-error",

@@ -171,3 +171,9 @@ def test_verify_takes_a_function_that_launches_threads():
 
 def test_the_manuals_example():
     run_examples(ROOT / "docs/simt.md")
+
+
+def test_ways_to_name_an_array():
+    out = np.zeros(32, np.int32)
+    run("forms", (1, 32, 128), out)
+    assert np.array_equal(out, (3 - LANES // 8) * 8 + 1 + 200 + 10_000 * (31 - LANES))

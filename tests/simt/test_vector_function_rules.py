@@ -58,6 +58,15 @@ def test_another_chip_has_neither(source):
     assert "Ascend950PR_9599" in finding.help
 
 
+def test_a_launch_needs_threads_just_if_its_kernel_has_them():
+    assert (
+        "gives no number of threads"
+        in errors_of(f"{HELLO}\nvoid f() {{ hello<<<8, nullptr, 0>>>(0); }}")[0].message
+    )
+    of_cores = "__global__ __vector__ void k() {}\nvoid f() { k<<<8, 32, 0, nullptr>>>(); }"
+    assert "gives a number of threads" in errors_of(of_cores)[0].message
+
+
 def test_bisheng_needs_its_option():
     def build(*options):
         call = parse(["--npu-arch=dav-3510", *options])

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from clang.cindex import Cursor
+from clang.cindex import Cursor, StorageClass
 
 from ascendlab.compiler.front_end import syntax
+from ascendlab.compiler.front_end.clang_errors import is_error
 from ascendlab.compiler.front_end.functions import Function
 from ascendlab.compiler.front_end.keywords import ADDRESS_SPACES
 from ascendlab.compiler.front_end.preparing import site
@@ -20,11 +21,19 @@ _STORAGE = re.compile(r"\b(?:static|extern)\b")
 _ALIGNMENT = re.compile(r"\b(?:aligned|alignas)\s*\(([^()]*(?:\([^()]*\))?)\)")
 
 
-def made_static(tree: Tree) -> Iterator[Edit]:
+def _automatic(tree: Tree, simt: bool) -> Iterator[int | None]:
+    errors = [one for one in tree.unit.diagnostics if is_error(one)]
+    yield from (tree.own_offset(one.location) for one in errors if one.spelling == _AUTOMATIC)
+    if simt and errors:  # clang then sees no address space, and objects only when a lambda uses the array.
+        for function in (node for node, _ in tree.declarations() if syntax.body_of(node)):
+            arrays = (node for node in syntax.descendants(function) if syntax.is_in_core(node))
+            yield from (tree.offset(one.location) for one in arrays if one.storage_class == StorageClass.NONE)
+
+
+def made_static(tree: Tree, *, simt: bool) -> Iterator[Edit]:
     """For clang, which allows an address space only to a static variable."""
-    for diagnostic in tree.unit.diagnostics:
-        name = tree.own_offset(diagnostic.location) if diagnostic.spelling == _AUTOMATIC else None
-        if name and not tree.source.own_code[max(name - 200, 0) : name].rstrip().endswith(","):
+    for name in filter(None, _automatic(tree, simt)):
+        if not tree.source.own_code[max(name - 200, 0) : name].rstrip().endswith(","):
             yield Edit(name, name, "static ")
 
 
@@ -64,21 +73,23 @@ def _as_reference(tree: Tree, array: Cursor) -> Iterator[Edit]:
     yield Edit(end, end, _binding(tree, array))
 
 
+def _edits_of(tree: Tree, function: Function) -> Iterator[Edit]:
+    """A core's memories have no fixed address, so a function that uses another's array binds its own name for it."""
+    (start, end), body = tree.span(function.node), syntax.body_of(function.node)
+    written = {use.spelling: as_bytes(tree.text(use)) for use in function.array_uses}
+    for array in function.arrays:
+        if start <= (tree.offset(array.location) or 0) < end:
+            yield from _as_reference(tree, array)
+        elif body:
+            top, name = tree.span(body)[0] + 1, as_bytes(array.spelling)
+            yield Edit(top, top, f"decltype({written[array.spelling]})& {name}{_binding(tree, array)};")
+    for use in (one for one in function.array_uses if "::" in tree.text(one)):
+        yield Edit(tree.span(use)[0], tree.offset(use.location) or 0, "")
+
+
 def edits(tree: Tree, functions: Iterable[Function]) -> list[Edit]:
-    """A core's memories have no fixed address, so each function that uses a global array binds its own."""
-    found = dict[tuple[int, int], list[Edit]]()
-    for function in functions:
-        start, end = tree.span(function.node)
-        for array in function.arrays:
-            name = tree.offset(array.location) or 0
-            if start <= name < end:
-                found[name, name] = list(_as_reference(tree, array))
-            elif body := syntax.body_of(function.node):
-                top, spelling = tree.span(body)[0] + 1, as_bytes(array.spelling)
-                found[name, top] = [
-                    Edit(top, top, f"decltype({spelling})& {spelling}{_binding(tree, array)};")
-                ]
-    return list(dict.fromkeys(edit for group in found.values() for edit in group))
+    """The instances of a template share one text."""
+    return list(dict.fromkeys(edit for function in functions for edit in _edits_of(tree, function)))
 
 
 def _bytes_by_memory(tree: Tree, kernel: Function) -> Counter[int]:

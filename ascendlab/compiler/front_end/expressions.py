@@ -130,6 +130,10 @@ def _arithmetic(tree: Tree, node: Cursor, inner: list[Cursor]) -> _Broken:
 
 
 def _variable(tree: Tree, node: Cursor, inner: list[Cursor]) -> _Broken:
+    if syntax.is_in_core(node) and re.search(
+        "[={]", tree.source.own_code[tree.offset(node.location) : tree.span(node)[1]].rpartition("]")[2]
+    ):
+        yield "array-initialiser", {"name": node.spelling, "space": syntax.space_of(node)}
     value = syntax.initializer(node) if number(node.type) == "double" else None
     if value is not None and not is_constant(value):
         yield "double", {}

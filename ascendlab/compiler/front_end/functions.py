@@ -97,6 +97,7 @@ class Function:
     """The first argument of each `printf` in device code."""
     arrays: list[Cursor] = field(default_factory=list)
     """The variables in a core's own memories that it declares or uses."""
+    array_uses: list[Cursor] = field(default_factory=list)
     loops: list[Loop] = field(default_factory=list)
     operations: int = 0
     """Outside its loops."""
@@ -320,7 +321,8 @@ class Functions:
                 if kind(target) == "VAR_DECL" and self._is_for_threads(target):
                     function.thread_uses.append((node, target))
             elif function.on_device and context.runs and syntax.is_in_core(target):
-                function.arrays += [target] * (kind(target.semantic_parent) not in syntax.FUNCTIONS)
+                function.arrays += [target] * (target not in function.arrays)
+                function.array_uses.append(node)
             elif kind(target) == "FUNCTION_DECL" and context.runs:
                 self.get(target)  # Its address may be taken, and it be called through that.
             elif function.on_device and context.runs and expressions.is_host_variable(target):

@@ -21,8 +21,8 @@ class Launch:
     """`k<<<a, b, c>>>(x)` becomes `k(x), submit(a, b, c)`; see `ascendlab/launch.h`."""
     edits_for_clang: tuple[Edit, ...]
     """The host's pointers become `__gm__`, as they do in a launch."""
-    values: int
-    """How many stand between its brackets."""
+    values: tuple[str, ...]
+    """What stands between its brackets."""
 
 
 def site(source: Preprocessed, offset: int) -> str:
@@ -55,7 +55,9 @@ def find_launches(source: Preprocessed, *, simt: bool = False) -> Iterator[Launc
             after + len(code[after : launch.start()].rstrip()),
             (source.replacement(launch.start(), part.start() + 3), Edit(end + 1, end + 1, submit)),
             () if simt else tuple(_as_global(code, part.end(), end)),
-            len(list(split_commas(code, launch.end(), part.start(), in_types=True))),
+            tuple(
+                code[a:b].strip() for a, b in split_commas(code, launch.end(), part.start(), in_types=True)
+            ),
         )
         done = after = end
 

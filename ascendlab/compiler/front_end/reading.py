@@ -183,7 +183,7 @@ def read(
     reading = _Reading(Tree(source, for_clang, arguments, header), launched_at, build)
     more = list(reading.instantiations(instances or {}))
     # An array that clang refuses can hide a template that has more of them.
-    while more := [*more, *(set(arrays.made_static(reading.tree)) - set(for_clang))]:
+    while more := [*more, *(set(arrays.made_static(reading.tree, simt=build.simt)) - set(for_clang))]:
         for_clang, more = [*for_clang, *more], []
         reading = _Reading(Tree(source, for_clang, arguments, header), launched_at, build)
 

@@ -88,7 +88,7 @@ def _indexed(tree: Tree, function: Function) -> Iterator[_Wrap]:
             is_array or syntax.is_of_kind(base.type, "POINTER", "INCOMPLETEARRAY")
         )
         if is_named and is_whole and not (is_array and takes_address):
-            name = as_bytes(tree.text(base))
+            name = as_bytes(base.spelling if syntax.is_in_core(base.referenced) else tree.text(base))
             yield start, end, f" {_OURS}within({_call(tree, base.spelling, start)}, {name}, ", ")"
 
 

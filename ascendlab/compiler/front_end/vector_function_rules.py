@@ -80,34 +80,34 @@ def _calls(tree: Tree, function: Function) -> Iterator[Refusal]:
             yield Refusal("api-from-threads", tree.spot(node), {"name": node.spelling})
 
 
+def _launch_rule(values: Sequence[str], build: Build, may_be_simt: bool) -> str:
+    if build.simt:
+        return "launch-of-cores" if len(values) < 2 or values[1] in ("0", "nullptr", "__null") else ""
+    return "" if len(values) < _VALUES_WITH_THREADS else "simt-option" if may_be_simt else "launch-of-threads"
+
+
+def _is_for_cores(function: Function) -> bool:
+    """Whether it could not be built with `--enable-simt`."""
+    return bool(function.api_calls) or any(
+        mark in VECTOR_MARKS or mark.startswith("cores") for mark in function.marks
+    )
+
+
 def refusals(
     tree: Tree, functions: Sequence[Function], launches: Iterable[Launch], build: Build
 ) -> Iterator[Refusal]:
-    with_threads = [
-        Spot(*tree.source.location(one.callee_end), "<<<")
-        for one in launches
-        if one.values == _VALUES_WITH_THREADS
-    ]
-    if not build.has_vector_functions:
-        for function in (one for one in functions if one.marks & VECTOR_MARKS):
-            name = "--enable-simt" if build.simt else _keyword(max(function.marks & VECTOR_MARKS))
-            yield Refusal("only-950", tree.spot(function.node), {"name": name})
-            return
-        yield from (Refusal("launch-of-threads", spot, {}) for spot in with_threads)
+    marked = next((one for one in functions if one.marks & VECTOR_MARKS), None)
+    if marked and not build.has_vector_functions:
+        name = "--enable-simt" if build.simt else _keyword(max(marked.marks & VECTOR_MARKS))
+        yield Refusal("only-950", tree.spot(marked.node), {"name": name})
         return
-    # A source that uses a core's own calls, or starts threads from a core, is not for `--enable-simt`.
-    is_for_cores = not build.simt and any(
-        one.api_calls or any(mark in VECTOR_MARKS or mark.startswith("cores") for mark in one.marks)
-        for one in functions
-    )
-    if not build.simt:
-        yield from (
-            Refusal("launch-of-threads" if is_for_cores else "simt-option", spot, {"name": "<<<>>>"})
-            for spot in with_threads
-        )
-    for function in functions:
-        yield from _signature(tree, function) if not build.simt else ()
+    may_be_simt = build.has_vector_functions and not any(map(_is_for_cores, functions))
+    for launch in launches:
+        if code := _launch_rule(launch.values, build, may_be_simt):
+            yield Refusal(code, Spot(*tree.source.location(launch.callee_end), "<<<"), {"name": "<<<>>>"})
+    for function in functions if build.has_vector_functions else ():
+        yield from () if build.simt else _signature(tree, function)
         yield from _calls(tree, function)
         for node, target in function.thread_uses if function.on_device and not function.in_threads else ():
-            code = "only-in-threads" if is_for_cores else "simt-option"
+            code = "simt-option" if may_be_simt else "only-in-threads"
             yield Refusal(code, tree.spot(node, target.spelling), {"name": target.spelling})
