@@ -8,8 +8,9 @@ from statistics import median
 
 import click
 
-from ascendlab.spec.chips import Speeds
-from ascendlab.trace.timing.accuracy import FAMILIES
+from ascendlab.spec.architectures import A2, A950, ARCHITECTURES
+from ascendlab.spec.chips import Speeds, find_chip
+from ascendlab.trace.timing.accuracy import ASCEND_950, FAMILIES, Family
 from benchmarks.measure import best_of, report
 from benchmarks.timing.fit import problems
 from benchmarks.timing.launches import parts_of
@@ -52,15 +53,25 @@ def _print_rows(cases: list[Case], left_out: dict[Case, float]) -> None:
         )
 
 
-def _print_families(left_out: dict[Case, float]) -> None:
-    sizes = {case: 100 * abs(error) for case, error in left_out.items() if case.row["chip"] != "Ascend310B4"}
+def _print_error(name: str, sizes: dict[Case, float], quoted: Family | None = None) -> None:
+    print(
+        f"{name}, left out: {len({case.row['program'] for case in sizes})} kernels, {len(sizes)} rows, "
+        f"median {median(sizes.values()):.1f}%, worst {max(sizes.values()):.1f}%"
+        + (f" (quoted: {quoted.count}, {quoted.median}%, {quoted.worst}%)" if quoted else "")
+    )
+
+
+def _print_ascend_950(sizes: dict[Case, float]) -> None:
+    for name in dict.fromkeys(case.row["family"] for case in sizes):
+        _print_error(name, {case: size for case, size in sizes.items() if case.row["family"] == name})
+    _print_error(A950.title, sizes, ASCEND_950)
+    report(f"{len(sizes)} rows of the Ascend 950, left out, median error", median(sizes.values()), "%", 15)
+    report("the same, worst error", max(sizes.values()), "%", 40)
+
+
+def _print_atlas_a2(sizes: dict[Case, float]) -> None:
     for name, quoted in FAMILIES.items():
-        found = {case: size for case, size in sizes.items() if case.row["family"] == name}
-        print(
-            f"{name}, left out: {len({case.row['program'] for case in found})} kernels, {len(found)} rows, "
-            f"median {median(found.values()):.1f}%, worst {max(found.values()):.1f}% "
-            f"(quoted: {quoted.count}, {quoted.median}%, {quoted.worst}%)"
-        )
+        _print_error(name, {case: size for case, size in sizes.items() if case.row["family"] == name}, quoted)
     report(f"{len(sizes)} rows of the Atlas A2, left out, median error", median(sizes.values()), "%", 15)
     report("the same, worst error", max(sizes.values()), "%", 40)
     report(
@@ -94,17 +105,25 @@ def _print_speed() -> None:
 
 @click.command()
 @click.option("--fit", "refit", is_flag=True, help="Fit the speeds afresh, and again without each kernel.")
-def main(refit: bool) -> None:
-    cases = [Case(row) for row in published_rows()]
+@click.option(
+    "--only", type=click.Choice([one.key for one in ARCHITECTURES]), help="One architecture's rows."
+)
+def main(refit: bool, only: str | None) -> None:
+    rows = (row for row in published_rows() if only in (None, find_chip(row["chip"]).architecture.key))
+    cases = [Case(row) for row in rows]
     left_out = _refit(cases) if refit else {}
     _print_rows(cases, left_out)
-    if left_out:
-        _print_families(left_out)
-    pairs = versions(cases)
-    wrong = [pair for pair in pairs if not is_in_order(pair)]
-    for one, other in wrong:
-        print(f"in the wrong order: {one.row['id']} and {other.row['id']}")
-    report(f"pairs of versions in the wrong order, of {len(pairs)}", len(wrong), "", 0)
+    for architecture, print_errors, most_wrong in ((A2, _print_atlas_a2, 0), (A950, _print_ascend_950, 2)):
+        own = [case for case in cases if case.architecture == architecture]
+        if sizes := {case: 100 * abs(left_out[case]) for case in own if case in left_out}:
+            print_errors(sizes)
+        if pairs := versions(own):
+            wrong = [pair for pair in pairs if not is_in_order(pair)]
+            for one, other in wrong:
+                print(f"in the wrong order: {one.row['id']} and {other.row['id']}")
+            report(
+                f"{architecture.title}: pairs in the wrong order, of {len(pairs)}", len(wrong), "", most_wrong
+            )
     _print_speed()
 
 

@@ -52,9 +52,9 @@ The precision in which Addmm, Addmv and Matmul multiply when either matrix is fl
 | 2 | `USE_FP16` | float16 | float16 |
 | 3 | `USE_HF32` | HF32 | 161002 |
 
-HF32 is float32 with its mantissa rounded to 11 bits (10 on the Ascend 950), ties away from zero. Two float16 or two bfloat16
-matrices are multiplied as they are; one of each counts as float32. On A2 and A3, -1 and 4 multiply like 0. The Ascend 950
-takes 4, and gives 161002 for -1.
+HF32 is float32 with its mantissa rounded to 11 bits (10 on the Ascend 950), ties away from zero. Two float16 or
+two bfloat16 matrices are multiplied as they are; one of each counts as float32. On A2 and A3, -1 and 4 multiply like 0.
+The Ascend 950 takes 4, and gives 161002 for -1.
 
 ## Differences from PyTorch
 

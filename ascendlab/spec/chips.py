@@ -16,7 +16,8 @@ GIB = 1 << 30
 class Speeds:
     """The timing model's parameters (docs/timing.md). Rates are in GB/s, which is bytes a nanosecond.
 
-    The defaults were fitted to published Atlas A2 timings by `python -m benchmarks.bench_timing --fit`.
+    The defaults were fitted to published Atlas A2 timings by `python -m benchmarks.bench_timing --fit`,
+    and those for `__simd_vf__` functions to the Ascend 950's.
     """
 
     launch_ns: float = 629
@@ -51,9 +52,11 @@ class Speeds:
     """From the end of work that it waits for, until it goes on."""
     matmul_stage_cycles: float = 79.5
     """Its time for one stage of the Matmul API's own code."""
-    function_start_cycles: float = 60
+    vector_overlap_share: float = 0
+    """What a vector call saves by coming right behind another. The Ascend 950 works on both at once."""
+    function_start_cycles: float = 66.4
     """What a `__simd_vf__` function takes to start and to drain."""
-    function_stall_share: float = 0.3
+    function_stall_share: float = 0.02
     """What it loses by waiting for results, as a share of the time that full slots would take."""
     function_barrier_cycles: float = 20
     """For each `LocalMemBar` that it passes."""
@@ -160,6 +163,17 @@ _310P3 = replace(
     speeds=Speeds(hbm_bandwidth=204.8),
 )
 _A3 = replace(_910B1, name="Ascend910_9391", family="ascend910_93")
+_950_SPEEDS = Speeds(
+    read_latency_ns=268,
+    l2_read_rate=216,
+    hbm_read_rate=74.3,
+    write_latency_ns=190,
+    write_rate=226,
+    hbm_bandwidth=1580,
+    scalar_load_cycles=20.7,
+    matmul_stage_cycles=79.7,
+    vector_overlap_share=0.329,
+)
 _950 = replace(
     _910B1,
     name="Ascend950PR_9599",
@@ -173,6 +187,8 @@ _950 = replace(
     l2_bytes=128 * MIB,
     memory_bytes=128 * GIB,
     allocation_padding=0,
+    speeds=_950_SPEEDS,
+    calibrated=True,
 )
 
 CHIPS = (

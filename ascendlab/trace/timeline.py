@@ -51,7 +51,9 @@ class Timeline:
         self.bytes_written = round(float((traffic.asked * scale)[traffic.writes].sum()))
         self.bytes_from_l2 = self.bytes_read - round(float((traffic.asked * scale * traffic.missed).sum()))
         """The part of `bytes_read` that was found in L2."""
-        self.conflict_us: Array = run.nanoseconds(demand.cycles.conflicts) / 1000
+        self.conflict_us: Array = (
+            run.nanoseconds(demand.after_overlap(demand.cycles.conflicts, run.chip.speeds)) / 1000
+        )
         """For each event, the part of its time that UB bank conflicts add."""
         self.issue_us: Array = costs.issue / 1000
         """For each event, the time that the scalar unit takes to issue it."""

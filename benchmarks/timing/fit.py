@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
+from ascendlab.spec.architectures import A2, A310B, A950
 from ascendlab.spec.chips import Speeds
 from ascendlab.trace.timing.workload import Array
 from benchmarks.timing.rows import Case
@@ -38,10 +39,22 @@ GUESSED: dict[str, float] = {
 _TIMES_OF_THE_310B = ("launch_ns", "cold_start_ns", "read_latency_ns", "write_latency_ns")
 NOMINAL_310B = {name: PUBLISHED[name] * 1850 / 500 for name in _TIMES_OF_THE_310B} | {"operation_cycles": 1}
 """All that its four rows can pin. The times are the Atlas A2's, at the 310B's clock."""
+_AS_ON_THE_A2 = (
+    *("read_latency_ns", "write_latency_ns", "l2_read_rate", "hbm_read_rate", "write_rate"),
+    *("scalar_load_cycles", "matmul_stage_cycles"),
+)
+NOMINAL_950 = {name: asdict(Speeds())[name] for name in _AS_ON_THE_A2} | {
+    "hbm_bandwidth": 1600,
+    "vector_overlap_share": 0.2,
+    "function_start_cycles": 60,
+    "function_stall_share": 0.1,
+}
+"""None of its rows is a small launch, so the costs of starting one stay those of the Atlas A2."""
 
 _ALIKE = ("line_read_ns", "line_write_ns")
 """If no row pins one of these, it follows the other."""
 _WEIGHTS = {"task": 1.0, "core": 0.5, "MTE2": 0.25, "MTE3": 0.15, "S": 0.15}
+_VECTOR_WEIGHT = {"V": 0.25}
 _PULL_TO_PUBLISHED, _PULL_TO_GUESSED, _PULL_TOGETHER = 0.02, 0.01, 0.03
 _IDLE = 0.1
 """A scalar unit that works less than this shows the details of its loops, which our kernels do not copy."""
@@ -59,6 +72,7 @@ class Problem:
     """The fit starts from it, and it supplies what is not fitted."""
     nominal: dict[str, float]
     """What is fitted, and where each is pulled."""
+    weights: dict[str, float]
 
     def _speeds(self, logs: Array) -> Speeds:
         return replace(self.base, **dict(zip(self.nominal, np.exp(logs).tolist(), strict=True)))
@@ -68,10 +82,14 @@ class Problem:
 
     def _residuals(self, case: Case, logs: Array) -> Array:
         estimate = case.estimate(self._speeds(logs))
-        names = [name for name in _WEIGHTS if name in case.published]
+        names = [name for name in self.weights if name in case.published]
         if case.published.get("S", math.inf) < _IDLE * case.published[case.headline]:
             names.remove("S")
-        return np.array([_WEIGHTS[name] * np.log(estimate[name] / case.published[name]) for name in names])
+        if case.row["params"].get("saturates"):  # The model charges the wait for HBM to the reads.
+            names.remove("MTE3")
+        return np.array(
+            [self.weights[name] * np.log(estimate[name] / case.published[name]) for name in names]
+        )
 
     def _slopes(self, logs: Array) -> dict[Case, Array]:
         probes = np.eye(len(logs)) * _PROBE
@@ -134,10 +152,17 @@ class Problem:
 
 
 def problems(cases: Sequence[Case]) -> list[Problem]:
-    """The Atlas A2's and the 310B's. The rows on UB banks depend on no speed."""
-    small = [case for case in cases if case.row["chip"] == "Ascend310B4"]
-    large = [case for case in cases if case not in small and case.row["family"] != "UB banks"]
-    return [
-        Problem(large, large[0].stored, PUBLISHED | GUESSED),
-        Problem(small, small[0].stored, NOMINAL_310B),
-    ]
+    """One for each architecture that has rows. The rows on UB banks depend on no speed."""
+    settings = {
+        A2: (PUBLISHED | GUESSED, _WEIGHTS),
+        A310B: (NOMINAL_310B, _WEIGHTS),
+        A950: (NOMINAL_950, _WEIGHTS | _VECTOR_WEIGHT),
+    }
+    found = []
+    for architecture, (nominal, weights) in settings.items():
+        own = [
+            case for case in cases if case.architecture == architecture and case.row["family"] != "UB banks"
+        ]
+        if own:
+            found.append(Problem(own, own[0].stored, nominal, weights))
+    return found

@@ -11,6 +11,7 @@ import numpy as np
 
 import ascendlab
 from ascendlab import acl, kernels
+from ascendlab.spec.chips import find_chip
 from ascendlab.trace.launch import Launch
 
 Row = dict[str, Any]
@@ -22,8 +23,13 @@ _MOST_PIECES = {"div": 200, "expand": 2048, "reduce_sum": 2048, "layernorm": 2, 
 
 
 @cache
-def _module(name: str) -> kernels.Module:
+def _loaded(name: str, arch: int) -> kernels.Module:
     return kernels.load(Path(__file__).with_name(f"{name}.asc"), timeout=600)
+
+
+def _module(name: str) -> kernels.Module:
+    """A file has other kernels for each architecture."""
+    return _loaded(name, acl.current().chip.arch)
 
 
 def _zeros(*shape: int) -> acl.DeviceArray:
@@ -43,9 +49,13 @@ def _extrapolated(launch: Callable[[int], Launch], slices: float, *, shrinks_l2:
 
 def _flagged(row: Row) -> Parts:
     scalar, cores = row["kernel"] == "add_scalar", row["cores"]
-    per_slice = row["tile"][0] * (1 if scalar else 4)
-    settings = {"tile": row["tile"][0], "buffers": row["buffers"], "bypass": row["cache"] == "bypass"}
-    settings |= {"scalar": scalar, "ub": np.resize(row["params"]["ub_xyz"], 6).tolist()}
+    tile, places = row["tile"][0], np.resize(row["params"]["ub_xyz"], 6)
+    # Two rows also use the 8 KiB that an Ascend 950 reserves. Each tensor gives up 512 bytes at a time, and keeps its banks.
+    while places.max() + 2 * tile > find_chip(row["chip"]).ub_bytes:
+        tile, places = tile - 256, places - 512 * np.arange(6)
+    per_slice = tile * (1 if scalar else 4)
+    settings = {"tile": tile, "buffers": row["buffers"], "bypass": row["cache"] == "bypass"}
+    settings |= {"scalar": scalar, "ub": places.tolist()}
 
     def launch(slices: int) -> Launch:
         arrays = [_zeros(cores, slices * per_slice) for _ in "xyz"]
@@ -99,6 +109,30 @@ def _copies(row: Row) -> Parts:
     return _extrapolated(launch, rows / per_slice, shrinks_l2=True)
 
 
+def _streamed(row: Row) -> Parts:
+    """A slice gives each core four tiles. Two cores share each row of the matrix."""
+    (rows, columns), (height, width) = row["shape"], row["tile"]
+    per_slice = 4 * height * row["cores"] * width // columns
+
+    def launch(slices: int) -> Launch:
+        x, y = (_zeros(slices * per_slice, 2 * columns) for _ in "xy")
+        return _module("registers")[row["params"]["form"]][row["cores"]](x, y, 4 * slices)
+
+    return _extrapolated(launch, rows / per_slice, shrinks_l2=True)
+
+
+def _normalised(row: Row) -> Parts:
+    (rows, columns), cores, (height, _) = row["shape"], row["cores"], row["tile"]
+    per_slice = height * (4 if height == 1 else 2)
+
+    def launch(slices: int) -> Launch:
+        x, y = _zeros(cores * slices * per_slice, columns), _zeros(cores * slices * per_slice, columns // 2)
+        kernel = _module("registers")[row["params"]["form"]][cores]
+        return kernel(x, _zeros(columns), y, slices * per_slice, height, row["buffers"])
+
+    return _extrapolated(launch, rows / cores / per_slice)
+
+
 def _with_cold(launch: Launch, name: str = "") -> Launch:
     return replace(launch, buffers=tuple(replace(one, in_l2=one.name != name) for one in launch.buffers))
 
@@ -117,7 +151,10 @@ def _matmul(row: Row) -> Parts:
     blocks = {"depth": depth, "baseM": base_m, "baseN": base_n, "baseK": base_k, "buffers": row["buffers"]}
     blocks |= {"stepA": params.get("step_ka", 1), "stepB": params.get("step_kb", 1)}
     name = params.get("template", "by_mmad") if row["kernel"] == "matmul" else row["kernel"]
-    kernel = _module("matmul")[name + "_float32" * ("result" in params)][1]
+    if "handover" in params:
+        kernel = _module("registers")[f"{name}_by_{params['handover']}"][1]
+    else:
+        kernel = _module("matmul")[name + "_float32" * ("result" in params)][1]
 
     @cache
     def launch(count: int) -> Launch:
@@ -151,6 +188,7 @@ def mean_core_share(row: Row, parts: Parts) -> float:
 
 def parts_of(row: Row) -> Parts:
     others = {"add_loop": _add_loop, "nd2nz": _nd2nz, "copy_gm_ub": _copies, "copy_gm_l1": _copies}
+    others |= {"gelu": _streamed, "rms_norm_quant": _normalised}
     usual = (
         _matmul if len(row["tile"]) == 3 else _flagged if row["params"].get("sync") == "flags" else _queued
     )

@@ -19,13 +19,17 @@ def published_rows() -> list[Row]:
 class Case:
     def __init__(self, row: Row) -> None:
         parts = parts_of(row)
-        self.row, self.stored = row, find_chip(row["chip"]).speeds
+        chip = find_chip(row["chip"])
+        self.row, self.stored, self.architecture = row, chip.speeds, chip.architecture
         self.is_whole, self._share = len(parts) == 1, mean_core_share(row, parts)
         timelines = [(weight, launch.timeline(clock_mhz=row["clock_mhz"])) for weight, launch in parts]
         self._parts = [(weight, Demand(timeline.run)) for weight, timeline in timelines]
         self.caveat = timelines[0][1].caveat
         times = {"task": row["task_us"], "core": row["core_us"]} | row["pipe_us"]
-        if "vector_pipe_us" in row:  # The model's means are over both kinds of core.
+        times |= {pipe: share * row["task_us"] for pipe, share in row.get("pipe_share", {}).items()}
+        if row["params"].get("medians"):  # Of cores with unequal shares, so they are not the model's means.
+            times = {"task": row["task_us"]}
+        elif "vector_pipe_us" in row:  # The model's means are over both kinds of core.
             times = {"task": row["task_us"], "M": row["pipe_us"]["M"], "V": row["vector_pipe_us"]["V"]}
         self.published = {name: time for name, time in times.items() if time}
         self.headline = next(iter(self.published))

@@ -9,13 +9,14 @@ from statistics import median
 import pytest
 
 from ascendlab.trace import Launch
-from ascendlab.trace.timing.accuracy import FAMILIES
+from ascendlab.trace.timing.accuracy import ASCEND_950, FAMILIES
 from benchmarks.bench_timing import is_in_order, versions
 from benchmarks.timing.fit import problems
 from benchmarks.timing.rows import Case, published_rows
 from tests.commands import output_of
 
-ROWS = {row["id"]: row for row in published_rows()}
+ROWS = {row["id"]: row for row in published_rows() if not row["id"].startswith("950")}
+ROWS_950 = {row["id"]: row for row in published_rows() if row["id"] not in ROWS}
 PROGRAM = r"""
 #include <vector>
 #include "acl/acl.h"
@@ -103,14 +104,28 @@ def test_the_model_agrees_with_every_family_and_its_fit():
             assert FAMILIES[case.row["family"]].kernels.format(count="") in case.caveat, case.row["id"]
 
 
+@pytest.mark.slow
+def test_the_model_agrees_with_the_ascend_950_and_its_fit():
+    cases = [Case(row) for row in ROWS_950.values()]
+    assert median(errors(cases)) <= 0.03 and max(errors(cases)) <= 0.16
+    assert sum(map(is_in_order, versions(cases))) >= len(versions(cases)) - 2 > 50
+    [problem] = problems(cases)
+    assert astuple(problem.fit(rounds=1, steps=2)) == pytest.approx(astuple(problem.base), rel=0.1)
+    quoted = f"median error {ASCEND_950.median}%, worst {ASCEND_950.worst}%"
+    assert all(quoted in case.caveat for case in cases)
+    assert ASCEND_950.count == len({row["program"] for row in ROWS_950.values()})
+
+
 def test_the_copied_figures_are_the_published_ones(shared):
     files = (shared / "reference" / name for name in ("npu-timings.json", "npu-timings-2.json"))
     rows = [row for file in files for row in json.loads(file.read_text())["rows"]]
     times = ("task_us", "core_us", "pipe_us")
-    assert {name: [row[time] or None for time in times] for name, row in ROWS.items()} == {
-        row["id"]: [row[time] or None for time in times]
+    assert {
+        row["id"]: [*(row[time] or None for time in times), row.get("pipe_share")] for row in published_rows()
+    } == {
+        row["id"]: [*(row.get(time) or None for time in times), row.get("pipe_ratio")]
         for row in rows
-        if row.get("soc", row.get("chip"))[:3] != "950"
+        if "mxfp4" not in row["id"]
     }
 
 
@@ -120,6 +135,10 @@ def test_a_timeline_quotes_only_the_error_on_unseen_kernels():
     quoted = re.findall(r"(?m)^\| (\w+)[^|]* \| (\d+) \| \d+ \| (\d+)% \| (\d+)% \|$", manual)
     figures = {name: (one.count, one.median, one.worst) for name, one in FAMILIES.items()}
     assert {name.lower(): tuple(map(int, numbers)) for name, *numbers in quoted if name != "All"} == figures
+    assert (
+        f"| **Ascend 950** | {ASCEND_950.count} | {len(ROWS_950)} | {ASCEND_950.median}% | {ASCEND_950.worst}% |"
+        in manual
+    )
     count, middle, worst = figures["elementwise"]
     assert (
         f"median error {middle}%, worst {worst}%, on {count} elementwise kernels left out of the fit"

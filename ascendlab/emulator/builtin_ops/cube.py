@@ -29,7 +29,7 @@ def multiplies_float32(chip: Chip) -> bool:
 
 def round_to_hf32(values: Array, chip: Chip) -> Array:
     """float32 with a shorter mantissa: to nearest, ties away from zero."""
-    last_bit = np.uint32(1 << 23 - chip.architecture.choose({"a2": 11, "a950": 10}))
+    last_bit = np.uint32(1 << 23 - chip.architecture.hf32_fraction_bits)
     rounded = ((values.view(np.uint32) + last_bit // 2) & ~(last_bit - 1)).view(np.float32)
     return np.where(np.isfinite(values), rounded, values)
 

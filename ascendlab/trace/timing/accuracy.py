@@ -34,6 +34,8 @@ FAMILIES = {
     "mixed": Family(translatable("{count} mixed kernels"), 2, 8, 12),
 }
 """From `python -m benchmarks.bench_timing --fit`. The error on rows that are in the fit is never quoted."""
+ASCEND_950 = Family(translatable("{count} long-running kernels"), 7, 3, 22)
+"""It has too few kernels for a figure for each family."""
 
 
 def family_of(run: Run) -> str:
@@ -56,7 +58,7 @@ def accuracy(run: Run) -> str:
         return tr("an uncalibrated estimate: no timings are published for the {chip}", chip=run.chip.name)
     if not run.chip.split_cores:
         return tr("a rough estimate: only four timings are published for the {chip}", chip=run.chip.name)
-    family = FAMILIES[family_of(run)]
+    family = run.chip.architecture.choose({"a2": None, "a950": ASCEND_950}) or FAMILIES[family_of(run)]
     return tr(
         "an estimate: median error {median}%, worst {worst}%, on {kernels} left out of the fit",
         median=family.median,

@@ -9,10 +9,10 @@ from ascendlab.language import listed, sentences, tr, translatable
 from ascendlab.spec.instructions import OPCODES
 from ascendlab.trace.events import PIPES, Flags, Kind
 from ascendlab.trace.timing.costs import Costs, Demand
-from ascendlab.trace.timing.instructions import VECTOR_START_CYCLES
 from ascendlab.trace.timing.lines import time_by_line
 from ascendlab.trace.timing.roofline import Roofline
 from ascendlab.trace.timing.schedule import Schedule
+from ascendlab.trace.timing.throughputs import throughputs
 from ascendlab.trace.timing.workload import MTE1, Array, M, S, V
 
 _MOSTLY = 0.8
@@ -76,7 +76,7 @@ class SlowestCore:
     def _vector_advice(self) -> str:
         cycles, mine = self._demand.cycles, self._work & (self._run.pipe == V)
         total = cycles.work[mine].sum()
-        if cycles.instructions[mine].sum() * VECTOR_START_CYCLES > total / 2:
+        if cycles.instructions[mine].sum() * throughputs(self._run.chip).vector_start_cycles > total / 2:
             return tr("most of that is the start-up of short instructions, so give each one more elements")
         if (conflicts := cycles.conflicts[mine].sum() / total) > 0.2:
             return tr(

@@ -6,11 +6,12 @@ import numpy as np
 
 from ascendlab.spec.chips import Speeds
 from ascendlab.trace.events import Flags, Kind
-from ascendlab.trace.timing.instructions import CUBE_LATENCY_CYCLES, count_cycles
+from ascendlab.trace.timing.instructions import count_cycles
 from ascendlab.trace.timing.scalar import ScalarWork
+from ascendlab.trace.timing.throughputs import throughputs
 from ascendlab.trace.timing.traffic import is_copy, measure_traffic
-from ascendlab.trace.timing.vector_functions import extra_cycles
-from ascendlab.trace.timing.workload import FIX, Array, M, Run, S
+from ascendlab.trace.timing.vector_functions import extra_cycles, is_vector_function
+from ascendlab.trace.timing.workload import FIX, Array, M, Run, S, V
 
 _FIXPIPE_BYTES_A_CYCLE = 128
 
@@ -56,7 +57,12 @@ class Demand:
         work = run.by_core(is_work & (run.pipe != S))
         self._queued = np.zeros(len(copies), bool)
         self._queued[work[1:]] = run.pipe[work[1:]] == run.pipe[work[:-1]]
+        self._overlapping = self._queued & (run.pipe == V) & ~is_vector_function(run.trace.events)
         self._queued[self._mmads] = True
+
+    def after_overlap(self, cycles: Array, speeds: Speeds) -> Array:
+        """What is left of each event's cycles, where vector calls overlap."""
+        return cycles * (1 - self._overlapping * speeds.vector_overlap_share)
 
     def _turns_at_lines(self, speeds: Speeds) -> dict[int, tuple[int, float]]:
         traffic = self.traffic
@@ -77,7 +83,9 @@ class Demand:
         through_hbm = traffic.hbm_load / speeds.hbm_bandwidth
         shared = np.maximum(through_hbm, traffic.l2_load / speeds.l2_bandwidth)
 
-        duration = run.nanoseconds(self.cycles.work + scalar.work(speeds) + extra_cycles(run, speeds))
+        duration = run.nanoseconds(
+            self.after_overlap(self.cycles.work, speeds) + scalar.work(speeds) + extra_cycles(run, speeds)
+        )
         unshared = np.maximum(duration[traffic.index], alone)
         latency, held = run.nanoseconds(scalar.restart(speeds)), np.zeros(len(duration), bool)
         latency[traffic.index] = np.where(traffic.writes, speeds.write_latency_ns, speeds.read_latency_ns)
@@ -86,7 +94,7 @@ class Demand:
         duration[traffic.index] = np.maximum(unshared, shared - exposed)
         held[traffic.index] = through_hbm - exposed > unshared
         duration[scalar.misses] += speeds.read_latency_ns
-        latency[self._mmads] = run.nanoseconds(CUBE_LATENCY_CYCLES)
+        latency[self._mmads] = run.nanoseconds(throughputs(run.chip).cube_latency_cycles)
         latency[self._remote_waits] += speeds.write_latency_ns + speeds.read_latency_ns
         if len(self._mmads) and len(self._fixpipes):
             latency[self._unit_flags] = -min(duration[self._mmads].min(), duration[self._fixpipes].min())

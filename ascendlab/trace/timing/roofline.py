@@ -35,7 +35,8 @@ def find_roofline(demand: Demand) -> Roofline:
         (read.sum() + written.sum() - cold) / speeds.l2_bandwidth,
         read.sum() / (cores * speeds.l2_read_rate),
     )
-    cycles = np.bincount(run.pipe, demand.cycles.arithmetic * run.scale[run.core], max(M, V) + 1)
+    arithmetic = demand.after_overlap(demand.cycles.arithmetic, speeds)
+    cycles = np.bincount(run.pipe, arithmetic * run.scale[run.core], max(M, V) + 1)
     limits = {
         translatable("memory"): moving,
         translatable("the vector units"): run.nanoseconds(cycles[V]) / chip.vector_cores,
