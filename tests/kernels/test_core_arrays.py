@@ -20,7 +20,7 @@ __aicore__ inline T passed_on(T value) {
     return second[1][0];
 }
 
-__global__ __vector__ void values(__gm__ int* out) {
+__global__ __vector__ void places(__gm__ int* out) {
     __ubuf__ int x[16];
     static __ubuf__ int y[4] __align__(128);
     __ubuf__ int one;
@@ -53,7 +53,7 @@ def module():
 
 def test_each_has_its_own_place(found):
     out = np.zeros(6, np.int32)
-    assert module().values[1](out).findings == ()
+    assert module().places[1](out).findings == ()
     assert out.tolist() == [3, 5, 7, 2, 9, 0]
 
 

@@ -96,3 +96,11 @@ def test_a_race_in_both_directions_is_one_finding(name, array):
     (finding,) = findings_of(name)
     assert (finding.kind, finding.severity, finding.facts["buffer"]) == ("race", "error", array)
     assert finding.facts["thread"] != finding.facts["other_thread"]
+
+
+def test_a_thread_goes_on_after_a_load_just_outside():
+    y = np.zeros(64, np.int32)
+    with acl.capture_findings():
+        (finding,) = module().reads_one_more[1, 64](np.arange(128, dtype=np.int32), y).findings
+    assert (finding.kind, finding.facts["thread"]) == ("out-of-bounds", 63)
+    assert y.all()

@@ -177,3 +177,9 @@ def test_ways_to_name_an_array():
     out = np.zeros(32, np.int32)
     run("forms", (1, 32, 128), out)
     assert np.array_equal(out, (3 - LANES // 8) * 8 + 1 + 200 + 10_000 * (31 - LANES))
+
+
+def test_a_volatile_load_sees_the_stores_of_its_warp():
+    out = np.zeros(32, np.int32)
+    run("neighbours", (1, 32), out)
+    assert np.array_equal(out, LANES ^ 1)

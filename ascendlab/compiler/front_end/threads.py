@@ -108,7 +108,7 @@ def edits(tree: Tree, functions: Sequence[Function], build: Build) -> list[Edit]
         if "simt vf" in function.marks or (build.simt and function.is_kernel):
             found += _limits(tree, function)
         for node in (node for node, target in function.thread_uses if target.spelling == "clock"):
-            found.append(Edit(*tree.span(children(node)[0]), "::AscendC::GetSystemCycle"))
+            found.append(Edit(*tree.span(children(node)[0]), f"{_OURS}clock"))
     found += to_device_functions(tree, (function.node for function in threaded))
     for function, calls in _ways_to_warp_calls(threaded):
         found += _passes(tree, function, calls)

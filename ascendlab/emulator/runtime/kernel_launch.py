@@ -139,7 +139,9 @@ def run_kernel(emulator: Emulator, run: KernelRun, task: Task) -> int:
         run.on_finish(record)
     if record.finished:
         return 0
-    return _HUNG if any(finding.kind in _HANGS for finding in record.findings) else _TRAPPED
+    if any(finding.kind in _HANGS for finding in record.findings):
+        return _HUNG
+    return CONSTANTS["ACL_ERROR_RT_VECTOR_CORE_EXCEPTION"] if any(run.code.shape.threads) else _TRAPPED
 
 
 def queue_kernel(emulator: Emulator, stream: Stream, run: KernelRun, site: Site | None = None) -> None:

@@ -13,7 +13,7 @@ _RACE = (
     "{thread} {action} element {index} of {buffer}, which {other_thread} {other_action}, in no fixed order"
 )
 _NOW, _EARLIER = "{thread} {action} it", {"earlier": "{other_thread} {other_action} it"}
-_BY_LUCK = "no error: the result depends on which warp is first, and may be right on most runs"
+_BY_LUCK = "no error: the result depends on which thread is first, and may be right on most runs"
 _ALL_THREADS = "every thread of a block must reach the same barrier, equally often"
 _HANGS = "the threads at the barrier may wait for ever"
 _ONLY_IF_USED = "no error: it gets whatever that lane's register holds, which does harm only if it is used"
@@ -161,6 +161,13 @@ WORDINGS = {
         note="the block has {threads} threads, so its last warp has fewer than 32",
         help="launch a multiple of 32 threads",
         on_npu=_ONLY_IF_USED,
+    ),
+    "threads/clock": Wording(
+        "not-emulated",
+        "note",
+        "`clock` counts a thread's operations here, and not cycles",
+        "not a time",
+        on_npu="it counts the core's cycles",
     ),
     "threads/width": Wording(
         "thread-count",

@@ -1,4 +1,6 @@
 // A thread's loads, stores and atomic operations.
+#include <unistd.h>
+
 #include <cmath>
 #include <cstring>
 
@@ -63,6 +65,17 @@ uint64_t combine_as(Update kind, DType type, uint32_t lanes, uint64_t old, uint6
 
 uint8_t* plain(const volatile void* pointer) { return static_cast<uint8_t*>(const_cast<void*>(pointer)); }
 
+// Whether a load from outside its array or allocation can go ahead, as it does on a device.
+bool is_readable(const Stream& stream, const uint8_t* address, uint32_t size) {
+    const uint64_t end = reinterpret_cast<uint64_t>(address) + size;
+    if (stream.allocation != nullptr)
+        return address >= stream.begin &&
+               end <= round_up(reinterpret_cast<uint64_t>(stream.end), getpagesize());
+    LocalMemory& ub = core->memory(Hardware::UB);
+    ub.prepare(ub.size);
+    return address + size <= ub.data + ub.size;
+}
+
 Stream& stream_of(ThreadBlock& block, const Call& call, uint8_t* address, uint32_t size, bool is_atomic) {
     const SiteId site = site_id(call);
     watch(site);
@@ -110,7 +123,9 @@ void ThreadBlock::check_access(Stream& stream, uint8_t* address, uint32_t size, 
     if (!stream.holds(address, size)) {
         if (stream.allocation != nullptr && stream.allocation->freed)
             fail(stray_access(stream.site, reinterpret_cast<uint64_t>(address)));
-        fail(overrun(stream));
+        if (writes(kind) || !is_readable(stream, address, size)) fail(overrun(stream));
+        races.explains_the_rest = true;
+        return overrun(stream).report();
     }
     Thread& running = thread();
     running.operations += kOperationsOfAnAccess;

@@ -60,6 +60,7 @@ public:
     void note_idle_read();
     [[noreturn]] void fail(const Fault&);
 
+    uint64_t operations_so_far() { return warp_operations_ + thread().operations + loop_progress.operations; }
     Thread& thread() { return threads_[rank]; }
 
     const SiteId site;

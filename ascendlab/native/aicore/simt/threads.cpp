@@ -201,6 +201,10 @@ bool ThreadBlock::run_warp(uint32_t first) {
         }
         warp_operations_ += longest;
         rounds += any_paused;
+        // Lanes that take turns have each done all that comes before.
+        for (uint32_t i = first, now = any_paused ? races.tick() : 0; i < end && any_paused; ++i) {
+            if (threads_[i].state == Thread::State::Paused) threads_[i].clock.met_warp = now;
+        }
         if (!any_paused && !release_warp_call(first, end)) return true;
     }
     return false;

@@ -30,6 +30,12 @@ void fence(const Call& call, bool across_blocks) {
 
 uint32_t thread_rank() { return static_cast<ThreadBlock*>(core->threads)->rank; }
 
+uint64_t clock(Site site) {
+    const Call call{"clock", site};
+    Fault("threads/clock", call).report();
+    return running_block(call).operations_so_far();
+}
+
 uint32_t ballot(const Call& call, bool predicate) {
     const ThreadBlock& block = meet(call, Thread::State::InWarpCall, predicate);
     uint32_t votes = 0;

@@ -13,6 +13,7 @@ enum class Space { Global, Shared, Local };
 void barrier(const Call&);
 void fence(const Call&, bool across_blocks);
 uint32_t thread_rank();
+uint64_t clock(ASCENDLAB_SITE);
 void check_tile_size(const Call&, uint32_t size);
 
 // Each waits for the other lanes that take the same path, and gives them its value.
