@@ -21,6 +21,11 @@ _STRUCT_COPY = re.compile(r"no matching constructor|no viable overloaded '='")
 # On a device a string literal is in global memory.
 _STRING = re.compile(r"'const char ?\[\d+\]'")
 
+# The vendor's pages let threads convert between the two 16-bit floats, and add 1 to a pair of them with `++`.
+_FINE_IN_THREADS = re.compile(
+    r"'(?:const )?(half|bfloat16_t)'.*'(?:const )?(?!\1)(?:half|bfloat16_t)'|crement .*vector of"
+)
+
 
 class DeviceCode:
     """Which offsets lie in device functions."""
@@ -76,7 +81,7 @@ def _form(tree: Tree, note: Diagnostic) -> Form | None:
     return Form(parameters, in_our_words(note.spelling), is_ours)
 
 
-def _error(tree: Tree, diagnostic: Diagnostic, device: DeviceCode) -> CompilerError | None:
+def _error(tree: Tree, diagnostic: Diagnostic, device: DeviceCode, simt: bool) -> CompilerError | None:
     text, notes = in_our_words(diagnostic.spelling), list(diagnostic.children)
     details = [in_our_words(note.spelling) for note in notes]
     offset = own = tree.own_offset(diagnostic.location)
@@ -90,6 +95,9 @@ def _error(tree: Tree, diagnostic: Diagnostic, device: DeviceCode) -> CompilerEr
         binding = bool(function is not None and is_certain and not _takes_plain_pointers(function))
         if not binding and _SPACE.search(text):
             return None
+    in_threads = function is not None and (simt or syntax.marks(function) & {"simt vf", "simt callee"})
+    if in_threads and _FINE_IN_THREADS.search(whole) and "conflicting" not in whole:
+        return None
     # Our overloads are not the vendor's, one for one.
     binding &= "ambiguous" not in text
     spot = None if offset is None else Spot(*tree.source.location(offset))
@@ -115,10 +123,10 @@ def is_error(diagnostic: Diagnostic) -> bool:
     return bool(diagnostic.severity >= Diagnostic.Error)
 
 
-def errors(tree: Tree, device: DeviceCode) -> list[CompilerError]:
+def errors(tree: Tree, device: DeviceCode, *, simt: bool) -> list[CompilerError]:
     found: list[CompilerError] = []
     for diagnostic in filter(is_error, tree.unit.diagnostics):
-        if len(found) < _MOST_ERRORS and (error := _error(tree, diagnostic, device)):
+        if len(found) < _MOST_ERRORS and (error := _error(tree, diagnostic, device, simt)):
             found.append(error)
     return found
 

@@ -204,7 +204,7 @@ def read(
         *vector_function_rules.refusals(tree, functions.all, launches, build),
         *clang_errors.warnings(tree, device),
     ]
-    errors = clang_errors.errors(tree, device)
+    errors = clang_errors.errors(tree, device, simt=build.simt)
     # An error can cost a function its body.
     if (instances is not None or linkage.whole_program) and not errors:
         refusals += program_rules.undefined(tree, functions)

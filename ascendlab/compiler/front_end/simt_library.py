@@ -1,4 +1,4 @@
-"""The functions of SIMT's library that have the names of the C library's, which other device code may not call."""
+"""Where SIMT's library needs the front end: it shares names with the C library, and computes with 16-bit floats."""
 
 from collections.abc import Iterable, Iterator
 
@@ -9,87 +9,34 @@ from ascendlab.compiler.front_end.syntax import Tree, kind
 from ascendlab.compiler.preprocessed import Edit
 
 _UNLIKE_C = frozenset(
-    [
-        "copysignf",
-        "exp10f",
-        "exp2f",
-        "expf",
-        "fmaxf",
-        "fminf",
-        "frexpf",
-        "ilogbf",
-        "jnf",
-        "llrintf",
-        "llroundf",
-        "lrintf",
-        "lroundf",
-        "modff",
-        "powf",
-        "remquof",
-        "rsqrtf",
-        "sincosf",
-        "sqrtf",
-        "ynf",
-    ]
+    {
+        *("copysignf", "exp10f", "exp2f", "expf", "fmaxf", "fminf", "frexpf", "ilogbf", "jnf", "llrintf"),
+        *("llroundf", "lrintf", "lroundf", "modff", "powf", "remquof", "rsqrtf", "sincosf", "sqrtf", "ynf"),
+    }
 )
 """They have other special values, or store through a pointer. `ascendlab/simt/float_functions.h` has them."""
 
 LIBRARY_FUNCTIONS = _UNLIKE_C | frozenset(
-    [
-        "acosf",
-        "acoshf",
-        "asinf",
-        "asinhf",
-        "atan2f",
-        "atanf",
-        "atanhf",
-        "cbrtf",
-        "ceilf",
-        "cosf",
-        "coshf",
-        "cospif",
-        "erfcf",
-        "erff",
-        "expm1f",
-        "fabsf",
-        "fdimf",
-        "floorf",
-        "fmaf",
-        "fmodf",
-        "hypotf",
-        "isfinite",
-        "isinf",
-        "isnan",
-        "j0f",
-        "j1f",
-        "labs",
-        "ldexpf",
-        "lgammaf",
-        "llabs",
-        "log10f",
-        "log1pf",
-        "log2f",
-        "logbf",
-        "logf",
-        "nearbyintf",
-        "nextafterf",
-        "remainderf",
-        "rintf",
-        "roundf",
-        "scalblnf",
-        "scalbnf",
-        "signbit",
-        "sinf",
-        "sinhf",
-        "sinpif",
-        "tanf",
-        "tanhf",
-        "tanpif",
-        "tgammaf",
-        "truncf",
-        "y0f",
-        "y1f",
-    ]
+    {
+        *("acosf", "acoshf", "asinf", "asinhf", "atan2f", "atanf", "atanhf", "cbrtf", "ceilf", "cosf"),
+        *(
+            "coshf",
+            "cospif",
+            "erfcf",
+            "erff",
+            "expm1f",
+            "fabsf",
+            "fdimf",
+            "floorf",
+            "fmaf",
+            "fmodf",
+            "hypotf",
+        ),
+        *("isfinite", "isinf", "isnan", "j0f", "j1f", "labs", "ldexpf", "lgammaf", "llabs", "log10f"),
+        *("log1pf", "log2f", "logbf", "logf", "nearbyintf", "nextafterf", "remainderf", "rintf", "roundf"),
+        *("scalblnf", "scalbnf", "signbit", "sinf", "sinhf", "sinpif", "tanf", "tanhf", "tanpif", "tgammaf"),
+        *("truncf", "y0f", "y1f"),
+    }
 )
 
 
@@ -104,3 +51,12 @@ def to_device_functions(tree: Tree, functions: Iterable[Cursor]) -> Iterator[Edi
     names = (one for body in functions for one in syntax.descendants(body) if _is_global_name(tree, one))
     for start, is_qualified in {(tree.span(one)[0], tree.text(one).startswith("::")) for one in names}:
         yield Edit(start, start, " ::ascendlab::simt" + "::" * (not is_qualified))
+
+
+def narrow_choices(tree: Tree, function: Cursor) -> Iterator[tuple[int, int]]:
+    """The span of `h` in `test ? h : 0.0f`. As a class, a `half` converts both ways, so it must be widened first."""
+    for node in syntax.descendants(function):
+        if kind(node) == "CONDITIONAL_OPERATOR":
+            arms = {syntax.number(syntax.unwrapped(one).type): one for one in syntax.children(node)[1:]}
+            if len(arms) == 2 and all(arms):
+                yield from (tree.span(arms[name]) for name in arms.keys() & {"half", "bfloat16_t"})

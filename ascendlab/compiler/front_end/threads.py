@@ -9,7 +9,7 @@ from ascendlab.compiler.front_end import syntax
 from ascendlab.compiler.front_end.facts import Build
 from ascendlab.compiler.front_end.functions import Function
 from ascendlab.compiler.front_end.preparing import site
-from ascendlab.compiler.front_end.simt_library import to_device_functions
+from ascendlab.compiler.front_end.simt_library import narrow_choices, to_device_functions
 from ascendlab.compiler.front_end.syntax import Tree, children, kind
 from ascendlab.compiler.preprocessed import Edit, as_bytes
 
@@ -94,6 +94,8 @@ def _indexed(tree: Tree, function: Function) -> Iterator[_Wrap]:
 
 def _wraps(tree: Tree, function: Function) -> Iterator[_Wrap]:
     yield from _indexed(tree, function)
+    if function.in_threads:
+        yield from ((*span, " +(", ")") for span in narrow_choices(tree, function.node))
     for call in function.calls:
         if call.starts and call.callee.in_threads:
             start, end = tree.span(call.node)
@@ -114,7 +116,7 @@ def edits(tree: Tree, functions: Sequence[Function], build: Build) -> list[Edit]
         found += _passes(tree, function, calls)
         # A call comes after its arguments, so its place is its end.
         wraps |= {(start, end, f"({_OURS}Step({end}), ", ")") for start, end in map(tree.span, calls)}
-    outermost_first = sorted(wraps, key=lambda wrap: (wrap[0], -wrap[1]))
+    outermost_first = sorted(wraps, key=lambda wrap: (wrap[0], -wrap[1], wrap[2]))
     ends = (Edit(end, end, after) for _, end, _, after in outermost_first)
     return [
         *ends,
