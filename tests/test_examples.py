@@ -134,7 +134,7 @@ def test_extending(tmp_path):
         ASCENDLAB_CACHE=str(cache_dir()),
     )
     assert result.returncode == 0, result.stderr
-    assert "| `Neg` |" in (tmp_path / "docs/instructions.md").read_text("utf-8")
+    assert "| `Square` |" in (tmp_path / "docs/instructions.md").read_text("utf-8")
 
 
 def test_no_page_with_python_is_left_out():

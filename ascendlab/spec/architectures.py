@@ -66,6 +66,8 @@ class Architecture:
     image_repeat_stride_factor: int
     fills_single_fractals: bool
     """`Fill` writes one fractal in each repeat, whatever its block count and gap."""
+    always_pads_with_value: bool
+    """`DataCopyPad` fills a burst's last block with the chosen value, even if no left or right padding is asked for."""
     counts_reset_mask: bool
     """A call with a count works through the mask registers, and leaves them in normal mode with every lane set."""
     waived_rules: str
@@ -116,6 +118,7 @@ A2 = Architecture(
     mmad_sums_in_half=False,
     image_repeat_stride_factor=1,
     fills_single_fractals=False,
+    always_pads_with_value=False,
     counts_reset_mask=True,
     waived_rules="",
     doubtful_rules="",
@@ -188,6 +191,7 @@ A950 = replace(
     select_needs_scratch=False,
     scalar_unit_stores_reductions=False,
     fixpipe_reaches_ub=True,
+    always_pads_with_value=True,
     counts_reset_mask=False,
     waived_rules="narrow-arithmetic bfloat16-cast unsigned-conversion",
     doubtful_rules="double double-literal unsigned-cast",

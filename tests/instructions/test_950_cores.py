@@ -54,6 +54,7 @@ __global__ __vector__ void copied(__gm__ int32_t* x, __gm__ int32_t* y, int whic
         DataCopy(tile, global(x), 8);
         if (which == 4) ResetLoopModePara(DataCopyMVType::OUT_TO_UB);
     }
+    if (which == 7) DataCopyPad(tile, global(x), {1, 12, 0, 0, 0}, pad);
     if (which == 6) DataCopy(tile, global(x), 64);
     PipeBarrier<PIPE_ALL>();
     if (which == 6) DataCopyPad<int32_t, PaddingMode::Compact>(global(y), tile, DataCopyExtParams{3, 12, 0, 4, 0});
@@ -117,6 +118,7 @@ ROWS = X[:6].reshape(2, 3)
         (2, 5, np.pad(ROWS, ((0, 1), (1, 1)), "edge").ravel()),
         (3, 5, X[:15].reshape(3, 5).T.ravel()),
         (4, 32, [*X[:8], *X[16:24], *X[64:72], *X[80:88], -1]),
+        (7, 0, [0, 1, 2, *[99] * 5, -1]),
         (6, 0, [0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0]),
     ],
 )

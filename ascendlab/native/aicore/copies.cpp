@@ -284,8 +284,9 @@ void copy_padded(const Call& call, const Local& to, const Global& from, const Da
     require_path(instruction, dst, reaches_gm(dst), "GM");
     const Region src = instruction.region(from, bursts.source());
     const Core& core = instruction.core;
-    const bool asked = padding.left != 0 || padding.right != 0 || padding.compact;
-    const bool chosen = asked && (padding.is_pad || core.has_pad_value);
+    const bool asked = padding.left != 0 || padding.right != 0;
+    const bool chosen =
+        (asked || architecture().always_pads_with_value) && (padding.is_pad || core.has_pad_value);
     const UndefinedTag tag =
         chosen || footprint == size ? 0 : undefined_tag(UndefinedOrigin::CopyPadding, instruction.site);
     for (uint64_t burst = 0; burst < bursts.all(); ++burst) {
