@@ -15,7 +15,15 @@ from ascendlab.files import cache_dir
 from tests.commands import execute, output_of
 from tests.manual import PAGES, ROOT, blocks, run_examples
 
-TESTED_ELSEWHERE = {"frameworks.md", "pyacl.md", "python-api.md", "simt.md", "torch-npu.md", "verify.md"}
+TESTED_ELSEWHERE = {
+    "frameworks.md",
+    "pyacl.md",
+    "python-api.md",
+    "registers.md",
+    "simt.md",
+    "torch-npu.md",
+    "verify.md",
+}
 SCALE = """#include "kernel_operator.h"
 __global__ __aicore__ void scale(__gm__ half* x, __gm__ half* z, uint32_t tile) {
     AscendC::GlobalTensor<half> in, out;

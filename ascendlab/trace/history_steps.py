@@ -11,8 +11,7 @@ from ascendlab.language import clauses, listed, tr
 from ascendlab.spec import dtypes
 from ascendlab.spec.core import MEMORIES, PIPES, TYPES
 from ascendlab.spec.dtypes import Array
-from ascendlab.spec.instructions import INSTRUCTIONS
-from ascendlab.spec.register_instructions import REGISTERS
+from ascendlab.spec.instructions import GROUPS, INSTRUCTIONS
 from ascendlab.trace.elements import Ancestry, Element, Elements, Replay
 from ascendlab.trace.events import Kind, Trace
 from ascendlab.trace.flows import GM, NO_MEMORY, Read, Way
@@ -69,7 +68,7 @@ def _most_telling(values: Array, result: Any) -> int:
 
 def _is_in_register(write: Any) -> bool:
     """For a write to no memory: whether it is to a register of a vector function, and not to a scalar."""
-    return INSTRUCTIONS[write["opcode"]] in REGISTERS and write["way"] < Way.SCALAR
+    return INSTRUCTIONS[write["opcode"]] in GROUPS["Registers"] and write["way"] < Way.SCALAR
 
 
 class _Teller:
@@ -81,7 +80,7 @@ class _Teller:
 
     def _inner_call(self, write: Any) -> str:
         """A call such as `IterateAll` issues other instructions, whose operands are not its arguments."""
-        if INSTRUCTIONS[write["opcode"]] in REGISTERS:
+        if INSTRUCTIONS[write["opcode"]] in GROUPS["Registers"]:
             return ""
         names = [name.rpartition("::")[2] for name in INSTRUCTIONS[write["opcode"]].call_names]
         is_own = self._record.trace.sites[write["site"]].name in names

@@ -9,6 +9,7 @@ import numpy as np
 from ascendlab.findings import Finding
 from ascendlab.trace.events import Kind
 from ascendlab.trace.launch import Launch
+from ascendlab.viz.reading import FUNCTION
 from ascendlab.viz.spans import Array
 
 _MOST_CORES = 96
@@ -27,12 +28,15 @@ def faults_among(launch: Launch, core: int, chosen: Array) -> list[Fault]:
     events, faults = launch.trace.events, []
     sites = events["site"][events["core"] == core]
     lines = np.array([site.line for site in launch.trace.sites])[sites[chosen]]
+    is_function = events["opcode"][events["core"] == core][chosen] == FUNCTION
     for finding in launch.findings if len(chosen) else ():
         for _, moment, line in (one for one in finding.moments if one[0] == core):
             after = int(np.searchsorted(chosen, moment))
-            position = after if after < len(chosen) and lines[after] == line else max(after - 1, 0)
+            # A vector function's one event stands for all of its lines.
+            is_next = after < len(chosen) and (lines[after] == line or is_function[after])
+            position = after if is_next else max(after - 1, 0)
             if moment < len(sites) or not launch.trace.partial:
-                faults.append(Fault(finding, position, bool(lines[position] != line)))
+                faults.append(Fault(finding, position, not is_next and bool(lines[position] != line)))
         # One that was worked out after the launch knows only its line.
         is_its_core = re.split("[;；]", finding.context)[0] == launch.cores.name(core)
         if not finding.moments and is_its_core and finding.line in lines:

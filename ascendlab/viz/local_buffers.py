@@ -10,7 +10,7 @@ from ascendlab.spec.instructions import OPCODES
 from ascendlab.trace.events import MEMORIES, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import spans
-from ascendlab.viz.reading import GM, NOWHERE
+from ascendlab.viz.reading import FUNCTION, GM, NOWHERE, WITHOUT_TIME
 from ascendlab.viz.spans import Array
 
 STATES = {
@@ -91,6 +91,7 @@ def find(launch: Launch, events: Array) -> list[LocalBuffer]:
         (events["kind"] == Kind.WORK)[:, None] & (events["memories"] != GM) & (events["memories"] != NOWHERE)
     )
     targets = events["ranges"]["address"][:, 0]
+    names_target = used[:, 0] & ~np.isin(events["opcode"], (FUNCTION, *WITHOUT_TIME))
     for memory in np.unique(events["memories"][used]).tolist():
         operands = events["ranges"][used & (events["memories"] == memory)]
         starts = operands["address"].astype(np.int64)
@@ -103,7 +104,7 @@ def find(launch: Launch, events: Array) -> list[LocalBuffer]:
         if len(found[0]) > 16:
             found = spans.merged(*found, 31)
         for start, end in zip(*(side[:_MOST_BUFFERS].tolist() for side in found), strict=True):
-            writers = events["site"][used[:, 0] & (events["memories"][:, 0] == memory) & (targets == start)]
+            writers = events["site"][names_target & (events["memories"][:, 0] == memory) & (targets == start)]
             name = sites[writers[0]].subject if len(writers) else ""
             name, group = (
                 name.partition("[")[0]

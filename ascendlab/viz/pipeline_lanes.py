@@ -10,6 +10,7 @@ from ascendlab.spec.instructions import OPCODES
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import spans
+from ascendlab.viz.reading import WITHOUT_TIME
 from ascendlab.viz.sketch import Scale, Sketch, text_width
 from ascendlab.viz.spans import Array, Spans
 from ascendlab.viz.theme import ON_COLOUR, PIPE_COLOURS, SERIES, Theme
@@ -47,6 +48,7 @@ def lanes_of(launch: Launch, core: int) -> list[Lane]:
     first = core - core % launch.cores.per_block
     for member in range(first, first + launch.cores.per_block):
         mine = np.flatnonzero(events["core"] == member)
+        mine = mine[~np.isin(events["opcode"][mine], WITHOUT_TIME) | (events["kind"][mine] != Kind.WORK)]
         pipes, kinds = events["pipe"][mine], events["kind"][mine]
         for pipe in PIPE_COLOURS:
             bars, waits = (mine[(pipes == PIPES.index(pipe)) & (kinds == k)] for k in (Kind.WORK, Kind.WAIT))

@@ -9,6 +9,7 @@ import numpy as np
 from ascendlab.errors import ArgumentError
 from ascendlab.language import listed, tr, translatable
 from ascendlab.spec import dtypes
+from ascendlab.spec.instructions import OPCODES
 from ascendlab.trace.events import MEMORIES, PIPES, CallSite, Flags, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.trace.layout import Buffer
@@ -18,6 +19,18 @@ from ascendlab.viz.spans import Array
 GM, UB, NOWHERE = MEMORIES.index("GM"), MEMORIES.index("UB"), MEMORIES.index("")
 MOST_BURSTS = 1 << 22
 _NEAR = 1 << 19  # Half the least distance between two allocations.
+FUNCTION, MORE_BUFFERS, THREADS = (
+    OPCODES[name] for name in ("VectorFunction", "VectorFunctionBuffers", "Threads")
+)
+_BY_THREADS = {
+    OPCODES["ThreadLoad"]: translatable("the threads read {bytes:,byte}{stretches} of {operand}."),
+    OPCODES["ThreadStore"]: translatable("the threads write {bytes:,byte}{stretches} of {operand}."),
+    OPCODES["ThreadAtomic"]: translatable(
+        "the threads update {bytes:,byte}{stretches} of {operand}, atomically."
+    ),
+}
+WITHOUT_TIME = [MORE_BUFFERS, *_BY_THREADS]
+"""Events that only tell what a function, or its threads, touched. The time is in that function's own event."""
 
 
 def require_launch(launch: object, function: str) -> None:
@@ -94,7 +107,8 @@ def source_of(launch: Launch, event: Any, around: int = 1) -> str:
 
 
 def is_copy(event: Any) -> bool:
-    return PIPES[event["pipe"]] not in ("S", "V", "M")
+    """Whether `count` and `size` are bursts and their bytes, as they are for the accesses of threads too."""
+    return PIPES[event["pipe"]] not in ("S", "V", "M") or int(event["opcode"]) in _BY_THREADS
 
 
 def operand_bytes(event: Any, slot: int) -> int:
@@ -134,6 +148,23 @@ def work_sentence(launch: Launch, event: Any, names: dict[int, str] | None = Non
     route = tr(" from {sources}", sources=sources) if sources else ""
     route += tr(" to {target}", target=texts[0]) if 0 in slots else ""
     pipe = PIPES[event["pipe"]]
+    if event["opcode"] == FUNCTION:
+        return tr(
+            "the vector function `{name}` runs {count:,instruction}, and stores {elements:,element}{route}.",
+            name=name,
+            count=int(event["count"]),
+            elements=int(event["size"]),
+            route=route,
+        )
+    if event["opcode"] == MORE_BUFFERS:
+        return tr("the same call of `{name}` also moves data{route}.", name=name, route=route)
+    if event["opcode"] == THREADS:
+        return tr("`{name}` runs {threads:,thread}.", name=name, threads=int(event["size"]))
+    if slots and (sentence := _BY_THREADS.get(int(event["opcode"]))):
+        stretches = tr(" in {count:,} stretches", count=event["count"]) if event["count"] > 1 else ""
+        return tr(
+            sentence, bytes=operand_bytes(event, slots[0]), stretches=stretches, operand=texts[slots[0]]
+        )
     if not slots:
         return tr("`{name}` runs on {pipe}.", name=name, pipe=pipe)
     if pipe == "V":

@@ -8,6 +8,7 @@ from ascendlab.language import sentences, tr
 from ascendlab.trace.elements import Elements, Replay, decode
 from ascendlab.trace.flows import NO_MEMORY, Read, Way, element_bytes
 from ascendlab.trace.history import operands_text, values_text
+from ascendlab.viz.reading import FUNCTION
 
 
 def values_sentence(replay: Replay, event: Any, number: int) -> str:
@@ -15,6 +16,8 @@ def values_sentence(replay: Replay, event: Any, number: int) -> str:
     elements = Elements(replay, 0)
     flows = elements.flows
     own = np.flatnonzero((flows.writes["core"] == event["core"]) & (flows.writes["event"] == number))
+    if event["opcode"] == FUNCTION and not event["size"]:
+        return ""
     # A summary stands in for writes that are told exactly, or else holds only their padding.
     stored = own[flows.writes["memory"][own] != NO_MEMORY]
     exact = stored[flows.writes["way"][stored] != Way.SUMMARISED]
@@ -22,6 +25,9 @@ def values_sentence(replay: Replay, event: Any, number: int) -> str:
         return ""
     first = flows.writes[chosen[0]]
     chosen = chosen[flows.writes["argument"][chosen] == first["argument"]]
+    if event["opcode"] == FUNCTION:  # It may store to several buffers, and the event has the first.
+        start, extent, _ = event["ranges"][0].tolist()
+        chosen = chosen[flows.writes["offset"][chosen] - np.uint32(start) < extent]
     type_ = int(first["type"] or event["type"])
     size = element_bytes(type_) if type_ else int(event["size"])
     data = b"".join(flows.bytes_at(one, flows.writes[one]["address"], 1 << 32) for one in chosen)

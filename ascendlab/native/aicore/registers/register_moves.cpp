@@ -116,6 +116,7 @@ public:
         const Operand operand = open(begin, end);
         std::memcpy(data + (begin - start), instruction_.read(operand, 0, end - begin), end - begin);
         std::memcpy(tags + (begin - start), operand.undefined_tags(), end - begin);
+        bool is_reported = false;
         for (uint32_t block = begin / kBlock; block * kBlock < end; ++block) {
             const uint32_t mine = bytes_of_block(block, begin, end);
             const LastAccess& store = last_accesses[true][block];
@@ -123,11 +124,11 @@ public:
                 // Only the first lane is sure to be wanted.
                 if (block * kBlock + __builtin_ctz(early) == start) {
                     report_unordered("register/load-after-store", store);
-                } else {
-                    for (uint32_t bits = early; bits != 0; bits &= bits - 1)
-                        tags[block * kBlock + __builtin_ctz(bits) - start] =
-                            undefined_tag(UndefinedOrigin::EarlyLoad, owner_.site);
+                    is_reported = true;
                 }
+                for (uint32_t bits = early; bits != 0 && !is_reported; bits &= bits - 1)
+                    tags[block * kBlock + __builtin_ctz(bits) - start] =
+                        undefined_tag(UndefinedOrigin::EarlyLoad, owner_.site);
             }
             last_accesses[false][block] = {number_, mine, holder_, owner_.site, port_};
         }
@@ -220,6 +221,12 @@ private:
             .report();
     }
 
+    // Once `instruction_` has closed its part of a replay's log, the owner's part starts afresh.
+    struct Reopening {
+        ~Reopening() {
+            if (records_flows) begin_flows();
+        }
+    } reopening_;
     RegisterInstruction& owner_;
     Instruction instruction_;
     const Port port_;

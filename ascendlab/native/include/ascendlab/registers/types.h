@@ -2,29 +2,7 @@
 #pragma once
 
 #include "ascendlab/registers/registers.h"
-#if __has_include("ascendlab/vector950/algorithms.h")
 #include "ascendlab/vector950/algorithms.h"
-#else
-namespace AscendC {
-enum class ExpAlgo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };
-using LnAlgo = ExpAlgo;
-enum class DivAlgo {
-    INTRINSIC,
-    DIFF_COMPENSATION,
-    PRECISION_1ULP_FTZ_TRUE,
-    PRECISION_0ULP_FTZ_TRUE,
-    PRECISION_0ULP_FTZ_FALSE,
-    PRECISION_1ULP_FTZ_FALSE
-};
-enum class SqrtAlgo {
-    INTRINSIC,
-    FAST_INVERSE,
-    PRECISION_1ULP_FTZ_TRUE,
-    PRECISION_0ULP_FTZ_FALSE,
-    PRECISION_1ULP_FTZ_FALSE
-};
-}  // namespace AscendC
-#endif
 
 namespace AscendC {
 

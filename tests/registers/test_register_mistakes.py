@@ -1,0 +1,158 @@
+"""Each mistake in a vector function is found at its line, and what only looks like one is not."""
+
+import numpy as np
+import pytest
+
+from ascendlab import viz
+from ascendlab.spec.instructions import OPCODES
+from ascendlab.trace.events import Kind
+from tests.kernels.harness import run, summary
+from tests.manual import ROOT, run_examples
+from tests.registers.harness import inputs, run_body, source_of
+
+BARRIER = "LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>();"
+# fmt: off
+WRONG = [
+    ("f4", "StoreAlign(z + 200, a, all);  // here", "error", "out-of-bounds", "writes elements 200 to 263"),
+    ("f4", "for (int i = 0; i < 5; ++i)\nStoreAlign(z + 64 * i, a, all);  // here", "error", "out-of-bounds", "256 to 319"),
+    ("f4", "LoadAlign(a, x + 3);  // here", "error", "misaligned", "byte 12 of UB"),
+    ("f4", "StoreAlign(z, a, all);\nLoadAlign(b, z);  // here\nStoreAlign(z, b, all);", "error", "race", "VEC_STORE, MemType::VEC_LOAD"),
+    ("f4", "StoreAlign(z, a, all);\nAdds(b, b, z[0], all);  // here", "error", "race", "VEC_STORE, MemType::SCALAR_LOAD"),
+    ("f4", "StoreAlign(z, b, all);\nStoreAlign(z, a, all);  // here", "warning", "race", "VEC_STORE, MemType::VEC_STORE"),
+    ("f4", "StoreAlign(y, a, all);  // here", "warning", "race", "VEC_LOAD, MemType::VEC_STORE"),
+    ("f4", "LocalMemBar<MemType::VEC_LOAD, MemType::VEC_LOAD>();  // here", "error", "unsupported", "no form"),
+    ("f4", "Add(c, a, b, m);  // here", "error", "uninitialized", "a mask that nothing has set"),
+    ("f2", "m = CreateMask<float>();\nStoreAlign(z, a, m);  // here", "warning", "suspicious-code", "16 bits under a mask for lanes of 32"),
+    ("f4", "count = 100; m = UpdateMask<half>(count);\nStoreAlign(z, a, m);  // here", "warning", "suspicious-code", "runs out too soon"),
+    ("i4", "Exp(c, a, all);  // here", "error", "unsupported", "does not take int32_t"),
+    ("f4", "Mul<T, MERGING>(a, a, b, some);  // here", "error", "unsupported", "MERGING"),
+    ("f4 i1", "Cast<R, T, TRAIT<RegLayout::ZERO, RoundMode::CAST_RINT>>(c, a, all);  // here", "error", "unsupported", "from float to int8_t"),
+    ("f4 f2", "Cast<R, T, TRAIT<RegLayout::ZERO>>(c, a, all);  // here", "error", "unsupported", "mode of rounding"),
+    ("f2 f4", "Cast<R, T, TRAIT<RegLayout::TWO>>(c, a, all);  // here", "error", "unsupported", "every 2 narrow lanes"),
+    ("f4", "UnalignReg u;\nLoadUnAlign(a, u, x + 1);  // here", "error", "uninitialized", "first 28 bytes"),
+    ("f4", "UnalignReg u;\nStoreUnAlign(z, a, u, 11);  // here", "error", "uninitialized", "last 12 bytes"),
+    ("f4", "UnalignReg u; StoreUnAlign(z, a, u, 11); z += 9;\nStoreUnAlignPost(z, u, 0);  // here", "error", "uninitialized", "ends at byte 2092"),
+    ("f4", "Store(z, a, 65);  // here", "error", "field-overflow", "a register holds 64"),
+    ("u4", "Duplicate(b, 4);\nScatter(z, a, b, some);  // here", "error", "race", "to element 4"),
+    ("u4", "Duplicate(b, 256);\nScatter(z, b, b, some);  // here", "error", "out-of-bounds", "element 256"),
+    ("u4", "Scatter(z, a, c, some);  // here", "error", "uninitialized", "lane 0 of the indices"),
+    ("f4", "Interleave(c, c, a, b);  // here", "error", "operand-overlap", "one register for both"),
+]
+JUNK = [
+    ("f4", "RegTensor<T> sum;  // here\nAdd(sum, sum, a, all); StoreAlign(z, sum, all);"),
+    ("f4", "LoadAlign(a, x + 224);  // here\nReduce(c, a, all); StoreAlign(z, c, all);"),
+    ("f4", "StoreAlign(z + 8, a, all);\nLoadAlign(b, z);  // here\nStoreAlign(z + 128, b, all);"),
+]
+RIGHT = [
+    ("f4", "LoadAlign(a, x + 232); Exp(a, a, some); Reduce(c, a, some); StoreAlign(z + 232, c, some);"),
+    ("f4", f"StoreAlign(z, a, all); {BARRIER} LoadAlign(b, z); Add(c, b, b, all); StoreAlign(z, c, all);"),
+    ("f4", "StoreAlign(z, a, all); LoadAlign(a, z); StoreAlign(z + 64, a, all);"),
+    ("f4", "Add(c, a, b, all); StoreAlign(x, c, all); StoreAlign(y, c, all);"),
+    ("f4", "StoreAlign(z + 24, a, some); LoadAlign(b, z); StoreAlign(z + 128, b, some);"),
+    ("f4", "count = 0; m = UpdateMask<T>(count); LoadAlign(a, z + 256); StoreAlign(z + 256, a, m);"),
+]
+# fmt: on
+KERNELS = """
+__simd_vf__ inline void Ratio(__ubuf__ float* x, __ubuf__ float* z, uint32_t count) {
+    RegTensor<float> value, lower;
+    for (uint16_t i = 0, passes = (count + 63) / 64; i < passes; ++i) {
+        MaskReg mask = UpdateMask<float>(count);
+        LoadAlign(value, x + 64 * i);
+        Adds(lower, value, -70.0f, mask);
+        Div(value, value, lower, mask);
+        StoreAlign(z + 64 * i, value, mask);
+    }
+}
+__global__ __vector__ void ratio(__gm__ float* x, __gm__ float* z, uint32_t count, int variant) {
+    GlobalTensor<float> xGm, zGm;
+    xGm.SetGlobalBuffer(x), zGm.SetGlobalBuffer(z);
+    LocalTensor<float> in(TPosition::VECIN, 0, 4096), out(TPosition::VECOUT, 16384, 4096);
+    __ubuf__ float *from = (__ubuf__ float*)in.GetPhyAddr(), *to = (__ubuf__ float*)out.GetPhyAddr();
+    DataCopy(in, xGm, count);
+    if (variant != 1) PipeBarrier<PIPE_ALL>();
+    if (variant == 2) VF_CALL<Ratio>(from, to, count);
+    else asc_vf_call<Ratio>(from, to, count);
+    if (variant == 4) Reg::CreateMask<float>();
+    if (variant == 3) __VEC_SCOPE__ {
+        MicroAPI::RegTensor<float> value;
+        MicroAPI::MaskReg mask = MicroAPI::CreateMask<float>();
+        MicroAPI::DataCopy(value, from);
+        MicroAPI::DataCopy(to, value, mask);
+    }
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(zGm, out, count);
+}
+"""
+SOURCE = source_of([case[:2] for case in WRONG + JUNK + RIGHT]) + KERNELS
+
+
+def launch_of(case):
+    return run_body(SOURCE, (WRONG + JUNK + RIGHT).index(case), *inputs(case[0][:2]))[0]
+
+
+def ratio(count, variant=0, first=100):
+    x, z = np.arange(first, first + count, dtype=np.float32), np.zeros(count, np.float32)
+    return run(SOURCE, "ratio", x, z, count, variant), x, z
+
+
+@pytest.mark.parametrize("case", WRONG, ids=[case[-1] for case in WRONG])
+def test_a_mistake_is_found_at_its_line(case):
+    [finding] = [one for one in launch_of(case).findings if one.severity != "note"]
+    assert (finding.severity, finding.kind) == case[2:4]
+    assert finding.place.text.endswith("// here") and case[-1] in str(finding)
+
+
+@pytest.mark.parametrize("case", JUNK)
+def test_undefined_lanes_are_followed_to_global_memory(case):
+    launch = launch_of(case)
+    assert summary(launch) == [("uninitialized", "DataCopy(zGm, z, 1024);")]
+    assert "// here" in str(launch.findings[0])
+
+
+@pytest.mark.parametrize("case", RIGHT)
+def test_a_right_function_has_no_finding(case):
+    assert summary(launch_of(case)) == []
+
+
+def test_a_race_with_a_copy_names_the_load():
+    assert summary(ratio(128, 1)[0]) == [("race", "LoadAlign(value, x + 64 * i);")]
+
+
+def test_a_register_call_outside_a_function_is_refused():
+    assert summary(ratio(128, 4)[0]) == [("unsupported", "if (variant == 4) Reg::CreateMask<float>();")]
+
+
+def test_the_older_ways_to_write_one_work():
+    _, x, z = ratio(128, 2)
+    assert np.array_equal(z, x / (x - 70))
+    launch, x, z = ratio(128, 3)
+    assert launch.ok and np.array_equal(z, np.r_[x[:64], (x / (x - 70))[64:]])
+
+
+def test_a_call_is_one_event_whose_time_grows_with_its_passes():
+    times = []
+    for count in (1024, 2048, 4096):
+        launch = ratio(count)[0]
+        events, timeline = launch.trace.events, launch.timeline()
+        [at] = np.flatnonzero((events["opcode"] == OPCODES["VectorFunction"]) & (events["kind"] == Kind.WORK))
+        assert (events["count"][at], events["size"][at]) == (5 * count // 64, count)
+        assert events["ranges"]["extent"][at].tolist() == [4 * count, 4 * count, 0]
+        times.append(timeline.end[at] - timeline.start[at])
+    assert times[1] > times[0] and times[2] - times[1] == pytest.approx(2 * (times[1] - times[0]))
+
+
+def test_values_are_followed_through_registers():
+    launch = ratio(128, first=0)[0]
+    assert summary(launch) == [("non-finite", "Div(value, value, lower, mask);")]
+    history = launch.history("z", 75)
+    assert {name: indices.tolist() for name, indices in history.inputs.items()} == {"x": [75]}
+    assert {("value[11]", 15), ("lower[11]", 5)} <= {(step.name, step.value) for step in history.steps}
+
+
+def test_the_stepper_opens_at_the_function_that_has_a_finding():
+    told = repr(viz.stepper(ratio(128, 1)[0]))
+    assert "Ratio, line" in told and "10 instructions" in told and "Next, at line" not in told
+
+
+def test_the_manuals_example():
+    run_examples(ROOT / "docs/registers.md")
