@@ -55,9 +55,10 @@ def _by_name(meanings: dict[str, str]) -> dict[str, str]:
 
 def _expanded(word: str) -> list[str]:
     """As a shell expands `asc_{add,sub}{,_sync}`."""
-    if not (choice := re.search(r"\{(.*?)\}", word)):
+    if not (choice := re.search(r"\{([^{}]*)\}", word)):
         return [word]
-    return [name for one in choice[1].split(",") for name in _expanded(word.replace(choice[0], one, 1))]
+    words = (word[: choice.start()] + one + word[choice.end() :] for one in choice[1].split(","))
+    return list(dict.fromkeys(name for one in words for name in _expanded(one)))
 
 
 def _entry(section: str, preamble: str = "") -> Entry:

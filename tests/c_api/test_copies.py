@@ -24,6 +24,8 @@ ON_BOTH = {
 }
 ON_A2 = {
     **ON_BOTH,
+    "const int64_t old = asc_get_ctrl(); asc_set_ctrl(asc_clear_nthbit(old, 48)); asc_duplicate_sync(B(half), 6e4f, 1); "
+    "asc_add(C(half), B(half), B(half), 1); asc_set_ctrl(old)": np.float16([65504]),
     "asc_copy_gm2ub(c, x, 2, 1, 2, 1)": joined(X[:16], [0] * 16, X[48:64]),
     f"asc_copy_ub2gm(y, a, 2, 1, 2, 1); {BACK}": joined(X[:16], [0] * 16, X[48:64]),
     f"asc_set_copy_pad_val(int16_t(-1)); asc_copy_gm2ub_align(C(int16_t), {GM}, 2, 26, 1, 2, 4, 0)": joined(
@@ -40,8 +42,19 @@ ON_950 = {
     f"asc_set_copy_pad_val(int16_t(-1)); asc_copy_gm2ub_align(C(int16_t), {GM}, 2, 26, 1, 2, true, 0, 30, 32)": joined(
         -1, X[:13], [-1] * 3, X[15:28], -1, -1
     ),
-    f"asc_copy_gm2ub_align(C(int16_t), {GM} + 5, 1, 28, 0, 2, false, asc_load_l2_cache_mode::NOTALLOC_DROP, 0, 0)": joined(
-        X[5:19], 6, 6
+    f"asc_set_copy_pad_val(int16_t(9)); asc_copy_gm2ub_align(C(int16_t), {GM} + 5, 1, 28, 0, 0, true, "
+    "asc_load_l2_cache_mode::NOTALLOC_DROP, 0, 0)": joined(X[5:19], 9, 9),
+    f"asc_copy_ub2gm(y, a, 2, 4, 4, 0); {BACK}": joined(X[:2], X[:2]),
+    "asc_set_ndim_loop0_stride(1, 4); asc_set_ndim_loop1_stride(4, 1); asc_set_ndim_pad_value(int16_t(-1)); "
+    "asc_ndim_pad_count_config pads; pads.loop1_rp_count = 1; asc_set_ndim_pad_count(pads); "
+    f"asc_ndim_copy_gm2ub(C(int16_t), {GM}, 3, 3, 1, 1, 1, 1, 0, true, asc_load_l2_cache_mode::NOTALLOC_KEEP)": np.pad(
+        X[:12].reshape(3, 4).T[:3], ((0, 1), (1, 0)), constant_values=-1
+    ),
+    "__gm__ uint32_t* w = (__gm__ uint32_t*)y; const uint32_t olds[] = {asc_atomic_add(w, 13), asc_atomic_sub(w, 1), "
+    "asc_atomic_and(w, 6), asc_atomic_or(w, 3), asc_atomic_xor(w, 2), asc_atomic_inc(w, 9), asc_atomic_inc(w, 6), "
+    "asc_atomic_dec(w, 8), asc_atomic_max(w, 20), asc_atomic_min(w, 15), asc_atomic_cas(w, 15, 2), "
+    "asc_atomic_exch(w, 1)}; for (int i = 0;i < 12;++i) C(int16_t)[i] = olds[i]": joined(
+        [0, 13, 12, 4, 7, 5, 6, 0, 8, 20, 15, 2]
     ),
     "asc_set_gm2ub_loop_size(2, 3); asc_set_gm2ub_loop1_stride(200, 32); asc_set_gm2ub_loop2_stride(2, 64); "
     "asc_copy_gm2ub(c, x, 32); asc_set_gm2ub_loop_size(1, 1)": joined(

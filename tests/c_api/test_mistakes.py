@@ -27,6 +27,8 @@ ON_A2 = {
         "B(float)[100]",
         "`asc_sync_notify(PIPE_V, PIPE_S, EVENT_ID0)`",
     ),
+    f"{ADD}; b[0] = c[0]": ("race", "b[0]", "`asc_sync_notify(PIPE_V, PIPE_S, EVENT_ID0)`"),
+    f"a[0] = 1; {ADD}": ("race", "asc_add", "`asc_sync_notify(PIPE_S, PIPE_V, EVENT_ID0)`"),
     "asc_copy_gm2ub(c, x, 32); asc_copy_gm2ub(c, y, 32)": ("race", "c, y", "`asc_sync_pipe(PIPE_MTE2)`"),
     "asc_sync_wait(PIPE_V, PIPE_MTE2, EVENT_ID1)": (
         "deadlock",
@@ -64,6 +66,7 @@ ON_950 = {
     "asc_lock(PIPE_V, 1)": ("unpaired-flag", "asc_lock", "mutex"),
 }
 RIGHT = [
+    f"a[0] = 1; asc_sync_notify(PIPE_S, PIPE_V, EVENT_ID0); asc_sync_wait(PIPE_S, PIPE_V, EVENT_ID0); {ADD}",
     f"{ADD}; asc_sync_pipe(PIPE_V); {ABS}",
     f"{ADD}; asc_sync_notify(PIPE_V, PIPE_S, EVENT_ID0); asc_sync_wait(PIPE_V, PIPE_S, EVENT_ID0); B(float)[100] = C(float)[0]",
     "asc_repeat_reduce_sum(C(float), A(float), 64); asc_repeat_reduce_sum(C(float) + 1, B(float), 64)",

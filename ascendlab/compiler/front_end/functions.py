@@ -178,7 +178,14 @@ def _follows_pointer(node: Cursor, inner: list[Cursor]) -> bool:
     elif node_kind not in ("UNARY_OPERATOR", "ARRAY_SUBSCRIPT_EXPR"):
         return False
     operands = map(syntax.unwrapped, inner)
-    return any(kind(one) != "CXX_THIS_EXPR" and syntax.is_of_kind(one.type, "POINTER") for one in operands)
+    types = (one.type for one in operands if kind(one) != "CXX_THIS_EXPR")
+    return any(
+        syntax.is_of_kind(one, "POINTER")
+        or (
+            syntax.is_of_kind(one, "CONSTANTARRAY", "INCOMPLETEARRAY", "RECORD") and syntax.address_space(one)
+        )
+        for one in types
+    )
 
 
 def _vector_function(node: Cursor, inner: list[Cursor]) -> Cursor | None:

@@ -14,12 +14,14 @@
 namespace ascendlab {
 
 constexpr int kPipes = PIPE_ALL;
+// In a clock: the scalar unit's stores to UB. Unlike its other work, only a flag or a barrier orders them.
+constexpr int kScalarStores = kPipes;
 
 struct PipeTimes {
     void join(const PipeTimes& other) {
         for (int pipe = 0; pipe <= kPipes; ++pipe) at[pipe] = std::max(at[pipe], other.at[pipe]);
     }
-    uint32_t at[kPipes + 1] = {};  // One spare, to make a whole vector register.
+    uint32_t at[kPipes + 1] = {};
 };
 
 // What is known to have finished on other cores, sorted by core. Shared, and never changed once made.

@@ -73,6 +73,7 @@ Signal Core::signal(SiteId site, pipe_t on, uint8_t event_flags, uint32_t token)
     Signal result{clocks[on], token != 0 ? token : new_token()};
     result.clock.join(clocks[PIPE_S]);
     result.clock.own.at[on] = instructions;
+    if (on == PIPE_S) result.clock.own.at[kScalarStores] = instructions;
     Event& event = new_event(site, on, EventKind::Signal);
     event.count = result.token;
     event.flags = event_flags;
@@ -108,6 +109,7 @@ void Core::drain(SiteId site) {
             all.clock.join(signal(site, static_cast<pipe_t>(each), 0, all.token).clock);
         }
     }
+    all.clock.own.at[kScalarStores] = instructions;
     wait(site, PIPE_S, all);
 }
 

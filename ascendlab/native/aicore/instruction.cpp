@@ -121,6 +121,7 @@ void Instruction::report_race(const Operand& operand, uint32_t earlier, int othe
             race.text("producer", pipe_name(queue.producer)).text("consumer", pipe_name(queue.consumer));
         }
     }
+    if (other_pipe == PIPE_S) race = fault("race/scalar-store");
     race.place("earlier", core.site_of(earlier))
         .number("argument", operand.argument)
         .text("pipe", pipe_name(pipe))
@@ -130,8 +131,8 @@ void Instruction::report_race(const Operand& operand, uint32_t earlier, int othe
         .report();
 }
 
-// The compiler orders V against V, and the scalar unit against every pipe, except in the C API. A scalar
-// access needs no stamp: whatever comes later in the program is issued after it.
+// The compiler orders V against V, and the scalar unit against every pipe, except in the C API. Elsewhere
+// a scalar access needs no stamp: whatever comes later in the program is issued after it.
 void Instruction::access(const Operand& operand, uint64_t offset, uint64_t bytes, bool writes,
                          const uint8_t* incoming) {
     if (bytes == 0) return;
@@ -152,7 +153,9 @@ void Instruction::access(const Operand& operand, uint64_t offset, uint64_t bytes
         for (uint32_t users = memory.users; users != 0; users &= users - 1) {
             const int other = __builtin_ctz(users);
             if (other == pipe && !passes_itself) continue;
-            const uint32_t write = memory.writes[other].later_than(known.at[other], first, end);
+            if (other == PIPE_S && !core.c_api.is_running) continue;
+            const uint32_t write = memory.writes[other].later_than(
+                known.at[other == PIPE_S ? kScalarStores : other], first, end);
             const uint32_t read =
                 writes && other != pipe ? memory.reads[other].later_than(known.at[other], first, end) : 0;
             if (std::max(write, read) <= latest || write == number) continue;
@@ -173,9 +176,10 @@ void Instruction::access(const Operand& operand, uint64_t offset, uint64_t bytes
         report_race(operand, latest, rival, writes, wrote);
         // From here on, as if the missing flag were there, so that one mistake gives one finding.
         known.join(core.clocks[rival].own);
-        known.at[rival] = std::max(known.at[rival], latest);
+        uint32_t& awaited = known.at[rival == PIPE_S ? kScalarStores : rival];
+        awaited = std::max(awaited, latest);
     }
-    if (pipe == PIPE_S) return;
+    if (pipe == PIPE_S && !(writes && core.c_api.is_used && is_call_of(site, "pointer"))) return;
     memory.users |= 1U << pipe;
     (writes ? memory.writes : memory.reads)[pipe].stamp(first, end, number);
 }

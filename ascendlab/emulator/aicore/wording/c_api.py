@@ -6,19 +6,22 @@ A code that ends in `@c-api` replaces the plain one when a call of the C API tak
 from dataclasses import replace
 from typing import Any
 
-from ascendlab.emulator.aicore.wording import Wording, memory, near_misses, ordering, refusals, values
+from ascendlab.emulator.aicore.wording import (
+    Wording,
+    ascend950_forms,
+    memory,
+    near_misses,
+    ordering,
+    refusals,
+    registers,
+    values,
+)
 from ascendlab.emulator.aicore.wording.cache import WORDINGS as OF_THE_CACHE
 
 SUFFIX = "@c-api"
 
-_SHARED = (
-    OF_THE_CACHE
-    | memory.WORDINGS
-    | near_misses.WORDINGS
-    | ordering.WORDINGS
-    | refusals.WORDINGS
-    | values.WORDINGS
-)
+_PAGES = (memory, near_misses, ordering, refusals, registers, values, ascend950_forms)
+_SHARED = OF_THE_CACHE | {code: one for page in _PAGES for code, one in page.WORDINGS.items()}
 _FIELDS = {
     "blockCount": "n_burst",
     "blockLen": "len_burst",
@@ -39,12 +42,14 @@ _EXACT = "copy the tail with `asc_copy_gm2ub_align` and `asc_copy_ub2gm_align`, 
 _UNITS = "a copy's `size` counts bytes, while a `count` and a pointer's offset count elements"
 _TRUNCATED = {
     "message": "`{api}` moves only {kept_bytes} of the {bytes:byte} asked for",
+    "label": "rounded down to {kept_bytes}",
     "note": "it moves whole 32-byte blocks, and its `size` counts bytes, not elements",
 }
 _IN_BLOCKS = {
     "message": "`len_burst` counts 32-byte blocks, so {block_len} makes `{api}` move {burst:byte} at a time",
     "help": "divide a number of bytes by 32; on this chip, only the `_align` copies take `len_burst` in bytes",
 }
+_FINISH_STORES = {"help": "call `asc_storeunalign_post` after the last store of each run"}
 _AFTER_STORE = {"help": "call `asc_dcci_entire_out()` after the store"}
 _BEFORE_ACCESS = {"help": "call `asc_dcci_entire_out()` before this access"}
 
@@ -128,6 +133,29 @@ _CHANGES: dict[str, dict[str, Any]] = {
         "help": "convert the data to one of those types; for a call that only moves bits, cast the pointers",
         "on_npu": "it does not compile",
     },
+    "copy/loops-left-on": {"help": "set both loop sizes back to 1 after the last copy that should loop"},
+    "register/store-overrun": {
+        "help": "make the mask inside the loop with `asc_update_mask_b32` or its like, or give `asc_store` a count"
+    },
+    "register/misaligned": {
+        "help": "pad each row to whole 32-byte blocks, or use `asc_load` and `asc_store`"
+    },
+    "register/load-after-store": {"help": "put `asc_mem_bar(VST_VLD)` between the two"},
+    "register/store-after-access": {"help": "put `asc_mem_bar(VV_ALL)` between the two"},
+    "register/mask-unset": {"help": "give it a value first, such as `asc_create_mask_b32(PAT_ALL)`"},
+    "register/mask-too-wide": {
+        "help": "make the mask for the width that is stored, with `_b8`, `_b16` or `_b32`"
+    },
+    "register/not-prepared": {
+        "help": "call `asc_loadunalign_pre` with this address first, and again whenever it jumps"
+    },
+    "register/never-flushed": _FINISH_STORES,
+    "register/stores-apart": _FINISH_STORES,
+    "register/squeeze-unpaired": {
+        "message": "`asc_squeeze_with_status` and an unaligned store without a count must take turns",
+        "help": "follow each with exactly one such store",
+    },
+    "register/widths": {"help": "`ascendlab explain {api}` says which do"},
     "cache/stale-read": _BEFORE_ACCESS,
     "cache/stale-line": _BEFORE_ACCESS,
     "cache/written-back-later": _AFTER_STORE,
@@ -143,6 +171,15 @@ WORDINGS = {
         note="on an {chip}, a vector instruction can start before the last one has ended. The compiler adds a barrier "
         "for calls on tensors, but not for the C API",
         help="put `asc_sync_pipe(PIPE_V)` between the two",
+    ),
+    "race/scalar-store": Wording(
+        "race",
+        "warning",
+        "`{api}` {action} {tensor}, and nothing makes it wait for the scalar unit's store",
+        "{pipe} {action} it",
+        {"earlier": "stored here"},
+        help=_FLAG,
+        on_npu="it may work, but the vendor requires the flag, and the compiler adds none to the C API",
     ),
     "c-api/mask-left": Wording(
         "uninitialized",
@@ -179,7 +216,7 @@ WORDINGS = {
     "c-api/stride-as-gap": Wording(
         "operand-overlap",
         "warning",
-        "`{field}` is {stride:byte}, so the bursts of {bytes:byte} lie over each other in UB",
+        "`dst_stride` is {stride:byte}, so the bursts of {bytes:byte} are written over each other",
         "less than one burst",
         note="on an {chip}, a stride counts bytes, from the start of one burst to the start of the next",
         help="for bursts with no gap, make it equal to `len_burst`; only an Atlas A2 takes the gap",

@@ -1,6 +1,4 @@
 // What the calls of the C API do besides their instruction, and the Ascend 950's strided copies.
-#include <cstring>
-
 #include "../instruction.h"
 #include "ascendlab/c_api/copies.h"
 #include "ascendlab/cores.h"
@@ -9,58 +7,30 @@
 namespace ascendlab::c_api {
 namespace {
 
-constexpr int64_t kMostBursts = 4095, kLongestBurst = 2097151;
-
-void check_field(const Call& call, const char* field, int64_t value, int64_t most,
-                 const char* code = "field/copy") {
-    if (value < 0 || value > most)
-        Fault(code, call).text("field", field).number("given", value).number("most", most).report();
-}
+constexpr uint64_t kMostPasses = 2097151;
 
 void check_ub_stride(const Call& call, const char* field, uint64_t stride) {
     if (stride % kBlock != 0)
         Fault("c-api/stride", call).text("field", field).number("stride", stride).stop();
 }
 
-// False if there is nothing to copy.
-bool check_bursts(const Call& call, const Bursts& bursts, const CApiState::Loops& loops,
-                  const char* ub_field) {
-    if (skips(call, CoreKind::Vector)) return false;
-    check_field(call, "n_burst", bursts.count, kMostBursts);
-    check_field(call, "len_burst", bursts.bytes, kLongestBurst);
-    check_not_wrapped(call, "len_burst", bursts.bytes, 16);
-    if (bursts.count <= 0 || bursts.bytes == 0 || loops.sizes[0] == 0 || loops.sizes[1] == 0) return false;
-    if (bursts.count == 1) return true;
-    check_not_wrapped(call, "src_stride", bursts.gm_stride, 16);
-    if (bursts.ub_stride < uint64_t(bursts.bytes))
+// The library counts gaps, which cannot be negative. So it gets bursts that lie over each other one at a
+// time.
+template <typename Copy>
+void copy_overlapping(const Call& call, const Bursts& bursts, uint64_t dst_stride, pipe_t pipe, Copy copy) {
+    if (dst_stride < bursts.bytes)
         Fault("c-api/stride-as-gap", call)
-            .text("field", ub_field)
-            .number("stride", bursts.ub_stride)
+            .number("stride", dst_stride)
             .number("bytes", bursts.bytes)
             .report();
-    if (bursts.ub_stride != uint64_t(bursts.bytes)) check_ub_stride(call, ub_field, bursts.ub_stride);
-    return true;
-}
-
-// Visits the bursts in order, with their offsets in GM and in UB, and whether each is the last of its loop.
-template <typename Visit>
-void each_burst(const Bursts& bursts, const CApiState::Loops& loops, Visit visit) {
-    for (uint64_t pass = 0; pass < loops.sizes[0] * loops.sizes[1]; ++pass) {
-        const uint64_t inner = pass % loops.sizes[0], outer = pass / loops.sizes[0];
-        for (int64_t burst = 0; burst < bursts.count; ++burst) {
-            visit(outer * loops.gm_strides[1] + inner * loops.gm_strides[0] + burst * bursts.gm_stride,
-                  outer * loops.ub_strides[1] + inner * loops.ub_strides[0] + burst * bursts.ub_stride,
-                  burst + 1 == bursts.count);
-        }
+    for (int64_t burst = 0; burst < bursts.count; ++burst) {
+        copy(burst * bursts.gm_stride, burst * bursts.ub_stride);
+        if (dst_stride < bursts.bytes) barrier(call, pipe);  // It has been reported, and is no race too.
     }
 }
 
-uint64_t last_start(uint64_t count, uint64_t stride, const uint64_t (&sizes)[2],
-                    const uint64_t (&strides)[2]) {
-    return (count - 1) * stride + (sizes[0] - 1) * strides[0] + (sizes[1] - 1) * strides[1];
-}
-
-uint32_t pitch(const Bursts& bursts, uint64_t stride) { return bursts.count > 1 ? stride : bursts.bytes; }
+Local after(Local tensor, uint64_t bytes) { return tensor.address += bytes, tensor; }
+Global after(Global tensor, uint64_t bytes) { return tensor.address += bytes, tensor; }
 
 }  // namespace
 
@@ -110,6 +80,8 @@ void set_mask(const Call& call, uint64_t high, uint64_t low) {
     set_mask_registers(high, low);
 }
 
+bool mask_counts(const Call& call) { return running_core(call).mask_counts; }
+
 uint64_t& kept_lanes(const Call& call) { return running_core(call).c_api.kept_lanes; }
 
 uint64_t counted_lanes(const Call& call) { return running_core(call).mask_counts ? core->mask[0] : 0; }
@@ -131,6 +103,12 @@ uint64_t buffer_address(const Call& call, uint64_t offset) {
     return reinterpret_cast<uint64_t>(ub.data) + offset;
 }
 
+Local in_l1(const Call& call, uint64_t pointer, DType type) {
+    const uint64_t offset =
+        pointer - reinterpret_cast<uint64_t>(running_core(call).memory(Hardware::UB).data);
+    return local_from(call, Hardware::L1, offset < core->memory(Hardware::L1).size ? offset : pointer, type);
+}
+
 void check_whole_blocks(const Call& call, uint32_t bytes) {
     if (bytes % kBlock != 0) Fault("c-api/part-block", call).number("bytes", bytes).report();
 }
@@ -143,73 +121,72 @@ void refuse_padding(const Call& call, int elements) {
 }
 
 void set_loop_sizes(const Call& call, bool outwards, uint64_t inner, uint64_t outer) {
-    CApiState& state = running_core(call).c_api;
-    check_field(call, "loop1_size", inner, kLongestBurst);
-    check_field(call, "loop2_size", outer, kLongestBurst);
-    uint64_t* sizes = (outwards ? state.loops_out : state.loops_in).sizes;
-    sizes[0] = inner & kLongestBurst;
-    sizes[1] = outer & kLongestBurst;
+    Core& running = running_core(call);
+    for (const auto& [field, size] : {std::pair{"loop1_size", inner}, {"loop2_size", outer}}) {
+        if (size > kMostPasses)
+            Fault("field/copy", call)
+                .text("field", field)
+                .number("given", size)
+                .number("most", kMostPasses)
+                .stop();
+    }
+    CopyLoops& loops = outwards ? running.loops_out : running.loops_in;
+    loops.sizes[0] = inner;
+    loops.sizes[1] = outer;
+    loops.set_at = inner == 1 && outer == 1 ? 0 : site_id(call);
 }
 
 void set_loop_strides(const Call& call, bool outwards, int loop, uint64_t src, uint64_t dst) {
-    CApiState& state = running_core(call).c_api;
-    CApiState::Loops& loops = outwards ? state.loops_out : state.loops_in;
-    loops.gm_strides[loop] = outwards ? dst : src;
-    loops.ub_strides[loop] = outwards ? src : dst;
-    check_ub_stride(call, outwards ? "src_stride" : "dst_stride", loops.ub_strides[loop]);
+    Core& running = running_core(call);
+    check_ub_stride(call, outwards ? "src_stride" : "dst_stride", outwards ? src : dst);
+    CopyLoops& loops = outwards ? running.loops_out : running.loops_in;
+    loops.src_strides[loop] = src;
+    loops.dst_strides[loop] = dst;
 }
 
-// Bursts that follow one another in UB are packed, and only the last is padded to a whole block.
-void copy_in(const Call& call, const Local& to, const Global& from, const Bursts& bursts,
-             const Padding& padding) {
-    const CApiState::Loops& loops = running_core(call).c_api.loops_in;
-    if (!check_bursts(call, bursts, loops, "dst_stride")) return;
-    const uint64_t element = std::max(1U, bits_in(to.type) / 8), size = bursts.bytes,
-                   left = padding.left * element;
-    check_field(call, "left_padding_num", padding.left, kBlock / element, "field/padding");
-    check_field(call, "right_padding_num", padding.right, kBlock / element, "field/padding");
-    const bool asked = padding.left != 0 || padding.right != 0, packs = !asked && bursts.ub_stride == size;
-    const uint64_t filled = left + size + padding.right * element;
+DimensionRegisters& dimension_registers(const Call& call) { return running_core(call).c_api.dimensions; }
 
-    Instruction instruction(call, Op::DataCopyPadIn);
-    instruction.describe(to.type, bursts.count * loops.sizes[0] * loops.sizes[1], size);
-    const uint64_t ub_end =
-        last_start(bursts.count, bursts.ub_stride, loops.sizes, loops.ub_strides) + filled;
-    const uint64_t gm_end = last_start(bursts.count, bursts.gm_stride, loops.sizes, loops.gm_strides) + size;
-    const Operand dst = instruction.operand(
-        to, {Role::Destination, 0, round_up(ub_end, kBlock), pitch(bursts, bursts.ub_stride)});
-    const Region src = instruction.region(from, {Role::First, 1, gm_end, pitch(bursts, bursts.gm_stride)});
-    const bool is_chosen = padding.is_pad ? core->has_pad_value : asked;
-    const UndefinedTag tag = is_chosen ? 0 : undefined_tag(UndefinedOrigin::CopyPadding, instruction.site);
-    each_burst(bursts, loops, [&](uint64_t in, uint64_t out, bool is_last) {
-        const uint64_t footprint = packs && !is_last ? size : round_up(out + filled, kBlock) - out;
-        const bool is_plain = footprint == size && in + size <= src.available;
-        instruction.write(dst, out, footprint, is_plain ? src.data + in : nullptr);
-        instruction.fetch(src, in, size, dst.data(out + left), dst.undefined_tags(out + left));
-        uint64_t filler = core->pad_value;
-        if (!padding.is_pad) std::memcpy(&filler, dst.data(out + left), element);
-        for (const auto& [begin, end] : {std::pair{uint64_t{0}, left}, {left + size, footprint}}) {
-            for (uint64_t byte = begin; byte < end; ++byte)
-                *dst.data(out + byte) = filler >> byte % element * 8;
-            std::memset(dst.undefined_tags(out + begin), tag, end - begin);
-        }
-    });
+void copy_in(const Call& call, const Local& to, const Global& from, const Bursts& bursts,
+             const Padding& given) {
+    const uint64_t element = std::max(1U, bits_in(to.type) / 8), size = bursts.bytes;
+    const bool several = bursts.count > 1, asked = given.left != 0 || given.right != 0;
+    Padding padding = given;
+    padding.value = running_core(call).pad_value;
+    padding.compact = !asked && (several ? bursts.ub_stride == size : padding.is_pad);
+    if (padding.is_pad && !asked && !padding.compact)
+        padding.right = (round_up(size, kBlock) - size) / element;
+    if (several && !padding.compact) check_ub_stride(call, "dst_stride", bursts.ub_stride);
+    const uint64_t footprint = round_up(size + (padding.left + padding.right) * element, kBlock);
+    if (several && !padding.compact && bursts.ub_stride < footprint) {
+        return copy_overlapping(
+            call, bursts, bursts.ub_stride, PIPE_MTE2, [&](uint64_t in_gm, uint64_t in_ub) {
+                copy_in(call, after(to, in_ub), after(from, in_gm), {1, bursts.bytes, 0, 0}, given);
+            });
+    }
+    const int64_t gap = several && !padding.compact ? (bursts.ub_stride - footprint) / kBlock : 0;
+    // Here the call itself says whether the padding is the register's value.
+    const bool has_value = std::exchange(core->has_pad_value, false);
+    padding.is_pad &= has_value;
+    copy_padded(call, to, from,
+                {bursts.count, bursts.bytes, several ? int64_t(bursts.gm_stride - size) : 0, gap, 0},
+                padding);
+    core->has_pad_value = has_value;
 }
 
 void copy_out(const Call& call, const Global& to, const Local& from, const Bursts& bursts) {
-    const CApiState::Loops& loops = running_core(call).c_api.loops_out;
-    if (!check_bursts(call, bursts, loops, "src_stride")) return;
     const uint64_t size = bursts.bytes;
-    Instruction instruction(call, Op::DataCopyPadOut);
-    instruction.describe(from.type, bursts.count * loops.sizes[0] * loops.sizes[1], size);
-    const uint64_t ub_end = last_start(bursts.count, bursts.ub_stride, loops.sizes, loops.ub_strides) + size;
-    const uint64_t gm_end = last_start(bursts.count, bursts.gm_stride, loops.sizes, loops.gm_strides) + size;
-    const Operand src = instruction.operand(from, {Role::First, 1, ub_end, pitch(bursts, bursts.ub_stride)});
-    const Region dst =
-        instruction.region(to, {Role::Destination, 0, gm_end, pitch(bursts, bursts.gm_stride)});
-    each_burst(bursts, loops, [&](uint64_t out, uint64_t in, bool) {
-        instruction.store(dst, out, size, instruction.read(src, in, size), src.undefined_tags(in));
-    });
+    if (bursts.count <= 1) return copy_padded(call, to, from, {bursts.count, bursts.bytes, 0, 0, 0});
+    const bool compact = bursts.ub_stride == size;
+    if (!compact) check_ub_stride(call, "src_stride", bursts.ub_stride);
+    if (bursts.gm_stride < size || bursts.ub_stride < size) {
+        return copy_overlapping(
+            call, bursts, bursts.gm_stride, PIPE_MTE3, [&](uint64_t in_gm, uint64_t in_ub) {
+                copy_out(call, after(to, in_gm), after(from, in_ub), {1, bursts.bytes, 0, 0});
+            });
+    }
+    const int64_t gap = compact ? 0 : (bursts.ub_stride - round_up(size, kBlock)) / kBlock;
+    copy_padded(call, to, from, {bursts.count, bursts.bytes, gap, int64_t(bursts.gm_stride - size), 0},
+                compact);
 }
 
 }  // namespace ascendlab::c_api

@@ -17,7 +17,12 @@
 #include "ascendlab/c_api/ordering.h"
 #include "ascendlab/c_api/rearranging.h"
 #include "ascendlab/c_api/scalar_unit.h"
-#if !ASCENDLAB_RUNS_VECTOR_FUNCTIONS
+#if ASCENDLAB_RUNS_VECTOR_FUNCTIONS
+#include "ascendlab/c_api/ascend950.h"
+#include "ascendlab/c_api/register_compute.h"
+#include "ascendlab/c_api/register_conversions.h"
+#include "ascendlab/c_api/register_moves.h"
+#else
 #include "ascendlab/c_api/conversions.h"
 #include "ascendlab/c_api/vector_compute.h"
 #endif

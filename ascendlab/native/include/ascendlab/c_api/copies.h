@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendlab/c_api/calls.h"
+#include "ascendlab/c_api/dimension_registers.h"
 #include "ascendlab/copies.h"
 
 enum class asc_load_l2_cache_mode : uint8_t {
@@ -34,11 +35,13 @@ Global in_gm(__gm__ U* pointer) {
 
 // Bursts as the Ascend 950 counts them: in bytes, with strides from start to start.
 struct Bursts {
-    int64_t count, bytes;
+    int64_t count;
+    uint32_t bytes;
     uint64_t gm_stride, ub_stride;
 };
 void copy_in(const Call&, const Local& dst, const Global& src, const Bursts&, const Padding& = {});
 void copy_out(const Call&, const Global& dst, const Local& src, const Bursts&);
+DimensionRegisters& dimension_registers(const Call&);
 void check_whole_blocks(const Call&, uint32_t bytes);
 void refuse_padding(const Call&, int elements);
 void set_loop_sizes(const Call&, bool outwards, uint64_t inner, uint64_t outer);

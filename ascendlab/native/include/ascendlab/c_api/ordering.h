@@ -39,18 +39,20 @@ inline void asc_sync_data_barrier(mem_dsb_t, ASCENDLAB_SITE) {
 }
 
 // The modes are those of `CrossCoreSetFlag`.
-#define ASCENDLAB_C_CROSS_CORE(group, mode)                                                              \
-    inline void asc_sync_##group##_arrive(pipe_t pipe, int64_t flag_id, ASCENDLAB_SITE) {                \
-        ascendlab::cross_core_set({"asc_sync_" #group "_arrive", site}, mode, pipe, flag_id);            \
-    }                                                                                                    \
-    inline void asc_sync_##group##_wait([[maybe_unused]] pipe_t pipe, int64_t flag_id, ASCENDLAB_SITE) { \
-        ascendlab::cross_core_wait({"asc_sync_" #group "_wait", site}, flag_id);                         \
+#define ASCENDLAB_C_CROSS_CORE(group, mode)                                                   \
+    inline void asc_sync_##group##_arrive(pipe_t pipe, int64_t flag_id, ASCENDLAB_SITE) {     \
+        ascendlab::cross_core_set({"asc_sync_" #group "_arrive", site}, mode, pipe, flag_id); \
+    }                                                                                         \
+    inline void asc_sync_##group##_wait(pipe_t pipe, int64_t flag_id, ASCENDLAB_SITE) {       \
+        ascendlab::cross_core_wait({"asc_sync_" #group "_wait", site}, flag_id, mode, pipe);  \
     }
 ASCENDLAB_C_CROSS_CORE(inter, 0)
 ASCENDLAB_C_CROSS_CORE(subblock, 1)
 ASCENDLAB_C_CROSS_CORE(block, 2)
 
 #if ASCENDLAB_RUNS_VECTOR_FUNCTIONS
+ASCENDLAB_C_CROSS_CORE(intra, 4)
+
 enum ascMutexExecuteMode { ASC_LOCK_BLOCK, ASC_LOCK_NON_BLOCK };
 
 inline void asc_lock(pipe_t pipe, int64_t mutex_id, ascMutexExecuteMode mode = ASC_LOCK_BLOCK,

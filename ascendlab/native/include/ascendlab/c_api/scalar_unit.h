@@ -3,13 +3,27 @@
 
 #include "ascendlab/c_api/calls.h"
 #include "ascendlab/cores.h"
+#include "ascendlab/fused_casts.h"
 #include "ascendlab/handshakes.h"
 #include "ascendlab/scalar.h"
 #include "ascendlab/sync.h"
 
 namespace ascendlab::c_api {
 uint64_t buffer_address(const Call&, uint64_t offset);
+bool mask_counts(const Call&);
+
+constexpr int kMaskCountsBit = 56;
+
+inline uint64_t control_register(const Call& call) {
+    const uint64_t counts = uint64_t{mask_counts(call)} << kMaskCountsBit;
+#if ASCENDLAB_RUNS_VECTOR_FUNCTIONS
+    return control_bits(call, 0, 63) | counts;
+#else
+    return control_bits(call, 48, 48) << 48 | control_bits(call, 59, 59) << 59 | counts;
+#endif
 }
+
+}  // namespace ascendlab::c_api
 
 inline int64_t asc_get_block_idx() { return block_idx; }
 inline int64_t asc_get_block_num() { return block_num; }
@@ -18,6 +32,21 @@ inline int64_t asc_get_sub_block_num() { return AscendC::GetSubBlockNum(); }
 inline int64_t asc_get_system_cycle(ASCENDLAB_SITE) { return AscendC::GetSystemCycle(site); }
 inline uint64_t asc_get_phy_buf_addr(uint64_t offset, ASCENDLAB_SITE) {
     return ascendlab::c_api::buffer_address({"asc_get_phy_buf_addr", site}, offset);
+}
+
+inline int64_t asc_get_ctrl(ASCENDLAB_SITE) {
+    return ascendlab::c_api::control_register({"asc_get_ctrl", site});
+}
+inline void asc_set_ctrl(uint64_t config, ASCENDLAB_SITE) {
+    const ascendlab::Call call{"asc_set_ctrl", site};
+    const uint64_t changes = config ^ ascendlab::c_api::control_register(call);
+    for (int bit = 0; bit < 64; ++bit) {
+        if ((changes >> bit & 1) == 0) continue;
+        if (bit == ascendlab::c_api::kMaskCountsBit)
+            set_mask_counts(call, config >> bit & 1);
+        else
+            set_control_bits(call, bit, bit, config >> bit & 1);
+    }
 }
 
 template <typename T>
