@@ -47,6 +47,8 @@ class Case:
     arguments: Mapping[str, Any]
     _: KW_ONLY
     blocks: int = 1
+    threads: int = 0
+    """Of each block, for a SIMT kernel."""
     budget_us: float | None = None
     """The most that a kernel's estimated time may be."""
     fills_chip: bool = False

@@ -82,17 +82,23 @@ def _short(value: Any) -> str:
     return f"{value:.5g}" if isinstance(value, (float, np.floating)) else str(value)
 
 
+def _where(case: Case) -> str:
+    if case.threads:
+        return tr("on {blocks:,block} of {threads:,thread}", blocks=case.blocks, threads=case.threads)
+    return tr("on {cores:,core}", cores=case.blocks)
+
+
 def _label(exercise: Exercise, case: Case, inputs: Mapping[str, Any], numbers: Mapping[str, Any]) -> str:
     shapes = {one.shape for one in arrays_in(inputs)}
     is_launched = exercise.kind == "kernel"
-    if is_launched and len(numbers) == 1 and list(shapes) == [tuple(numbers.values())]:
+    if is_launched and not case.threads and len(numbers) == 1 and list(shapes) == [tuple(numbers.values())]:
         return tr("{elements:,element} on {cores:,core}", elements=shapes.pop()[0], cores=case.blocks)
     # A driver's numbers are not the learner's.
     shown = {} if exercise.kind == "program" else numbers
     parts = [
         describe(inputs, Trial("", {})),
         listed((f"`{name}` = {_short(value)}" for name, value in shown.items()), ""),
-        tr("on {cores:,core}", cores=case.blocks) if is_launched else "",
+        _where(case) if is_launched else "",
     ]
     return clauses(filter(None, parts))
 

@@ -327,7 +327,8 @@ def test_the_integers_are_exact(results):
     assert wrong_ones(results, INTEGERS, lambda got, value: got == wrapped(int(value), "ll")) == {}
 
 
-def test_a_kernel_stores_through_pointers_and_the_host_keeps_the_c_library():
+@pytest.fixture(scope="module")
+def module():
     source = f"""{HEADERS}#include <cmath>
 float on_the_host(float x) {{ return expf(x) + std::exp(x) + std::max(x, 1.0f); }}
 __global__ void waves(const float4* x, float* sines, float* cosines, half2* pairs) {{
@@ -335,15 +336,31 @@ __global__ void waves(const float4* x, float* sines, float* cosines, half2* pair
     sincosf(four.x + four.w, sines + threadIdx.x, cosines + threadIdx.x);
     half2 pair = __floats2half2_rn(four.y, four.z);
     pairs[threadIdx.x] = ++pair;
+}}
+__global__ void shifted(float* x, float4* y, int shift) {{
+    float4 four = reinterpret_cast<float4*>(x + shift)[threadIdx.x];
+    four.x += 1;
+    *(y + threadIdx.x) = four;
 }}"""
+    with ascendlab.use("cpu", SOC):
+        yield kernels.compile(source)
+
+
+def test_a_kernel_stores_through_pointers_and_the_host_keeps_the_c_library(module):
     x = np.arange(32, dtype=np.float32).reshape(8, 4)
     sines, cosines, pairs = np.zeros(8, np.float32), np.zeros(8, np.float32), np.zeros((8, 2), np.float16)
-    with ascendlab.use("cpu", SOC):
-        waves = kernels.compile(source).waves
-        assert not waves[1, 8](x, sines, cosines, pairs).findings
-        assert np.allclose(cosines + 1j * sines, np.exp(1j * (x[:, 0] + x[:, 3])))
-        assert (pairs == x[:, 1:3] + 1).all()
-        assert waves[1, 8](x, sines, cosines[:4].copy(), pairs).findings[0].kind == "out-of-bounds"
+    assert not module.waves[1, 8](x, sines, cosines, pairs).findings
+    assert np.allclose(cosines + 1j * sines, np.exp(1j * (x[:, 0] + x[:, 3])))
+    assert (pairs == x[:, 1:3] + 1).all()
+    finding = module.waves[1, 8](x, sines, cosines[:4].copy(), pairs).findings[0]
+    assert finding.kind == "out-of-bounds" and "sincosf" in finding.place.text
+
+
+def test_a_short_vector_must_be_aligned(module):
+    x, y = np.arange(12, dtype=np.float32), np.zeros(8, np.float32)
+    assert module.shifted[1, 2](x, y, 4).ok and y.tolist() == [5, 5, 6, 7, 9, 9, 10, 11]
+    (finding,) = module.shifted[1, 2](x, y, 1).findings
+    assert finding.kind == "misaligned" and "x + shift" in finding.place.text
 
 
 @pytest.mark.slow

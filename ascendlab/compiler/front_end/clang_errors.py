@@ -23,7 +23,7 @@ _STRING = re.compile(r"'const char ?\[\d+\]'")
 
 # The vendor's pages let threads convert between the two 16-bit floats, and add 1 to a pair of them with `++`.
 _FINE_IN_THREADS = re.compile(
-    r"'(?:const )?(half|bfloat16_t)'.*'(?:const )?(?!\1)(?:half|bfloat16_t)'|crement .*vector of"
+    r"'(?:const )?(half|bfloat16_t)'.*'(?:const )?(?!\1)(?:half|bfloat16_t)'|crement .*(?:vector of|ShortVector)"
 )
 
 

@@ -53,10 +53,30 @@ def to_device_functions(tree: Tree, functions: Iterable[Cursor]) -> Iterator[Edi
         yield Edit(start, start, " ::ascendlab::simt" + "::" * (not is_qualified))
 
 
+def _number_as_written(node: Cursor) -> str:
+    """Before implicit conversions. To clang, `pair.x` is one more of those, around the pair."""
+    while (
+        kind(node) in syntax.WRAPPERS and (inner := syntax.children(node)) and syntax.number(inner[-1].type)
+    ):
+        node = inner[-1]
+    return syntax.number(node.type)
+
+
 def narrow_choices(tree: Tree, function: Cursor) -> Iterator[tuple[int, int]]:
     """The span of `h` in `test ? h : 0.0f`. As a class, a `half` converts both ways, so it must be widened first."""
     for node in syntax.descendants(function):
         if kind(node) == "CONDITIONAL_OPERATOR":
-            arms = {syntax.number(syntax.unwrapped(one).type): one for one in syntax.children(node)[1:]}
+            arms = {_number_as_written(one): one for one in syntax.children(node)[1:]}
             if len(arms) == 2 and all(arms):
                 yield from (tree.span(arms[name]) for name in arms.keys() & {"half", "bfloat16_t"})
+
+
+def short_vectors_in_memory(tree: Tree, function: Cursor) -> Iterator[tuple[int, int]]:
+    """The span of each such `p[i]` and `*p`. The machine's compiler may split the access, and so hide its alignment."""
+    for node in syntax.descendants(function):
+        if (
+            kind(node) in ("ARRAY_SUBSCRIPT_EXPR", "UNARY_OPERATOR")
+            and syntax.is_of_kind(node.type, "EXTVECTOR")
+            and syntax.is_of_kind(syntax.children(node)[0].type, "POINTER")
+        ):
+            yield tree.span(node)

@@ -9,7 +9,11 @@ from ascendlab.compiler.front_end import syntax
 from ascendlab.compiler.front_end.facts import Build
 from ascendlab.compiler.front_end.functions import Function
 from ascendlab.compiler.front_end.preparing import site
-from ascendlab.compiler.front_end.simt_library import narrow_choices, to_device_functions
+from ascendlab.compiler.front_end.simt_library import (
+    narrow_choices,
+    short_vectors_in_memory,
+    to_device_functions,
+)
 from ascendlab.compiler.front_end.syntax import Tree, children, kind
 from ascendlab.compiler.preprocessed import Edit, as_bytes
 
@@ -96,6 +100,8 @@ def _wraps(tree: Tree, function: Function) -> Iterator[_Wrap]:
     yield from _indexed(tree, function)
     if function.in_threads:
         yield from ((*span, " +(", ")") for span in narrow_choices(tree, function.node))
+        for start, end in short_vectors_in_memory(tree, function.node):
+            yield start, end, f" {_OURS}aligned({_call(tree, '*', start)}, ", ")"
     for call in function.calls:
         if call.starts and call.callee.in_threads:
             start, end = tree.span(call.node)

@@ -35,8 +35,10 @@ def definitions(exercise: Exercise, answer: str) -> Mapping[str, object]:
 
 
 def _run(kernel: kernels.Kernel, problem: Problem, rules: DeviceRules) -> Outcome | None:
+    blocks, threads = problem.case.blocks, problem.case.threads
     try:
-        run = run_kernel(kernel[problem.case.blocks], kernel.parameters, list(problem.arguments.values()))
+        launcher = kernel[blocks, threads] if threads else kernel[blocks]
+        run = run_kernel(launcher, kernel.parameters, list(problem.arguments.values()))
     except ArgumentError as error:
         return Outcome(
             "interface", tr("The kernel must keep the signature that it was given. {error}", error=error)

@@ -167,6 +167,13 @@ void leaves_array(const Call& call, int64_t offset, uint64_t bytes, uint64_t siz
         Fault("threads/index", call).number("offset", offset).number("bytes", bytes).number("size", size));
 }
 
+void refuse_misaligned(const Call& call, const volatile void* pointer, uint32_t size) {
+    if (core == nullptr || core->threads == nullptr || space_of(pointer) == Space::Local) return;
+    ThreadBlock& block = running_block(call);
+    const Stream& stream = stream_of(block, call, plain(pointer), size, false);
+    block.fail(about("threads/misaligned", stream, plain(pointer), size));
+}
+
 uint64_t update(const Call& call, Update kind, DType type, uint32_t size, const volatile void* pointer,
                 uint64_t value, uint64_t expected) {
     ThreadBlock& block = running_block(call);

@@ -33,6 +33,18 @@ inline int64_t get_subblockdim() { return AscendC::GetSubBlockNum(); }
 inline int64_t get_sys_cnt(ASCENDLAB_SITE) { return AscendC::GetSystemCycle(site); }
 inline void trap(ASCENDLAB_SITE) { AscendC::Trap(site); }
 
+// These are templates, so that a learner's own function of the same name wins.
+#define ASCENDLAB_BIT_COUNT(name, count) \
+    template <typename = void>           \
+    int64_t name(uint64_t value) {       \
+        return count;                    \
+    }
+ASCENDLAB_BIT_COUNT(clz, value == 0 ? 64 : __builtin_clzll(value))
+ASCENDLAB_BIT_COUNT(bcnt0, __builtin_popcountll(~value))
+ASCENDLAB_BIT_COUNT(bcnt1, __builtin_popcountll(value))
+ASCENDLAB_BIT_COUNT(sff0, __builtin_ffsll(~value) - 1)
+ASCENDLAB_BIT_COUNT(sff1, __builtin_ffsll(value) - 1)
+
 // Makes a constant of a tiling's bytes.
 template <typename T>
 constexpr T convert_from_bytes(const uint8_t* bytes) {

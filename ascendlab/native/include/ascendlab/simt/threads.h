@@ -65,6 +65,17 @@ template <typename Base, typename Element>
     return static_cast<Element&&>(element);
 }
 
+// The rewrite puts `aligned` around each short vector that is reached through a pointer.
+void refuse_misaligned(const Call&, const volatile void* address, uint32_t size);
+
+template <typename Vector>
+[[gnu::always_inline]] inline Vector&& aligned(Call call, Vector&& vector) {
+    uint64_t address = (uint64_t)__builtin_addressof(vector);
+    asm("" : "+r"(address));  // The compiler would take the answer from the type.
+    if (address % alignof(Vector) != 0) refuse_misaligned(call, (void*)address, alignof(Vector));
+    return static_cast<Vector&&>(vector);
+}
+
 // The rewrite puts this before each call that starts threads, whose list of arguments has no room for a line.
 void note_start(const Call&);
 
