@@ -14,7 +14,6 @@ from ascendlab.findings.render import headline
 from ascendlab.language import listed, sentences, tr, translatable
 from ascendlab.spec import dtypes
 from ascendlab.spec.closeness import mismatches, tolerance_for
-from ascendlab.trace.events import Flags
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import markup, reading, spans, window
 from ascendlab.viz.fault_steps import faulty_instructions
@@ -99,7 +98,7 @@ def _survey(launch: Launch, name: str) -> _Survey:
         shared = spans.covered(
             first_elements % (high - low + 1) + low, last_elements % (high - low + 1) + low, 2
         )
-        atomic = (launch.trace.events["flags"][touched.events[relevant]] & Flags.ATOMIC).all()
+        atomic = reading.is_atomic(launch.trace.events[touched.events[relevant]]).all()
         marks[_ATOMIC if atomic else _SHARED] = shared
     before, after = (
         spans.clipped(touched.starts, touched.ends, *side) for side in ((low, 0), (length, high))

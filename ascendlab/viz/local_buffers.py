@@ -10,7 +10,7 @@ from ascendlab.spec.instructions import OPCODES
 from ascendlab.trace.events import MEMORIES, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import spans
-from ascendlab.viz.reading import FUNCTION, GM, NOWHERE, WITHOUT_TIME
+from ascendlab.viz.reading import FUNCTION, GM, NOWHERE, ONLY_ACCESSES
 from ascendlab.viz.spans import Array
 
 STATES = {
@@ -91,7 +91,7 @@ def find(launch: Launch, events: Array) -> list[LocalBuffer]:
         (events["kind"] == Kind.WORK)[:, None] & (events["memories"] != GM) & (events["memories"] != NOWHERE)
     )
     targets = events["ranges"]["address"][:, 0]
-    names_target = used[:, 0] & ~np.isin(events["opcode"], (FUNCTION, *WITHOUT_TIME))
+    names_target = used[:, 0] & ~np.isin(events["opcode"], (FUNCTION, *ONLY_ACCESSES))
     for memory in np.unique(events["memories"][used]).tolist():
         operands = events["ranges"][used & (events["memories"] == memory)]
         starts = operands["address"].astype(np.int64)

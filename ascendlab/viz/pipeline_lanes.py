@@ -5,17 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from ascendlab.language import tr
+from ascendlab.language import tr, translatable
 from ascendlab.spec.instructions import OPCODES
 from ascendlab.trace.events import PIPES, Kind
 from ascendlab.trace.launch import Launch
 from ascendlab.viz import spans
-from ascendlab.viz.reading import WITHOUT_TIME
+from ascendlab.viz.reading import GM, ONLY_ACCESSES
 from ascendlab.viz.sketch import Scale, Sketch, text_width
 from ascendlab.viz.spans import Array, Spans
 from ascendlab.viz.theme import ON_COLOUR, PIPE_COLOURS, SERIES, Theme
 
 _NARROW = 3  # Pixels.
+_LABELS = {OPCODES["ThreadLoad"]: translatable("loads"), OPCODES["ThreadStore"]: translatable("stores")}
+"""For work that has no call's name."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,8 @@ def lanes_of(launch: Launch, core: int) -> list[Lane]:
     first = core - core % launch.cores.per_block
     for member in range(first, first + launch.cores.per_block):
         mine = np.flatnonzero(events["core"] == member)
-        mine = mine[~np.isin(events["opcode"][mine], WITHOUT_TIME) | (events["kind"][mine] != Kind.WORK)]
+        is_timeless = np.isin(events["opcode"][mine], ONLY_ACCESSES) & (events["kind"][mine] == Kind.WORK)
+        mine = mine[~is_timeless | (events["memories"][mine] == GM).any(axis=1)]
         pipes, kinds = events["pipe"][mine], events["kind"][mine]
         for pipe in PIPE_COLOURS:
             bars, waits = (mine[(pipes == PIPES.index(pipe)) & (kinds == k)] for k in (Kind.WORK, Kind.WAIT))
@@ -144,7 +147,9 @@ def draw_lane(sketch: Sketch, launch: Launch, lane: Lane, scale: Scale, y: float
     for first, after in zip(firsts, [*firsts[1:], len(bars)], strict=False):
         widest = first + int(np.argmax(right[first:after] - left[first:after]))
         room, number = right[widest] - left[widest], str(tiles[first])
-        name = launch.trace.sites[launch.trace.events["site"][bars[widest]]].name
+        event = launch.trace.events[bars[widest]]
+        label = _LABELS.get(int(event["opcode"]))
+        name = tr(label) if label else launch.trace.sites[event["site"]].name
         fitting = [text for text in (f"{name} {number}", number) if text_width(text, 11.5) + 2 <= room]
         if fitting:
             labels.append(((left[widest] + right[widest]) / 2, fitting[0], 11.5))

@@ -29,8 +29,10 @@ _BY_THREADS = {
         "the threads update {bytes:,byte}{stretches} of {operand}, atomically."
     ),
 }
-WITHOUT_TIME = [MORE_BUFFERS, *_BY_THREADS]
-"""Events that only tell what a function, or its threads, touched. The time is in that function's own event."""
+OF_THREADS = [THREADS, *_BY_THREADS]
+STORES_OF_THREADS = [OPCODES["ThreadStore"], OPCODES["ThreadAtomic"]]
+ONLY_ACCESSES = [MORE_BUFFERS, *_BY_THREADS]
+"""Events that tell what a function, or its threads, touched. They take time only if that is global memory."""
 
 
 def require_launch(launch: object, function: str) -> None:
@@ -111,6 +113,10 @@ def is_copy(event: Any) -> bool:
     return PIPES[event["pipe"]] not in ("S", "V", "M") or int(event["opcode"]) in _BY_THREADS
 
 
+def is_atomic(events: Array) -> Array:
+    return np.asarray((events["flags"] & Flags.ATOMIC != 0) | (events["opcode"] == OPCODES["ThreadAtomic"]))
+
+
 def operand_bytes(event: Any, slot: int) -> int:
     extent = int(event["ranges"][slot]["extent"])
     moved = int(event["count"]) * int(event["size"])
@@ -132,6 +138,7 @@ def operand_text(launch: Launch, event: Any, slot: int, *, brief: bool = False) 
         return tr("global memory")
     offset, size = address - buffer.address, element_size(buffer)
     strided = is_copy(event) and event["count"] > 1 and operand_bytes(event, slot) < extent
+    strided &= int(event["opcode"]) not in _BY_THREADS  # Their sentence speaks of stretches.
     stretch = f"{buffer.name}[{offset // size}:{-(-(offset + extent) // size)}]"
     return tr("part of {buffer}", buffer=buffer.name if brief else stretch) if strided else stretch
 

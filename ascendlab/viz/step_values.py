@@ -6,15 +6,35 @@ import numpy as np
 
 from ascendlab.language import sentences, tr
 from ascendlab.trace.elements import Elements, Replay, decode
-from ascendlab.trace.flows import NO_MEMORY, Read, Way, element_bytes
+from ascendlab.trace.flows import GM, NO_MEMORY, Flows, Read, Way, element_bytes
 from ascendlab.trace.history import operands_text, values_text
-from ascendlab.viz.reading import FUNCTION
+from ascendlab.viz.reading import FUNCTION, OF_THREADS, STORES_OF_THREADS
+
+
+def _written_by_threads(flows: Flows, event: Any, number: int) -> str:
+    """The log has each thread's own writes, under the first event of their run."""
+    writes, (start, extent, _) = flows.writes, event["ranges"][0].tolist()
+    place = writes["address"] if event["memories"][0] == GM else writes["offset"].astype(np.int64)
+    is_own = (
+        (writes["core"] == event["core"]) & (writes["site"] == event["site"]) & (writes["event"] <= number)
+    )
+    is_inside = (writes["memory"] == event["memories"][0]) & (place >= start) & (place < start + extent)
+    if event["opcode"] not in STORES_OF_THREADS or not len(own := np.flatnonzero(is_own & is_inside)[::-1]):
+        return ""
+    own = own[np.unique(place[own], return_index=True)[1]]
+    type_ = int(event["type"])
+    size = element_bytes(type_) if type_ else int(writes["bytes"][own].min())
+    data = b"".join(flows.bytes_at(one, writes[one]["address"], 1 << 32) for one in own)
+    values = decode(data[: len(data) // size * size], type_, size)
+    return tr("It writes {values}.", values=values_text(values)) if len(values) else ""
 
 
 def values_sentence(replay: Replay, event: Any, number: int) -> str:
     """`number` counts the events of the event's core. Empty if the replay does not reach it."""
     elements = Elements(replay, 0)
     flows = elements.flows
+    if event["opcode"] in OF_THREADS:
+        return _written_by_threads(flows, event, number)
     own = np.flatnonzero((flows.writes["core"] == event["core"]) & (flows.writes["event"] == number))
     if event["opcode"] == FUNCTION and not event["size"]:
         return ""

@@ -56,7 +56,10 @@ def _program(launch: Launch, core: int) -> _Program:
     numbers = np.flatnonzero(launch.trace.events["core"] == core)
     events = launch.trace.events[numbers]
     written = np.array([bool(site.name) and "TPipe" not in site.name for site in launch.trace.sites])
-    steps = np.flatnonzero(written[events["site"]] & (events["flags"] & Flags.AUTOMATIC == 0))
+    starts_threads = (events["opcode"] == reading.THREADS) & (events["kind"] == Kind.MARK)
+    steps = np.flatnonzero(
+        written[events["site"]] & (events["flags"] & Flags.AUTOMATIC == 0) & ~starts_threads
+    )
     # A call such as InitBuffer or PipeBarrier leaves several events, and is one step.
     site, kind, queue = (events[field][steps] for field in ("site", "kind", "size"))
     continued = (site[:-1] == site[1:]) & (kind[:-1] != Kind.WORK) & (queue[:-1] == queue[1:])

@@ -14,24 +14,33 @@ BARRIER = "LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>();"
 # fmt: off
 WRONG = [
     ("f4", "StoreAlign(z + 200, a, all);  // here", "error", "out-of-bounds", "writes elements 200 to 263"),
-    ("f4", "for (int i = 0; i < 5; ++i)\nStoreAlign(z + 64 * i, a, all);  // here", "error", "out-of-bounds", "256 to 319"),
+    ("f4", "for (int i = 0; i < 5; ++i)\nStoreAlign(z + 64 * i, a, all);  // here",
+     "error", "out-of-bounds", "256 to 319"),
+    ("f4", "for (int i = 0; i < 2; ++i)\nStoreAlign(z + 480, a, all);  // here", "warning", "out-of-bounds", "no harm"),
     ("f4", "LoadAlign(a, x + 3);  // here", "error", "misaligned", "byte 12 of UB"),
-    ("f4", "StoreAlign(z, a, all);\nLoadAlign(b, z);  // here\nStoreAlign(z, b, all);", "error", "race", "VEC_STORE, MemType::VEC_LOAD"),
-    ("f4", "StoreAlign(z, a, all);\nAdds(b, b, z[0], all);  // here", "error", "race", "VEC_STORE, MemType::SCALAR_LOAD"),
-    ("f4", "StoreAlign(z, b, all);\nStoreAlign(z, a, all);  // here", "warning", "race", "VEC_STORE, MemType::VEC_STORE"),
+    ("f4", "StoreAlign(z, a, all);\nLoadAlign(b, z);  // here\nStoreAlign(z, b, all);",
+     "error", "race", "VEC_STORE, MemType::VEC_LOAD"),
+    ("f4", "StoreAlign(z, a, all);\nAdds(b, b, z[0], all);  // here",
+     "error", "race", "VEC_STORE, MemType::SCALAR_LOAD"),
+    ("f4", "StoreAlign(z, b, all);\nStoreAlign(z, a, all);  // here",
+     "warning", "race", "VEC_STORE, MemType::VEC_STORE"),
     ("f4", "StoreAlign(y, a, all);  // here", "warning", "race", "VEC_LOAD, MemType::VEC_STORE"),
     ("f4", "LocalMemBar<MemType::VEC_LOAD, MemType::VEC_LOAD>();  // here", "error", "unsupported", "no form"),
     ("f4", "Add(c, a, b, m);  // here", "error", "uninitialized", "a mask that nothing has set"),
-    ("f2", "m = CreateMask<float>();\nStoreAlign(z, a, m);  // here", "warning", "suspicious-code", "16 bits under a mask for lanes of 32"),
-    ("f4", "count = 100; m = UpdateMask<half>(count);\nStoreAlign(z, a, m);  // here", "warning", "suspicious-code", "runs out too soon"),
+    ("f2", "m = CreateMask<float>();\nStoreAlign(z, a, m);  // here",
+     "warning", "suspicious-code", "16 bits under a mask for lanes of 32"),
+    ("f4", "count = 100; m = UpdateMask<half>(count);\nStoreAlign(z, a, m);  // here",
+     "warning", "suspicious-code", "runs out too soon"),
     ("i4", "Exp(c, a, all);  // here", "error", "unsupported", "does not take int32_t"),
     ("f4", "Mul<T, MERGING>(a, a, b, some);  // here", "error", "unsupported", "MERGING"),
-    ("f4 i1", "Cast<R, T, TRAIT<RegLayout::ZERO, RoundMode::CAST_RINT>>(c, a, all);  // here", "error", "unsupported", "from float to int8_t"),
+    ("f4 i1", "Cast<R, T, TRAIT<RegLayout::ZERO, RoundMode::CAST_RINT>>(c, a, all);  // here",
+     "error", "unsupported", "from float to int8_t"),
     ("f4 f2", "Cast<R, T, TRAIT<RegLayout::ZERO>>(c, a, all);  // here", "error", "unsupported", "mode of rounding"),
     ("f2 f4", "Cast<R, T, TRAIT<RegLayout::TWO>>(c, a, all);  // here", "error", "unsupported", "every 2 narrow lanes"),
     ("f4", "UnalignReg u;\nLoadUnAlign(a, u, x + 1);  // here", "error", "uninitialized", "first 28 bytes"),
     ("f4", "UnalignReg u;\nStoreUnAlign(z, a, u, 11);  // here", "error", "uninitialized", "last 12 bytes"),
-    ("f4", "UnalignReg u; StoreUnAlign(z, a, u, 11); z += 9;\nStoreUnAlignPost(z, u, 0);  // here", "error", "uninitialized", "ends at byte 2092"),
+    ("f4", "UnalignReg u; StoreUnAlign(z, a, u, 11); z += 9;\nStoreUnAlignPost(z, u, 0);  // here",
+     "error", "uninitialized", "ends at byte 2092"),
     ("f4", "Store(z, a, 65);  // here", "error", "field-overflow", "a register holds 64"),
     ("u4", "Duplicate(b, 4);\nScatter(z, a, b, some);  // here", "error", "race", "to element 4"),
     ("u4", "Duplicate(b, 256);\nScatter(z, b, b, some);  // here", "error", "out-of-bounds", "element 256"),
@@ -63,6 +72,10 @@ __simd_vf__ inline void Ratio(__ubuf__ float* x, __ubuf__ float* z, uint32_t cou
         StoreAlign(z + 64 * i, value, mask);
     }
 }
+__simd_vf__ inline void Tell(__ubuf__ float* x) {
+    __ubuf__ const char* format = "first %g\\n";
+    printf(format, x[0]);
+}
 __global__ __vector__ void ratio(__gm__ float* x, __gm__ float* z, uint32_t count, int variant) {
     GlobalTensor<float> xGm, zGm;
     xGm.SetGlobalBuffer(x), zGm.SetGlobalBuffer(z);
@@ -72,6 +85,7 @@ __global__ __vector__ void ratio(__gm__ float* x, __gm__ float* z, uint32_t coun
     if (variant != 1) PipeBarrier<PIPE_ALL>();
     if (variant == 2) VF_CALL<Ratio>(from, to, count);
     else asc_vf_call<Ratio>(from, to, count);
+    if (variant == 5) asc_vf_call<Tell>(from);
     if (variant == 4) Reg::CreateMask<float>();
     if (variant == 3) __VEC_SCOPE__ {
         MicroAPI::RegTensor<float> value;
@@ -120,6 +134,10 @@ def test_a_race_with_a_copy_names_the_load():
 
 def test_a_register_call_outside_a_function_is_refused():
     assert summary(ratio(128, 4)[0]) == [("unsupported", "if (variant == 4) Reg::CreateMask<float>();")]
+
+
+def test_a_function_prints_with_a_format_in_ub(capsys):
+    assert ratio(128, 5)[0].ok and "first 100\n" in capsys.readouterr().out
 
 
 def test_the_older_ways_to_write_one_work():

@@ -63,8 +63,10 @@ CASES = [
      lambda v: np.r_[np.where(v.a > 0, v.a, v.a * v.b), np.where(v.a > 0, v.a, v.a / 2)]),
     ("f4", "c = a; MulAddDst(c, a, b, all); d = a; MulDstAdd(d, a, b, all);" + BOTH,
      lambda v: np.r_[wide(v.a) * v.b + v.a, wide(v.a) * v.a + v.b]),
-    ("f4", "c = b; Axpy(c, a, 3.0f, all); AbsSub(d, a, b, all);" + BOTH, lambda v: np.r_[3 * wide(v.a) + v.b, abs(v.a - v.b)]),
-    ("i4", "Maxs(c, a, 5, all); Neg(d, a, all); Relu(d, d, all);" + BOTH, lambda v: np.r_[np.maximum(v.a, 5), np.maximum(-v.a, 0)]),
+    ("f4", "c = b; Axpy(c, a, 3.0f, all); AbsSub(d, a, b, all);" + BOTH,
+     lambda v: np.r_[3 * wide(v.a) + v.b, abs(v.a - v.b)]),
+    ("i4", "Maxs(c, a, 5, all); Neg(d, a, all); Relu(d, d, all);" + BOTH,
+     lambda v: np.r_[np.maximum(v.a, 5), np.maximum(-v.a, 0)]),
     ("u2", "Xor(c, a, b, all); Not(d, a, all); And(d, d, b, all);" + BOTH, lambda v: np.r_[v.a ^ v.b, ~v.a & v.b]),
     ("i2", "ShiftRights(c, a, int16_t(3), all); Arange(b, 0); ShiftLeft(d, a, b, all);" + BOTH,
      lambda v: np.r_[v.a >> 3, np.where(v.i < 16, v.a << (v.i % 16).astype("i2"), 0)]),
@@ -73,9 +75,12 @@ CASES = [
      lambda v: (v.a.astype("u8") + v.b).view("u4").reshape(-1, 2).T.ravel()),
     ("u4", "Sub(m, c, a, b, all); SubC(m, d, a, a, m, all);" + BOTH,
      lambda v: (v.a.astype("i8") - v.b).view("u4").reshape(-1, 2).T.ravel()),
-    ("f4", "Compare<T, CMPMODE::LT>(m, a, b, some); Select(c, a, b, m);" + STORE, lambda v: np.where(v.some & (v.a < v.b), v.a, v.b)),
-    ("f2 u1", "CompareScalar<T, CMPMODE::GE>(m, a, 0, all); StoreAlign<R, MaskDist::DIST_PACK>(z, m);", lambda v: bits(v.a >= 0)),
-    ("i4", "Arange(c, 7); Arange<T, IndexOrder::DECREASE_ORDER>(d, 7);" + BOTH, lambda v: np.r_[7 + v.i, 7 + v.i[::-1]]),
+    ("f4", "Compare<T, CMPMODE::LT>(m, a, b, some); Select(c, a, b, m);" + STORE,
+     lambda v: np.where(v.some & (v.a < v.b), v.a, v.b)),
+    ("f2 u1", "CompareScalar<T, CMPMODE::GE>(m, a, 0, all); StoreAlign<R, MaskDist::DIST_PACK>(z, m);",
+     lambda v: bits(v.a >= 0)),
+    ("i4", "Arange(c, 7); Arange<T, IndexOrder::DECREASE_ORDER>(d, 7);" + BOTH,
+     lambda v: np.r_[7 + v.i, 7 + v.i[::-1]]),
     ("f2", "Duplicate(c, a, some); d = b; Move(d, a, some);" + BOTH,
      lambda v: np.r_[np.where(v.some, v.a[0], 0), np.where(v.some, v.a, v.b)]),
     # Masks.
@@ -119,7 +124,8 @@ CASES = [
      lambda v: v.x.reshape(-1, 8)[(v.b[:8] & 992) // 32].ravel()),
     ("u4", "Arange((RegTensor<int32_t>&)b, 1); Muls(b, b, 3, all); Scatter(z, a, b, some);",
      lambda v: placed(v, 3 * v.i[1:22], v.a[:21])),
-    ("f4", "Adds(c, a, y[9], all);" + STORE + " z[100] = y[1];", lambda v: placed(v, np.r_[v.i, 100], np.r_[v.a + v.y[9], v.y[1]])),
+    ("f4", "Adds(c, a, y[9], all);" + STORE + " z[100] = y[1];",
+     lambda v: placed(v, np.r_[v.i, 100], np.r_[v.a + v.y[9], v.y[1]])),
     # Casts.
     ("f2 f4", "Cast<R, T, TRAIT<RegLayout::ZERO>>(c, a, all); Cast<R, T, TRAIT<RegLayout::ONE>>(d, a, some);" + BOTH,
      lambda v: np.r_[v.a[::2], np.where(v.some, v.a, 0)[1::2]]),
@@ -146,11 +152,14 @@ CASES = [
     ("f4", "DeInterleave(a, b, a, b); c = a, d = b;" + BOTH, lambda v: np.r_[v.a, v.b].reshape(-1, 2).T.ravel()),
     ("i4 u2", "Pack<R, T, HighLowPart::HIGHEST>(c, a);" + STORE, lambda v: np.r_[np.zeros(64), v.a.astype("u2")]),
     ("i1 i2", "UnPack<R, T, HighLowPart::HIGHEST>(c, a);" + STORE, lambda v: v.a[128:]),
-    ("f4", "UnalignReg u; Reg::ClearSpr<SpecialPurposeReg::AR>(); for (int i = 0; i < 4; ++i) { LoadAlign(a, x + 64 * i);"
-     "Compares<T, CMPMODE::GT>(m, a, 0, all); Squeeze<T, Reg::GatherMaskMode::STORE_REG>(c, a, m); StoreUnAlign(z, c, u); }"
+    ("f4", "UnalignReg u; Reg::ClearSpr<SpecialPurposeReg::AR>();"
+     "for (int i = 0; i < 4; ++i) { LoadAlign(a, x + 64 * i);"
+     "Compares<T, CMPMODE::GT>(m, a, 0, all);"
+     "Squeeze<T, Reg::GatherMaskMode::STORE_REG>(c, a, m); StoreUnAlign(z, c, u); }"
      "StoreUnAlignPost(z, u);", lambda v: v.x[v.x > 0]),
     ("i4", "Unsqueeze(c, some);" + STORE, lambda v: np.minimum(v.i, 21)),
-    ("u1 u2", "Duplicate(c, 1); Duplicate(d, 0); Histograms<T, R, HistogramsBinType::BIN0, HistogramsType::FREQUENCY>(c, a, some);"
+    ("u1 u2", "Duplicate(c, 1); Duplicate(d, 0);"
+     "Histograms<T, R, HistogramsBinType::BIN0, HistogramsType::FREQUENCY>(c, a, some);"
      "Histograms<T, R, HistogramsBinType::BIN1, HistogramsType::ACCUMULATE>(d, a, all);" + BOTH,
      lambda v: np.r_[1 + np.bincount(v.a[:21], minlength=256)[:128], np.bincount(v.a, minlength=256).cumsum()[128:]]),
     # Pairs of registers.

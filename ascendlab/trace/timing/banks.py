@@ -49,7 +49,7 @@ def eight_pairs(written: Pattern, first: Pattern, second: Pattern) -> tuple[floa
         reads, writes = _banks(first, repeat) + _banks(second, repeat), _banks(written, repeat)
         by_pair = [Counter(bank % _PAIRS for bank, _ in used) for used in (writes, reads + writes)]
         total += max(
-            _deepest(reads), *by_pair[0].values(), *(ceil_div(uses, 2) for uses in by_pair[1].values())
+            [_deepest(reads), *by_pair[0].values(), *(ceil_div(uses, 2) for uses in by_pair[1].values())]
         )
     return total / _GROUPS, max(ceil_div(written[3] + first[3] + second[3], 2 * _PAIRS), 1)
 

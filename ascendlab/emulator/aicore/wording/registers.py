@@ -1,5 +1,6 @@
 """Vector functions, their registers and their masks."""
 
+from dataclasses import replace
 from typing import Any
 
 from ascendlab.emulator.aicore.phrases import elements_between
@@ -24,6 +25,17 @@ _MASK_HELP = "make the mask for the type that is stored"
 _HELD_BACK = (
     "an unaligned store keeps what lies past the last 32-byte boundary in its register, until more follows"
 )
+_STORE_OVERRUN = Wording(
+    "out-of-bounds",
+    "error",
+    "`{api}` writes outside its buffer, which holds {size_elements:element}",
+    "writes {elements}",
+    _SIZED,
+    note="a store writes every lane that its mask has on, and a register has 256 bytes",
+    help="make the mask inside the loop, from the count that is left, with `UpdateMask`; check the address too",
+    on_npu="no error unless it leaves UB: it overwrites whatever follows the buffer",
+    derive=_reach,
+)
 
 WORDINGS = {
     "register/outside-function": Wording(
@@ -34,16 +46,11 @@ WORDINGS = {
         help="move it into a `__simd_vf__` function, and call that with `asc_vf_call`",
         on_npu="it does not compile",
     ),
-    "register/store-overrun": Wording(
-        "out-of-bounds",
-        "error",
-        "`{api}` writes outside its buffer, which holds {size_elements:element}",
-        "writes {elements}",
-        _SIZED,
-        note="a store writes every lane that its mask has on, and a register has 256 bytes",
-        help="make the mask inside the loop, from the count that is left, with `UpdateMask`; check the address too",
-        on_npu="no error unless it leaves UB: it overwrites whatever follows the buffer",
-        derive=_reach,
+    "register/store-overrun": _STORE_OVERRUN,
+    "register/store-into-spare": replace(
+        _STORE_OVERRUN,
+        severity="warning",
+        on_npu="no error, and no harm until another buffer is placed after this one",
     ),
     "register/load-overrun": Wording(
         "out-of-bounds",

@@ -24,6 +24,7 @@ std::vector<LastAccess> last_accesses[2];  // Loads, and stores.
 struct Stream {
     uint32_t number = 0;
     Local tensor;
+    std::pair<uint32_t, uint32_t> spare;  // Past a buffer's end, where it has stored without harm.
 };
 std::vector<Stream> streams;
 
@@ -56,7 +57,7 @@ Local buffer_at(SiteId site, uint64_t pointer, DType type) {
         stream.tensor.address = tensor.address;
         tensor = stream.tensor;
     }
-    stream = {function.accesses, tensor};
+    stream.number = function.accesses, stream.tensor = tensor;
     return tensor;
 }
 
@@ -139,7 +140,7 @@ public:
         const int64_t start = static_cast<int32_t>(address()) + offset;
         if (start >= tensor_.begin && start + bytes <= tensor_.end) return;
         if (start < 0 || start + bytes > ub().size) overrun(offset, bytes).stop();
-        overrun(offset, bytes).report();
+        overrun(offset, bytes, start >= tensor_.begin && is_spare(start + bytes)).report();
     }
 
     void store(uint64_t offset, uint32_t bytes, const uint8_t* data, const UndefinedTag* tags) {
@@ -180,10 +181,25 @@ private:
             .number("element_bits", std::max(8U, bits_in(tensor_.type)));
     }
 
-    Fault overrun(uint64_t offset, uint64_t bytes) const {
+    // Whether nothing but this call's own overruns has used UB from the buffer's end as far as `end`.
+    bool is_spare(uint32_t end) const {
+        auto& [known_begin, known_end] = streams[owner_.site].spare;
+        const uint32_t begin = known_begin == tensor_.end ? std::min(known_end, end) : tensor_.end;
+        ub().prepare(end);
+        const UndefinedTag* tags = ub().undefined_tags;
+        if (tensor_.end < ub().claimed || std::count(tags + begin, tags + end, kUnassigned) < end - begin)
+            return false;
+        if (begin < end) known_begin = tensor_.end, known_end = end;
+        return true;
+    }
+
+    Fault overrun(uint64_t offset, uint64_t bytes, bool is_harmless = false) const {
         const bool in_buffer =
             tensor_.buffer >= 0 && static_cast<size_t>(tensor_.buffer) < core->buffers.size();
-        return about(stores() ? "register/store-overrun" : "register/load-overrun", offset)
+        return about(is_harmless ? "register/store-into-spare"
+                     : stores()  ? "register/store-overrun"
+                                 : "register/load-overrun",
+                     offset)
             .place("sized",
                    in_buffer ? core->queues[core->buffers[tensor_.buffer].queue].made_at : tensor_.made_at)
             .number("bytes", bytes)

@@ -37,6 +37,11 @@ void asc_vf_call(Args&&... args) {
     if (ascendlab::prepare_vector_function(pointers, 1 + sizeof...(Args))) Function(args...);
 }
 
+// A vector function's format is a `__ubuf__` string. Only the front end can tell that from any other.
+template <typename Char, typename... Args,
+          std::enable_if_t<!std::is_same_v<const Char*, const char*>, int> = 0>
+int printf(const Char* format, Args... args);
+
 // The older way to write one: a block within an `__aicore__` function.
 #define __VEC_SCOPE__ \
     if (::ascendlab::VectorFunctionScope ascendlab_block({"__VEC_SCOPE__", ::ascendlab::Site::here()}); true)
