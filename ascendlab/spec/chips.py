@@ -54,10 +54,8 @@ class Speeds:
     """Its time for one stage of the Matmul API's own code."""
     vector_overlap_share: float = 0
     """What a vector call saves by coming right behind another. The Ascend 950 works on both at once."""
-    function_start_cycles: float = 66.4
+    function_start_cycles: float = 22.6
     """What a `__simd_vf__` function takes to start and to drain."""
-    function_stall_share: float = 0.02
-    """What it loses by waiting for results, as a share of the time that full slots would take."""
     function_barrier_cycles: float = 20
     """For each `LocalMemBar` that it passes."""
     line_read_ns: float = 35.7
@@ -164,15 +162,14 @@ _310P3 = replace(
 )
 _A3 = replace(_910B1, name="Ascend910_9391", family="ascend910_93")
 _950_SPEEDS = Speeds(
-    read_latency_ns=268,
-    l2_read_rate=216,
-    hbm_read_rate=74.3,
-    write_latency_ns=190,
-    write_rate=226,
-    hbm_bandwidth=1580,
-    scalar_load_cycles=20.7,
+    read_latency_ns=260,
+    l2_read_rate=213,
+    hbm_read_rate=72.2,
+    write_latency_ns=174,
+    write_rate=184,
+    hbm_bandwidth=1570,
     matmul_stage_cycles=79.7,
-    vector_overlap_share=0.329,
+    vector_overlap_share=0.338,
 )
 _950 = replace(
     _910B1,

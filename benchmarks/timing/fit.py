@@ -41,15 +41,14 @@ NOMINAL_310B = {name: PUBLISHED[name] * 1850 / 500 for name in _TIMES_OF_THE_310
 """All that its four rows can pin. The times are the Atlas A2's, at the 310B's clock."""
 _AS_ON_THE_A2 = (
     *("read_latency_ns", "write_latency_ns", "l2_read_rate", "hbm_read_rate", "write_rate"),
-    *("scalar_load_cycles", "matmul_stage_cycles"),
+    "matmul_stage_cycles",
 )
 NOMINAL_950 = {name: asdict(Speeds())[name] for name in _AS_ON_THE_A2} | {
     "hbm_bandwidth": 1600,
     "vector_overlap_share": 0.2,
-    "function_start_cycles": 60,
-    "function_stall_share": 0.1,
+    "function_start_cycles": 30,
 }
-"""None of its rows is a small launch, so the costs of starting one stay those of the Atlas A2."""
+"""None of its rows is a small launch, and only one is scalar work, so those costs stay the Atlas A2's."""
 
 _ALIKE = ("line_read_ns", "line_write_ns")
 """If no row pins one of these, it follows the other."""
@@ -73,6 +72,8 @@ class Problem:
     nominal: dict[str, float]
     """What is fitted, and where each is pulled."""
     weights: dict[str, float]
+    least_pull: float = 0
+    """With few rows, a weak pull lets what they hardly pin drift."""
 
     def _speeds(self, logs: Array) -> Speeds:
         return replace(self.base, **dict(zip(self.nominal, np.exp(logs).tolist(), strict=True)))
@@ -110,6 +111,7 @@ class Problem:
         pull = np.array(
             [_PULL_TO_PUBLISHED if name in PUBLISHED else _PULL_TO_GUESSED for name in self.nominal]
         )
+        pull = np.maximum(pull, self.least_pull)
         matrix = [np.diag(pull), together[None]]
         target = [pull * (logs - np.log(list(self.nominal.values()))), [together @ logs]]
         for case in self.cases:
@@ -156,13 +158,13 @@ def problems(cases: Sequence[Case]) -> list[Problem]:
     settings = {
         A2: (PUBLISHED | GUESSED, _WEIGHTS),
         A310B: (NOMINAL_310B, _WEIGHTS),
-        A950: (NOMINAL_950, _WEIGHTS | _VECTOR_WEIGHT),
+        A950: (NOMINAL_950, _WEIGHTS | _VECTOR_WEIGHT, 0.04),
     }
     found = []
-    for architecture, (nominal, weights) in settings.items():
+    for architecture, setting in settings.items():
         own = [
             case for case in cases if case.architecture == architecture and case.row["family"] != "UB banks"
         ]
         if own:
-            found.append(Problem(own, own[0].stored, nominal, weights))
+            found.append(Problem(own, own[0].stored, *setting))
     return found

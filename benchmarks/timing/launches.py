@@ -50,7 +50,7 @@ def _extrapolated(launch: Callable[[int], Launch], slices: float, *, shrinks_l2:
 def _flagged(row: Row) -> Parts:
     scalar, cores = row["kernel"] == "add_scalar", row["cores"]
     tile, places = row["tile"][0], np.resize(row["params"]["ub_xyz"], 6)
-    # Two rows also use the 8 KiB that an Ascend 950 reserves. Each tensor gives up 512 bytes at a time, and keeps its banks.
+    # Two rows use the 8 KiB that an Ascend 950 reserves. Tensors that shrink by 512 bytes keep their banks.
     while places.max() + 2 * tile > find_chip(row["chip"]).ub_bytes:
         tile, places = tile - 256, places - 512 * np.arange(6)
     per_slice = tile * (1 if scalar else 4)

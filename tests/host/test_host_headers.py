@@ -104,3 +104,29 @@ def test_each_operator_library_has_only_its_own():
     libraries = [ctypes.CDLL(str(ensure_tree().lib / f"libopapi{part}.so")) for part in ("", "_math", "_nn")]
     assert [hasattr(library, "aclnnAbs") for library in libraries] == [True, True, False]
     assert [hasattr(library, "aclnnSigmoid") for library in libraries] == [True, False, True]
+
+
+PLATFORM = """#include "tiling/platform/platform_ascendc.h"
+int main(int, char** names) {
+    auto* platform = platform_ascendc::PlatformAscendCManager::GetInstance(names[1]);
+    uint64_t ub;
+    platform->GetCoreMemSize(platform_ascendc::CoreMemType::UB, ub);
+    printf("%u %lu %u", platform->GetCoreNumAiv(), ub, platform->GetVecRegLen());
+}
+"""
+
+
+def test_the_platform_answers_for_the_chip_or_a_smaller_variant(tmp_path):
+    command = ["-I", ensure_tree(libraries=False).include, "-xc++", "-o", tmp_path / "ask", "-"]
+    assert find_compiler().run(command, stdin=PLATFORM.encode()).returncode == 0
+    for running, named, answer, warned in [
+        ("Ascend950PR_9599", "Ascend950PR_9599", "72 253952 256", False),
+        ("Ascend950PR_9599", "ascend950pr_9589", "64 253952 256", False),
+        ("Ascend950PR_9589", "Ascend950PR_9599", "64 253952 256", True),
+        ("Ascend910B1", "Ascend910B3", "40 196352 0", False),
+        ("Ascend910B1", "Ascend910B", "48 196352 0", True),
+    ]:
+        ran = subprocess.run(
+            [tmp_path / "ask", named], env={"ASCENDLAB_SOC": running}, capture_output=True, text=True
+        )
+        assert (ran.stdout, f"answers for {running}" in ran.stderr) == (answer, warned)

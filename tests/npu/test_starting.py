@@ -55,6 +55,7 @@ def test_a_variant_chip_takes_the_platform_files_figures(tmp_path):
         36,
         1650,
     )
+    assert chip_named("Ascend950DT_9596", Cann(tmp_path)).arch == 3510
     with pytest.raises(NoNpuError, match="identify the chip"):
         chip_named("Ascend910B", Cann(tmp_path))
 

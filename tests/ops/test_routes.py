@@ -1,11 +1,14 @@
 """Eight operators by three routes, against their formulas in float64."""
 
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ascendlab import ops
+import ascendlab
+from ascendlab import acl, ops
 from ascendlab.errors import ArgumentError
 from tests.host.helpers import expandable
 
@@ -57,6 +60,18 @@ def check(name, shapes, dtype, via, numbers=(0.3, -1.7), seed=0, **options):
     else:
         bound = (3e-3 if dtype is np.float16 or options.get("cube_math_type") else 1e-6) * terms
     assert (abs(result - expected) <= bound).all()
+
+
+@pytest.mark.parametrize("via", [pytest.param("kernel", marks=pytest.mark.slow), "aclnn", "om"])
+def test_every_operator_on_the_ascend_950(via):
+    shapes = {name: [(37, 301)] * count for name, count in INPUTS.items()}
+    shapes |= {"addr": [(301,), (37,), (301,)], "addmv": [(37,), (37, 301), (301,)]}
+    with ascendlab.use("cpu", soc="Ascend950PR_9599"), acl.capture_findings() as found:
+        for name, ones in shapes.items():
+            check(name, ones, np.float16, via)
+        for dtype, (m, k, n) in itertools.product(DTYPES, [(1, 7, 33), (1555, 201, 1601)]):
+            check("addmm", [(m, n), (m, k), (k, n)], dtype, via)
+    assert found == []
 
 
 @pytest.mark.parametrize("dtype", DTYPES)

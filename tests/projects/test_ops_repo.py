@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ascendlab import projects
+import ascendlab
+from ascendlab import acl, projects
 from ascendlab.projects.ops_repo.repository import repository_name
 from tests.commands import execute, invoke, output_of
 
@@ -167,6 +168,27 @@ def test_one_package_holds_both_engines(plus, opp, backend, found):
     ]:
         x, y = np.random.default_rng(0).integers(-99, 99, (2, length)).astype(dtype)
         np.testing.assert_array_equal(projects.operator(name)(x, y), x + y, strict=True)
+    assert found == []
+
+
+@pytest.mark.slow
+def test_the_ascend_950_has_a_kernel_file_and_a_folder_of_its_own(plus, opp):
+    definition, kernel = plus / "op_host/plus_def.cpp", plus / "op_kernel/plus.cpp"
+    own = """OpAICoreConfig own;
+        own.ExtendCfgInfo("opFile.value", "plus_apt");
+        this->AICore().AddConfig("ascend910b").AddConfig("ascend950", own);"""
+    definition.write_text(definition.read_text().replace('this->AICore().AddConfig("ascend910b");', own))
+    kernel.with_stem("plus_apt").write_text(kernel.read_text() + "static_assert(__NPU_ARCH__ == 3510);\n")
+    kernel.write_text(kernel.read_text() + "static_assert(__NPU_ARCH__ == 2201);\n")
+    (plus / "op_host/arch35").mkdir()
+    tiling = (plus / "op_host/plus_tiling.cpp").rename(plus / "op_host/arch35/plus_tiling.cpp")
+    tiling.write_text(tiling.read_text().replace('"../op_kernel/', '"../../op_kernel/'))
+    built = build_sh(plus, "--pkg", "--soc=ascend950")
+    assert built.returncode == 0, built.stderr
+    output_of("bash", "-c", "./build_out/*.run", cwd=plus.parents[2])
+    x = np.arange(200_003, dtype=np.int32)
+    with ascendlab.use("cpu", soc="Ascend950PR_9599"), acl.capture_findings() as found:
+        np.testing.assert_array_equal(projects.operator("Plus")(x, x), 2 * x, strict=True)
     assert found == []
 
 

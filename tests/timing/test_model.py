@@ -11,6 +11,7 @@ import ascendlab
 from ascendlab import acl
 from ascendlab.acl.backend import EmulatedBackend
 from ascendlab.errors import ArgumentError
+from ascendlab.spec.architectures import A950
 from ascendlab.spec.chips import DEFAULT_CHIP, MIB, Speeds
 from ascendlab.trace.events import PIPES, Kind
 from tests.timing.samples import events_of, launch, stream
@@ -95,6 +96,31 @@ def test_a_block_stride_piles_reads_into_few_groups(stride, least):
     done = launch("adds", 0, 0x10100, 0x20000, stride, 1)
     (cycles,) = lengths(by_hand(done), events_of(done, "Add"))
     assert least <= round(cycles - 22) / 64 <= least + 1  # The other source may share a group too.
+
+
+def as_950(done):
+    """The same events, priced by hand for an Ascend 950."""
+    return by_hand(done, architecture=A950)
+
+
+@pytest.mark.parametrize(
+    ("y", "stride", "repeat", "lost"),
+    [(0x10100, 1, 2, 0), (0x10000, 1, 2, 0), (0, 1, 1, 0), (0x10100, 8, 5, 3), (0x10100, 16, 8.5, 6.5)],
+)
+def test_the_ascend_950s_banks_mind_strides_and_not_addresses(y, stride, repeat, lost):
+    done = launch("adds", 0, y, 0x20000, stride, 1)
+    timeline, add = as_950(done), events_of(done, "Add")
+    assert lengths(timeline, add) == pytest.approx([30 + 64 * repeat])
+    assert 1000 * timeline.conflict_us[add] == pytest.approx([64 * lost])
+
+
+def test_only_a_vector_call_behind_another_overlaps():
+    done = stream(tiles=1, passes=2)
+    chip = replace(
+        done.chip, architecture=A950, clock_mhz=1000, speeds=replace(ROUND, vector_overlap_share=0.25)
+    )
+    timeline = replace(done, chip=chip).timeline()
+    assert lengths(timeline, events_of(done, "Exp")) == pytest.approx([30 + 256, 0.75 * (30 + 256)])
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ FAMILIES = {
     "mixed": Family(translatable("{count} mixed kernels"), 2, 8, 12),
 }
 """From `python -m benchmarks.bench_timing --fit`. The error on rows that are in the fit is never quoted."""
-ASCEND_950 = Family(translatable("{count} long-running kernels"), 7, 3, 22)
+ASCEND_950 = Family(translatable("{count} long-running kernels"), 8, 3, 25)
 """It has too few kernels for a figure for each family."""
 
 

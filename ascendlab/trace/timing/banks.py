@@ -16,7 +16,7 @@ _READ_WRITE_STALL = 0.75
 Pattern = tuple[int, int, int, int]
 """An operand's start, block stride, repeat stride and blocks in a repeat, all in blocks."""
 Banks = Callable[[Pattern, Pattern, Pattern], tuple[float, float]]
-"""From the operand that is written and the two that are read: the cycles of a repeat, and the least that any places allow."""
+"""From the operand written and the two read: the cycles of a repeat, and the least that any addresses allow."""
 
 
 def _banks(pattern: Pattern, repeat: int) -> list[tuple[int, int]]:

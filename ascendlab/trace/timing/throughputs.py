@@ -1,4 +1,4 @@
-"""What the pipes of each generation get done in a cycle. These are published, or read off single timings, and not fitted."""
+"""What the pipes of each generation do in a cycle. These are published or read off single timings, and not fitted."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -33,8 +33,6 @@ def extra_cycles(run: Run, speeds: Speeds) -> Array:
     if len(chosen := np.flatnonzero((events["opcode"] == FUNCTION) & (run.kind == Kind.WORK))):
         functions = events[chosen]
         extra[chosen] = (
-            speeds.function_start_cycles
-            + least_cycles(functions) * speeds.function_stall_share
-            + functions["ranges"]["pitch"][:, 2] * speeds.function_barrier_cycles
+            speeds.function_start_cycles + functions["ranges"]["pitch"][:, 2] * speeds.function_barrier_cycles
         )
     return extra
