@@ -27,7 +27,6 @@ void ClearSpr(ASCENDLAB_SITE) {
 
 namespace Reg {
 
-using AscendC::ClearSpr;
 using AscendC::ReduceType;
 using ascendlab::reg::MaskPattern;
 using ascendlab::reg::MemType;
@@ -105,6 +104,11 @@ ASCENDLAB_INLINE Vector view_as(const Tensor& tensor) {
 }  // namespace ascendlab::reg
 
 namespace AscendC::Reg {
+
+template <SpecialPurposeReg spr>
+void ClearSpr(ASCENDLAB_SITE) {
+    AscendC::ClearSpr<spr>(site);
+}
 
 template <typename T, MaskPattern mode = MaskPattern::ALL, const RegTrait& regTrait = RegTraitNumOne>
 MaskReg CreateMask(ASCENDLAB_SITE) {
