@@ -84,6 +84,24 @@ ASCENDLAB_SPECIFIC_MODE(Sqrt, bool precisionMode = false;)
 
 namespace MicroAPI = Reg;
 
+// Traits of the vendor's own library, which kernels borrow.
+#define ASCENDLAB_NAMED_TRAIT(name, saturation, rounding)                                   \
+    inline constexpr Reg::CastTrait name = {Reg::RegLayout::ZERO, Reg::SatMode::saturation, \
+                                            Reg::MaskMergeMode::ZEROING, RoundMode::rounding};
+ASCENDLAB_NAMED_TRAIT(layoutZMrgZ, UNKNOWN, UNKNOWN)
+ASCENDLAB_NAMED_TRAIT(layoutZMrgZRndR, UNKNOWN, CAST_RINT)
+ASCENDLAB_NAMED_TRAIT(layoutZMrgZRndA, UNKNOWN, CAST_ROUND)
+ASCENDLAB_NAMED_TRAIT(layoutZMrgZRndC, UNKNOWN, CAST_CEIL)
+ASCENDLAB_NAMED_TRAIT(layoutZMrgZRndF, UNKNOWN, CAST_FLOOR)
+ASCENDLAB_NAMED_TRAIT(layoutZMrgZRndZ, UNKNOWN, CAST_TRUNC)
+ASCENDLAB_NAMED_TRAIT(layoutZSatSMrgZ, SAT, UNKNOWN)
+ASCENDLAB_NAMED_TRAIT(layoutZSatSMrgZRndR, SAT, CAST_RINT)
+ASCENDLAB_NAMED_TRAIT(LayoutZMrgZRndRSatS, SAT, CAST_RINT)
+ASCENDLAB_NAMED_TRAIT(LayoutZMrgZRndRSatNS, NO_SAT, CAST_RINT)
+ASCENDLAB_NAMED_TRAIT(layoutZSatSMrgZRndA, SAT, CAST_ROUND)
+ASCENDLAB_NAMED_TRAIT(LayoutZMrgZRndASatS, SAT, CAST_ROUND)
+ASCENDLAB_NAMED_TRAIT(LayoutZMrgZRndASatNS, NO_SAT, CAST_ROUND)
+
 }  // namespace AscendC
 
 namespace ascendlab::reg {
