@@ -29,6 +29,8 @@ class Architecture:
     """The value of `TOTAL_VEC_LOCAL_SIZE`."""
     reserved_ub_bytes: int
     """At the end of UB, and not offered by `PopStackBuffer`."""
+    ub_bytes_beyond: int
+    """After the chip's `ub_bytes`. The compiler and the vendor's library use them, but a static tensor can too."""
     bias_table_bytes: int
     scalar_cache_bytes: int
     limits_are_doubtful: bool
@@ -93,6 +95,7 @@ A2 = Architecture(
     system_workspace_bytes=16 << 20,
     vector_local_bytes=184 << 10,
     reserved_ub_bytes=128,  # A message for the cube core.
+    ub_bytes_beyond=0,
     bias_table_bytes=1024,
     scalar_cache_bytes=32 << 10,
     limits_are_doubtful=False,
@@ -178,7 +181,8 @@ A950 = replace(
     number=3510,
     core_version=310,
     vector_local_bytes=248 << 10,
-    reserved_ub_bytes=0,  # Its 8 KiB lie beyond the chip's `ub_bytes`.
+    reserved_ub_bytes=0,
+    ub_bytes_beyond=8 << 10,
     bias_table_bytes=4096,
     bias_table_unit=32,
     fixpipe_buffer_bytes=4096,

@@ -243,6 +243,14 @@ def test_numeric_limits(halves, filled):
     assert_writes(filled(5), [-32768] * 5)
 
 
+@using(call=case("LocalTensor<T> top(TPosition::VECCALC, n, 64); Neg(top, a, 64); Abs(d, top, 64)", "float"))
+def test_a_static_tensor_can_reach_the_reserved_end_of_ub(call):
+    assert_writes(call(248 * 1024 - 256, a=np.arange(64)), np.arange(64))
+    reserved = call(256 * 1024 - 256, a=np.arange(64))
+    assert [(one.kind, one.severity) for one in reserved.findings] == [("ub-overflow", "warning")]
+    assert reserved.d[63] == 63 and call(256 * 1024).findings[0].severity == "error"
+
+
 MISTAKES = [
     (case("Add(d, a, b, 64, 1, {})", "int8_t"), "unsupported", "only in its form with a count"),
     (case("Compare(d, a, b, CMPMODE::LT, 32, 1, {})", "uint8_t", "int64_t"), "unsupported", "with a count"),

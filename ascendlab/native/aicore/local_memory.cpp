@@ -66,11 +66,15 @@ uint32_t memory_size(Hardware memory) {
 void LocalMemory::open(Hardware memory) {
     kind = memory;
     size = memory_size(memory);
-    data = static_cast<uint8_t*>(std::aligned_alloc(1024, 2 * size + 1024));
-    undefined_tags = data + size;
+    const uint32_t whole = size + (memory == Hardware::UB ? architecture().ub_bytes_beyond : 0);
+    data = static_cast<uint8_t*>(std::aligned_alloc(1024, 2 * whole + 1024));
+    undefined_tags = data + whole;
 }
 
-void LocalMemory::wipe() { arrays_end = claimed = prepared_ = 0; }
+void LocalMemory::wipe() {
+    arrays_end = claimed = prepared_ = 0;
+    size = memory_size(kind);
+}
 
 void LocalMemory::extend(uint32_t end) {
     end = std::min<uint32_t>(round_up(end, 1024), size);

@@ -35,6 +35,13 @@ WORDINGS = {
         help="use `Concat`, then `Sort` with a tensor of indices, then `Extract`; or use `TopK`",
         on_npu="it does not compile for an Atlas A2, a 310B or a 310P",
     ),
+    "memory/reserved-ub": Wording(
+        "ub-overflow",
+        "warning",
+        "this tensor ends at byte {end}, and the UB after byte {usable} is reserved",
+        help="use a smaller tile, or let tensors that are not needed together share addresses",
+        on_npu="it works, unless the compiler spills registers there or a call with a mask keeps data there",
+    ),
     "unsupported/type-needs-count": Wording(
         "unsupported",
         "error",

@@ -16,6 +16,7 @@ struct Architecture {
     uint32_t system_workspace_bytes;
     uint32_t vector_local_bytes;
     uint32_t reserved_ub_bytes;
+    uint32_t ub_bytes_beyond;
     uint32_t bias_table_bytes;
     uint32_t scalar_cache_bytes;
     bool limits_are_doubtful;
@@ -46,10 +47,10 @@ struct Architecture {
     bool runs_vector_functions;
 };
 inline constexpr Architecture kArchitectures[] = {
-    {2201, 220, true, 16777216, 188416, 128, 1024, 32768, false, true, true, true, true, false, true, false, 7, false, false, false, false, 2048, 64, false, 11, false, false, false, false, 1, false, false, true, false},
-    {3002, 300, false, 2097152, 188416, 0, 1024, 16384, true, false, false, false, false, true, false, true, 7, false, false, false, true, 2048, 64, false, 11, false, false, false, false, 2, false, false, true, false},
-    {2002, 200, false, 2097152, 253952, 8192, 0, 16384, false, false, false, true, true, true, false, false, 6, true, true, true, false, 2048, 64, false, 11, false, false, true, true, 1, true, false, true, false},
-    {3510, 310, true, 16777216, 253952, 0, 4096, 32768, false, false, false, false, true, false, false, false, 7, false, false, false, true, 4096, 32, true, 10, true, true, false, false, 1, false, true, false, true},
+    {2201, 220, true, 16777216, 188416, 128, 0, 1024, 32768, false, true, true, true, true, false, true, false, 7, false, false, false, false, 2048, 64, false, 11, false, false, false, false, 1, false, false, true, false},
+    {3002, 300, false, 2097152, 188416, 0, 0, 1024, 16384, true, false, false, false, false, true, false, true, 7, false, false, false, true, 2048, 64, false, 11, false, false, false, false, 2, false, false, true, false},
+    {2002, 200, false, 2097152, 253952, 8192, 0, 0, 16384, false, false, false, true, true, true, false, false, 6, true, true, true, false, 2048, 64, false, 11, false, false, true, true, 1, true, false, true, false},
+    {3510, 310, true, 16777216, 253952, 0, 8192, 4096, 32768, false, false, false, false, true, false, false, false, 7, false, false, false, true, 4096, 32, true, 10, true, true, false, false, 1, false, true, false, true},
 };
 
 enum class Overlap : uint8_t {Unchecked, Lanes, InPlace, Undocumented, Discouraged, Apart};
