@@ -19,6 +19,7 @@ from ascendlab.kernels.kernel import Recipe
 from ascendlab.notebook.magics import recipe_of
 from ascendlab.reference.describing import describe, describe_all
 from ascendlab.reference.entries import entries, last_name, lookup, struct_named
+from ascendlab.spec.chips import Chip
 
 _AFTER_AN_OBJECT = re.compile(r"(?:\.|->)\s*(?:template\s+)?$")
 _NAME = r"(\w+)\s*(?:<(?:[^<>;=]|<[^<>;=]*>)*>\s*)?"
@@ -81,13 +82,18 @@ def _macros() -> list[str]:
     return [*KEYWORDS, *(name for name in entries() if name.isupper() or "assert" in name)]
 
 
-def _is_offered(candidate: Candidate, written: set[str], is_of_object: bool) -> bool:
+def _is_on_chip(name: str, chip: Chip) -> bool:
+    """The C library has `expf` too, but only a chip with threads can call it."""
+    return any(entry.is_for(chip) or not entry.chip for entry in entries().get(name, ()))
+
+
+def _is_offered(candidate: Candidate, written: set[str], is_of_object: bool, chip: Chip) -> bool:
     """`written` is the words of the cell."""
     name, role = candidate.name, _TYPES.get(candidate.kind)
     if candidate.parent.startswith(("AscendC", "ascendlab")) and name in _NOT_PUBLIC:
         return False
     if role == "function" and not candidate.parent and "main" not in written:  # A device has no C library.
-        return name in written or name in entries() or name in ("min", "max") or name.startswith("asc_")
+        return name in written or _is_on_chip(name, chip) or name in ("min", "max") or name.startswith("asc_")
     is_hidden = (name.startswith(("_", "operator", "ascendlab")) and name not in entries()) or (
         is_of_object and role in ("class", "keyword")
     )
@@ -106,7 +112,10 @@ def complete(cell: str, cursor: int) -> dict[str, Any] | None:
     is_member = is_of_object or before.endswith("::")
     if is_code and (typed or is_member):
         own = set(re.findall(r"\w+", f"{text[:start]} {text[end:]}"))
-        candidates = [one for one in request.candidates(start, end) if _is_offered(one, own, is_of_object)]
+        chip = request.recipe.target().chip
+        candidates = [
+            one for one in request.candidates(start, end) if _is_offered(one, own, is_of_object, chip)
+        ]
         # The learner's own names and Ascend C's come before those of the C library.
         for one in sorted(
             candidates, key=lambda one: (not one.parent and one.name not in own, one.name.lower())

@@ -72,7 +72,7 @@ def _chosen(name: str, chip: Chip, source: str) -> list[Entry]:
     """Of the entries with one name, those for this chip, and for the headers that `source` includes."""
     found = entries()[name]
     found = [one for one in found if any(header in source for header in one.headers)] or found
-    for_chip = [one for one in found if one.chip and chosen_chip(one.chip).architecture == chip.architecture]
+    for_chip = [one for one in found if one.is_for(chip)]
     return for_chip or [one for one in found if not one.chip] or found
 
 

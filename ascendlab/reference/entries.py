@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from ascendlab.spec.chips import Chip, find_chip
+
 _PAGES = Path(__file__).with_name("pages")
 _SHARED = "parameters"
 _MARKED = ("- ", "    ", "Form: ", "Launch: ", "Header: ", "Also: ", "Given ", "Parameter: ")
@@ -44,6 +46,10 @@ class Entry:
     def chip(self) -> str:
         """Empty if the default one has the call."""
         return next((one for one in self.launch if one.startswith("Ascend")), "")
+
+    def is_for(self, chip: Chip) -> bool:
+        """Whether it names a chip of this generation."""
+        return bool(self.chip) and find_chip(self.chip).architecture == chip.architecture
 
     def meaning_of(self, parameter: str) -> str:
         return (shared_meanings() | _by_name(self.page_meanings) | _by_name(self.meanings)).get(parameter, "")

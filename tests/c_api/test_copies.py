@@ -24,7 +24,8 @@ ON_BOTH = {
 }
 ON_A2 = {
     **ON_BOTH,
-    "const int64_t old = asc_get_ctrl(); asc_set_ctrl(asc_clear_nthbit(old, 48)); asc_duplicate_sync(B(half), 6e4f, 1); "
+    "const int64_t old = asc_get_ctrl(); asc_set_ctrl(asc_clear_nthbit(old, 48)); "
+    "asc_duplicate_sync(B(half), 6e4f, 1); "
     "asc_add(C(half), B(half), B(half), 1); asc_set_ctrl(old)": np.float16([65504]),
     "asc_copy_gm2ub(c, x, 2, 1, 2, 1)": joined(X[:16], [0] * 16, X[48:64]),
     f"asc_copy_ub2gm(y, a, 2, 1, 2, 1); {BACK}": joined(X[:16], [0] * 16, X[48:64]),

@@ -68,7 +68,8 @@ ON_950 = {
 RIGHT = [
     f"a[0] = 1; asc_sync_notify(PIPE_S, PIPE_V, EVENT_ID0); asc_sync_wait(PIPE_S, PIPE_V, EVENT_ID0); {ADD}",
     f"{ADD}; asc_sync_pipe(PIPE_V); {ABS}",
-    f"{ADD}; asc_sync_notify(PIPE_V, PIPE_S, EVENT_ID0); asc_sync_wait(PIPE_V, PIPE_S, EVENT_ID0); B(float)[100] = C(float)[0]",
+    f"{ADD}; asc_sync_notify(PIPE_V, PIPE_S, EVENT_ID0); asc_sync_wait(PIPE_V, PIPE_S, EVENT_ID0); "
+    "B(float)[100] = C(float)[0]",
     "asc_repeat_reduce_sum(C(float), A(float), 64); asc_repeat_reduce_sum(C(float) + 1, B(float), 64)",
     f"{ADD}; asc_set_vector_mask(~0ULL, ~0ULL); asc_abs(B(float) + 64, A(float), 1, 1, 1, 8, 8)",
 ]

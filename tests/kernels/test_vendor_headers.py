@@ -42,8 +42,7 @@ def test_a_header_declares_what_it_is_named_for(header, name):
 @pytest.mark.parametrize(
     ("header", "call", "name"),
     [
-        ("c_api/asc_simd.h", "asc_add(0, 0, 0, 8)", "asc_add"),
-        ("simt_api/asc_simt.h", "int lane = threadIdx.x", "threadIdx"),
+        ("c_api/asc_simd.h", "asc_get_status()", "asc_get_status"),
         ("lib/hccl/hccl.h", "AscendC::Hccl<> hccl", "Hccl"),
         ("kernel_operator.h", "copy_gm_to_ubuf_align_b16(0)", "copy_gm_to_ubuf_align_b16"),
     ],

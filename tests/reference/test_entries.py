@@ -117,3 +117,13 @@ def test_a_call_is_shown_with_its_forms_units_and_types():
 def test_another_name_is_answered(name, words):
     result = invoke("explain", name)
     assert result.exit_code == 1 and words in result.output
+
+
+@pytest.mark.slow
+def test_the_chip_chooses_among_entries_of_one_name():
+    ascend_950 = chosen_chip("Ascend950PR_9599")
+    assert "uint32_t count)" in describe("asc_add", DEFAULT_CHIP)
+    assert "vector_bool mask" in describe("asc_add", ascend_950)
+    assert "len_burst: the length of a run, in 32-byte blocks" in describe("asc_copy_gm2ub", DEFAULT_CHIP)
+    assert "len_burst: the length of a run, in bytes" in describe("asc_copy_gm2ub", ascend_950)
+    assert "lacks it. What follows is for the Ascend950PR_9599" in describe("asc_lock", DEFAULT_CHIP)

@@ -20,8 +20,8 @@ _TASK_TYPES = {
     "KERNEL_TYPE_MIX_AIC_1_1": (1, 1),
     "KERNEL_TYPE_MIX_AIC_1_2": (1, 2),
 }
-_CUBE_CALLS = ("Mmad", "Fixpipe", "LoadData")
-_IN_UB = {"VECIN", "VECOUT", "VECCALC", "UB"}
+_CUBE_CALLS = ("Mmad", "Fixpipe", "LoadData", "asc_mmad", "asc_copy_gm2l", "asc_copy_l", "asc_fill_l")
+_IN_UB = {"VECIN", "VECOUT", "VECCALC", "UB", "__ubuf__"}
 
 
 def _type_name(type_: Type) -> str:
@@ -143,5 +143,6 @@ def _usual_cores(kernel: Cursor, functions: Sequence[Function], ignored: set[str
         return 0, 1
     # A queue's position is in its type.
     operands = (one for function in functions for call in function.api_calls for one in children(call))
-    names |= {word for one in operands for word in re.findall(r"\w+", one.type.get_canonical().spelling)}
+    types = (syntax.in_our_words(one.type.get_canonical().spelling) for one in operands)
+    names |= {word for one in types for word in re.findall(r"\w+", one)}
     return (1, 2) if names & _IN_UB else (1, 0)

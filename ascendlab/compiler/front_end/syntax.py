@@ -196,6 +196,8 @@ def in_our_words(text: str) -> str:
     )
     text = re.sub(r"address space '(\d)'", lambda one: f"'{ADDRESS_SPACES[int(one[1]) - 1]}'", text)
     text = re.sub(r"(?:ascendlab::)?Wide<(\w+)>", r"\1", text)
+    text = re.sub(r"(?:ascendlab::)?c_api::Scalar<(?:ascendlab::Located<(\w+)>|(\w+))>", r"\1\2", text)
+    text = re.sub(r"(?:ascendlab::)?c_api::Vector<(\w+)>", r"vector_\1", text)
     return re.sub(r"\b__bf16\b", "bfloat16_t", re.sub(r"\b_Float16\b", "half", text))
 
 

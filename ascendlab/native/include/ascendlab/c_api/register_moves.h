@@ -165,3 +165,7 @@ ASCENDLAB_R_FORM(ASCENDLAB_OF_T, asc_gather_datablock,
 ASCENDLAB_R_FORM(ASCENDLAB_OF_T_U, asc_scatter,
                  (__ubuf__ T * dst, ASCENDLAB_READ(T) src, ASCENDLAB_READ(U) index, ASCENDLAB_MASK),
                  scatter_elements(call, (uint64_t)dst, src.view(), index.view(), mask))
+// An older order of the same arguments.
+ASCENDLAB_R_FORM(ASCENDLAB_OF_T_U, asc_scatter,
+                 (ASCENDLAB_READ(T) src, __ubuf__ T* dst, ASCENDLAB_READ(U) index, ASCENDLAB_MASK),
+                 scatter_elements(call, (uint64_t)dst, src.view(), index.view(), mask))
