@@ -160,11 +160,11 @@ def problems(cases: Sequence[Case]) -> list[Problem]:
         A310B: (NOMINAL_310B, _WEIGHTS),
         A950: (NOMINAL_950, _WEIGHTS | _VECTOR_WEIGHT, 0.04),
     }
+    usable = [
+        case for case in cases if case.row["family"] != "UB banks" and "unseen" not in case.row["params"]
+    ]
     found = []
     for architecture, setting in settings.items():
-        own = [
-            case for case in cases if case.architecture == architecture and case.row["family"] != "UB banks"
-        ]
-        if own:
+        if own := [case for case in usable if case.architecture == architecture]:
             found.append(Problem(own, own[0].stored, *setting))
     return found

@@ -150,7 +150,9 @@ def _matmul(row: Row) -> Parts:
     (base_m, base_n, base_k), depth, params = row["tile"], row["shape"][2], row["params"]
     blocks = {"depth": depth, "baseM": base_m, "baseN": base_n, "baseK": base_k, "buffers": row["buffers"]}
     blocks |= {"stepA": params.get("step_ka", 1), "stepB": params.get("step_kb", 1)}
-    name = params.get("template", "by_mmad") if row["kernel"] == "matmul" else row["kernel"]
+    name = (
+        params.get("template", "by_mmad") if row["kernel"] == "matmul" else params.get("form", row["kernel"])
+    )
     if "handover" in params:
         kernel = _module("registers")[f"{name}_by_{params['handover']}"][1]
     else:
