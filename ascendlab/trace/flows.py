@@ -115,10 +115,11 @@ class Flows:
     values: NDArray[np.uint8]
     is_whole: bool
     """False if the launch was too long, and this is only a stretch of it."""
+    cores_per_block: int
 
     @classmethod
     def parse(cls, data: NDArray[np.uint8]) -> "Flows":
-        """A word that says whether it is whole, and then parts that each begin with their three lengths."""
+        """A word with `is_whole` and `cores_per_block`, and then parts that each begin with their three lengths."""
         tables: tuple[list[NDArray[Any]], ...] = ([], [], [])
         at = 8
         while at < len(data):
@@ -129,7 +130,7 @@ class Flows:
             for field, shift in zip(("first_write", "first_source", "value"), earlier, strict=True):
                 tables[0][-1][field] += shift
         writes, sources, values = map(np.concatenate, tables)
-        return cls(writes, sources, values, bool(data[0]))
+        return cls(writes, sources, values, bool(data[0]), int(data[1]))
 
     @cached_property
     def _spans(self) -> Sequence[tuple[Addresses, Addresses, Addresses]]:
@@ -162,7 +163,10 @@ class Flows:
                 inside = (left >= starts[at]) & (left < ends[at])
                 if inside.any():
                     # What an earlier block left in a core's memory is not there for the next one.
-                    is_stale = read.memory not in (GM, NO_MEMORY) and write["core"] != read.core
+                    is_other_block = (
+                        write["core"] // self.cores_per_block != read.core // self.cores_per_block
+                    )
+                    is_stale = read.memory not in (GM, NO_MEMORY) and is_other_block
                     yield -1 if is_stale else int(numbers[at]), left[inside]
                     if not len(left := left[~inside]):
                         return

@@ -168,3 +168,9 @@ def test_cube_and_vector_cores_write_each_others_memories(halves):
 def test_each_mistake_between_cores_is_explained(mistake, kind, words):
     messages = [finding.message for finding in exchange(1, mistake)[0] if finding.kind == kind]
     assert any(words in message for message in messages), messages
+
+
+def test_a_history_follows_a_value_from_core_to_core():
+    ran = module().exchange[1](whole_numbers(2, 32, 32), np.zeros(2048, np.float32), 1, 0)
+    told = str(ran.history("z", 5 * 32 + 20))
+    assert "`x[160:192]`" in told and "`x[640:672]`" in told and "on cube core 0" in told, told

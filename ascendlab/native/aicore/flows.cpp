@@ -7,6 +7,7 @@
 
 #include "core.h"
 #include "global_memory.h"
+#include "scheduler.h"
 
 namespace ascendlab {
 namespace {
@@ -56,10 +57,12 @@ const void* register_at(uint64_t index) {
 
 std::pair<Hardware, uint32_t> locate(uint64_t address) {
     if (address - request.memory_base < request.memory_size) return {Hardware::GM, 0};
-    for (int kind = 1; kind < kMemories; ++kind) {
-        const LocalMemory& memory = core->memory(static_cast<Hardware>(kind));
-        if (address - number_of(memory.data) < memory.size)
-            return {memory.kind, address - number_of(memory.data)};
+    for (Core* owner : block_cores()) {
+        for (int kind = 1; kind < kMemories; ++kind) {
+            const LocalMemory& memory = owner->memory(static_cast<Hardware>(kind));
+            if (address - number_of(memory.data) < memory.size)
+                return {memory.kind, address - number_of(memory.data)};
+        }
     }
     return {Hardware::MAX, 0};
 }
@@ -231,8 +234,8 @@ void end_flows(SiteId site, Op op, const EventRange& first_source) {
 // A log that is too long is saved when it has the last write to the watched byte, or else from its start.
 void save_flows() {
     if (has_saved && !wrote_watched) return;
-    const uint64_t whole = is_whole;
-    off_t at = pwrite(request.flows_fd, &whole, sizeof whole, 0);
+    const uint8_t head[8] = {is_whole, uint8_t(request.cubes_per_block + request.vectors_per_block)};
+    off_t at = pwrite(request.flows_fd, head, sizeof head, 0);
     newer.writes.resize(first_write);
     save(older, at);
     save(newer, at);

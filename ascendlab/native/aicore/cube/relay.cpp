@@ -61,6 +61,7 @@ Delivery::Delivery(Instruction& instruction, const Operand& dst, uint64_t extent
     owner_ = block_cores()[to_cube ? 0 : 1 + sub_block];
     dst_.memory = &owner_->memory(dst.memory->kind);
     dst_.memory->prepare(dst.address + extent);
+    if (records_flows) record_operand(dst_.data(), extent, dst.argument, true);
     if (to_cube && core->sub_block == 1) pipe_ = PIPE_V;
     number_ = owner_->issue(instruction.site, PIPE_S);
     PipeTimes times;

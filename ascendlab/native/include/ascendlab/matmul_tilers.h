@@ -55,7 +55,18 @@ enum class TPosition : int32_t {
     TSCM,
     MAX
 };
-enum class CubeFormat : int32_t { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR, ROW_MAJOR = ND };
+enum class CubeFormat : int32_t {
+    ND,
+    NZ,
+    ZN,
+    ZZ,
+    NN,
+    ND_ALIGN,
+    SCALAR,
+    VECTOR,
+    COLUMN_MAJOR,
+    ROW_MAJOR = ND
+};
 enum class MatrixTraverse : int32_t { NOSET, FIRSTM, FIRSTN };
 enum class MatrixMadType : int32_t { NORMAL, HF32 };
 enum class DequantType : int32_t { SCALAR, TENSOR };
@@ -96,14 +107,14 @@ public:
     }
     virtual ~MatmulApiTilingBase() = default;
 
-    int32_t SetAType(TPosition position, CubeFormat, DataType type, bool transposed = false) {
+    int32_t SetAType(TPosition position, CubeFormat format, DataType type, bool transposed = false) {
         wishes_.stays_whole[0] = position == TPosition::TSCM;
         wishes_.operands.bits = Bits(type);
-        return Set(wishes_.operands.a_transposed, transposed);
+        return Set(wishes_.operands.a_transposed, transposed != (format == CubeFormat::COLUMN_MAJOR));
     }
-    int32_t SetBType(TPosition position, CubeFormat, DataType, bool transposed = false) {
+    int32_t SetBType(TPosition position, CubeFormat format, DataType, bool transposed = false) {
         wishes_.stays_whole[1] = position == TPosition::TSCM;
-        return Set(wishes_.operands.b_transposed, transposed);
+        return Set(wishes_.operands.b_transposed, transposed != (format == CubeFormat::COLUMN_MAJOR));
     }
     int32_t SetCType(TPosition position, CubeFormat, DataType type) {
         return Set(ubResultBits_,

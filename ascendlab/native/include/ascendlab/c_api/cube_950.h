@@ -60,15 +60,6 @@ ASCENDLAB_C_CALL(ASCENDLAB_OF_T_U, asc_copy_l12ub,
                  ascendlab::send_to_ub(ASCENDLAB_L1_TO(UB), {n_burst, len_burst, src_gap, dst_gap},
                                        sub_blockid))
 
-// A vector core makes these.
-#define ASCENDLAB_UB_TO_L1 running.call, ASCENDLAB_AT(L1, dst, T), ASCENDLAB_AT(UB, src, T)
-ASCENDLAB_C_PLAIN(ASCENDLAB_OF_T_U, asc_copy_ub2l1,
-                  (__cbuf__ U * dst, __ubuf__ T* src, uint16_t n_burst, uint16_t len_burst, uint16_t src_gap,
-                   uint16_t dst_gap),
-                  ascendlab::copy_blocks(ASCENDLAB_UB_TO_L1, {n_burst, len_burst, src_gap, dst_gap}))
-ASCENDLAB_C_CALL(ASCENDLAB_OF_T_U, asc_copy_ub2l1, (__cbuf__ U * dst, __ubuf__ T* src, uint32_t size),
-                 ascendlab::copy_count(ASCENDLAB_UB_TO_L1, size, 8))
-
 // `choice` stands in brackets, and has the parameters that differ between the destinations.
 #define ASCENDLAB_C_RESULT(name, space, outlet, choice, halves, sub_block)                                 \
     ASCENDLAB_C_CALL(                                                                                      \
