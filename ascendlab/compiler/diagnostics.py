@@ -8,7 +8,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from ascendlab.compiler import c_api_names, dialects
+from ascendlab.compiler import c_api_names, cuda_names, dialects
 from ascendlab.compiler.api_hints import call_advice, instead_of
 from ascendlab.compiler.front_end.facts import CompilerError, Spot
 from ascendlab.compiler.native import INCLUDE
@@ -351,7 +351,9 @@ def _finding(error: CompilerError, lines: SourceLines, chip: Chip | None) -> Fin
         name = (
             call["name"] * any("Tensor" in one.type for one in error.arguments or ()) * call["name"].islower()
         )
-    if name and name not in _vendor_names() and (suggestion := _suggestion(name)):
+    if chip and chip.architecture.runs_vector_functions and (for_cuda := cuda_names.advice_for(name)):
+        message, notes, help = message.partition("; did you mean")[0], [], for_cuda
+    elif name and name not in _vendor_names() and (suggestion := _suggestion(name)):
         message, help = (
             message.partition("; did you mean")[0],
             tr("did you mean `{suggestion}`?", suggestion=suggestion),

@@ -136,6 +136,14 @@ _WORDINGS = {
             "call such as `Exp`, or work the value out in the tiling function"
         ),
     ),
+    "maths-in-threads": _Wording(
+        "unsupported",
+        translatable("`{name}` belongs to the host's libraries, which device code cannot call"),
+        translatable(
+            "threads have the functions of a float, such as `expf`, `sinf` and `fmaxf`: write the name with its `f`, "
+            "and with no `std::` or `__` in front"
+        ),
+    ),
     "doubtful-maths": _Wording(
         "unsupported",
         translatable("`std::{name}` may be the host's function, which device code cannot call"),

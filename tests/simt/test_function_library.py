@@ -203,6 +203,7 @@ CLOSE = {
     "expf(x)": lambda v: np.exp(np.float32(v.x)),
     "AscendC::Simt::Log(x)": lambda v: np.log(v.x),
     "powf(fabsf(small), 2.5f)": lambda v: abs(v.small) ** 2.5,
+    "__logf(x) + ::__sqrtf(y)": lambda v: np.log(v.x) + np.sqrt(v.y),
     "rsqrtf(x)": lambda v: 1 / np.sqrt(v.x),
     "norm3df(x, y, z)": lambda v: math.hypot(*v.float),
     "rnorm4df(x, y, z, 1.0f)": lambda v: 1 / math.hypot(*v.float, 1),
@@ -334,7 +335,9 @@ float on_the_host(float x) {{ return expf(x) + std::exp(x) + std::max(x, 1.0f); 
 __global__ void waves(const float4* x, float* sines, float* cosines, half2* pairs) {{
     const float4 four = x[threadIdx.x];
     sincosf(four.x + four.w, sines + threadIdx.x, cosines + threadIdx.x);
-    half2 pair = __floats2half2_rn(four.y, four.z);
+    float2 parts = {{0, four.z}};
+    modff(four.y, &parts.x);
+    half2 pair = __float22half2_rn(parts);
     pairs[threadIdx.x] = ++pair;
 }}
 __global__ void shifted(float* x, float4* y, int shift) {{
@@ -356,6 +359,12 @@ def test_a_kernel_stores_through_pointers_and_the_host_keeps_the_c_library(modul
     assert finding.kind == "out-of-bounds" and "sincosf" in finding.place.text
 
 
+def test_a_read_just_past_a_whole_page_is_reported_and_goes_on(module):
+    x, y = np.ones(16384, np.float32), np.zeros(8, np.float32)
+    assert [one.kind for one in module.shifted[1, 2](x, y, x.size - 4).findings] == ["out-of-bounds"]
+    assert y[0] == 2 and y[4] != 0
+
+
 def test_a_short_vector_must_be_aligned(module):
     x, y = np.arange(12, dtype=np.float32), np.zeros(8, np.float32)
     assert module.shifted[1, 2](x, y, 4).ok and y.tolist() == [5, 5, 6, 7, 9, 9, 10, 11]
@@ -365,14 +374,20 @@ def test_a_short_vector_must_be_aligned(module):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("statement", "kind"),
+    ("statement", "kind", "words"),
     [
-        ("auto narrow = __float22hif82_rna(make_float2(*x, *x));", "not-emulated"),
-        ("float8_e4m3x2_t narrow;", "not-emulated"),
-        ("*x = AscendC::Simt::Exp(half(*x));", "compile-error"),
+        ("auto narrow = __float22hif82_rna(make_float2(*x, *x));", "not-emulated", "does not emulate"),
+        ("float8_e4m3x2_t narrow;", "not-emulated", "does not emulate"),
+        ("*x = AscendC::Simt::Exp(half(*x));", "compile-error", "takes only float"),
+        ("*x = exp(*x);", "unsupported", "with its `f`"),
+        ("*x = __sinf(*x);", "unsupported", "with its `f`"),
+        ("atomicAdd(x, 1.0f);", "compile-error", "write `asc_atomic_add`"),
+        ("*x = __shfl_down_sync(~0U, *x, 1);", "compile-error", "`asc_shfl_down`, and leave out the mask"),
+        ("__shared__ float tile[8];", "compile-error", "write `__ubuf__`"),
     ],
 )
-def test_what_is_missing_is_refused(statement, kind):
+def test_what_is_missing_is_refused(statement, kind, words):
     with ascendlab.use("cpu", SOC), pytest.raises(CompileError) as refusal:
-        kernels.compile(f"{HEADERS}__global__ void refused(float* x) {{\n{statement}\n}}")
+        kernels.compile(f"{HEADERS}__global__ void refused(float* x) {{ x += threadIdx.x;\n{statement}\n}}")
     assert [(one.kind, one.place.line) for one in refusal.value.findings] == [(kind, 5)]
+    assert words in str(refusal.value)

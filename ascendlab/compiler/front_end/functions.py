@@ -10,7 +10,7 @@ from clang.cindex import Cursor
 
 from ascendlab.compiler.front_end import expressions, narrowing, syntax
 from ascendlab.compiler.front_end.facts import Build, Refusal
-from ascendlab.compiler.front_end.simt_library import LIBRARY_FUNCTIONS
+from ascendlab.compiler.front_end.simt_library import LIBRARY_FUNCTIONS, ONLY_ON_THE_HOST
 from ascendlab.compiler.front_end.syntax import Tree, children, kind
 
 _SCALAR_BUILT_INS = {"sqrt", "abs", "min", "max"}
@@ -373,6 +373,8 @@ class Functions:
             return
         elif self._tree.is_standard(target) or _is_host_api(target):
             code = self._standard_call_rule(node, inner, target) if function.on_device else ""
+            if function.in_threads and (code == "host-maths" or target.spelling in ONLY_ON_THE_HOST):
+                code = "maths-in-threads"
         elif self._is_for_threads(target):
             function.thread_uses.append((node, target))
             code = "" if function.on_device else "api-from-host"

@@ -16,41 +16,74 @@ _UNLIKE_C = frozenset(
 )
 """They have other special values, or store through a pointer. `ascendlab/simt/float_functions.h` has them."""
 
-LIBRARY_FUNCTIONS = _UNLIKE_C | frozenset(
-    {
-        *("acosf", "acoshf", "asinf", "asinhf", "atan2f", "atanf", "atanhf", "cbrtf", "ceilf", "cosf"),
-        *(
-            "coshf",
-            "cospif",
-            "erfcf",
-            "erff",
-            "expm1f",
-            "fabsf",
-            "fdimf",
-            "floorf",
-            "fmaf",
-            "fmodf",
-            "hypotf",
-        ),
-        *("isfinite", "isinf", "isnan", "j0f", "j1f", "labs", "ldexpf", "lgammaf", "llabs", "log10f"),
-        *("log1pf", "log2f", "logbf", "logf", "nearbyintf", "nextafterf", "remainderf", "rintf", "roundf"),
-        *("scalblnf", "scalbnf", "signbit", "sinf", "sinhf", "sinpif", "tanf", "tanhf", "tanpif", "tgammaf"),
-        *("truncf", "y0f", "y1f"),
-    }
+_BUILT_IN = frozenset(
+    f"__{name}f"
+    for name in ("ceil", "exp", "fabs", "floor", "fmax", "fmin", "log", "pow", "rint", "round", "sqrt")
+)
+"""The compiler's own names for some of them."""
+
+LIBRARY_FUNCTIONS = (
+    _UNLIKE_C
+    | _BUILT_IN
+    | frozenset(
+        {
+            *("acosf", "acoshf", "asinf", "asinhf", "atan2f", "atanf", "atanhf", "cbrtf", "ceilf", "cosf"),
+            *(
+                "coshf",
+                "cospif",
+                "erfcf",
+                "erff",
+                "expm1f",
+                "fabsf",
+                "fdimf",
+                "floorf",
+                "fmaf",
+                "fmodf",
+                "hypotf",
+            ),
+            *("isfinite", "isinf", "isnan", "j0f", "j1f", "labs", "ldexpf", "lgammaf", "llabs", "log10f"),
+            *(
+                "log1pf",
+                "log2f",
+                "logbf",
+                "logf",
+                "nearbyintf",
+                "nextafterf",
+                "remainderf",
+                "rintf",
+                "roundf",
+            ),
+            *(
+                "scalblnf",
+                "scalbnf",
+                "signbit",
+                "sinf",
+                "sinhf",
+                "sinpif",
+                "tanf",
+                "tanhf",
+                "tanpif",
+                "tgammaf",
+            ),
+            *("truncf", "y0f", "y1f"),
+        }
+    )
 )
 
-
-def _is_global_name(tree: Tree, node: Cursor) -> bool:
-    if kind(node) != "DECL_REF_EXPR" or tree.text(node).removeprefix("::").strip() not in _UNLIKE_C:
-        return False
-    return not any(map(tree.is_own, syntax.overloads(node)))
+ONLY_ON_THE_HOST = frozenset(f"__{name}" for name in LIBRARY_FUNCTIONS) - _BUILT_IN
+"""The C library declares these, such as CUDA's `__sinf`, for its own use."""
 
 
 def to_device_functions(tree: Tree, functions: Iterable[Cursor]) -> Iterator[Edit]:
     """Makes these SIMT functions call the device's `expf` and its like, while the host keeps the C library's."""
-    names = (one for body in functions for one in syntax.descendants(body) if _is_global_name(tree, one))
-    for start, is_qualified in {(tree.span(one)[0], tree.text(one).startswith("::")) for one in names}:
-        yield Edit(start, start, " ::ascendlab::simt" + "::" * (not is_qualified))
+    nodes = (one for body in functions for one in syntax.descendants(body) if kind(one) == "DECL_REF_EXPR")
+    for node in {tree.span(one): one for one in nodes}.values():
+        name = tree.text(node).removeprefix("::").strip()
+        if (name in _UNLIKE_C or name in _BUILT_IN) and not any(map(tree.is_own, syntax.overloads(node))):
+            plain = name.removeprefix("__")
+            yield tree.source.replacement(
+                *tree.span(node), f" {'::ascendlab::simt' * (plain in _UNLIKE_C)}::{plain}"
+            )
 
 
 def _number_as_written(node: Cursor) -> str:

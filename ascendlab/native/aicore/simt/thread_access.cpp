@@ -1,4 +1,5 @@
 // A thread's loads, stores and atomic operations.
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -68,9 +69,12 @@ uint8_t* plain(const volatile void* pointer) { return static_cast<uint8_t*>(cons
 // Whether a load from outside its array or allocation can go ahead, as it does on a device.
 bool is_readable(const Stream& stream, const uint8_t* address, uint32_t size) {
     const uint64_t end = reinterpret_cast<uint64_t>(address) + size;
-    if (stream.allocation != nullptr)
-        return address >= stream.begin &&
-               end <= round_up(reinterpret_cast<uint64_t>(stream.end), getpagesize());
+    if (const Allocation* allocation = stream.allocation) {
+        // An allocation may end with a page, so the first page of the gap behind it is opened too.
+        const uint64_t page = getpagesize(), gap = round_up(allocation->begin + allocation->padded, page);
+        return address >= stream.begin && end <= gap + page &&
+               mprotect(reinterpret_cast<void*>(gap), page, PROT_READ) == 0;
+    }
     LocalMemory& ub = core->memory(Hardware::UB);
     ub.prepare(ub.size);
     return address + size <= ub.data + ub.size;

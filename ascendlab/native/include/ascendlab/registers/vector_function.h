@@ -25,8 +25,10 @@ public:
 // 0 for a number, and all ones for an object, which may hold any pointer.
 template <typename T>
 uint64_t pointer_in(const T& argument) {
-    if constexpr (std::is_pointer_v<T> || std::is_array_v<T>) return (uint64_t)argument;
-    return std::is_class_v<T> && sizeof(T) > 2 ? ~0ULL : 0;
+    if constexpr (std::is_pointer_v<T> || std::is_array_v<T>)
+        return (uint64_t)argument;
+    else
+        return std::is_class_v<T> && sizeof(T) > 2 ? ~0ULL : 0;
 }
 
 }  // namespace ascendlab
