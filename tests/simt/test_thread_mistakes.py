@@ -54,7 +54,7 @@ def findings_of(name, blocks=1):
             "no_block_index",
             2,
             "core-overlap",
-            "thread 0 of block 1 and thread 0 of block 0 write the same value",
+            "thread 1 of block 1 and thread 1 of block 0 write the same value",
         ),
         ("counts_not_cleared", 1, "uninitialized", "updates element 0 of `counts`"),
         (

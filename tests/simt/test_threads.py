@@ -183,3 +183,9 @@ def test_a_volatile_load_sees_the_stores_of_its_warp():
     out = np.zeros(32, np.int32)
     run("neighbours", (1, 32), out)
     assert np.array_equal(out, LANES ^ 1)
+
+
+def test_blocks_may_set_one_flag():
+    found = np.zeros(1, np.int32)
+    run("any_positive", (3, 32), np.ones(96, np.float32), found)
+    assert found[0] == 1

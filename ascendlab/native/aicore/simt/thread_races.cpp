@@ -57,6 +57,7 @@ struct Run {
 std::vector<Run> runs;
 std::vector<uint32_t> run_of_tick(1);
 std::map<const uint8_t*, Shadow> shadows;
+std::map<SiteId, const uint8_t*> first_repeated;
 
 bool are_meant_to_meet(AccessKind one, AccessKind other) {
     return std::min(one, other) >= AccessKind::Signal && std::max(one, other) > AccessKind::Signal;
@@ -137,8 +138,9 @@ void RaceFinder::judge(const Stream& stream, uint8_t* address, uint32_t size, co
     const char* code = is_look ? "threads/race-look"
                        : writes(now.kind) && writes(earlier.kind) && greater <= AccessKind::Signal
                            ? "threads/race-writes"
-                       : other_block != block_ ? "threads/race-blocks"
-                                               : "threads/race";
+                       : other_block != block_            ? "threads/race-blocks"
+                       : greater >= AccessKind::FreshRead ? "threads/race-atomic"
+                                                          : "threads/race";
     if (is_look && now.kind == AccessKind::Read) {
         settle();
         doubt_ = {fault(code), {}, address, ""};
@@ -146,7 +148,9 @@ void RaceFinder::judge(const Stream& stream, uint8_t* address, uint32_t size, co
         if (doubt_ && doubt_->address == address) return;
         settle();
         doubt_ = {fault(code), {}, address, {reinterpret_cast<char*>(address), size}};
-        if (other_block != block_) doubt_->if_unchanged = fault("threads/same-data");
+        // A line that stores to one element only is setting a flag.
+        const bool is_a_flag = first_repeated.try_emplace(now.site, address).first->second == address;
+        if (other_block != block_ && !is_a_flag) doubt_->if_unchanged = fault("threads/same-data");
     } else {
         fault(code).report();
         explains_the_rest |= !is_look;

@@ -219,7 +219,8 @@ bool ThreadBlock::release_barrier() {
         return one.state == Thread::State::Ended ||
                (one.state == Thread::State::AtBarrier && one.waits_at != waiting->waits_at);
     };
-    if (const Thread* other = std::find_if(begin, end, misses_it); other != end) {
+    if (const Thread* other = std::find_if(begin, end, misses_it); other != end && !has_missed_a_barrier_) {
+        has_missed_a_barrier_ = true;
         const bool has_ended = other->state == Thread::State::Ended;
         rank = waiting - begin;
         Fault(has_ended ? "threads/barrier-missed" : "threads/other-barrier", waiting->waits_at)
