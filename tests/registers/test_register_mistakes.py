@@ -25,6 +25,8 @@ WRONG = [
     ("f4", "StoreAlign(z, b, all);\nStoreAlign(z, a, all);  // here",
      "warning", "race", "VEC_STORE, MemType::VEC_STORE"),
     ("f4", "StoreAlign(y, a, all);  // here", "warning", "race", "VEC_LOAD, MemType::VEC_STORE"),
+    ("f4", "StoreAlign(z, a, all); LocalMemBar<MemType::VEC_LOAD, MemType::VEC_STORE>();\nLoadAlign(b, z);  // here",
+     "warning", "race", "of another kind"),
     ("f4", "LocalMemBar<MemType::VEC_LOAD, MemType::VEC_LOAD>();  // here", "error", "unsupported", "no form"),
     ("f4", "Add(c, a, b, m);  // here", "error", "uninitialized", "a mask that nothing has set"),
     ("f2", "m = CreateMask<float>();\nStoreAlign(z, a, m);  // here",
@@ -79,7 +81,7 @@ __simd_vf__ inline void Tell(__ubuf__ float* x) {
 __global__ __vector__ void ratio(__gm__ float* x, __gm__ float* z, uint32_t count, int variant) {
     GlobalTensor<float> xGm, zGm;
     xGm.SetGlobalBuffer(x), zGm.SetGlobalBuffer(z);
-    LocalTensor<float> in(TPosition::VECIN, 0, 4096), out(TPosition::VECOUT, 16384, 4096);
+    LocalTensor<float> in(TPosition::VECIN, 0, 4096), out(TPosition::VECOUT, variant == 6 ? 245760 : 16384, 4096);
     __ubuf__ float *from = (__ubuf__ float*)in.GetPhyAddr(), *to = (__ubuf__ float*)out.GetPhyAddr();
     DataCopy(in, xGm, count);
     if (variant != 1) PipeBarrier<PIPE_ALL>();
@@ -138,6 +140,12 @@ def test_a_register_call_outside_a_function_is_refused():
 
 def test_a_function_prints_with_a_format_in_ub(capsys):
     assert ratio(128, 5)[0].ok and "first 100\n" in capsys.readouterr().out
+
+
+def test_a_tensor_in_the_compilers_part_of_ub_works_with_a_warning():
+    launch, x, z = ratio(4096, 6)
+    assert [(one.severity, one.kind) for one in launch.findings] == [("warning", "ub-overflow")]
+    assert np.array_equal(z, x / (x - 70))
 
 
 def test_the_older_ways_to_write_one_work():

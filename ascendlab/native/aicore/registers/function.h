@@ -48,6 +48,7 @@ struct Function {
     std::vector<HeldBack> held_back;
     uint32_t accesses = 0;                  // Numbers each load and store of the launch.
     uint32_t first_access = 0;              // Of this call.
+    uint32_t before_barrier = 0;            // The last access before a barrier of any kind.
     uint32_t ordered[kPorts][kPorts] = {};  // The last access by one port that another must wait for.
     int64_t squeezed = -1;                  // The bytes that wait for an unaligned store.
 

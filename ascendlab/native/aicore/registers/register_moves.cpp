@@ -82,7 +82,7 @@ public:
         require_aligned(0, alignment);
         if (!stores()) owner.newest_load = number_;
         if (last_accesses[0].empty()) {
-            for (auto& side : last_accesses) side.resize(ub().size / kBlock);
+            for (auto& side : last_accesses) side.resize(ub().physical_size / kBlock);
         }
     }
 
@@ -122,8 +122,12 @@ public:
             const uint32_t mine = bytes_of_block(block, begin, end);
             const LastAccess& store = last_accesses[true][block];
             if (const uint32_t early = mine & unordered(store)) {
-                // Only the first lane is sure to be wanted.
-                if (block * kBlock + __builtin_ctz(early) == start) {
+                // The vendor's own samples get by with a barrier of the wrong kind. Without any, only the
+                // first lane is sure to be wanted.
+                if (store.number <= function.before_barrier) {
+                    report_unordered("register/barrier-of-other-kind", store);
+                    is_reported = true;
+                } else if (block * kBlock + __builtin_ctz(early) == start) {
                     report_unordered("register/load-after-store", store);
                     is_reported = true;
                 }
@@ -655,6 +659,7 @@ void memory_barrier(const Call& call, MemType earlier, MemType later) {
                 function.ordered[first][second] = function.accesses;
         }
     }
+    function.before_barrier = function.accesses;
     ++function.barriers;
 }
 
