@@ -90,15 +90,6 @@ WORDINGS = {
         help=_BARRIER,
         on_npu="it may work, but the vendor's pages do not promise that",
     ),
-    "register/spill-space": Wording(
-        "ub-overflow",
-        "warning",
-        "this tensor ends at byte {end} of UB, but a kernel has only {capacity:byte}",
-        "reaches into the compiler's part",
-        note="the compiler keeps the rest for registers that do not fit, and some calls use it as scratch space",
-        help="use a smaller tile, or let tensors that are not needed together share addresses",
-        on_npu="no error, and no harm unless something uses that part",
-    ),
     "register/store-after-access": Wording(
         "race",
         "warning",

@@ -82,7 +82,8 @@ public:
         require_aligned(0, alignment);
         if (!stores()) owner.newest_load = number_;
         if (last_accesses[0].empty()) {
-            for (auto& side : last_accesses) side.resize(ub().physical_size / kBlock);
+            for (auto& side : last_accesses)
+                side.resize((memory_size(Hardware::UB) + architecture().ub_bytes_beyond) / kBlock);
         }
     }
 
