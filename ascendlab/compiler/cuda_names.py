@@ -5,11 +5,10 @@ import re
 from ascendlab.language import tr
 
 _RENAMED = (
-    (r"__(syncthreads|threadfence(?:_block)?|activemask)", r"asc_\1"),
-    (r"__(shfl(?:_up|_down|_xor)?|all|any|ballot|reduce_(?:add|max|min))(?:_sync)?", r"asc_\1"),
-    (r"atomic(Add|Sub|Exch|Max|Min|Inc|Dec|CAS|And|Or|Xor)", r"asc_atomic_\1"),
+    (r"__syncthreads", "asc_syncthreads"),
+    (r"__(shfl(?:_up|_down|_xor)?|all|any|ballot|reduce_(?:add|max|min))_sync", r"asc_\1"),
+    (r"atomicXor", "asc_atomic_xor"),
     (r"__(ldcg|ldca|stcg|stwt)", r"asc_\1"),
-    (r"__ldg", "asc_ldca"),
     (r"(__h(?:add|sub|mul|fma|abs|neg|max|min|b?(?:eq|ne|ge|gt|le|lt)u?))2", r"\1x2"),
     (r"(__(?:popc|clz|ffs|brev))ll", r"\1"),
     (r"__shared__", "__ubuf__"),
@@ -23,7 +22,7 @@ _RENAMED = (
 def advice_for(name: str) -> str:
     """Empty unless it is a name of CUDA's that SIMT has another for."""
     ours = next(
-        (found.expand(other).lower() for cudas, other in _RENAMED if (found := re.fullmatch(cudas, name))), ""
+        (found.expand(other) for cudas, other in _RENAMED if (found := re.fullmatch(cudas, name))), ""
     )
     if ours and name.endswith("_sync"):
         return tr("that is CUDA's name; write `{name}`, and leave out the mask of lanes", name=ours)

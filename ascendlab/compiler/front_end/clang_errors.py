@@ -24,7 +24,8 @@ _STRING = re.compile(r"'const char ?\[\d+\]'")
 # The vendor's pages let threads convert between the two 16-bit floats, and add 1 to a pair of them with `++`.
 # They do not forbid the address of a short vector's member.
 _FINE_IN_THREADS = re.compile(
-    r"'(?:const )?(half|bfloat16_t)'.*'(?:const )?(?!\1)(?:half|bfloat16_t)'|crement .*(?:vector of|ShortVector)|(?:address of|bind to) vector element"
+    r"'(?:const )?(half|bfloat16_t)'.*'(?:const )?(?!\1)(?:half|bfloat16_t)'"
+    r"|crement .*(?:vector of|ShortVector)|(?:address of|bind to) vector element"
 )
 
 

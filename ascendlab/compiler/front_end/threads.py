@@ -19,7 +19,9 @@ from ascendlab.compiler.preprocessed import Edit, as_bytes
 
 _OURS = "::ascendlab::simt::"
 _USUAL_MOST_THREADS = 1024
-_ALONE = re.compile(r"asc_(?:atomic|syncthreads|threadfence|ldcg|dcci)|Atomic|Thread(?:Barrier|Fence)|__trap")
+_ALONE = re.compile(
+    r"asc_(?:atomic|syncthreads|threadfence|ldcg|dcci)|[Aa]tomic|Thread(?:Barrier|Fence)|__(?:trap|sync|threadfence)"
+)
 """Any other call of threads that takes its caller's line may wait for the other lanes of its warp."""
 
 _Wrap = tuple[int, int, str, str]

@@ -3,6 +3,7 @@
 
 #include "ascendlab/cores.h"
 #include "ascendlab/debug.h"
+#include "ascendlab/simt/built_in_names.h"
 #include "ascendlab/simt/functions.h"
 #include "ascendlab/simt/memory.h"
 
