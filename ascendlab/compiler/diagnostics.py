@@ -88,6 +88,12 @@ _HINTS = (
         ),
     ),
     (
+        r"call to 'asc_(?s:.*)deduced type '__ubuf__",
+        translatable(
+            "this argument must be in UB: declare an array with `__ubuf__`, and copy the data into it"
+        ),
+    ),
+    (
         r"address space|__(?:gm|ubuf)__[^']*\*",
         translatable(
             "a pointer can change its element type with a cast, "

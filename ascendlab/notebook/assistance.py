@@ -121,9 +121,8 @@ def complete(cell: str, cursor: int) -> dict[str, Any] | None:
             candidates, key=lambda one: (not one.parent and one.name not in own, one.name.lower())
         ):
             found.setdefault(one.name, _TYPES[one.kind])
-        for name in (
-            () if is_member else _macros() if candidates else [*_macros(), *map(last_name, entries())]
-        ):
+        described = (last_name(name) for name in entries() if not candidates and _is_on_chip(name, chip))
+        for name in () if is_member else [*_macros(), *described]:
             if name.lower().startswith(typed.lower()):
                 found.setdefault(name, "keyword")
     matches = [name for name in found if name.startswith(typed)] or list(found)

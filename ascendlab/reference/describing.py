@@ -4,8 +4,9 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 
+from ascendlab.compiler.api_hints import instead_of
 from ascendlab.language import listed, tr
-from ascendlab.reference.entries import Entry, entries, last_name, struct_named
+from ascendlab.reference.entries import MAIN_HEADER, Entry, entries, last_name, struct_named
 from ascendlab.reference.examples import example_of
 from ascendlab.reference.forms import forms_of, spelled
 from ascendlab.spec.chips import DEFAULT_CHIP, Chip, chosen_chip
@@ -84,6 +85,8 @@ def _describe(name: str, entry: Entry, asked: Chip) -> str:
         parts.append(
             tr("The {chip} lacks it. What follows is for the {other}.", chip=asked.name, other=chip.name)
         )
+        if entry.chip and "::" not in name and entry.headers == (MAIN_HEADER,):
+            parts.append(tr("On the {chip}: {advice}.", chip=asked.name, advice=instead_of(name)))
     forms = forms_of(name, chip, entry.headers)
     written = [form for form in entry.forms if re.search(rf"\b{last_name(name)}\b", form)]
     parts.append(_section(tr("Forms:"), dict.fromkeys(written or (spelled(name, form) for form in forms))))

@@ -83,7 +83,8 @@ class _Teller:
         if INSTRUCTIONS[write["opcode"]] in GROUPS["Registers"]:
             return ""
         names = [name.rpartition("::")[2] for name in INSTRUCTIONS[write["opcode"]].call_names]
-        is_own = self._record.trace.sites[write["site"]].name in names
+        called = self._record.trace.sites[write["site"]].name
+        is_own = called in names or called.startswith("asc_")  # Each call of the C API is one instruction.
         return "" if is_own or INSTRUCTIONS[write["opcode"]].pipe == "S" else names[0]
 
     def _name(self, element: Element) -> str:

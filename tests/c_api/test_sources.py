@@ -30,3 +30,17 @@ def test_the_editor_knows_the_calls():
     assert assistance.complete(f"{cell}\n}}", len(cell))["matches"] == ["asc_sync_notify"]
     cell += "tify(PIPE_V, "
     assert "tpipe: the pipe that waits" in assistance.inspect(f"{cell}\n}}", len(cell))["data"]["text/plain"]
+
+
+def test_a_history_follows_elements_through_untyped_copies():
+    source = """__global__ __vector__ void square(GM_ADDR x, GM_ADDR z) {
+        __ubuf__ float tile[8];
+        asc_copy_gm2ub_sync((__ubuf__ void*)tile, (__gm__ void*)x, 32);
+        asc_mul_sync(tile, tile, tile, 8);
+        asc_copy_ub2gm(z, tile, 32);
+    }"""
+    launch = kernels.compile(HEADER + source).square[1](
+        np.arange(8, dtype=np.float32), np.zeros(8, np.float32)
+    )
+    told = str(launch.history("z", 3))
+    assert "z[3] = 9" in told and "tile[3] = 9" in told and "x[3] = 3" in told and "DataCopy" not in told

@@ -238,7 +238,8 @@ for name, result in {
     case(f"asc_{name}(C(float), A(float), 256)", result, X)
     case(f"asc_{name}(C(float), A(float), 4, 1, 1, 8)", result, X)
 case(
-    "float v; uint32_t i; asc_repeat_reduce_max_only_value_sync(B(float), A(float), 64); asc_get_reduce_max_cnt(v, i); C(float)[0] = v; C(float)[1] = i",
+    "float v; uint32_t i; asc_repeat_reduce_max_only_value_sync(B(float), A(float), 64); "
+    "asc_get_reduce_max_cnt(v, i); C(float)[0] = v; C(float)[1] = i",
     np.float32([X[:64].max(), X[:64].argmax()]),
     X,
 )
@@ -262,7 +263,8 @@ case(
 )
 case("asc_transpose(C(int16_t), A(int16_t))", S.reshape(16, 16).T, S)
 case(
-    "__ubuf__ half* rows[8]; for (int r = 0;r < 4;++r) { for (int i = 0;i < 8;++i) rows[i] = (r < 2 ? C(half) : A(half)) + 16 * (r % 2 * 8 + i); "
+    "__ubuf__ half* rows[8]; "
+    "for (int r = 0;r < 4;++r) { for (int i = 0;i < 8;++i) rows[i] = (r < 2 ? C(half) : A(half)) + 16 * (r % 2 * 8 + i); "
     "asc_set_va_reg(ub_addr8_t(r), rows); } asc_transto5hd_b16(VA0, VA2, 1, 0, 0)",
     S.reshape(16, 16).T,
     S,
@@ -277,13 +279,15 @@ def entries(start, end):
 
 case("asc_bitsort(C(float), A(float), B(uint32_t), 1)", entries(0, 32), SCORES, INDICES)
 case(
-    "__ubuf__ float* lists[] = {A(float), B(float), nullptr, nullptr}; asc_mrgsort4(C(float), lists, 1, 32, 16, 0, 0, false, 3)",
+    "__ubuf__ float* lists[] = {A(float), B(float), nullptr, nullptr}; "
+    "asc_mrgsort4(C(float), lists, 1, 32, 16, 0, 0, false, 3)",
     entries(0, 48),
     entries(0, 32),
     entries(32, 48),
 )
 case(
-    "int64_t all[] = {asc_popc(0xF0), asc_zero_bits_cnt(0xF0), asc_ffs(0xF0), asc_ffz(7), asc_clz(1), asc_sflbits(0x0F00000000000000), "
+ "
+    "   "int64_t all[] = {asc_popc(0xF0), asc_zero_bits_cnt(0xF0), asc_ffs(0xF0), asc_ffz(7), asc_clz(1), asc_sflbits(0x0F00000000000000), "
     "int64_t(asc_set_nthbit(1, 4)), int64_t(asc_clear_nthbit(7, 1))}; for (int i = 0;i < 8;++i) C(int64_t)[i] = all[i]",
     np.int64([4, 60, 4, 3, 63, 3, 17, 5]),
 )

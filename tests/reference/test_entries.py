@@ -109,7 +109,6 @@ def test_a_call_is_shown_with_its_forms_units_and_types():
     ("name", "words"),
     [
         ("DataCopyPadd", "Did you mean DataCopyPad?"),
-        ("Subs", "use `Adds`"),
         ("Gemm", "is not emulated"),
         ("?", "lists"),
     ],
@@ -126,4 +125,5 @@ def test_the_chip_chooses_among_entries_of_one_name():
     assert "vector_bool mask" in describe("asc_add", ascend_950)
     assert "len_burst: the length of a run, in 32-byte blocks" in describe("asc_copy_gm2ub", DEFAULT_CHIP)
     assert "len_burst: the length of a run, in bytes" in describe("asc_copy_gm2ub", ascend_950)
+    assert "use `Adds`" in describe("Subs", DEFAULT_CHIP)
     assert "lacks it. What follows is for the Ascend950PR_9599" in describe("asc_lock", DEFAULT_CHIP)

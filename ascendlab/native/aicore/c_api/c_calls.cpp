@@ -109,6 +109,11 @@ Local in_l1(const Call& call, uint64_t pointer, DType type) {
     return local_from(call, Hardware::L1, offset < core->memory(Hardware::L1).size ? offset : pointer, type);
 }
 
+DType type_held_at(const void* address) {
+    const Allocation* allocation = allocation_near(reinterpret_cast<uint64_t>(address));
+    return allocation != nullptr ? allocation->likely_type() : DType::Other;
+}
+
 void check_whole_blocks(const Call& call, uint32_t bytes) {
     if (bytes % kBlock != 0) Fault("c-api/part-block", call).number("bytes", bytes).report();
 }

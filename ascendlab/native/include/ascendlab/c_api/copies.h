@@ -22,6 +22,9 @@ enum class asc_store_l2_cache_mode : uint8_t {
 
 namespace ascendlab::c_api {
 
+// What the host put there, if that is known.
+DType type_held_at(const void*);
+
 // The plain copies take any two pointers, and move bytes. Only if their types agree does that say what GM
 // holds.
 template <typename T, typename U>
@@ -29,7 +32,7 @@ Global in_gm(__gm__ U* pointer) {
     static_assert(!std::is_const_v<U>,
                   "the C API takes no pointer to const: remove the const, or cast it away");
     Global global = global_from(pointer);
-    if (!std::is_same_v<T, U>) global.type = DType::Other;
+    if (!std::is_same_v<T, U> || std::is_void_v<U>) global.type = type_held_at(global.address);
     return global;
 }
 
