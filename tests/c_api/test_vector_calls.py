@@ -264,7 +264,8 @@ case(
 case("asc_transpose(C(int16_t), A(int16_t))", S.reshape(16, 16).T, S)
 case(
     "__ubuf__ half* rows[8]; "
-    "for (int r = 0;r < 4;++r) { for (int i = 0;i < 8;++i) rows[i] = (r < 2 ? C(half) : A(half)) + 16 * (r % 2 * 8 + i); "
+    "for (int r = 0;r < 4;++r) { "
+    "for (int i = 0;i < 8;++i) rows[i] = (r < 2 ? C(half) : A(half)) + 16 * (r % 2 * 8 + i); "
     "asc_set_va_reg(ub_addr8_t(r), rows); } asc_transto5hd_b16(VA0, VA2, 1, 0, 0)",
     S.reshape(16, 16).T,
     S,
@@ -286,9 +287,10 @@ case(
     entries(32, 48),
 )
 case(
- "
-    "   "int64_t all[] = {asc_popc(0xF0), asc_zero_bits_cnt(0xF0), asc_ffs(0xF0), asc_ffz(7), asc_clz(1), asc_sflbits(0x0F00000000000000), "
-    "int64_t(asc_set_nthbit(1, 4)), int64_t(asc_clear_nthbit(7, 1))}; for (int i = 0;i < 8;++i) C(int64_t)[i] = all[i]",
+    "int64_t all[] = {asc_popc(0xF0), asc_zero_bits_cnt(0xF0), asc_ffs(0xF0), asc_ffz(7), asc_clz(1), "
+    "asc_sflbits(0x0F00000000000000), "
+    "int64_t(asc_set_nthbit(1, 4)), int64_t(asc_clear_nthbit(7, 1))}; "
+    "for (int i = 0;i < 8;++i) C(int64_t)[i] = all[i]",
     np.int64([4, 60, 4, 3, 63, 3, 17, 5]),
 )
 BENCH = Bench(CASES)
