@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendlab/registers/registers.h"
+#include "ascendlab/registers/vector_function.h"
 #include "ascendlab/vector950/algorithms.h"
 
 namespace AscendC {
