@@ -52,7 +52,8 @@ def wrap_body(
     info = f'{{"{name}", {defined_at}, {cores[0]}, {cores[1]}, "{build.built_for}"}}'
     names = (one.spelling for one in syntax.parameters_of(kernel) if "..." not in one.type.spelling)
     parameters = ", ".join(f'{{"{one}", {one or 0}}}' for one in names)
-    capture = f"::ascendlab::{'simt::' * build.simt}capture({info}, {{{parameters}}}, [=]"
+    start = f"simt::capture([] {{ return {defined_at}; }}, " if build.simt else "capture("
+    capture = f"::ascendlab::{start}{info}, {{{parameters}}}, [=]"
     if build.debuggable and (call := _own_call(tree, kernel)):
         # The body stays in the function that has its name. Code at line 0 has no line, so a debugger takes
         # the host's part for the prologue, and a breakpoint on the name stops only on a core. An `else` or a

@@ -23,13 +23,14 @@ void run_launched_threads(Site, Body, const void* closure);
 void limit_threads(const Call&, int most, int = 0);
 void limit_registers(const Call&, int most);
 
-// The rewrite calls this in place of `capture` for a kernel of threads.
-template <typename Closure>
-void capture(const KernelInfo& info, std::initializer_list<Parameter> parameters, Closure closure) {
+// The rewrite calls this in place of `capture` for a kernel of threads. The closure may run in another
+// process, where the address of a file's name differs, so `where` gives the kernel's line afresh.
+template <typename Where, typename Closure>
+void capture(Where where, const KernelInfo& info, std::initializer_list<Parameter> parameters,
+             Closure closure) {
     if (inside_kernel()) return closure();
-    ascendlab::capture(info, parameters, [site = info.site, closure] {
-        run_launched_threads(site, run_closure<Closure>, &closure);
-    });
+    ascendlab::capture(info, parameters,
+                       [where, closure] { run_launched_threads(where(), run_closure<Closure>, &closure); });
 }
 
 inline int submit(Site site, dim3 grid, dim3 threads, size_t dynamic_bytes = 0, void* stream = nullptr) {
