@@ -72,7 +72,7 @@ class Problem:
     nominal: dict[str, float]
     """What is fitted, and where each is pulled."""
     weights: dict[str, float]
-    least_pull: float = 0
+    least_pull: float
     """With few rows, a weak pull lets what they hardly pin drift."""
 
     def _speeds(self, logs: Array) -> Speeds:
@@ -156,8 +156,8 @@ class Problem:
 def problems(cases: Sequence[Case]) -> list[Problem]:
     """One for each architecture that has rows. The rows on UB banks depend on no speed."""
     settings = {
-        A2: (PUBLISHED | GUESSED, _WEIGHTS),
-        A310B: (NOMINAL_310B, _WEIGHTS),
+        A2: (PUBLISHED | GUESSED, _WEIGHTS, 0.0),
+        A310B: (NOMINAL_310B, _WEIGHTS, 0.0),
         A950: (NOMINAL_950, _WEIGHTS | _VECTOR_WEIGHT, 0.04),
     }
     usable = [

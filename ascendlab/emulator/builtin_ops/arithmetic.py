@@ -159,7 +159,8 @@ def div(
 def divs(plan: Plan, self: TensorDescription, other: Scalar, out: TensorDescription) -> Value | None:
     """
     - `out` has the shape of `self`, whose type must cast to `out`'s. Neither has a private format.
-    - Integers and bool are divided as float32. On an Atlas A2, A3 or Ascend 950, a float32 `other` is not rounded to 16 bits.
+    - Integers and bool are divided as float32.
+    - On an Atlas A2, A3 or Ascend 950, a float32 `other` is not rounded to 16 bits.
     """
     rules.check_plain_formats(self, out)
     rules.check_rank(self)

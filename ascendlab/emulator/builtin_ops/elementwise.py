@@ -256,7 +256,8 @@ def addcdiv(
 ) -> Value | None:
     """
     - The three tensors broadcast, and `out` has exactly that shape.
-    - Their common type must cast to `out`'s, and `value` is converted to it first. The Ascend 950 differs as in Addcmul.
+    - Their common type must cast to `out`'s, and `value` is converted to it first.
+    - On the Ascend 950, 16-bit floats are computed as in Addcmul.
     - If all three are int64, the quotient is truncated before it is scaled, and a divisor of 0 fails at the
       next synchronisation with 507018. Floating types give infinity or NaN.
     """
