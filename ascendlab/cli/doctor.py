@@ -54,7 +54,7 @@ def _route(via: Literal["kernel", "aclnn", "om"]) -> Callable[[], str]:
 
 def _direct_call() -> str:
     if not isinstance(acl.current(), NpuBackend):
-        build_everything()
+        build_everything(acl.current().chip)
     return _route("kernel")()
 
 

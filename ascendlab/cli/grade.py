@@ -68,6 +68,7 @@ def command(
     from ascendlab.course.grading.standings import standings_of
     from ascendlab.course.grading.submissions import read_submissions
     from ascendlab.course.proving import solution_fault
+    from ascendlab.spec.chips import DEFAULT_CHIP
 
     own = exercises_in(exercises) if exercises else []
     if exercises:
@@ -79,7 +80,7 @@ def command(
     submissions = read_submissions(folder, not_handed_in)
     # Trouble on this machine should show now, and not as a class that fails or as marks that are lost.
     check_room()
-    build_everything()
+    build_everything(DEFAULT_CHIP)
     check_reports(out, with_roster=bool(roster))
     for exercise in own:
         if exercise.has_solution and (fault := solution_fault(exercise)):

@@ -14,6 +14,7 @@ from ascendlab.compiler.machine import THIS_CPU, Compiler, find_compiler
 from ascendlab.compiler.symbols import Symbols, listing, symbols_of
 from ascendlab.files import write_atomically
 from ascendlab.language import tr
+from ascendlab.spec.chips import Chip
 from ascendlab.system.processes import in_parallel
 from ascendlab.system.progress import progress
 
@@ -40,6 +41,7 @@ _BATCHES = {
     "-O1": "block_end conversion debugger fault flags flows global_memory handshakes launcher loads pipe "
     "queues recording relay request scheduler tensors undefined unit watchdog",
 }
+_ONLY_FOR_THE_950 = ("registers", "simt", "vector950")
 _OUR_NAME = re.compile(r"[^(]*?\b(?:ascendlab|AscendC)::(?:\w+::)*~?(\w+)")
 
 
@@ -155,10 +157,11 @@ def _part_folder(source: Path) -> Path:
     return cached("core", _part_key(source), build)
 
 
-def build_everything() -> None:
-    """So that no kernel has to wait for a part."""
+def build_everything(chip: Chip) -> None:
+    """So that no kernel for this chip has to wait for a part, unless it is written in the C API."""
+    left_out = ("c_api", *(() if chip.architecture.runs_vector_functions else _ONLY_FOR_THE_950))
     core_folder()
-    in_parallel(_part_folder, _unbatched())
+    in_parallel(_part_folder, [source for source in _unbatched() if source.parent.name not in left_out])
 
 
 def library_folders(objects: Sequence[str | Path]) -> list[Path]:

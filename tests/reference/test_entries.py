@@ -26,7 +26,7 @@ each_setting = pytest.mark.parametrize(
 )
 # What only the vendor's own library calls, and what our headers need for themselves.
 INTERNAL = (
-    r"AscendCUtils::|.*::(view|pool|Register|operator.*|tuple)$|operator"
+    r"AscendCUtils::|.*::(view|pool|Register|part|those_that_agree|operator.*|tuple)$|operator"
     r"|.*Impl$|convert_from_bytes|Get\w*Norm\w*Config$"
 )
 

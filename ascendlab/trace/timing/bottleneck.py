@@ -19,6 +19,10 @@ _MOSTLY = 0.8
 _SMALL_COPY, _LARGE_COPY = 2048, 8192
 _WASTEFUL = 1.2
 _FEW_STOPS = 3
+_FOR_THREADS = translatable(
+    "let neighbouring threads use neighbouring addresses, combine values in a warp or in UB before an atomic "
+    "operation, and keep the lanes of a warp on one branch"
+)
 _LINES_NAMED = 2
 
 
@@ -115,6 +119,8 @@ class SlowestCore:
         return self._more_cores(tr("only moving fewer bytes will help"))
 
     def _pipe_advice(self, pipe: int) -> str:
+        if pipe == V and self._uses("Threads"):
+            return tr(_FOR_THREADS)
         if pipe == S:
             return self._scalar_advice()
         if pipe == V:
@@ -199,7 +205,12 @@ class SlowestCore:
             )
         return self._judge_pipes()
 
+    def _uses(self, instruction: str) -> bool:
+        return bool((self._run.trace.events["opcode"] == OPCODES[instruction]).any())
+
     def _waiting_advice(self) -> str:
+        if self._uses("Threads") and not self._busy[V + 1 :].any():
+            return tr(_FOR_THREADS)
         traffic = self._demand.traffic
         if self._run.layout.per_block == 1 and self._time(
             self._run.trace.events["opcode"] == OPCODES["MatmulControl"]
@@ -225,6 +236,11 @@ class SlowestCore:
             )
         if np.count_nonzero(self._busy[V:]) < 2 or self._run.layout.per_block > 1:
             return tr("look for a barrier, a flag or another core that holds it up")
+        if not self._uses("InitBuffer"):
+            return tr(
+                "overlap them, with two buffers for each tensor, flags in place of barriers, "
+                "and several tiles to a core"
+            )
         return tr(
             "overlap them, with two buffers to a queue, several tiles to a core and no needless barrier"
         )
@@ -245,7 +261,7 @@ class SlowestCore:
         if self._time(self._costs.held_by_hbm & (self._run.pipe == pipe)) > self._busy[pipe] / 2:
             advice = tr("overlap gains little, so move fewer bytes or keep them in L2")
             if self._demand.traffic.moved.sum() > _WASTEFUL * self._demand.traffic.asked.sum():
-                advice = self._copy_advice(pipe)
+                advice = self._pipe_advice(pipe) if pipe == V else self._copy_advice(pipe)
             return Bottleneck(
                 translatable("memory"),
                 tr("The cores together use all of the memory's bandwidth: {advice}.", advice=advice),
