@@ -251,6 +251,26 @@ def test_a_static_tensor_can_reach_the_reserved_end_of_ub(call):
     assert reserved.d[63] == 63 and call(256 * 1024).findings[0].severity == "error"
 
 
+@using(call=case("ReduceSum(d, a, b, n)", "float"))
+def test_a_short_sum_adds_its_repeats_lane_by_lane(call):
+    a = np.zeros(128, np.float32)
+    a[[0, 1, 64]] = 2**24, 1, -(2**24)  # Within the first repeat, the 1 would be lost.
+    assert_writes(call(128, a=a), 1)
+
+
+@using(
+    call=case(
+        "SetCtrlSpr<59, 59>(1); SetDeqScale(half(2)); InitSocState();"
+        "Cast(d, a, RoundMode::CAST_NONE, 8); Cast(c, a, RoundMode::CAST_NONE, 8)",
+        *("half", "int32_t", "int32_t", "uint8_t"),
+    )
+)
+def test_init_soc_state_resets_the_scale_and_the_control_register(call):
+    outcome = call(a=np.full(8, 300))
+    assert_writes(outcome, [300] * 8)
+    assert outcome.c[0] == 255
+
+
 MISTAKES = [
     (case("Add(d, a, b, 64, 1, {})", "int8_t"), "unsupported", "only in its form with a count"),
     (case("Compare(d, a, b, CMPMODE::LT, 32, 1, {})", "uint8_t", "int64_t"), "unsupported", "with a count"),

@@ -96,7 +96,9 @@ void cast(const Call& call, RoundMode mode, const Lanes& lanes, const Strided& t
     if (instruction.elements == 0) return;
     float scale = 1;
     if (from_type == DType::Int32 && to_type == DType::Half && architecture().cast_to_half_dequantises) {
-        if (!instruction.core.has_dequant_scale) instruction.fault("vector/no-dequant-scale").report();
+        // The Ascend 950's TPipe and InitSocState set the scale to 1.
+        if (!instruction.core.has_dequant_scale && !architecture().runs_vector_functions)
+            instruction.fault("vector/no-dequant-scale").report();
         scale = instruction.core.dequant_scale;
         mode = RoundMode::CAST_RINT;
     }

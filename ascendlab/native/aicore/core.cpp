@@ -118,6 +118,11 @@ void reset_core_state() {
     core->atomic = Atomic::None;
     core->mask[0] = core->mask[1] = ~0ULL;
     core->mask_counts = false;
+    if (!architecture().runs_vector_functions) return;
+    core->control_changes = 0;  // All of CTRL but bit 48, which is `keeps_infinities`.
+    core->casts_wrap = false;
+    core->dequant_scale = 1;
+    core->loops_in = core->loops_out = {};
 }
 
 uint64_t tiling_key() { return request.tiling_key; }

@@ -228,17 +228,25 @@ void reduce_all(const Call& call, ReduceType op, const Lanes& given, const Local
 
         Partial<V> lanes[kRepeatBytes], total;
         std::vector<Partial<V>> results(instruction.repeats);
+        // A few counted repeats are added lane by lane in registers, and only then does the tree begin.
+        const bool is_counted = given.form == Lanes::Form::Count || instruction.core.mask_counts;
+        const bool adds_lanes =
+            has_registers && op == ReduceType::SUM && is_counted && instruction.repeats <= 4;
+        std::vector<Partial<V>> sums(adds_lanes ? instruction.lanes : 0);
         Origins origins;
         for (uint64_t repeat = 0; repeat < instruction.repeats; ++repeat) {
             if (records_flows) add_origins(origins, instruction, src, repeat, 0, instruction.lanes);
             gather(instruction, src, repeat, repeat * src.repeat_stride * kBlock / size, lanes);
+            for (size_t lane = 0; lane < sums.size(); ++lane)
+                sums[lane] = combine(op, type, sums[lane], lanes[lane]);
             results[repeat] = tree(op, type, lanes, instruction.lanes);
             if (accumulates) total = combine(op, type, total, results[repeat]);
         }
+        if (adds_lanes) results = sums;
         if (!accumulates) total = tree(op, type, results.data(), results.size());
         // Vector registers hold one repeat, an extreme so far, and a sum of 64-bit integers.
         const bool stays_in_registers =
-            has_registers && (instruction.repeats == 1 || op != ReduceType::SUM || size == 8);
+            has_registers && (instruction.repeats == 1 || adds_lanes || op != ReduceType::SUM || size == 8);
         if (!accumulates && !stays_in_registers) {
             // The repeats' results pass through `work`, a maximum or minimum together with its index.
             const uint64_t used = instruction.repeats * size * (op == ReduceType::SUM ? 1 : 2);
