@@ -88,6 +88,7 @@ struct Wishes {
     int64_t least_share[3] = {-1, -1, -1}, most_share[3] = {-1, -1, -1}, share_unit[3] = {-1, -1, -1};
     int64_t least_base[3] = {-1, -1, -1}, most_base[3] = {-1, -1, -1};
     bool stays_whole[3] = {};  // The kernel has put the matrix in L1 itself, so every core has all of it.
+    int64_t row_unit = 1;      // The elements to which each row of C is padded in GM.
     int64_t cores = 1;
     int64_t most_tile_elements = -1;  // For a result that goes to UB.
     bool bias = false, split_k = false, along_n = false;
@@ -118,8 +119,11 @@ inline bool choose_shares(TCubeTiling& t, const Wishes& wishes) {
         // Many kernels are written for the split that CANN picks: equal shares, an even number of them,
         // and one fixed tile wide if that costs nothing. After that, the least data to read wins.
         const bool ragged = whole[0] % m != 0 || whole[1] % n != 0 || whole[2] % k != 0;
-        const double cost[3] = {1.0 * m * n * k * (ragged ? 1.5 : 1) * (used % 2 != 0 ? 1.5 : 1),
-                                n == wishes.fixed_base[1] ? 0.0 : 1.0, 1.0 * (m + n)};
+        // Kernels also take a share's first row from N, which is wrong once the rows are padded.
+        const bool misleads = whole[1] % wishes.row_unit != 0 && m < whole[0];
+        const double cost[3] = {
+            1.0 * m * n * k * (misleads ? 4 : 1) * (ragged ? 1.5 : 1) * (used % 2 != 0 ? 1.5 : 1),
+            n == wishes.fixed_base[1] ? 0.0 : 1.0, 1.0 * (m + n)};
         const int differs = cost[0] != best[0] ? 0 : cost[1] != best[1] ? 1 : 2;
         if (best[0] != 0 && cost[differs] >= best[differs]) return;
         for (int i = 0; i < 3; ++i) best[i] = cost[i];

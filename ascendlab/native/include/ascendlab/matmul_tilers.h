@@ -116,7 +116,8 @@ public:
         wishes_.stays_whole[1] = position == TPosition::TSCM;
         return Set(wishes_.operands.b_transposed, transposed != (format == CubeFormat::COLUMN_MAJOR));
     }
-    int32_t SetCType(TPosition position, CubeFormat, DataType type) {
+    int32_t SetCType(TPosition position, CubeFormat format, DataType type) {
+        wishes_.row_unit = position == TPosition::GM && format == CubeFormat::ND_ALIGN ? 256 / Bits(type) : 1;
         return Set(ubResultBits_,
                    position >= TPosition::VECIN && position <= TPosition::VECCALC ? Bits(type) : 0);
     }
