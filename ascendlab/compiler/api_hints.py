@@ -16,6 +16,7 @@ _BY_ADDING = translatable("use `Adds` with the negated scalar")
 _BY_MULTIPLYING = translatable("use `Muls` with the scalar's reciprocal")
 _BY_COMPARING = translatable("use `Compare`, then `Select`")
 _FOR_A_SCALAR = {"Sub": _BY_ADDING, "Div": _BY_MULTIPLYING}
+_WITH_A_SCALAR = ("Adds", "Subs", "Muls", "Divs", "Maxs", "Mins", "Ands", "Ors")
 _INSTEAD = {
     "Subs": _BY_ADDING,
     "Divs": _BY_MULTIPLYING,
@@ -126,6 +127,8 @@ def _usual_slip(name: str, shapes: Sequence[str]) -> str:
     if name in ("Add", "Sub", "Mul", "Div", "Max", "Min") and "number" in shapes[1:3] and len(shapes) > 3:
         advice = tr(_FOR_A_SCALAR[name]) if name in _FOR_A_SCALAR else tr("use `{other}`", other=f"{name}s")
         return tr("`{name}` takes two tensors; for a scalar, {advice}", name=name, advice=advice)
+    if name in _WITH_A_SCALAR and shapes[1:3] == ["number"] * 2 and len(shapes) > 3:
+        return tr("one source of `{name}` must be a tensor; to fill a tensor, use `Duplicate`", name=name)
     if name.startswith("DataCopy") and shapes[:2] == ["GlobalTensor"] * 2:
         return tr(
             "no copy goes from global memory to global memory: copy into a `LocalTensor`, and out again"
@@ -180,7 +183,9 @@ def call_advice(name: str, error: CompilerError) -> CallAdvice:
         wrong = _misfits(arguments, forms[0])
         if named := re.search(r"(\d+)\w\w argument", reason):
             wrong = [index for index in wrong if index == int(named[1]) - 1]
-        notes.append(_wrong_argument(arguments, forms[0], wrong[0]) if wrong else reason)
+        # A reason that names a helper of our headers would tell a learner nothing.
+        plain_reason = "" if "substitution failure" in reason and "ascendlab::" in reason else reason
+        notes.append(_wrong_argument(arguments, forms[0], wrong[0]) if wrong else plain_reason)
         advice = advice._replace(
             token="".join(one.text for one in arguments[wrong[0] :][:1]) if wrong else ""
         )

@@ -61,6 +61,16 @@ __global__ __vector__ void copied(__gm__ int32_t* x, __gm__ int32_t* y, int whic
     else DataCopy(global(y), tile, 64);
 }
 
+__global__ __vector__ void divided(__gm__ float* y) {
+    LocalTensor<float> a(TPosition::VECCALC, 0, 8);
+    GlobalTensor<float> out;
+    out.SetGlobalBuffer(y);
+    Duplicate(a, 0.0f, 8);
+    Divs(a, 2.0f, a, 8);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(out, a, 8);
+}
+
 // The last block to arrive adds up what all have stored.
 __global__ __vector__ void counted(__gm__ int32_t* parts, __gm__ uint32_t* words, __gm__ float* sum, bool stores) {
     LocalTensor<int32_t> tile(TPosition::VECCALC, 0, 64);
@@ -160,3 +170,16 @@ def test_a_name_is_refused_for_the_chip_that_lacks_it(soc, statement, kind, word
     with ascendlab.use("cpu", soc=soc), pytest.raises(kernels.CompileError) as raised:
         kernels.compile(f"{HEADER}__global__ __aicore__ void k() {{ {statement} }}")
     assert raised.value.findings[0].kind == kind and words in raised.value.findings[0].message
+
+
+def test_an_infinity_is_traced_to_its_operands_in_their_order():
+    (finding,) = run(SOURCE, "divided", np.zeros(8, np.float32)).findings
+    assert finding.kind == "non-finite" and finding.place.label == "from 2 and 0"
+
+
+def test_two_scalars_get_advice():
+    body = "LocalTensor<float> a; Subs(a, 1.0f, 2.0f, 8);"
+    with pytest.raises(kernels.CompileError) as raised:
+        kernels.compile(f"{HEADER}__global__ __aicore__ void k() {{ {body} }}")
+    (finding,) = raised.value.findings
+    assert "must be a tensor" in finding.help and "ascendlab::" not in "".join(finding.notes)

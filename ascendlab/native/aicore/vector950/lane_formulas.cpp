@@ -74,7 +74,9 @@ public:
             const LaneSource& source = sources.at[i];
             if (source.is_scalar) {
                 scalar_tags_[i] = tag_of_scalar(source.bits);
-                instruction.use_scalar(source.lanes.tensor.type, source.bits, 1 + i);
+                const DType type = source.lanes.tensor.type;
+                if (records_flows)
+                    scalars_.push_back(record_scalar_use(&source.bits, type, bits_in(type) / 8, 1 + i));
                 continue;
             }
             operands_[i] = instruction.operand(source.lanes, static_cast<Role>(1 + i), 1 + i);
@@ -104,9 +106,12 @@ public:
                 if (reads_destination) load_as(dst_.type, at, chunk.result, chunk.count);
                 compute_chunk(chunk, at);
             }
+            const bool records = std::exchange(records_flows, false);  // It would put the scalars last.
             instruction_.propagate_tags(lanes, dst_,
                                         {tensors_[0], tensors_[1], reads_destination ? &dst_ : tensors_[2]},
                                         std::max({scalar_tags_[0], scalar_tags_[1], scalar_tags_[2]}));
+            records_flows = records;
+            if (records) record_origins(data, out, lanes.count);
             std::copy(chosen.begin(), chosen.end(), dst_.tags(lanes));
         });
     }
@@ -158,6 +163,15 @@ private:
                 reinterpret_cast<const uint8_t*>(chunk.result), chunk.count);
     }
 
+    void record_origins(const uint8_t* const* data, const uint8_t* out, uint64_t count) const {
+        Origins origins;
+        auto scalar = scalars_.begin();
+        for (int i = 0; i < sources_.count; ++i)
+            origins.push_back(data[i] != nullptr ? Origin(data[i], operands_[i].type, i) : *scalar++);
+        if (row_of(instruction_.op).reads_destination) origins.emplace_back(out, dst_.type, sources_.count);
+        record_result(out, dst_.type, count, origins);
+    }
+
     // The source that is not chosen may be undefined: that is how a kernel masks its padding.
     std::vector<UndefinedTag> tags_of_chosen(const LaneRun& lanes, const uint8_t* conditions) const {
         std::vector<UndefinedTag> tags(dst_.bytes(lanes));
@@ -177,6 +191,7 @@ private:
     VectorOperand operands_[3];
     const VectorOperand* tensors_[3] = {};  // Null for a scalar.
     UndefinedTag scalar_tags_[3] = {};
+    Origins scalars_;
 };
 
 }  // namespace
