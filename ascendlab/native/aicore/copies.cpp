@@ -22,14 +22,16 @@ struct Bursts {
     uint64_t from(uint64_t burst) const { return start(burst, src_pitch, loops.src_strides); }
     uint64_t to(uint64_t burst) const { return start(burst, dst_pitch, loops.dst_strides); }
     uint64_t start(uint64_t burst, uint64_t pitch, const uint64_t* strides) const {
-        if (burst < count) return burst * pitch;
+        return burst < count ? burst * pitch : start_in_loops(burst, pitch, strides);
+    }
+    [[gnu::noinline]] uint64_t start_in_loops(uint64_t burst, uint64_t pitch, const uint64_t* strides) const {
         const uint64_t pass = burst / count;
         return burst % count * pitch + pass % loops.sizes[0] * strides[0] +
                pass / loops.sizes[0] * strides[1];
     }
     // In loop mode, a copy between global memory and UB is made many times.
     Bursts looped(const Local& tensor, const CopyLoops& mode) const {
-        return memory_of(tensor.position) == Hardware::UB
+        return mode.set_at != 0 && memory_of(tensor.position) == Hardware::UB
                    ? Bursts{count, size, dst_pitch, src_pitch, counts_blocks, mode}
                    : *this;
     }
@@ -89,13 +91,13 @@ void check_padded(const Call& call, Op op, const DataCopyExtParams& params, DTyp
     check_field(call, params.overflow.field, params.overflow.value, params.overflow.most);
     check_field(call, "blockCount", params.blockCount, kMostBursts);
     check_field(call, "blockLen", params.blockLen, kLongestPaddedBurst);
-    const bool reads_gm = op == Op::DataCopyPadIn;
-    if (params.srcStride < (reads_gm ? -int64_t{params.blockLen} : 0) || params.dstStride < 0) {
-        const bool is_source = params.dstStride >= 0;
+    const int64_t src_gap = params.srcStride, dst_gap = params.dstStride;
+    const int64_t least = op == Op::DataCopyPadIn && dst_gap >= 0 ? -int64_t{params.blockLen} : 0;
+    if (src_gap < least || dst_gap < 0) {
         Fault("copy/negative-gap", call)
-            .text("field", is_source ? "srcStride" : "dstStride")
-            .number("given", is_source ? params.srcStride : params.dstStride)
-            .number("least", is_source && reads_gm ? -int64_t{params.blockLen} : 0)
+            .text("field", dst_gap < 0 ? "dstStride" : "srcStride")
+            .number("given", dst_gap < 0 ? dst_gap : src_gap)
+            .number("least", least)
             .stop();
     }
     const uint32_t element = std::max(1U, bits_in(type) / 8);
