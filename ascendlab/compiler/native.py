@@ -37,9 +37,9 @@ _LINK_FLAGS = ("-shared", "-pthread", "-Wl,-Bsymbolic-functions")
 # need joins the core too.
 _BATCHES = {
     "-O2": "arithmetic clock copies core elementwise global_history instruction instruction_global "
-    "local_memory outputs overlap raw_access scalar_access scalar_cache sites stalled_sums trace values vector",
-    "-O1": "block_end conversion debugger fault flags flows global_memory handshakes launcher loads pipe "
-    "queues recording relay request scheduler tensors undefined unit watchdog",
+    "local_memory overlap raw_access scalar_access scalar_cache sites stalled_sums trace values vector",
+    "-O1": "block_end conversion debugger fault flags flows global_memory handshakes launcher outputs pipe queues "
+    "recording relay request scheduler table_loads tensors undefined unit watchdog",
 }
 _ONLY_FOR_THE_950 = ("registers", "simt", "vector950")
 _OUR_NAME = re.compile(r"[^(]*?\b(?:ascendlab|AscendC)::(?:\w+::)*~?(\w+)")

@@ -2,30 +2,15 @@
 #include <cstring>
 
 #include "relay.h"
-#include "unit.h"
+#include "tagged_bytes.h"
 
 namespace ascendlab {
 namespace {
-
-// Bytes and their undefined tags, which always move together.
-struct Bytes {
-    Bytes operator+(uint64_t offset) const { return {data + offset, tags + offset}; }
-    uint8_t* data;
-    UndefinedTag* tags;
-};
-
-Bytes bytes_of(const Operand& operand) { return {operand.data(), operand.undefined_tags()}; }
 
 Bytes scratch(uint64_t size) {
     static std::vector<uint8_t> space;
     if (space.size() < 2 * size) space.resize(2 * size);
     return {space.data(), space.data() + size};
-}
-
-void move(Bytes to, Bytes from, size_t size) {
-    std::memcpy(to.data, from.data, size);
-    std::memcpy(to.tags, from.tags, size);
-    note_copy(to.data, from.data, size);
 }
 
 void fill(Bytes to, size_t size, uint64_t bits, DType type) {
@@ -262,6 +247,16 @@ void nd_to_nz(const Call& call, const Local& to, const Global& from, const NdMat
     check_overflow(call, given.overflow);
     if (given.count != 0 && given.rows != 0 && given.columns != 0)
         copy_to_nz(call, to, from, checked_nz_copy(call, to.type, given));
+}
+
+void nd_to_nz(const Call& call, const Local& dst, const Local& src, const NdMatrices& given) {
+    if (skips(call, CoreKind::Vector) || given.count == 0 || given.rows == 0 || given.columns == 0) return;
+    if (!is_relayed(call, dst))
+        refuse_cube_form(call, "not-emulated/form", translatable("an ND-to-NZ copy out of UB"));
+    const uint64_t elements = (given.count - 1) * given.source_matrix_stride +
+                              (given.rows - 1) * given.source_stride + given.columns;
+    std::vector<uint8_t> space;
+    nd_to_nz(call, dst, stage(call, src, 1, ceil_div(elements * bits_in(src.type), 8), space), given);
 }
 
 void nz_to_nd(const Call& call, const Global& to, const Local& from, const AscendC::Nz2NdParamsFull& params) {
@@ -575,41 +570,6 @@ void fill_matrix(const Call& call, const Local& to, uint32_t repeats, uint32_t b
     for (uint64_t repeat = 0; repeat < repeats; ++repeat) {
         instruction.write(dst, repeat * pitch, size, burst.data);
         move(bytes_of(dst) + repeat * pitch, burst, size);
-    }
-}
-
-void load_table(const Call& call, const Local& to, const Local& from, const AscendC::DataCopyParams& params) {
-    if (skips(call, CoreKind::Cube)) return;
-    const uint64_t unit = memory_of(to.position) == Hardware::FIXBUF ? 128 : architecture().bias_table_unit;
-    load_table(call, to, from,
-               TableCopy{params.blockCount, params.blockLen * unit, uint64_t{params.srcStride} * kBlock,
-                         params.dstStride * unit});
-}
-
-void load_table(const Call& call, const Local& to, const Local& from, const TableCopy& copy) {
-    if (skips(call, CoreKind::Cube) || copy.bursts == 0 || copy.bytes == 0) return;
-    const bool scales = memory_of(to.position) == Hardware::FIXBUF, widens = to.type != from.type;
-    const uint64_t size = copy.bytes, written = widens ? 2 * size : size, last = copy.bursts - 1;
-    const uint64_t in_pitch = size + copy.source_gap, out_pitch = written + copy.gap;
-    if (written % kResultRow != 0) Fault("cube/part-bias", call).number("bytes", written).report();
-    Instruction instruction(call, scales ? Op::LoadScaleTable : Op::LoadBiasTable);
-    instruction.describe(to.type, copy.bursts, size);
-    const Operand dst = instruction.operand(
-        to, {Role::Destination, 0, last * out_pitch + written, uint32_t(out_pitch)},
-        scales ? Hardware::FIXBUF : Hardware::BIAS, scales && !architecture().extends_cube_api ? 128 : 64);
-    const Operand src =
-        instruction.operand(from, {Role::First, 1, last * in_pitch + size, uint32_t(in_pitch)}, Hardware::L1);
-    for (uint64_t burst = 0; burst <= last; ++burst) {
-        instruction.read(src, burst * in_pitch, size);
-        instruction.write(dst, burst * out_pitch, written);
-        const Bytes in = bytes_of(src) + burst * in_pitch, out = bytes_of(dst) + burst * out_pitch;
-        if (!widens) {
-            move(out, in, size);
-            continue;
-        }
-        load(from.type, in.data, reinterpret_cast<float*>(out.data), size / 2);
-        if (records_flows) record_result(out.data, to.type, size / 2, {{in.data, from.type}});
-        for (uint64_t byte = 0; byte < written; ++byte) out.tags[byte] = in.tags[byte / 2];
     }
 }
 

@@ -39,16 +39,6 @@ Global stage(const Call& call, const Local& tensor, int argument, uint64_t bytes
     return staged;
 }
 
-void nd_to_nz(const Call& call, const Local& dst, const Local& src, const NdMatrices& given) {
-    if (skips(call, CoreKind::Vector) || given.count == 0 || given.rows == 0 || given.columns == 0) return;
-    if (!is_relayed(call, dst))
-        refuse_cube_form(call, "not-emulated/form", translatable("an ND-to-NZ copy out of UB"));
-    const uint64_t elements = (given.count - 1) * given.source_matrix_stride +
-                              (given.rows - 1) * given.source_stride + given.columns;
-    std::vector<uint8_t> space;
-    nd_to_nz(call, dst, stage(call, src, 1, ceil_div(elements * bits_in(src.type), 8), space), given);
-}
-
 Delivery::Delivery(Instruction& instruction, const Operand& dst, uint64_t extent, uint32_t sub_block)
     : instruction_(instruction), dst_(dst), pipe_(instruction.pipe) {
     const bool to_cube = core->kind == CoreKind::Vector;
