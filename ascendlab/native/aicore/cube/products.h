@@ -17,7 +17,7 @@ struct Shape {
           m1(ceil_div(m, kSide)),
           n1(ceil_div(n, kSide)),
           k1(ceil_div(k, lanes)),
-          is_row(m == 1 && !params.disableGemv),
+          is_row(reads_one_row(params)),
           band_step(architecture().left_matrix_is_nz ? m1 : 1),
           row_step(architecture().left_matrix_is_nz
                        ? 1

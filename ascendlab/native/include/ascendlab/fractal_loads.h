@@ -7,12 +7,9 @@
 // all chips, so it takes no struct of the first kind.
 #if ASCENDLAB_EXTENDS_CUBE_API
 #define ASCENDLAB_WIDENED(Type) Type
-#else
-#define ASCENDLAB_WIDENED(Type) uint16_t
-#endif
-#if ASCENDLAB_EXTENDS_CUBE_API || !defined(ASCENDLAB_ARCH)
 #define ASCENDLAB_ONLY_950(name) name
 #else
+#define ASCENDLAB_WIDENED(Type) uint16_t
 #define ASCENDLAB_ONLY_950(name) reserved
 #endif
 

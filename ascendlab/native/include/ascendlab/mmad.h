@@ -122,6 +122,10 @@ struct DataCopyEnhancedParams {
 
 namespace ascendlab {
 
+// Whether A is read as a plain row, and not as fractals.
+inline bool reads_one_row(const AscendC::MmadParams& params) {
+    return params.m == 1 && !params.ASCENDLAB_ONLY_950(disableGemv);
+}
 void mmad(const Call&, const Local& c, const Local& a, const Local& b, const Local* bias,
           const AscendC::MmadParams&);
 // `b` has two of each four values along K, and LoadDataWithSparse has said which.
