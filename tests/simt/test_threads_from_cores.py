@@ -15,7 +15,7 @@ INDICES = np.random.default_rng(3).integers(0, TABLE.size, 512, np.int32)
 
 @cache
 def module():
-    return kernels.load(Path(__file__).with_name("from_cores.asc"))
+    return kernels.load(Path(__file__).with_name("from_cores.asc"), timeout=0.5)
 
 
 def gather(mistake):
@@ -57,3 +57,9 @@ def test_cores_that_meet_order_their_threads(meets):
         launch = module().shift_twice[3](x, np.zeros_like(x), y, meets)
     assert [finding.kind for finding in launch.findings] == ([] if meets else ["race"])
     assert np.array_equal(y, np.roll(x, -64)) == meets
+
+
+def test_threads_that_wait_for_the_scalar_unit_are_not_emulated():
+    with acl.capture_findings():
+        launch = module().beside_its_threads[8]()
+    assert [finding.kind for finding in launch.findings] == ["not-emulated"]

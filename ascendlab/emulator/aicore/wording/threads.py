@@ -173,6 +173,15 @@ WORDINGS = {
         help="launch a multiple of 32 threads",
         on_npu=_ONLY_IF_USED,
     ),
+    "threads/waits-for-its-core": Wording(
+        "not-emulated",
+        "error",
+        "the threads still wait for a word in UB after {seconds:g} s",
+        "reads it again and again",
+        note="here the code after `asc_vf_call` runs only once the threads have ended, so it cannot set the word",
+        help="let the threads end, and start them again after the core's step",
+        on_npu="the scalar unit runs beside the threads. If nothing sets the word there either, the launch hangs",
+    ),
     "threads/clock": Wording(
         "not-emulated",
         "note",

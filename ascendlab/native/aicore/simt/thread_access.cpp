@@ -107,6 +107,7 @@ void ThreadBlock::access(uint8_t* address, uint32_t size, bool stores, Promise p
     const AccessKind kind = is_volatile ? (stores ? AccessKind::FreshWrite : AccessKind::FreshRead)
                                         : (stores ? AccessKind::Write : AccessKind::Read);
     Stream& stream = footprint.stream_at(caller, address, size, stores);
+    if (is_volatile && !stores && stream.allocation == nullptr) polled_in_ub_ = stream.site;
     if (promise != Promise::None && (reinterpret_cast<uint64_t>(address) & (size - 1)) != 0)
         fail(about("threads/misaligned", stream, address, size));
     check_access(stream, address, size, kind);

@@ -89,6 +89,7 @@ private:
     std::unique_ptr<Thread[]> threads_;
     ThreadFlows flows_{records_flows ? count : 0};
     bool has_missed_a_barrier_ = false;  // Then it is out of step at all the later ones.
+    SiteId polled_in_ub_ = 0;
     uint64_t warp_operations_ = 0;
     std::vector<std::pair<uint32_t, Fault>> unwritten_;  // With their threads. A race would explain them.
 };

@@ -200,7 +200,7 @@ bool ThreadBlock::run_warp(uint32_t first) {
             longest = std::max(longest, std::exchange(lane.operations, 0));
         }
         warp_operations_ += longest;
-        rounds += any_paused;
+        if (any_paused && ++rounds > kRoundsOfWaiting / 2) note_poll();
         // Lanes that take turns have each done all that comes before.
         for (uint32_t i = first, now = any_paused ? races.tick() : 0; i < end && any_paused; ++i) {
             if (threads_[i].state == Thread::State::Paused) threads_[i].clock.met_warp = now;
@@ -253,7 +253,10 @@ void ThreadBlock::run() {
         bool any_waiting = false;
         for (uint32_t first = 0; first < count; first += kWarp) any_waiting |= !run_warp(first);
         if (any_waiting) {
-            watch(site), note_poll(), yield_core();
+            // On a device the scalar unit goes on beside the threads, and may be what they wait for.
+            if (loop_progress.is_late && request.threads_x == 0 && polled_in_ub_ != 0)
+                Fault("threads/waits-for-its-core", polled_in_ub_).stop();
+            watch(site), yield_core();
             races.tick();
         }
         goes_on = any_waiting || release_barrier();

@@ -70,10 +70,10 @@ ASCENDLAB_INLINE __simt_callee__ void asc_stwt(T* address, ascendlab::simt::Poin
     *address = val;
 }
 
-__simt_callee__ inline void asc_dcci_single(__gm__ void* dst, ASCENDLAB_SITE) {
+__simt_callee__ inline void asc_dcci_single([[maybe_unused]] __gm__ void* dst, ASCENDLAB_SITE) {
     ascendlab::simt::refresh({"asc_dcci_single", site});
 }
-__simt_callee__ inline void asc_dcci_entire(__gm__ void* dst, ASCENDLAB_SITE) {
+__simt_callee__ inline void asc_dcci_entire([[maybe_unused]] __gm__ void* dst, ASCENDLAB_SITE) {
     ascendlab::simt::refresh({"asc_dcci_entire", site});
 }
 __simt_callee__ inline void asc_nop() {}
