@@ -12,6 +12,11 @@ _TENSORS = ("LocalTensor", "GlobalTensor")
 _NUMBER = re.compile(
     r"(?:u?int\d+_t|size_t|unsigned|signed|int|long|short|char|bool|float|double|half|bfloat16_t)\b"
 )
+_REGISTER = re.compile(
+    r"(?:RegTensor|Registers)<(?P<a>[\w ]+).*>|vector_(?P<b>u?int\d+_t|half|float|bfloat16_t)"
+)
+_INTO_UB = re.compile(r"__ubuf__ ([\w ]+?) ?\*")
+_REACHES_UB = re.compile(r"Load|Store|DataCopy|Gather|Scatter|asc_(?:load|store|gather|scatter)")
 _BY_ADDING = translatable("use `Adds` with the negated scalar")
 _BY_MULTIPLYING = translatable("use `Muls` with the scalar's reciprocal")
 _BY_COMPARING = translatable("use `Compare`, then `Select`")
@@ -159,8 +164,64 @@ def _type_conflict(arguments: Sequence[Argument], first: int, other: int) -> Cal
     return CallAdvice([note], "", arguments[other].text)
 
 
+def _register_slip(name: str, arguments: Sequence[Argument]) -> CallAdvice | None:
+    """clang tries the forms for masks too, and its reason is then seldom the learner's."""
+    types = [_plain(one.type) for one in arguments]
+    if re.fullmatch(r"UpdateMask|asc_update_mask_b\d+", name) and len(arguments) == 1:
+        return CallAdvice(
+            [tr("`{name}` takes the lanes of its mask off the count that it is given", name=name)],
+            tr("keep the count in a `uint32_t` variable that is not `const`, and pass that"),
+            arguments[0].text,
+        )
+    registers = {
+        at: found["a"] or found["b"] for at, one in enumerate(types) if (found := _REGISTER.fullmatch(one))
+    }
+    in_memory = [at for at, one in enumerate(types) if _shape(one) in ("pointer", *_TENSORS)]
+    if not registers or not in_memory:
+        return None
+    (register, held), memory = next(iter(registers.items())), in_memory[0]
+    token, pointer = arguments[memory].text, _INTO_UB.fullmatch(types[memory])
+    if not _REACHES_UB.match(name):
+        return CallAdvice(
+            [],
+            tr(
+                "`{name}` computes in registers: load `{data}` into one first, and store the result afterwards",
+                name=name,
+                data=token,
+            ),
+            token,
+        )
+    if _shape(types[memory]) == "LocalTensor":
+        return CallAdvice(
+            [],
+            tr(
+                "pass the vector function a pointer, as in `(__ubuf__ {type}*){data}.GetPhyAddr()`",
+                type=_element(types[memory]),
+                data=token,
+            ),
+            token,
+        )
+    is_store = "store" in name.lower()
+    if (is_store and register < memory) or ("load" in name.lower() and memory < register):
+        return CallAdvice(
+            [], tr("the destination comes first: a load's register, or a store's pointer"), token
+        )
+    if pointer and _canonical(pointer[1]) != _canonical(held):
+        note = tr("the register holds `{held}`, but the pointer is to `{type}`", held=held, type=pointer[1])
+        return CallAdvice(
+            [note],
+            tr("load and store a register of the pointer's type, and convert it to or from the other"),
+            token,
+        )
+    if name == "StoreAlign" and len(arguments) == 2:
+        return CallAdvice([tr("the argument `{parameter}` is missing", parameter="mask")], "", "")
+    return None
+
+
 def call_advice(name: str, error: CompilerError) -> CallAdvice:
     """For a call of `name` that matches none of its forms."""
+    if of_registers := _register_slip(name, error.arguments or ()):
+        return of_registers
     # The forms that are declared only to be refused have no names.
     forms = [
         one

@@ -150,7 +150,9 @@ def _probe(command: tuple[str, ...]) -> Compiler:
 
 def find_compiler() -> Compiler:
     """`$CXX` when it is set, and nothing else; otherwise the first of c++, g++ and clang++."""
-    if chosen := shlex.split(os.environ.get("CXX", "")):
+    chosen = shlex.split(os.environ.get("CXX", ""))
+    # CMake exports a project's compiler as CXX, and our `bisheng` cannot be built on itself.
+    if chosen and Path(chosen[0]).name not in ("bisheng", "ccec"):
         if not (path := shutil.which(chosen[0])):
             message = tr("CXX names the compiler `{compiler}`, which is not there.", compiler=chosen[0])
             raise ToolchainError(sentences(message, tr(_HOW_TO_INSTALL)))

@@ -197,8 +197,8 @@ A950 = replace(
     fixpipe_reaches_ub=True,
     always_pads_with_value=True,
     counts_reset_mask=False,
-    waived_rules="narrow-arithmetic bfloat16-cast unsigned-conversion",
-    doubtful_rules="double double-literal unsigned-cast",
+    waived_rules="narrow-arithmetic bfloat16-cast unsigned-conversion unsigned-cast constant-host-function",
+    doubtful_rules="double double-literal",
     runs_vector_functions=True,
 )
 

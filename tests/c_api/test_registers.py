@@ -206,12 +206,17 @@ def test_a_mistake_is_explained_in_the_c_api(code):
     assert not any(word in str(launch.findings[0]) for word in ("LocalMemBar", "LoadUnAlign", "Reg::"))
 
 
-def test_threads_keep_their_atomics_beside_the_c_api():
+def test_threads_and_the_scalar_unit_each_get_their_own_atomics():
     source = """#include "c_api/asc_simd.h"
     #include "simt_api/asc_simt.h"
     __simt_vf__ inline void count(__gm__ int32_t* total) { asc_atomic_add(total, 2); }
-    __global__ __vector__ void both(__gm__ int32_t* total) { asc_init(); asc_vf_call<count>(dim3(64), total); }"""
-    total = np.zeros(1, np.int32)
+    __global__ __vector__ void both(__gm__ int32_t* total) {
+        asc_init();
+        asc_vf_call<count>(dim3(64), total);
+        asc_atomic_add(total + 32, 5);
+        ::asc_atomic_max(total + 64, block_idx);
+    }"""
+    total = np.zeros(96, np.int32)
     with use("cpu", ASCEND_950), acl.capture_findings():
         assert kernels.compile(source).both[3](total).ok
-    assert total[0] == 384
+    assert total[::32].tolist() == [384, 15, 2]

@@ -235,3 +235,15 @@ def test_a_tensor_can_be_given_its_address(size):
     assert harness.run(PLACED, "placed", out, 128, size).ok and out[0] == 128 / 4 + 9
     outside = harness.run(PLACED, "placed", out, 1 << 20, size)
     assert harness.summary(outside) == [("ub-overflow", "part.SetAddr(where);")]
+
+
+def test_the_host_and_the_device_each_call_their_own_function_of_one_name():
+    source = """
+    __aicore__ inline int first(int n) { return n + 1; }
+    int first(int n) { return n + 10; }
+    long second(int n) { return first(n) + 20; }
+    __aicore__ inline int second(int n) { return first(n) + 2; }
+    __global__ __aicore__ void twins(__gm__ int* z) { z[0] = second(100); }
+    long on_the_host() { return second(0); }"""
+    z = np.zeros(1, np.int32)
+    assert harness.run(source, "twins", z).ok and z[0] == 103

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from ascendlab import viz
+from ascendlab import kernels, viz
+from ascendlab.compiler.diagnostics import CompileError
 from ascendlab.spec.instructions import OPCODES
 from ascendlab.trace.events import Kind
 from tests.kernels.harness import run, summary
@@ -98,6 +99,35 @@ __global__ __vector__ void ratio(__gm__ float* x, __gm__ float* z, uint32_t coun
     PipeBarrier<PIPE_ALL>();
     DataCopy(zGm, out, count);
 }
+__no_simd_vf_fusion__ __simd_vf__ inline void Twice(__ubuf__ float* x, __ubuf__ float* z, uint32_t count) {
+    RegTensor<float> value;
+    MaskReg all = CreateMask<float>(), some = UpdateMask<float>(count);
+    LoadAlign(value, x);  // whole
+    Add(value, value, value, all);
+    StoreAlign(z, value, some);
+}
+__global__ __vector__ void halves(__gm__ float* x, __gm__ float* z, uint32_t count, bool loadsFirst) {
+    GlobalTensor<float> xGm, zGm;
+    xGm.SetGlobalBuffer(x), zGm.SetGlobalBuffer(z);
+    LocalTensor<float> in(TPosition::VECIN, 0, 80), out(TPosition::VECOUT, 512, 64);
+    DataCopy(in, xGm, 40);
+    PipeBarrier<PIPE_ALL>();
+    if (!loadsFirst) DataCopy(in[40], xGm[40], 40);
+    asc_vf_call<Twice>((__ubuf__ float*)in.GetPhyAddr(), (__ubuf__ float*)out.GetPhyAddr(), count);
+    if (loadsFirst) DataCopy(in[40], xGm[40], 40);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(zGm, out, count);
+}
+template <typename T>
+__aicore__ inline void Prepare(__gm__ uint64_t* to, T divisor) {
+    T magic, shift;
+    GetUintDivMagicAndShift(magic, shift, divisor);
+    to[0] = magic, to[1] = shift;
+}
+__global__ __vector__ void prepare(__gm__ uint64_t* z, uint64_t divisor, bool isWide) {
+    if (isWide) Prepare<uint64_t>(z, divisor);
+    else Prepare<uint32_t>(z, divisor);
+}
 """
 SOURCE = source_of([case[:2] for case in WRONG + JUNK + RIGHT]) + KERNELS
 
@@ -132,6 +162,29 @@ def test_a_right_function_has_no_finding(case):
 
 def test_a_race_with_a_copy_names_the_load():
     assert summary(ratio(128, 1)[0]) == [("race", "LoadAlign(value, x + 64 * i);")]
+
+
+@pytest.mark.parametrize("loads_first", [False, True])
+def test_lanes_that_a_mask_turns_off_may_lie_in_the_other_half_of_a_double_buffer(loads_first):
+    x, z = np.arange(80, dtype=np.float32), np.zeros(40, np.float32)
+    assert summary(run(SOURCE, "halves", x, z, 40, loads_first)) == []
+    assert np.array_equal(z, 2 * x[:40])
+
+
+def test_lanes_that_a_copy_may_still_be_writing_are_followed_to_global_memory():
+    launch = run(SOURCE, "halves", np.ones(80, np.float32), np.zeros(48, np.float32), 48, False)
+    assert summary(launch) == [("uninitialized", "DataCopy(zGm, out, count);")]
+    assert "// whole" in str(launch.findings[0]) and "a flag after a copy" in str(launch.findings[0])
+
+
+@pytest.mark.parametrize("bits", [32, 64])
+def test_a_prepared_division_gives_the_quotient(bits):
+    largest, z = 2 ** (bits - 1) - 1, np.zeros(2, np.uint64)
+    for divisor in (1, 2, 7, 64, 1000, largest):
+        assert run(SOURCE, "prepare", z, divisor, bits == 64).ok
+        magic, shift = z.tolist()
+        for n in (0, divisor - 1, divisor, 123456789, largest):
+            assert (n + (n * magic >> bits)) >> shift == n // divisor
 
 
 def test_a_register_call_outside_a_function_is_refused():
@@ -182,3 +235,27 @@ def test_the_stepper_opens_at_the_function_that_has_a_finding():
 
 def test_the_manuals_example():
     run_examples(ROOT / "docs/registers.md")
+
+
+SLIPS = {
+    "Reg::Mul(a, x, x, all);": "load `x` into one first",
+    "Reg::StoreAlign(x, a);": "`mask` is missing",
+    "Reg::UpdateMask<float>(narrow);": "a `uint32_t` variable",
+    "asc_update_mask_b32(200);": "a `uint32_t` variable",
+    "Reg::LoadAlign(a, tile);": "`(__ubuf__ float*)tile.GetPhyAddr()`",
+    "asc_loadalign(h, x);": "holds `half`, but the pointer is to `float`",
+    "asc_storealign(h, x, all);": "the destination comes first",
+}
+
+
+def test_a_call_that_does_not_compile_is_explained_in_terms_of_registers(monkeypatch):
+    monkeypatch.setattr("ascendlab.compiler.diagnostics.MOST_ERRORS", len(SLIPS))
+    head = """#include "kernel_operator.h"
+    #include "c_api/asc_simd.h"
+    using namespace AscendC;
+    __simd_vf__ inline void slips(__ubuf__ float* x, LocalTensor<float> tile, uint16_t narrow) {
+    Reg::RegTensor<float> a; vector_half h; Reg::MaskReg all;"""
+    with pytest.raises(CompileError) as raised:
+        kernels.compile("\n".join([head, *SLIPS, "}"]))
+    told = {one.place.text: str(one) for one in raised.value.findings}
+    assert [line for line, words in SLIPS.items() if words not in told[line]] == []

@@ -162,3 +162,14 @@ def test_only_msprof_chooses_the_chip_of_a_program_for_the_simulator(shell):
     assert (
         "on an emulated Ascend910B4" in shell("msprof op simulator --soc-version=Ascend910B4 ./demo").stdout
     )
+
+
+@pytest.mark.slow
+def test_it_serves_as_the_c_and_cxx_compiler_that_cmake_exports(shell):
+    text = "#ifdef __cplusplus\n#error\n#endif\nint main(void) { int class = 7; return class; }\n"
+    result = shell(
+        "mv plain.asc plain.c; export CXX=bisheng; bisheng -MD -c plain.c; bisheng plain.o -o demo; "
+        "grep -c /plain.c plain.d; ./demo",
+        plain=text,
+    )
+    assert (result.returncode, result.stdout) == (7, "1\n")

@@ -26,6 +26,7 @@ _NOT_FOR_THREADS = {
     )
 }
 """These are limits of the scalar unit."""
+SCALAR_ATOMICS = "__scalar_atomics"
 _STARTING = {"asc_vf_call", "VF_CALL"}
 _PRINTING = {"printf", "PRINTF"}
 _ONLY_ON_A_CORE = {"GetBlockIdx", "GetBlockNum", "GetSubBlockIdx", "GetSubBlockNum"}
@@ -91,6 +92,8 @@ class Function:
     api_calls: list[Cursor] = field(default_factory=list)
     thread_uses: list[tuple[Cursor, Cursor]] = field(default_factory=list)
     """Each use of a function or a variable that only threads have, with its declaration."""
+    scalar_atomics: list[Cursor] = field(default_factory=list)
+    """Each name that clang took for the atomic operation of threads, where the C API's is meant."""
     subscripts: list[Cursor] = field(default_factory=list)
     """In code that threads run."""
     formats: list[Cursor] = field(default_factory=list)
@@ -338,6 +341,15 @@ class Functions:
     def _is_for_threads(self, target: Cursor) -> bool:
         return self._build.has_vector_functions and "simt callee" in syntax.marks(target)
 
+    def _is_scalar_atomic(self, function: Function, target: Cursor) -> bool:
+        return (
+            target.spelling.startswith("asc_atomic_")
+            and function.on_device
+            and not function.in_threads
+            and self._is_for_threads(target)
+            and self._tree.mentions(f"namespace {SCALAR_ATOMICS}")
+        )
+
     def _is_launched(self, callee: Cursor) -> bool:
         return self._tree.span(callee)[1] in self._launched_at
 
@@ -375,6 +387,9 @@ class Functions:
             code = self._standard_call_rule(node, inner, target) if function.on_device else ""
             if function.in_threads and (code == "host-maths" or target.spelling in ONLY_ON_THE_HOST):
                 code = "maths-in-threads"
+        elif self._is_scalar_atomic(function, target):
+            function.scalar_atomics += inner[:1]
+            return
         elif self._is_for_threads(target):
             function.thread_uses.append((node, target))
             code = "" if function.on_device else "api-from-host"

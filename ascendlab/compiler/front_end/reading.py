@@ -19,6 +19,7 @@ from ascendlab.compiler.front_end import (
     rewrite,
     syntax,
     threads,
+    twins,
     vector_function_rules,
 )
 from ascendlab.compiler.front_end.facts import Build, Facts, KernelFacts, Linkage
@@ -181,6 +182,9 @@ def read(
     for_clang += (edit for one in launches for edit in one.edits_for_clang)
     launched_at = {one.callee_end for one in launches}
     reading = _Reading(Tree(source, for_clang, arguments, header), launched_at, build)
+    if renamed := twins.kept_apart(reading.tree, edits):
+        edits, for_clang = [*renamed, *edits], [*renamed, *for_clang]
+        reading = _Reading(Tree(source, for_clang, arguments, header), launched_at, build)
     more = list(reading.instantiations(instances or {}))
     # An array that clang refuses can hide a template that has more of them.
     while more := [*more, *(set(arrays.made_static(reading.tree, simt=build.simt)) - set(for_clang))]:

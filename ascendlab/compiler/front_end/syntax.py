@@ -4,6 +4,7 @@ import ctypes
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any, Literal
 
 from clang import cindex
@@ -224,6 +225,10 @@ class Tree:
     def offset(self, location: cindex.SourceLocation) -> int | None:
         """None in a header that the source does not hold."""
         return self._offsets.original(location.offset) if str(location.file) == MAIN else None
+
+    def mentions(self, text: str) -> bool:
+        """In the source, or in the precompiled headers before it."""
+        return text in self.source.text or text.encode() in Path(self._headers).read_bytes()
 
     def own_offset(self, location: cindex.SourceLocation) -> int | None:
         offset = self.offset(location)

@@ -7,7 +7,7 @@ from clang.cindex import Cursor
 
 from ascendlab.compiler.front_end import syntax
 from ascendlab.compiler.front_end.facts import Build
-from ascendlab.compiler.front_end.functions import Function
+from ascendlab.compiler.front_end.functions import SCALAR_ATOMICS, Function
 from ascendlab.compiler.front_end.preparing import site
 from ascendlab.compiler.front_end.simt_library import (
     narrow_choices,
@@ -119,6 +119,9 @@ def edits(tree: Tree, functions: Sequence[Function], build: Build) -> list[Edit]
             found += _limits(tree, function)
         for node in (node for node, target in function.thread_uses if target.spelling == "clock"):
             found.append(Edit(*tree.span(children(node)[0]), f"{_OURS}clock"))
+    for name in (name for function in functions for name in function.scalar_atomics):
+        written = tree.text(name).removeprefix("::").strip()
+        found.append(tree.source.replacement(*tree.span(name), f" ::{SCALAR_ATOMICS}::{written}"))
     found += to_device_functions(tree, (function.node for function in threaded))
     for function, calls in _ways_to_warp_calls(threaded):
         found += _passes(tree, function, calls)

@@ -27,7 +27,9 @@ def _signature(tree: Tree, function: Function) -> Iterator[Refusal]:
     node = function.node
     for mark in function.marks & _STARTED.keys():
         fields = {"name": node.spelling, "keyword": _keyword(mark)}
-        if not syntax.is_of_kind(node.result_type, "VOID"):
+        # After an unknown word in front of a function, clang takes its result for an `int`.
+        head = tree.source.own_code[tree.span(node)[0] : tree.offset(node.location)]
+        if not syntax.is_of_kind(node.result_type, "VOID") and head.split()[-1:] != ["void"]:
             yield Refusal("vf-returns", tree.spot(node), fields)
         for parameter in syntax.parameters_of(node):
             type_ = syntax.in_our_words(parameter.type.spelling)

@@ -15,6 +15,7 @@ from ascendlab.compiler.launch_headers import launch_headers
 from ascendlab.compiler.machine import find_compiler, rpath
 from ascendlab.compiler.native import link_args
 from ascendlab.compiler.objects import Compiled
+from ascendlab.compiler.settings import WITHOUT_SIMT
 from ascendlab.errors import ArgumentError
 from ascendlab.files import OutputKind, for_make
 from ascendlab.findings import to_text
@@ -110,6 +111,23 @@ def _compile(call: Invocation, tree: Tree) -> tuple[list[Compiled], bool]:
     return compiled, on_device
 
 
+def _compile_as_c(call: Invocation, tree: Tree, output: Path, folder: Path) -> list[Path]:
+    """Host code in C, as from a CMake project that makes `bisheng` its C compiler."""
+    options = [one for one in call.compile_options if one != WITHOUT_SIMT]
+    if call.dependencies.keys() & {"-MD", "-MMD"}:
+        rule = {"-MF": str(output.with_suffix(".d")), "-MT": str(output)} | call.dependencies
+        options += filter(None, itertools.chain(*rule.items()))
+    objects = [folder / f"c{index}.o" for index in range(len(call.sources))]
+    for source, file in zip(call.sources, objects, strict=True):
+        result = find_compiler().run(
+            [*options, "-isystem", tree.include, "-fPIC", "-xc", "-c", source.name, "-o", file]
+        )
+        click.echo(result.stderr, err=True, nl=False)
+        if result.returncode:
+            sys.exit(1)
+    return objects
+
+
 def _build(call: Invocation) -> None:
     if not call.sources and not call.link_inputs:
         raise ArgumentError(tr("There are no input files."))
@@ -125,13 +143,17 @@ def _build(call: Invocation) -> None:
     kind = _OUTPUTS[call.makes]
     kind.check(output)
     tree = ensure_tree()
-    compiled, on_device = _compile(call, tree)
+    is_c = not (call.language or call.arch or call.soc) and {
+        Path(one.name).suffix for one in call.sources
+    } == {".c"}
+    compiled, on_device = ([], False) if is_c else _compile(call, tree)
     objects, is_linked = [one.file for one in compiled], call.makes in ("program", "shared")
     if on_device and not is_linked:
         offer_ai_core(tree, objects)
-    if call.dependencies.keys() & {"-MD", "-MMD"}:
+    if call.dependencies.keys() & {"-MD", "-MMD"} and not is_c:
         _write_dependencies(call, output, compiled)
     with tempfile.TemporaryDirectory(prefix="ascendlab-bisheng-") as folder:
+        objects += _compile_as_c(call, tree, output, Path(folder)) if is_c else []
         if is_linked:
             built = _link(call, objects, tree, Path(folder, output.name))
         elif call.makes == "static":

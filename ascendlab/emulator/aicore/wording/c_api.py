@@ -50,6 +50,11 @@ _IN_BLOCKS = {
     "help": "divide a number of bytes by 32; on this chip, only the `_align` copies take `len_burst` in bytes",
 }
 _FINISH_STORES = {"help": "call `asc_storeunalign_post` after the last store of each run"}
+_MASK_THE_TAIL = {
+    "help": "make the mask inside the loop with `asc_update_mask_b32` or its like, or give `asc_store` a count",
+    "note": "a store writes every lane that its mask has on; "
+    "`asc_update_mask_b32` itself takes those lanes off its count",
+}
 _AFTER_STORE = {"help": "call `asc_dcci_entire_out()` after the store"}
 _BEFORE_ACCESS = {"help": "call `asc_dcci_entire_out()` before this access"}
 
@@ -122,7 +127,10 @@ _CHANGES: dict[str, dict[str, Any]] = {
             "after_copy": "the junk lies beyond what this copy brought; it counts bytes, not elements",
         },
     },
-    "undefined/stored-lanes": {"help": _EXACT},
+    "undefined/stored-lanes": {
+        "help": "if they should be results, check that the loop's passes and its masks cover the tail; if not, leave "
+        "them out with `asc_copy_ub2gm_align`, which moves an exact number of bytes"
+    },
     "undefined/atomic-target": {"help": "clear the output first, with `aclrtMemset` on the host"},
     "vector/approximate": {"help": "where precision matters, use `asc_div`, with `asc_sqrt` if need be"},
     "vector/no-dequant-scale": {
@@ -134,9 +142,9 @@ _CHANGES: dict[str, dict[str, Any]] = {
         "on_npu": "it does not compile",
     },
     "copy/loops-left-on": {"help": "set both loop sizes back to 1 after the last copy that should loop"},
-    "register/store-overrun": {
-        "help": "make the mask inside the loop with `asc_update_mask_b32` or its like, or give `asc_store` a count"
-    },
+    "register/store-overrun": _MASK_THE_TAIL,
+    "register/store-into-spare": _MASK_THE_TAIL,
+    "register/barrier-of-other-kind": {"help": "put `asc_mem_bar(VST_VLD)` between the two"},
     "register/misaligned": {
         "help": "pad each row to whole 32-byte blocks, or use `asc_load` and `asc_store`"
     },

@@ -16,7 +16,8 @@ _ORIGINS = {
     "after_copy": "the junk lies beyond what this copy brought; its `blockLen` counts bytes, not elements",
     "unset_register": "the junk is a lane of this register that nothing had written",
     "load_overrun": "the junk is what this loaded from beyond its buffer, in lanes that no mask turned off",
-    "early_load": "this load may have overtaken a store to the same bytes: put a `LocalMemBar` between them",
+    "early_load": "this load may have overtaken a write to the same bytes: "
+    "put a `LocalMemBar` after a store, or a flag after a copy",
     "user": "first computed with here",
 }
 _HELP = "write every element before it is used, or keep the count to the elements that hold data"

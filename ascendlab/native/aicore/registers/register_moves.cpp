@@ -116,8 +116,13 @@ public:
             if (end <= begin) return;
         }
         const Operand operand = open(begin, end);
-        std::memcpy(data + (begin - start), instruction_.read(operand, 0, end - begin), end - begin);
+        // Only the first block is sure to be wanted. The rest may be the other half of a double buffer.
+        const int64_t wanted_end = std::min<int64_t>(end, round_up(begin + 1, kBlock));
+        std::memcpy(data + (begin - start), instruction_.read(operand, 0, wanted_end - begin), end - begin);
         std::memcpy(tags + (begin - start), operand.undefined_tags(), end - begin);
+        if (records_flows && wanted_end < end)
+            record_access(ub().data + wanted_end, end - wanted_end, tensor_.type, false);
+        tag_unfinished_writes(wanted_end, end, tags + (wanted_end - start));
         bool is_reported = false;
         for (uint32_t block = begin / kBlock; block * kBlock < end; ++block) {
             const uint32_t mine = bytes_of_block(block, begin, end);
@@ -225,6 +230,23 @@ private:
         else
             found->begin = std::min(found->begin, begin), found->end = std::max(found->end, end);
         return instruction_.operand(part_, {Role::Other, argument_, end - begin}, Hardware::UB, 1);
+    }
+
+    // Makes undefined what another pipe may still be writing.
+    void tag_unfinished_writes(uint32_t begin, uint32_t end, UndefinedTag* tags) const {
+        const PipeTimes& known = core->clocks[PIPE_V].own;
+        for (uint32_t users = ub().users & ~(1U << PIPE_V | 1U << PIPE_S); users != 0; users &= users - 1) {
+            const int pipe = __builtin_ctz(users);
+            const auto is_unfinished = [&](uint32_t from, uint32_t to) {
+                return ub().writes[pipe].later_than(known.at[pipe], from / kBlock, ceil_div(to, kBlock)) != 0;
+            };
+            if (!is_unfinished(begin, end)) continue;
+            for (uint32_t at = begin; at < end; at += kBlock) {
+                if (is_unfinished(at, at + 1))
+                    std::memset(tags + (at - begin), undefined_tag(UndefinedOrigin::EarlyLoad, owner_.site),
+                                std::min(kBlock, end - at));
+            }
+        }
     }
 
     uint32_t unordered(const LastAccess& other) const {

@@ -89,8 +89,9 @@ T swapped_for(const Call& call, __gm__ T* address, Update update) {
 
 }  // namespace ascendlab::c_api
 
-// Threads have calls of the same names, and only the front end could tell which is meant. These take their
-// values by a conversion, so that those win where both headers are included.
+// Threads have calls of the same names. These take their values by a conversion, so that those win where both
+// headers are included. Outside threads, the front end then names this namespace.
+namespace __scalar_atomics {
 #define ASCENDLAB_C_ATOMIC(name, ...)                                                                \
     template <typename T>                                                                            \
     T name(__gm__ T* address, ascendlab::c_api::Scalar<ascendlab::Located<T>> val, ASCENDLAB_SITE) { \
@@ -118,3 +119,5 @@ T asc_atomic_cas(__gm__ T* address, ascendlab::c_api::Scalar<T> compare,
     return ascendlab::c_api::swapped<T>({"asc_atomic_cas", site}, ascendlab::Op::AtomicCas, address,
                                         val.value, compare);
 }
+}  // namespace __scalar_atomics
+using namespace __scalar_atomics;

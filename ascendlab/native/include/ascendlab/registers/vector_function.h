@@ -44,6 +44,9 @@ template <typename Char, typename... Args,
           std::enable_if_t<!std::is_same_v<const Char*, const char*>, int> = 0>
 int printf(const Char* format, Args... args);
 
+// It keeps the compiler from fusing a function with its neighbours, which is never done here.
+#define __no_simd_vf_fusion__
+
 // The older way to write one: a block within an `__aicore__` function.
 #define __VEC_SCOPE__ \
     if (::ascendlab::VectorFunctionScope ascendlab_block({"__VEC_SCOPE__", ::ascendlab::Site::here()}); true)

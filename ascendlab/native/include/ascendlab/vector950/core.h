@@ -22,6 +22,16 @@ inline uint32_t GetRuntimeUBSize(ASCENDLAB_SITE) {
     return ascendlab::usable_ub_bytes({"GetRuntimeUBSize", site});
 }
 
+// With these two, `Simt::UintDiv` divides by a multiplication.
+template <typename T>
+void GetUintDivMagicAndShift(T& magic, T& shift, T divisor) {
+    static_assert(std::is_same_v<T, uint32_t> || std::is_same_v<T, uint64_t>,
+                  "GetUintDivMagicAndShift takes uint32_t or uint64_t");
+    const T bits = divisor <= 1 ? 0 : 64 - __builtin_clzll(divisor - 1);
+    magic = (((__uint128_t{1} << bits) - divisor) << 8 * sizeof(T)) / divisor + 1;
+    shift = bits;
+}
+
 // A delay, and marks for the profiler. They change no result on a device either.
 template <int count = 1>
 void Nop() {}
