@@ -16,6 +16,7 @@ from tests.commands import execute, output_of
 from tests.manual import PAGES, ROOT, blocks, run_examples
 
 TESTED_ELSEWHERE = {
+    "c-api.md",
     "frameworks.md",
     "pyacl.md",
     "python-api.md",

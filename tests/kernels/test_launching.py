@@ -145,10 +145,15 @@ def test_a_wrong_argument_is_named(change, message):
         run(SOURCE, "by_value", **good | change)
 
 
-@pytest.mark.parametrize("blocks", [0, -1, 65536, 2.0, (8, None)])
+@pytest.mark.parametrize("blocks", [0, -1, 65536, 2.0])
 def test_a_wrong_number_of_blocks_is_refused(blocks):
     with pytest.raises(ArgumentError, match="from 1 to 65535"):
         compiled(SOURCE).greet[blocks]()
+
+
+def test_only_a_simt_kernel_takes_threads():
+    with pytest.raises(ArgumentError, match="takes only a number of blocks"):
+        compiled(SOURCE).greet[8, None]()
 
 
 def test_strided_aliased_and_read_only_arrays():

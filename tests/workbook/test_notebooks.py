@@ -78,7 +78,8 @@ def board_sources():
 
 
 def test_no_kernel_for_a_board_uses_what_cann_8_1_lacks():
-    newer = r"LocalMemAllocator|\bCompares\b|\w\((AscendC::)?TPosition::\w+,"
+    # `Reg::` is for the Ascend 950, which needs CANN 9 in any case.
+    newer = r"LocalMemAllocator|(?<!Reg::)\bCompares\b|\w\((AscendC::)?TPosition::\w+,"
     assert [name for name, text in board_sources() if re.search(newer, text)] == []
 
 

@@ -14,7 +14,9 @@ enum class RoundMode : uint8_t {
     CAST_ROUND,
     CAST_TRUNC,
     CAST_ODD,
+#if ASCENDLAB_RUNS_VECTOR_FUNCTIONS || !defined(ASCENDLAB_ARCH)  // Or it is the library, for all chips.
     CAST_HYBRID
+#endif
 };
 
 struct CopyRepeatParams {
