@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ascendlab import projects, workbook
 from ascendlab.compiler.native import build_everything
+from ascendlab.spec.chips import DEFAULT_CHIP
 from ascendlab.stand_in.tree import ensure_tree
 from benchmarks.measure import report, seconds
 
@@ -33,7 +34,7 @@ def new_project(folder: Path) -> Path:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         os.environ["ASCENDLAB_HOME"] = f"{name}/home"
-        build_everything()  # Built once for a machine, by whichever kernel needs it first.
+        build_everything(DEFAULT_CHIP)  # Built once for a machine, by whichever kernel needs it first.
         firsts, rebuilds = [], []
         for number in range(ROUNDS + 1):
             project = new_project(Path(name, f"project{number}"))

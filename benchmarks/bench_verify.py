@@ -20,6 +20,7 @@ from ascendlab.course.tasks.answer_files import folder_with
 from ascendlab.course.tasks.project import split_files
 from ascendlab.errors import AscendLabError
 from ascendlab.findings import first_error
+from ascendlab.spec.chips import DEFAULT_CHIP
 from benchmarks.measure import report, seconds
 from benchmarks.verify_mutations import MUTATIONS, Mutation
 
@@ -211,7 +212,7 @@ def time_the_command() -> None:
 def main(only: list[str]) -> None:
     """`only` names subjects, or "time"."""
     os.environ["ASCENDLAB_BACKEND"] = "cpu"
-    build_everything()  # Built once for a machine, by whichever kernel needs it first.
+    build_everything(DEFAULT_CHIP)  # Built once for a machine, by whichever kernel needs it first.
     if not only or "time" in only:
         projects.load(ADD_CUSTOM)  # So are the headers of host code.
         time_the_command()
