@@ -247,3 +247,14 @@ def test_the_host_and_the_device_each_call_their_own_function_of_one_name():
     long on_the_host() { return second(0); }"""
     z = np.zeros(1, np.int32)
     assert harness.run(source, "twins", z).ok and z[0] == 103
+
+
+def test_a_template_with_explicit_arguments_is_found_by_the_namespace_of_its_operands():
+    source = """
+    namespace shapes {
+    struct Side { int length; };
+    template <int times> __aicore__ inline int Stretched(Side side) { return times * side.length; }
+    }
+    __global__ __aicore__ void found(__gm__ int* z) { z[0] = Stretched<3>(shapes::Side{5}); }"""
+    z = np.zeros(1, np.int32)
+    assert harness.run(source, "found", z).ok and z[0] == 15

@@ -14,6 +14,8 @@ from ascendlab.compiler.front_end.syntax import Tree, children, in_our_words, ki
 _MOST_ERRORS = 50
 _NO_EFFECT = ("-Wunused-value", "-Wunused-comparison")
 _NO_RETURN = "-Wreturn-type"
+_NO_PRIOR_TEMPLATE = "use of function template name with no prior declaration"
+_NAME = re.compile(r"\w+")
 _KEYWORD = "|".join(ADDRESS_SPACES)
 _SPACE = re.compile(f"address space|{_KEYWORD}")
 _POINTER_SPACE = re.compile(rf"(?:{_KEYWORD})[^']*\*|pointer to (?:generic address space|'__)")
@@ -131,6 +133,16 @@ def errors(tree: Tree, device: DeviceCode, *, simt: bool) -> list[CompilerError]
         if len(found) < _MOST_ERRORS and (error := _error(tree, diagnostic, device, simt)):
             found.append(error)
     return found
+
+
+def undeclared_templates(tree: Tree) -> str:
+    """clang finds `Cast<T>(tensor)` by its arguments. In C++17, g++ must first know some template of that name."""
+    calls = (one for one in tree.unit.diagnostics if one.spelling.startswith(_NO_PRIOR_TEMPLATE))
+    places = filter(None, (tree.own_offset(one.location) for one in calls))
+    names = {name[0] for at in places if (name := _NAME.match(tree.source.text, at))}
+    return "".join(
+        f"template <typename> void {name}(struct AscendLabNoArgument);\n" for name in sorted(names)
+    )
 
 
 def warnings(tree: Tree, device: DeviceCode) -> Iterator[Refusal]:

@@ -215,7 +215,8 @@ def read(
     threaded = threads.edits(tree, functions.all, build) if build.has_vector_functions else []
     scopes = rewrite.enter_vector_functions(tree, reading.marked_functions)
     edits += (*kernel_edits, *scopes, *arrays.edits(tree, functions.all))
-    rewritten = edited(source.text, [*edits, *counters, *printing, *watched, *threaded])
+    rewritten = clang_errors.undeclared_templates(tree)
+    rewritten += edited(source.text, [*edits, *counters, *printing, *watched, *threaded])
     if described and instances is None:
         rewritten += rewrite.built_for_symbol(build)
     follows_pointers = bool(errors) or any(one.follows_pointers or one.in_threads for one in functions.all)

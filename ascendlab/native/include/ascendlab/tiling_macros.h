@@ -26,6 +26,10 @@ T tiling_data(Pointer source, ASCENDLAB_SITE) {
     Struct name = ::ascendlab::tiling_data<Struct>(tiling)
 #define GET_TILING_DATA_MEMBER(Struct, member, name, tiling) \
     auto name = ::ascendlab::tiling_data<Struct>(tiling).member
+// Nothing is copied, so threads can use it too.
+#define __tiling_data_ptr__ __gm__ const
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, tiling) \
+    __tiling_data_ptr__ Struct* name = (__tiling_data_ptr__ Struct*)(tiling)
 #define REGISTER_TILING_DEFAULT(Struct) using AscendLabTilingData [[maybe_unused]] = Struct
 
 // An operator project's build names the struct at file scope; REGISTER_TILING_DEFAULT hides that name.
