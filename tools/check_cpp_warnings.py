@@ -23,7 +23,9 @@ def main() -> None:
 
     def warnings(file: Path, built_for: Chip = DEFAULT_CHIP) -> str:
         chip = [f"-D{define}" for define in chip_defines(built_for)]
-        if file.suffix == ".cpp":
+        if file.is_relative_to(NATIVE / "aicore"):  # One library serves all chips.
+            result = find_compiler().run([*common, file])
+        elif file.suffix == ".cpp":
             result = find_compiler().run([*common, *chip, file])
         else:
             result = find_compiler().run([*common, *chip, "-"], stdin=b'#include "%s"\n' % os.fsencode(file))

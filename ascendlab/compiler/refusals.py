@@ -283,6 +283,12 @@ _WORDINGS = {
         translatable("the `{keyword}` function `{name}` must return `void`"),
         translatable("store the result through a pointer"),
     ),
+    "vf-argument": _Wording(
+        "compile-error",
+        translatable("this is a `{given}` pointer, and the parameter `{name}` needs a `{wanted}` one"),
+        translatable("each memory has its own addresses; move the data with `DataCopy`"),
+        _DECLARED_HERE,
+    ),
     "vf-reference": _Wording(
         "compile-error",
         translatable("a `{keyword}` function cannot take a `{type}`, which is a reference"),

@@ -31,6 +31,8 @@ LINES = {
     "__global__ __vector__ void n(__gm__ int* x) { asc_vf_call<good>(x); }": "needs a number of threads",
     "__global__ __vector__ void o(__gm__ int* x) { asc_vf_call<of_cores>(); }": "it is not one",
     "__global__ __vector__ void p(__gm__ int* x) { *x = of_threads(); }": "only a vector function can call it",
+    "__global__ __vector__ void r(__gm__ int* x) { asc_vf_call<lanes>(x); }": "needs a `__ubuf__` one",
+    "__global__ __vector__ void s(__gm__ float* x, uint32_t n) { *x = float(n); }": "",
     "__global__ __vector__ void q(__gm__ float* x) { *x = expf(*x); }": "host's libraries",
 }
 HEADERS = ["#include <cmath>", '#include "kernel_operator.h"', '#include "simt_api/asc_simt.h"']

@@ -69,9 +69,22 @@ def _call_rule(tree: Tree, caller: Function, call: Call) -> str:
     return "" if callee.marks & allowed or "constexpr" in head.split() else "not-a-callee"
 
 
+def _arguments(tree: Tree, call: Call) -> Iterator[Refusal]:
+    """clang does not see `asc_vf_call` pass them on."""
+    parameters = syntax.parameters_of(call.callee.node)
+    for argument, parameter in zip(list(call.node.get_arguments())[::-1], parameters[::-1], strict=False):
+        given, wanted = syntax.pointee_space(argument.type), syntax.pointee_space(parameter.type)
+        if given and wanted and given != wanted:
+            fields = {"name": parameter.spelling, "given": given, "wanted": wanted}
+            yield Refusal(
+                "vf-argument", tree.spot(argument, tree.text(argument)), fields, tree.spot(parameter)
+            )
+
+
 def _calls(tree: Tree, function: Function) -> Iterator[Refusal]:
     side = _side(function)
     for call in function.calls:
+        yield from _arguments(tree, call) if call.starts else ()
         if function.on_device and (code := _call_rule(tree, function, call)):
             name = call.callee.node.spelling
             keyword = _keyword("callee" if side == "callee" else f"{side or _side(call.callee)} callee")
