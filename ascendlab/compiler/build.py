@@ -32,6 +32,8 @@ from ascendlab.language import tr
 from ascendlab.spec.chips import Chip
 from ascendlab.system.processes import in_parallel
 
+FOR_AI_CPU = "-DASCENDLAB_AI_CPU"
+"""`-x aicpu`. Such a source is plain C++, whatever keywords it has."""
 _DEVICE_CODE = re.compile(r"__global__|__aicore__|<<<|GM_ADDR")
 _LAUNCHES_BY_NAME = re.compile(r"aclrtlaunch_(\w+)\.h")
 _CPU_DEBUG = re.compile(r"(?:-D)?(?:ASCENDC_CPU_DEBUG|__CCE_KT_TEST__)\b")
@@ -65,6 +67,8 @@ def has_device_code(source: Source) -> bool:
 
 def job_for(source: Source, chip: Chip, options: Sequence[str], *, device: bool) -> Job:
     """`device` says that it is Ascend C. Any other source is, if a header that it includes shows so."""
+    if FOR_AI_CPU in options or source.name.lower().endswith(".aicpu"):
+        return Job(preprocess(source, chip, options, device=False), chip, on_device=False, cpu_debug=False)
     unit = preprocess(source, chip, options, device=device)
     names = {os.path.basename(file) for file in unit.files}
     if not device and ("prelude.h" in names or _DEVICE_CODE.search(unit.body.own_code)):

@@ -16,6 +16,7 @@ ADDRESS_SPACES = (
 _MARKS = {
     "__global__": "global",
     "__aicore__": "aicore",
+    "__aicpu__": "aicpu",
     "__vector__": "cores 0 1",
     "__cube__": "cores 1 0",
     "__host__": "host",

@@ -151,6 +151,9 @@ def _describe_kernels(
             facts.launch_prototype = named_launch.prototype(facts.name, layout)
             entry = named_launch.definition(facts.name, layout, rewrite.address_of(node, facts), site)
             edits.append(rewrite.after(tree, node, entry))
+    for callee, targets in {tree.span(one[0]): one for one in reading.functions.launches}.values():
+        if targets and "aicpu" in syntax.marks(targets[0]):
+            edits += rewrite.launch_on_ai_cpu(tree, callee, targets[0].spelling, build)
     for node in reading.kernel_declarations:
         edits += rewrite.overload_c_function(tree, node)
     return described, edits

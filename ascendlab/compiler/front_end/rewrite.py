@@ -76,6 +76,12 @@ def wrap_body(
         yield Edit(*own.span(), as_bytes(f'"{name}"'))
 
 
+def launch_on_ai_cpu(tree: Tree, callee: Cursor, name: str, build: Build) -> Iterator[Edit]:
+    start, end = tree.span(callee)
+    yield _insert(start, "::ascendlab::OnAiCpu<")
+    yield _insert(end, f'>{{{{"{name}", {site(tree.source, start)}, 0, 1, "{build.built_for}"}}}}')
+
+
 def enter_workspace(tree: Tree, kernel: Cursor, body: Cursor, position: int) -> Iterator[Edit]:
     """With `HAVE_WORKSPACE`, the system takes the start of the workspace before the kernel sees it."""
     for parameter in syntax.parameters_of(kernel)[::-1][position - 1 : position]:

@@ -123,6 +123,8 @@ def overloads(node: Cursor) -> list[Cursor]:
 def marks(declaration: Cursor) -> set[str]:
     """Which of `keywords` it has."""
     found = {child.spelling for child in children(declaration) if kind(child) == "ANNOTATE_ATTR"}
+    if "aicpu" in found:  # None of an AI Core kernel's rules holds for it.
+        return {"aicpu"}
     # In front of a function, `__ubuf__` is about its result.
     return found if kind(declaration) == "VAR_DECL" else found - {"shared"}
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from ascendlab.compiler.build import compile_objects, link, warnings_of
+from ascendlab.compiler.build import FOR_AI_CPU, compile_objects, link, warnings_of
 from ascendlab.compiler.diagnostics import CompileError
 from ascendlab.compiler.launch_headers import launch_headers
 from ascendlab.compiler.machine import find_compiler, rpath
@@ -93,6 +93,7 @@ def _link(call: Invocation, objects: Sequence[Path], tree: Tree, output: Path) -
 
 def _compile(call: Invocation, tree: Tree) -> tuple[list[Compiled], bool]:
     options, device = [*call.compile_options, "-isystem", str(tree.include)], call.language in ("asc", "cce")
+    options += [FOR_AI_CPU] * (call.language == "aicpu")
     describe_cmake_sources(call.sources, call.chip, options, device=device)
     compiled, on_device = compile_objects(
         call.sources,

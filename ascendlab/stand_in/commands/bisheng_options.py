@@ -21,7 +21,7 @@ _OUTPUTS: dict[str, Output] = {
     **{"-lib": "static", "--cce-build-static-lib": "static"},
 }
 _RUN_MODES = ("npu", "cpu", "sim")
-_SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".c", ".cce")
+_SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".c", ".cce", ".aicpu")
 _FOLDERS = ("-I", "-isystem", "-iquote", "-idirafter")
 _JOINED = (*_FOLDERS, "-o", "-x", "-D", "-U", "-L", "-l", "-MF", "-MT", "-MQ")
 """The value may follow with no space."""

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ascendlab/ai_cpu_launch.h"
 #include "ascendlab/arrays.h"
 #include "ascendlab/entry.h"
 #include "ascendlab/launch.h"
@@ -18,6 +19,7 @@
 #define __global__
 #endif
 #define __aicore__
+#define __aicpu__
 #define __host__
 #define __vector__
 #define __cube__

@@ -5,7 +5,8 @@ const KEYWORDS = words(`alignas alignof auto break case catch class const const_
   nullptr operator override private protected public reinterpret_cast return sizeof static static_assert static_cast
   struct switch template this throw true try typedef typename union using virtual volatile while`);
 const TYPES = words("bool char double float half int long short signed unsigned void GM_ADDR dim3");
-const VECTOR_TYPES = /^(?:vector_(?:bool|float|half|(?:load|store)_unalign)|(?:u?(?:char|short|int|long|longlong)|float|half)[1-4])$/;
+const VECTOR_TYPES =
+  /^(?:vector_(?:bool|float|half|(?:load|store)_unalign)|(?:u?(?:char|short|int|long|longlong)|float|half)[1-4])$/;
 const BUILT_INS = words("threadIdx blockIdx blockDim gridDim warpSize block_idx block_num");
 const CONTROLS = words("if for while");
 const MAGIC = /^\s*%%\w+.*/;

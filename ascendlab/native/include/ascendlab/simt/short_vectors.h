@@ -4,11 +4,12 @@
 
 #include "ascendlab/simt/short_vector_class.h"
 
-#define ASCENDLAB_SHORT_VECTOR_ELEMENTS(EACH)                                                          \
-    EACH(char, signed char)                                                                            \
-    EACH(uchar, unsigned char) EACH(short, short) EACH(ushort, unsigned short) EACH(int, int)          \
-        EACH(uint, unsigned int) EACH(long, long) EACH(ulong, unsigned long) EACH(longlong, long long) \
-            EACH(ulonglong, unsigned long long) EACH(float, float)
+// clang-format off
+#define ASCENDLAB_SHORT_VECTOR_ELEMENTS(EACH)                                                         \
+    EACH(char, signed char) EACH(uchar, unsigned char) EACH(short, short) EACH(ushort, unsigned short) \
+    EACH(int, int) EACH(uint, unsigned int) EACH(long, long) EACH(ulong, unsigned long)               \
+    EACH(longlong, long long) EACH(ulonglong, unsigned long long) EACH(float, float)
+// clang-format on
 
 #define ASCENDLAB_SHORT_VECTOR_NAMES(name, T)     \
     using name##2 = ascendlab::ShortVector<T, 2>; \
