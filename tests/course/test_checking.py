@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 
+import ascendlab
 from ascendlab import course, kernels
 from ascendlab.course.catalogue import find_exercise
 from ascendlab.emulator.aicore.wording import all_wordings
@@ -172,16 +173,23 @@ def test_a_verdict_gives_the_inputs_of_the_wrong_element(reference, index, sente
 @pytest.mark.slow
 def test_code_that_a_finding_suggests_compiles_as_shown():
     helps = " ".join(wording.help for wording in all_wordings().values())
-    pipes = {"{other_pipe}": "MTE2", "{pipe}": "V"}
+    values = {"{other_pipe}": "MTE2", "{pipe}": "V", "{first}": "VEC_STORE", "{second}": "VEC_LOAD"}
     spans = {
-        re.sub(r"\{\w+\}", lambda field: pipes[field[0]], one)
+        re.sub(r"\{\w+\}", lambda field: values[field[0]], one)
         for one in re.findall(r"`([^`]+)`", helps)
         if re.match(r"\w+<", one)
     }
-    spans.remove("TQue<position, depth>")  # It names the parameters.
-    lines = "".join(f"{{ {one}{' named' * one.endswith('>')}; }}\n" for one in sorted(spans))
-    assert "TQueBind" in lines and "SetFlag" in lines
-    source = (
-        "using namespace AscendC; using T = float;\n__global__ __aicore__ void k() { GlobalTensor<T> tensor;"
+    # These name their parameters.
+    spans -= {"TQue<position, depth>", "asc_vf_call<function>(dim3(threads), ...)"}
+    on_registers = {one for one in spans if "MemType" in one}
+    in_kernel, in_function = (
+        "".join(f"{{ {one}{' named' * one.endswith('>')}; }}\n" for one in sorted(part))
+        for part in (spans - on_registers, on_registers)
     )
-    assert "k" in kernels.compile(f'#include "kernel_operator.h"\n{source}\n{lines}}}')
+    assert "TQueBind" in in_kernel and "SetFlag" in in_kernel and "LocalMemBar" in in_function
+    source = f"""#include "kernel_operator.h"
+    using namespace AscendC; using T = float;
+    __simd_vf__ inline void f() {{ using namespace Reg; {in_function} }}
+    __global__ __aicore__ void k() {{ GlobalTensor<T> tensor; {in_kernel} }}"""
+    with ascendlab.use("cpu", soc="Ascend950PR_9599"):
+        assert "k" in kernels.compile(source)

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -176,8 +177,10 @@ def test_the_npu_backend_by_its_stand_in(golden):
 
 
 @pytest.mark.slow
-def test_ctrl_c_ends_it_quietly(golden):
+def test_ctrl_c_ends_it_quietly(golden, request):
     arguments = [*ASCENDLAB, "verify", ADD, "--reference", f"{golden}:add"]
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    request.addfinalizer(partial(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, lambda *_: None)))
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
         assert any(line.startswith("Verifying") for line in process.stderr)
         os.killpg(process.pid, signal.SIGINT)
