@@ -278,6 +278,14 @@ _WORDINGS = {
             "function from a `__vector__` kernel, and build without `--enable-simt`"
         ),
     ),
+    "api-from-registers": _Wording(
+        "compile-error",
+        translatable("`{name}` is a call of a whole core, and `{caller}` runs on the vector unit alone"),
+        translatable(
+            "make the call before or after `asc_vf_call`. A vector function computes on registers, and orders "
+            "its own loads and stores with `LocalMemBar`"
+        ),
+    ),
     "vf-returns": _Wording(
         "compile-error",
         translatable("the `{keyword}` function `{name}` must return `void`"),

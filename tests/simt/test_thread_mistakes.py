@@ -98,6 +98,16 @@ def test_a_race_in_both_directions_is_one_finding(name, array):
     assert finding.facts["thread"] != finding.facts["other_thread"]
 
 
+def test_volatile_data_still_needs_a_barrier_between_warps():
+    (finding,) = findings_of("volatile_for_a_barrier")
+    assert (finding.kind, finding.severity) == ("race", "warning")
+    assert {finding.facts["thread"] // 32, finding.facts["other_thread"] // 32} == {0, 1}
+
+
+def test_a_lost_update_is_not_also_called_repeated_work():
+    assert [finding.kind for finding in findings_of("plain_histogram", 2)] == ["race"]
+
+
 def test_a_thread_goes_on_after_a_load_just_outside():
     y = np.zeros(64, np.int32)
     with acl.capture_findings():

@@ -23,6 +23,10 @@ LINES = {
     "__simt_vf__ inline void f(__gm__ int* x) { *x = of_cores(); }": "only `__simt_callee__` functions",
     "__simd_vf__ inline void g(__ubuf__ int* x) { of_threads(); }": "only `__simd_callee__` functions",
     "__simt_vf__ inline void h(__gm__ int* x) { *x = AscendC::GetBlockIdx(); }": "a thread cannot make it",
+    "__simd_vf__ inline void t() { AscendC::PipeBarrier<PIPE_V>(); }": "`PipeBarrier` is a call of a whole core",
+    "__simd_vf__ inline void u(AscendC::LocalTensor<half> x) { AscendC::Abs(x, x, 16); }": "vector unit alone",
+    "__simd_callee__ inline void v() { asc_sync(); }": "`asc_sync` is a call of a whole core",
+    '__simd_vf__ inline void w(AscendC::LocalTensor<int> x) { AscendC::printf("%d", x[8].GetValue(0)); }': "",
     "__simt_vf__ inline void i(__gm__ int* x) { good(x); }": "cannot start the vector function",
     "__simt_vf__ inline void j(__gm__ float* x) { *x = std::exp(*x); }": "host's libraries",
     "__global__ __vector__ void k(__gm__ int* x) { *x = threadIdx.x; }": "only in code that threads run",
@@ -35,7 +39,9 @@ LINES = {
     "__global__ __vector__ void s(__gm__ float* x, uint32_t n) { *x = float(n); }": "",
     "__global__ __vector__ void q(__gm__ float* x) { *x = expf(*x); }": "host's libraries",
 }
-HEADERS = ["#include <cmath>", '#include "kernel_operator.h"', '#include "simt_api/asc_simt.h"']
+HEADERS = [
+    f"#include <{one}>" for one in ("cmath", "kernel_operator.h", "simt_api/asc_simt.h", "c_api/asc_simd.h")
+]
 HELLO = "__global__ void hello(int* x) { x[threadIdx.x] = 1; }"
 
 

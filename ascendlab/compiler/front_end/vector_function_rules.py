@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from clang.cindex import Cursor
+
 from ascendlab.compiler.front_end import syntax
 from ascendlab.compiler.front_end.facts import Build, Refusal, Spot
 from ascendlab.compiler.front_end.functions import Call, Function
@@ -12,6 +14,8 @@ VECTOR_MARKS = {"simd vf", "simd callee", "simt vf", "simt callee", "callee"}
 _STARTED = {"simd vf": ("__ubuf__",), "simt vf": ("__gm__", "__ubuf__")}
 """With the memories that their pointers may point into."""
 _VALUES_WITH_THREADS = 4
+_C_CALLS_OF_A_CORE = ("asc_sync", "asc_copy_", "asc_lock", "asc_unlock", "asc_get_block", "asc_init")
+_ALSO_ON_REGISTERS = {"printf", "PRINTF", "asc_dump", "asc_dump_reg", "asc_dump_ubuf"}
 
 
 def _keyword(mark: str) -> str:
@@ -81,6 +85,16 @@ def _arguments(tree: Tree, call: Call) -> Iterator[Refusal]:
             )
 
 
+def _needs_a_core(call: Cursor) -> bool:
+    """Whether a function on registers cannot make this call of the API. It can use a `LocalTensor`."""
+    name, declaration = call.spelling, call.referenced
+    return name.startswith(_C_CALLS_OF_A_CORE) or (
+        name not in _ALSO_ON_REGISTERS
+        and syntax.namespaces_of(declaration) == ["AscendC"]
+        and declaration.semantic_parent.spelling != "LocalTensor"
+    )
+
+
 def _calls(tree: Tree, function: Function) -> Iterator[Refusal]:
     side = _side(function)
     for call in function.calls:
@@ -93,6 +107,10 @@ def _calls(tree: Tree, function: Function) -> Iterator[Refusal]:
     if function.in_threads:
         for node in (one for one in function.api_calls if one.spelling != "asc_dcci_single"):  # Both have it.
             yield Refusal("api-from-threads", tree.spot(node), {"name": node.spelling})
+    elif side == "simd" and "aicore" not in function.marks:
+        for node in filter(_needs_a_core, function.api_calls):
+            fields = {"name": node.spelling, "caller": function.node.spelling}
+            yield Refusal("api-from-registers", tree.spot(node, node.spelling), fields)
 
 
 def _launch_rule(values: Sequence[str], build: Build, may_be_simt: bool) -> str:

@@ -44,6 +44,17 @@ WORDINGS = {
         on_npu=_BY_LUCK,
         derive=_elements,
     ),
+    "threads/race-volatile": Wording(
+        "race",
+        "warning",
+        _RACE,
+        _NOW,
+        _EARLIER,
+        note="`volatile` keeps the lanes of one warp in step, but these threads are in different warps",
+        help="put `asc_syncthreads()` between the two, unless one thread waits in a loop for the other's value",
+        on_npu=_BY_LUCK,
+        derive=_elements,
+    ),
     "threads/race-blocks": Wording(
         "race",
         "error",
@@ -84,7 +95,7 @@ WORDINGS = {
         "{thread} and {other_thread} write the same value to element {index} of {buffer}",
         "{thread} writes it",
         help="if that is not meant, take `blockIdx` into the index: `blockIdx.x * blockDim.x + threadIdx.x`",
-        on_npu="the result is right, and the work is done twice",
+        on_npu="no error: the blocks repeat the same work, and other elements may be left out",
         derive=_elements,
     ),
     "threads/barrier-missed": Wording(

@@ -39,6 +39,8 @@ struct Stream {
     Shadow* shadow = nullptr;
     bool read_unwritten = false, overwrites = false;
     uint64_t turn = 0, requests = 0;
+    const uint8_t* volatile_address = nullptr;  // Of its last volatile store.
+    uint32_t volatile_thread = 0;
     size_t pass = 0, merged = 0;
     std::vector<Pass> passes = {};
     std::vector<Range> ranges = {};

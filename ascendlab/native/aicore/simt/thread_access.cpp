@@ -104,10 +104,16 @@ void ThreadBlock::access(uint8_t* address, uint32_t size, bool stores, Promise p
     const bool is_volatile = promise == Promise::Volatile;
     // The lanes of a warp take a step together. Volatile accesses may rely on that, so they take turns.
     if (is_volatile) wait(Thread::State::Paused);
-    const AccessKind kind = is_volatile ? (stores ? AccessKind::FreshWrite : AccessKind::FreshRead)
-                                        : (stores ? AccessKind::Write : AccessKind::Read);
+    AccessKind kind = is_volatile ? (stores ? AccessKind::FreshWrite : AccessKind::FreshRead)
+                                  : (stores ? AccessKind::Write : AccessKind::Read);
     Stream& stream = footprint.stream_at(caller, address, size, stores);
-    if (is_volatile && !stores && stream.allocation == nullptr) polled_in_ub_ = stream.site;
+    if (is_volatile && stream.allocation == nullptr) {
+        if (!stores) polled_in_ub_ = stream.site;
+        if (stores && stream.volatile_address != nullptr && stream.volatile_address != address &&
+            stream.volatile_thread + 1 == rank && !thread().clock.has_just_fenced)
+            kind = AccessKind::FreshData;
+        stream.volatile_address = address, stream.volatile_thread = rank;
+    }
     if (promise != Promise::None && (reinterpret_cast<uint64_t>(address) & (size - 1)) != 0)
         fail(about("threads/misaligned", stream, address, size));
     check_access(stream, address, size, kind);

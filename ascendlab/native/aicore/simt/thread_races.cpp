@@ -59,8 +59,15 @@ std::vector<uint32_t> run_of_tick(1);
 std::map<const uint8_t*, Shadow> shadows;
 std::map<SiteId, const uint8_t*> first_repeated;
 
-bool are_meant_to_meet(AccessKind one, AccessKind other) {
-    return std::min(one, other) >= AccessKind::Signal && std::max(one, other) > AccessKind::Signal;
+bool are_volatile_data(const Touch& one, const Touch& other) {
+    const auto [lesser, greater] = std::minmax<AccessKind>({one.kind, other.kind});
+    return lesser >= AccessKind::FreshRead && greater == AccessKind::FreshData;
+}
+
+bool are_meant_to_meet(const Touch& one, const Touch& other) {
+    if (are_volatile_data(one, other)) return one.thread / kWarp == other.thread / kWarp;
+    const auto [lesser, greater] = std::minmax<AccessKind>({one.kind, other.kind});
+    return lesser >= AccessKind::Signal && greater > AccessKind::Signal;
 }
 
 const char* action(const Touch& touch) { return writes(touch.kind) ? "writes" : "reads"; }
@@ -135,7 +142,8 @@ void RaceFinder::judge(const Stream& stream, uint8_t* address, uint32_t size, co
     };
     const auto [lesser, greater] = std::minmax<AccessKind>({now.kind, earlier.kind});
     const bool is_look = lesser == AccessKind::Read && greater == AccessKind::Contest;
-    const char* code = is_look ? "threads/race-look"
+    const char* code = is_look                           ? "threads/race-look"
+                       : are_volatile_data(now, earlier) ? "threads/race-volatile"
                        : writes(now.kind) && writes(earlier.kind) && greater <= AccessKind::Signal
                            ? "threads/race-writes"
                        : other_block != block_            ? "threads/race-blocks"
@@ -161,7 +169,7 @@ void RaceFinder::settle_doubt() {
     const Doubt& doubt = *doubt_;
     if (doubt.before.empty() || std::memcmp(doubt.address, doubt.before.data(), doubt.before.size()) != 0)
         doubt.fault.report();
-    else if (doubt.if_unchanged)
+    else if (doubt.if_unchanged && !explains_the_rest)
         doubt.if_unchanged->report();
     doubt_.reset();
 }
@@ -199,7 +207,7 @@ bool RaceFinder::touch(Stream& stream, uint8_t* address, uint32_t size, uint32_t
             const Touch* earlier = page.at(plane, cell);
             if (earlier == nullptr || earlier->tick == 0) continue;
             has_writer |= writes(earlier->kind);
-            if (!(writes(kind) || writes(earlier->kind)) || are_meant_to_meet(kind, earlier->kind) ||
+            if (!(writes(kind) || writes(earlier->kind)) || are_meant_to_meet(now, *earlier) ||
                 precedes(*earlier) || std::exchange(is_judged, true))
                 continue;
             judge(stream, address, size, now, *earlier,

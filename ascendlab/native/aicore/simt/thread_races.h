@@ -17,6 +17,7 @@ enum class AccessKind : uint8_t {
     Signal,      // The first plain store after a fence.
     FreshRead,   // Volatile, or past the cache.
     FreshWrite,  // Volatile, or an atomic operation such as an addition.
+    FreshData,   // Volatile, in UB, and lane beside lane: these are values, and not a flag.
     Contest  // An atomic operation that threads often precede with a look: a maximum, or a compare-and-swap.
 };
 constexpr bool writes(AccessKind kind) { return kind != AccessKind::Read && kind != AccessKind::FreshRead; }
