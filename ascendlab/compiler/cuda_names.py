@@ -5,7 +5,6 @@ import re
 from ascendlab.language import tr
 
 _RENAMED = (
-    (r"__syncthreads", "asc_syncthreads"),
     (r"__(shfl(?:_up|_down|_xor)?|all|any|ballot|reduce_(?:add|max|min))_sync", r"asc_\1"),
     (r"atomicXor", "asc_atomic_xor"),
     (r"__(ldcg|ldca|stcg|stwt)", r"asc_\1"),

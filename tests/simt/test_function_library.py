@@ -381,7 +381,6 @@ def test_a_short_vector_must_be_aligned(module):
         ("*x = AscendC::Simt::Exp(half(*x));", "compile-error", "takes only float"),
         ("*x = exp(*x);", "unsupported", "with its `f`"),
         ("*x = __sinf(*x);", "unsupported", "with its `f`"),
-        ("__syncthreads();", "compile-error", "write `asc_syncthreads`"),
         ("*x = __shfl_down_sync(~0U, *x, 1);", "compile-error", "`asc_shfl_down`, and leave out the mask"),
         ("__shared__ float tile[8];", "compile-error", "write `__ubuf__`"),
     ],

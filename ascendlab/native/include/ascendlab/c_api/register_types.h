@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ascendlab/c_api/calls.h"
-#include "ascendlab/registers/registers.h"
+#include "ascendlab/registers/built_in_names.h"
 
 namespace ascendlab::c_api {
 
@@ -25,7 +25,6 @@ ASCENDLAB_INLINE reg::Vector as_numbers(const Vector<T>& vector) {
 
 }  // namespace ascendlab::c_api
 
-using vector_bool = ascendlab::reg::Mask;
 using vector_int8_t = ascendlab::c_api::Vector<int8_t>;
 using vector_uint8_t = ascendlab::c_api::Vector<uint8_t>;
 using vector_int16_t = ascendlab::c_api::Vector<int16_t>;
@@ -39,47 +38,6 @@ using vector_bfloat16_t = ascendlab::c_api::Vector<bfloat16_t>;
 using vector_float = ascendlab::c_api::Vector<float>;
 using vector_load_unalign = ascendlab::reg::UnalignedRegister;
 using vector_store_unalign = ascendlab::reg::UnalignedRegister;
-
-// In the order of `MaskPattern`.
-enum mask_pattern_t {
-    PAT_ALL,
-    PAT_VL1,
-    PAT_VL2,
-    PAT_VL3,
-    PAT_VL4,
-    PAT_VL8,
-    PAT_VL16,
-    PAT_VL32,
-    PAT_VL64,
-    PAT_VL128,
-    PAT_M3,
-    PAT_M4,
-    PAT_H,
-    PAT_Q,
-    PAT_ALLF = 15
-};
-
-// The high half of a value is the earlier kind of access, and the low half the later one.
-#define ASCENDLAB_ORDER(earlier, later) \
-    int(ascendlab::reg::MemType::earlier) << 4 | int(ascendlab::reg::MemType::later)
-enum mem_bar_t {
-    VV_ALL = ASCENDLAB_ORDER(VEC_ALL, VEC_ALL),
-    VST_VLD = ASCENDLAB_ORDER(VEC_STORE, VEC_LOAD),
-    VLD_VST = ASCENDLAB_ORDER(VEC_LOAD, VEC_STORE),
-    VST_VST = ASCENDLAB_ORDER(VEC_STORE, VEC_STORE),
-    VS_ALL = ASCENDLAB_ORDER(VEC_ALL, SCALAR_ALL),
-    VST_LD = ASCENDLAB_ORDER(VEC_STORE, SCALAR_LOAD),
-    VLD_ST = ASCENDLAB_ORDER(VEC_LOAD, SCALAR_STORE),
-    VST_ST = ASCENDLAB_ORDER(VEC_STORE, SCALAR_STORE),
-    SV_ALL = ASCENDLAB_ORDER(SCALAR_ALL, VEC_ALL),
-    ST_VLD = ASCENDLAB_ORDER(SCALAR_STORE, VEC_LOAD),
-    LD_VST = ASCENDLAB_ORDER(SCALAR_LOAD, VEC_STORE),
-    ST_VST = ASCENDLAB_ORDER(SCALAR_STORE, VEC_STORE),
-    SS_ALL = ASCENDLAB_ORDER(SCALAR_ALL, SCALAR_ALL),
-    ST_LD = ASCENDLAB_ORDER(SCALAR_STORE, SCALAR_LOAD),
-    LD_ST = ASCENDLAB_ORDER(SCALAR_LOAD, SCALAR_STORE),
-    ST_ST = ASCENDLAB_ORDER(SCALAR_STORE, SCALAR_STORE)
-};
 
 // One form of a call on registers. `head` and `parameters` stand in brackets, and the statements see `call`.
 #define ASCENDLAB_R_FORM(head, name, parameters, ...)                          \

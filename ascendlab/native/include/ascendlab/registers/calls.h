@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendlab/debug.h"
+#include "ascendlab/registers/built_in_names.h"
 #include "ascendlab/registers/moves.h"
 
 namespace ascendlab::reg {

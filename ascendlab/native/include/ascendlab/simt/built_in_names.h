@@ -28,3 +28,9 @@ ASCENDLAB_WARP_REDUCE(__reduce_min, Min)
 __simt_callee__ inline void __sync_workitems(ASCENDLAB_SITE) { asc_syncthreads(site); }
 __simt_callee__ inline void __threadfence(ASCENDLAB_SITE) { asc_threadfence(site); }
 __simt_callee__ inline void __threadfence_block(ASCENDLAB_SITE) { asc_threadfence_block(site); }
+__simt_callee__ inline void __syncthreads(ASCENDLAB_SITE) {
+    ascendlab::simt::barrier({"__syncthreads", site});
+}
+__simt_callee__ inline void __builtin_cce_dcci(const void*, uint64_t, uint64_t, ASCENDLAB_SITE) {
+    ascendlab::simt::refresh({"__builtin_cce_dcci", site});
+}
