@@ -248,7 +248,9 @@ def _missing_api(error: CompilerError, name: str, place: Place | None, chip: Chi
         )
     if chip and (of_c_api := c_api_names.about_unknown(name, place, chip)):
         return of_c_api
-    if _OF_THREADS.fullmatch(name) and chip and not chip.architecture.runs_vector_functions:
+    # Many kernels for cores have a plain number called `blockIdx` or `blockDim`.
+    is_index = name in ("blockIdx", "blockDim") and place and re.search(rf"\b{name}\.[xyz]\b", place.text)
+    if (is_index or _OF_THREADS.fullmatch(name)) and chip and not chip.architecture.runs_vector_functions:
         message = tr("`{name}` belongs to SIMT threads, which only the Ascend 950 has", name=name)
         return Finding(
             "unsupported", "error", message, place, on_npu=tr("it does not compile"), help=tr(CHOOSE_950)

@@ -49,6 +49,13 @@ def _parse(line: str) -> dict[str, Any]:
     try:
         return _options.make_context("%%ascendc", shlex.split(line, comments=True)).params
     except (click.UsageError, ValueError) as error:
+        # IPython leaves the braces in place when Python does not know what is between them.
+        if unknown := re.search(r"\{([^\W\d][\w.]*)\}", line):
+            advice = tr(
+                "Python has no `{name}`, which this cell's first line uses. After a restart, rerun the cells above.",
+                name=unknown[1],
+            )
+            raise ArgumentError(advice) from None
         reason = error.format_message() if isinstance(error, click.UsageError) else error
         raise ArgumentError(f"{reason}\n{tr('Usage: {usage}', usage=_USAGE)}") from None
 

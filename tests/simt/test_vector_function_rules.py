@@ -58,7 +58,10 @@ def test_each_rule_is_refused_at_its_line(monkeypatch):
     assert [line for line, message in found.items() if LINES[line] not in message] == []
 
 
-@pytest.mark.parametrize("source", [HELLO, "__simd_vf__ inline void lanes(__ubuf__ int* x) {}"])
+@pytest.mark.parametrize(
+    "source",
+    [HELLO, HELLO.replace("threadIdx", "blockIdx"), "__simd_vf__ inline void lanes(__ubuf__ int* x) {}"],
+)
 def test_another_chip_has_neither(source):
     with use("cpu", soc="Ascend910B1"):
         finding = errors_of(source)[0]

@@ -62,6 +62,12 @@ def test_a_wrong_option_shows_the_usage(shell, line):
         shell.run_cell_magic("ascendc", line, "int a;")
 
 
+@pytest.mark.parametrize("name", ["headers", "ops.KERNEL_FOLDER"])
+def test_an_option_whose_variable_was_lost_in_a_restart_says_so(shell, name):
+    with pytest.raises(ArgumentError, match=f"Python has no `{name}`.*restart"):
+        shell.run_cell_magic("ascendc", f'-I "{{{name}}}"', "int a;")
+
+
 def test_a_findings_text_stays_text_in_html():
     evil = "<img src=x onerror=alert(1)>"
     finding = Finding(
