@@ -187,6 +187,7 @@ def _announcing_accesses(job: Job) -> list[str]:
     if find_compiler().is_clang:
         switch += ["-mllvm", "-tsan-instrument-read-before-write", "-mllvm", "-tsan-instrument-atomics=0"]
         switch += ["-mllvm", "-tsan-instrument-memintrinsics=0"]
+        switch += ["-mllvm", "-enable-tail-merge=0"]  # Calls that two branches share would have no line.
         switch += [
             "-Xclang",
             "-fno-validate-pch",

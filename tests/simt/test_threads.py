@@ -1,5 +1,6 @@
 """Correct SIMT kernels give NumPy's results, and no finding."""
 
+import shutil
 from functools import cache
 from pathlib import Path
 
@@ -189,3 +190,17 @@ def test_blocks_may_set_one_flag():
     found = np.zeros(1, np.int32)
     run("any_positive", (3, 32), np.ones(96, np.float32), found)
     assert found[0] == 1
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("clang++"), reason="clang++ is not installed")
+def test_clang_builds_all_of_the_950s_headers_too(monkeypatch):
+    monkeypatch.setenv("CXX", "clang++")
+    headers = "".join(
+        f'#include "{one}"\n' for one in ("kernel_operator.h", "c_api/asc_simd.h", "simt_api/asc_simt.h")
+    )
+    kernel = kernels.compile(
+        headers + "__global__ void count(int* x) { asc_atomic_add(x, threadIdx.x); }"
+    ).count
+    total = np.zeros(1, np.int32)
+    assert kernel[2, 64](total).ok and total[0] == 2 * sum(range(64))

@@ -137,6 +137,26 @@ def test_a_program_runs_as_its_own_chip_and_is_refused_on_another_architecture(s
 
 
 @pytest.mark.slow
+def test_a_program_that_compiles_its_own_kernel_runs_as_that_chip(shell, tmp_path):
+    (tmp_path / "rtc.cpp").write_text("""#include <cstdio>
+        #include "acl/acl.h"
+        #include "acl/acl_rt_compile.h"
+        int main() {
+            aclrtcProg program;
+            const char* option = "--npu-arch=dav-3510";
+            aclrtcCreateProg(&program, "__global__ __vector__ void k() {}", "k.asc", 0, nullptr, nullptr);
+            const int status = aclrtcCompileProg(program, 1, &option);
+            aclInit(nullptr);
+            printf("%d %s", status != 0, aclrtGetSocName());
+            aclrtcDestroyProg(&program), aclFinalize();
+        }""")
+    shell(f"bisheng -x c++ '{tmp_path}/rtc.cpp' -o demo -lascendcl -lacl_rtc")
+    assert shell("./demo").stdout == "0 Ascend950PR_9599"
+    chosen = shell("ASCENDLAB_SOC=Ascend910B3 ./demo")
+    assert chosen.stdout == "1 Ascend910B3" and "ASCENDLAB_SOC=Ascend950PR_9599" in chosen.stderr
+
+
+@pytest.mark.slow
 def test_a_static_library_takes_objects_by_any_name_and_nothing_else(shell):
     made = shell(
         "echo 'int seven() { return 7; }' > f.cpp; c++ -c f.cpp -o f.obj; "

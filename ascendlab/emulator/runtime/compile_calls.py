@@ -22,6 +22,7 @@ from ascendlab.emulator.runtime.refusal import RT_PARAM_INVALID, Refusal
 from ascendlab.files import write_atomically
 from ascendlab.language import listed, tr
 from ascendlab.spec.abi import CONSTANTS
+from ascendlab.spec.chips import CHIPS
 
 _MAGIC = b"ASCENDLAB-EMULATED-KERNELS 1\n"
 _SLOT = 16  # Each argument starts at a multiple of this; see ascendlab/entry.h.
@@ -109,13 +110,25 @@ def aclrtcGetLoweredName(emulator: Emulator, handle: int, expression: int, resul
     store(result, c_void_p, emulator.c_string(name, ("kernel", name)), "loweredName", _INVALID_INPUT)
 
 
+def _change_chip(emulator: Emulator, option: str) -> None:
+    """A program emulates the chip that it builds for, unless one has been chosen or is already in use."""
+    meant = next((chip for chip in CHIPS if option == f"--npu-arch=dav-{chip.arch}"), None)
+    if meant and emulator.embedded and not (emulator.initializations or os.environ.get("ASCENDLAB_SOC")):
+        return emulator.become(meant)
+    raise Refusal(
+        CONSTANTS["ACL_ERROR_RTC_INVALID_OPTION"],
+        tr("`{option}` is not for this chip, an {chip}", option=option, chip=emulator.chip.name),
+        kind="wrong-chip",
+        help=tr("run it with ASCENDLAB_SOC={chip}", chip=meant.name) if meant else "",
+    )
+
+
 def _kept_options(emulator: Emulator, options: list[str]) -> list[str]:
     """Those that change what the source means. The others tune the device's code."""
     kept, words = [], iter(options)
     for word in words:
         if word.startswith("--npu-arch=") and word != f"--npu-arch=dav-{emulator.chip.arch}":
-            message = tr("`{option}` is not for this chip, an {chip}", option=word, chip=emulator.chip.name)
-            raise Refusal(CONSTANTS["ACL_ERROR_RTC_INVALID_OPTION"], message, kind="wrong-chip")
+            _change_chip(emulator, word)
         if (flag := word[:2]) in ("-D", "-U", "-I"):
             value = word[2:].strip() or next(words, "")
             kept.append(flag + (os.path.abspath(value) if flag == "-I" else value))

@@ -77,6 +77,13 @@ class Emulator(Recorder):
         self.findings.listeners.append(self.plog.finding)
         _alive.add(self)
 
+    def become(self, chip: Chip) -> None:
+        """Only before anything has asked which chip this is."""
+        self.chip = chip
+        self.memory.set_capacity(chip.memory_bytes)
+        if isinstance(self.watcher, Watcher):
+            self.watcher.chip = chip
+
     def notice_fork(self) -> None:
         """Give a forked child a device of its own. A C++ program's `fork` tells nobody, so each call asks."""
         if self._process != os.getpid():

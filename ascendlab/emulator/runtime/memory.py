@@ -115,8 +115,8 @@ class DeviceMemory:
     ) -> None:
         self._count_errors = count_errors
         self.hidden, self.size = hidden, address_space()
-        self.capacity = min(chip_bytes, self.size // 4, os.sysconf("SC_PHYS_PAGES") * PAGE)
-        self.used, self._chip_bytes = 0, chip_bytes
+        self.used = 0
+        self.set_capacity(chip_bytes)
         with _reserving():
             self.fd = libc.memory_file(b"ascendlab-device")
             os.ftruncate(self.fd, self.size)
@@ -133,6 +133,10 @@ class DeviceMemory:
         self._reusable: dict[int, list[Allocation]] = {}
         self._kept: dict[Allocation, None] = {}  # Reusable blocks that still have their pages, oldest first.
         self._kept_bytes = 0
+
+    def set_capacity(self, chip_bytes: int) -> None:
+        self._chip_bytes = chip_bytes
+        self.capacity = min(chip_bytes, self.size // 4, os.sysconf("SC_PHYS_PAGES") * PAGE)
 
     def _open_window(self) -> None:
         self._window = self._mappings[-1].address

@@ -83,7 +83,7 @@ class Watcher(Listener):
     """Hears of an operator and its launch while the task runs, and writes them down when the task has ended."""
 
     def __init__(self, watch: Watch, chip: Chip, memory: DeviceMemory) -> None:
-        self._watch, self._chip, self._memory = watch, chip, memory
+        self._watch, self.chip, self._memory = watch, chip, memory
         self._addresses: list[int] = []
         self._allocations: dict[Allocation, dict[str, object]] = {}
         self._operator: tuple[str, list[Tensor], list[Tensor]] | None = None
@@ -129,7 +129,7 @@ class Watcher(Listener):
         from ascendlab.trace.msprof.tasks import ProfiledTask
 
         name, inputs, outputs = self._operator or (entry.name, [], [])
-        task = ProfiledTask(name, self._chip.name, os.getpid(), entry.stream or 0, entry.task or 0)
+        task = ProfiledTask(name, self.chip.name, os.getpid(), entry.stream or 0, entry.task or 0)
         task.inputs, task.outputs, task.failed = inputs, outputs, bool(entry.status)
         if launch := self._launch:
             cubes, vectors = launch.cores.cubes_per_block, launch.cores.vectors_per_block

@@ -129,7 +129,7 @@ public:
     }
 };
 
-__simt_callee__ inline thread_block this_thread_block() { return {}; }
+__simt_callee__ inline thread_block this_thread_block() { return thread_block(); }
 __simt_callee__ inline coalesced_group coalesced_threads(ASCENDLAB_SITE) {
     return coalesced_group(thread_group(ascendlab::simt::ballot({"coalesced_threads", site}, true)));
 }
