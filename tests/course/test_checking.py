@@ -193,3 +193,9 @@ def test_code_that_a_finding_suggests_compiles_as_shown():
     __global__ __aicore__ void k() {{ GlobalTensor<T> tensor; {in_kernel} }}"""
     with ascendlab.use("cpu", soc="Ascend950PR_9599"):
         assert "k" in kernels.compile(source)
+
+
+@pytest.mark.slow
+def test_a_verdict_gives_the_time_of_each_case_that_has_a_budget():
+    verdict = course.check("unit-length", course.solution("unit-length"))
+    assert len(re.findall(r"\d µs of 12\b", str(verdict))) == 2

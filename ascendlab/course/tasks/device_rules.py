@@ -5,7 +5,7 @@ import numpy as np
 from ascendlab.course.exercise import SETTINGS, Exercise
 from ascendlab.course.problems import Problem, against_the_rules
 from ascendlab.errors import ArgumentError
-from ascendlab.language import sentences, tr
+from ascendlab.language import listed, sentences, tr
 from ascendlab.spec.dtypes import Array
 from ascendlab.spec.instructions import INSTRUCTIONS
 from ascendlab.trace.events import MEMORIES, Flags, Kind
@@ -78,7 +78,7 @@ class DeviceRules:
     """For one answer, through all its cases."""
 
     def __init__(self, exercise: Exercise) -> None:
-        self._settings, self._used, self._within = exercise.settings, set[int](), ""
+        self._settings, self._used, self._within = exercise.settings, set[int](), list[str]()
         if unknown := [
             call for call in (*self._settings.uses, *self._settings.without) if not _opcodes(call)
         ]:
@@ -115,10 +115,9 @@ class DeviceRules:
         if launch and (budget_us := problem.case.budget_us):
             if outcome := _over_budget(launch, budget_us):
                 return outcome
-            self._within = tr(
-                "Its estimated time is {estimated_us:.1f} µs, of {budget_us:g}.",
-                estimated_us=launch.timeline().estimated_us,
-                budget_us=budget_us,
+            estimated_us = launch.timeline().estimated_us
+            self._within.append(
+                tr("{estimated_us:.1f} µs of {budget_us:g}", estimated_us=estimated_us, budget_us=budget_us)
             )
         complaint = problem.complaint(launch=launch)
         return against_the_rules(complaint) if complaint else None
@@ -131,4 +130,5 @@ class DeviceRules:
                     "rule", tr("The results are right, but this exercise asks for `{absent}`.", absent=call)
                 )
         passed = tr("All {count} cases are right, with no finding.", count=count)
-        return Outcome("", sentences(passed, self._within))
+        times = tr("Its estimated time is {times}.", times=listed(self._within)) if self._within else ""
+        return Outcome("", sentences(passed, times))
