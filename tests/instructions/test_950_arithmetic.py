@@ -4,6 +4,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
+from ascendlab import acl, kernels
 from tests.instructions.bench import Bench, assert_writes, samples, using
 
 pytestmark = pytest.mark.usefixtures("ascend950")
@@ -249,6 +250,23 @@ def test_a_static_tensor_can_reach_the_reserved_end_of_ub(call):
     reserved = call(256 * 1024 - 256, a=np.arange(64))
     assert [(one.kind, one.severity) for one in reserved.findings] == [("ub-overflow", "warning")]
     assert reserved.d[63] == 63 and call(256 * 1024).findings[0].severity == "error"
+
+
+def test_a_buffer_in_the_reserved_end_of_ub_is_an_error_and_still_works():
+    fill = kernels.compile("""#include "kernel_operator.h"
+        using namespace AscendC;
+        __global__ __vector__ void fill(__gm__ float* y, uint32_t count) {
+            TPipe pipe;
+            TBuf<TPosition::VECCALC> buffer;
+            pipe.InitBuffer(buffer, count * sizeof(float));
+            Duplicate(buffer.Get<float>(), 7.0f, count);
+            *y = buffer.Get<float>().GetValue(count - 1);
+        }""").fill
+    for kib, kinds, value in [(248, [], 7), (256, ["ub-overflow"], 7), (257, ["ub-overflow"], 0)]:
+        y = np.zeros(1, np.float32)
+        with acl.capture_findings():
+            launch = fill[1](y, kib * 256)
+        assert ([one.kind for one in launch.findings if one.severity == "error"], y[0]) == (kinds, value)
 
 
 @using(call=case("ReduceSum(d, a, b, n)", "float"))

@@ -43,12 +43,20 @@ void forget_buffers(Core& core) {
 }
 
 // Reports it if the pool, or the core's whole memory, has no room.
-bool has_room(const Call& call, const LocalMemory& memory, uint64_t count, uint64_t bytes, const Pool* pool) {
+bool has_room(const Call& call, LocalMemory& memory, uint64_t count, uint64_t bytes, const Pool* pool) {
     const uint64_t next = pool ? pool->next : memory.claimed;
     const uint64_t start = pool ? pool->begin : 0,
                    end =
                        pool ? pool->end : memory.size - (memory.kind == Hardware::L1 ? core->tscm_bytes : 0);
     if (next + count * bytes <= end) return true;
+    if (const uint64_t whole = memory_size(Hardware::UB) + architecture().ub_bytes_beyond;
+        pool == nullptr && memory.kind == Hardware::UB && next + count * bytes <= whole) {
+        Fault("memory/buffer-in-reserved-ub", call)
+            .number("end", next + count * bytes)
+            .number("usable", end)
+            .report();
+        return memory.size = whole, true;
+    }
     if (memory.kind == Hardware::GM) {
         Fault("memory/buffer-in-global", call).number("is_inferred", pool == nullptr).report();
         return false;

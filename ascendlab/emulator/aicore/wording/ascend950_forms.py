@@ -42,6 +42,14 @@ WORDINGS = {
         help="use a smaller tile, or let tensors that are not needed together share addresses",
         on_npu="it works, unless the compiler spills registers there or a call with a mask keeps data there",
     ),
+    "memory/buffer-in-reserved-ub": Wording(
+        "ub-overflow",
+        "error",
+        "UB holds {usable:byte} for buffers, and those so far need {end}",
+        "reaches into the reserved end of UB",
+        help="use a smaller tile, and loop over more of them",
+        on_npu="it works, unless the compiler spills registers there or a call with a mask keeps data there",
+    ),
     "unsupported/type-needs-count": Wording(
         "unsupported",
         "error",
