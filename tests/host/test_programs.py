@@ -37,6 +37,7 @@ SCENES = {
     "unawaited": "aclrtMemsetAsync(yDevice, 32, 0, 32, stream); exit(7);",
     "pinned": "float* p; aclrtMallocHost((void**)&p, 32); aclrtMemcpyAsync(p, 32, xDevice, 32, "
     'ACL_MEMCPY_DEVICE_TO_HOST, stream); if (argv[2]) aclrtSynchronizeStream(stream); printf("%g", *p);',
+    "two leaks": "{ void* p; aclrtMalloc(&p, 32, ACL_MEM_MALLOC_HUGE_FIRST); }" * 2,
     "killed": "raise(SIGKILL);",
     "result on device": "if (aclrtGetDeviceCount(static_cast<uint32_t*>(xDevice)) != 100000) exit(9);",
     "threads": """
@@ -134,6 +135,11 @@ def test_a_hang_and_a_kill(run, monkeypatch):
     hung, killed = run("hang", limit=TimeLimit(2.5)), run("killed")
     assert ([finding.kind for finding in hung.findings], hung.exit_status) == (["timeout"], 124)
     assert ([finding.kind for finding in killed.findings], killed.exit_status) == (["crash"], 137)
+
+
+def test_leaks_of_one_line_name_it_once(run):
+    (finding,) = run("two leaks").findings
+    assert finding.message.startswith("2 allocations") and finding.related == ()
 
 
 def test_pinned_memory_is_stale_until_the_copy_is_awaited(run, capfd):

@@ -10,7 +10,9 @@ def report_leaks(emulator: Emulator) -> None:
     blocks = [block for block in emulator.memory.allocations() if not block.freed and not block.managed]
     if not blocks:
         return
-    first, *others = dict.fromkeys(block.site for block in blocks)
+    sites = dict.fromkeys(block.site for block in blocks)
+    # A helper that is inlined has many addresses, and one line.
+    first, *others = {site and site.place(): site for site in sites}.values()
     size = sum(block.size for block in blocks)
     emulator.report(
         "leak",
