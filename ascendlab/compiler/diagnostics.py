@@ -101,6 +101,10 @@ _HINTS = (
         ),
     ),
     (
+        r"convert 'aclrtStream' to 'size_t'",
+        translatable("a SIMT launch has four values: `<<<blocks, threads, 0, stream>>>`"),
+    ),
+    (
         r"use 'template' keyword",
         translatable("inside a template, write `object.template Method<T>(...)`"),
     ),
@@ -142,6 +146,8 @@ def _errors(output: str) -> Iterator[CompilerError]:
             instantiated_at = (
                 own if own and not (instantiated_at and "from here" not in row) else instantiated_at
             )
+        elif error and not own and "'struct std::enable_if<" in match["text"]:
+            instantiated_at = None  # g++ calls it an error when it says why a candidate does not fit.
         elif "error" in match["level"]:
             if error:
                 yield error

@@ -274,8 +274,8 @@ _WORDINGS = {
         "compile-error",
         translatable("`{name}` is a call of a whole core, so a thread cannot make it"),
         translatable(
-            "a thread works through pointers, and its block is `blockIdx.x`. To use both, call a `__simt_vf__` "
-            "function from a `__vector__` kernel, and build without `--enable-simt`"
+            "a thread works through pointers, and its block is `blockIdx.x`. Only a `__vector__` kernel, "
+            "built without `--enable-simt`, can make such calls, before or after it starts threads with `asc_vf_call`"
         ),
     ),
     "api-from-registers": _Wording(
@@ -285,6 +285,11 @@ _WORDINGS = {
             "make the call before or after `asc_vf_call`. A vector function computes on registers, and orders "
             "its own loads and stores with `LocalMemBar`"
         ),
+    ),
+    "two-thread-limits": _Wording(
+        "compile-error",
+        translatable("`{name}` has both `__launch_bounds__` and `__maxnreg__`, and may have only one"),
+        translatable("each of them sets the other's limit, so delete one"),
     ),
     "vf-returns": _Wording(
         "compile-error",

@@ -79,7 +79,8 @@ EVENT = np.dtype(
 )
 """`opcode` indexes `spec.instructions.INSTRUCTIONS`; a wait that an instruction causes has its opcode too.
 `memories` and `ranges` hold the destination, then up to two sources. A routine on rows that has no second source
-gives its rows as that range's pitch. `operations` is the plain C++ since the core's last event, unless that is
+gives its rows as that range's pitch, and the accesses of threads give the size of one as its address.
+`operations` is the plain C++ since the core's last event, unless that is
 long enough to be an event itself.
 
 The events of `InitBuffer` and of a queue's calls give the buffer in the first range, and in `size` the number

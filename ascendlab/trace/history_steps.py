@@ -11,7 +11,7 @@ from ascendlab.language import clauses, listed, tr
 from ascendlab.spec import dtypes
 from ascendlab.spec.core import MEMORIES, PIPES, TYPES
 from ascendlab.spec.dtypes import Array
-from ascendlab.spec.instructions import GROUPS, INSTRUCTIONS
+from ascendlab.spec.instructions import GROUPS, INSTRUCTIONS, OPCODES
 from ascendlab.trace.elements import Ancestry, Element, Elements, Replay
 from ascendlab.trace.events import Kind, Trace
 from ascendlab.trace.flows import GM, NO_MEMORY, Read, Way
@@ -22,6 +22,8 @@ _MOST_STEPS = 60
 _PASSES_SHOWN = 2
 _LONGEST_CODE = 96
 _Kind = tuple[int, int]
+
+_OF_THREADS = [OPCODES[name] for name in ("ThreadLoad", "ThreadStore", "ThreadAtomic")]
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ class Record:
         inside = (events["memories"] == GM) & (
             events["ranges"]["address"] - np.uint64(buffer.address) < buffer.size
         )
-        sizes = events["size"][inside.any(axis=1) & (events["kind"] == Kind.WORK)]
+        own = events[inside.any(axis=1) & (events["kind"] == Kind.WORK)]
+        sizes = np.where(np.isin(own["opcode"], _OF_THREADS), own["ranges"]["address"][:, 2], own["size"])
         return int(sizes[0]) if len(sizes) and sizes[0] in (2, 4, 8) else 1
 
     def indices(self, ancestry: Ancestry) -> dict[str, Array]:

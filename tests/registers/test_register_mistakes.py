@@ -56,6 +56,8 @@ JUNK = [
     ("f4", "StoreAlign(z + 8, a, all);\nLoadAlign(b, z);  // here\nStoreAlign(z + 128, b, all);"),
 ]
 RIGHT = [
+    ("f4", "__ubuf__ float own[64]; StoreAlign(own, a, all); " + BARRIER
+     + " for (int i = 0; i < 2; ++i) { LoadAlign(c, i == 0 ? x : own); StoreAlign(z + 64 * i, c, all); }"),
     ("f4", "LoadAlign(a, x + 232); Exp(a, a, some); Reduce(c, a, some); StoreAlign(z + 232, c, some);"),
     ("f4", f"StoreAlign(z, a, all); {BARRIER} LoadAlign(b, z); Add(c, b, b, all); StoreAlign(z, c, all);"),
     ("f4", "StoreAlign(z, a, all); LoadAlign(a, z); StoreAlign(z + 64, a, all);"),

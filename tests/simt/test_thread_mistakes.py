@@ -104,6 +104,11 @@ def test_volatile_data_still_needs_a_barrier_between_warps():
     assert {finding.facts["thread"] // 32, finding.facts["other_thread"] // 32} == {0, 1}
 
 
+def test_a_bound_above_the_chips_limit_is_refused():
+    (finding,) = findings_of("too_high_a_bound")
+    assert finding.kind == "thread-count" and "4096" in finding.message
+
+
 def test_a_lost_update_is_not_also_called_repeated_work():
     assert [finding.kind for finding in findings_of("plain_histogram", 2)] == ["race"]
 

@@ -1,13 +1,15 @@
 """Threads that a core starts share its checks: against its pipes, and against other cores."""
 
+import shutil
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from ascendlab import acl, kernels
+from ascendlab import acl, kernels, projects, workbook
 from ascendlab.trace import Launch
+from tests.commands import ASCENDLAB, execute
 
 TABLE = np.linspace(-2, 2, 1000, dtype=np.float32)
 INDICES = np.random.default_rng(3).integers(0, TABLE.size, 512, np.int32)
@@ -34,6 +36,54 @@ def test_threads_work_between_two_copies(tmp_path):
         == launch.timeline().pipes_us["V"]
         > 0
     )
+
+
+def test_a_history_follows_a_value_through_the_threads_stores_to_ub():
+    assert INDICES[5] in gather(0)[0].history("y", 5).inputs["table"]
+
+
+@pytest.mark.slow
+def test_a_programs_history_counts_the_elements_that_its_threads_reach(tmp_path):
+    (program := tmp_path / "reverse.asc").write_text("""#include "acl/acl.h"
+        __global__ void reverse(float* x, float* y) { y[threadIdx.x] = x[63 - threadIdx.x]; }
+        int main() {
+            float values[64], *x, *y;
+            for (int i = 0; i < 64; ++i) values[i] = i + 0.5f;
+            aclInit(nullptr), aclrtSetDevice(0);
+            for (float** one : {&x, &y}) aclrtMalloc((void**)one, 256, ACL_MEM_MALLOC_HUGE_FIRST);
+            aclrtMemcpy(x, 256, values, 256, ACL_MEMCPY_HOST_TO_DEVICE);
+            reverse<<<1, 64, 0, nullptr>>>(x, y);
+            aclrtSynchronizeDevice(), aclrtFree(x), aclrtFree(y);
+        }""")
+    told = execute(*ASCENDLAB, "run", program, "--soc", "Ascend950PR_9599", "--history", "y[3]").stderr
+    assert "`y[3]` is 60.5" in told and "It comes from `x[60]`" in told
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("call", "kinds"), [("SetDynUBufSize(128)", []), ("SetLocalMemorySize(64)", ["out-of-bounds"] * 2)]
+)
+def test_a_tiling_function_sizes_the_dynamic_array(call, kinds, opp, tmp_path):
+    project = shutil.copytree(workbook.data("operator_project/AddCustom"), tmp_path / "AddCustom")
+    for file in (one for one in project.rglob("*") if one.suffix in (".cpp", ".json", ".txt")):
+        text = file.read_text().replace("ascend910b", "ascend950")
+        file.write_text(text.replace("context->SetBlockDim(", f"context->{call}; context->SetBlockDim("))
+    (project / "op_kernel/add_custom.cpp").write_text("""#include "kernel_operator.h"
+        template <typename T> __simt_vf__ inline void Reverse(__gm__ T* x, __gm__ T* z) {
+            extern __ubuf__ float shared[];
+            shared[threadIdx.x] = x[threadIdx.x];
+            asc_syncthreads();
+            z[threadIdx.x] = shared[31 - threadIdx.x];
+        }
+        extern "C" __global__ __aicore__ void add_custom(GM_ADDR x, GM_ADDR y, GM_ADDR z, GM_ADDR, GM_ADDR) {
+            if (AscendC::GetBlockIdx() == 0)
+                asc_vf_call<Reverse<DTYPE_X>>(dim3(32), (__gm__ DTYPE_X*)x, (__gm__ DTYPE_X*)z);
+        }""")
+    x = np.arange(32, dtype=np.float32)
+    with acl.capture_findings() as found:
+        z = projects.load(project)(x, x)
+    assert [one.kind for one in found if one.severity == "error"] == kinds
+    assert kinds or np.array_equal(z, x[::-1])
 
 
 @pytest.mark.parametrize(("mistake", "pipe"), [(1, "MTE2"), (2, "MTE3")])

@@ -36,6 +36,14 @@ LINES = {
     "__global__ __vector__ void o(__gm__ int* x) { asc_vf_call<of_cores>(); }": "it is not one",
     "__global__ __vector__ void p(__gm__ int* x) { *x = of_threads(); }": "only a vector function can call it",
     "__global__ __vector__ void r(__gm__ int* x) { asc_vf_call<lanes>(x); }": "needs a `__ubuf__` one",
+    "template <class T> __simd_vf__ inline void any_lanes(__ubuf__ T* x) {}": "",
+    "template <class T> __simt_vf__ inline void any_threads(__ubuf__ T* x) {}": "",
+    "__aicore__ inline void x(__ubuf__ int* x) { asc_vf_call<any_lanes<int>>(dim3(4), x); }": "has no threads",
+    "__aicore__ inline void y(__gm__ int* x) { asc_vf_call<any_threads<int>>(dim3(4), x); }": "a `__ubuf__` one",
+    "__global__ __vector__ void array() { __ubuf__ int x[8]; asc_vf_call<good>(dim3(8), x); }": "a `__gm__` one",
+    "__global__ __vector__ void fits() { __ubuf__ int x[8]; asc_vf_call<lanes>(x); }": "",
+    "__simt_vf__ __launch_bounds__(512) __maxnreg__(64) inline void z() {}": "may have only one",
+    "int on_the_host() { return blockDim.x; }": "only in code that threads run",
     "__global__ __vector__ void s(__gm__ float* x, uint32_t n) { *x = float(n); }": "",
     "__global__ __vector__ void q(__gm__ float* x) { *x = expf(*x); }": "host's libraries",
 }
@@ -86,3 +94,16 @@ def test_bisheng_needs_its_option():
     with pytest.raises(CompileError, match="add `--enable-simt`"):
         build()
     assert build("--enable-simt").kernels[0].has_threads
+
+
+def test_a_launch_of_threads_without_its_third_value_is_shown_all_four():
+    launch = "void f(aclrtStream stream) { hello<<<8, 32, stream>>>(nullptr); }"
+    (finding,) = errors_of(f'#include "acl/acl.h"\n{HELLO}\n{launch}')
+    assert "<<<blocks, threads, 0, stream>>>" in finding.help
+
+
+def test_an_operator_that_registers_lack_is_one_error():
+    (finding,) = errors_of(
+        '#include "c_api/asc_simd.h"\n__simd_vf__ inline void f() { vector_float a; a + a; }'
+    )
+    assert finding.line == 2

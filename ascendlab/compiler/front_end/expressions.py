@@ -72,13 +72,7 @@ def _is_kernel_parameter(node: Cursor) -> bool:
 
 
 def _pointer_cast(node: Cursor, written: Cursor) -> _Broken:
-    to, from_ = syntax.pointee_space(node.type), syntax.pointee_space(written.type)
-    if (
-        from_ is None
-        and syntax.is_of_kind(written.type, "CONSTANTARRAY")
-        and kind(written) != "STRING_LITERAL"
-    ):
-        from_ = syntax.address_space(written.type)
+    to, from_ = syntax.pointee_space(node.type), syntax.space_pointed_into(written)
     if to is not None and from_ is not None and to != from_ and (from_ or not _is_kernel_parameter(written)):
         code = "dropped-address-space" if not to else "wrong-address-space"
         yield code, {"from": type_name(written), "to": type_name(node), "space": from_}

@@ -195,8 +195,11 @@ def _vector_function(node: Cursor, inner: list[Cursor]) -> Cursor | None:
     """What `asc_vf_call<function>(...)` starts."""
     if kind(node) != "CALL_EXPR" or node.spelling not in _STARTING or not inner:
         return None
-    names = (one.referenced for one in list(syntax.descendants(syntax.unwrapped(inner[0])))[1:])
-    return next((one for one in names if one is not None and kind(one) in syntax.FUNCTIONS), None)
+    # The name as written may be a template's. The result type of the callee has the instance.
+    named = [*syntax.descendants(syntax.unwrapped(inner[0]))][1:]
+    named += [*syntax.descendants(node.referenced)][1:] if node.referenced is not None else []
+    targets = (one.referenced for one in named)
+    return next((one for one in targets if one is not None and kind(one) in syntax.FUNCTIONS), None)
 
 
 def _destructor(variable: Cursor) -> Cursor | None:

@@ -192,6 +192,14 @@ def pointee_space(type_: Type) -> str | None:
     return address_space(type_.get_canonical().get_pointee()) if is_of_kind(type_, "POINTER") else None
 
 
+def space_pointed_into(expression: Cursor) -> str | None:
+    """As `pointee_space`, and an array counts as the pointer that it becomes."""
+    is_array = is_of_kind(expression.type, "CONSTANTARRAY", "INCOMPLETEARRAY")
+    if is_array and kind(expression) != "STRING_LITERAL":
+        return address_space(expression.type)
+    return pointee_space(expression.type)
+
+
 def in_our_words(text: str) -> str:
     """Types as Ascend C spells them."""
     text = re.sub(

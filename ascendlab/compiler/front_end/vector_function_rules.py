@@ -77,7 +77,7 @@ def _arguments(tree: Tree, call: Call) -> Iterator[Refusal]:
     """clang does not see `asc_vf_call` pass them on."""
     parameters = syntax.parameters_of(call.callee.node)
     for argument, parameter in zip(list(call.node.get_arguments())[::-1], parameters[::-1], strict=False):
-        given, wanted = syntax.pointee_space(argument.type), syntax.pointee_space(parameter.type)
+        given, wanted = syntax.space_pointed_into(argument), syntax.pointee_space(parameter.type)
         if given and wanted and given != wanted:
             fields = {"name": parameter.spelling, "given": given, "wanted": wanted}
             yield Refusal(
@@ -141,6 +141,10 @@ def refusals(
     for function in functions if build.has_vector_functions else ():
         yield from () if build.simt else _signature(tree, function)
         yield from _calls(tree, function)
-        for node, target in function.thread_uses if function.on_device and not function.in_threads else ():
-            code = "simt-option" if may_be_simt else "only-in-threads"
+        if len({mark.split()[1] for mark in function.marks if mark.startswith("most ")}) > 1:
+            yield Refusal("two-thread-limits", tree.spot(function.node), {"name": function.node.spelling})
+        for node, target in function.thread_uses if not function.in_threads else ():
+            if not function.on_device and syntax.kind(target) != "VAR_DECL":
+                continue  # A call from the host has its own rule.
+            code = "simt-option" if may_be_simt and function.on_device else "only-in-threads"
             yield Refusal(code, tree.spot(node, target.spelling), {"name": target.spelling})

@@ -156,7 +156,10 @@ class Explainer:
             for name, site in fault["places"].items()
         }
         if "allocation" in fields:
-            fields["buffer"] = _named(buffer_name(request, fields["allocation"]), tr("global memory"))
+            fields["buffer"] = _named(
+                buffer_name(request, fields["allocation"]),
+                tr("an allocation") if "threads" in fault else tr("global memory"),
+            )
             fields["buffer_bytes"] = request.regions[fields["allocation"]].size
         if "view" in fields:
             name, pointer = request.code.parameters[fields["view"]]

@@ -24,6 +24,7 @@ class Tiling:
     fields: dict[str, Any]
     """`data` by field name. Empty for a plain struct, whose fields the build does not see."""
     schedule_mode: int = 0
+    dynamic_ub_bytes: int = 0
 
     def __repr__(self) -> str:
         content = self.fields or f"{len(self.data)} bytes"
@@ -68,5 +69,11 @@ def read_tiling(run: HostRun) -> Tiling | None:
     data, layout = bytes.fromhex(answer["data"]), saved_layout(run)
     fields = _decode(layout, data) if layout and len(data) >= layout.size else {}
     return Tiling(
-        answer["blocks"], answer["key"], sum(answer["workspaces"]), data, fields, answer["schedule_mode"]
+        answer["blocks"],
+        answer["key"],
+        sum(answer["workspaces"]),
+        data,
+        fields,
+        answer["schedule_mode"],
+        answer["dynamic_ub_bytes"],
     )

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ascendlab.emulator.aicore.request import Code
+from ascendlab.emulator.aicore.request import Code, LaunchShape
 from ascendlab.emulator.builtin_ops.values import TensorDescription
 from ascendlab.emulator.custom_ops.kernel_builds import compiled_kernel
 from ascendlab.emulator.custom_ops.source_text import place
@@ -165,7 +165,11 @@ def prepare(emulator: Emulator, call: OperatorCall) -> Launcher:
             )
             packed = b"".join(struct.pack("=Q8x", pointer) for pointer in pointers)
             names = [parameter[1] for parameter in entry.parameters]
-            code = Code(name, str(library), packed, list(zip(names, pointers, strict=True)), entry.symbol)
+            parameters, shape = (
+                list(zip(names, pointers, strict=True)),
+                LaunchShape(dynamic_ub_bytes=tiling.dynamic_ub_bytes),
+            )
+            code = Code(name, str(library), packed, parameters, entry.symbol, shape=shape)
             launches: list[Launch] = []
             kernel_run = KernelRun(
                 code,

@@ -32,6 +32,10 @@ void* open_array(const Call& call, LocalMemory& memory, uint64_t address, uint64
         array.type = type;
         expose(array);
     }
+    if (const auto pointer = reinterpret_cast<uint64_t>(memory.data + address);
+        pointers_of_function != nullptr &&
+        std::count(pointers_of_function->begin(), pointers_of_function->end(), pointer) == 0)
+        pointers_of_function->push_back(pointer);
     return memory.data + address;
 }
 

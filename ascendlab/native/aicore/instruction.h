@@ -114,6 +114,9 @@ private:
     int arguments_[3] = {};  // Of the traced operands.
 };
 
+// The arguments and arrays of the vector function that is running, if they are known.
+inline std::vector<uint64_t>* pointers_of_function;
+
 // While a vector function runs, this takes its scalar accesses to UB. False if that function has been
 // stopped.
 inline bool (*access_within_function)(const Call&, const Local&, uint32_t size, void* value, bool stores);

@@ -105,7 +105,7 @@ WORDINGS = {
         "error",
         "the kernel divides an integer by zero",
         "crashes here",
-        help="check that every field of the tiling data was set",
+        help="check the divisor; if it comes from tiling data, check that every field was set",
         on_npu="no error: the quotient is undefined",
     ),
     "crash/abort": Wording("crash", "error", "the kernel aborted, or threw an exception", "ends here"),

@@ -133,7 +133,8 @@ WORDINGS = {
         "error",
         "{thread} {action} element {index} of {buffer}, which has {length:element}",
         "outside {buffer}",
-        note="{buffer} has {size:byte}. The size of an `extern __ubuf__` array is given by the launch, in bytes",
+        note="{buffer} has {size:byte}. The size of an `extern __ubuf__` array is given in bytes: by the launch, "
+        "or by `SetDynUBufSize` in a tiling function",
         help=_CHECK_THE_SIZE,
         on_npu=_OUTSIDE,
         derive=_elements,

@@ -43,7 +43,7 @@ struct Function {
     SiteId site = 0;
     uint64_t outer_operations = 0;
 
-    std::vector<uint64_t> pointers;  // Its arguments; empty if they are not known.
+    std::vector<uint64_t> pointers;  // Its arguments and arrays; empty if they are not known.
     std::vector<Touched> touched;
     std::vector<HeldBack> held_back;
     uint32_t accesses = 0;                  // Numbers each load and store of the launch.

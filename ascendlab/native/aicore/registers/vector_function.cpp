@@ -64,12 +64,13 @@ void begin_vector_function(const Call& call) {
     // Its loops and addresses are the vector unit's work, and cost the scalar unit nothing.
     function.outer_operations = std::exchange(loop_progress.operations, 0);
     access_within_function = reg::auxiliary_access;
+    pointers_of_function = function.pointers.empty() ? nullptr : &function.pointers;
 }
 
 void end_vector_function() {
     if (has_pending_store) finish_pending_store();
     if (--function.depth > 0) return;
-    access_within_function = nullptr;
+    access_within_function = nullptr, pointers_of_function = nullptr;
     for (const reg::HeldBack& held : function.held_back)
         Fault("register/never-flushed", held.site).number("bytes", held.end % kBlock).report();
     loop_progress.operations = function.outer_operations;

@@ -50,6 +50,7 @@ void trace_ranges(const Stream& stream, const Stream::Range* first, const Stream
                   uint32_t(count > 1 ? (end[-1].begin - start) / (count - 1) : bytes)};
     const DType type = stream.type();
     instruction.describe(type, count, bytes / count);
+    instruction.event.ranges[2].address = stream.element_bytes;  // The type may be unknown.
     instruction.interleaves = true;
     if (Allocation* allocation = stream.allocation) {
         instruction.region({stream.origin + start, stream.origin + start, 0, 0, type}, use);
@@ -161,6 +162,7 @@ uint64_t Footprint::requests() const {
 }
 
 void Footprint::trace(bool stores) {
+    const bool was_recording = std::exchange(records_flows, false);  // Each thread has recorded its own.
     for (Stream& stream : streams_) {
         if (stream.stores != stores) continue;
         for (const Stream::Pass& pass : stream.passes) stream.close(pass.range);
@@ -169,6 +171,7 @@ void Footprint::trace(bool stores) {
         for (const size_t end : regular_runs(stream.ranges))
             trace_ranges(stream, &stream.ranges[std::exchange(first, end)], stream.ranges.data() + end);
     }
+    records_flows = was_recording;
 }
 
 }  // namespace ascendlab::simt

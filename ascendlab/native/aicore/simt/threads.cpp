@@ -309,6 +309,8 @@ void run_launched_threads(Site site, Body body, const void* closure) {
 void limit_threads(const Call& call, int most, int) {
     const ThreadBlock& threads = running_block(call);
     if (threads.rank != 0) return;
+    if (most < 1 || most > int(kMostThreads))
+        Fault("threads/count", call).number("threads", most).number("most", kMostThreads).stop();
     if (threads.count > uint32_t(most))
         Fault("threads/launch-bounds", call).number("threads", threads.count).number("most", most).stop();
     const LocalMemory& ub = core->memory(Hardware::UB);

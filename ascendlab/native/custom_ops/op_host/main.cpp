@@ -45,6 +45,7 @@ void Tile(const Callbacks& callbacks) {
           Json()
               .number("blocks", context.GetBlockDim())
               .number("schedule_mode", context.GetScheduleMode())
+              .number("dynamic_ub_bytes", context.GetDynUBufSize())
               .number("key", context.GetTilingKey())
               .raw("workspaces", json_integers(std::vector<size_t>(sizes, sizes + context.GetWorkspaceNum())))
               .text("data", hex_digits(data.GetData(), std::min(data.GetDataSize(), kTilingCapacity))));

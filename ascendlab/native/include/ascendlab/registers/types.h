@@ -8,7 +8,7 @@
 namespace AscendC {
 
 template <auto Function, typename... Args>
-void VF_CALL(Args&&... args) {
+decltype(void(Function)) VF_CALL(Args&&... args) {
     asc_vf_call<Function>(args...);
 }
 

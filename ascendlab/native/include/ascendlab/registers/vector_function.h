@@ -33,8 +33,9 @@ uint64_t pointer_in(const T& argument) {
 
 }  // namespace ascendlab
 
+// The result is `void`, spelt so that the front end can see which instance of a template is started.
 template <auto Function, typename... Args>
-void asc_vf_call(Args&&... args) {
+decltype(void(Function)) asc_vf_call(Args&&... args) {
     const uint64_t pointers[] = {0, ascendlab::pointer_in(args)...};
     if (ascendlab::prepare_vector_function(pointers, 1 + sizeof...(Args))) Function(args...);
 }

@@ -12,7 +12,7 @@ namespace AscendC::Simt {
 using Dim3 = dim3;
 
 template <auto Function, typename... Args>
-void VF_CALL(Dim3 threads, Args&&... args) {
+decltype(void(Function)) VF_CALL(Dim3 threads, Args&&... args) {
     asc_vf_call<Function>(threads, args...);
 }
 

@@ -83,7 +83,7 @@ void note_start(const Call&);
 }  // namespace ascendlab::simt
 
 template <auto Function, typename... Args>
-void asc_vf_call(dim3 threads, Args&&... args) {
+decltype(void(Function)) asc_vf_call(dim3 threads, Args&&... args) {
     auto closure = [&] { Function(args...); };
     ascendlab::simt::run_threads(threads, ascendlab::run_closure<decltype(closure)>, &closure);
 }

@@ -62,6 +62,15 @@ public:
     }
     uint32_t GetScheduleMode() const { return scheduleMode_; }
 
+    // For an `extern __ubuf__` array. "Local memory" is the older name.
+    ge::graphStatus SetDynUBufSize(uint32_t bytes) {
+        dynamicUbBytes_ = bytes;
+        return ge::GRAPH_SUCCESS;
+    }
+    uint32_t GetDynUBufSize() const { return dynamicUbBytes_; }
+    ge::graphStatus SetLocalMemorySize(uint32_t bytes) { return SetDynUBufSize(bytes); }
+    uint32_t GetLocalMemorySize() const { return dynamicUbBytes_; }
+
     // The emulator clears each output that has InitValue(0), whatever this says.
     ge::graphStatus SetNeedAtomic(bool needed) {
         needsAtomic_ = needed;
@@ -89,7 +98,7 @@ private:
     const void* compileInfo_;
     uint32_t blocks_ = 0;
     uint64_t key_ = 0;
-    uint32_t scheduleMode_ = 0;
+    uint32_t scheduleMode_ = 0, dynamicUbBytes_ = 0;
     bool needsAtomic_ = false;
     size_t workspaceCount_ = 0;
     size_t workspaces_[16] = {};
