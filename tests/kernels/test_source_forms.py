@@ -258,3 +258,42 @@ def test_a_template_with_explicit_arguments_is_found_by_the_namespace_of_its_ope
     __global__ __aicore__ void found(__gm__ int* z) { z[0] = Stretched<3>(shapes::Side{5}); }"""
     z = np.zeros(1, np.int32)
     assert harness.run(source, "found", z).ok and z[0] == 15
+
+
+IN_STRUCTS = r"""#include <cstring>
+#include "acl/acl.h"
+#include "kernel_operator.h"
+template <typename T> struct Typed { __gm__ T* in; };
+template <> struct Typed<char> {};
+struct Rows { __gm__ float* rows[2]; };
+class Nested { void* hidden = this; public: Rows parts[2]; void (*callback)(); };
+template <typename T> __global__ __vector__ void ignore(Typed<T> p) {}
+template <typename T> __global__ __vector__ void typed(Typed<T> p, __gm__ T* y) { *y += p.in[1]; }
+__global__ __vector__ void nested(Nested p, __gm__ float* y) { *y += p.parts[1].rows[0][1]; }
+int main(int, char** argv) {
+    aclInit(nullptr), aclrtSetDevice(0);
+    float *x, host[2] = {1, 10};
+    aclrtMalloc((void**)&x, 8, ACL_MEM_MALLOC_HUGE_FIRST);
+    aclrtMemcpy(x, 8, host, 8, ACL_MEMCPY_HOST_TO_DEVICE);
+    Nested both;
+    both.parts[0] = {host + 1, (float*)0x12345678}, both.parts[1] = {strcmp(argv[1], "nested") ? x : host};
+    ignore<<<1, 0, nullptr>>>(Typed<char>{});
+    typed<<<1, 0, nullptr>>>(Typed<float>{strcmp(argv[1], "typed") ? x : host}, x);
+    nested<<<1, 0, nullptr>>>(both, x);
+    if (aclrtSynchronizeDevice() != 0) return 1;
+    aclrtMemcpy(host, 8, x, 8, ACL_MEMCPY_DEVICE_TO_HOST), aclrtFree(x);
+    printf("%g\n", host[0]);
+}
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("wrong", "member"), [("typed", "p.in"), ("nested", "p.parts[1].rows[0]"), ("none", "")]
+)
+def test_a_host_pointer_inside_a_struct_is_found_when_it_is_followed(folder, wrong, member):
+    (folder / "structs.asc").write_text(IN_STRUCTS)
+    result, report = run(folder, "structs.asc", "--", wrong)
+    errors = [one["message"] for one in report["findings"] if one["severity"] == "error"]
+    assert errors == [f"the argument `{member}` of `{wrong}` points at host memory"] * bool(member)
+    assert result.stdout == ("" if member else "21\n")

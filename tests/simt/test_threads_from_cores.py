@@ -113,3 +113,18 @@ def test_threads_that_wait_for_the_scalar_unit_are_not_emulated():
     with acl.capture_findings():
         launch = module().beside_its_threads[8]()
     assert [finding.kind for finding in launch.findings] == ["not-emulated"]
+
+
+def test_a_race_of_two_pointers_in_a_c_kernel_is_explained_in_c():
+    source = """#include "c_api/asc_simd.h"
+        __simt_vf__ inline void fill(__ubuf__ float* x) { x[threadIdx.x] = 1; }
+        __global__ __vector__ void early(__gm__ float* y) {
+            asc_init();
+            __ubuf__ float x[64];
+            asc_vf_call<fill>(dim3(64), x);
+            *y = x[5];
+        }"""
+    with acl.capture_findings():
+        (finding,) = kernels.compile(source).early[1](np.zeros(1, np.float32)).findings
+    assert (finding.kind, finding.line) == ("race", 7)
+    assert "while an earlier access" in finding.message and "asc_sync_notify(PIPE_V, PIPE_S" in finding.help

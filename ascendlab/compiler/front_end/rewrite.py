@@ -4,8 +4,9 @@ import ctypes
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import islice
 
-from clang.cindex import Cursor
+from clang.cindex import Cursor, Type
 
 from ascendlab.compiler.front_end import syntax
 from ascendlab.compiler.front_end.facts import Build, KernelFacts
@@ -14,6 +15,8 @@ from ascendlab.compiler.front_end.syntax import Tree, kind
 from ascendlab.compiler.preprocessed import Edit, as_bytes
 
 _OWN_NAME = re.compile(r"\b(?:__func__|__FUNCTION__)\b")
+_MOST_MEMBERS = 64
+_DEEPEST_MEMBER = 8
 
 
 def _insert(offset: int, code: str) -> Edit:
@@ -44,14 +47,41 @@ def _own_call(tree: Tree, kernel: Cursor) -> str | None:
     return f"{instance}({', '.join(arguments)})"
 
 
+def _pointers_within(type_: Type, path: str = "") -> Iterator[str]:
+    """Each pointer that a struct holds, as in `.in.rows[1]`."""
+    type_ = type_.get_canonical()
+    if syntax.is_of_kind(type_, "POINTER"):
+        yield from [path] if path and not syntax.is_of_kind(type_.get_pointee(), "FUNCTIONPROTO") else []
+    elif syntax.is_of_kind(type_, "CONSTANTARRAY"):
+        inner = list(islice(_pointers_within(type_.element_type, f"{path}[]"), _MOST_MEMBERS))
+        for index in range(type_.element_count if inner else 0):
+            yield from (f"{path}[{index}]{one[len(path) + 2 :]}" for one in inner)
+    elif kind(struct := type_.get_declaration()) in ("STRUCT_DECL", "CLASS_DECL", "CLASS_TEMPLATE"):
+        fields = syntax.children(struct) if kind(struct) == "CLASS_TEMPLATE" else type_.get_fields()
+        for field in fields if path.count(".") < _DEEPEST_MEMBER else ():
+            if kind(field) == "FIELD_DECL" and field.spelling.isidentifier():
+                yield from _pointers_within(field.type, f"{path}.{field.spelling}")
+
+
+def _recorded_parameters(kernel: Cursor) -> Iterator[str]:
+    """Each parameter with its name, and then the pointers inside those that are structs."""
+    parameters = [one for one in syntax.parameters_of(kernel) if "..." not in one.type.spelling]
+    yield from (f'{{"{one.spelling}", {one.spelling or 0}}}' for one in parameters)
+    members = (
+        (one.spelling, path) for one in parameters if one.spelling for path in _pointers_within(one.type)
+    )
+    for name, path in islice(members, _MOST_MEMBERS):
+        read = f"[](auto& s) -> decltype(+s{path}) {{ return s{path}; }}"
+        yield f'{{"{name}{path}", ::ascendlab::member_of({name}, {read}, 0)}}'
+
+
 def wrap_body(
     tree: Tree, kernel: Cursor, body: Cursor, cores: tuple[str, str], build: Build
 ) -> Iterator[Edit]:
     (first, end), name = tree.span(body), kernel.spelling
     defined_at = site(tree.source, tree.offset(kernel.location) or 0)
     info = f'{{"{name}", {defined_at}, {cores[0]}, {cores[1]}, "{build.built_for}"}}'
-    names = (one.spelling for one in syntax.parameters_of(kernel) if "..." not in one.type.spelling)
-    parameters = ", ".join(f'{{"{one}", {one or 0}}}' for one in names)
+    parameters = ", ".join(_recorded_parameters(kernel))
     start = f"simt::capture([] {{ return {defined_at}; }}, " if build.simt else "capture("
     capture = f"::ascendlab::{start}{info}, {{{parameters}}}, [=]"
     if build.debuggable and (call := _own_call(tree, kernel)):

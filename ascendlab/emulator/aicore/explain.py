@@ -152,7 +152,9 @@ class Explainer:
             "tensor": _named(call.argument(fields.get("argument", -1)), tr("the tensor")),
         }
         fields |= {
-            f"{name}_api": _named(_api_name(self.calls[site]), tr("an earlier call"))
+            f"{name}_api": tr("an earlier access")
+            if self.calls[site].api == call.api == POINTER
+            else _named(_api_name(self.calls[site]), tr("an earlier call"))
             for name, site in fault["places"].items()
         }
         if "allocation" in fields:
@@ -216,7 +218,12 @@ class Explainer:
         return clauses(parts)
 
     def _wording(self, fault: dict[str, Any]) -> Wording:
-        is_in_c = any(self.calls[site].is_of_c_api for site in (fault["site"], *fault["places"].values()))
+        parties = [self.calls[site] for site in (fault["site"], *fault["places"].values())]
+        is_in_c = any(one.is_of_c_api for one in parties)
+        if all(
+            one.api == POINTER for one in parties
+        ):  # Pointers belong to both, so the rest of the kernel decides.
+            is_in_c = bool(fault.get("uses_c_api"))
         return all_wordings().get(fault["code"] + c_api.SUFFIX * is_in_c, all_wordings()[fault["code"]])
 
     def _finding(self, fault: dict[str, Any]) -> Finding:

@@ -47,6 +47,7 @@ void Fault::report() const {
             .number("site", site_)
             .number("stack", stack_above(site_))
             .number("core", core ? core->index : -1LL)
+            .number("uses_c_api", core && core->c_api.is_used)
             .raw("threads", core && core->threads ? core->threads->thread_json() : "null")
             .raw("facts", facts.object())
             .raw("places", places.object());

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -60,6 +62,13 @@ Json Recording::json() const {
 }
 
 bool inside_kernel() { return core != nullptr; }
+
+const void* if_mapped(const volatile void* pointer) {
+    char* address = static_cast<char*>(const_cast<void*>(pointer));
+    const bool is_mapped =
+        msync(address - reinterpret_cast<uintptr_t>(address) % getpagesize(), 1, MS_ASYNC) == 0;
+    return is_mapped ? address : nullptr;
+}
 
 void record_kernel(const KernelInfo& info, std::initializer_list<Parameter> parameters, Body body,
                    const void* closure, size_t size, Runtime runtime) {

@@ -35,6 +35,18 @@ struct Parameter {
     uint64_t pointer = 0;
 };
 
+const void* if_mapped(const volatile void*);
+
+// A pointer inside an argument. Null if it is private, missing from this instance of a template, or wild.
+template <typename T, typename Read>
+auto member_of(const T& value, Read read, int) -> decltype(if_mapped(read(value))) {
+    return if_mapped(read(value));
+}
+template <typename T, typename Read>
+const void* member_of(const T&, Read, long) {
+    return nullptr;
+}
+
 using Body = void (*)(const void* closure);
 using Runtime =
     void (*)(const char* description);  // Hears of a kernel that was recorded and never submitted.
