@@ -128,3 +128,27 @@ def test_a_race_of_two_pointers_in_a_c_kernel_is_explained_in_c():
         (finding,) = kernels.compile(source).early[1](np.zeros(1, np.float32)).findings
     assert (finding.kind, finding.line) == ("race", 7)
     assert "while an earlier access" in finding.message and "asc_sync_notify(PIPE_V, PIPE_S" in finding.help
+
+
+@pytest.mark.slow
+def test_buffers_beyond_the_dynamic_size_must_stay_clear_of_the_threads_cache(tmp_path):
+    (program := tmp_path / "cache.asc").write_text("""#include <cstdlib>
+        #include "acl/acl.h"
+        #include "kernel_operator.h"
+        __simt_vf__ inline void mark(__ubuf__ int* x) { *x = 1; }
+        __global__ __vector__ void at(int kib) {
+            AscendC::TPipe pipe;
+            AscendC::TBuf<> buffer;
+            pipe.InitBuffer(buffer, 200 << 10);
+            asc_vf_call<mark>(dim3(1), (__ubuf__ int*)buffer.Get<int>().GetPhyAddr() + kib * 256);
+        }
+        int main(int, char** argv) {
+            aclInit(nullptr), aclrtSetDevice(0);
+            at<<<1, atoi(argv[1]) << 10, nullptr>>>(atoi(argv[2]));
+            return aclrtSynchronizeDevice();
+        }""")
+    # The cache is what is left of 248 KiB, and at most 128 KiB.
+    for reserved, used, limit in [(0, 119, 0), (0, 120, 120), (150, 149, 0), (150, 150, 150), (200, 199, 0)]:
+        arguments = ("--soc", "Ascend950PR_9599", "--", str(reserved), str(used))
+        told = execute(*ASCENDLAB, "run", program, *arguments).stderr
+        assert ("error[" in told) == (f"beyond byte {limit << 10} of UB" in told) == bool(limit)

@@ -64,6 +64,7 @@ public:
     void prepare(uint32_t end) {
         if (end > prepared_) extend(end);
     }
+    uint32_t prepared() const { return prepared_; }
 
     Hardware kind = Hardware::MAX;
     uint32_t size = 0;

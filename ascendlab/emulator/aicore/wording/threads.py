@@ -261,4 +261,15 @@ WORDINGS = {
         help="make the arrays or the dynamic size smaller",
         on_npu="the launch fails",
     ),
+    "threads/data-in-cache": Wording(
+        "ub-overflow",
+        "error",
+        "the kernel keeps data beyond byte {address} of UB, where its threads have their cache",
+        "its threads start here",
+        note="the launch reserves {bytes:byte}: the `__ubuf__` arrays and the dynamic size. "
+        "`TPipe` and `LocalMemAllocator` must fit in the dynamic size",
+        help="give the size of all buffers, at most 216 KiB, as the second value in `<<<blocks, bytes, stream>>>`, "
+        "or with `SetDynUBufSize` in a tiling function",
+        on_npu="no error: the data and the cache overwrite each other, so results vary",
+    ),
 }

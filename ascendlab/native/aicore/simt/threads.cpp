@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
+#include <cstring>
+
 #include "../scheduler.h"
 #include "../watchdog.h"
 #include "ascendlab/cores.h"
@@ -24,8 +26,8 @@ constexpr size_t kStackBytes = 256 << 10, kGuardBytes = 64 << 10;
 constexpr size_t kMostGuarded = 8192;  // Each guard is a mapping, of which a process may have only so many.
 constexpr uint32_t kRoundsOfWaiting = 64, kIdleReads = 8;
 constexpr uint64_t kWarpsAtOnce = 4, kMeetingOperations = 4;
-// Of UB, threads keep this much as a cache for GM.
-constexpr uint32_t kLeastCacheBytes = 32 << 10;
+// Threads take the end of UB as a cache for GM: what the launch has not reserved, within these limits.
+constexpr uint32_t kLeastCacheBytes = 32 << 10, kMostCacheBytes = 128 << 10;
 
 std::vector<Fiber*> idle_fibers;
 size_t fibers_made = 0;
@@ -287,6 +289,18 @@ static void run_block(SiteId site, const uint32_t shape[3], const uint32_t grid[
     ThreadBlock(site, shape, grid, index, body, closure).run();
 }
 
+// The launch knows nothing of TPipe's buffers or of tensors at fixed addresses.
+static void check_cache_is_free(SiteId site) {
+    const LocalMemory& ub = core->memory(Hardware::UB);
+    const uint64_t reserved = request.dynamic_ub_bytes == kAnyDynamicSize
+                                  ? ub.size - kLeastCacheBytes
+                                  : ub.arrays_end + request.dynamic_ub_bytes;
+    const uint64_t cache = std::max<uint64_t>(reserved, ub.size - kMostCacheBytes);
+    if (cache >= ub.prepared() || std::memchr(ub.undefined_tags + cache, 0, ub.prepared() - cache) == nullptr)
+        return;
+    Fault("threads/data-in-cache", site).number("address", cache).number("bytes", reserved).report();
+}
+
 void note_start(const Call& call) { next_start = site_id(call); }
 
 void run_threads(dim3 threads, Body body, const void* closure) {
@@ -296,6 +310,7 @@ void run_threads(dim3 threads, Body body, const void* closure) {
     const uint32_t grid[] = {uint32_t(block_num * AscendC::GetTaskRatio()), 1, 1};
     trace_scalar_code();
     run_block(site, shape, grid, AscendC::GetBlockIdx(), body, closure);
+    check_cache_is_free(site);
 }
 
 void run_launched_threads(Site site, Body body, const void* closure) {
