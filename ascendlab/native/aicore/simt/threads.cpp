@@ -298,7 +298,12 @@ static void check_cache_is_free(SiteId site) {
     const uint64_t cache = std::max<uint64_t>(reserved, ub.size - kMostCacheBytes);
     if (cache >= ub.prepared() || std::memchr(ub.undefined_tags + cache, 0, ub.prepared() - cache) == nullptr)
         return;
-    Fault("threads/data-in-cache", site).number("address", cache).number("bytes", reserved).report();
+    // The vendor does not say what an operator gets if its tiling function asks for nothing.
+    Fault("threads/data-in-cache", site)
+        .number("address", cache)
+        .number("bytes", reserved)
+        .number("is_inferred", request.is_operator && request.dynamic_ub_bytes == 0)
+        .report();
 }
 
 void note_start(const Call& call) { next_start = site_id(call); }
