@@ -182,15 +182,18 @@ def test_code_that_a_finding_suggests_compiles_as_shown():
     # These name their parameters.
     spans -= {"TQue<position, depth>", "asc_vf_call<function>(dim3(threads), ...)"}
     on_registers = {one for one in spans if "MemType" in one}
-    in_kernel, in_function = (
+    of_the_950 = {one for one in spans - on_registers if "Arch3510" in one}
+    in_kernel, in_950_kernel, in_function = (
         "".join(f"{{ {one}{' named' * one.endswith('>')}; }}\n" for one in sorted(part))
-        for part in (spans - on_registers, on_registers)
+        for part in (spans - on_registers - of_the_950, of_the_950, on_registers)
     )
     assert "TQueBind" in in_kernel and "SetFlag" in in_kernel and "LocalMemBar" in in_function
     source = f"""#include "kernel_operator.h"
     using namespace AscendC; using T = float;
-    __simd_vf__ inline void f() {{ using namespace Reg; {in_function} }}
     __global__ __aicore__ void k() {{ GlobalTensor<T> tensor; {in_kernel} }}"""
+    assert "k" in kernels.compile(source)
+    source += f"\n__simd_vf__ inline void f() {{ using namespace Reg; {in_function} }}"
+    source += f"\n__global__ __aicore__ void k950() {{ GlobalTensor<T> tensor; {in_950_kernel} }}"
     with ascendlab.use("cpu", soc="Ascend950PR_9599"):
         assert "k" in kernels.compile(source)
 
