@@ -99,8 +99,7 @@ def _not_inline(tree: Tree, used: Iterable[Function]) -> Iterator[Refusal]:
             continue
         if function.marks & VECTOR_MARKS:
             continue
-        head = tree.source.own_code[tree.span(node)[0] : tree.offset(node.location)]
-        if "always_inline" not in head and any(one.api_calls for one in function.reached()):
+        if "always_inline" not in tree.head(node) and any(one.api_calls for one in function.reached()):
             yield Refusal("not-inline", tree.spot(node), {"name": node.spelling})
 
 

@@ -15,6 +15,7 @@ from ascendlab.compiler.front_end.syntax import Tree, kind
 from ascendlab.compiler.preprocessed import Edit, as_bytes
 
 _OWN_NAME = re.compile(r"\b(?:__func__|__FUNCTION__)\b")
+_STRUCTS = ("STRUCT_DECL", "CLASS_DECL", "CLASS_TEMPLATE")
 _MOST_MEMBERS = 64
 _DEEPEST_MEMBER = 8
 
@@ -47,20 +48,20 @@ def _own_call(tree: Tree, kernel: Cursor) -> str | None:
     return f"{instance}({', '.join(arguments)})"
 
 
-def _pointers_within(type_: Type, path: str = "") -> Iterator[str]:
-    """Each pointer that a struct holds, as in `.in.rows[1]`."""
+def _pointers_within(type_: Type, depth: int = 0) -> Iterator[str]:
+    """The way to each pointer that a struct holds, as in `.in.rows[1]`."""
     type_ = type_.get_canonical()
     if syntax.is_of_kind(type_, "POINTER"):
-        yield from [path] if path and not syntax.is_of_kind(type_.get_pointee(), "FUNCTIONPROTO") else []
+        if depth and not syntax.is_of_kind(type_.get_pointee(), "FUNCTIONPROTO"):
+            yield ""
     elif syntax.is_of_kind(type_, "CONSTANTARRAY"):
-        inner = list(islice(_pointers_within(type_.element_type, f"{path}[]"), _MOST_MEMBERS))
+        inner = list(islice(_pointers_within(type_.element_type, depth), _MOST_MEMBERS))
         for index in range(type_.element_count if inner else 0):
-            yield from (f"{path}[{index}]{one[len(path) + 2 :]}" for one in inner)
-    elif kind(struct := type_.get_declaration()) in ("STRUCT_DECL", "CLASS_DECL", "CLASS_TEMPLATE"):
-        fields = syntax.children(struct) if kind(struct) == "CLASS_TEMPLATE" else type_.get_fields()
-        for field in fields if path.count(".") < _DEEPEST_MEMBER else ():
+            yield from (f"[{index}]{way}" for way in inner)
+    elif depth < _DEEPEST_MEMBER and kind(struct := type_.get_declaration()) in _STRUCTS:
+        for field in syntax.children(struct) if kind(struct) == "CLASS_TEMPLATE" else type_.get_fields():
             if kind(field) == "FIELD_DECL" and field.spelling.isidentifier():
-                yield from _pointers_within(field.type, f"{path}.{field.spelling}")
+                yield from (f".{field.spelling}{way}" for way in _pointers_within(field.type, depth + 1))
 
 
 def _recorded_parameters(kernel: Cursor) -> Iterator[str]:

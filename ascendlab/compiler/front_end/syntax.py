@@ -3,7 +3,7 @@
 import ctypes
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -236,9 +236,13 @@ class Tree:
         """None in a header that the source does not hold."""
         return self._offsets.original(location.offset) if str(location.file) == MAIN else None
 
+    @cached_property
+    def _text_of_headers(self) -> bytes:
+        return Path(self._headers).read_bytes()
+
     def mentions(self, text: str) -> bool:
         """In the source, or in the precompiled headers before it."""
-        return text in self.source.text or text.encode() in Path(self._headers).read_bytes()
+        return text in self.source.text or text.encode() in self._text_of_headers
 
     def own_offset(self, location: cindex.SourceLocation) -> int | None:
         offset = self.offset(location)
@@ -258,6 +262,10 @@ class Tree:
 
     def text(self, node: Cursor) -> str:
         return " ".join(as_text(self.source.one_line(*self.span(node))).split())
+
+    def head(self, declaration: Cursor) -> str:
+        """What stands in front of its name."""
+        return self.source.own_code[self.span(declaration)[0] : self.offset(declaration.location)]
 
     def spot(self, node: Cursor, token: str | None = None) -> Spot:
         offset = self._offsets.original(node.location.offset)

@@ -32,8 +32,7 @@ def _signature(tree: Tree, function: Function) -> Iterator[Refusal]:
     for mark in function.marks & _STARTED.keys():
         fields = {"name": node.spelling, "keyword": _keyword(mark)}
         # After an unknown word in front of a function, clang takes its result for an `int`.
-        head = tree.source.own_code[tree.span(node)[0] : tree.offset(node.location)]
-        if not syntax.is_of_kind(node.result_type, "VOID") and head.split()[-1:] != ["void"]:
+        if not syntax.is_of_kind(node.result_type, "VOID") and tree.head(node).split()[-1:] != ["void"]:
             yield Refusal("vf-returns", tree.spot(node), fields)
         for parameter in syntax.parameters_of(node):
             type_ = syntax.in_our_words(parameter.type.spelling)
@@ -69,8 +68,7 @@ def _call_rule(tree: Tree, caller: Function, call: Call) -> str:
         )
     # The vendor's own library calls one `__simd_vf__` function from another.
     allowed = {f"{side} callee", f"{side} vf", "callee"}
-    head = tree.source.own_code[tree.span(callee.node)[0] : tree.offset(callee.node.location)]
-    return "" if callee.marks & allowed or "constexpr" in head.split() else "not-a-callee"
+    return "" if callee.marks & allowed or "constexpr" in tree.head(callee.node).split() else "not-a-callee"
 
 
 def _arguments(tree: Tree, call: Call) -> Iterator[Refusal]:

@@ -220,9 +220,8 @@ class Explainer:
     def _wording(self, fault: dict[str, Any]) -> Wording:
         parties = [self.calls[site] for site in (fault["site"], *fault["places"].values())]
         is_in_c = any(one.is_of_c_api for one in parties)
-        if all(
-            one.api == POINTER for one in parties
-        ):  # Pointers belong to both, so the rest of the kernel decides.
+        # Pointers belong to both, so the rest of the kernel decides.
+        if all(one.api == POINTER for one in parties):
             is_in_c = bool(fault.get("uses_c_api"))
         return all_wordings().get(fault["code"] + c_api.SUFFIX * is_in_c, all_wordings()[fault["code"]])
 

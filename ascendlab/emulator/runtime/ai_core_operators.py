@@ -165,10 +165,8 @@ def prepare(emulator: Emulator, call: OperatorCall) -> Launcher:
             )
             packed = b"".join(struct.pack("=Q8x", pointer) for pointer in pointers)
             names = [parameter[1] for parameter in entry.parameters]
-            parameters, shape = (
-                list(zip(names, pointers, strict=True)),
-                LaunchShape(dynamic_ub_bytes=tiling.dynamic_ub_bytes),
-            )
+            parameters = list(zip(names, pointers, strict=True))
+            shape = LaunchShape(dynamic_ub_bytes=tiling.dynamic_ub_bytes)
             code = Code(name, str(library), packed, parameters, entry.symbol, shape=shape)
             launches: list[Launch] = []
             kernel_run = KernelRun(

@@ -157,6 +157,11 @@ public:
     void begin_block(uint32_t index, uint32_t block, uint32_t sub_block, CoreKind);
     LocalMemory& memory(Hardware kind) { return memories_[static_cast<int>(kind)]; }
     bool has_pipe(pipe_t) const;
+    // The line that gave the tensor's buffer its size.
+    SiteId sized_at(const Local& tensor) const {
+        const bool in_buffer = tensor.buffer >= 0 && static_cast<size_t>(tensor.buffer) < buffers.size();
+        return in_buffer ? queues[buffers[tensor.buffer].queue].made_at : tensor.made_at;
+    }
 
     // Numbers an instruction, and orders it after all that the scalar unit has waited for.
     uint32_t issue(SiteId, pipe_t);

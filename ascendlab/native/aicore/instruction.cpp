@@ -67,10 +67,7 @@ Operand Instruction::operand(const Local& tensor, const Use& use, Hardware expec
     if (offset < 0 || tensor.address + use.extent > tensor.end) {
         Fault overrun = about("tensor/overrun");
         overrun.number("block_len", use.block_len);
-        const bool in_buffer = tensor.buffer >= 0 && static_cast<size_t>(tensor.buffer) < core.buffers.size();
-        overrun
-            .place("sized",
-                   in_buffer ? core.queues[core.buffers[tensor.buffer].queue].made_at : tensor.made_at)
+        overrun.place("sized", core.sized_at(tensor))
             .text("action", use.role == Role::Destination ? "writes" : "reads")
             .number("offset", offset)
             .number("bytes", use.extent)

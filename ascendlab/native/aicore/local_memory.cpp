@@ -76,6 +76,12 @@ void LocalMemory::wipe() {
     size = memory_size(kind);
 }
 
+bool LocalMemory::reach_reserved(uint64_t end) {
+    const uint32_t usable = memory_size(kind), whole = usable + architecture().ub_bytes_beyond;
+    if (kind != Hardware::UB || end <= usable || end > whole) return false;
+    return size = whole, true;
+}
+
 void LocalMemory::extend(uint32_t end) {
     end = std::min<uint32_t>(round_up(end, 1024), size);
     std::memset(data + prepared_, kLeftovers, end - prepared_);

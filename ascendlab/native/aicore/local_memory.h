@@ -64,6 +64,8 @@ public:
     void prepare(uint32_t end) {
         if (end > prepared_) extend(end);
     }
+    // Grows UB by its reserved end, if that is where `end` lies.
+    bool reach_reserved(uint64_t end);
     uint32_t prepared() const { return prepared_; }
 
     Hardware kind = Hardware::MAX;

@@ -49,13 +49,12 @@ bool has_room(const Call& call, LocalMemory& memory, uint64_t count, uint64_t by
                    end =
                        pool ? pool->end : memory.size - (memory.kind == Hardware::L1 ? core->tscm_bytes : 0);
     if (next + count * bytes <= end) return true;
-    if (const uint64_t whole = memory_size(Hardware::UB) + architecture().ub_bytes_beyond;
-        pool == nullptr && memory.kind == Hardware::UB && next + count * bytes <= whole) {
+    if (pool == nullptr && memory.reach_reserved(next + count * bytes)) {
         Fault("memory/buffer-in-reserved-ub", call)
             .number("end", next + count * bytes)
             .number("usable", end)
             .report();
-        return memory.size = whole, true;
+        return true;
     }
     if (memory.kind == Hardware::GM) {
         Fault("memory/buffer-in-global", call).number("is_inferred", pool == nullptr).report();

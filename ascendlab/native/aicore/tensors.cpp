@@ -21,11 +21,11 @@ Local static_tensor(const Call& call, TPosition position, uint64_t address, uint
     if (bytes == kRestOfMemory)
         bytes = address < memory.size ? (memory.size - address) / kBlock * kBlock : kBlock;
     const uint64_t end = address + round_up(bytes, kBlock);
-    const uint32_t usable = memory_size(memory.kind), beyond = architecture().ub_bytes_beyond;
-    if (memory.kind == Hardware::UB && end > usable && end <= usable + beyond) {
-        Fault("memory/reserved-ub", site).number("end", end).number("usable", usable).report();
-        memory.size = usable + beyond;
-    }
+    if (memory.reach_reserved(end))
+        Fault("memory/reserved-ub", site)
+            .number("end", end)
+            .number("usable", memory_size(memory.kind))
+            .report();
     if (end > memory.size) {
         Fault("memory/static-overflow", site)
             .text("memory", memory_name(memory.kind))

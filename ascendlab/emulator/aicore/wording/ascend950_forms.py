@@ -2,6 +2,10 @@
 
 from ascendlab.emulator.aicore.wording import Wording
 
+_IF_RESERVE_IS_UNUSED = (
+    "it works, unless the compiler spills registers there or a call with a mask keeps data there"
+)
+
 WORDINGS = {
     "ascend950/tensor-for-scalar": Wording(
         "unsupported",
@@ -40,7 +44,7 @@ WORDINGS = {
         "warning",
         "this tensor ends at byte {end}, and the UB after byte {usable} is reserved",
         help="use a smaller tile, or let tensors that are not needed together share addresses",
-        on_npu="it works, unless the compiler spills registers there or a call with a mask keeps data there",
+        on_npu=_IF_RESERVE_IS_UNUSED,
     ),
     "memory/buffer-in-reserved-ub": Wording(
         "ub-overflow",
@@ -48,7 +52,7 @@ WORDINGS = {
         "UB holds {usable:byte} for buffers, and those so far need {end}",
         "reaches into the reserved end of UB",
         help="use a smaller tile, and loop over more of them",
-        on_npu="it works, unless the compiler spills registers there or a call with a mask keeps data there",
+        on_npu=_IF_RESERVE_IS_UNUSED,
     ),
     "unsupported/type-needs-count": Wording(
         "unsupported",

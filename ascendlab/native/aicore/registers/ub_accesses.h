@@ -181,14 +181,11 @@ private:
     }
 
     Fault overrun(uint64_t offset, uint64_t bytes, bool is_harmless = false) const {
-        const bool in_buffer =
-            tensor_.buffer >= 0 && static_cast<size_t>(tensor_.buffer) < core->buffers.size();
         return about(is_harmless ? "register/store-into-spare"
                      : stores()  ? "register/store-overrun"
                                  : "register/load-overrun",
                      offset)
-            .place("sized",
-                   in_buffer ? core->queues[core->buffers[tensor_.buffer].queue].made_at : tensor_.made_at)
+            .place("sized", core->sized_at(tensor_))
             .number("bytes", bytes)
             .number("size", tensor_.end - tensor_.begin);
     }

@@ -278,14 +278,17 @@ ThreadBlock& running_block(const Call& call) {
     return block();
 }
 
-static void run_block(SiteId site, const uint32_t shape[3], const uint32_t grid[3], uint32_t index, Body body,
-                      const void* closure) {
-    const double count = 1.0 * shape[0] * shape[1] * shape[2];
+static void check_thread_count(const Call& call, double count) {
     if (count < 1 || count > kMostThreads)
-        Fault("threads/count", site)
+        Fault("threads/count", call)
             .number("threads", std::min(count, 1e18))
             .number("most", kMostThreads)
             .stop();
+}
+
+static void run_block(SiteId site, const uint32_t shape[3], const uint32_t grid[3], uint32_t index, Body body,
+                      const void* closure) {
+    check_thread_count(call_at(site), 1.0 * shape[0] * shape[1] * shape[2]);
     ThreadBlock(site, shape, grid, index, body, closure).run();
 }
 
@@ -329,8 +332,7 @@ void run_launched_threads(Site site, Body body, const void* closure) {
 void limit_threads(const Call& call, int most, int) {
     const ThreadBlock& threads = running_block(call);
     if (threads.rank != 0) return;
-    if (most < 1 || most > int(kMostThreads))
-        Fault("threads/count", call).number("threads", most).number("most", kMostThreads).stop();
+    check_thread_count(call, most);
     if (threads.count > uint32_t(most))
         Fault("threads/launch-bounds", call).number("threads", threads.count).number("most", most).stop();
     const LocalMemory& ub = core->memory(Hardware::UB);
